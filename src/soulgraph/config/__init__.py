@@ -1,0 +1,1 @@
+"""Settings, file locations and errors: what every other package stands on."""

@@ -1,0 +1,1 @@
+"""The Graphiti graph, which is the record. All Cypher lives in this package."""
