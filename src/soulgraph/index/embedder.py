@@ -1,0 +1,136 @@
+"""Text to vectors with a local ONNX model, fetched on first use."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from soulgraph.config.errors import Unavailable
+
+type Vectors = NDArray[np.float32]
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+_WEIGHTS, _TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
+_MAX_TOKENS = 256  # what the MiniLM models were trained to read
+_MAX_CHARACTERS = 8 * _MAX_TOKENS  # spares the tokenizer text that would be cut anyway
+RETRY_SECONDS = 300
+
+log = logging.getLogger(__name__)
+
+
+class Embedder(Protocol):
+    """Any source of vectors."""
+
+    @property
+    def name(self) -> str:
+        """Vectors are comparable only when they were made under one name."""
+
+    @property
+    def available(self) -> bool:
+        """Whether `embed` is expected to work now. Never waits."""
+
+    @property
+    def problem(self) -> str | None:
+        """Why the last attempt to get or use the model failed."""
+
+    def fetch(self) -> bool:
+        """Make the model available if that can be done. It may take long, so never call it for a prompt."""
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One unit row for each text's opening. Raises `Unavailable` while the model is missing."""
+
+
+def model_folder(model: str) -> Path:
+    """Where a model's files are: the folder that `model` names, or its place in the cache."""
+    if model.startswith(("/", "~")):
+        return Path(model).expanduser()
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return cache / "soulgraph" / "models" / model.replace("/", "--")
+
+
+def unit_rows(rows: NDArray[Any]) -> Vectors:
+    scaled: Vectors = (rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)).astype(np.float32)
+    return scaled
+
+
+class LocalEmbedder:
+    """A sentence-transformers model in ONNX form, named as on Hugging Face or by its folder. Safe across threads."""
+
+    def __init__(self, model: str = DEFAULT_MODEL) -> None:
+        self.name = model
+        self.problem: str | None = None
+        self._folder = model_folder(model)
+        self._loaded: tuple[Any, Any] | None = None
+        self._loading, self._fetching = threading.Lock(), threading.Lock()
+        self._next_try = 0.0
+
+    @property
+    def available(self) -> bool:
+        return self._loaded is not None or not self._missing()
+
+    def fetch(self) -> bool:
+        with self._fetching:
+            if not self.available and time.monotonic() >= self._next_try:
+                try:
+                    self._download()
+                    self.problem = None
+                except Exception as error:  # the hub client raises many types, and none of them is fatal here
+                    self._next_try = time.monotonic() + RETRY_SECONDS
+                    self.problem = f"{self.name} could not be fetched into {self._folder} ({type(error).__name__})"
+                    log.warning("%s", self.problem)
+        return self.available
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        tokenizer, session = self._load()
+        wanted = {given.name for given in session.get_inputs()}
+        rows = []
+        # One text a run. Nothing is spent on padding, and a text always gets the same vector: the quantised model
+        # scales its activations by the range of the whole batch.
+        for text in texts:
+            ids = np.array([tokenizer.encode(text[:_MAX_CHARACTERS].encode(errors="replace").decode()).ids])
+            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            rows.append(session.run(None, {name: feed[name] for name in wanted})[0][0].mean(axis=0))
+        return unit_rows(np.array(rows)) if rows else np.zeros((0, session.get_outputs()[0].shape[-1]), np.float32)
+
+    def _missing(self) -> list[str]:
+        return [file for file in (_TOKENIZER, _WEIGHTS) if not (self._folder / file).is_file()]
+
+    def _download(self) -> None:
+        os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
+        from huggingface_hub import hf_hub_download
+
+        for file in self._missing():
+            hf_hub_download(self.name, file, local_dir=self._folder, token=False)
+
+    def _load(self) -> tuple[Any, Any]:
+        with self._loading:
+            if self._loaded is None:
+                if self._missing():
+                    raise Unavailable(f"The embedding model {self.name} is not here yet. Run `soulgraph doctor`.")
+                try:
+                    self._loaded = self._open()
+                except Exception as error:  # onnxruntime and tokenizers raise plain Exceptions for a damaged file
+                    self.problem = f"{self.name} could not be loaded. Delete {self._folder} to fetch it again"
+                    raise Unavailable(f"The embedding model {self.problem}.") from error
+            return self._loaded
+
+    def _open(self) -> tuple[Any, Any]:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        tokenizer = Tokenizer.from_file(str(self._folder / _TOKENIZER))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(_MAX_TOKENS)
+        options = onnxruntime.SessionOptions()
+        # A run stays on its caller's thread, so no pool spins when idle and a prompt never queues behind an import.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3
+        session = onnxruntime.InferenceSession(str(self._folder / _WEIGHTS), options, ["CPUExecutionProvider"])
+        return tokenizer, session

@@ -1,0 +1,98 @@
+"""Text to search terms, the same way for what is stored and for what is asked."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import tantivy
+
+# Scripts written without spaces (Thai, Lao, Myanmar, Khmer, kana, Han), and Hangul, whose endings are glued to words.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# A letter or digit of any other script. Python's \w leaves out the vowel signs of Indic scripts.
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
+_TOKEN = re.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:[-_./\\:'’]{{1,2}}{_LETTER}+)*")
+_UNSPACED_START = re.compile(f"[{_UNSPACED}]")
+_CYRILLIC_START = re.compile("[\u0400-\u04ff]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_JOINT = re.compile(r"[-_./\\:'’]+")
+_SLASH = re.compile(r"[/\\:]+")
+_HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_CONTRACTION = re.compile(r"(?i)(?:n['’]t|['’](?:s|d|m|ll|re|ve))$")
+_LONGEST = 120  # anything longer is encoded data, which nobody types into a search
+
+_STOP_WORDS = """
+    a about after again all also am an and any are as at be because been before being both but by ca can could did do
+    does doing dont for from had has have having he her here hers him his how i if im in into is it its just me my no
+    nor not of on or our ours she should so some such than that the their theirs them then there these they this those
+    to too us very was we were what when where which while who whom whose why will with wo would you your yours
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+# The stemmer only strips endings, so it never joins "built" to "build".
+_IRREGULAR = """
+    began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build came:come caught:catch
+    children:child chose:choose chosen:choose drew:draw drawn:draw drove:drive ate:eat felt:feel flew:fly forgot:forget
+    forgotten:forget found:find froze:freeze frozen:freeze gave:give given:give gone:go got:get gotten:get grew:grow
+    held:hold hid:hide hidden:hide hung:hang indices:index kept:keep knew:know known:know lost:lose made:make
+    meant:mean met:meet paid:pay ran:run rebuilt:rebuild rewrote:rewrite rewritten:rewrite said:say saw:see seen:see
+    sent:send shown:show sold:sell spent:spend spoke:speak stuck:stick taught:teach thought:think threw:throw
+    thrown:throw told:tell took:take taken:take went:go won:win wrote:write written:write
+"""
+_BASE_FORMS = dict(pair.split(":") for pair in _IRREGULAR.split())
+
+
+def _stemmer(language: str) -> tantivy.TextAnalyzer:
+    return tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer(language)).build()
+
+
+_ENGLISH, _RUSSIAN = _stemmer("english"), _stemmer("russian")
+
+
+def terms(text: str) -> list[str]:
+    """The search terms of a text, in order and with repeats.
+
+    Words are lower-cased and stemmed, and stop words are dropped. An identifier or path gives itself and its parts.
+    A script without spaces gives each pair of neighbouring characters.
+    """
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+    return [term for token in _TOKEN.findall(text) for term in _expand(token)]
+
+
+def is_unspaced(term: str) -> bool:
+    """Whether a term is a pair of characters rather than a word."""
+    return _UNSPACED_START.match(term) is not None
+
+
+def _expand(token: str) -> tuple[str, ...]:
+    if is_unspaced(token):
+        return tuple(token[i : i + 2] for i in range(max(1, len(token) - 1)))
+    if len(token) > _LONGEST:
+        return tuple(term for piece in _JOINT.split(token) if len(piece) <= _LONGEST for term in _spaced(piece))
+    return _spaced(token)
+
+
+@lru_cache(maxsize=50_000)
+def _spaced(token: str) -> tuple[str, ...]:
+    token = _CONTRACTION.sub("", token)
+    pieces = _JOINT.split(token)
+    found = []
+    if len(pieces) > 1:
+        segments = _SLASH.split(token)
+        found.append("/".join(segments).lower())
+        if len(segments) > 1:
+            found += [segment.lower() for segment in segments if _JOINT.search(segment)]
+    for piece in pieces:
+        humps = _HUMP.findall(piece) if piece.isascii() and piece.isalpha() else []
+        for word in [piece, *humps] if len(humps) > 1 else [piece]:
+            if word and (word := word.lower()) not in STOP_WORDS:
+                found.append(_stem(word))
+    return tuple(found)
+
+
+def _stem(word: str) -> str:
+    if _CYRILLIC_START.match(word):
+        return _RUSSIAN.analyze(word)[0]
+    if not word.isascii():
+        word = _ACCENT.sub("", unicodedata.normalize("NFD", word)) or word
+    return _ENGLISH.analyze(_BASE_FORMS.get(word, word))[0]
