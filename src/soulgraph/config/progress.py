@@ -1,0 +1,23 @@
+"""Long work reports how far it is; whoever asked for the work listens."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+type Listener = Callable[[str, float, float], None]
+
+_listener: ContextVar[Listener | None] = ContextVar("progress", default=None)
+
+
+def report(label: str, done: float, total: float) -> None:
+    if listener := _listener.get():
+        listener(label, done, total)
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)

@@ -1,0 +1,93 @@
+"""The open graph: plain blocking calls over Graphiti's asynchronous driver."""
+
+import asyncio
+import logging
+import threading
+import uuid
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import redis
+
+from soulgraph.config.errors import SoulgraphError, Unavailable
+from soulgraph.graph.driver import connect
+
+FORMAT = 1
+
+# Graphiti's driver logs the parameters of a failed query, and those are people's text.
+logging.getLogger("graphiti_core").setLevel(logging.CRITICAL)
+
+INDEXES = {
+    "Item": ("uuid", "seq", "kind", "session", "at"),
+    "Action": ("uuid", "seq", "session"),
+    "Session": ("uuid",),
+    "Project": ("uuid",),
+    "State": ("uuid",),
+    "Forgotten": ("uuid",),
+}
+
+
+class Graph:
+    def __init__(self, target: Path | str) -> None:
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, name="graph", daemon=True).start()
+        self.driver = self.run(connect(target))
+        self.is_neo4j = self.driver.provider.value == "neo4j"
+        found = self.query("MATCH (m:Meta) RETURN m.format AS format, m.store_id AS id, m.last_seq AS last_seq")
+        meta = found[0] if found else self._stamp()
+        refuse_newer(meta["format"])
+        self.store_id: str = meta["id"]
+        self.last_seq: int = meta["last_seq"]  # every write up to here has ended
+        self.project_names: dict[str, str] = {}  # by id; kept up to date by graph.projects
+        for label, properties in INDEXES.items():
+            self.ensure_index(label, *properties)
+
+    def _stamp(self) -> dict[str, Any]:
+        meta = {"format": FORMAT, "id": uuid.uuid4().hex, "last_seq": 0}
+        self.query("CREATE (:Meta {uuid: 'meta', format: $format, store_id: $id, last_seq: $last_seq})", **meta)
+        return meta
+
+    def run[T](self, work: Coroutine[Any, Any, T]) -> T:
+        """Run Graphiti's own code, which must use `self.driver` on this loop."""
+        try:
+            return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+        except (redis.ConnectionError, redis.TimeoutError) as error:
+            raise Unavailable(f"The database does not answer ({error}). Run `soulgraph doctor`.") from error
+
+    def query(self, cypher: str, /, **params: Any) -> list[dict[str, Any]]:
+        """Run one query. People's text goes in `params`, never in `cypher`."""
+        result = self.run(self.driver.execute_query(cypher, **params))
+        if not result:
+            return []
+        rows: list[dict[str, Any]] = [dict(row) for row in result[0]] if self.is_neo4j else result[0]
+        return rows
+
+    def ensure_index(self, label: str, *properties: str) -> None:
+        for name in properties:
+            self.query(f"CREATE INDEX {'IF NOT EXISTS ' * self.is_neo4j}FOR (n:{label}) ON (n.{name})")
+
+    @contextmanager
+    def numbering(self, count: int) -> Iterator[Iterator[int]]:
+        """Sequence numbers for one write. They are spent even if it fails. The caller keeps writers apart."""
+        first, last = self.last_seq + 1, self.last_seq + count
+        try:
+            self.query("MATCH (m:Meta) SET m.last_seq = $last", last=last)
+            yield iter(range(first, last + 1))
+        finally:
+            self.last_seq = last
+
+    def close(self) -> None:
+        try:
+            self.run(self.driver.close())
+        finally:
+            self._loop.call_soon_threadsafe(self._loop.stop)
+
+
+def refuse_newer(found: int) -> None:
+    if found > FORMAT:
+        raise SoulgraphError(
+            f"This memory has format {found}, from a newer soulgraph; this one reads format {FORMAT}. "
+            "Nothing was changed. Upgrade soulgraph."
+        )

@@ -1,0 +1,121 @@
+"""The embedded FalkorDB: a child process on a private socket, with its append-only log on."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+from typing import Any, cast
+
+import redis
+
+from soulgraph.config import locks
+from soulgraph.config.errors import SoulgraphError, Unavailable
+from soulgraph.graph.binaries import Machine, find_binaries, remedy
+
+# The log is replayed query by query at start-up, at roughly a megabyte a second; a rewritten one loads at once.
+LONGEST_LOG_TAIL = 256 * 1024
+LONGEST_SERVER_LOG = 1024 * 1024
+
+
+class EmbeddedDatabase:
+    def __init__(self, folder: Path, socket: Path) -> None:
+        self.folder = folder
+        self.socket = socket
+        self.log = folder / "server.log"
+        self._client = redis.Redis(unix_socket_path=str(socket), socket_timeout=60, retry=None)
+        self._process = self._start()
+        self.pid = self._process.pid
+        self._wait_until_ready()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        binaries = find_binaries()
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Redis does not lock its folder, so the server holds this lock for as long as it lives.
+        # A daemon that was killed leaves its server running.
+        locks.end_holder(self.folder / "lock", patience=30)
+        lock = locks.try_lock(self.folder / "lock")
+        if lock is None:
+            raise Unavailable(f"Another process is using the database in {self.folder}. End it, then try again.")
+        too_long = self.log.exists() and self.log.stat().st_size > LONGEST_SERVER_LOG
+        options = {
+            "port": "0",
+            "unixsocket": str(self.socket),
+            "unixsocketperm": "600",
+            "save": "",
+            "appendonly": "yes",
+            "appendfsync": "always",  # a write is on the disk before it is acknowledged
+            "auto-aof-rewrite-percentage": "0",  # see compact()
+            "crash-log-enabled": "no",  # a crash report would quote the query, and so people's text
+            "hz": "1",
+        }
+        arguments = [word for name, value in options.items() for word in (f"--{name}", value)]
+        try:
+            with self.log.open("wb" if too_long else "ab") as log:
+                self._log_start = log.tell()
+                process = subprocess.Popen(
+                    [binaries.server, *arguments, "--loadmodule", binaries.module, "RESULTSET_SIZE", "-1"],
+                    cwd=self.folder,
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    pass_fds=[lock],
+                    start_new_session=True,
+                    umask=0o077,
+                    env=os.environ | {"OMP_WAIT_POLICY": "passive", "LC_ALL": "C"},
+                )
+            locks.sign(lock, process.pid)
+        except OSError as error:
+            raise SoulgraphError(self._explain(str(error))) from None
+        finally:
+            os.close(lock)
+        return process
+
+    def _wait_until_ready(self) -> None:
+        while self._process.poll() is None:
+            try:
+                self._client.ping()
+                return
+            except redis.RedisError:  # not listening yet, or still loading
+                time.sleep(0.02)
+        raise SoulgraphError(self._explain(self.log.read_bytes()[self._log_start :].decode(errors="replace")))
+
+    def _explain(self, printed: str) -> str:
+        if "No space left" in printed:
+            return f"The disk that holds {self.folder} is full. Free some space, then try again."
+        if any(sign in printed for sign in ("append only file", "AOF", "RDB")):
+            return f"The database in {self.folder} is damaged. `soulgraph restore` puts back the latest backup."
+        last = printed.strip().rpartition("\n")[2]
+        return remedy(Machine.here(), printed) or f"The embedded database did not start: {last}. See {self.log}."
+
+    def wait(self) -> None:
+        """Block until the server has exited."""
+        self._process.wait()
+
+    def compact(self, *, force: bool = False) -> None:
+        """Rewrite the log if it has grown, and wait for that. With `force`, deleted text leaves the disk."""
+        state = self._after_rewrite()
+        if force or state["aof_current_size"] - state["aof_base_size"] > LONGEST_LOG_TAIL:
+            self._client.bgrewriteaof()
+            if self._after_rewrite()["aof_last_bgrewrite_status"] != "ok":
+                raise Unavailable(f"The database could not rewrite its log. Check the free space in {self.folder}.")
+
+    def _after_rewrite(self) -> dict[str, Any]:
+        self._client.config_set("hz", 50)  # the server notices a finished rewrite on its next tick
+        try:
+            while True:
+                state = cast(dict[str, Any], self._client.info("persistence"))
+                if not state["aof_rewrite_in_progress"] and not state["aof_rewrite_scheduled"]:
+                    return state
+                time.sleep(0.02)
+        finally:
+            self._client.config_set("hz", 1)
+
+    def stop(self) -> None:
+        if self._process.poll() is None:
+            try:
+                self._client.shutdown(nosave=True, force=True)
+                self._process.wait(30)
+            except (redis.RedisError, subprocess.TimeoutExpired):
+                self._process.kill()
+                self._process.wait()
+        self._client.close()

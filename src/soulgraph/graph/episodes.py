@@ -1,0 +1,144 @@
+"""Episodes, and the chain of NEXT edges that orders each thread of a session."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import batched, pairwise
+from typing import Any
+
+from soulgraph.graph import items
+from soulgraph.graph.connection import Graph
+from soulgraph.graph.model import Episode, Item, make_id
+from soulgraph.graph.nodes import storable, to_node
+
+# One query, so that a crash leaves all of a batch or none of it. The second part moves stored episodes down
+# the chain when older messages arrive late; the third joins each new or moved episode to the one before it.
+APPEND = """
+UNWIND $threads AS t
+MERGE (s:Session {uuid: t.uuid})
+SET s += t.properties
+WITH s, t
+UNWIND t.rows AS row
+MERGE (n:Item {uuid: row.uuid})
+SET n = row
+SET n:Episodic
+MERGE (n)-[:IN]->(s)
+WITH count(n) AS written
+UNWIND $chain AS pair
+MATCH (b:Item {uuid: pair[1]})
+SET b.previous = pair[0]
+WITH b, pair
+OPTIONAL MATCH (b)<-[old:NEXT]-()
+DELETE old
+WITH DISTINCT b, pair
+MATCH (a:Item {uuid: pair[0]})
+CREATE (a)-[:NEXT]->(b)
+"""
+JOIN_PROJECTS = """
+UNWIND $ids AS id
+MATCH (s:Session {uuid: id})
+WITH s
+MATCH (p:Project {uuid: s.project_id})
+MERGE (s)-[:IN]->(p)
+"""
+
+
+def only_episodes(found: Iterable[Item]) -> list[Episode]:
+    return [item for item in found if isinstance(item, Episode)]
+
+
+def by_id(graph: Graph, ids: Iterable[str]) -> list[Episode]:
+    return only_episodes(items.by_id(graph, ids))
+
+
+def select(graph: Graph, **filters: Any) -> list[Episode]:
+    """Takes the filters of `items.select`."""
+    return only_episodes(items.select(graph, "episode", **filters))
+
+
+def around(graph: Graph, episode: Episode, before: int, after: int) -> list[Episode]:
+    """The episode among its neighbouring turns, in order."""
+    turns: list[Item] = [episode]
+    for _ in range(before):
+        turns = items.neighbours(graph, turns[0].id, "NEXT", incoming=True) + turns
+    for _ in range(after):
+        turns += items.neighbours(graph, turns[-1].id, "NEXT")
+    return only_episodes(turns)
+
+
+def known(graph: Graph, ids: Iterable[str], label: str = "Item") -> set[str]:
+    cypher = f"UNWIND $ids AS id MATCH (n:{label} {{uuid: id}}) RETURN id"
+    return {row["id"] for batch in batched(ids, 4 * items.BATCH) for row in graph.query(cypher, ids=batch)}
+
+
+def thread_id(episode: Episode) -> str:
+    return make_id("session", episode.project_id or "", episode.session or "", episode.thread)
+
+
+def append(graph: Graph, new: Sequence[Episode]) -> list[Episode]:
+    """Write numbered episodes that are not stored yet. Returns them with `previous` set."""
+    threads = defaultdict(list)
+    for episode in new:
+        threads[thread_id(episode)].append(episode)
+    cypher = "UNWIND $ids AS id MATCH (s:Session {uuid: id}) RETURN id, properties(s) AS s"
+    stored = {row["id"]: row["s"] for row in graph.query(cypher, ids=list(threads))}
+    previous: dict[str, str] = {}
+    rows = []
+    for key, members in threads.items():
+        first, session = members[0], stored.get(key, {})
+        order = sorted((episode.at, episode.seq, episode.id, "") for episode in members)
+        if session.get("last") and session["last_at"] <= order[0][0]:
+            order.insert(0, (session["last_at"], 0, session["last"], ""))
+        elif session:
+            order = sorted(order + _order(graph, key))
+        if first.session:  # memories saved outside any conversation do not follow one another
+            previous |= {b[2]: a[2] for a, b in pairwise(order) if b[3] != a[2]}
+        properties = {
+            "name": storable(first.session or "saved"),
+            "session": first.session and storable(first.session),
+            "thread": storable(first.thread),
+            "project_id": first.project_id,
+            "first_at": min(order[0][0], session.get("first_at", order[0][0])),
+            "last_at": order[-1][0],
+            "last": order[-1][2],
+        }
+        rows.append({"uuid": key, "properties": properties, "rows": [to_node(episode) for episode in members]})
+    graph.query(APPEND, threads=rows, chain=[[before, after] for after, before in previous.items()])
+    graph.query(JOIN_PROJECTS, ids=list(threads))
+    return [replace(episode, previous=previous.get(episode.id)) for episode in new]
+
+
+def _order(graph: Graph, thread: str) -> list[tuple[float, int, str, str]]:
+    cypher = """MATCH (s:Session {uuid: $id}) WITH s MATCH (s)<-[:IN]-(n)
+        RETURN n.at AS at, n.seq AS seq, n.uuid AS id, n.previous AS previous"""
+    return [(row["at"], row["seq"], row["id"], row["previous"] or "") for row in graph.query(cypher, id=thread)]
+
+
+def rechain(graph: Graph, threads: Iterable[str]) -> None:
+    """Close the gaps that deleted episodes left in these threads, and drop the threads that are empty."""
+    for thread in set(threads):
+        order = sorted(_order(graph, thread))
+        if not order:
+            graph.query("MATCH (s:Session {uuid: $id}) DETACH DELETE s", id=thread)
+            continue
+        graph.query("MATCH (n:Item {uuid: $id}) SET n.previous = null", id=order[0][2])
+        properties = {"first_at": order[0][0], "last_at": order[-1][0], "last": order[-1][2]}
+        chain = [[a[2], b[2]] for a, b in pairwise(order) if b[3] and b[3] != a[2]]
+        graph.query(APPEND, threads=[{"uuid": thread, "properties": properties, "rows": []}], chain=chain)
+
+
+def prompts_of(graph: Graph, sessions: Iterable[str], *, origin: str | None = None) -> list[Episode]:
+    """What the person wrote in these sessions."""
+    cypher = f"""UNWIND $sessions AS session MATCH (n:Item {{session: session}}) WITH n
+        WHERE n.kind = 'episode' AND n.role = 'user' {"AND n.source_description = $origin" if origin else ""}
+        RETURN properties(n) AS n"""
+    return only_episodes(items.read(graph, cypher, sessions=list(sessions), origin=origin))
+
+
+def sessions(graph: Graph, *, project_id: str | None = None, start: float = 0) -> list[dict[str, Any]]:
+    """Main conversations still going at `start` or later, oldest first: session, project_id, first_at, last_at."""
+    cypher = f"""MATCH (s:Session) WHERE s.session IS NOT NULL AND s.thread = '' AND s.last_at >= $start
+        {"AND s.project_id = $project_id" if project_id else ""}
+        RETURN s.session AS session, s.project_id AS project_id, s.first_at AS first_at, s.last_at AS last_at
+        ORDER BY first_at"""
+    return graph.query(cypher, project_id=project_id, start=start)

@@ -1,0 +1,139 @@
+"""Reading and writing items of any kind."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import batched
+from typing import Any, NamedTuple
+
+from soulgraph.config.errors import NotFound
+from soulgraph.graph.connection import Graph
+from soulgraph.graph.model import Item, Kind
+from soulgraph.graph.nodes import from_node, to_node
+
+INDEXED_KINDS = ("episode", "decision", "pattern", "insight", "seed", "principle")
+# A write holds the whole graph, and a reply is parsed in one piece: small queries let a prompt's recall in between.
+BATCH = 250
+
+
+class Link(NamedTuple):
+    source: str
+    relation: str
+    target: str
+
+
+def read(graph: Graph, cypher: str, /, **params: Any) -> list[Item]:
+    """The items of a query that ends in `RETURN properties(…) AS n`."""
+    return [from_node(row["n"], graph.project_names) for row in graph.query(cypher, **params)]
+
+
+def _by(graph: Graph, name: str, keys: Iterable[str | int]) -> list[Item]:
+    cypher = f"UNWIND $keys AS key MATCH (n:Item {{{name}: key}}) RETURN properties(n) AS n"
+    return [item for batch in batched(dict.fromkeys(keys), BATCH) for item in read(graph, cypher, keys=batch)]
+
+
+def by_id(graph: Graph, ids: Iterable[str]) -> list[Item]:
+    """Those that exist, in the order asked for."""
+    return _by(graph, "uuid", ids)
+
+
+def by_seq(graph: Graph, seqs: Iterable[int]) -> list[Item]:
+    return _by(graph, "seq", map(int, seqs))
+
+
+def one(graph: Graph, reference: str) -> Item:
+    """The item with this id, or with the only id that starts so (six characters at least)."""
+    found = by_id(graph, [reference])
+    if not found and re.fullmatch(r"[0-9a-f]{6,15}", reference):
+        cypher = "MATCH (n:Item) WHERE n.uuid STARTS WITH $start RETURN properties(n) AS n LIMIT 2"
+        found = read(graph, cypher, start=reference)
+    if len(found) != 1:
+        problem = "More than one memory has" if found else "No memory has"
+        raise NotFound(f"{problem} the id {reference[:40]!r}. `soulgraph search` shows ids.")
+    return found[0]
+
+
+def since(graph: Graph, seq: int, limit: int, kinds: Sequence[Kind | str] = INDEXED_KINDS) -> list[Item]:
+    """Up to `limit` items written after `seq`, in that order. Empty only when there are no more."""
+    cypher = "MATCH (n:Item) WHERE n.seq > $low AND n.seq <= $high RETURN properties(n) AS n"
+    found: list[Item] = []
+    last = graph.last_seq
+    while seq < last and len(found) < limit:
+        high = min(seq + min(BATCH, limit), last)
+        found += [item for item in read(graph, cypher, low=seq, high=high) if item.kind in kinds]
+        seq = high
+    return sorted(found, key=lambda item: item.seq)[:limit]
+
+
+def select(
+    graph: Graph,
+    kind: Kind,
+    *,
+    project_id: str | None = None,
+    session: str | None = None,
+    role: str | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    newest: int = 0,
+) -> list[Item]:
+    """Items of one kind with `start <= at < end`, oldest first: all of them, or only the `newest` so many."""
+    params = {"kind": kind, "project_id": project_id, "session": session, "role": role, "start": start, "end": end}
+    tests = {"start": "n.at >= $start", "end": "n.at < $end"}
+    where = " AND ".join(tests.get(name, f"n.{name} = ${name}") for name, value in params.items() if value is not None)
+    cut = f" LIMIT {int(newest)}" if newest else ""
+    cypher = f"MATCH (n:Item) WHERE {where} RETURN n.seq AS seq, n.at AS at ORDER BY at DESC, seq DESC{cut}"
+    return by_seq(graph, [row["seq"] for row in reversed(graph.query(cypher, **params))])
+
+
+def counts(graph: Graph) -> dict[str, int]:
+    """How many items there are of each kind."""
+    labels = {"episode": "Episodic"} | {kind: kind.title() for kind in ("signal", *INDEXED_KINDS[1:])}
+    return {kind: graph.query(f"MATCH (n:{label}) RETURN count(n) AS n")[0]["n"] for kind, label in labels.items()}
+
+
+def neighbours(graph: Graph, item_id: str, relation: str, *, incoming: bool = False) -> list[Item]:
+    arrow = f"<-[:{_checked(relation)}]-" if incoming else f"-[:{_checked(relation)}]->"
+    cypher = f"MATCH (a:Item {{uuid: $id}}) WITH a MATCH (a){arrow}(n:Item) RETURN properties(n) AS n"
+    return sorted(read(graph, cypher, id=item_id), key=lambda item: item.at)
+
+
+def source_ids(graph: Graph, episode_ids: Iterable[str]) -> dict[str, str]:
+    cypher = "UNWIND $ids AS id MATCH (n:Item {uuid: id}) RETURN id, n.source_id AS source_id"
+    rows = (row for batch in batched(set(episode_ids), 4 * BATCH) for row in graph.query(cypher, ids=batch))
+    return {row["id"]: row["source_id"] or row["id"] for row in rows}
+
+
+def write(graph: Graph, items: Iterable[Item]) -> None:
+    """Create or replace derived items, keeping their edges."""
+    by_label = defaultdict(list)
+    for item in items:
+        by_label[_checked(item.kind.title())].append(to_node(item))
+    for label, rows in by_label.items():
+        graph.query(f"UNWIND $rows AS row MERGE (n:Item {{uuid: row.uuid}}) SET n = row SET n:{label}", rows=rows)
+
+
+def link(graph: Graph, links: Iterable[Link]) -> None:
+    """Make these the only edges of their relation that leave their source."""
+    wanted: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for source, relation, target in links:
+        wanted[_checked(relation)][source].add(target)
+    for relation, targets in wanted.items():
+        for batch in batched(targets.items(), BATCH):
+            rows = [{"source": source, "targets": sorted(ids)} for source, ids in batch]
+            start = "UNWIND $rows AS row MATCH (a:Item {uuid: row.source}) WITH a, row"
+            graph.query(f"{start} MATCH (a)-[e:{relation}]->(b) WHERE NOT b.uuid IN row.targets DELETE e", rows=rows)
+            graph.query(
+                f"{start} UNWIND row.targets AS id MATCH (b:Item {{uuid: id}}) MERGE (a)-[:{relation}]->(b)", rows=rows
+            )
+
+
+def delete(graph: Graph, ids: Iterable[str]) -> None:
+    for batch in batched(ids, BATCH):
+        graph.query("UNWIND $ids AS id MATCH (n:Item {uuid: id}) DETACH DELETE n", ids=batch)
+
+
+def _checked(name: str) -> str:
+    """Labels and relation types cannot be parameters."""
+    if not re.fullmatch(r"[A-Za-z_]+", name):
+        raise ValueError(f"not a label or relation type: {name!r}")
+    return name

@@ -1,0 +1,97 @@
+"""How items are written as node properties, and read back."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+
+from soulgraph.graph.model import Episode, Item
+
+CAPTION_LENGTH = 60
+
+
+def storable(text: str) -> str:
+    """The same text, character for character, without what the database cannot hold: NULs and lone surrogates."""
+    return text.encode(errors="replace").decode().replace("\0", " ")
+
+
+def without_nulls(properties: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: storable(value) if isinstance(value, str) else value
+        for name, value in properties.items()
+        if value is not None
+    }
+
+
+def to_node(item: Item) -> dict[str, Any]:
+    said = datetime.fromtimestamp(item.at, UTC)
+    properties: dict[str, Any] = {
+        "uuid": item.id,
+        "seq": item.seq,
+        "kind": item.kind,
+        "group_id": item.group,
+        "name": " ".join(item.text[: 2 * CAPTION_LENGTH].split())[:CAPTION_LENGTH],  # what graph browsers show
+        "content": item.text,
+        "at": item.at,
+        "until": item.until,
+        "project_id": item.project_id,
+        "session": item.session,
+        "role": item.role,
+        "source_id": item.source_id,
+        "sources": list(item.sources) or None,
+        "evidence": list(item.evidence) or None,
+        "data": orjson.dumps(item.data, option=orjson.OPT_SERIALIZE_NUMPY).decode() if item.data else None,
+    }
+    if isinstance(item, Episode):
+        properties |= {
+            # What Graphiti's EpisodicNode requires.
+            "source": "message",
+            "source_description": item.origin,
+            "created_at": said,
+            "valid_at": said,
+            "entity_edges": [],
+            # Defaults are left out, which adds up over a hundred thousand nodes.
+            "via": item.via,
+            "thread": item.thread or None,
+            "speaker": item.speaker,
+            "branch": item.branch,
+            "cwd": item.cwd,
+            "interrupted": item.interrupted or None,
+            "pasted": [edge for span in item.pasted for edge in span] or None,
+            "previous": item.previous,
+        }
+    return without_nulls(properties)
+
+
+def from_node(node: Mapping[str, Any], project_names: Mapping[str, str]) -> Item:
+    get = node.get
+    common: dict[str, Any] = {
+        "id": node["uuid"],
+        "seq": node["seq"],
+        "group": node["group_id"],
+        "text": node["content"],
+        "at": float(node["at"]),
+        "until": get("until"),
+        "project_id": get("project_id"),
+        "project": project_names.get(get("project_id", "")),
+        "session": get("session"),
+        "role": get("role"),
+        "source_id": get("source_id"),
+        "data": orjson.loads(node["data"]) if "data" in node else {},
+    }
+    if node["kind"] != "episode":
+        return Item(kind=node["kind"], sources=tuple(get("sources", ())), evidence=tuple(get("evidence", ())), **common)
+    edges = get("pasted", ())
+    return Episode(
+        origin=node["source_description"],
+        via=node["via"],
+        thread=get("thread", ""),
+        speaker=get("speaker"),
+        branch=get("branch"),
+        cwd=get("cwd"),
+        interrupted=get("interrupted", False),
+        pasted=tuple(zip(edges[::2], edges[1::2], strict=True)),
+        previous=get("previous"),
+        **common,
+    )

@@ -1,0 +1,222 @@
+"""The store: the one object through which features read and write the memory."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import batched
+
+from soulgraph.config import progress
+from soulgraph.config.paths import Home
+from soulgraph.config.sections import database
+from soulgraph.config.settings import Settings
+from soulgraph.graph import actions as action_nodes
+from soulgraph.graph import episodes, items
+from soulgraph.graph.connection import Graph
+from soulgraph.graph.embedded import EmbeddedDatabase
+from soulgraph.graph.items import BATCH, INDEXED_KINDS, Link
+from soulgraph.graph.model import Action, Episode, Item, Message
+from soulgraph.graph.nodes import storable
+from soulgraph.graph.state import State
+from soulgraph.index.index import Index
+from soulgraph.store.admission import admit
+from soulgraph.store.nudges import Nudges
+from soulgraph.store.projects import Projects
+
+CURSOR = "cursor:"
+
+
+class Store:
+    def __init__(self, home: Home, settings: Settings, clock: Callable[[], float] = time.time) -> None:
+        self.home, self.settings, self.clock = home, settings, clock
+        self.reflecting = threading.RLock()  # held by whatever derives items from episodes, or deletes episodes
+        self.listeners: list[Callable[[Sequence[Item]], None]] = []  # told what was written or removed
+        self._writing = threading.RLock()
+        self._embedding = threading.Lock()
+        self._index_is_behind = False
+        self._parts: dict[object, object] = {}
+        self._making = threading.RLock()
+        home.create()
+        url = settings.section(database.Section).url
+        with ExitStack() as opened:
+            self.database: EmbeddedDatabase | None = None
+            if url:
+                self.graph = Graph(url)
+            else:
+                self.database = EmbeddedDatabase(home.database, home.socket("db.sock"))
+                opened.callback(self.database.stop)
+                self.graph = Graph(self.database.socket)
+            opened.callback(self.graph.close)
+            self.projects = Projects(self.graph)
+            self.state = State(self.graph)
+            self.nudges = Nudges(self.state, settings.daily_nudges, self.now)
+            self.index = Index(home.index, self.graph, settings)
+            opened.callback(self.index.close)
+            self.index.catch_up()
+            self._opened = opened.pop_all()
+
+    def now(self) -> float:
+        return self.clock()
+
+    def part[T](self, make: Callable[["Store"], T]) -> T:
+        """A feature's own long-lived object, such as a cache: made on first use, and again after `forget`."""
+        if make not in self._parts:
+            with self._making:
+                if make not in self._parts:
+                    self._parts[make] = make(self)
+        return self._parts[make]  # type: ignore[return-value]
+
+    def reload(self) -> None:
+        """Drop all that is held in memory, after the graph was changed wholesale."""
+        self.projects.reload()
+        self.state.reload()
+        self._parts = {}
+
+    def add(self, messages: Iterable[Message], actions: Iterable[Action] = ()) -> dict[str, int]:
+        """Store what is new. On return it is on the disk and found by keyword; vectors follow."""
+        acted = sum(self._add_actions(batch) for batch in batched(actions, BATCH))
+        return {"episodes": sum(self._add_messages(batch) for batch in batched(messages, BATCH)), "actions": acted}
+
+    def _add_messages(self, messages: Sequence[Message]) -> int:
+        with self.writing():
+            admitted = admit(self.graph, messages)
+            if not admitted.new:
+                return 0
+            if admitted.displaced:
+                self.remove(episode.id for episode in admitted.displaced)
+            places = dict.fromkeys(message.place for message in admitted.new if message.place)
+            projects = {place: self.projects.resolve(place) for place in places}
+            with self.graph.numbering(len(admitted.new)) as seqs:
+                new = [_episode(m, projects[m.place].id if m.place else None, next(seqs)) for m in admitted.new]
+                new = episodes.append(self.graph, new)
+            self._written(new)
+        return max(0, len(new) - len(admitted.displaced))
+
+    def _add_actions(self, actions: Sequence[Action]) -> int:
+        with self.writing():
+            stored = action_nodes.outcomes(self.graph, actions)
+            changed = {a.id: a for a in actions if a.id not in stored or a.outcome not in ("unknown", stored[a.id])}
+            for forgotten in episodes.known(self.graph, changed, "Forgotten"):
+                del changed[forgotten]
+            if changed:
+                with self.graph.numbering(len(changed)) as seqs:
+                    action_nodes.write(self.graph, list(changed.values()), seqs)
+        return len(changed.keys() - stored.keys())
+
+    def put(self, derived: Iterable[Item], links: Iterable[Link] = ()) -> list[Item]:
+        """Create or replace derived items by id, and return them as stored. Unchanged ones cost no write.
+
+        A link replaces the other edges of its relation that leave its source.
+        """
+        unique = {item.id: item for item in derived}.values()
+        stored = [item for batch in batched(unique, BATCH) for item in self._put(batch)]
+        items.link(self.graph, links)
+        return stored
+
+    def _put(self, batch: Sequence[Item]) -> list[Item]:
+        with self.writing():
+            old = {item.id: item for item in items.by_id(self.graph, (item.id for item in batch))}
+            cited = items.source_ids(self.graph, (source for item in batch for source in item.sources))
+            stored = {item.id: self._completed(item, old.get(item.id), cited) for item in batch}
+            changed = [item for item in stored.values() if item != old.get(item.id)]
+            if changed:
+                renumbered = [item.id for item in changed if not item.seq]
+                with self.graph.numbering(len(renumbered)) as seqs:
+                    stored |= {key: replace(stored[key], seq=next(seqs)) for key in renumbered}
+                    items.write(self.graph, (stored[item.id] for item in changed))
+                self.index.remove([old[key].seq for key in renumbered if key in old and old[key].kind in INDEXED_KINDS])
+                self._written([stored[key] for key in renumbered])
+            return list(stored.values())
+
+    def _completed(self, item: Item, old: Item | None, cited: dict[str, str]) -> Item:
+        """The item with the fields that the store fills in. It keeps its number unless the index must see it anew."""
+        text, sources = storable(item.text), tuple(source for source in item.sources if source in cited)
+        same = old and (old.text, old.at, old.until, old.project_id) == (text, item.at, item.until, item.project_id)
+        return replace(
+            item,
+            text=text,
+            sources=sources,
+            evidence=tuple(cited[source] for source in sources),
+            project=self.graph.project_names.get(item.project_id or ""),
+            seq=old.seq if old and same else 0,
+        )
+
+    def remove(self, ids: Iterable[str]) -> None:
+        """Delete items that are no longer derived. What a person wants gone goes through `forget`."""
+        with self.writing():
+            found = items.by_id(self.graph, ids)
+            if found:
+                items.delete(self.graph, (item.id for item in found))
+                episodes.rechain(self.graph, map(episodes.thread_id, episodes.only_episodes(found)))
+                self.index.remove([item.seq for item in found if item.kind in INDEXED_KINDS])
+                self._written([])
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Keeps writers apart. A write that failed may still have reached the graph, so the index then catches up."""
+        with self._writing:
+            if self._index_is_behind:
+                self.index.catch_up()
+                self._index_is_behind = False
+            try:
+                yield
+            except BaseException:
+                self._index_is_behind = True
+                raise
+
+    def _written(self, new: Sequence[Item]) -> None:
+        if indexed := [item for item in new if item.kind in INDEXED_KINDS]:
+            self.index.add(indexed)
+        for listener in self.listeners:
+            listener(new)
+
+    def fresh(self, cursor: str, size: int = 2000) -> Iterator[list[Episode]]:
+        """Batches of the episodes that this cursor has not passed, in the order they were stored.
+
+        The cursor passes a batch when the next is asked for, so work that fails or is killed sees it again.
+        """
+        start, end = self.state.get(CURSOR + cursor, 0), self.graph.last_seq
+        position = start
+        while batch := episodes.only_episodes(items.since(self.graph, position, size, ["episode"])):
+            yield batch
+            position = batch[-1].seq
+            self.state.set(CURSOR + cursor, position)
+            progress.report(f"Reflecting: {cursor}", min(position, end) - start, end - start)
+        self.state.set(CURSOR + cursor, max(position, end))
+
+    def settle(self) -> None:
+        """Return once everything stored has its vectors, or at once if the model cannot be had."""
+        total = self.index.pending
+        while True:
+            with self._embedding:
+                if not self.index.embed_some():
+                    return
+            total = max(total, self.index.pending)
+            progress.report("Embedding", total - self.index.pending, total)
+
+    def close(self) -> None:
+        with self._writing, self._embedding:
+            self._opened.close()
+
+
+def _episode(message: Message, project_id: str | None, seq: int) -> Episode:
+    return Episode(
+        id=message.id,
+        seq=seq,
+        group=message.group,
+        text=storable(message.text),
+        at=message.at,
+        project_id=project_id,
+        session=message.session,
+        role=message.role,
+        source_id=message.source_id,
+        origin=message.origin,
+        via=message.via,
+        thread=message.thread,
+        speaker=message.speaker,
+        branch=message.branch,
+        cwd=message.cwd,
+        interrupted=message.interrupted,
+        pasted=message.pasted,
+    )
