@@ -1,0 +1,103 @@
+"""How far each file has been read. Losing this costs time and nothing else, since the store ignores what it has."""
+
+import hashlib
+import os
+import sqlite3
+import threading
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+_SAMPLE_BYTES = 4096
+_TABLES = """
+    CREATE TABLE IF NOT EXISTS marks (path BLOB PRIMARY KEY, mark BLOB NOT NULL);
+    CREATE TABLE IF NOT EXISTS followed (path BLOB PRIMARY KEY);
+    CREATE TABLE IF NOT EXISTS stamp (store TEXT NOT NULL, rules TEXT NOT NULL);
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A file as it was when last read, and the point from which to go on."""
+
+    format: str
+    size: int
+    changed: int  # in nanoseconds
+    offset: int = 0
+    line: int = 0
+    sample: str = ""  # tells whether the bytes before the offset are still the ones that were read
+    state: dict[str, Any] = field(default_factory=dict)
+
+
+def sample(path: Path, offset: int) -> str:
+    with path.open("rb") as file:
+        start = file.read(min(offset, _SAMPLE_BYTES))
+        file.seek(max(0, offset - _SAMPLE_BYTES))
+        return hashlib.blake2b(start + file.read(min(offset, _SAMPLE_BYTES)), digest_size=8).hexdigest()
+
+
+class Offsets:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._lock = threading.Lock()
+
+    def bind(self, store: str, rules: str) -> None:
+        """Drop the marks if they were made for another store, or under other rules of what to keep."""
+        stamp = self._run(("SELECT store, rules FROM stamp", ()))
+        if stamp != [(store, rules)]:
+            self._run(
+                ("DELETE FROM marks", ()),
+                ("DELETE FROM stamp", ()),
+                ("INSERT INTO stamp VALUES (?, ?)", (store, rules)),
+            )
+
+    def get(self, path: Path) -> Mark | None:
+        rows = self._run(("SELECT mark FROM marks WHERE path = ?", (bytes(path),)))
+        try:
+            return Mark(**orjson.loads(rows[0][0])) if rows else None
+        except (ValueError, TypeError):
+            return None
+
+    def save(self, marks: dict[Path, Mark]) -> None:
+        self._run(
+            *(
+                ("REPLACE INTO marks VALUES (?, ?)", (bytes(path), orjson.dumps(asdict(mark))))
+                for path, mark in marks.items()
+            )
+        )
+
+    def follow(self, paths: set[Path]) -> None:
+        self._run(*(("INSERT OR IGNORE INTO followed VALUES (?)", (bytes(path),)) for path in paths))
+
+    def followed(self) -> list[Path]:
+        """The transcripts that hooks have named and that still exist. Files that are gone are dropped."""
+        known = self._run(("SELECT path FROM followed UNION SELECT path FROM marks", ()))
+        gone = [row for row in known if not os.path.exists(row[0])]
+        self._run(*((f"DELETE FROM {table} WHERE path = ?", row) for row in gone for table in ("followed", "marks")))
+        return [Path(os.fsdecode(path)) for (path,) in self._run(("SELECT path FROM followed", ()))]
+
+    def _run(self, *statements: tuple[str, tuple[Any, ...]]) -> list[Any]:
+        """Run the statements as one transaction, and give the rows of the last."""
+        with self._lock:
+            try:
+                return self._transaction(statements)
+            except sqlite3.DatabaseError as error:
+                if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                    raise
+                self._file.unlink()
+                return self._transaction(statements)
+
+    def _transaction(self, statements: tuple[tuple[str, tuple[Any, ...]], ...]) -> list[Any]:
+        os.close(os.open(self._file, os.O_CREAT | os.O_RDONLY, 0o600))
+        database = sqlite3.connect(self._file)
+        try:
+            database.executescript("PRAGMA synchronous = OFF;" + _TABLES)
+            rows: list[Any] = []
+            with database:
+                for statement, values in statements:
+                    rows = database.execute(statement, values).fetchall()
+            return rows
+        finally:
+            database.close()

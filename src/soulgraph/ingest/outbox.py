@@ -1,0 +1,48 @@
+"""Batches on their way to the store. A file's offset is saved only once the store has all that lies before it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from soulgraph.graph.model import Action, Message
+from soulgraph.ingest import privacy
+from soulgraph.ingest.offsets import Mark, Offsets
+from soulgraph.ingest.report import Report
+
+type Call = Callable[..., Any]
+
+# Large enough to spread the cost of a write and its sync, small enough for a request to a remote store.
+_ENTRIES = 2000
+_CHARS = 1_000_000
+
+
+class Outbox:
+    def __init__(self, call: Call, offsets: Offsets, report: Report) -> None:
+        self._call, self._offsets, self._report = call, offsets, report
+        self._messages: list[Message] = []
+        self._actions: dict[str, Action] = {}  # by key, so that a call and its outcome are sent as one
+        self._marks: dict[Path, Mark] = {}
+        self._chars = 0
+
+    def put(self, entry: Message | Action) -> None:
+        if isinstance(entry, Action):
+            if entry.outcome != "unknown" or entry.key not in self._actions:
+                self._actions[entry.key] = entry
+        elif message := privacy.clean_message(entry):
+            self._messages.append(message)
+            self._chars += len(message.text)
+        if len(self._messages) + len(self._actions) >= _ENTRIES or self._chars >= _CHARS:
+            self.flush()
+
+    def mark(self, path: Path, mark: Mark) -> None:
+        self._marks[path] = mark
+
+    def flush(self) -> None:
+        if self._messages or self._actions:
+            actions = [privacy.clean_action(action) for action in self._actions.values()]
+            added = self._call("add", messages=self._messages, actions=actions)
+            self._report.episodes += added["episodes"]
+            self._report.actions += added["actions"]
+        if self._marks:
+            self._offsets.save(self._marks)
+        self._messages, self._actions, self._marks, self._chars = [], {}, {}, 0

@@ -1,0 +1,75 @@
+"""What stands between a reader and the store: exclusions, pauses and redaction."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from soulgraph.config import pauses
+from soulgraph.config.paths import Home
+from soulgraph.graph.model import Action, Message, Place
+from soulgraph.ingest import limits, places
+from soulgraph.ingest.redact import PRIVATE, redact, redact_with_spans
+
+# Whatever is written to these files is secret, whether or not it looks it.
+_SECRET_FILE = re.compile(
+    r"(?:^|/)(?:\.env(?!\.(?:example|sample|template))(?:\.[^/]*)?|\.(?:envrc|netrc|npmrc|pypirc|pgpass)"
+    r"|id_(?:rsa|ecdsa|ed25519)|credentials(?:\.json)?|secrets?\.(?:ya?ml|json|toml))$|\.(?:env|pem|key|tfvars)$"
+)
+_OVERLAP = 1000  # redacted beyond a cut, so that the cut leaves no start of a secret
+
+
+def is_excluded(exclude: Sequence[str], place: Place | None, cwd: str | None = None) -> bool:
+    """Whether an entry of the `exclude` setting names this project, or a folder that it or cwd lies in."""
+    names = [name.lower() for name in (place.name, *place.remotes)] if place else []
+    folders = [folder for folder in (cwd, place and place.path) if folder]
+    for entry in exclude:
+        if entry.startswith(("/", "~")):
+            given = os.path.expanduser(entry).rstrip("/")
+            roots = {given, os.path.realpath(given).rstrip("/")}
+            if any(
+                fnmatchcase(f"{one}/", f"{root}/*") or f"{one}/".startswith(f"{root}/")
+                for one in folders
+                for root in roots
+            ):
+                return True
+        elif any(fnmatchcase(name, places.remote_name(entry) or entry.lower()) for name in names):
+            return True
+    return False
+
+
+def is_remembered(home: Home, exclude: Sequence[str], cwd: str | None) -> bool:
+    """Whether what is being said now, in this folder, may be kept."""
+    return pauses.paused_since(home) is None and not is_excluded(exclude, places.locate(cwd) if cwd else None, cwd)
+
+
+def was_paused(stretches: Sequence[pauses.Pause], at: float) -> bool:
+    return any(start <= at and (end is None or at <= end) for start, end in stretches)
+
+
+def clean_message(message: Message) -> Message | None:
+    """The message as it may be stored; None if nothing is left of it."""
+    text, pasted = redact_with_spans(message.text[: limits.MESSAGE_CHARS + _OVERLAP], message.pasted)
+    if len(message.text) > limits.MESSAGE_CHARS:
+        text = text[: limits.MESSAGE_CHARS]
+    text = text.rstrip()
+    if not text.replace(PRIVATE, "").strip():
+        return None
+    pasted = tuple((start, min(end, len(text))) for start, end in pasted if start < len(text))
+    return replace(message, text=text, pasted=pasted)
+
+
+def clean_action(action: Action) -> Action:
+    if action.path and _SECRET_FILE.search(action.path):
+        action = replace(action, old=None, new=None)
+    return replace(
+        action,
+        command=_start(action.command, limits.COMMAND_CHARS),
+        old=_start(action.old, limits.EDIT_CHARS),
+        new=_start(action.new, limits.EDIT_CHARS),
+    )
+
+
+def _start(text: str | None, length: int) -> str | None:
+    return text and redact(text[: length + _OVERLAP])[:length]

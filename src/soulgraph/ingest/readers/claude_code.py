@@ -1,0 +1,197 @@
+"""Claude Code's transcripts, of sessions and of sub-agents."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from soulgraph.graph.model import Action, Message, Place, Role
+from soulgraph.ingest import pastes, places
+from soulgraph.ingest.readers import claude_tools, prompts
+from soulgraph.ingest.readers.base import (
+    Entry,
+    Reader,
+    Record,
+    label,
+    mapping,
+    mappings,
+    moment,
+    required,
+    string,
+    text_of,
+)
+
+# A session that was opened and left has records of these types only.
+_BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode", "last-prompt", "mode")
+_PLAN_START = "Implement the following plan:"
+_PLAN_END = "If you need specific details from before exiting plan mode"
+_PLAN_FEEDBACK = "User feedback on this plan:"
+
+
+class ClaudeCode(Reader):
+    name = "claude-code"
+    appends = True
+    is_transcript = True
+
+    @staticmethod
+    def claims(record: Record) -> bool:
+        return record.get("type") in _BOOKKEEPING or ("type" in record and "sessionId" in record)
+
+    def read(self, record: Record) -> Iterator[Entry]:
+        kind, attachment = record.get("type"), mapping(record.get("attachment"))
+        content = mapping(record.get("message")).get("content")
+        if kind == "assistant":
+            yield from self._assistant(record, content)
+        elif kind == "attachment" and attachment.get("type") == "queued_command":
+            if attachment.get("commandMode", "prompt") == "prompt":
+                yield from self._prompt(
+                    record | attachment | _identity(record), text_of(attachment.get("prompt")), "queued"
+                )
+        elif kind == "user":
+            if results := [block for block in mappings(content) if block.get("type") == "tool_result"]:
+                yield from self._results(record, results, text_of(content))
+            else:
+                yield from self._prompt(record, text_of(content), "prompt")
+
+    def _assistant(self, record: Record, content: object) -> Iterator[Entry]:
+        if record.get("isApiErrorMessage") or mapping(record.get("message")).get("model") == "<synthetic>":
+            return
+        blank = self._blank(record, "assistant", "reply")
+        if not blank.thread:
+            self.state.pop("interrupted", None)
+        if (text := prompts.without_additions(text_of(content))) and self.state.get("warmup") != blank.thread:
+            yield replace(blank, text=text)
+        for block in mappings(content):
+            tool, given = label(block.get("name")), mapping(block.get("input"))
+            if block.get("type") != "tool_use" or not tool or tool in claude_tools.UNRECORDED:
+                continue
+            call = required(block, "id")
+            action = replace(_action(blank, f"{blank.key}:{call}", tool), **claude_tools.details(tool, given))  # type: ignore[arg-type]
+            self.calls[call] = [action]
+            yield action
+            if tool == "AskUserQuestion":
+                yield replace(blank, key=action.key, via="question", text=claude_tools.questions(given))
+            elif tool == "ExitPlanMode":
+                yield replace(blank, key=action.key, via="plan", text=string(given.get("plan")))
+
+    def _results(self, record: Record, results: list[Record], beside: str) -> Iterator[Entry]:
+        extra = mapping(record.get("toolUseResult"))
+        for result in results:
+            outcome = claude_tools.outcome(record, result)
+            finished = self.finish(string(result.get("tool_use_id")), outcome)
+            yield from finished
+            call = finished[0] if finished else None
+            if outcome == "rejected":
+                self.state["interrupted"] = True
+                if words := claude_tools.feedback(record, result):
+                    yield self._typed(self._blank(record, "user", "rejection"), words)
+            elif call and call.tool == "AskUserQuestion" and extra.get("answers"):
+                text, pasted = claude_tools.answers(extra)
+                yield replace(self._blank(record, "user", "answer"), text=text, pasted=pasted)
+            elif call and call.tool == "ExitPlanMode":  # some versions give the plan only here
+                plan = self._blank(record, "assistant", "plan")
+                yield replace(plan, key=call.key, at=call.at, text=string(extra.get("plan")))
+        if beside.startswith("[Request interrupted by user"):
+            self.state["interrupted"] = True
+
+    def _prompt(self, record: Record, text: str, via: str) -> Iterator[Entry]:
+        # A compaction summary is left out: it repeats the session, private and forgotten parts included.
+        if record.get("isMeta") or record.get("isCompactSummary") or record.get("isVisibleInTranscriptOnly"):
+            return
+        if mapping(record.get("origin")).get("kind", "human") != "human" or record.get("promptSource") == "system":
+            return
+        if text.startswith("[Request interrupted by user"):
+            self.state["interrupted"] = True
+            text = text.partition("]")[2]
+        if text.startswith("<bash-input>") and not record.get("isSidechain"):
+            blank = self._blank(record, "user", via)
+            yield replace(
+                _action(blank, blank.key, "UserShell"), command=prompts.inside("bash-input", text), outcome="ok"
+            )
+        if not (text := prompts.without_additions(text)) or prompts.is_notice(text):
+            return
+        blank = self._blank(record, "user", via)
+        if blank.thread:
+            if text == "Warmup":  # the client's way of filling its cache
+                self.state["warmup"] = blank.thread
+            else:
+                yield replace(blank, role="system", via="task", text=text)
+            return
+        if via == "prompt":
+            self.calls.clear()  # a new turn: whatever has no result by now will get none
+        if text.startswith(_PLAN_START):
+            yield from self._approved_plan(blank, text)
+            return
+        if text.startswith(("<command-message>", "<command-name>")):
+            name = prompts.inside("command-name", text)
+            yield replace(_action(blank, blank.key, "UserCommand"), command=name, outcome="ok")
+            blank, text = (
+                replace(blank, via="command"),
+                prompts.command_words(name, prompts.inside("command-args", text)),
+            )
+        elif text.startswith("<user-memory-input>"):
+            text = prompts.inside("user-memory-input", text)
+        if _is_scripted(record) and not self.unattended:
+            yield replace(blank, role="system", via="unattended", text=text)
+        elif text:
+            yield self._typed(blank, text)
+
+    def _approved_plan(self, blank: Message, text: str) -> Iterator[Entry]:
+        """Approving a plan with a cleared context starts a session whose first prompt is the agent's plan."""
+        plan, _, rest = text.removeprefix(_PLAN_START).partition(_PLAN_END)
+        yield replace(blank, role="assistant", via="plan", text=plan.strip())
+        yield replace(_action(blank, blank.key, "ExitPlanMode"), outcome="ok")
+        if words := rest.partition(_PLAN_FEEDBACK)[2].strip():
+            yield self._typed(replace(blank, key=f"{blank.key}:feedback"), words)
+
+    def _typed(self, blank: Message, words: str) -> Message:
+        text, pasted = pastes.split(words)
+        return replace(blank, text=text, pasted=pasted, interrupted=bool(self.state.pop("interrupted", False)))
+
+    def _blank(self, record: Record, role: Role, via: str) -> Message:
+        """A message with all but its text. A fork copies records under their uuids, so the uuid alone is the key."""
+        uuid, cwd, branch = required(record, "uuid"), label(record.get("cwd")), label(record.get("gitBranch"))
+        self.place = self._locate(cwd) if cwd else self.place
+        return Message(
+            key=uuid,
+            source_id=uuid,
+            session=label(record.get("sessionId")) or self.path.stem,
+            place=self.place,
+            at=moment(record.get("timestamp")),
+            role=role,
+            text="",
+            origin=self.name,
+            via=via,
+            thread=(label(record.get("agentId")) or "sidechain") if record.get("isSidechain") else "",
+            branch=None if branch == "HEAD" else branch,
+            cwd=cwd,
+        )
+
+    def _locate(self, cwd: str) -> Place:
+        """The agent moves about. Outside any repository, it is still at work on the project where it started."""
+        if "start" not in self.state:
+            folders = {parent.name for parent in self.path.parents[:3]}  # one is named after where the session began
+            above = map(str, (PurePosixPath(cwd), *PurePosixPath(cwd).parents))
+            self.state["start"] = next((one for one in above if re.sub(r"[^A-Za-z0-9]", "-", one) in folders), cwd)
+        here = places.locate(cwd)
+        return here if here.is_root else places.locate(self.state["start"])
+
+
+def _identity(record: Record) -> Record:
+    return {field: record.get(field) for field in ("uuid", "timestamp")}
+
+
+def _action(blank: Message, key: str, tool: str) -> Action:
+    return Action(key=key, session=blank.session or "", at=blank.at, tool=tool, thread=blank.thread, cwd=blank.cwd)
+
+
+def _is_scripted(record: Record) -> bool:
+    """Editors and the desktop app drive Claude Code through its SDK too, but name themselves as the entry point."""
+    if mapping(record.get("origin")).get("kind") == "human":
+        return False
+    entrypoint = string(record.get("entrypoint"))
+    return (
+        entrypoint.startswith("sdk")
+        or "github-action" in entrypoint
+        or (record.get("promptSource") == "sdk" and not entrypoint)
+    )

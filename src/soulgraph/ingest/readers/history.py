@@ -1,0 +1,40 @@
+"""The lists of typed prompts that Claude Code and Codex keep, which outlive their transcripts."""
+
+import re
+from collections.abc import Iterator
+
+from soulgraph.graph.model import Message, make_id
+from soulgraph.ingest import pastes, places
+from soulgraph.ingest.readers import prompts
+from soulgraph.ingest.readers.base import Entry, Reader, Record, label, mapping, moment, string
+
+_PASTE = re.compile(r"\[(?:Pasted text|\.\.\.Truncated text) #(\d+)(?: \+\d+ lines)?(?:\.\.\.)?\]")
+_COMMAND = re.compile(r"(/[\w:.-]+)(?:\s+|$)")  # but not a path, such as /etc/hosts
+
+
+class History(Reader):
+    name = "history"
+    appends = True
+
+    @staticmethod
+    def claims(record: Record) -> bool:
+        return {"display", "timestamp"} <= record.keys() or record.keys() == {"session_id", "ts", "text"}
+
+    def read(self, record: Record) -> Iterator[Entry]:
+        typed, via = string(record.get("display") or record.get("text")).strip(), "prompt"
+        if command := _COMMAND.match(typed):
+            typed, via = prompts.command_words(command[1], typed[command.end() :]), "command"
+        if not typed or typed.startswith("!") or typed in ("exit", "quit"):
+            return
+        held = mapping(record.get("pastedContents"))
+
+        def expand(mark: re.Match[str]) -> str:
+            content = string(mapping(held.pop(mark[1], None)).get("content")) or mark[0]  # a long one is kept elsewhere
+            return f'<pasted_content id="history">{content}</pasted_content id="history">'
+
+        text, pasted = pastes.split(prompts.without_additions(_PASTE.sub(expand, typed)))
+        at, cwd = moment(record.get("timestamp") or record.get("ts")), label(record.get("project"))
+        session = label(record.get("sessionId") or record.get("session_id"))
+        self.place = places.locate(cwd) if cwd else None
+        key = f"history:{session or at}:{make_id(typed)}"
+        yield Message(key, key, session, self.place, at, "user", text, self.name, via, cwd=cwd, pasted=pasted)

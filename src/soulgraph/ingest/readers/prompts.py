@@ -1,0 +1,55 @@
+"""The machine text that agents put in and around a person's prompt."""
+
+import re
+
+# Blocks that a client or a hook adds to what the person typed.
+_ADDED = re.compile(
+    r"<(system-reminder|ide_[a-z_]{1,30}|user-prompt-submit-hook|session-start-hook|system_instruction"
+    r"|environment_context|hook_context|soulgraph[\w-]{0,30})(?: [^<>\n]{0,200})?>"
+)
+# How a message starts when no person wrote any of it.
+_NOTICE = re.compile(
+    r"<(?:task-notification|teammate-message|agent-notification|bash-(?:input|stdout|stderr|notification)"
+    r"|local-command-\w+|subagent_notification|turn_aborted|user_instructions|user_shell_command|user_action|skill"
+    r"|tick|channel|scheduled-task|cross-session-message|hook_prompt|heartbeat)[ >]"
+    r"|Caveat: The messages below were generated|This session is being continued from a previous conversation"
+    r"|(?:Stop|SubagentStop|\w+ToolUse(?::\w+)?|UserPromptSubmit|SessionStart) hook (?:feedback|additional context)"
+    r"|Base directory for this skill:|Unknown (?:slash command|skill):|# AGENTS\.md instructions for"
+    r"|\[Image: (?:source|original)|Another Claude session sent a message"
+)
+# Their arguments set up the client and say nothing about the work.
+_CLIENT_COMMANDS = frozenset(
+    "add-dir agents clear color config context copy effort exit export fast ide login logout mcp model output-style "  # noqa: SIM905
+    "permissions plugin plugins remote-control rename resume sandbox status tasks theme usage".split()
+)
+
+
+def without_additions(text: str) -> str:
+    """The text less the blocks that were added to it, soulgraph's own among them."""
+    kept: list[str] = []
+    position, unclosed = 0, set()
+    for opening in _ADDED.finditer(text):
+        if opening.start() < position or opening[1] in unclosed:
+            continue
+        closing = f"</{opening[1]}>"
+        if (end := text.find(closing, opening.end())) < 0:
+            unclosed.add(opening[1])
+            if not text[position : opening.start()].strip():  # a block whose end was cut off, not a mention of the tag
+                return "".join(kept).strip()
+            continue
+        kept.append(text[position : opening.start()])
+        position = end + len(closing)
+    return "".join([*kept, text[position:]]).strip()
+
+
+def is_notice(text: str) -> bool:
+    return bool(_NOTICE.match(text))
+
+
+def inside(tag: str, text: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+
+
+def command_words(name: str, arguments: str) -> str:
+    """What a person said by way of a slash command."""
+    return "" if name.removeprefix("/") in _CLIENT_COMMANDS else arguments.strip()

@@ -1,0 +1,97 @@
+"""Take secrets and `<private>` spans out of text."""
+
+import functools
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any
+
+import re2
+
+from soulgraph.ingest.secret_rules import Rule, rules
+
+type Span = tuple[int, int]
+
+SECRET = "[redacted]"
+PRIVATE = "[private]"
+
+# A tag between backticks is being talked about.
+_PRIVATE_TAG = re.compile(r"(?<!`)<(/?)private>|<(/?)private>(?!`)", re.IGNORECASE)
+_AUTOMATON_BYTES = 32 * 1024 * 1024  # a ceiling; with too little, RE2 falls back to a slower way of matching
+
+
+def redact(text: str) -> str:
+    return redact_with_spans(text, ())[0]
+
+
+def redact_with_spans(text: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Span, ...]]:
+    """Redact the text, and move the spans so that they cover the same words as before."""
+    text = text.encode(errors="replace").decode()  # half a surrogate pair cannot be stored
+    text, spans = _replace(text, list(_private(text)), PRIVATE, spans)
+    return _replace(text, merged(list(_secrets(text))), SECRET, spans)
+
+
+def merged(spans: list[Span]) -> list[Span]:
+    """The same stretches of text, in order, with those that touch joined."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        elif start < end:
+            joined.append((start, end))
+    return joined
+
+
+def _private(text: str) -> Iterator[Span]:
+    depth = start = 0
+    for tag in _PRIVATE_TAG.finditer(text):
+        if not (tag[1] or tag[2]):
+            start = start if depth else tag.start()
+            depth += 1
+        elif depth:
+            depth -= 1
+            if not depth:
+                yield start, tag.end()
+    if depth:  # a forgotten closing tag must not give the secret away
+        yield start, len(text)
+
+
+@functools.cache
+def _compiled() -> tuple[Any, list[tuple[Any, Rule]]]:
+    options = re2.Options()
+    options.max_mem = _AUTOMATON_BYTES
+    each = [(re2.compile(rule.pattern, options), rule) for rule in rules()]
+    options = re2.Options()
+    options.max_mem = _AUTOMATON_BYTES
+    options.never_capture = True
+    anything = "|".join(f"(?:{rule.pattern.replace('(?P<secret>', '(?:')})" for _, rule in each)
+    return re2.compile(anything.encode(), options), each
+
+
+def _secrets(text: str) -> Iterator[Span]:
+    anything, each = _compiled()
+    if not anything.search(text.encode()):  # nearly all text is cleared by this one pass
+        return
+    for regex, rule in each:
+        group = regex.groupindex.get("secret", 0)
+        for match in regex.finditer(text):
+            start, end = match.span(group)
+            if rule.accepts(text[start:end]):
+                yield start, end
+
+
+def _replace(text: str, cuts: list[Span], mark: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Span, ...]]:
+    if not cuts:
+        return text, spans
+    pieces, marks, position, length = [], [], 0, 0
+    for start, end in cuts:
+        pieces += [text[position:start], mark]
+        length += start - position + len(mark)
+        marks.append(length)
+        position = end
+
+    def moved(at: int) -> int:
+        index = bisect_right(cuts, (at, -1)) - 1
+        return at if index < 0 else marks[index] + max(0, at - cuts[index][1])
+
+    return "".join([*pieces, text[position:]]), tuple(merged([(moved(start), moved(end)) for start, end in spans]))

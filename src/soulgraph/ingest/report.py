@@ -1,0 +1,36 @@
+"""What an import did."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+_WARNINGS = 20
+
+
+@dataclass
+class Report:
+    episodes: int = 0  # newly added
+    actions: int = 0
+    files: int = 0  # in a known format
+    unchanged: int = 0  # of those, the ones with nothing new since they were last read
+    skipped: int = 0  # found in a folder, and in no known format
+    broken_lines: int = 0
+    withheld: int = 0  # messages of an excluded project, or said during a pause
+    formats: Counter[str] = field(default_factory=Counter)
+    warnings: list[str] = field(default_factory=list)  # the first few only
+    errors: list[str] = field(default_factory=list)
+
+    def warn(self, where: Path | str, problem: object) -> None:
+        if len(self.warnings) < _WARNINGS:
+            self.warnings.append(_printable(f"{where}: {problem}"))
+
+    def fail(self, path: Path, problem: object) -> None:
+        self.errors.append(_printable(f"Cannot import {path}: {problem}"))
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"formats": dict(self.formats)}
+
+
+def _printable(text: str) -> str:
+    return text.encode(errors="replace").decode()
