@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from soulgraph.config.errors import Unavailable
+from soulgraph.config.paths import cache_dir
 
 type Vectors = NDArray[np.float32]
 
@@ -50,8 +51,7 @@ def model_folder(model: str) -> Path:
     """Where a model's files are: the folder that `model` names, or its place in the cache."""
     if model.startswith(("/", "~")):
         return Path(model).expanduser()
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "soulgraph" / "models" / model.replace("/", "--")
+    return cache_dir() / "models" / model.replace("/", "--")
 
 
 def unit_rows(rows: NDArray[Any]) -> Vectors:

@@ -1,0 +1,249 @@
+"""The index as the store sees it: kept in step with the graph, and rebuilt from it when in doubt.
+
+A folder holds `rows`, `keywords/` and a set of vectors for each model in use. `stamp.json` says which graph they
+describe and which model answers queries.
+"""
+
+import logging
+import shutil
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from soulgraph.config import progress
+from soulgraph.config.errors import Unavailable
+from soulgraph.config.paths import write_atomically
+from soulgraph.config.sections import embedding
+from soulgraph.config.settings import Settings
+from soulgraph.graph import items
+from soulgraph.graph.connection import Graph
+from soulgraph.graph.model import Item, make_id
+from soulgraph.index import passages
+from soulgraph.index.embedder import Embedder, Vectors
+from soulgraph.index.files import Damaged
+from soulgraph.index.keywords import Keywords
+from soulgraph.index.models import make_embedder
+from soulgraph.index.rows import NONE, Columns, Rows
+from soulgraph.index.vectors import VectorSet
+
+FORMAT = 1  # raise it when rows or terms change; vectors outlive the rebuild that follows
+READ_BATCH = 5000
+EMBED_ITEMS, EMBED_CHARACTERS = 64, 12_000  # one batch: under a second of one core
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    choice: embedding.Section
+    embedder: Embedder
+    vectors: VectorSet
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """All that one search reads. It stays usable while the index is written to or rebuilt."""
+
+    columns: Columns
+    keywords: Keywords
+    embedder: Embedder
+    vectors: VectorSet
+
+
+class Index:
+    def __init__(self, folder: Path, graph: Graph, settings: Settings) -> None:
+        self._folder, self._graph = folder, graph
+        self._lock = threading.RLock()  # held by writers; searches take `view` and no lock
+        self._embedding = threading.Lock()
+        self._wanted = settings.section(embedding.Section)
+        self._models: list[Model] = []  # the first answers queries; a second is being filled to replace it
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        stamp = self._read_stamp()
+        try:
+            if (stamp.get("format"), stamp.get("store")) != (FORMAT, graph.store_id):
+                raise Damaged("another format or another graph")
+            self._open(stamp["generation"])
+        except (Damaged, OSError, ValueError, KeyError) as error:
+            if stamp:
+                log.warning("Rebuilding the search index: %s", error)
+            self._open(self._build())
+        choices = [self._wanted]
+        with suppress(ValueError, KeyError):
+            serving = embedding.Section.model_validate(stamp["model"])
+            if _vector_folder(serving) != _vector_folder(self._wanted):
+                choices.insert(0, serving)
+        self._models = [Model(choice, make_embedder(choice), self._open_vectors(choice)) for choice in choices]
+        self._publish()
+        self._write_stamp()
+
+    @property
+    def embedder(self) -> Embedder:
+        """The model whose vectors `vectors` returns."""
+        return self.view.embedder
+
+    @property
+    def pending(self) -> int:
+        """How many items still lack a vector from the configured model."""
+        return int(np.count_nonzero(self._models[-1].vectors.missing(self.view.columns)))
+
+    def catch_up(self) -> None:
+        """Index what the graph holds and the index does not."""
+        with self._lock:
+            if self._rows.last_seq > self._graph.last_seq or self._is_torn:
+                self.rebuild()
+            while batch := items.since(self._graph, self._rows.last_seq, READ_BATCH):
+                self.add(batch)
+
+    def add(self, new: Sequence[Item]) -> None:
+        """Items in rising `seq`. They are found by keyword on return."""
+        with self._lock:
+            if new := [item for item in new if item.seq > self._rows.last_seq]:
+                self._is_torn = True
+                self._keywords.add(self._rows.now.count, new)
+                self._rows.add(new)
+                self._is_torn = False
+                self._publish()
+
+    def remove(self, seqs: Iterable[int]) -> None:
+        with self._lock:
+            rows = np.unique(self._rows.now.find(list(seqs)))
+            if len(rows := rows[rows != NONE]):
+                self._rows.remove(rows)
+                self._keywords.remove(rows)
+
+    def rebuild(self) -> None:
+        """Start again from the graph, leaving no trace of what was removed. Vectors of what remains are kept."""
+        with self._lock:
+            with suppress(RuntimeError, ValueError):
+                self._keywords.close()
+            self._is_torn = True
+            self._open(self._build())
+            for position, model in enumerate(self._models):
+                folder, spare = model.vectors.folder, self._folder / "spare"
+                model.vectors.copy_living(spare, self._rows.now)
+                shutil.rmtree(folder, ignore_errors=True)
+                spare.rename(folder)
+                self._models[position] = replace(model, vectors=self._open_vectors(model.choice))
+            self._publish()
+            self._write_stamp()
+
+    def embed_some(self) -> int:
+        """Embed one short batch, newest first. Returns how many items; 0 when none is left or no model answers."""
+        with self._embedding:
+            done = next(filter(None, map(self._embed, range(len(self._models)))), 0)
+            with self._lock:
+                if len(self._models) > 1 and not self.pending and self._models[1].embedder.available:
+                    del self._models[0]
+                    self._publish()
+                    self._write_stamp()
+            return done
+
+    def vectors(self, seqs: Iterable[int]) -> Vectors:
+        """A unit row for each item's opening passage; zeros where there is none yet."""
+        view = self.view
+        rows = view.columns.find(list(seqs))
+        return view.vectors.openings(rows) if view.vectors.width else np.zeros((len(rows), 384), np.float32)
+
+    def status(self) -> dict[str, Any]:
+        serving, wanted = self._models[0].embedder, self._models[-1].embedder
+        return {
+            "items": int(np.count_nonzero(self.view.columns.alive)),
+            "pending": self.pending,
+            "model": serving.name,
+            "model_available": serving.available,
+            "next_model": wanted.name if wanted is not serving else None,
+            "problem": wanted.problem or serving.problem,
+        }
+
+    def close(self) -> None:
+        with self._lock, suppress(RuntimeError, ValueError):
+            self._keywords.close()
+
+    def _embed(self, position: int) -> int:
+        model, columns = self._models[position], self.view.columns
+        rows = np.flatnonzero(model.vectors.missing(columns))
+        if not len(rows) or not model.embedder.fetch():
+            return 0
+        if len(rows) > EMBED_ITEMS:
+            rows = rows[np.argpartition(-columns.at[rows], EMBED_ITEMS)[:EMBED_ITEMS]]
+        rows = rows[np.argsort(-columns.at[rows])]
+        cost = np.minimum(columns.length[rows], passages.PASSAGE * passages.MOST_EMBEDDED)
+        seqs = columns.seq[rows[np.cumsum(cost) - cost < EMBED_CHARACTERS]].tolist()
+        pieces = [(item.seq, text) for item in items.by_seq(self._graph, seqs) for text in passages.embedded(item)]
+        try:
+            vectors = model.embedder.embed([text for _, text in pieces])
+        except Unavailable:
+            return 0
+        with self._lock:
+            owners = self._rows.now.find([seq for seq, _ in pieces])  # a rebuild may have moved or dropped them
+            if (kept := owners != NONE).any():
+                self._models[position].vectors.add(self._rows.now, owners[kept], vectors[kept])
+            self.remove(set(seqs) - {seq for seq, _ in pieces})
+        return len(seqs)
+
+    def _build(self) -> str:
+        """Write rows and keywords for the whole graph into a new folder, and return its name."""
+        generation = f"terms-{np.random.default_rng().bytes(4).hex()}"
+        (self._folder / generation).mkdir(parents=True)
+        rows = Rows(self._folder / generation / "rows")
+        keywords = Keywords(self._folder / generation / "keywords", rows.now)
+        try:
+            while batch := items.since(self._graph, rows.last_seq, READ_BATCH):
+                keywords.add(rows.now.count, batch)
+                rows.add(batch)
+                progress.report("Indexing", rows.last_seq, self._graph.last_seq)
+        finally:
+            keywords.close()
+        return generation
+
+    def _open(self, generation: str) -> None:
+        if not (self._folder / generation / "rows").exists():
+            raise Damaged("its files are gone")
+        rows = Rows(self._folder / generation / "rows")
+        self._keywords = Keywords(self._folder / generation / "keywords", rows.now)
+        self._rows, self._generation = rows, generation
+        self._is_torn = False  # whether a failed write left keywords and rows out of step
+
+    def _open_vectors(self, choice: embedding.Section) -> VectorSet:
+        folder = self._folder / _vector_folder(choice)
+        try:
+            return VectorSet(folder, self._rows.now)
+        except (OSError, ValueError):
+            shutil.rmtree(folder, ignore_errors=True)
+            return VectorSet(folder, self._rows.now)
+
+    def _publish(self) -> None:
+        for model in self._models:
+            model.vectors.make_room(self._rows.now.count)
+        self.view = View(self._rows.now, self._keywords, self._models[0].embedder, self._models[0].vectors)
+
+    def _read_stamp(self) -> dict[str, Any]:
+        try:
+            return dict(orjson.loads((self._folder / "stamp.json").read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+    def _write_stamp(self) -> None:
+        """Make the present folders the index, and delete all others."""
+        stamp = {
+            "format": FORMAT,
+            "store": self._graph.store_id,
+            "generation": self._generation,
+            "model": self._models[0].choice.model_dump(),
+        }
+        if stamp != self._read_stamp():
+            write_atomically(self._folder / "stamp.json", orjson.dumps(stamp))
+        used = {self._generation, *(model.vectors.folder.name for model in self._models)}
+        for path in self._folder.iterdir():
+            if path.is_dir() and path.name not in used:
+                shutil.rmtree(path, ignore_errors=True)
+
+
+def _vector_folder(choice: embedding.Section) -> str:
+    return f"vectors-{make_id(choice.provider, make_embedder(choice).name)}"

@@ -1,0 +1,141 @@
+"""What ranking needs to know about each item, as columns. An item's position in them is its row."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from soulgraph.graph.episodes import thread_id
+from soulgraph.graph.model import Episode, Item
+from soulgraph.index.files import Damaged, RecordFile, with_room
+
+type Positions = NDArray[np.intp]
+type Mask = NDArray[np.bool_]
+type Scores = NDArray[np.float32]
+
+NONE = -1  # in place of a row
+RECORD = np.dtype(
+    [
+        ("seq", "<i8"),
+        ("at", "<f8"),
+        ("until", "<f8"),
+        *((name, "<i8") for name in ("digest", "session", "thread")),
+        *((name, "<i4") for name in ("project", "branch", "speaker", "kind", "group", "role", "via", "length")),
+        ("delegated", "?"),  # said in a sub-agent's thread
+        ("asks", "?"),  # it ends in a question
+        ("alive", "?"),
+    ]
+)
+_STORED = RECORD.names or ()
+# Derived on opening: the graph's NEXT edges both ways, and the last thing the person said at or before each turn.
+_LINKS = ("previous", "next", "prompt")
+
+
+def digest(text: str | None) -> int:
+    """A number that stands for a text; 0 for none."""
+    if not text:
+        return 0
+    return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+
+@lru_cache(maxsize=4096)
+def code(name: str | None) -> int:
+    """A smaller number, for names of which there are few."""
+    return digest(name) >> 32
+
+
+class Columns:
+    """The rows as they stood at one moment."""
+
+    def __init__(self, columns: dict[str, NDArray[Any]], count: int) -> None:
+        self._columns, self.count = columns, count
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        return self._columns[name][: self.count]
+
+    def find(self, seqs: Sequence[int] | NDArray[Any]) -> Positions:
+        """The row of each sequence number, or NONE."""
+        if not self.count:
+            return np.full(len(seqs), NONE)
+        rows = np.minimum(np.searchsorted(self.seq, seqs), self.count - 1)
+        return np.where(self.seq[rows] == seqs, rows, NONE)
+
+
+class Rows:
+    def __init__(self, path: Path) -> None:
+        self._file = RecordFile(path, RECORD)
+        stored = self._file.mapped()
+        self._columns = {name: stored[name].copy() for name in _STORED}
+        self._columns |= {name: np.full(len(stored), NONE, np.int32) for name in _LINKS}
+        self.now = Columns(self._columns, len(stored))
+        if np.any(np.diff(self.now.seq, prepend=0) <= 0):
+            raise Damaged("rows are out of order")
+        _chain(self.now, np.flatnonzero(self.now.alive & (self.now.thread != 0)))
+
+    @property
+    def last_seq(self) -> int:
+        return int(self.now.seq[-1]) if self.now.count else 0
+
+    def add(self, items: Sequence[Item]) -> None:
+        self.append(np.array([_record(item) for item in items], RECORD))
+
+    def append(self, records: NDArray[Any]) -> None:
+        start, end = self.now.count, self.now.count + len(records)
+        self._file.append(records)
+        self._columns = {name: with_room(column, end, NONE) for name, column in self._columns.items()}
+        for name in _STORED:
+            self._columns[name][start:end] = records[name]
+        self.now = Columns(self._columns, end)
+        self._rechain(records["thread"])
+
+    def remove(self, rows: Positions) -> None:
+        self.now.alive[rows] = False
+        for run in np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1):
+            records = np.zeros(len(run), RECORD)
+            for name in _STORED:
+                records[name] = self._columns[name][run]
+            self._file.write(int(run[0]), records)
+        self._rechain(self.now.thread[rows])
+
+    def _rechain(self, threads: NDArray[Any]) -> None:
+        _chain(self.now, np.flatnonzero(np.isin(self.now.thread, np.unique(threads[threads != 0])) & self.now.alive))
+
+
+def _chain(columns: Columns, rows: Positions) -> None:
+    """Link the turns of whole threads in the graph's order: by time, then by sequence number."""
+    if not len(rows):
+        return
+    rows = rows[np.lexsort((columns.at[rows], columns.thread[rows]))]
+    opens = np.r_[True, columns.thread[rows[1:]] != columns.thread[rows[:-1]]]
+    columns.previous[rows] = np.where(opens, NONE, np.roll(rows, 1))
+    columns.next[rows] = np.where(np.roll(opens, -1), NONE, np.roll(rows, -1))
+    leads = opens | (columns.role[rows] != code("assistant"))
+    columns.prompt[rows] = rows[np.maximum.accumulate(np.where(leads, np.arange(len(rows)), 0))]
+
+
+def _record(item: Item) -> tuple[Any, ...]:
+    said = item if isinstance(item, Episode) else None
+    values = {
+        "seq": item.seq,
+        "at": item.at,
+        "until": np.inf if item.until is None else item.until,
+        "digest": digest(item.text),
+        "session": digest(item.session),
+        "thread": digest(thread_id(said)) if said and said.session else 0,
+        "project": code(item.project_id),
+        "branch": code(said.branch if said else None),
+        "speaker": code(said.speaker.lower() if said and said.speaker else None),
+        "kind": code(item.kind),
+        "group": code(item.group),
+        "role": code(item.role),
+        "via": code(said.via if said else None),
+        "length": len(item.text),
+        "delegated": bool(said and said.thread),
+        "asks": item.text.rstrip().endswith(("?", "？")),
+        "alive": True,
+    }
+    return tuple(values[name] for name in _STORED)

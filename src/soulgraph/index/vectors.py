@@ -1,0 +1,141 @@
+"""The vector half of the index: one model's passage vectors, a byte for each dimension."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import simsimd
+from numpy.typing import NDArray
+
+from soulgraph.index.embedder import Vectors, unit_rows
+from soulgraph.index.files import RecordFile, with_room
+from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores
+
+# Which item a passage belongs to, and what brings its bytes back to unit length. With the digest, a vector stays
+# usable through a rebuild of the rest of the index, and is never taken for another text's.
+OWNER = np.dtype([("seq", "<i8"), ("digest", "<i8"), ("scale", "<f4")])
+EXACT_UP_TO = 4000  # rows; more are first narrowed down by the signs of their dimensions, an eighth of the bytes
+SHORTLIST = 1500  # passages that the signs pass on to be scored exactly
+
+
+class VectorSet:
+    def __init__(self, folder: Path, columns: Columns) -> None:
+        self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+        self._owners = RecordFile(folder / "owners", OWNER)
+        self.width = max((int(path.suffix[1:]) for path in folder.glob("bytes.*")), default=0)
+        self._open_matrices()
+        whole = min(file.count for file in (self._owners, self._bytes, self._signs)) if self.width else 0
+        for file in (self._owners, self._bytes, self._signs) if self.width else (self._owners,):
+            file.cut(whole)
+        self._first = np.zeros(0, np.int32)  # by row: its first passage, and how many it has
+        self._count = np.zeros(0, np.int32)
+        self._row = np.zeros(0, np.int32)  # by passage
+        self._adopt(0, columns)
+
+    def _open_matrices(self) -> None:
+        if self.width:
+            self._bytes = RecordFile(self.folder / f"bytes.{self.width}", ("i1", self.width))
+            self._signs = RecordFile(self.folder / f"signs.{self.width}", ("u1", (self.width + 7) // 8))
+
+    def _adopt(self, start: int, columns: Columns) -> None:
+        """Tie the passages from `start` on to their rows."""
+        owners = self._owners.mapped()
+        new = owners[start:]
+        rows = columns.find(new["seq"])
+        if columns.count:
+            rows[columns.digest[rows] != new["digest"]] = NONE
+        self._row = with_room(self._row, len(owners))
+        self._row[start : len(owners)] = rows
+        if self.width:
+            self._mapped = self._bytes.mapped(), self._signs.mapped(), owners["scale"]
+        self.make_room(columns.count)
+        opens = np.flatnonzero(np.diff(rows, prepend=NONE - 1))
+        counts, known = np.diff(opens, append=len(rows)), rows[opens] != NONE
+        self._first[rows[opens[known]]] = start + opens[known]
+        self._count[rows[opens[known]]] = counts[known]
+
+    def make_room(self, rows: int) -> None:
+        self._first, self._count = with_room(self._first, rows), with_room(self._count, rows)
+
+    def missing(self, columns: Columns) -> Mask:
+        lacking: Mask = columns.alive & (self._count[: columns.count] == 0)
+        return lacking
+
+    def add(self, columns: Columns, rows: Sequence[int] | Positions, vectors: Vectors) -> None:
+        """Store passages, `rows` giving the owner of each. All of a row's passages come together."""
+        if not self.width:
+            self.width = vectors.shape[1]
+            self._open_matrices()
+        quantised, scales = _quantise(vectors)
+        owners = np.zeros(len(vectors), OWNER)
+        owners["seq"], owners["digest"], owners["scale"] = columns.seq[rows], columns.digest[rows], scales
+        start = self._owners.count
+        self._bytes.count = self._signs.count = start  # a write that failed half-way may have left them ahead
+        self._bytes.append(quantised)
+        self._signs.append(np.packbits(vectors > 0, axis=1))
+        self._owners.append(owners)
+        self._adopt(start, columns)
+
+    def openings(self, rows: Positions) -> Vectors:
+        found = np.zeros((len(rows), self.width), np.float32)
+        has = (rows != NONE) & (self._count[rows] > 0) if len(self._count) else np.zeros(len(rows), bool)
+        if has.any():
+            found[has] = unit_rows(self._mapped[0][self._first[rows[has]]].astype(np.float32))
+        return found
+
+    def similarity(self, query: Vectors, rows: Positions) -> Scores:
+        """The cosine of each row's closest passage; NaN for a row that has no vector yet."""
+        scores = np.full(len(rows), np.nan, np.float32)
+        counts = self._count[rows]
+        if counts.any():
+            starts = np.cumsum(counts) - counts
+            passages = np.repeat(self._first[rows] - starts, counts) + np.arange(counts.sum())
+            scores[counts > 0] = np.maximum.reduceat(self._cosines(query, passages), starts[counts > 0])
+        return scores
+
+    def shortlist(self, query: Vectors, allowed: Mask) -> Positions:
+        """Allowed rows among which the nearest to the query are: all of them, when they are few."""
+        if not self.width or np.count_nonzero(allowed) <= EXACT_UP_TO:
+            return np.flatnonzero(allowed) if self.width else np.zeros(0, np.intp)
+        signs = self._mapped[1]
+        distances = np.asarray(simsimd.cdist(np.packbits(query > 0)[None], signs, "hamming", dtype="bin8"))[0]
+        rows = self._row[: len(signs)]
+        permitted = np.append(allowed, False)  # NONE, and rows newer than the mask, land on the last place
+        stride = max(1, len(signs) // 20_000)  # a sample finds the cut-off as well as sorting all would
+        sample = distances[::stride][permitted[np.minimum(rows[::stride], len(allowed))]]
+        wanted = SHORTLIST // stride
+        limit = np.partition(sample, wanted)[wanted] if len(sample) > wanted else np.inf
+        near = np.flatnonzero(distances <= limit)
+        near = near[permitted[np.minimum(rows[near], len(allowed))]]
+        near = near[np.argsort(distances[near], kind="stable")[: 2 * SHORTLIST]]
+        return np.unique(rows[near]).astype(np.intp)
+
+    def copy_living(self, folder: Path, columns: Columns) -> None:
+        """Write a set without the vectors of anything that is not among these rows."""
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        if not (self.width and columns.count):
+            return
+        owners = self._owners.mapped()
+        rows = columns.find(owners["seq"])
+        kept = np.flatnonzero((rows != NONE) & (columns.digest[rows] == owners["digest"]))
+        for file in (self._bytes, self._signs, self._owners):
+            source, target = file.mapped(), RecordFile(folder / file.path.name, file.dtype)
+            for start in range(0, len(kept), 50_000):
+                target.append(source[kept[start : start + 50_000]])
+
+    def _cosines(self, query: Vectors, passages: Positions) -> Scores:
+        matrix, _, scales = self._mapped
+        quantised, scale = _quantise(query[None])
+        dots = np.asarray(simsimd.cdist(quantised, matrix[passages], "dot"))[0]
+        cosines: Scores = (dots * scales[passages] * scale[0]).astype(np.float32)
+        return cosines
+
+
+def _quantise(vectors: Vectors) -> tuple[NDArray[np.int8], NDArray[Any]]:
+    peaks = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
+    quantised = np.rint(vectors * (127 / peaks))
+    return quantised.astype(np.int8), 1 / np.maximum(np.linalg.norm(quantised, axis=1), 1)
