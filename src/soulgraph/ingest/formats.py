@@ -1,22 +1,37 @@
 """Tell a file's format from what it holds."""
 
 import codecs
+import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from soulgraph.config.errors import SoulgraphError
-from soulgraph.ingest import lines
+from soulgraph.ingest import lines, wholes
+from soulgraph.ingest.readers import claude_soul, markdown
 from soulgraph.ingest.readers.base import Broken, Reader, Record
+from soulgraph.ingest.readers.chats import ChatGPT, ClaudeAI
 from soulgraph.ingest.readers.claude_code import ClaudeCode
 from soulgraph.ingest.readers.codex import Codex
+from soulgraph.ingest.readers.gemini import Gemini
 from soulgraph.ingest.readers.history import History
 from soulgraph.ingest.readers.messages import Messages
 
 _OPENING_LINES = 200  # a transcript can start with many records that say nothing of its kind
-_READERS: tuple[type[Reader], ...] = (Codex, History, ClaudeCode, Messages)
+_READERS: tuple[type[Reader], ...] = (
+    Codex,
+    History,
+    ClaudeCode,
+    Gemini,
+    ChatGPT,
+    ClaudeAI,
+    claude_soul.ClaudeSoul,
+    Messages,
+)
+_OPENING_BYTES = 4096
+_ONE_VALUE = re.compile(rb"\[\s*[{\]]|\{[ \t]*[\r\n]")  # an array of objects, or an indented object
+ADVICE = "`soulgraph import --help` lists the formats."
 EXPORT_KEY = "soulgraph_export"
 
 
@@ -31,20 +46,51 @@ class Format:
 
 
 def detect(path: Path) -> Format:
-    problem = None
+    if path.suffix.lower() in markdown.SUFFIXES:
+        return Format(markdown.Markdown, markdown.records)
+    with lines.opened(path) as file:
+        opening = file.read(_OPENING_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
+    if opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise UnknownFormat("it is UTF-16. Save it as UTF-8.")
+    if opening.startswith(b"SQLite format 3\0") and path.name == claude_soul.DATABASE:
+        return Format(claude_soul.ClaudeSoul, claude_soul.rows)
+    if opening.startswith(b"PK\x03\x04"):
+        return _by_first_record(path, wholes.zip_records)
+    if _ONE_VALUE.match(opening) and not lines.is_compressed(path):
+        return _by_first_record(path, wholes.json_records)
+    return _by_lines(path)
+
+
+def _by_first_record(path: Path, records: Callable[[Path], Iterator[Record]]) -> Format:
+    try:
+        first = next(records(path), None)
+    except Broken as error:
+        raise UnknownFormat(str(error)) from None
+    if first is None and records is wholes.json_records:  # an export of no conversations
+        return Format(Messages, records)
+    if reader := _reader_of(first or {}):
+        return Format(reader, records)
+    raise UnknownFormat(f"it is in no format that soulgraph knows. {ADVICE}")
+
+
+def _by_lines(path: Path) -> Format:
+    problem, has_records = "", False
     with lines.opened(path) as file:
         for number, (line, _, _) in enumerate(islice(lines.lines(file), _OPENING_LINES), 1):
-            if number == 1 and line and line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                raise UnknownFormat("it is UTF-16. Save it as UTF-8.")
             try:
-                record = lines.parse(line) or {}
+                record = lines.parse(line)
             except Broken as error:
                 problem = problem or f" (line {number}: {error})"
                 continue
-            if EXPORT_KEY in record:
+            if record and EXPORT_KEY in record:
                 return Format(None)
-            with suppress(StopIteration):
-                return Format(next(reader for reader in _READERS if reader.claims(record)))
-    raise UnknownFormat(
-        f"it is in no format that soulgraph knows{problem or ''}. `soulgraph import --help` lists the formats."
-    )
+            if reader := _reader_of(record or {}):
+                return Format(reader)
+            has_records = has_records or record is not None
+    if not problem and not has_records:  # blank lines only
+        return Format(Messages)
+    raise UnknownFormat(f"it is in no format that soulgraph knows{problem}. {ADVICE}")
+
+
+def _reader_of(record: Record) -> type[Reader] | None:
+    return next((reader for reader in _READERS if reader.claims(record)), None)

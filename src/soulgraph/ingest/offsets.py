@@ -4,7 +4,10 @@ import hashlib
 import os
 import sqlite3
 import threading
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -53,12 +56,14 @@ class Offsets:
                 ("INSERT INTO stamp VALUES (?, ?)", (store, rules)),
             )
 
-    def get(self, path: Path) -> Mark | None:
-        rows = self._run(("SELECT mark FROM marks WHERE path = ?", (bytes(path),)))
-        try:
-            return Mark(**orjson.loads(rows[0][0])) if rows else None
-        except (ValueError, TypeError):
-            return None
+    def get(self, paths: Iterable[Path]) -> dict[Path, Mark]:
+        marks = {}
+        for batch in batched(map(bytes, paths), 500):
+            query = f"SELECT path, mark FROM marks WHERE path IN ({','.join('?' * len(batch))})"
+            for path, mark in self._run((query, batch)):
+                with suppress(ValueError, TypeError):
+                    marks[Path(os.fsdecode(path))] = Mark(**orjson.loads(mark))
+        return marks
 
     def save(self, marks: dict[Path, Mark]) -> None:
         self._run(

@@ -24,15 +24,17 @@ class Outbox:
         self._marks: dict[Path, Mark] = {}
         self._chars = 0
 
-    def put(self, entry: Message | Action) -> None:
+    def put(self, entry: Message | Action) -> bool:
+        """Returns whether this filled a batch, which is then sent."""
         if isinstance(entry, Action):
             if entry.outcome != "unknown" or entry.key not in self._actions:
-                self._actions[entry.key] = entry
+                self._actions[entry.key] = privacy.shortened(entry)
         elif message := privacy.clean_message(entry):
             self._messages.append(message)
             self._chars += len(message.text)
-        if len(self._messages) + len(self._actions) >= _ENTRIES or self._chars >= _CHARS:
+        if is_full := len(self._messages) + len(self._actions) >= _ENTRIES or self._chars >= _CHARS:
             self.flush()
+        return is_full
 
     def mark(self, path: Path, mark: Mark) -> None:
         self._marks[path] = mark

@@ -28,6 +28,12 @@ def branch_of(cwd: str) -> str | None:
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
 
 
+def checkout_of(cwd: str) -> Path | None:
+    """The top of the checkout that holds cwd: in a worktree, the worktree's own."""
+    found = _checkout(cwd)
+    return found[0] if found else None
+
+
 def remote_name(url: str) -> str | None:
     """A git URL as host/owner/name, the same over SSH and HTTPS and free of credentials. None for a local path."""
     match = re.fullmatch(

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
@@ -44,8 +44,12 @@ def is_remembered(home: Home, exclude: Sequence[str], cwd: str | None) -> bool:
     return pauses.paused_since(home) is None and not is_excluded(exclude, places.locate(cwd) if cwd else None, cwd)
 
 
-def was_paused(stretches: Sequence[pauses.Pause], at: float) -> bool:
-    return any(start <= at and (end is None or at <= end) for start, end in stretches)
+def is_withheld(
+    entry: Message | Action, place: Place | None, exclude: Sequence[str], paused: Sequence[pauses.Pause]
+) -> bool:
+    was_paused = any(start <= entry.at and (end is None or entry.at <= end) for start, end in paused)
+    is_document = isinstance(entry, Message) and entry.via == "document"  # not said at any one moment
+    return (was_paused and not is_document) or (bool(exclude) and is_excluded(exclude, place, entry.cwd))
 
 
 def clean_message(message: Message) -> Message | None:
@@ -60,16 +64,23 @@ def clean_message(message: Message) -> Message | None:
     return replace(message, text=text, pasted=pasted)
 
 
+def shortened(action: Action) -> Action:
+    """An action that is small enough to hold, and still has to be cleaned."""
+    if max(len(action.command or ""), len(action.old or ""), len(action.new or "")) < _OVERLAP:
+        return action
+    return _each_text(action, lambda text, length: text[: length + _OVERLAP])
+
+
 def clean_action(action: Action) -> Action:
     if action.path and _SECRET_FILE.search(action.path):
         action = replace(action, old=None, new=None)
+    return _each_text(action, lambda text, length: redact(text[: length + _OVERLAP])[:length])
+
+
+def _each_text(action: Action, change: Callable[[str, int], str]) -> Action:
     return replace(
         action,
-        command=_start(action.command, limits.COMMAND_CHARS),
-        old=_start(action.old, limits.EDIT_CHARS),
-        new=_start(action.new, limits.EDIT_CHARS),
+        command=action.command and change(action.command, limits.COMMAND_CHARS),
+        old=action.old and change(action.old, limits.EDIT_CHARS),
+        new=action.new and change(action.new, limits.EDIT_CHARS),
     )
-
-
-def _start(text: str | None, length: int) -> str | None:
-    return text and redact(text[: length + _OVERLAP])[:length]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,14 @@ class Unreadable(SoulgraphError):
     """A fault of the file, as opposed to one of the store."""
 
 
+@contextmanager
+def file_faults() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, Broken, zstandard.ZstdError) as error:
+        raise Unreadable(getattr(error, "strerror", None) or str(error)) from None
+
+
 class Reading:
     """Iterate over it for the entries. After that, `mark` says where the next pass starts."""
 
@@ -27,24 +36,25 @@ class Reading:
         assert found.reader
         self._path, self._records, self._report = path, found.records, report
         self._resumes = found.reader.appends and not lines.is_compressed(path)
-        stat = path.stat()  # before reading, so that whatever is written meanwhile counts as a change
+        with file_faults():
+            stat = path.stat()  # before reading, so that whatever is written meanwhile counts as a change
+            goes_on = bool(last and self._resumes and _has_only_grown(path, last, stat))
         self.mark = Mark(found.reader.name, stat.st_size, stat.st_mtime_ns)
-        if last and self._resumes and _has_only_grown(path, last, stat):
+        if last and goes_on:
             self.mark = replace(last, size=stat.st_size, changed=stat.st_mtime_ns)
         self.reader: Reader = found.reader(path, dict(self.mark.state), unattended=unattended)
+        self.position = 0  # in the file, where that can be told
         self.good = 0
         self.first_problem = ""
 
     def __iter__(self) -> Iterator[Entry]:
-        try:
+        with file_faults():
             if self._records:
                 for number, record in enumerate(self._records(self._path), 1):
                     yield from self._entries(record, f"record {number}")
             else:
                 yield from self._lines()
             yield from self.reader.rest()
-        except (OSError, Broken, zstandard.ZstdError) as error:
-            raise Unreadable(getattr(error, "strerror", None) or str(error)) from None
 
     def _lines(self) -> Iterator[Entry]:
         offset, number = self.mark.offset, self.mark.line
@@ -53,7 +63,10 @@ class Reading:
             if offset:
                 file.seek(offset)
             for line, size, is_whole in lines.lines(file):
+                if self._resumes and offset >= self.mark.size:  # newer than the pauses that the caller knows of
+                    break
                 offset, number = offset + size, number + 1
+                self.position = min(offset, self.mark.size)
                 try:
                     record = lines.parse(line)
                 except Broken as error:

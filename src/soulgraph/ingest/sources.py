@@ -1,14 +1,24 @@
 """Find the files to read."""
 
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from soulgraph.config.paths import claude_dir, codex_dir
+from soulgraph.ingest.readers import claude_folders, claude_soul, markdown
 
-_SUFFIXES = (".jsonl", ".jsonl.zst", ".ndjson")
-# Other people's code, and what agents keep beside their transcripts.
-_SKIPPED_FOLDERS = frozenset({".git", ".venv", "__pycache__", "node_modules", "site-packages", "tool-results"})
+_SUFFIXES = (".jsonl", ".jsonl.zst", ".ndjson", *markdown.SUFFIXES)
+_JSON_NAME = re.compile(r"(?:conversations|session-|messages).*\.json")  # any other JSON file has to be named
+# Other people's code, and the copies and summaries that agents keep beside their transcripts.
+_SKIPPED = frozenset(
+    {".git", ".trash", ".venv", "venv", "__pycache__", "node_modules", "site-packages", "vendor"}
+    | {"session-memory", "tool-results"}
+)
+_PROMPT_LISTS = ("history.jsonl", "correction-log.jsonl")
+_AGENT_HOMES = (".claude", ".codex", ".gemini")
+_SKIPPED_IN_AGENT_HOME = frozenset({".tmp", "cache", "extensions", "plugins", "skills", "vendor_imports", "worktrees"})
 
 
 def history_paths() -> list[Path]:
@@ -20,11 +30,30 @@ def history_paths() -> list[Path]:
 
 def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
     """The files under a folder that may be in a known format. Links to other folders are not followed."""
-    for parent, folders, names in os.walk(folder, onerror=on_error):
-        folders[:] = [name for name in folders if name not in _SKIPPED_FOLDERS]
-        for name in names:
-            if name.lower().endswith(_SUFFIXES) and not name.startswith("._") and os.path.isfile(f"{parent}/{name}"):
-                yield Path(parent, name)
+    for parent, folders, names in folder.walk(on_error=on_error):
+        skipped = _SKIPPED | _SKIPPED_IN_AGENT_HOME if parent.name in _AGENT_HOMES else _SKIPPED
+        folders[:] = [name for name in folders if name not in skipped]
+        if parent.name == "data" and claude_soul.is_root(parent.parent):
+            folders.clear()
+            wanted = [name for name in names if name in claude_soul.DATA_FILES]
+        else:
+            wanted = [name for name in names if name.lower().endswith(_SUFFIXES) or _JSON_NAME.fullmatch(name)]
+        if parent.name == "files" and claude_soul.is_root(parent.parent):
+            wanted = [name for name in wanted if name not in claude_soul.GENERATED_FILES]
+        yield from (parent / name for name in wanted if not name.startswith("._") and os.path.isfile(parent / name))
+
+
+def in_order(changed: Mapping[Path, float]) -> list[Path]:
+    """Files in the order to read them, given when each last changed: newest first, with two exceptions.
+
+    A fork starts with its parent's records, which belong to whichever is read first, so the older of the two is.
+    Lists of prompts go last: most of their prompts have a fuller copy in a transcript.
+    """
+    families = defaultdict(list)
+    for path in sorted(changed, key=lambda path: (path.name in _PROMPT_LISTS, -changed[path], path)):
+        is_claude = path.suffix == ".jsonl" and path.parent.name.startswith("-") and len(changed) > 1
+        families[(is_claude and claude_folders.opening_field(path, "uuid")) or path].append(path)
+    return [path for family in families.values() for path in reversed(family)]
 
 
 def with_subagents(transcript: Path) -> list[Path]:

@@ -1,13 +1,11 @@
 """Claude Code's transcripts, of sessions and of sub-agents."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from soulgraph.graph.model import Action, Message, Place, Role
 from soulgraph.ingest import pastes, places
-from soulgraph.ingest.readers import claude_tools, prompts
+from soulgraph.ingest.readers import claude_folders, claude_tools, prompts
 from soulgraph.ingest.readers.base import (
     Entry,
     Reader,
@@ -171,8 +169,7 @@ class ClaudeCode(Reader):
         """The agent moves about. Outside any repository, it is still at work on the project where it started."""
         if "start" not in self.state:
             folders = {parent.name for parent in self.path.parents[:3]}  # one is named after where the session began
-            above = map(str, (PurePosixPath(cwd), *PurePosixPath(cwd).parents))
-            self.state["start"] = next((one for one in above if re.sub(r"[^A-Za-z0-9]", "-", one) in folders), cwd)
+            self.state["start"] = claude_folders.named_above(cwd, folders) or cwd
         here = places.locate(cwd)
         return here if here.is_root else places.locate(self.state["start"])
 

@@ -1,4 +1,4 @@
-"""The lists of typed prompts that Claude Code and Codex keep, which outlive their transcripts."""
+"""Claude Code's list of typed prompts, which outlives its transcripts."""
 
 import re
 from collections.abc import Iterator
@@ -12,16 +12,20 @@ _PASTE = re.compile(r"\[(?:Pasted text|\.\.\.Truncated text) #(\d+)(?: \+\d+ lin
 _COMMAND = re.compile(r"(/[\w:.-]+)(?:\s+|$)")  # but not a path, such as /etc/hosts
 
 
+def key_of(session: str | None, at: float, typed: str) -> str:
+    return f"history:{session or at}:{make_id(typed)}"
+
+
 class History(Reader):
     name = "history"
     appends = True
 
     @staticmethod
     def claims(record: Record) -> bool:
-        return {"display", "timestamp"} <= record.keys() or record.keys() == {"session_id", "ts", "text"}
+        return {"display", "timestamp"} <= record.keys()
 
     def read(self, record: Record) -> Iterator[Entry]:
-        typed, via = string(record.get("display") or record.get("text")).strip(), "prompt"
+        typed, via = string(record.get("display")).strip(), "prompt"
         if command := _COMMAND.match(typed):
             typed, via = prompts.command_words(command[1], typed[command.end() :]), "command"
         if not typed or typed.startswith("!") or typed in ("exit", "quit"):
@@ -33,8 +37,8 @@ class History(Reader):
             return f'<pasted_content id="history">{content}</pasted_content id="history">'
 
         text, pasted = pastes.split(prompts.without_additions(_PASTE.sub(expand, typed)))
-        at, cwd = moment(record.get("timestamp") or record.get("ts")), label(record.get("project"))
-        session = label(record.get("sessionId") or record.get("session_id"))
+        at, cwd = moment(record.get("timestamp")), label(record.get("project"))
+        session = label(record.get("sessionId"))
         self.place = places.locate(cwd) if cwd else None
-        key = f"history:{session or at}:{make_id(typed)}"
+        key = key_of(session, at, typed)
         yield Message(key, key, session, self.place, at, "user", text, self.name, via, cwd=cwd, pasted=pasted)

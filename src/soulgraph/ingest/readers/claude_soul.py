@@ -1,0 +1,71 @@
+"""The data files of claude-soul. Its Markdown files are read like any others."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from soulgraph.graph.model import Message, Place, make_id
+from soulgraph.ingest import pastes
+from soulgraph.ingest.readers import history, prompts
+from soulgraph.ingest.readers.base import Broken, Entry, Reader, Record, label, mappings, moment, string
+
+DATABASE = "memory.db"
+DATA_FILES = (DATABASE, "correction-log.jsonl", "frameworks.json", "lessons.json")
+GENERATED_FILES = ("STATE.md", "FRAMEWORKS.md")
+# Rows with a source file, and journal entries with no session, are its index of files that are read directly.
+_QUERIES = (
+    "SELECT content, project, created_at FROM memories WHERE NOT ifnull(archived, 0) AND source_file IS NULL",
+    "SELECT content, project, created_at FROM journal_entries WHERE session_id IS NOT NULL",
+)
+
+
+def is_root(folder: Path) -> bool:
+    with suppress(OSError):
+        return (folder / "files").is_dir() and any((folder / "data" / name).is_file() for name in DATA_FILES)
+    return False
+
+
+def rows(path: Path) -> Iterator[Record]:
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
+            database.row_factory = sqlite3.Row
+            for query in _QUERIES:
+                yield from map(dict, database.execute(query))
+    except sqlite3.Error as error:
+        raise Broken(f"it cannot be read as claude-soul's database ({error}).") from None
+
+
+class ClaudeSoul(Reader):
+    name = "claude-soul"
+
+    @staticmethod
+    def claims(record: Record) -> bool:
+        return any(
+            {*fields} <= record.keys()
+            for fields in (("corrections", "session_id"), ("frameworks", "version"), ("lesson", "id"))
+        )
+
+    def read(self, record: Record) -> Iterator[Entry]:
+        if "content" in record:
+            yield self._note(string(record["content"]), record.get("created_at"), label(record.get("project")))
+        if "lesson" in record:
+            yield self._note(f"{string(record['lesson'])}\n{string(record.get('context'))}", record.get("createdAt"))
+        for framework in mappings(record.get("frameworks")):
+            is_shipped = framework.get("source") == "seed" and not framework.get("evidence")
+            if not is_shipped and framework.get("status") not in ("retired", "merged"):
+                text = f"{string(framework.get('name'))}: {string(framework.get('description'))}"
+                yield self._note(text, framework.get("createdAt"))
+        for n, correction in enumerate(mappings(record.get("corrections"))):
+            typed = prompts.without_additions(string(correction.get("user_msg")))
+            if not prompts.is_notice(typed):
+                # These are prompts of Claude Code's sessions, so they merge with their other copies as its list does.
+                session, at = label(record.get("session_id")), moment(record.get("timestamp")) + n / 1000
+                key, (text, pasted) = history.key_of(session, at, typed), pastes.split(typed)
+                yield Message(key, key, session, None, at, "user", text, history.History.name, pasted=pasted)
+
+    def _note(self, text: str, created: object, project: str | None = None) -> Message:
+        self.place = Place(project) if project else None
+        key = f"claude-soul:{make_id(project or '', text)}"
+        at = moment(created or self.path.stat().st_mtime)
+        return Message(key, key, None, self.place, at, "assistant", text, self.name, via="saved")
