@@ -1,0 +1,109 @@
+"""A principle, and its history."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+from soulgraph.config.times import iso
+from soulgraph.graph.model import Item
+
+type Status = Literal["candidate", "mature", "rule", "deprecated", "rejected"]
+type Scope = Literal["directory", "project", "global"]
+# learned: from what the person said. person: added by hand. agent: recorded through MCP. file: from CLAUDE.md and
+# the like. framework and starter: ways of working that reflection proposed or `init` offered.
+type Origin = Literal["learned", "person", "agent", "file", "framework", "starter"]
+
+LIVE = ("mature", "rule")
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """How a principle stood from `at` on, and why."""
+
+    at: float
+    status: Status
+    confidence: int
+    text: str
+    scope: Scope
+    project_id: str | None
+    directory: str | None
+    reason: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Principle(Item):
+    """`project_id` is None for a global one. `sources` are the episodes that it cites, oldest first."""
+
+    @property
+    def status(self) -> Status:
+        found: Status = self.data["history"][-1]["status"]
+        return found
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in LIVE
+
+    @property
+    def confidence(self) -> int:
+        return int(self.data["history"][-1]["confidence"])
+
+    @property
+    def scope(self) -> Scope:
+        found: Scope = self.data["history"][-1]["scope"]
+        return found
+
+    @property
+    def directory(self) -> str | None:
+        """For directory scope: the folder, relative to the project's root."""
+        found: str | None = self.data["history"][-1]["directory"]
+        return found
+
+    @property
+    def reason(self) -> str:
+        """Why it has its status."""
+        return str(self.data["history"][-1]["reason"])
+
+    @property
+    def origin(self) -> Origin:
+        found: Origin = self.data["origin"]
+        return found
+
+    @property
+    def extra(self) -> dict[str, Any]:
+        """What the feature that added it keeps with it."""
+        return dict(self.data.get("extra", {}))
+
+    @property
+    def history(self) -> list[Change]:
+        return [Change(**change) for change in self.data["history"]]
+
+    def as_of(self, at: float | None) -> Self | None:
+        """As it stood then, in its wording and with its evidence of that time. None if it did not exist."""
+        if at is None:
+            return self
+        history = [change for change in self.data["history"] if change["at"] <= at]
+        if not history:
+            return None
+        cited = sum(said <= at for said in self.data["said_at"])
+        then = history[-1]
+        return replace(
+            self,
+            text=then["text"],
+            at=min(self.at, then["at"]),
+            until=self.until if self.until is not None and self.until <= at else None,
+            project_id=then["project_id"],
+            project=self.project if then["project_id"] == self.project_id else None,
+            sources=self.sources[:cited],
+            evidence=self.evidence[:cited],
+            data={**self.data, "history": history, "said_at": self.data["said_at"][:cited]},
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return Item.to_json(self) | {
+            "status": self.status,
+            "confidence": self.confidence,
+            "scope": self.scope,
+            "directory": self.directory,
+            "origin": self.origin,
+            "reason": self.reason,
+            "since": iso(self.data["history"][0]["at"]),
+        }
