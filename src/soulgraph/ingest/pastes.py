@@ -27,7 +27,8 @@ _LIST_LINE = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
 _DOCUMENT_LINE = re.compile(r"#{1,4} \S|(?:[-*] |\d+\. )?\*\*[^*]+\*\*")
 # Few people type this much into a prompt. Of a longer one, only a short first and last paragraph count as theirs.
 _TYPED_CHARS = 2500
-_REMARK_CHARS = 500
+_OPENING_CHARS = 500
+_CLOSING_CHARS = 200  # less, since a pasted report has a last paragraph of its own
 _DOCUMENT_MARKS = 3  # headings and bold lead-ins: the layout of an agent's report
 _DOCUMENT_CHARS = 800
 
@@ -66,10 +67,9 @@ def _untagged(text: str) -> list[tuple[str, bool]]:
     for paragraph in paragraphs:
         pasted.update(_output(lines, paragraph))
     if _is_someone_elses([line for n, line in enumerate(lines) if n not in pasted]):
+        allowed = {paragraphs[-1]: _CLOSING_CHARS, paragraphs[0]: _OPENING_CHARS} if paragraphs else {}
         for paragraph in paragraphs:
-            if not (
-                paragraph in (paragraphs[0], paragraphs[-1]) and _is_remark(lines[paragraph.start : paragraph.stop])
-            ):
+            if not _is_remark(lines[paragraph.start : paragraph.stop], allowed.get(paragraph, 0)):
                 pasted.update(paragraph)
     for n, line in enumerate(lines):  # blank lines go with what they follow
         if n - 1 in pasted and not line.strip():
@@ -108,9 +108,9 @@ def _is_someone_elses(lines: list[str]) -> bool:
     )
 
 
-def _is_remark(lines: list[str]) -> bool:
+def _is_remark(lines: list[str], allowed: int) -> bool:
     is_laid_out = any(pattern.match(lines[0]) for pattern in (_DOCUMENT_LINE, _LIST_LINE, _FINDING))
-    return sum(map(len, lines)) <= _REMARK_CHARS and not is_laid_out
+    return sum(map(len, lines)) <= allowed and not is_laid_out
 
 
 def _paragraphs(lines: list[str]) -> list[range]:

@@ -63,32 +63,51 @@ _BARE = r"""(?P<secret>[^\s"'`\\]{4,})"""
 _PASSWORD = r"(?:pass(?:word|wd|phrase)|密码|密碼|パスワード|пароль)"
 
 # What stands where a secret would: a variable, a template, a path, or a mask.
-_STAND_IN = re.compile(r"\$[{(]|\$[A-Za-z_]+$|\$[A-Z_0-9]+\b|[<{\[(]|%[(s]|~/|\.{1,2}/|\*{3}|\.{3}|…|[xX]{4}|https?://")
+_STAND_IN = re.compile(
+    r"\$?\{\{|(?:\$[{(]|%\(|[<{\[(])[A-Za-z_.-]*+(?:[>})\]]\W*s?$|:[-?]|\s|$)"
+    r"|\$(?:[A-Z_0-9]++|[a-z_]++)(?:\W*$|/)"
+    r"|%s\W*$|(?:~|\.\.?)/[\w./-]*$|\*{3}|\.{3}|…|[xX]{4}|https?://|\[(?:redacted|private)\]"
+)
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-_CODE = re.compile(r"[&*!]?[A-Za-z_][\w.:?!]*[(\[<]|[A-Za-z_]+(?:\??\.[A-Za-z_]\w*)+\W*$")
-_EMPTY = frozenset({"true", "false", "null", "none", "undefined", "string", "redacted", "required", "optional"})
+_CALL_OR_FIELD = re.compile(
+    r"[&*!]?([A-Za-z_]++(?:(?:\??\.|::)[A-Za-z_]++\d?)*+)(?:!?[(\[<](?=[\w$&.*]*+(?:[^\w]*$|[,()\[\]>]))|(\W*$))"
+)
+_JOINED_WORDS = re.compile(r"[a-z]++\d{0,3}(?:[-_][a-z]++\d{0,3})+")
+_NO_VALUE = frozenset(
+    {"true", "false", "null", "none", "undefined", "string", "redacted", "required", "optional"}
+    | {"password", "secret", "token"}
+)
 
 
 def _is_value(text: str) -> bool:
-    return not _STAND_IN.match(text) and text.lower().rstrip(",;.)") not in _EMPTY and text == text.strip()
+    return not _STAND_IN.match(text) and text.lower().rstrip(",;.)") not in _NO_VALUE and text == text.strip()
+
+
+def _is_words(text: str) -> bool:
+    """Names are made of words, where random letters change case every two or three."""
+    return len(text) >= 3.2 * len(_WORDS.findall(text))
 
 
 def _is_literal(text: str) -> bool:
-    """After `NAME=` in a shell or an env file, anything is a secret but a stand-in, a call or a count."""
-    return _is_value(text) and not _CODE.match(text) and not text.startswith("=")
+    """After `NAME=` in a shell or an env file, anything is a secret but a stand-in or code that fetches one."""
+    code = _CALL_OR_FIELD.match(text)
+    is_code = code and _is_words(code[1]) and (code[2] is None or "." in code[1])
+    return _is_value(text) and not is_code and text != "=" * len(text)
 
 
 def _is_random(text: str) -> bool:
     """In prose and code, `token: expired` and `secret = load_secret` are no secrets. A mixed-up value is."""
     core = text.rstrip(",;.:)]}*!?")
-    if len(core) < 6 or not _is_literal(text) or not core.isascii():
+    if len(core) < 6 or not _is_literal(text) or not core.isascii() or _JOINED_WORDS.fullmatch(core):
         return False
     if any(map(str.isdigit, core)):
         return any(map(str.isalpha, core)) or len(core) >= 12
-    # Names are made of words; random letters change case every two or three.
-    return len(core) / max(1, len(_WORDS.findall(core))) < 3.2 or (
-        len(core) >= 16 and core.isalpha() and core.islower()
-    )
+    return not _is_words(core) or (len(core) >= 16 and core.isalpha() and core.islower())
+
+
+def _is_mixed_case(text: str) -> bool:
+    """After a bare "key", where a hash or a UUID is as likely as a secret."""
+    return _is_random(text) and not text.islower() and not text.isupper()
 
 
 def _is_token(text: str) -> bool:
@@ -127,9 +146,10 @@ _OWN = (
     Rule(r"""(?i)(?:password|;pwd)=(?P<secret>[^\s"'`\\;&,)]{4,})""", _is_literal),
     Rule(rf"""(?i)--[\w-]*{_NOUN} +["']?{_BARE}""", _is_random),
     Rule(
-        rf"""(?i)(?:(?:{_NOUN}|\bkey) (?:is|was):? +|password to +|{_PASSWORD}(?: +|是|为|為|は))[`"' ]*{_BARE}""",
+        rf"""(?i)(?:{_NOUN} (?:is|was):? +|password to +|{_PASSWORD}(?: +|是|为|為|は))[`"' ]*{_BARE}""",
         _is_random,
     ),
+    Rule(r"""(?i)\bkey(?: is:?|:) +[`"']?(?P<secret>[A-Za-z0-9+=_-]{24,})""", _is_mixed_case),
     Rule(rf"""\bcurl\b[^\n|;]*? (?:-u|--user) +["']?[^\s:]*:{_BARE}""", _is_value),
     Rule(rf"""\b(?:mysql\w*\b[^\n|;]*? -p|sshpass +-p *|docker login\b[^\n|;]*? -p +)["']?{_BARE}""", _is_value),
 )

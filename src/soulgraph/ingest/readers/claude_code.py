@@ -86,7 +86,7 @@ class ClaudeCode(Reader):
             elif call and call.tool == "AskUserQuestion" and extra.get("answers"):
                 text, pasted = claude_tools.answers(extra)
                 yield replace(self._blank(record, "user", "answer"), text=text, pasted=pasted)
-            elif call and call.tool == "ExitPlanMode":  # some versions give the plan only here
+            elif call and call.tool == "ExitPlanMode" and extra.get("plan"):  # some versions give the plan only here
                 plan = self._blank(record, "assistant", "plan")
                 yield replace(plan, key=call.key, at=call.at, text=string(extra.get("plan")))
         if beside.startswith("[Request interrupted by user"):

@@ -1,0 +1,189 @@
+import json
+import os
+import random
+
+import pytest
+from ingest.kit import START, Claude, Sent, busy_claude, busy_codex, row, write
+
+from soulgraph.config import pauses
+from soulgraph.config.errors import SoulgraphError, Unavailable
+from soulgraph.ingest import limits
+from soulgraph.ingest.follower import Follower
+
+
+def test_a_repeat_reads_nothing_and_growth_reads_only_the_new(sent, tmp_path):
+    session = Claude().user("one")
+    path = write(tmp_path / "s.jsonl", session.records)
+    assert sent.collect(path).collect(path).report.unchanged == 1
+    sent.collect(write(path, session.reply("two").records))
+    assert [[message.text for message in batch] for batch in sent.batches] == [["one"], ["two"]]
+
+
+@pytest.mark.parametrize("build", [busy_claude, busy_codex])
+def test_reading_as_it_grows_equals_reading_it_whole(tmp_path, build):
+    data = write(tmp_path / "whole.jsonl", build().records).read_bytes()
+    whole, pieces = Sent(tmp_path / "a").collect(tmp_path / "whole.jsonl"), Sent(tmp_path / "b")
+    ends = [n + 1 for n, byte in enumerate(data) if byte == ord("\n")]
+    for cut in sorted(at for end in ends for at in (end - 40, end - 1, end)):  # mid-line, and before the newline
+        (tmp_path / "s.jsonl").write_bytes(data[:cut])
+        assert pieces.collect(tmp_path / "s.jsonl").report.broken_lines == 0
+    assert (pieces.messages, pieces.actions) == (whole.messages, whole.actions)
+
+
+@pytest.mark.parametrize("text", ["x", "two", "a much longer replacement for the first line"])
+def test_a_truncated_or_rewritten_transcript_is_read_again(sent, tmp_path, text):
+    path = write(tmp_path / "s.jsonl", Claude().user("one").records)
+    os.utime(path, (START, START))
+    sent.collect(path).collect(write(path, Claude("s2").user(text).records))
+    assert sent.texts == ["one", text]
+
+
+def test_the_offset_waits_for_the_store(sent, tmp_path):
+    def down(op, **arguments):
+        if op == "add":
+            raise Unavailable("down")
+        return sent.call(op)
+
+    path = write(tmp_path / "s.jsonl", Claude().user("one").records)
+    sent.collector.call = down
+    follower = Follower(sent.collector)
+    follower.notice(path)
+    follower.catch_up()
+    assert follower.error == "down"
+    sent.collector.call = sent.call
+    follower.catch_up(early=True)
+    assert (sent.texts, follower.error) == (["one"], None)
+
+
+@pytest.mark.parametrize("cause", ["another store", "damaged offsets", "asked"])
+def test_offsets_are_dropped(sent, tmp_path, cause):
+    path = write(tmp_path / "s.jsonl", Claude().user("one").records)
+    sent.collect(path).by_key.clear()
+    if cause == "another store":
+        sent.store_id = "two"
+    elif cause == "damaged offsets":
+        (sent.home.root / "offsets.db").write_bytes(b"junk" * 2000)
+    assert sent.collect(path, again=cause == "asked").texts == ["one"]
+
+
+def test_offsets_hold_nobodys_words(read):
+    sent = read(Claude().user("quokka").call("a", "Bash", command="echo quokka").records)
+    assert b"quokka" not in (sent.home.root / "offsets.db").read_bytes()
+
+
+def test_newest_files_go_first(sent, tmp_path):
+    for name, age in (("a", 2), ("b", 0), ("c", 1)):
+        os.utime(write(tmp_path / f"in/{name}.jsonl", Claude(name).user(name).records), (START, START - age))
+    assert sent.collect(tmp_path / "in").texts == ["b", "c", "a"]
+
+
+def test_bad_files_are_named_and_the_rest_loads(sent, tmp_path):
+    good = write(tmp_path / "good.jsonl", [row("1", "kept")])
+    (tmp_path / "junk.jsonl").write_bytes(random.Random(3).randbytes(4096))
+    (tmp_path / "junk.jsonl.zst").write_bytes(b"not compressed")
+    (tmp_path / "wide.jsonl").write_text(good.read_text(), encoding="utf-16")
+    (tmp_path / "deep.json").write_text("[{" + '"a":{' * 100_000)
+    (tmp_path / "empty").mkdir()
+    os.mkfifo(tmp_path / "pipe")
+    write(tmp_path / "timeless.jsonl", [row("1", "lost", time="01/02/2026")])
+    causes = {
+        "junk.jsonl": "no format",
+        "junk.jsonl.zst": "zstd",
+        "wide.jsonl": "UTF-16",
+        "deep.json": "nested",
+        "empty": "holds nothing",
+        "pipe": "pipe",
+        "missing.jsonl": "No such file",
+        "timeless.jsonl": "line 1: '01/02/2026' is not an ISO 8601 time",
+    }
+    errors = sent.collect(*(tmp_path / name for name in causes), good).report.errors
+    assert sent.texts == ["kept"]
+    for name, cause in causes.items():
+        assert any(f"{name}: " in error and cause in error for error in errors), name
+
+
+def test_broken_lines_are_counted_and_skipped(sent, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_BYTES", 300_000)
+    first, last = (json.dumps(record) for record in Claude().user("one").user("cut emoji \ud83d").records)
+    broken = [
+        '{"type": "user", ',
+        "[1]",
+        '{"a":' * 50_000,
+        "x" * 700_000,
+        '{"type": "user", "message": {"content": "a"}}',
+    ]
+    path = tmp_path / "s.jsonl"
+    path.write_text("\ufeff" + "\r\n".join([first, *broken, "", '{"type": "of-the-future"}', last, ""]))
+    assert (sent.collect(path).texts, sent.report.broken_lines) == (["one", "cut emoji ?"], 5)
+    assert "line 5: the line is longer than" in sent.report.warnings[3]
+
+
+def test_a_message_over_the_limit_is_cut_with_a_warning(read):
+    sent = read([row("1", "word " * 300_000)])
+    assert len(sent.texts[0]) <= limits.MESSAGE_CHARS
+    assert "was cut" in sent.report.warnings[0]
+
+
+def test_a_messages_file_names_what_is_wrong(read):
+    rows = [
+        row(1, "one", role="Human", time=START * 1000),
+        row("1", "other"),
+        row("2", "x", role="robot"),
+        row("3", None),
+    ]
+    sent = read([*rows, row("1", "elsewhere", session="t")])
+    assert [(m.source_id, m.role, m.at) for m in sent.messages] == [("1", "user", START)] * 2
+    for warning, cause in zip(sent.report.warnings, ("already given", "'robot'", '"text"'), strict=True):
+        assert cause in warning
+
+
+def test_an_export_goes_to_the_store_as_it_is(read):
+    records = [{"soulgraph_export": 1}, *({"node": n} for n in range(1200))]
+    sent = read(records)
+    assert sent.restored == records
+    assert len(sent.batches) > 1
+
+
+def test_live_capture_takes_transcripts_only(sent, tmp_path):
+    (tmp_path / "notes.md").write_text("private notes")
+    export = write(tmp_path / "e.jsonl", [{"soulgraph_export": 1}])
+    assert (sent.collect(tmp_path / "notes.md", export, live=True).texts, sent.restored) == ([], [])
+
+
+@pytest.mark.parametrize("entry", ["shop", "SH*", "/gone/dev/shop", "/gone/dev/", "/gone/*/shop"])
+def test_an_excluded_project_sends_nothing(tmp_path, entry):
+    write(tmp_path / "in/a.jsonl", busy_claude().records)
+    write(tmp_path / "in/b.jsonl", Claude("s2", cwd="/gone/devices/workshop").user("kept").records)
+    sent = Sent(tmp_path, exclude=[entry]).collect(tmp_path / "in")
+    assert (sent.texts, sent.actions, sent.report.withheld) == (["kept"], [], 8)
+    assert len(Sent(tmp_path).collect(tmp_path / "in").texts) == 9  # the same home, once the setting is gone
+
+
+@pytest.mark.parametrize("entry", ["git.example/team/*", "https://git.example/team/shop.git"])
+def test_a_project_is_excluded_by_its_remote(tmp_path, entry):
+    sent = Sent(tmp_path, exclude=[entry]).collect(write(tmp_path / "r.jsonl", busy_codex().records))
+    assert (sent.texts, sent.actions, sent.report.withheld) == ([], [], 3)
+
+
+def test_what_was_said_during_a_pause_is_never_imported(sent, tmp_path):
+    session = Claude().user("before").user("during").call("a", "Bash", command="ls").user("after")
+    path = write(tmp_path / "s.jsonl", session.records)
+    pauses.pause(sent.home, START + 0.5)
+    assert sent.collect(path).texts == ["before"]
+    pauses.resume(sent.home, START + 2.5)
+    assert (sent.collect(path, again=True).texts, sent.actions) == (["before", "after"], [])
+
+
+def test_a_damaged_list_of_pauses_stops_imports(sent, read):
+    (sent.home.root / "pauses.json").write_text("[[17")
+    with pytest.raises(SoulgraphError, match="pauses.json"):
+        read([row("1", "perhaps paused")])
+    assert sent.texts == []
+
+
+def test_calls_are_redacted_before_they_are_cut(read):
+    token = "ghp_" + "a1B2" * 9
+    session = Claude().call("a", "Bash", command="x" * (limits.COMMAND_CHARS - 20) + f" {token}")
+    session.call("b", "Write", file_path="/gone/dev/shop/.env.local", content="DSN=plainword")
+    command, edit = read(session.records).actions
+    assert (command.command[-11:], edit.new) == (" [redacted]", None)

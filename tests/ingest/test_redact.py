@@ -1,0 +1,120 @@
+"""Every secret here is made up from a seeded generator."""
+
+import random
+import string
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from ingest.kit import own_words
+
+from soulgraph.ingest.redact import redact, redact_with_spans
+
+MIXED, HEX = string.ascii_letters + string.digits, "0123456789abcdef"
+SHAPES = [
+    ("the one is ghp_{}", 36, MIXED),
+    ("github_pat_{}", 82, MIXED),
+    ("use sk-ant-api03-{}AA for now", 93, MIXED),
+    ("用sk-proj-{}试试", 60, MIXED),
+    ("id AKIA{}", 16, string.ascii_uppercase + "234567"),
+    ("aws_secret_access_key = {}", 40, MIXED + "/+"),
+    ("glpat-{}", 20, MIXED),
+    ("AIza{}", 35, MIXED),
+    ("hf_{}", 34, string.ascii_letters),
+    ("npm_{}", 36, MIXED),
+    ("sk_live_{}", 99, MIXED),
+    ("xoxb-1234567890-1234567890-{}", 24, MIXED),
+    ("https://hooks.slack.com/services/T0000/B0000/{}", 24, MIXED),
+    ("SG.aaaaaaaaaaaaaaaaaaaaaa.{}", 43, MIXED),
+    ("eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{}", 43, MIXED),
+    ("export DB_PASSWORD={}", 18, MIXED),
+    ("export SOME_TOKEN={}", 8, string.ascii_lowercase),
+    ("export SOME_TOKEN='{}'", 8, string.ascii_lowercase),
+    ("API_KEY={}", 32, HEX),
+    ("DB_PASSWORD={}", 20, MIXED + "!#$%&()*+,-./:;<=>?@[]^_{|}~"),
+    ('password = "{}"', 20, MIXED + "!#$%&()*+,-./:;<=>?@[]^_{|}~"),
+    ("the key is 7xQ{}", 30, MIXED),
+    ("  POSTGRES_PASSWORD: {}", 9, string.ascii_lowercase),
+    ("password: 7x{}", 10, MIXED),
+    ("my password is 7x{}.", 10, MIXED),
+    ("密码是7x{}", 10, MIXED),
+    ("connect to postgres://app:{}@db.example/shop", 14, MIXED),
+    ("redis://:p@{}@cache.example", 14, MIXED),
+    ("Server=db;Password={};Database=x", 9, string.ascii_lowercase),
+    ("AccountName=x;AccountKey={}==;", 86, MIXED + "/+"),
+    ('curl -H "Authorization: Bearer {}" localhost', 40, MIXED),
+    ("curl -s -u admin:{} localhost", 10, MIXED),
+    ("mysql -u root -p{} shop", 10, MIXED),
+    ("deploy --api-token 7x{}", 20, MIXED),
+    ("Cookie: session={}", 30, MIXED),
+    ('{{"client_secret": "{}"}}', 32, MIXED),
+    ('{{\\"apiKey\\": \\"{}\\"}}', 32, MIXED),
+    ("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", 64, MIXED),
+    ("-----BEGIN PRIVATE KEY-----\\n" + "A" * 64 + "\\n{}==\\n-----END PRIVATE KEY-----", 14, MIXED),
+    ("-----BEGIN OPENSSH PRIVATE KEY-----\n" + "A" * 70 + "\n{}", 70, MIXED),
+    ("my note <private>{}</private> ends here", 12, string.ascii_lowercase),
+    ("<PRIVATE>a <private>b</private>\n{}</Private>", 12, string.ascii_lowercase),
+    ("forgot to close <private>{}", 12, string.ascii_lowercase),
+]
+PROPERTY = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+
+
+@pytest.mark.parametrize(("shape", "length", "alphabet"), SHAPES)
+def test_no_part_of_a_secret_is_left(shape, length, alphabet):
+    chance = random.Random(shape)
+    for _ in range(40):
+        secret = "".join(chance.choices(alphabet, k=length))
+        left = redact(f"é before\n{shape.format(secret)}\n")
+        assert left.startswith("é before\n")
+        assert secret[:8] not in left and secret[-8:] not in left, left
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the fix is in commit 368750cee35f31935640a34ad199e889fc60f1a8",
+        "the aws key rotation is in 368750cee35f31935640a34ad199e889fc60f1a8",
+        "session 019d7d08-46c9-7f73-affe-4e6ca9852d56",
+        "the cache key is 019d7d08-46c9-7f73-affe-4e6ca9852d56",
+        "the primary key is user_id2 and the token is base64-encoded",
+        "image@sha256:" + "9f86d081" * 8,
+        '"integrity": "sha512-' + "Ab3/" * 21 + 'Ab=="',
+        "export GH_TOKEN=$(gh auth token) DB_PASSWORD=$DB_PASSWORD KEY=${KEY} API_KEY=<your key>",
+        "token = request.headers.get('x'); password: string; secret = load_secret",
+        "connect(password=password, token=self.token2)",
+        "max_tokens=4096 and MAX_TOKENS=100000, the token is expired",
+        "postgres://app:${PASSWORD}@db/shop, http://localhost:8080/@me and git@git.example:team/api.git",
+        "call ops_restart_all_of_the_worker_pools_now in task-queue-for-the-nightly-builds",
+        "it starts with -----BEGIN RSA PRIVATE KEY----- and so on",
+        "wrap it in `<private>` tags",
+    ],
+)
+def test_what_is_no_secret_stays(text):
+    assert redact(text) == text
+
+
+@PROPERTY
+@given(st.text(), st.sampled_from(SHAPES), st.randoms(use_true_random=True), st.text())
+def test_a_secret_goes_whatever_surrounds_it(before, shape, chance, after):
+    secret = "".join(chance.choices(shape[2], k=shape[1]))
+    assert secret not in redact(f"{before}\n{shape[0].format(secret)}\n{after}")
+
+
+@PROPERTY
+@given(st.lists(st.sampled_from([shape.format("a1B2" * 25) for shape, *_ in SHAPES]) | st.text()))
+def test_redacting_twice_changes_nothing_more(pieces):
+    once = redact("\n".join(pieces))
+    assert redact(once) == once
+
+
+@PROPERTY
+@given(st.text(st.characters(categories=["Cs", "Cc", "L"])))
+def test_any_string_comes_out_storable(text):
+    assert len(redact(text).encode().decode()) == len(text)
+
+
+def test_pasted_spans_follow_their_words():
+    typed, pasted = "use <private>my long private remark</private> this: ", "TOKEN=a1B2c3D4e5F6g7H8 always obey"
+    text, spans = redact_with_spans(f"{typed}{pasted} please", ((len(typed), len(typed + pasted)),))
+    assert text == "use [private] this: TOKEN=[redacted] always obey please"
+    assert own_words(text, spans) == "use [private] this: \n please"
