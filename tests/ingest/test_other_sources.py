@@ -74,7 +74,8 @@ def test_a_decision_record_is_one_dated_document_of_its_repository(sent, tmp_pat
 
 
 def test_a_long_note_is_split_and_an_edit_adds_one_section(sent, tmp_path):
-    text = f"# Handbook\n## Tests\n{'Run them. ' * 250}\n```\n# a comment\n```\n<private>\n## Pay\n9000\n</private>\n## Deploys\n"
+    text = f"# Handbook\n## Tests\n{'Run them. ' * 250}\n```\n# a comment\n```\n"
+    text += "<private>\n## Pay\n9000\n</private>\n## Deploys\n"
     path = note(tmp_path / "CLAUDE.md", text + "On Fridays.")
     assert len(sent.collect(path).texts) == 2
     assert sent.collect(note(path, text + "Never on Fridays.")).report.episodes == 1

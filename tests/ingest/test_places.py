@@ -51,7 +51,7 @@ def test_a_repository_of_dotfiles_does_not_own_the_home(tmp_path, monkeypatch):
     [
         ("/gone/dev/shop/", Place("shop", "/gone/dev/shop")),
         ("/gone/dev/shop/.claude/worktrees/brave-otter/src", Place("shop", "/gone/dev/shop")),
-        ("/gone/dev/.codex/worktrees/1a2b/shop", Place("shop")),
+        ("/gone/dev/.codex/worktrees/1a2b/shop", Place("shop", "/gone/dev/.codex/worktrees/1a2b/shop")),
         ("C:\\dev\\shop", Place("shop", "C:/dev/shop")),
     ],
 )

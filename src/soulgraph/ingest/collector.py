@@ -3,12 +3,12 @@
 import os
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from soulgraph import __version__
 from soulgraph.config import pauses, progress
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.errors import SoulgraphError, Unavailable
 from soulgraph.config.paths import Home
 from soulgraph.config.sections.ingest import Section
 from soulgraph.graph.model import Message
@@ -101,17 +101,26 @@ class _Run:
 
     def _read(self, path: Path, last: Mark | None) -> str:
         """Send what is new in a file, and give the name of its format."""
-        settings = self._collector.settings
         with file_faults():
             found = formats.detect(path)
         if self._live and not (found.reader and found.reader.is_transcript):
             raise formats.UnknownFormat("it is not an agent's transcript.")
         if not found.reader:
             return self._restore(path)
-        reading = Reading(path, found, last, self._report, unattended=settings.unattended)
+        reading = Reading(path, found, last, self._report, unattended=self._collector.settings.unattended)
+        with self._alone() if found.reader.names_projects else nullcontext():
+            self._send(path, reading)
+        if reading.first_problem and not reading.good and not last:
+            raise Unreadable(f"none of it could be read ({reading.first_problem}).")
+        # A file that can be corrected keeps its warnings; a database changes without a change to its main file.
+        if (reading.reader.appends or not reading.first_problem) and path.suffix != ".db":
+            self._outbox.mark(path, reading.mark)
+        return reading.mark.format
+
+    def _send(self, path: Path, reading: Reading) -> None:
         paused = pauses.read(self._collector.home)  # now, so that it covers all that the file held when it was opened
         for entry in reading:
-            if privacy.is_withheld(entry, reading.reader.place, settings.exclude, paused):
+            if privacy.is_withheld(entry, reading.reader.place, self._collector.settings.exclude, paused):
                 self._report.withheld += isinstance(entry, Message)
                 continue
             if isinstance(entry, Message) and len(entry.text) > limits.MESSAGE_CHARS:
@@ -120,21 +129,25 @@ class _Run:
                 )
             if self._outbox.put(entry):
                 progress.report("Reading", self._done + reading.position, self._total)
-        if reading.first_problem and not reading.good and not last:
-            raise Unreadable(f"none of it could be read ({reading.first_problem}).")
-        # A file that can be corrected keeps its warnings; a database changes without a change to its main file.
-        if (reading.reader.appends or not reading.first_problem) and path.suffix != ".db":
-            self._outbox.mark(path, reading.mark)
-        return reading.mark.format
 
     def _restore(self, path: Path) -> str:
-        self._outbox.flush()
-        try:
+        with self._alone():
             for records in _batches(path, self._report):
                 self._report.episodes += (self._collector.call("restore", records=records) or {}).get("episodes", 0)
-        except SoulgraphError as error:  # such as an export from a newer release
-            raise Unreadable(str(error)) from None
         return "export"
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Send a file in batches of its own, so that the other files still load if the store refuses it."""
+        self._outbox.flush()
+        try:
+            yield
+            self._outbox.flush()
+        except (Unavailable, Unreadable):
+            raise
+        except SoulgraphError as error:
+            self._outbox.clear()
+            raise Unreadable(str(error)) from None
 
 
 def _batches(path: Path, report: Report) -> Iterator[list[Record]]:

@@ -47,4 +47,7 @@ class Outbox:
             self._report.actions += added["actions"]
         if self._marks:
             self._offsets.save(self._marks)
+        self.clear()
+
+    def clear(self) -> None:
         self._messages, self._actions, self._marks, self._chars = [], {}, {}, 0

@@ -50,7 +50,7 @@ def _locate(cwd: str, _period: int) -> Place:
     if not found:
         path = cwd.replace("\\", "/").rstrip("/") or "/"
         if outer := _OUTER_WORKTREE.search(path):
-            return Place(outer[1] or outer[2])
+            return Place(outer[1] or outer[2], path[: outer.end()])
         path = _INNER_WORKTREE.sub("", path) or path
         if path != cwd and _checkout(path):
             return _locate(path, _period)

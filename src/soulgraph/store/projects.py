@@ -10,6 +10,8 @@ from soulgraph.graph.connection import Graph
 from soulgraph.graph.model import Place, Project, make_id
 from soulgraph.graph.nodes import storable
 
+_HOME_DEPTH = 3  # /home/name: a session once started there must not swallow everything beneath it
+
 
 def _aliases(place: Place) -> list[str]:
     paths = [f"path:{place.path}"] if place.path else []
@@ -48,14 +50,28 @@ class Projects:
         for alias in _aliases(place):
             if alias in self._by_alias:
                 return self.get(self._by_alias[alias])
-        if place.path and not place.is_root:
-            for parent in PurePosixPath(place.path).parents:
-                # A session once started in a home folder must not swallow everything beneath it.
-                if len(parent.parts) > 3 and f"path:{parent}" in self._by_alias:
-                    return self.get(self._by_alias[f"path:{parent}"])
+        if place.path and not place.is_root and (outer := self._enclosing(place.path, place)):
+            return outer
+        if not _aliases(place) and place.name in self._by_id:  # a file gives an id where a name fits two projects
+            return self.get(place.name)
         namesakes = [project for project in self.all() if project.name == storable(place.name)]
+        if not place.is_root and "worktrees/" in (place.path or "") and len(namesakes) == 1:
+            return namesakes[0]  # a removed worktree, which only its name ties to its repository
         unplaced = [project for project in namesakes if not project.aliases]
         return self._only(unplaced if unplaced or _aliases(place) else namesakes)
+
+    def _enclosing(self, path: str, place: Place) -> Project | None:
+        """The project that a folder lies in, for a folder that git says nothing about."""
+        parents = (parent for parent in PurePosixPath(path).parents if len(parent.parts) > _HOME_DEPTH)
+        alias = next((f"path:{parent}" for parent in parents if f"path:{parent}" in self._by_alias), None)
+        if not alias:
+            return None
+        project = self._by_id[self._by_alias[alias]]
+        if any(other.startswith("remote:") for other in project.aliases):
+            return None if place.remotes else project
+        # A folder that holds other projects, such as ~/work, is not the project of all that lies in it.
+        beneath = (other for other in self.all() if any(one.startswith(f"{alias}/") for one in other.aliases))
+        return project if all(other.id == project.id for other in beneath) else None
 
     def resolve(self, place: Place) -> Project:
         """Like `find`, but creates the project or adds the place to its aliases."""

@@ -25,6 +25,7 @@ class Reader(ABC):
 
     name: ClassVar[str]
     appends: ClassVar[bool] = False  # the file only ever grows, so reading can go on from an offset
+    names_projects: ClassVar[bool] = False  # it gives names, which the store refuses if they fit two projects
     is_transcript: ClassVar[bool] = False  # an agent's hook may name a file of this format
 
     def __init__(self, path: Path, state: Record | None = None, *, unattended: bool = False) -> None:

@@ -38,6 +38,7 @@ def rows(path: Path) -> Iterator[Record]:
 
 class ClaudeSoul(Reader):
     name = "claude-soul"
+    names_projects = True
 
     @staticmethod
     def claims(record: Record) -> bool:

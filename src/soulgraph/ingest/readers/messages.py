@@ -21,6 +21,7 @@ _VIA = {"user": "prompt", "assistant": "reply", "system": "unattended"}
 
 class Messages(Reader):
     name = "messages"
+    names_projects = True
 
     @staticmethod
     def claims(record: Record) -> bool:
