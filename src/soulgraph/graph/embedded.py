@@ -72,11 +72,9 @@ class EmbeddedDatabase:
 
     def _wait_until_ready(self) -> None:
         while self._process.poll() is None:
-            try:
-                self._client.ping()
+            if self.answers():
                 return
-            except redis.RedisError:  # not listening yet, or still loading
-                time.sleep(0.02)
+            time.sleep(0.02)
         raise SoulgraphError(self._explain(self.log.read_bytes()[self._log_start :].decode(errors="replace")))
 
     def _explain(self, printed: str) -> str:
@@ -86,6 +84,12 @@ class EmbeddedDatabase:
             return f"The database in {self.folder} is damaged. `soulgraph restore` puts back the latest backup."
         last = printed.strip().rpartition("\n")[2]
         return remedy(Machine.here(), printed) or f"The embedded database did not start: {last}. See {self.log}."
+
+    def answers(self) -> bool:
+        try:
+            return bool(self._client.ping())
+        except redis.RedisError:  # not listening, or still loading
+            return False
 
     def wait(self) -> None:
         """Block until the server has exited."""

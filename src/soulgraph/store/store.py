@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import batched
 
 from soulgraph.config import progress
+from soulgraph.config.errors import Unavailable
 from soulgraph.config.paths import Home
 from soulgraph.config.sections import database
 from soulgraph.config.settings import Settings
@@ -32,6 +33,7 @@ class Store:
         self.home, self.settings, self.clock = home, settings, clock
         self.reflecting = threading.RLock()  # held by whatever derives items from episodes, or deletes episodes
         self.listeners: list[Callable[[Sequence[Item]], None]] = []  # told what was written or removed
+        self.closed = False
         self._writing = threading.RLock()
         self._embedding = threading.Lock()
         self._index_is_behind = False
@@ -156,6 +158,8 @@ class Store:
     def writing(self) -> Iterator[None]:
         """Keeps writers apart. A write that failed may still have reached the graph, so the index then catches up."""
         with self._writing:
+            if self.closed:
+                raise Unavailable("The daemon is stopping. Try again.")
             if self._index_is_behind:
                 self.index.catch_up()
                 self._index_is_behind = False
@@ -190,12 +194,13 @@ class Store:
         total = self.index.pending
         while True:
             with self._embedding:
-                if not self.index.embed_some():
+                if self.closed or not self.index.embed_some():
                     return
             total = max(total, self.index.pending)
             progress.report("Embedding", total - self.index.pending, total)
 
     def close(self) -> None:
+        self.closed = True
         with self._writing, self._embedding:
             self._opened.close()
 

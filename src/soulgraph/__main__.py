@@ -1,0 +1,18 @@
+"""The `soulgraph` command."""
+
+import sys
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:  # before click, which is slow and can exit 2
+        from soulgraph.hooks import client
+
+        client.main(sys.argv[2:])
+
+    from soulgraph.cli.main import cli
+
+    cli(prog_name="soulgraph")
+
+
+if __name__ == "__main__":
+    main()

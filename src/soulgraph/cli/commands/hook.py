@@ -1,0 +1,10 @@
+import click
+
+from soulgraph.hooks import client
+
+
+@click.command()
+@click.argument("event")
+def command(event: str) -> None:
+    """Answer a Claude Code hook EVENT, such as UserPromptSubmit: JSON in, JSON out, always exit 0."""
+    client.main([event])

@@ -1,0 +1,12 @@
+import click
+
+from soulgraph.cli.common import json_option, show
+from soulgraph.config.paths import Home
+from soulgraph.daemon import launch
+
+
+@click.command()
+@json_option
+def command(as_json: bool) -> None:
+    """End the daemon and its database. The next hook or command starts them again."""
+    show({"stopped": launch.stop(Home())}, as_json, lambda result: "Stopped." if result["stopped"] else "Not running.")

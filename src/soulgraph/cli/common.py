@@ -1,0 +1,96 @@
+"""What commands share: the call to the daemon, common options, and ways to print."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from typing import Any
+
+import click
+
+from soulgraph.config import progress
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.daemon.client import Client
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+project_option = click.option("--project", help="A project's name or id.")
+as_of_option = click.option("--as-of", metavar="TIME", help="Answer from what had been said by this ISO 8601 time.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
+
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def call(op: str, /, **args: Any) -> Any:
+    """Run an op in the daemon, with a progress bar on a terminal if it reports any."""
+    with _progress_bar():
+        return Client().call(op, **args)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[None]:
+    with ExitStack() as stack:
+        bars: list[Any] = []
+
+        def draw(label: str, done: float, total: float) -> None:
+            if not bars:
+                from rich.console import Console
+                from rich.progress import Progress
+
+                bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+                bars.extend([bar, bar.add_task(label)])
+            bars[0].update(bars[1], description=label, completed=done, total=total)
+
+        if sys.stderr.isatty():
+            stack.enter_context(progress.listening(draw))
+        yield
+
+
+def show[T](value: T, as_json: bool, render: Callable[[T], str | Iterable[str]]) -> None:
+    """Print a result as JSON, or as the text or lines that `render` makes of it."""
+    if as_json:
+        click.echo(json.dumps(value, ensure_ascii=False))
+        return
+    rendered = render(value)
+    for line in [rendered] if isinstance(rendered, str) else rendered:
+        click.echo(line)
+
+
+def plain(text: str) -> str:
+    """Remembered text, unable to send commands to the terminal."""
+    return CONTROL.sub("", text)
+
+
+def one_line(text: str, width: int = 200) -> str:
+    flat = " ".join(plain(text[: 4 * width]).split())
+    return flat if len(flat) <= width else flat[: width - 1] + "…"
+
+
+def local_day(time: str) -> str:
+    return datetime.fromisoformat(time).astimezone().date().isoformat()
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def item_lines(items: Iterable[Mapping[str, Any]], empty: str = "Nothing found.") -> Iterator[str]:
+    """Each item as a dim heading and its text."""
+    shown = False
+    for item in items:
+        heading = [local_day(item["time"]), item["project"], item["role"] or item["kind"], item["id"]]
+        yield click.style(plain("  ".join(filter(None, heading))), dim=True)
+        yield f"  {one_line(item['text'])}"
+        shown = True
+    if not shown:
+        yield empty
+
+
+def confirm(question: str, yes: bool, *, default: bool = False) -> None:
+    """Go on only with the person's consent. Without a terminal, that takes --yes."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise SoulgraphError("Nothing was changed: this needs confirmation. Run it in a terminal, or add --yes.")
+    click.confirm(question, default=default, abort=True, err=True)

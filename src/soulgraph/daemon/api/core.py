@@ -1,0 +1,90 @@
+"""The ops and services that every other feature relies on."""
+
+import os
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from soulgraph import __version__
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.daemon import registry, workers
+from soulgraph.daemon.device import Device
+from soulgraph.daemon.events import HookEvent
+from soulgraph.daemon.hook_events import ask_all
+from soulgraph.daemon.registry import device_op, op, service
+from soulgraph.graph import items
+from soulgraph.graph.connection import FORMAT
+from soulgraph.graph.model import Action, Message, Role
+from soulgraph.store.store import Store
+
+service(workers.keep_embedding)
+service(workers.keep_reflecting)
+
+
+@op
+def add(store: Store, *, messages: list[Message], actions: list[Action] | None = None) -> dict[str, int]:
+    return store.add(messages, actions or ())
+
+
+@op
+def settle(store: Store) -> dict[str, Any]:
+    store.settle()
+    return store.index.status()
+
+
+@op
+def store_id(store: Store) -> str:
+    return store.graph.store_id
+
+
+@op
+def hook(store: Store, *, event: HookEvent) -> list[dict[str, Any]]:
+    return [asdict(reply) for reply in ask_all(registry.HOOKS.get(event.name, ()), store, event)]
+
+
+@op
+def reflect(store: Store) -> dict[str, int]:
+    if failures := workers.reflect(store):
+        raise SoulgraphError(" ".join(f"Reflection failed at {step}: {why}" for step, why in failures.items()))
+    return {f"{kind}s": count for kind, count in items.counts(store.graph).items()}
+
+
+@op
+def episodes(
+    store: Store, *, project: str | None = None, role: Role | None = None, limit: Annotated[int, Field(ge=0)] = 20
+) -> list[dict[str, Any]]:
+    found = items.select(store.graph, "episode", project_id=store.projects.id_of(project), role=role, newest=limit)
+    return [episode.to_json() for episode in found]
+
+
+@op
+def projects(store: Store) -> list[dict[str, Any]]:
+    found = sorted(store.projects.all(), key=lambda project: project.name)
+    return [{"id": p.id, "name": p.name, "paths": p.paths, "isolated": p.isolated} for p in found]
+
+
+@op
+def store_status(store: Store) -> dict[str, Any]:
+    status: dict[str, Any] = {f"{kind}s": count for kind, count in items.counts(store.graph).items()}
+    status |= {
+        "projects": len(store.projects.all()),
+        "format": FORMAT,
+        "database": "embedded" if store.database else store.graph.driver.provider.value,
+        "pids": [os.getpid(), *([store.database.pid] if store.database else [])],
+        "index": store.index.status(),
+        "failed_steps": store.state.get("failed_steps", {}),
+    }
+    for part in registry.status_part:
+        status |= part(store)
+    return status
+
+
+@device_op
+def status(device: Device) -> dict[str, Any]:
+    status = {"version": __version__, "home": str(device.home.root), **device.call("store_status")}
+    if os.getpid() not in status["pids"]:  # the store is on another machine
+        status["pids"] = [os.getpid()]
+    for part in registry.device_status_part:
+        status |= part(device)
+    return status

@@ -1,0 +1,81 @@
+"""The daemon without its socket: a store, a device, and the features plugged into them."""
+
+import functools
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+from pydantic import ConfigDict, ValidationError, validate_call
+
+from soulgraph.config.discover import modules
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.paths import Home
+from soulgraph.config.settings import Settings
+from soulgraph.daemon import registry
+from soulgraph.daemon.device import Device
+from soulgraph.store.store import Store
+
+log = logging.getLogger(__name__)
+
+
+@functools.cache
+def _validated(function: Callable[..., Any]) -> Callable[..., Any]:
+    return validate_call(function, config=ConfigDict(arbitrary_types_allowed=True))
+
+
+def encode(value: Any) -> bytes:
+    """JSON, with items in their public shape."""
+
+    def plain(thing: Any) -> Any:
+        if hasattr(thing, "to_json"):
+            return thing.to_json()
+        return {name: getattr(thing, name) for name in thing.__dataclass_fields__}
+
+    return orjson.dumps(value, plain, orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_SERIALIZE_NUMPY)
+
+
+class App:
+    def __init__(self, home: Home, settings: Settings) -> None:
+        modules("soulgraph.daemon.api")
+        self.stopping = threading.Event()
+        self.store = Store(home, settings)
+        self.device = Device(home, settings, self.call)
+
+    def call(self, op: str, /, **args: Any) -> Any:
+        side: Store | Device
+        if op in registry.device_op:
+            function, side = registry.device_op[op], self.device
+        elif op in registry.op:
+            function, side = registry.op[op], self.store
+        else:
+            raise SoulgraphError(f"The daemon does not know {op[:40]!r}. Run `soulgraph stop`, then try again.")
+        try:
+            return _validated(function)(side, **args)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise SoulgraphError(f"{op}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
+
+    def start_services(self) -> None:
+        for service in registry.service:
+            self._spawn(service, self.store)
+        for device_service in registry.device_service:
+            self._spawn(device_service, self.device)
+
+    def _spawn[T](self, service: Callable[[T, threading.Event], None], side: T) -> None:
+        def run() -> None:
+            while not self.stopping.is_set():
+                try:
+                    return service(side, self.stopping)
+                except Exception:
+                    if not self.stopping.is_set():
+                        log.exception("%s failed, and starts again in a minute", service.__name__)
+                    self.stopping.wait(60)
+            return None
+
+        threading.Thread(target=run, name=service.__name__, daemon=True).start()
+
+    def close(self) -> None:
+        self.stopping.set()
+        self.store.close()

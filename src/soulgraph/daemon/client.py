@@ -1,0 +1,80 @@
+"""Calls to the daemon, which is started when it is not running.
+
+On the socket a request is one line of JSON, `{"op", "args", "version"}`. The answer is any number of
+`{"progress": [label, done, total]}` lines, then `{"result": …}` or `{"error": message, "type": name}`.
+"""
+
+import json
+import socket
+import subprocess
+import time
+from typing import Any, Protocol
+
+from soulgraph import __version__
+from soulgraph.config import errors, progress
+from soulgraph.config.errors import SoulgraphError, Unavailable
+from soulgraph.config.paths import Home
+from soulgraph.daemon import launch
+
+START_SECONDS = 600  # rebuilding the index of a large memory is part of starting
+GREETING_SECONDS = 30  # a live daemon acknowledges a request at once, however long the work then takes
+ATTEMPTS = 4
+
+
+class Call(Protocol):
+    def __call__(self, op: str, /, **args: Any) -> Any: ...
+
+
+class Client:
+    def __init__(self, home: Home | None = None) -> None:
+        self.home = home or Home()
+
+    def call(self, op: str, /, **args: Any) -> Any:
+        """Run an op. Ops can be repeated safely, so one that loses its daemon is sent again to the next."""
+        request = json.dumps({"op": op, "args": args, "version": __version__}).encode() + b"\n"
+        for attempt in range(1, ATTEMPTS + 1):
+            try:
+                with self._connect() as connection:
+                    connection.sendall(request)
+                    return self._answer(connection)
+            except TimeoutError:
+                raise Unavailable("The daemon is hung. Run `soulgraph stop`, then try again.") from None
+            except ConnectionError:
+                time.sleep(0.2 * attempt)
+        raise Unavailable(f"The daemon keeps stopping. Run `soulgraph doctor`, and see {self.home.log}.")
+
+    def _connect(self) -> socket.socket:
+        deadline = time.monotonic() + START_SECONDS
+        started: subprocess.Popen[bytes] | None = None
+        while time.monotonic() < deadline:
+            connection = socket.socket(socket.AF_UNIX)
+            connection.settimeout(GREETING_SECONDS)
+            try:
+                connection.connect(str(self.home.socket()))
+                return connection
+            except OSError:
+                connection.close()
+            if started is None:
+                started = launch.start(self.home)
+            elif started.poll() is not None:
+                if self.home.start_error.exists():
+                    raise SoulgraphError(self.home.start_error.read_text() or "The disk is full. Free some space.")
+                raise ConnectionError
+            time.sleep(0.02)
+        raise Unavailable(f"The daemon did not start in time. Run `soulgraph stop`, and see {self.home.log}.")
+
+    @staticmethod
+    def _answer(connection: socket.socket) -> Any:
+        with connection.makefile("rb") as lines:
+            for line in lines:
+                if not line.endswith(b"\n"):
+                    break
+                connection.settimeout(None)
+                frame = json.loads(line)
+                if "result" in frame:
+                    return frame["result"]
+                if "error" in frame:
+                    raise getattr(errors, frame["type"], SoulgraphError)(frame["error"])
+                if "progress" in frame:
+                    progress.report(*frame["progress"])
+        raise ConnectionError

@@ -1,0 +1,114 @@
+"""The daemon's socket. `daemon.client` describes requests; `hooks.client` describes hook events."""
+
+import errno
+import json
+import logging
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from soulgraph import __version__
+from soulgraph.config import progress
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.paths import Home
+from soulgraph.daemon.app import App, encode
+from soulgraph.daemon.hook_events import answer
+
+LONGEST_REQUEST = 64 * 2**20
+PROGRESS_SECONDS = 0.1
+
+log = logging.getLogger(__name__)
+
+
+class Server:
+    def __init__(self, app: App, home: Home, should_retire: Callable[[str | None], bool]) -> None:
+        """`should_retire` is asked before each op, with the client's version, and after each hook."""
+        self._app, self._home, self._should_retire = app, home, should_retire
+        self._open: set[socket.socket] = set()
+        self._last_request = time.monotonic()
+        path, usual = home.socket(), home.run / "daemon.sock"
+        for stale in (path, usual):
+            stale.unlink(missing_ok=True)
+        self._listener = socket.socket(socket.AF_UNIX)
+        self._listener.bind(str(path))
+        self._listener.listen(256)
+        if path != usual:
+            usual.symlink_to(path)  # hooks look only here
+        threading.Thread(target=self._accept, name="server", daemon=True).start()
+
+    @property
+    def idle_seconds(self) -> float:
+        return 0 if self._open else time.monotonic() - self._last_request
+
+    def close(self) -> None:
+        for path in (self._home.socket(), self._home.run / "daemon.sock"):
+            path.unlink(missing_ok=True)
+
+    def _accept(self) -> None:
+        while True:
+            try:
+                connection, _ = self._listener.accept()
+            except OSError:  # out of descriptors, for the moment
+                time.sleep(0.1)
+                continue
+            self._open.add(connection)
+            threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
+
+    def _serve(self, connection: socket.socket) -> None:
+        try:
+            with connection, connection.makefile("rb") as incoming:
+                line = incoming.readline(LONGEST_REQUEST)
+                if line.startswith(b"hook "):
+                    _, event, entrypoint = line.decode(errors="replace").rstrip("\n").split(" ", 2)
+                    connection.sendall(answer(self._app.device, event, entrypoint, incoming.read(LONGEST_REQUEST)))
+                    self._should_retire(None)
+                elif line:
+                    self._run(connection, line)
+        except ConnectionError:
+            pass  # the client gave up
+        except Exception:
+            log.exception("A request failed")
+        finally:
+            self._open.discard(connection)
+            self._last_request = time.monotonic()
+
+    def _run(self, connection: socket.socket, line: bytes) -> None:
+        last_report = 0.0
+
+        def send(frame: dict[str, Any]) -> None:
+            connection.sendall(encode(frame) + b"\n")
+
+        def report(label: str, done: float, total: float) -> None:
+            nonlocal last_report
+            if done >= total or time.monotonic() - last_report > PROGRESS_SECONDS:
+                last_report = time.monotonic()
+                with suppress(ConnectionError):  # the work goes on without its audience
+                    send({"progress": [label, done, total]})
+
+        try:
+            if not line.endswith(b"\n"):
+                raise SoulgraphError(f"A request may be {LONGEST_REQUEST >> 20} MB at most. Send it in parts.")
+            request = json.loads(line)
+            if self._should_retire(request.get("version", __version__)):
+                return  # the client sends it again, to this daemon's successor
+            send({"accepted": True})
+            with progress.listening(report):
+                send({"result": self._app.call(request["op"], **request["args"])})
+        except ConnectionError:
+            raise
+        except Exception as error:
+            database = self._app.store.database
+            if self._app.stopping.wait(0.5 if database and not database.answers() else 0):
+                return
+            send({"error": self._explain(error), "type": type(error).__name__})
+
+    def _explain(self, error: Exception) -> str:
+        if isinstance(error, SoulgraphError):
+            return str(error)
+        if getattr(error, "errno", None) == errno.ENOSPC or "No space left" in str(error):
+            return f"The disk that holds {self._home.root} is full. Free some space, then try again."
+        log.error("An op failed", exc_info=error)
+        return f"soulgraph failed unexpectedly ({type(error).__name__}). The details are in {self._home.log}."

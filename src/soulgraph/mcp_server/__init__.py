@@ -1,0 +1,1 @@
+"""The MCP server: a client of the daemon, like the command line."""

@@ -1,0 +1,72 @@
+"""Every test runs in scratch homes, against the real database and the real embedding model."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+# Only the model cache is shared with the machine, so that the model is downloaded once.
+os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
+for name in list(os.environ):
+    if name.startswith(("SOULGRAPH_", "CLAUDE", "CODEX", "ANTHROPIC", "OPENAI")) and name != "SOULGRAPH_TEST_CLAUDE":
+        del os.environ[name]
+
+from support.product import Product, scratch_environment  # noqa: E402
+
+_outside_any_test = tempfile.TemporaryDirectory(prefix="sg")
+os.environ.update(scratch_environment(Path(_outside_any_test.name)))
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def scratch(monkeypatch):
+    """This test's HOME. It holds soulgraph's, Claude Code's and Codex's folders."""
+    folder = Path(tempfile.mkdtemp(prefix="sg")).resolve()
+    for name, value in scratch_environment(folder).items():
+        monkeypatch.setenv(name, value)
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def open_app(scratch):
+    """Opens the daemon's insides in this process, with dotted settings: `open_app({"recall.limit": 3})`.
+
+    Opening again closes the earlier one, like a restart. No background work runs: call the op `reflect`.
+    """
+    from support.app import LocalApp
+
+    opened = []
+
+    def open_with(settings=None):
+        while opened:
+            opened.pop().close()
+        opened.append(LocalApp(settings or {}))
+        return opened[0]
+
+    yield open_with
+    while opened:
+        opened.pop().close()
+
+
+@pytest.fixture
+def app(open_app):
+    return open_app()
+
+
+@pytest.fixture
+def store(app):
+    return app.store
+
+
+@pytest.fixture
+def product(scratch):
+    """The installed command, with a real daemon."""
+    product = Product(scratch)
+    yield product
+    product.stop()
