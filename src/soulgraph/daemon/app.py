@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 @functools.cache
 def _validated(function: Callable[..., Any]) -> Callable[..., Any]:
-    return validate_call(function, config=ConfigDict(arbitrary_types_allowed=True))
+    return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)
 
 
 def encode(value: Any) -> bytes:

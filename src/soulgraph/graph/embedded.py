@@ -4,9 +4,11 @@ import os
 import subprocess
 import time
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 from soulgraph.config import locks
 from soulgraph.config.errors import SoulgraphError, Unavailable
@@ -22,7 +24,7 @@ class EmbeddedDatabase:
         self.folder = folder
         self.socket = socket
         self.log = folder / "server.log"
-        self._client = redis.Redis(unix_socket_path=str(socket), socket_timeout=60, retry=None)
+        self._client = redis.Redis(unix_socket_path=str(socket), socket_timeout=60, retry=Retry(NoBackoff(), 0))
         self._process = self._start()
         self.pid = self._process.pid
         self._wait_until_ready()
@@ -107,7 +109,7 @@ class EmbeddedDatabase:
         self._client.config_set("hz", 50)  # the server notices a finished rewrite on its next tick
         try:
             while True:
-                state = cast(dict[str, Any], self._client.info("persistence"))
+                state = self._client.info("persistence")
                 if not state["aof_rewrite_in_progress"] and not state["aof_rewrite_scheduled"]:
                     return state
                 time.sleep(0.02)
