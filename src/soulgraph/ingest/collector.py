@@ -108,8 +108,9 @@ class _Run:
         if not found.reader:
             return self._restore(path)
         reading = Reading(path, found, last, self._report, unattended=self._collector.settings.unattended)
+        paused = pauses.read(self._collector.home)  # now, so that it covers all that the file held when it was opened
         with self._alone() if found.reader.names_projects else nullcontext():
-            self._send(path, reading)
+            self._send(path, reading, paused)
         if reading.first_problem and not reading.good and not last:
             raise Unreadable(f"none of it could be read ({reading.first_problem}).")
         # A file that can be corrected keeps its warnings; a database changes without a change to its main file.
@@ -117,8 +118,7 @@ class _Run:
             self._outbox.mark(path, reading.mark)
         return reading.mark.format
 
-    def _send(self, path: Path, reading: Reading) -> None:
-        paused = pauses.read(self._collector.home)  # now, so that it covers all that the file held when it was opened
+    def _send(self, path: Path, reading: Reading, paused: list[pauses.Pause]) -> None:
         for entry in reading:
             if privacy.is_withheld(entry, reading.reader.place, self._collector.settings.exclude, paused):
                 self._report.withheld += isinstance(entry, Message)

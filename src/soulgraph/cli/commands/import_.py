@@ -1,0 +1,48 @@
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from soulgraph.cli.common import call, count, json_option, plain, show
+
+
+def _lines(report: dict[str, Any]) -> Iterator[str]:
+    if report["files"]:
+        formats = ", ".join(f"{number:,} {name}" for name, number in report["formats"].items())
+        yield f"Added {count(report['episodes'], 'episode')} from {count(report['files'], 'file')} ({formats})."
+    elif not report["errors"]:
+        yield "Found no Claude Code or Codex history on this device. To import something else, give its path."
+    for field, noun, what in (
+        ("unchanged", "file", "had nothing new"),
+        ("withheld", "message", "left out, by `exclude` or a pause"),
+        ("broken_lines", "broken line", "skipped"),
+        ("skipped", "file", "in no known format skipped"),
+    ):
+        if report[field]:
+            yield f"{count(report[field], noun)} {what}."
+
+
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--again", is_flag=True, help="Read files that were read before, too. Nothing is stored twice.")
+@json_option
+def command(paths: tuple[str, ...], again: bool, as_json: bool) -> None:
+    """Import files or folders; with no PATH, this device's Claude Code and Codex history.
+
+    \b
+    Formats are told by their content:
+      Claude Code transcripts and history.jsonl, Codex rollouts, Gemini CLI sessions
+      ChatGPT and claude.ai exports (the zip, or conversations.json)
+      Markdown: notes, decision records, CLAUDE.md, Claude Code's memory files
+      a claude-soul folder, a file from `soulgraph export`
+      JSON Lines of {"id", "session", "project", "time", "role", "text"}
+    """
+    if "" in paths:  # an unset shell variable, which must not come to mean the whole working directory
+        raise click.UsageError("A PATH is empty.")
+    report = call("import", paths=[os.path.abspath(path) for path in paths], again=again)
+    for warning in report["warnings"]:
+        click.echo(plain(f"Warning: {warning}"), err=True)
+    show(report, as_json, _lines)
+    if report["errors"]:
+        raise click.ClickException(plain("\n".join(report["errors"])))

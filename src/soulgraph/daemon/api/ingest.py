@@ -1,0 +1,63 @@
+"""Imports and live capture."""
+
+import threading
+from pathlib import Path
+from typing import Any
+
+from soulgraph.config import pauses
+from soulgraph.config.sections.ingest import Section
+from soulgraph.config.times import iso
+from soulgraph.daemon.device import Device
+from soulgraph.daemon.events import HookEvent
+from soulgraph.daemon.registry import device_hook, device_op, device_service, device_status_part
+from soulgraph.ingest.collector import Collector
+from soulgraph.ingest.follower import SECOND_LOOKS, Follower
+from soulgraph.ingest.redact import redact
+from soulgraph.ingest.sources import history_paths
+
+AFTER_RECALL = 0.3  # seconds; a prompt's own recall goes first
+
+
+def _collector(device: Device) -> Collector:
+    return Collector(device.home, device.settings.section(Section), device.call)
+
+
+def _follower(device: Device) -> Follower:
+    return Follower(device.part(_collector))
+
+
+@device_op
+def import_(device: Device, *, paths: list[Path], wait: bool = True, again: bool = False) -> dict[str, Any]:
+    """Takes absolute paths; none means this device's history. Without `wait`, vectors follow in the background."""
+    report = device.part(_collector).collect(paths or history_paths(), again=again)
+    if wait:
+        device.call("settle")
+    return report.to_json()
+
+
+@device_op
+def capture_now(device: Device) -> None:
+    """Returns once all that hooks have reported so far is stored."""
+    device.part(_follower).catch_up(early=True)
+
+
+@device_hook("SessionStart", "UserPromptSubmit", "Stop", "SubagentStop", "PreCompact", "SessionEnd", order=10)
+def capture(device: Device, event: HookEvent) -> None:
+    transcript = Path(event.text("transcript_path"))
+    if transcript.is_absolute():
+        is_start = event.name in ("SessionStart", "UserPromptSubmit")
+        device.part(_follower).notice(transcript, (AFTER_RECALL,) if is_start else (0.0, *SECOND_LOOKS))
+
+
+@device_service
+def keep_capturing(device: Device, stopping: threading.Event) -> None:
+    redact("")  # loads the rules, which the first prompt would otherwise wait for
+    follower = device.part(_follower)
+    follower.sweep()
+    follower.run(stopping)
+
+
+@device_status_part
+def capture_status(device: Device) -> dict[str, Any]:
+    since = pauses.paused_since(device.home)
+    return {"paused_since": since and iso(since), "capture_error": device.part(_follower).error}
