@@ -1,0 +1,79 @@
+"""One tool call, as guards and triggers see it: the commands it runs and the edits it makes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from soulgraph.graph.model import Action
+from soulgraph.guards.branches import branches
+from soulgraph.guards.edits import Edit, edits_by
+from soulgraph.guards.shell import Command, parse, resolve
+
+EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What is known of the place where a call is made. This one reads no files, which suits history."""
+
+    roots: Sequence[str] = ()  # the project's checkouts
+    branch: str | None = None
+    home: str | None = None
+
+    def inside(self, path: str) -> str | None:
+        """The path from the root of its checkout, or None if it is outside the project."""
+        for root in sorted(self.roots, key=len, reverse=True):
+            if f"{path}/".startswith(f"{root.rstrip('/')}/"):
+                return path[len(root) :].lstrip("/")
+        return None
+
+    def branch_at(self, folder: str) -> str | None:
+        return self.branch if self.inside(folder) is not None else None
+
+    def read(self, path: str) -> str:
+        """What a file holds before it is replaced."""
+        return ""
+
+
+@dataclass(frozen=True)
+class Call:
+    scene: Scene
+    line: str = ""
+    commands: Sequence[Command] = ()
+    edits: Sequence[Edit] = ()
+    passed: bool = True  # an outcome that is not known counts for the agent
+
+    @cached_property
+    def branches(self) -> list[set[str]]:
+        return branches(self.commands, self.scene.branch_at)
+
+
+def from_tool(tool: str, given: Mapping[str, Any], cwd: str | None, scene: Scene, passed: bool = True) -> Call:
+    """A call from a hook's `tool_name` and `tool_input`."""
+    if tool == "Bash":
+        line = _text(given, "command")
+        commands = parse(line, cwd, scene.home)
+        return Call(scene, line, commands, [edit for command in commands for edit in edits_by(command)], passed)
+    name = _text(given, "file_path") or _text(given, "notebook_path")
+    path = name if name.startswith("/") and "$" in name else resolve(cwd, name)  # `$id.tsx` is a file's name here
+    if tool not in EDITING_TOOLS or not name or not path:
+        return Call(scene)
+    if tool == "Write":
+        return Call(scene, edits=[Edit(path, _text(given, "content"), None)])
+    listed = given.get("edits")
+    changes = [change for change in listed if isinstance(change, dict)] if isinstance(listed, list) else [given]
+    edits = [Edit(path, _text(c, "new_string") or _text(c, "new_source"), _text(c, "old_string")) for c in changes]
+    return Call(scene, edits=edits)
+
+
+def from_action(action: Action, scene: Scene) -> Call:
+    given = {"command": action.command, "file_path": action.path, "old_string": action.old}
+    given |= {"new_string": action.new, "content": action.new}
+    cwd = action.cwd or next(iter(scene.roots), None)
+    return from_tool(action.tool, given, cwd, scene, action.outcome in ("ok", "unknown"))
+
+
+def _text(given: Mapping[str, Any], name: str) -> str:
+    value = given.get(name)
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,173 @@
+"""Matches a command against a pattern such as `git push --force`, whichever way the command spells it."""
+
+import functools
+import re
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from soulgraph.guards.shell import Command
+from soulgraph.guards.wrappers import Words, program_of
+
+# Options whose next word is their value, and so neither a sub-command nor an option.
+_VALUED_ANYWHERE = "--message --body --title --grep --search --format --author --output --config"
+_VALUED = {
+    "cargo": "--manifest-path -p --package",
+    "docker": "--context -H --host --file --project-name --profile",
+    "docker compose": "-f -p --env-file",
+    "gh": "-R --repo -b -t -q --jq --json",
+    "git": "-C -c --git-dir --work-tree",
+    "git commit": "-m -F --file --fixup",
+    "git log": "-S -G -n",
+    "git merge": "-m -X",
+    "git push": "-o --push-option --repo",
+    "git stash": "-m",
+    "git tag": "-m",
+    "go": "-C",
+    "helm": "-n --namespace --kube-context",
+    "kubectl": "-n --namespace --context --kubeconfig",
+    "make": "-C -f",
+    "npm": "--prefix -C -w --workspace --registry",
+    "pnpm": "--filter -F -C --dir",
+    "uv": "--directory --project",
+    "uv run": "--with --python -p --group --extra --package --env-file",
+    "yarn": "--cwd",
+}
+# Other spellings, by the words that come before them.
+_SPELLINGS = {
+    "bun": {"i": "install", "a": "add"},
+    "gh pr": {"new": "create"},
+    "git add": {"--all": "-A"},
+    "git clean": {"--force": "-f"},
+    "git commit": {"-n": "--no-verify", "--all": "-a"},
+    "git push": {"-f": "--force", "-n": "--dry-run", "-d": "--delete"},
+    "git rebase": {"--interactive": "-i"},
+    "npm": {"i": "install", "in": "install", "add": "install", "t": "test", "rm": "uninstall", "--global": "-g"},
+    "pnpm": {"i": "install", "t": "test", "rm": "remove", "--global": "-g"},
+    "rm": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
+    "sed": {"--in-place": "-i"},
+}
+_TASKS = "npm|pnpm|yarn|bun|deno|make|just|task|turbo|nx|rake|mise|go|cargo|dotnet|mix|swift|mvn|gradle|gradlew"
+# Patterns that stand for the usual commands of a kind.
+KINDS = {
+    "<tests>": (
+        f"{_TASKS} test*",
+        "bun|mise run test*",
+        "pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|gotestsum",
+        "playwright|rails test",
+        "cargo nextest",
+    ),
+    "<lint>": (
+        f"{_TASKS} lint*|clippy|vet",
+        "bun|mise run lint*",
+        "eslint|biome|ruff|flake8|pylint|golangci-lint|rubocop|swiftlint|pre-commit",
+    ),
+    "<types>": (f"{_TASKS} typecheck*|type-check*", "bun|mise run typecheck*", "tsc|vue-tsc|mypy|pyright|ty"),
+    "<build>": (f"{_TASKS} build*", "bun|mise run build*", "vite|next build", "xcodebuild", "tsc"),
+}
+_SCRIPT_RUNNERS = frozenset({"npm", "pnpm", "yarn"})  # `pnpm run test` is `pnpm test`
+_LONG_WITH_ONE_DASH = frozenset({"find", "go", "terraform", "tofu", "java", "xcodebuild"})
+_HARMLESS = frozenset({"--help", "--version", "--dry-run"})
+_TAKES_A_LIST = frozenset({"install", "add"})  # any of the words after these may be the one that is meant
+_VERSIONED = re.compile(r"(python|pip)[\d.]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Invocation:
+    """A command's words sorted into operands and options, each in one spelling."""
+
+    program: str
+    operands: Words
+    options: frozenset[str]
+
+
+@functools.lru_cache(maxsize=2048)
+def invocation(words: Words) -> Invocation:
+    program = program_of(words)
+    operands: list[str] = []
+    options: set[str] = set()
+    rest = iter(words[1:])
+    for word in rest:
+        contexts = (program, " ".join([program, *operands[:1]]))
+        spellings = _SPELLINGS.get(contexts[0], {}) | _SPELLINGS.get(contexts[1], {})
+        if word == "--":
+            operands += rest
+        elif not word.startswith("-") or word == "-":
+            if operands or program not in _SCRIPT_RUNNERS or word not in ("run", "run-script"):
+                operands.append(spellings.get(word, word) if len(operands) < 2 else word)
+        else:
+            valued = " ".join([_VALUED_ANYWHERE, *(_VALUED.get(context, "") for context in contexts)]).split()
+            for name, value in _options(word, valued, program):
+                options.add(spellings.get(name, name))
+                if value or name in valued:
+                    options.add(f"{name}={value or next(rest, '')}")
+    if program == "git" and operands[:1] == ["push"] and any(word.startswith("+") for word in operands):
+        options.add("--force")
+    return Invocation(program, tuple(operands), frozenset(options))
+
+
+def _options(word: str, valued: list[str], program: str) -> list[tuple[str, str]]:
+    """Each option in the word, with the value that is attached to it."""
+    if word.startswith("--") or program in _LONG_WITH_ONE_DASH or "|" in word:
+        name, _, value = word.partition("=")
+        return [(name, value)]
+    found = []
+    for position, letter in enumerate(word[1:], 2):
+        if f"-{letter}" in valued:
+            return [*found, (f"-{letter}", word[position:])]
+        found.append((f"-{letter}", ""))
+    return found
+
+
+@functools.lru_cache(maxsize=2048)
+def _pattern(text: str) -> tuple[Invocation, ...]:
+    """The pattern once for each choice of program and sub-command, since spellings depend on those."""
+    if text in KINDS:
+        return tuple(wanted for pattern in KINDS[text] for wanted in _pattern(pattern))
+    program, *rest = shlex.split(text)
+    seconds = [[choice] for choice in rest[0].split("|")] if rest else [[]]
+    return tuple(invocation((name, *second, *rest[1:])) for name in program.split("|") for second in seconds)
+
+
+def matches(command: Command, patterns: Iterable[str]) -> bool:
+    """Whether the command does what one of the patterns names. Asking for help or a dry run does not."""
+    seen = invocation(command.words)
+    return any(
+        _fits(seen, wanted) and not (seen.options - wanted.options) & _HARMLESS
+        for pattern in patterns
+        for wanted in _pattern(pattern)
+    )
+
+
+def excused(command: Command | None, patterns: Iterable[str]) -> bool:
+    """Whether the command, or one that starts it, matches: `uv run` excuses the `pytest` in `uv run pytest`."""
+    while command and not matches(command, patterns):
+        command = command.runner
+    return command is not None
+
+
+def _fits(seen: Invocation, wanted: Invocation) -> bool:
+    if not _like(seen.program, wanted.program):
+        versioned = _VERSIONED.fullmatch(seen.program)
+        if not versioned or not (wanted.program == versioned[1] or seen.program.startswith(wanted.program + ".")):
+            return False
+    if not all(any(_like(option, choices) for option in seen.options) for choices in wanted.options):
+        return False
+    rest, anywhere = list(seen.operands), False
+    for choices in wanted.operands:
+        # A plain word is a sub-command and must come next. A file may be any of the operands.
+        reach = len(rest) if anywhere or re.search(r"[./*]", choices) else 1
+        position = next((n for n, word in enumerate(rest[:reach]) if _like(word, choices)), None)
+        if position is None:
+            return False
+        anywhere = anywhere or rest[position] in _TAKES_A_LIST
+        del rest[: position + 1]
+    return True
+
+
+def _like(word: str, choices: str) -> bool:
+    if word == choices:
+        return True
+    word = word.removeprefix("./") or "."
+    return any(fnmatchcase(word, choice.removeprefix("./")) for choice in choices.split("|"))

@@ -1,0 +1,75 @@
+"""Changes to files, whether an editing tool or a shell command makes them."""
+
+import functools
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pathspec import GitIgnoreSpec
+
+from soulgraph.graph.nodes import storable
+from soulgraph.guards.commands import invocation
+from soulgraph.guards.form import expression
+from soulgraph.guards.shell import Command, resolve
+
+# Output of any other program is taken for a generator's, which is how generated files are meant to change.
+_WRITES_BY_HAND = frozenset({"echo", "printf", "cat", "sed", "awk", ":"})
+_STRINGS = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+_HASH_LANGUAGES = frozenset({".py", ".pyi", ".rb", ".sh", ".bash", ".zsh", ".pl", ".r", ".ex", ".exs", ".yml", ".yaml"})
+_NOT_CODE_HASH = re.compile(rf'"""[\s\S]*?(?:"""|\Z)|\'\'\'[\s\S]*?(?:\'\'\'|\Z)|{_STRINGS}|#.*')
+# The last choice is a line inside a block comment, since an edit may start in the middle of one.
+_NOT_CODE_SLASH = re.compile(rf"/\*[\s\S]*?(?:\*/|\Z)|//.*|{_STRINGS}|`(?:\\.|[^`\\])*`|^[ \t]*\* .*", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    path: str  # from the root of the file system
+    new: str = ""
+    old: str | None = ""  # None when the whole file is replaced
+
+
+def edits_by(command: Command) -> Iterator[Edit]:
+    """The files that a shell command changes by hand, with the text written where the line shows it."""
+    seen = invocation(command.words)
+    targets = list(command.outputs) if command.program in _WRITES_BY_HAND else []
+    if command.program == "tee" or (command.program == "rm" and "-r" not in seen.options):
+        targets += seen.operands
+    elif command.program in ("sed", "perl") and "-i" in seen.options:
+        targets += [word for word in seen.operands if word][max(1, command.words.count("-e")) :]
+    elif command.program in ("cp", "mv") and len(seen.operands) > 1:
+        *sources, target = seen.operands
+        targets += [target + posixpath.basename(source) for source in sources] if target.endswith("/") else [target]
+    for target in targets:
+        if (path := resolve(command.cwd, target)) and not path.startswith("/dev/"):
+            yield Edit(path, command.printed or "")
+
+
+def covers(patterns: tuple[str, ...], path: str) -> bool:
+    """Whether patterns in the manner of .gitignore cover a path given from the project's root."""
+    return bool(patterns) and _spec(patterns).match_file(storable(path))
+
+
+@functools.lru_cache(maxsize=1024)
+def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(patterns)
+
+
+def added_line(pattern: str, path: str, old: str, new: str, code_only: bool) -> str | None:
+    """A line of the new text with a match, if the new text has more matches than the old."""
+    compiled = expression(pattern)
+    old, new = storable(old), storable(new)
+    if not compiled.search(new):
+        return None
+    starts = [found.start() for found in compiled.finditer(_code(new, path) if code_only else new)]
+    if len(starts) <= len(compiled.findall(_code(old, path) if code_only else old)):
+        return None
+    lines = [new[new.rfind("\n", 0, start) + 1 :].partition("\n")[0].strip() for start in starts[:100]]
+    return next((line for line in lines if line not in old), lines[0])
+
+
+@functools.lru_cache(maxsize=4)
+def _code(text: str, path: str) -> str:
+    """The text with comments and strings blanked, and everything else where it was."""
+    not_code = _NOT_CODE_HASH if posixpath.splitext(path)[1].lower() in _HASH_LANGUAGES else _NOT_CODE_SLASH
+    return not_code.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)

@@ -1,0 +1,138 @@
+"""Whether a guard stops a tool call, or sends the agent back when it finishes."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from soulgraph.guards.branches import EVERY_BRANCH, folder_of
+from soulgraph.guards.call import Call, Scene
+from soulgraph.guards.commands import excused, matches
+from soulgraph.guards.edits import Edit, added_line, covers, edits_by
+from soulgraph.guards.form import Form
+from soulgraph.guards.shell import Command
+
+_SHOWN = 160  # characters of a command or line that a reason quotes
+# Without `files`, a required command is not owed for a change to prose.
+_PROSE = ("*.md", "*.mdx", "*.rst", "*.txt", ".claude/")
+
+_DONE = re.compile(
+    r"\b(done|finished|completed?|implemented|fixed|resolved|added|updated|created|changed|removed|renamed|refactored"
+    r"|replaced|applied|moved|wrote|rewrote|committed|pushed|ready|all set|in place|that's it|should (now )?work"
+    r"|works now|now \w+s|(tests?|checks?) pass\w*|summary of|here's (a summary|what (I |was )?(did|changed))"
+    r"|listo|hecho|fertig|erledigt|terminé)\b|完成|完了|已[经經修更新加改]|改好|修好|しました|[✅✓]",
+    re.IGNORECASE,
+)
+_NOT_DONE = re.compile(
+    r"\b(not (yet )?(done|finished|complete|ready|fixed)|(couldn't|could not|can't|cannot|unable to) "
+    r"(finish|complete|continue|proceed|fix|run|get)|still (fail|need|working|running)\w*|I'm (blocked|stuck)"
+    r"|waiting (for|on)|before I (continue|go on|proceed)|so far)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    """A form with the rule that it enforces, and the reach of that rule."""
+
+    id: str  # its principle's id
+    rule: str
+    form: Form
+    project_id: str | None = None  # None for every project
+    directory: str = ""  # from the project's root
+
+
+def claims_done(message: str) -> bool:
+    """Whether a turn's last message presents the work as done, rather than asking something or reporting trouble."""
+    return bool(_DONE.search(message[:4000])) and not _NOT_DONE.search(message[:300] + "\n" + message[-600:])
+
+
+def breach(guard: Guard, call: Call, earlier: Callable[[], Iterable[Call]] = tuple) -> str | None:
+    """What in the call breaks the guard, in words. `earlier` gives the session's calls before this one."""
+    form = guard.form
+    if form.command:
+        for number, command in enumerate(call.commands):
+            if matches(command, form.command) and _reaches(guard, call, command) and not excused(command, form.unless):
+                if not form.branch:
+                    return f"runs `{_shown(command)}`"
+                if branch := _guarded(call.branches[number], form.branch):
+                    return f"runs `{_shown(command)}`, which affects {branch}"
+    elif form.before:
+        for number, command in enumerate(call.commands):
+            if matches(command, form.before) and _reaches(guard, call, command):
+                start = Call(call.scene, commands=call.commands[:number])
+                if owed := unmet(guard, [*earlier(), start]):
+                    return f"runs `{_shown(command)}`, but {owed}"
+    elif not form.require:
+        for edit in call.edits:
+            if (path := _watched(guard, call.scene, edit, form.path or form.files)) is None:
+                continue
+            if form.path:
+                return f"changes {path}"
+            old = call.scene.read(edit.path) if edit.old is None else edit.old
+            for pattern in form.text:
+                if line := added_line(pattern, path, old, edit.new, form.code_only):
+                    return f"adds `{line[:_SHOWN]}` to {path}"
+    return None
+
+
+def unmet(guard: Guard, calls: Sequence[Call]) -> str | None:
+    """Which of the guard's required commands have not passed since the last edit, in words."""
+    passed: dict[str, bool] = {}  # by the latest run of each
+    for call, event in _backwards(calls):
+        owed = [pattern for pattern in guard.form.require if not passed.get(pattern)]
+        if not owed:
+            return None
+        if isinstance(event, Command):
+            passed = {pattern: call.passed for pattern in owed if matches(event, [pattern])} | passed
+        elif path := _watched(guard, call.scene, event, guard.form.files):
+            if guard.form.files or not covers(_PROSE, path):
+                listed = " and ".join(f"`{pattern}`" for pattern in owed)
+                return f"{listed} {'has' if len(owed) == 1 else 'have'} not passed since the last edit ({path})"
+    return None
+
+
+def _backwards(calls: Sequence[Call]) -> Iterator[tuple[Call, Command | Edit]]:
+    for call in reversed(calls):
+        if not call.commands:
+            yield from ((call, edit) for edit in call.edits)
+        for command in reversed(call.commands):
+            yield from ((call, event) for event in (*edits_by(command), command))
+
+
+def _below(guard: Guard, path: str | None) -> str | None:
+    """A path from the project's root, as seen from the guard's directory; None if it is not in there."""
+    if path is None or not guard.directory:
+        return path
+    return path[len(guard.directory) + 1 :] if f"{path}/".startswith(f"{guard.directory}/") else None
+
+
+def _reaches(guard: Guard, call: Call, command: Command) -> bool:
+    folder = folder_of(command)
+    return guard.project_id is None or bool(folder and _below(guard, call.scene.inside(folder)) is not None)
+
+
+def _watched(guard: Guard, scene: Scene, edit: Edit, patterns: tuple[str, ...]) -> str | None:
+    """The edited file's path, if the guard cares about it."""
+    path = scene.inside(edit.path)
+    if path is None:
+        # Outside its project, a guard covers only the files that it names in full.
+        named = tuple(p for p in guard.form.path if guard.project_id is None or p.startswith(("/", "~/")))
+        spellings = [edit.path, edit.path.replace(f"{scene.home}/", "~/", 1)]
+        wanted = any(covers(named, spelling) and not covers(guard.form.unless, spelling) for spelling in spellings)
+        return edit.path if wanted else None
+    if (near := _below(guard, path)) is None:
+        return None
+    wanted = not patterns or covers(patterns, path) or covers(patterns, near)
+    return path if wanted and not covers(guard.form.unless, path) and not covers(guard.form.unless, near) else None
+
+
+def _guarded(affected: set[str], patterns: tuple[str, ...]) -> str | None:
+    if EVERY_BRANCH in affected:
+        return "every branch"
+    return next((branch for branch in sorted(affected) if any(fnmatchcase(branch, p) for p in patterns)), None)
+
+
+def _shown(command: Command) -> str:
+    words = ("…" if "\n" in word else f'"{word}"' if " " in word else word for word in command.words)
+    return " ".join(words)[:_SHOWN]

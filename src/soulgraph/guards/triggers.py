@@ -1,0 +1,164 @@
+"""The moments at which a rule matters, and the signs that such a moment is near."""
+
+import functools
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from soulgraph.guards.call import Call
+from soulgraph.guards.commands import matches
+from soulgraph.guards.edits import covers
+from soulgraph.guards.propose import propose
+from soulgraph.guards.vocabulary import LANGUAGES, TESTS
+
+type Moment = Literal["commit", "push", "pull_request", "branch", "install", "release", "finish"]
+
+
+@dataclass(frozen=True, slots=True)
+class _Signs:
+    doing: str  # how a reminder names the moment
+    words: str  # in a rule, a prompt or the agent's offer
+    commands: tuple[str, ...] = ()  # that do it, or come just before it
+    rule_words: str = ""  # that only a rule would use for it
+
+
+# Context given with a tool call reaches the agent after that call's result. So the commands listed are mostly the
+# step before: staging comes before a commit, and a push before a pull request.
+MOMENTS: dict[Moment, _Signs] = {
+    "commit": _Signs(
+        "committing",
+        r"(?<![-\w])commit(?:s|ting|ten)?\b(?! (?:hash|sha|history|log)|\s+`?[0-9a-f]{7})|提交|コミット",
+        ("git add", "git commit", "git diff --cached|--staged"),
+        r"\bcommitted\b|co-authored|\bgit add\b",
+    ),
+    "push": _Signs("pushing", r"\bpush(?:es|ing)?\b(?! (?:back|notif))|推送|プッシュ", ("git commit", "git push")),
+    "pull_request": _Signs(
+        "working on a pull request",
+        r"\bPRs?\b|\b(?:pull|merge)[- ]requests?\b|プルリク",
+        ("git push", "gh pr create|edit", "glab mr create"),
+    ),
+    "branch": _Signs(
+        "starting a branch",
+        r"\b(?:new|fresh|feature|separate|create a|make a) branch|\bbranch (?:off|from|nam)|分支",
+        ("git checkout|switch -b|-c", "git worktree add"),
+    ),
+    "install": _Signs(
+        "installing",
+        r"\binstall(?:s|ing)?\b|\b(?:add|adding|new) (?:\S+ ){0,3}(?:dependenc|packages?\b|librar)|安[装裝]|\binstala",
+        ("npm|pnpm|yarn|bun|pip|poetry|cargo|uv install|add", "uv pip install", "go get"),
+        r"package manager|\b(?:pnpm|npm|yarn|bun|pip|poetry|uv)\b(?! [\w:-]+`| run)",
+    ),
+    "release": _Signs(
+        "releasing",
+        r"\b(?:a|the|new|to|cut|at) release\b|\b(?:releasing|deploy(?:ing)?|publish(?:ing)?)\b|\bbump\b.{0,12}version"
+        r"|[发發]布|リリース",
+        ("git tag *.*", "gh release create", "npm|pnpm|cargo|uv publish|version"),
+    ),
+    "finish": _Signs(
+        "finishing",
+        r"\b(?:wrap (?:it |this )?up|finish (?:it|this|up)|are (?:you|we) done)\b",
+        (),
+        r"\bbefore (?:you )?(?:finish|say|claim|declar|mark|report|hand|consider)|\bwhen (?:you(?:'re| are) )?"
+        r"(?:done|finished)|\bafter (?:\w+ ){0,3}(?:chang|edit|finish|implement)",
+    ),
+}
+_WORDS = {moment: re.compile(signs.words, re.IGNORECASE) for moment, signs in MOMENTS.items()}
+_ABOUT_TO = re.compile(
+    r"[?？]|\b(?:shall I|should I|want me|like me|I'll|I will|I can|let me|ready (?:to|for)|next|say the word"
+    r"|if you(?:'d)? (?:want|like))\b|要不要|需要|是否|接下[来來]",
+    re.IGNORECASE,
+)
+_REFUSAL = re.compile(r"\W*(?:no|nope|not|don'?t|wait|stop|hold on|nein|non)\b|不|先别|等等", re.IGNORECASE)
+_SENTENCE = re.compile(r"[^\n]+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
+_FILE = re.compile(r"(?<![\w/.:*-])(?:[\w.*-]+/)+[\w.*-]*|(?<![\w/.*-])[\w*-]+(?:\.[\w-]+)*\.[a-z]{1,5}\b(?![(/])")
+_SUFFIXES = frozenset(
+    "md mdx rst txt json jsonl yaml yml toml ini cfg lock sql sh py pyi ts tsx js jsx mjs go rs java kt swift rb php "
+    "c h cpp cs css scss html vue svelte proto graphql tf prisma".split()
+)
+_TOPICS = [
+    (re.compile(words, re.IGNORECASE), patterns)
+    for words, patterns in (
+        (r"\bchangelog\b", ("CHANGELOG*",)),
+        (r"\breadme\b", ("README*",)),
+        (r"\bmigrations?\b", ("migrations/",)),
+        (r"\bdockerfiles?\b", ("Dockerfile*",)),
+        (r"\bgithub actions\b", (".github/workflows/",)),
+        (r"\b(?:in|writing|updating|editing) (?:the )?(?:docs|documentation)\b|^docs\b", ("docs/",)),
+        (r"\b(?:in|writing|write) (?:the )?(?:unit )?tests\b|^tests (?:must|should)\b", TESTS),
+        (r"\b(?:in|writing|editing) (?:new )?typescript\b", LANGUAGES["typescript"]),
+        (r"\b(?:in|writing|editing) (?:new )?python\b", LANGUAGES["python"]),
+    )
+]
+_OFFER_LENGTH = 500  # an offer to go on comes at the end of a turn
+_REQUEST_LENGTH = 600  # past this, a prompt is a document that may mention anything
+_SHORT_ANSWER = 160  # a longer prompt sets its own subject
+
+
+@dataclass(frozen=True, slots=True)
+class Triggers:
+    """When a rule matters: at these moments, and when editing files like these. Or: which of those are at hand."""
+
+    moments: frozenset[Moment] = frozenset()
+    files: tuple[str, ...] = ()
+
+    def __or__(self, other: "Triggers") -> "Triggers":
+        return Triggers(self.moments | other.moments, tuple(dict.fromkeys(self.files + other.files)))
+
+    def __bool__(self) -> bool:
+        return bool(self.moments or self.files)
+
+    def met_by(self, now: "Triggers") -> str | None:
+        """What the agent is about to do that this rule is for, in words."""
+        if shared := self.moments & now.moments:
+            return next(signs.doing for moment, signs in MOMENTS.items() if moment in shared)
+        return next((f"editing {path}" for path in now.files if covers(self.files, path)), None)
+
+    def to_json(self) -> list[str]:
+        return [*(moment for moment in MOMENTS if moment in self.moments), *(f"edit:{path}" for path in self.files)]
+
+
+@functools.lru_cache(maxsize=4096)
+def triggers_of(rule: str) -> Triggers:
+    """The triggers that a rule's words give it."""
+    moments = {
+        moment
+        for moment, signs in MOMENTS.items()
+        if _WORDS[moment].search(rule) or (signs.rule_words and re.search(signs.rule_words, rule, re.IGNORECASE))
+    }
+    files = _files_in(rule) + [pattern for words, patterns in _TOPICS if words.search(rule) for pattern in patterns]
+    if form := propose(rule):
+        files += [*form.path, *form.files]
+    return Triggers(frozenset(moments), tuple(dict.fromkeys(files)))
+
+
+def in_conversation(prompt: str, last_turn: str) -> Triggers:
+    """What the prompt asks for; and, when it is a short go-ahead, what the agent had just offered to do."""
+    said = prompt[:_REQUEST_LENGTH]
+    if goes_along(prompt):
+        closing = _SENTENCE.findall(last_turn[-_OFFER_LENGTH:])
+        start = next((number for number, sentence in enumerate(closing) if _ABOUT_TO.search(sentence)), len(closing))
+        said += "\n" + "\n".join(closing[start:])
+    return Triggers(frozenset(moment for moment, words in _WORDS.items() if words.search(said)), tuple(_files_in(said)))
+
+
+def goes_along(prompt: str) -> bool:
+    """Whether the prompt leaves the agent to carry on with what it was doing."""
+    return len(prompt) <= _SHORT_ANSWER and not _REFUSAL.match(prompt) and not prompt.rstrip().endswith(("?", "？"))
+
+
+def in_calls(calls: Iterable[Call]) -> Triggers:
+    """What these tool calls lead up to. Nothing can be said at the finish, so an edit stands for it."""
+    moments: set[Moment] = set()
+    files = []
+    for call in calls:
+        for moment, signs in MOMENTS.items():
+            if any(matches(command, signs.commands) for command in call.commands):
+                moments.add(moment)
+        files += [path for edit in call.edits if (path := call.scene.inside(edit.path))]
+    return Triggers(frozenset(moments | {"finish"} if files else moments), tuple(dict.fromkeys(files)))
+
+
+def _files_in(text: str) -> list[str]:
+    found = (name.rstrip(".").removeprefix("./") for name in _FILE.findall(text))
+    return [name for name in found if name.endswith(("/", "*")) or name.rpartition(".")[2] in _SUFFIXES if name]
