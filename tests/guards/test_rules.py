@@ -1,5 +1,7 @@
 """From a rule's words to its guard and its triggers, and from Markdown to rules."""
 
+# ruff: noqa: SIM905 (a list of words reads better as one string)
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st

@@ -112,7 +112,7 @@ def _options(word: str, valued: list[str], program: str) -> list[tuple[str, str]
     if word.startswith("--") or program in _LONG_WITH_ONE_DASH or "|" in word:
         name, _, value = word.partition("=")
         return [(name, value)]
-    found = []
+    found: list[tuple[str, str]] = []
     for position, letter in enumerate(word[1:], 2):
         if f"-{letter}" in valued:
             return [*found, (f"-{letter}", word[position:])]

@@ -14,7 +14,7 @@ from soulgraph.guards.shell import Command
 
 _SHOWN = 160  # characters of a command or line that a reason quotes
 # Without `files`, a required command is not owed for a change to prose.
-_PROSE = ("*.md", "*.mdx", "*.rst", "*.txt", ".claude/")
+_NOT_PROSE = ("*", "!*.md", "!*.mdx", "!*.rst", "!*.txt", "!.claude/**")
 
 _DONE = re.compile(
     r"\b(done|finished|completed?|implemented|fixed|resolved|added|updated|created|changed|removed|renamed|refactored"
@@ -85,10 +85,9 @@ def unmet(guard: Guard, calls: Sequence[Call]) -> str | None:
             return None
         if isinstance(event, Command):
             passed = {pattern: call.passed for pattern in owed if matches(event, [pattern])} | passed
-        elif path := _watched(guard, call.scene, event, guard.form.files):
-            if guard.form.files or not covers(_PROSE, path):
-                listed = " and ".join(f"`{pattern}`" for pattern in owed)
-                return f"{listed} {'has' if len(owed) == 1 else 'have'} not passed since the last edit ({path})"
+        elif path := _watched(guard, call.scene, event, guard.form.files or _NOT_PROSE):
+            listed = " and ".join(f"`{pattern}`" for pattern in owed)
+            return f"{listed} {'has' if len(owed) == 1 else 'have'} not passed since the last edit ({path})"
     return None
 
 
@@ -97,7 +96,8 @@ def _backwards(calls: Sequence[Call]) -> Iterator[tuple[Call, Command | Edit]]:
         if not call.commands:
             yield from ((call, edit) for edit in call.edits)
         for command in reversed(call.commands):
-            yield from ((call, event) for event in (*edits_by(command), command))
+            yield from ((call, edit) for edit in edits_by(command))
+            yield call, command
 
 
 def _below(guard: Guard, path: str | None) -> str | None:

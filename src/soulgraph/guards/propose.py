@@ -6,25 +6,36 @@ gets none.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.guards import vocabulary as known
 from soulgraph.guards.form import Form, read_form
+from soulgraph.guards.phrases import (
+    HARMLESS,
+    PATH,
+    SPACE,
+    USE,
+    any_case,
+    command_in,
+    construct_in,
+    deed_in,
+    files_named,
+    is_harmless,
+    path_in,
+    series,
+    unquoted,
+)
 
 type Fields = dict[str, Any]
 
 
-def _any_case(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
-
-
-_SPACE = "\x1f"  # stands for a space inside backticks, so that code is one word
 _TRANSLATED = [
-    (_any_case(words), english)
+    (any_case(words), english)
     for words, english in (
-        (r"(?:不要|不准|不得|禁止|别|別)(?:再)?(?:使用|用)|\b(?:nunca|no) (?:uses|usar)\b|\bn'utilise[sz]? (?:jamais|pas)\b"
+        (r"(?:不要|不准|不得|禁止|别|別)(?:再)?(?:使用|用)|\b(?:nunca|no) (?:uses|usar)\b"
+         r"|\bn'utilise[sz]? (?:jamais|pas)\b"
          r"|\b(?:benutze|verwende|nutze) (?:niemals|nie|kein)\b", " never use "),
         (r"(?:一律|总是|總是|请|請)?(?:使用|改用|用)|\b(?:usa|utilise[sz]?|benutze|verwende|nutze)\b", " use "),
         (r"而不是|而非|\b(?:nunca|jamais|pas|niemals|nie|nicht|statt|en vez de|en lugar de|au lieu de)\b", " not "),
@@ -32,61 +43,47 @@ _TRANSLATED = [
         (r"[。！；]", ". "),
     )
 ]  # fmt: skip
-_BAN = _any_case(
+_BAN = any_case(
     r"\b(?:(?:must|should|do|may) ?(?:not|n't|never)|dont|never(?: ever)?|avoid|stop(?= \w+ing\b)|instead of"
     r"|rather than|(?<!is )(?<!are )(?<!does )(?<!has )(?<!have )(?:not|no))\b:?\s+|❌\s*"
 )
-_PASSIVE = _any_case(
+_PASSIVE = any_case(
     r"^(.+?) (?:(?:must|should) (?:not|never) be (edited|modified|changed|touched|used|run|committed)"
     r"|(?:is|are) (?:strictly )?(?:(read-only|off[- ]limits)|banned|forbidden|prohibited|not allowed))"
 )
-_END = _any_case(
+_END = any_case(
     r"[.;!?](?:\s+|$)|\s[—–-]{1,2}\s|—|\s\((?!no\b|not\b|never\b)|\)|:\s|\s(?:because|since|as it|as they|so that)\b"
-    r"|,? (?:but |and )?(?<!never )(?<!not )(?<!n't )(?<!dont )(?<!always )(?<!to )(?=(?:always |only )?(?:use|prefer) )"
+    r"|,? (?:but |and )?(?<!never )(?<!not )(?<!n't )(?<!dont )(?<!always )(?<!to )"
+    r"(?=(?:always |only )?(?:use|prefer) )"
     r"|, (?=(?:it|they|this|that|we|i|always|run|ask|create|open|just|only|please)\b)"
 )
-_USE = _any_case(
-    r"^(?:(?:to )?(?:use|using|run|running|call|calling|invoke|execute|add|adding|leave|write|writing|introduce) )?"
-)
-_EDIT = _any_case(
+_EDIT = any_case(
     r"^(?:(?:manually|directly|hand)[- ])?(?:(?:edit|modify|touch|change|changing|alter|update|updating|overwrite"
     r"|write to|delete|create)(?:ing|s)?(?:,? or |, | to | ))+(?:(?:any(?:thing)?|the|files?|code|in|under|inside) )*"
 )
-_COMMIT = _any_case(r"^(?:commit(?:ting)?|check in|stage) (?:(?:the|any|your) )?")
-_FILLER = _any_case(r"^(?:(?:the|a|an|bare|plain|raw|new|direct|directly|ever)\s+(?!`?except))+")
-_SEPARATOR = _any_case(r"^\s*(?:,\s*(?:or|and|nor)\b|,|/|or\b|and\b|nor\b)\s*")
-_ASK = _any_case(
+_COMMIT = any_case(r"^(?:commit(?:ting)?|check in|stage) (?:(?:the|any|your) )?")
+_ASK = any_case(
     r",?\s*\b(?:(?:without|unless|until)\b.*\b(?:ask\w*|permission|approv\w+|confirm\w*|told|tells?|consent|request\w*"
     r"|instruct\w+|says?)\b.*|automatically|on your own)$"
 )
-_ASK_FIRST = _any_case(r"\b(?:ask|confirm|check with me|get (?:\w+ )?(?:approval|permission))(?: [\w']+){0,3} before ")
-# Words after the thing banned that take nothing away from the ban.
-_HARMLESS = _any_case(
-    r"\b(?:here|directly|manually|by hand|ever|again|anymore|anywhere|at all|please|yourself|commands?|files?|folders?"
-    r"|director(?:y|ies)|statements?|calls?|comments?|types?|keyword|flags?|branch(?:es)?|under any circumstances"
-    r"|(?:in|for) (?:this|the|our) (?:repo|repository|project|codebase|monorepo)|for anything|in (?:new |production )?code"
-    r"|for (?:package management|packages|dependencies|installs?|installing\b.*|debugging|logging)"
-    r"|to install (?:packages|dependencies|anything))\b|[\s,.]"
-)
+_ASK_FIRST = any_case(r"\b(?:ask|confirm|check with me|get (?:\w+ )?(?:approval|permission))(?: [\w']+){0,3} before ")
 _BRANCH = r"`?(?:origin/)?(?:main|master|develop|dev|trunk|production|staging|release[\w/*]*)`?"
-_ON_BRANCH = _any_case(
+_ON_BRANCH = any_case(
     rf"^\s*(?:directly |straight )?(?:to|on|into|onto) (?:the )?({_BRANCH}(?:(?:,| or | and |/)+ ?{_BRANCH})*)"
 )
-_IN_FILES = _any_case(r"\bin (?:new |any |the |our )*([\w`*./-]+)(?: (?:code|files?))?")
-_PATH = re.compile(
-    r"[\w.*~@\[\]-]*(?:/[\w.*@\[\]-]*)+|[\w*-]*(?:\.[\w*-]+)*\.[A-Za-z*][\w*-]*|(?:Dockerfile|Makefile|LICENSE)\b"
-)
-_WHEN = _any_case(
+_IN_FILES = any_case(r"\bin (?:new |any |the |our )*([\w`*./-]+)(?: (?:code|files?))?")
+_WHEN = any_case(
     r"\b(?:(?:before|prior to) (?:(?:you|each|every|any|a|an|making|creating|opening|submitting) )*"
     r"(?:(?P<commit>commit)|(?P<push>push)|(?P<pr>prs?\b|pull request)"
     r"|finish|say|claim|declar|mark|report|consider|hand|complet|end|stop|call|tell|wrap|return|are done)"
-    r"|after (?:(?:you|making|make|any|every|each|all|code|a|the|your|series|of) )*(?:chang|edit|modif|writ|implement|touch)"
+    r"|after (?:(?:you|making|make|any|every|each|all|code|a|the|your|series|of) )*"
+    r"(?:chang|edit|modif|writ|implement|touch)"
     r"|when (?:you(?:'re| are) )?(?:done|finished)|must pass$)"
 )
-_AFTER_EDITING = _any_case(
+_AFTER_EDITING = any_case(
     r"after (?:\w+ ){0,3}?(?:editing|changing|modifying|touching|changes to) (?:any |the |a )?(\S+)"
 )
-_NOT_WITHOUT = _any_case(r"(?:never|don't|do not) (commit|push|finish)\w* (?:\w+ )?without (?:first )?running (.+)")
+_NOT_WITHOUT = any_case(r"(?:never|don't|do not) (commit|push|finish)\w* (?:\w+ )?without (?:first )?running (.+)")
 _BEFORE = {"commit": "git commit", "push": "git push", "pr": "gh pr create"}
 
 
@@ -108,17 +105,12 @@ def propose(rule: str) -> Form | None:
 
 
 def _plain(rule: str) -> str:
-    text = re.sub(r"`([^`]+)`", lambda code: f"`{code[1].strip().replace(' ', _SPACE)}`", rule[:600].replace("’", "'"))
+    text = re.sub(r"`([^`]+)`", lambda code: f"`{code[1].strip().replace(' ', SPACE)}`", rule[:600].replace("’", "'"))
     text = re.sub(r"(?<![\w/.`*])(\*\*|__)(?=[\w`])(.+?)\1", r"\2", text)
-    text = re.sub(r"(?<!\w)[\"'“]([\w@./ -]+)[\"'”](?![\w`])", lambda said: f"`{said[1].replace(' ', _SPACE)}`", text)
+    text = re.sub(r"(?<!\w)[\"'“]([\w@./ -]+)[\"'”](?![\w`])", lambda said: f"`{said[1].replace(' ', SPACE)}`", text)
     for words, english in _TRANSLATED:
         text = words.sub(english, text)
-    text = re.sub(r"(?i)\b(prefer \S+) (?:over|to) ", r"\1 instead of ", " ".join(re.split(r"[ \t\n]+", text.strip())))
-    return text
-
-
-def _code(word: str) -> str:
-    return word.strip("`").replace(_SPACE, " ")
+    return re.sub(r"(?i)\b(prefer \S+) (?:over|to) ", r"\1 instead of ", re.sub(r"[ \t\n]+", " ", text.strip()))
 
 
 def _clauses(text: str) -> list[str]:
@@ -139,7 +131,7 @@ def _bans(text: str) -> Iterator[Fields]:
             clause = f"never {clause[asking.end() :].removeprefix('you ')} without asking"
         lead, *banned = _BAN.split(clause)
         if re.search(
-            r"(?i)\b(?:if|when|while|during|for|inside|on)\b|^in (?!this|the)", _HARMLESS.sub(" ", lead).strip()
+            r"(?i)\b(?:if|when|while|during|for|inside|on)\b|^in (?!this|the)", HARMLESS.sub(" ", lead).strip()
         ):
             continue
         for words in banned:
@@ -152,20 +144,20 @@ def _bans(text: str) -> Iterator[Fields]:
 
 def _banned(words: str, text: str) -> Fields | None:
     if verb := _EDIT.match(words):
-        paths, rest = _series(words[verb.end() :], _path)
-        if paths and _is_harmless(rest):
+        paths, rest = series(words[verb.end() :], path_in)
+        if paths and is_harmless(rest):
             return {"path": paths}
     if verb := _COMMIT.match(words):
-        paths, rest = _series(words[verb.end() :], _path)
-        if paths and _is_harmless(rest):
+        paths, rest = series(words[verb.end() :], path_in)
+        if paths and is_harmless(rest):
             shapes = [shape for path in paths for shape in _as_operands(path)]
             return {"command": [f"git add {'|'.join(shapes)}"]}
-    named = _USE.sub("", words)
+    named = USE.sub("", words)
     is_run = bool(re.match(r"(?i)(?:run|running|execute) ", words))
-    commands, rest = _series(named, lambda ahead: _deed(ahead) or _command(ahead, anything=is_run))
+    commands, rest = series(named, lambda ahead: deed_in(ahead) or command_in(ahead, anything=is_run))
     if commands:
         on = _ON_BRANCH.match(rest)
-        if not _is_harmless(rest[on.end() :] if on else rest):
+        if not is_harmless(rest[on.end() :] if on else rest):
             return None
         branches = [re.sub(r"`|origin/", "", name) for name in re.findall(_BRANCH, on[1])] if on else []
         return {"command": commands, "branch": branches, "except": _let_through(commands, text)}
@@ -175,14 +167,14 @@ def _banned(words: str, text: str) -> Fields | None:
 def _banned_file_named_earlier(words: str, text: str) -> Fields | None:
     """ "`api.gen.ts` is generated: never edit it by hand"."""
     verb = _EDIT.match(f"{words} ")
-    if not verb or not _is_harmless(re.sub(r"^(?:it|them|these|this|those)\b", "", words[verb.end() :])):
+    if not verb or not is_harmless(re.sub(r"^(?:it|them|these|this|those)\b", "", words[verb.end() :])):
         return None
-    paths = [word for word in text[: text.find(words)].split(" ") if _PATH.fullmatch(_code(word.strip(",.;:()")))]
-    return {"path": [_code(paths[0].strip(",.;:()"))], "ask": False} if len(paths) == 1 else None
+    paths = [word for word in text[: text.find(words)].split(" ") if PATH.fullmatch(unquoted(word.strip(",.;:()")))]
+    return {"path": [unquoted(paths[0].strip(",.;:()"))], "ask": False} if len(paths) == 1 else None
 
 
 def _banned_text(words: str, text: str) -> Fields | None:
-    constructs, rest = _series(words, _construct)
+    constructs, rest = series(words, construct_in)
     if not constructs:
         return None
     files = [pattern for _, patterns, _ in constructs for pattern in patterns]
@@ -190,11 +182,11 @@ def _banned_text(words: str, text: str) -> Fields | None:
         files = []
     if not files and (language := re.match(r"(?i)in (\w+)", text)):
         files = list(known.LANGUAGES.get(language[1].lower(), ()))
-    if (place := _IN_FILES.search(rest)) and (named := _files(place[1])):
+    if (place := _IN_FILES.search(rest)) and (named := files_named(place[1])):
         folder = named[0].endswith("/") and files and len(named) == 1
         files = [f"{named[0]}**/{pattern}" for pattern in files] if folder else named
         rest = rest[: place.start()] + rest[place.end() :]
-    if not _is_harmless(rest):
+    if not is_harmless(rest):
         return None
     is_code = all(is_code for *_, is_code in constructs)
     unless = list(known.TESTS) if "production" in rest else []
@@ -208,88 +200,9 @@ def _banned_text(words: str, text: str) -> Fields | None:
     }
 
 
-def _files(word: str) -> list[str]:
-    if word.lower() in ("test", "tests"):
-        return list(known.TESTS)
-    return list(known.LANGUAGES.get(word.lower(), ())) or (_path(word) or ([], ""))[0]
-
-
-def _is_harmless(rest: str) -> bool:
-    return not _HARMLESS.sub("", rest)
-
-
-def _series[T](words: str, read: Callable[[str], tuple[list[T], str] | None]) -> tuple[list[T], str]:
-    """Reads "a, b or c" from the front. Returns what was read, and the words left."""
-    found: list[T] = []
-    rest = ahead = words
-    while one := read(_FILLER.sub("", ahead)):
-        found, rest = found + one[0], one[1]
-        if not (separator := _SEPARATOR.match(rest)):
-            break
-        ahead = _USE.sub("", rest[separator.end() :])
-    return found, rest
-
-
-def _path(words: str) -> tuple[list[str], str] | None:
-    for wording, patterns in known.FILES:
-        if found := wording.match(words):
-            return list(patterns), words[found.end() :]
-    word = re.match(r"`[^`]+`|[^\s,]+", words)
-    if not word:
-        return None
-    name, rest = _code(word[0]).removeprefix("./"), words[word.end() :]
-    if re.match(r" (?:folder|directory|dir)\b", rest) and re.fullmatch(r"[\w./-]+", name):
-        return [name.rstrip("/") + "/"], rest
-    return ([name], rest) if _PATH.fullmatch(name) else None
-
-
 def _as_operands(path: str) -> list[str]:
     name = path.strip("/")
     return [name, f"{name}/*"] if path.endswith("/") else [name] if name.startswith("*") else [name, f"*/{name}"]
-
-
-def _deed(words: str) -> tuple[list[str], str] | None:
-    if re.match(r"`?--no-verify`?", words):
-        words = words.replace("`", "", 2)
-    for wording, commands in known.DEEDS:
-        if (found := wording.match(words)) and not re.match(r"\w| -", words[found.end() :]):
-            return list(commands), words[found.end() :]
-    return None
-
-
-def _command(words: str, *, anything: bool = False) -> tuple[list[str], str] | None:
-    """A command in backticks, or a known program with the sub-commands and options that follow it."""
-    if quoted := re.match(r"`([^`]+)`", words):
-        parts = [re.sub(r"\s*(?:<[^>]*>|\.\.\.|…)", "", part).strip() for part in _code(quoted[0]).split("&&")]
-        program = parts[0].partition(" ")[0]
-        is_script = program.startswith("./") or program.endswith(".sh")
-        looks_like_one = re.fullmatch(r"[a-z][\w./-]*(?: .*)?" if anything else r"[a-z][\w: -]* --?[a-z].*", parts[0])
-        if program in known.PROGRAMS | known.EVERYDAY_PROGRAMS or is_script or looks_like_one:
-            return (parts, words[quoted.end() :]) if anything or len(parts) == 1 else None
-        return None
-    first = re.match(r"[\w-]+(?![\w-]|\.\w)", words)
-    if not first:
-        return None
-    taken, rest = [first[0].lower()], words[first.end() :]
-    while (word := re.match(r" (--?[\w-]+|\.(?!\S)|[\w:]+)", rest)) and (
-        word[1][0] in "-." or word[1].partition(":")[0] in known.SUBCOMMANDS
-    ):
-        taken, rest = [*taken, word[1]], rest[word.end() :]
-    is_program = taken[0] in known.PROGRAMS or (taken[0] in known.EVERYDAY_PROGRAMS and len(taken) > 1)
-    return ([" ".join(taken)], rest) if is_program else None
-
-
-def _construct(words: str) -> tuple[list[tuple[str, tuple[str, ...], bool]], str] | None:
-    for wording, expression, files, is_code in known.CONSTRUCTS:
-        if found := wording.match(words):
-            return [(expression, files, is_code)], words[found.end() :]
-    quoted = re.match(r"`([^`]{3,60})`", words)
-    if not quoted or "/" in quoted[1].lstrip("/"):
-        return None
-    code = _code(quoted[0]).removesuffix(")") if quoted[1].endswith("()") else _code(quoted[0])
-    literal = r"\s*".join(re.escape(part) for part in code.split())
-    expression = r"\b" * code[0].isalnum() + literal + r"\b" * code[-1].isalnum()
-    return [(expression, (), not re.search(r"^(?:#|//|@)|['\"]", code))], words[quoted.end() :]
 
 
 def _preferred(text: str) -> Iterator[tuple[str, str]]:
@@ -297,7 +210,7 @@ def _preferred(text: str) -> Iterator[tuple[str, str]]:
     for clause in _clauses(text):
         lead = _BAN.split(clause)[0]
         for cue in re.finditer(r"(?i)\b(?:uses?|using|prefer|run|with|via|through) (?:only )?|^", lead):
-            if found := _command(lead[cue.end() :]):
+            if found := command_in(lead[cue.end() :]):
                 yield found[0][0], found[1] if cue[0] else "?"
 
 
@@ -323,7 +236,7 @@ def _choice(text: str) -> Iterator[Fields]:
         r"(?i)\b(?:as (?:the|our|your) package manager|for (?:all|every)\b.*|only|exclusively|workspaces)", "", rest
     )
     for family in known.RIVALS:
-        if command in family and _is_harmless(rest):
+        if command in family and is_harmless(rest):
             yield {"command": [f"{rival} install|add|ci" for rival in family if rival != command and rival != "uv"]}
 
 
@@ -336,14 +249,15 @@ def _requirements(text: str) -> Iterator[Fields]:
         if not when or not cue or _BAN.search(sentence):
             continue
         edited = _AFTER_EDITING.search(sentence)
-        commands, rest = [], sentence.replace(edited[0], "") if edited else sentence
+        commands: list[str] = []
+        rest = sentence.replace(edited[0], "") if edited else sentence
         while rest:
-            if found := _command(rest, anything=True):
+            if found := command_in(rest, anything=True):
                 commands, rest = commands + found[0], found[1]
             rest = rest.partition(" ")[2]
         if not commands and not re.search(r"(?i)\b(?:e2e|integration|manual\w*|relevant|related)\b", sentence):
             commands = [kind for wording, kind in known.CHECKS if wording.search(sentence)]
-        files = _files(edited[1].rstrip(",")) if edited else []
+        files = files_named(edited[1].rstrip(",")) if edited else []
         if re.search(r"(?i)\b(?:if|unless|optionally|consider running)\b", sentence):
             continue
         if commands and (not edited or files or edited[1].rstrip(",") in ("code", "files", "file", "anything")):

@@ -1,5 +1,7 @@
 """The moments at which a rule matters, and the signs that such a moment is near."""
 
+# ruff: noqa: SIM905 (a list of words reads better as one string)
+
 import functools
 import re
 from collections.abc import Iterable

@@ -1,5 +1,7 @@
 """What the words of a rule can name: programs, things done with git, constructs in code, and kinds of file."""
 
+# ruff: noqa: SIM905 (a list of words reads better as one string)
+
 import re
 
 # Programs that may be named without backticks. Those that are also everyday words (make, find, go) need them.
@@ -23,6 +25,7 @@ RIVALS = (("npm", "yarn", "pnpm", "bun"), ("pip", "poetry", "pipenv", "uv"))
 # These look something up and change nothing, so a rule about which package manager to use lets them through.
 LOOKUPS = {"npm": "npm view|info|show|search", "yarn": "yarn info", "pip": "pip show|list|index"}
 
+_WORK = r"(?: (?:changes|code|commits|anything))?"
 _PR = r"(?:prs?|pull requests?)"
 # What is done, as a rule would word it, and the commands that do it. The first that fits is taken.
 DEEDS = [
@@ -30,7 +33,8 @@ DEEDS = [
     for pattern, commands in (
         (r"force[- ]?push(?:es|ing)?|push(?:ing)? (?:with )?--force", ("git push --force",)),
         (
-            r"(?:(?:commit|push) with )?--no-verify|(?:skip|bypass)(?:ping|ing)? (?:the )?(?:git |pre-commit |commit )?hooks?",
+            r"(?:(?:commit|push) with )?--no-verify"
+            r"|(?:skip|bypass)(?:ping|ing)? (?:the )?(?:git |pre-commit |commit )?hooks?",
             ("git commit|push --no-verify",),
         ),
         (r"amend(?:ing)?(?: commits?)?", ("git commit --amend",)),
@@ -40,8 +44,8 @@ DEEDS = [
         (rf"merg(?:e|ing) (?:an? |the |any |your own )?{_PR}", ("gh pr merge",)),
         (rf"(?:open|creat)(?:e|ing)? (?:an? |the |any )?{_PR}", ("gh pr create",)),
         (rf"(?:comment(?:ing)? on|reply(?:ing)? to) (?:an? |the )?{_PR}(?: comments?)?", ("gh pr comment|review",)),
-        (r"(?:git )?push(?:es|ing)?(?: (?:changes|code|commits|anything))?(?: to (?:the )?(?:remote|origin)$)?", ("git push",)),
-        (r"(?:git )?commit(?:s|ting)?(?: (?:changes|code|anything))?|work(?:ing)?(?= (?:directly )?on)", ("git commit",)),
+        (rf"(?:git )?push(?:es|ing)?{_WORK}(?: to (?:the )?(?:remote|origin)$)?", ("git push",)),
+        (rf"(?:git )?commit(?:s|ting)?{_WORK}|work(?:ing)?(?= (?:directly )?on)", ("git commit",)),
         (r"install(?:ing)? (?:packages |anything )?globally|global installs?", ("npm|pnpm install|add -g",)),
     )
 ]  # fmt: skip
