@@ -11,9 +11,10 @@ from hypothesis import settings as hypothesis_settings
 # Only the model cache is shared with the machine, so that the model is downloaded once.
 os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
 for name in list(os.environ):
-    if name.startswith(("SOULGRAPH_", "CLAUDE", "CODEX", "ANTHROPIC", "OPENAI")) and name != "SOULGRAPH_TEST_CLAUDE":
+    if name.startswith(("SOULGRAPH_", "CLAUDE", "CODEX", "ANTHROPIC", "OPENAI")):
         del os.environ[name]
 
+from support.claude import Claude  # noqa: E402
 from support.product import Product, scratch_environment  # noqa: E402
 
 _outside_any_test = tempfile.TemporaryDirectory(prefix="sg")
@@ -70,3 +71,11 @@ def product(scratch):
     product = Product(scratch)
     yield product
     product.stop()
+
+
+@pytest.fixture
+def claude(scratch):
+    """The real Claude Code client, in the scratch home, with a mock for its model."""
+    client = Claude(scratch)
+    yield client
+    client.close()
