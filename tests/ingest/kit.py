@@ -24,7 +24,7 @@ class Sent:
         self.by_key, self.calls, self.batches, self.restored = {}, {}, [], []
         self.store_id = "one"
 
-    def call(self, op, messages=(), actions=(), records=()):
+    def call(self, op, messages=(), actions=(), records=(), versions=()):
         if op == "store_id":
             return self.store_id
         before = len(self.by_key)

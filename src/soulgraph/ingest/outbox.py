@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from soulgraph.graph.documents import Version
 from soulgraph.graph.model import Action, Message
 from soulgraph.ingest import privacy
 from soulgraph.ingest.offsets import Mark, Offsets
@@ -23,6 +24,7 @@ class Outbox:
         self._actions: dict[str, Action] = {}  # by key, so that a call and its outcome are sent as one
         self._marks: dict[Path, Mark] = {}
         self._chars = 0
+        self.versions: list[Version] = []  # of the documents among the messages
 
     def put(self, entry: Message | Action) -> bool:
         """Returns whether this filled a batch, which is then sent."""
@@ -45,9 +47,11 @@ class Outbox:
             added = self._call("add", messages=self._messages, actions=actions)
             self._report.episodes += added["episodes"]
             self._report.actions += added["actions"]
+        if self.versions:
+            self._call("revise_documents", versions=self.versions)
         if self._marks:
             self._offsets.save(self._marks)
         self.clear()
 
     def clear(self) -> None:
-        self._messages, self._actions, self._marks, self._chars = [], {}, {}, 0
+        self._messages, self._actions, self._marks, self._chars, self.versions = [], {}, {}, 0, []

@@ -1,27 +1,33 @@
-"""Which messages of a batch are new: not stored, not forgotten, and not another copy of a stored prompt."""
+"""Which messages of a batch are new: not stored, not forgotten, and not another copy of a stored prompt.
 
-from collections.abc import Sequence
+A prompt typed into Claude Code has two copies with no id in common: one in the transcript, and one in the history
+list, which may hold only a placeholder for what was pasted. The transcript's is the one to keep.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from soulgraph.graph import episodes
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.model import Episode, Message, make_id
 
+type Said = Message | Episode
+
 HISTORY = "history"  # the origin of Claude Code's list of prompts, which outlives the transcripts
+TRANSCRIPT = "claude-code"
 OPENING = 60  # characters that identify a prompt within its session
+QUEUED_SECONDS = 600  # the list has a prompt when it is typed, the transcript when the agent takes it up
+MOMENT_SECONDS = 2
+_PLACEHOLDER = re.compile(r"\[(?:Pasted text|\.\.\.Truncated text) #")
+_IMAGE = re.compile(r"\[Image #\d+\]")
 
 
 @dataclass(frozen=True)
 class Admitted:
     new: list[Message]
     displaced: list[Episode]  # prompts from the history list whose transcript copy is among the new
-
-
-def echo(said: Message | Episode) -> str:
-    """What a prompt in the history list shares with its transcript copy, where only a paste differs."""
-    words = said.text[: said.pasted[0][0]] if said.pasted else said.text
-    words = words.partition("[Pasted text #")[0].partition("<pasted_content")[0]
-    return make_id("echo", said.session or "", "".join(words[: 20 * OPENING].split())[:OPENING])
 
 
 def admit(graph: Graph, messages: Sequence[Message]) -> Admitted:
@@ -32,33 +38,72 @@ def admit(graph: Graph, messages: Sequence[Message]) -> Admitted:
     new = [message for key, message in unique.items() if key not in stored]
     if not new:
         return Admitted([], [])
-    # A forgotten prompt leaves two marks: its id, and an echo that keeps its other copy out.
-    marks = {m.id: [m.id, *[mark_against(m, m.origin)] * _has_twin(m)] for m in new}
-    forgotten = episodes.known(graph, {mark for both in marks.values() for mark in both}, "Forgotten")
+    marks = {m.id: [m.id, *_marks(m, m.origin, around=1)] for m in new}
+    forgotten = episodes.known(graph, {mark for each in marks.values() for mark in each}, "Forgotten")
     new = [message for message in new if forgotten.isdisjoint(marks[message.id])]
 
-    listed = {m.session for m in new if m.origin == HISTORY and m.session}
-    typed = [m for m in new if m.origin != HISTORY and _has_twin(m)]
-    echoes = {echo(message) for message in typed}
-    displaced = []
-    if typed:
-        candidates = episodes.prompts_of(graph, {m.session for m in typed if m.session}, origin=HISTORY)
-        displaced = [episode for episode in candidates if echo(episode) in echoes]
-    if listed:
-        echoes |= {echo(episode) for episode in episodes.prompts_of(graph, listed) if episode.origin != HISTORY}
-    return Admitted([m for m in new if m.origin != HISTORY or echo(m) not in echoes], displaced)
-
-
-def mark_against(said: Message | Episode, origin: str) -> str:
-    """The mark that keeps out this prompt's copy from `origin`."""
-    return make_id("forgotten", origin, echo(said))
+    listed = [m for m in new if _has_twin(m) and m.origin == HISTORY]
+    copies = _Copies(m for m in new if _has_twin(m) and m.origin != HISTORY)
+    displaced = (
+        [e for e in episodes.prompts_of(graph, copies.sessions, origin=HISTORY) if e in copies]
+        if copies.sessions
+        else []
+    )
+    if sessions := {m.session for m in listed if m.session}:
+        copies.add(episodes.prompts_of(graph, sessions, origin=TRANSCRIPT))
+    if times := [m.at for m in listed if not m.session]:  # older versions of the list name no session
+        near = episodes.select(graph, role="user", start=min(times) - QUEUED_SECONDS, end=max(times) + QUEUED_SECONDS)
+        copies.add(episode for episode in near if episode.origin == TRANSCRIPT)
+    return Admitted([m for m in new if m.origin != HISTORY or m not in copies], displaced)
 
 
 def marks_of(episode: Episode) -> list[str]:
-    """The marks that keep a forgotten episode from being imported again."""
-    other = "claude-code" if episode.origin == HISTORY else HISTORY
-    return [episode.id, *[mark_against(episode, other)] * _has_twin(episode)]
+    """The marks that keep a forgotten episode from being imported again: its id, and some for its other copy."""
+    return [episode.id, *_marks(episode, TRANSCRIPT if episode.origin == HISTORY else HISTORY, around=0)]
 
 
-def _has_twin(said: Message | Episode) -> bool:
-    return said.role == "user" and said.origin in (HISTORY, "claude-code")
+class _Copies:
+    """Prompts from transcripts. A prompt from the history list is `in` it if one of them is the same prompt."""
+
+    def __init__(self, prompts: Iterable[Said]) -> None:
+        self.sessions: set[str] = set()
+        self._openings: set[tuple[str | None, str]] = set()
+        self._by_time: dict[int, list[tuple[str | None, str]]] = defaultdict(list)
+        self.add(prompts)
+
+    def add(self, prompts: Iterable[Said]) -> None:
+        for prompt in prompts:
+            entry = prompt.session, _opening(prompt.text)
+            self.sessions.update(filter(None, [prompt.session]))
+            self._openings.add(entry)
+            self._by_time[int(prompt.at // QUEUED_SECONDS)].append(entry)
+
+    def __contains__(self, listed: Said) -> bool:
+        opening, is_cut = _opening(listed.text), bool(_PLACEHOLDER.search(listed.text))
+        if listed.session and not is_cut:
+            return (listed.session, opening) in self._openings
+        period = int(listed.at // QUEUED_SECONDS)
+        return any(
+            listed.session in (None, session) and (other.startswith(opening) if is_cut else other == opening)
+            for near in (period - 1, period, period + 1)
+            for session, other in self._by_time.get(near, ())
+        )
+
+
+def _opening(text: str) -> str:
+    words = _PLACEHOLDER.split(text[: 20 * OPENING], maxsplit=1)[0]
+    return "".join(_IMAGE.sub("", words).split())[:OPENING]
+
+
+def _marks(said: Said, origin: str, *, around: int) -> list[str]:
+    """What stands for this prompt's copy from `origin`: its opening, and where a paste may hide that, its moment."""
+    if not _has_twin(said):
+        return []
+    signs = [opening] if (opening := _opening(said.text)) else []
+    if said.origin == TRANSCRIPT or _PLACEHOLDER.search(said.text):
+        signs += [f"at {int(said.at // MOMENT_SECONDS) + n}" for n in range(-around, around + 1)]
+    return [make_id("forgotten", origin, said.session or "", sign) for sign in signs]
+
+
+def _has_twin(said: Said) -> bool:
+    return said.role == "user" and said.origin in (HISTORY, TRANSCRIPT)

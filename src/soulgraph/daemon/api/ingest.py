@@ -8,12 +8,16 @@ from soulgraph.config import pauses
 from soulgraph.config.sections.ingest import Section
 from soulgraph.config.times import iso
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.events import HookEvent
-from soulgraph.daemon.registry import device_hook, device_op, device_service, device_status_part
+from soulgraph.daemon.events import HookEvent, Reply
+from soulgraph.daemon.registry import device_hook, device_op, device_service, device_status_part, op
+from soulgraph.graph.documents import Version
+from soulgraph.ingest import privacy
 from soulgraph.ingest.collector import Collector
 from soulgraph.ingest.follower import SECOND_LOOKS, Follower
 from soulgraph.ingest.redact import redact
 from soulgraph.ingest.sources import history_paths
+from soulgraph.store import documents
+from soulgraph.store.store import Store
 
 AFTER_RECALL = 0.3  # seconds; a prompt's own recall goes first
 
@@ -35,6 +39,12 @@ def import_(device: Device, *, paths: list[Path], wait: bool = True, again: bool
     return report.to_json()
 
 
+@op
+def revise_documents(store: Store, *, versions: list[Version]) -> None:
+    for version in versions:
+        documents.revise(store, version)
+
+
 @device_op
 def capture_now(device: Device) -> None:
     """Returns once all that hooks have reported so far is stored."""
@@ -47,6 +57,13 @@ def capture(device: Device, event: HookEvent) -> None:
     if transcript.is_absolute():
         is_start = event.name in ("SessionStart", "UserPromptSubmit")
         device.part(_follower).notice(transcript, (AFTER_RECALL,) if is_start else (0.0, *SECOND_LOOKS))
+
+
+@device_hook("UserPromptSubmit", order=90)
+def withhold_prompt(device: Device, event: HookEvent) -> Reply | None:
+    """A prompt that may not be kept goes no further, so that no feature can act on it or invite saving it."""
+    is_kept = privacy.is_remembered(device.home, device.settings.section(Section).exclude, event.cwd)
+    return None if is_kept else Reply(final=True)
 
 
 @device_service

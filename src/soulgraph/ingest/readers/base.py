@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar
 
+from soulgraph.graph.documents import Version
 from soulgraph.graph.model import Action, Message, Outcome, Place
 from soulgraph.ingest import limits
 
@@ -34,6 +35,7 @@ class Reader(ABC):
         self.state: Record = state or {}
         self.unattended = unattended  # count a script's prompts as the person's
         self.place: Place | None = None  # of the record read last
+        self.version: Version | None = None  # for a document, once it has been read
         self.calls: dict[str, list[Action]] = {}  # tool calls that await their result; the offset stays before them
 
     @staticmethod

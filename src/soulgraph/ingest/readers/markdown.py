@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from soulgraph.graph.documents import Version
 from soulgraph.graph.model import Message, Place, make_id
 from soulgraph.ingest import limits, places
 from soulgraph.ingest.readers import claude_folders, prompts
@@ -49,11 +50,13 @@ class Markdown(Reader):
         session = f"document:{self.place.name}/{name}" if self.place else f"document:{name}"
         at = self._date(fields, text) or record["changed"]
         is_whole = len(body) <= (_RECORD_CHARS if _DECISION.search(body) else _WHOLE_CHARS)
+        keys = []
         for section in [body] if is_whole else _sections(body):
             if section.strip():
                 content = make_id(title, section.strip())
+                keys.append(f"{session}:{self.place and self.place.path}:{content}")
                 yield Message(
-                    key=f"{session}:{self.place and self.place.path}:{content}",
+                    key=keys[-1],
                     source_id=f"{name}#{content[:8]}",
                     session=session,
                     place=self.place,
@@ -64,6 +67,7 @@ class Markdown(Reader):
                     via="document",
                     cwd=_printable(self.path.parent),
                 )
+        self.version = Version(session, self.place, record["changed"], tuple(map(make_id, keys)))
 
     def _date(self, fields: dict[str, str], text: str) -> float | None:
         stated = (
