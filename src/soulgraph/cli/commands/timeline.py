@@ -1,0 +1,44 @@
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from soulgraph.cli.commands.decisions import decision_lines
+from soulgraph.cli.common import (
+    as_of_option,
+    call,
+    count,
+    json_option,
+    local_day,
+    one_line,
+    plain,
+    project_option,
+    show,
+)
+
+
+def _lines(story: dict[str, Any]) -> Iterator[str]:
+    places = [
+        f"{count(number, 'mention')} in {project or 'no project'}" for project, number in story["mentions"].items()
+    ]
+    yield plain(f"{story['entity']} ({story['type'].lower()}){': ' if places else ''}{', '.join(places)}")
+    for event in story["events"]:
+        if event["event"] == "decided":
+            yield from decision_lines(event)
+            continue
+        span = " to ".join(local_day(time) for time in (event["time"], event.get("invalid_at")) if time)
+        yield click.style(
+            plain("  ".join(filter(None, (span, event["project"], event["event"], event["id"])))), dim=True
+        )
+        start = max(0, event["text"].lower().find(story["entity"].lower()[:6]) - 80)
+        yield f"  {'…' * bool(start)}{one_line(event['text'][start:])}"
+
+
+@click.command()
+@click.argument("entity")
+@project_option
+@as_of_option
+@json_option
+def command(entity: str, project: str | None, as_of: str | None, as_json: bool) -> None:
+    """Show what was decided and said about a tool, file, service or topic, oldest first."""
+    show(call("timeline", entity=entity, project=project, as_of=as_of), as_json, _lines)

@@ -1,0 +1,129 @@
+"""Entities and decisions."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, StringConstraints
+
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.times import parse_time
+from soulgraph.daemon.device import Device
+from soulgraph.daemon.events import HookEvent, Reply
+from soulgraph.daemon.registry import device_op, hook, on_forget, op, status_part, step
+from soulgraph.graph import entities as entity_nodes
+from soulgraph.graph.model import Item, Place
+from soulgraph.ingest import pastes
+from soulgraph.ingest.places import locate
+from soulgraph.ingest.readers.prompts import is_notice
+from soulgraph.ingest.redact import redact
+from soulgraph.reflection.decisions import documents, invitation, ledger, listing, manual, story
+from soulgraph.reflection.entities import mentions
+from soulgraph.store.store import Store
+
+type Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+type Slot = Annotated[str, StringConstraints(max_length=2000)]
+
+
+@step(order=20)
+def extract_entities_and_decisions(store: Store) -> None:
+    mentions.update(store)
+    ledger.update(store)
+    mentions.embed(store)
+
+
+@on_forget
+def forget_entities_and_decisions(store: Store, forgotten: Sequence[Item]) -> None:
+    ledger.forget(store, forgotten)
+
+
+@status_part
+def count_entities(store: Store) -> dict[str, Any]:
+    return {"entities": entity_nodes.count(store.graph)}
+
+
+@hook("UserPromptSubmit", order=80)
+def invite_to_record(store: Store, event: HookEvent) -> Reply | None:
+    if not store.nudges.left or is_notice(event.prompt):
+        return None
+    text, pasted = pastes.split(event.prompt[:8000])
+    if invitation.is_due(store, text, pasted, event.session) and store.nudges.take(interactive=event.interactive):
+        return Reply(context=invitation.TEXT)
+    return None
+
+
+def _hidden(store: Store, project_id: str | None, for_agent: bool) -> list[str]:
+    """An agent sees an isolated project only by asking for it."""
+    return [one.id for one in store.projects.all() if for_agent and one.isolated and one.id != project_id]
+
+
+@op
+def decisions(
+    store: Store,
+    *,
+    query: Slot | None = None,
+    project: str | None = None,
+    as_of: str | None = None,
+    history: bool = False,
+    limit: Annotated[int, Field(ge=0)] = 0,
+    for_agent: bool = False,
+) -> list[dict[str, Any]]:
+    """With a limit: the best answers to the query, or else the latest."""
+    project_id, when = store.projects.id_of(project), parse_time(as_of) if as_of else None
+    hidden = _hidden(store, project_id, for_agent)
+    found = listing.listed(store, query=query, project_id=project_id, as_of=when, history=history, hidden=hidden)
+    return found[: limit or None] if query else found[-limit:]
+
+
+@op
+def timeline(
+    store: Store, *, entity: Words, project: str | None = None, as_of: str | None = None, for_agent: bool = False
+) -> dict[str, Any]:
+    project_id = store.projects.id_of(project)
+    return story.tell(
+        store, entity, project_id, parse_time(as_of) if as_of else None, _hidden(store, project_id, for_agent)
+    )
+
+
+@op
+def judge_decision(store: Store, *, id: str, verdict: manual.Verdict) -> dict[str, Any]:
+    return manual.judge(store, id, verdict)
+
+
+@device_op
+def record_decision(
+    device: Device,
+    *,
+    text: Words,
+    subject: Slot = "",
+    choice: Slot = "",
+    alternative: Slot = "",
+    reason: Slot = "",
+    project: str | None = None,
+    cwd: str | None = None,
+    by: Literal["user", "assistant"] = "assistant",
+    replaces: str | None = None,
+    corrects: str | None = None,
+) -> dict[str, Any]:
+    if replaces and corrects:
+        raise SoulgraphError("A decision either replaces another or corrects it. Give one of the two.")
+    slots = {"subject": subject, "choice": choice, "alternative": alternative, "reason": reason}
+    written = documents.write_recorded(redact(text), **{name: redact(value) for name, value in slots.items()})
+    place = locate(cwd) if cwd and not project else None
+    changes = {"replaces": replaces, "corrects": corrects}
+    return dict(device.call("store_decision", text=written, project=project, place=place, by=by, **changes))
+
+
+@op
+def store_decision(
+    store: Store,
+    *,
+    text: str,
+    project: str | None,
+    place: Place | None,
+    by: Literal["user", "assistant"],
+    replaces: str | None,
+    corrects: str | None,
+) -> dict[str, Any]:
+    if project:
+        place = manual.place_of(store, project) or Place(project)
+    return manual.record(store, text, place, by, replaces=replaces, corrects=corrects)

@@ -1,0 +1,129 @@
+"""Graphiti's Entity nodes, and the MENTIONS edges that lead to them from episodes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from itertools import batched
+from typing import Any, NamedTuple
+
+from soulgraph.graph.connection import Graph
+from soulgraph.graph.items import BATCH
+from soulgraph.graph.model import make_id
+from soulgraph.graph.nodes import storable
+
+TYPES = ("File", "Package", "Command", "Service", "Error", "Concept", "Repository")
+
+
+class Node(NamedTuple):
+    id: str
+    name: str
+    type: str
+
+
+def vector(graph: Graph, expression: str) -> str:
+    """Cypher for a list as the database keeps vectors."""
+    return expression if graph.is_neo4j else f"vecf32({expression})"
+
+
+def stamp(at: float | None) -> datetime | None:
+    return None if at is None else datetime.fromtimestamp(at, UTC)
+
+
+def ensure(graph: Graph, nodes: Iterable[Node], now: float) -> None:
+    """Create those that do not exist. The first spelling stays."""
+    by_type = defaultdict(list)
+    for node in {node.id: node for node in nodes}.values():
+        by_type[TYPES[TYPES.index(node.type)]].append([node.id, storable(node.name)])
+    for label, rows in by_type.items():
+        for batch in batched(rows, 4 * BATCH):
+            graph.query(
+                f"""UNWIND $rows AS row MERGE (n:Entity {{uuid: row[0]}})
+                ON CREATE SET n.name = row[1], n.group_id = 'raw', n.summary = '', n.created_at = $now, n:{label}""",
+                rows=batch,
+                now=stamp(now),
+            )
+
+
+def mention(graph: Graph, pairs: Iterable[tuple[str, str]], now: float) -> None:
+    """Join each episode to an entity, once."""
+    for batch in batched(pairs, 2 * BATCH):
+        graph.query(
+            """UNWIND $rows AS row MATCH (e:Item {uuid: row[0]}) WITH e, row MATCH (n:Entity {uuid: row[1]})
+            MERGE (e)-[m:MENTIONS]->(n) ON CREATE SET m.uuid = row[2], m.group_id = 'raw', m.created_at = $now""",
+            rows=[[episode, entity, make_id(episode, entity)] for episode, entity in batch],
+            now=stamp(now),
+        )
+
+
+def _nodes(rows: list[dict[str, Any]]) -> list[Node]:
+    return [Node(r["id"], r["name"], next((t for t in TYPES if t in r["labels"]), "Concept")) for r in rows]
+
+
+_NODE = "n.uuid AS id, n.name AS name, labels(n) AS labels"
+
+
+def by_id(graph: Graph, ids: Iterable[str]) -> list[Node]:
+    return _nodes(graph.query(f"UNWIND $ids AS key MATCH (n:Entity {{uuid: key}}) RETURN {_NODE}", ids=list(ids)))
+
+
+def like(graph: Graph, text: str, limit: int) -> list[Node]:
+    """Entities whose names hold this text, shortest name first."""
+    cypher = (
+        f"MATCH (n:Entity) WHERE toLower(n.name) CONTAINS $text RETURN {_NODE} ORDER BY size(name), name LIMIT $limit"
+    )
+    return _nodes(graph.query(cypher, text=storable(text).lower(), limit=limit))
+
+
+def unembedded(graph: Graph, embedder: str) -> list[Node]:
+    cypher = f"MATCH (n:Entity) WHERE coalesce(n.embedder, '') <> $embedder RETURN {_NODE}"
+    return _nodes(graph.query(cypher, embedder=embedder))
+
+
+def embed(graph: Graph, vectors: Sequence[tuple[str, list[float]]], embedder: str) -> None:
+    graph.query(
+        f"""UNWIND $rows AS row MATCH (n:Entity {{uuid: row[0]}})
+        SET n.name_embedding = {vector(graph, "row[1]")}, n.embedder = $embedder""",
+        rows=[list(row) for row in vectors],
+        embedder=embedder,
+    )
+
+
+def mentions(graph: Graph, entity_id: str) -> list[dict[str, Any]]:
+    """The seq, at and project_id of each episode that mentions an entity, oldest first."""
+    return graph.query(
+        """MATCH (n:Entity {uuid: $id}) WITH n MATCH (n)<-[:MENTIONS]-(e)
+        RETURN e.seq AS seq, e.at AS at, e.project_id AS project_id ORDER BY at, seq""",
+        id=entity_id,
+    )
+
+
+def facts(graph: Graph, entity_id: str) -> list[dict[str, Any]]:
+    """What a model extracted about an entity: id, text, valid_at, invalid_at and the ids of its episodes."""
+    return graph.query(
+        """MATCH (n:Entity {uuid: $id}) WITH n MATCH (n)-[e:RELATES_TO]-() WHERE e.decided_in IS NULL
+        RETURN DISTINCT e.uuid AS id, e.fact AS text, e.valid_at AS valid_at, e.invalid_at AS invalid_at,
+        e.episodes AS episodes""",
+        id=entity_id,
+    )
+
+
+def forget(graph: Graph, episode_ids: Iterable[str]) -> None:
+    """Remove what these episodes gave rise to. A model wrote summaries from all it had read, so those go too."""
+    for ids in batched(episode_ids, 4 * BATCH):
+        mentioned = "UNWIND $ids AS id MATCH (e:Item {uuid: id}) WITH e MATCH (e)-[m:MENTIONS]->(n)"
+        graph.query(f"{mentioned} SET n.summary = '' DELETE m", ids=ids)
+        graph.query(
+            """MATCH (a)-[e:RELATES_TO]->(b) WHERE any(id IN e.episodes WHERE id IN $ids)
+            SET a.summary = '', b.summary = '' DELETE e""",
+            ids=ids,
+        )
+    prune(graph)
+
+
+def prune(graph: Graph) -> None:
+    """Delete the entities that nothing mentions and no fact joins."""
+    graph.query("MATCH (n:Entity) WHERE NOT (n)<-[:MENTIONS]-() AND NOT (n)-[:RELATES_TO]-() DETACH DELETE n")
+
+
+def count(graph: Graph) -> int:
+    return int(graph.query("MATCH (n:Entity) RETURN count(n) AS n")[0]["n"])

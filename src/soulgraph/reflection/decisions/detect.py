@@ -1,0 +1,110 @@
+"""The decisions that one episode makes, as items that are not yet placed in a timeline."""
+
+import re
+from collections.abc import Callable
+from dataclasses import asdict, fields
+from typing import Any
+
+from soulgraph.graph.model import Episode, Item, make_id
+from soulgraph.reflection.decisions import classifier, documents, english, offers, prompts, timeline
+from soulgraph.reflection.decisions.prompts import Finding
+from soulgraph.reflection.decisions.statement import READ, Statement, clip, is_question, sentences
+from soulgraph.reflection.entities import catalogue
+
+RECORDED = "decision"  # the `via` of an episode that holds a decision recorded by hand or by the host agent
+MOST = 8  # decisions from one episode, so that all their ids are known without reading it
+LONGEST = 420
+
+_MAY_CHOOSE = re.compile(r"\bI(?:['’]\w+| will| am)? (?:\w+ ){0,2}(?:us|go|went|cho|pick|opt|switch|settl|decid)")
+_NOT_ADOPTED = ("proposed", "draft", "rejected", "withdrawn", "open", "pending")
+_LAPSED = ("superseded", "deprecated", "obsolete", "replaced")
+
+
+def decision_id(episode_id: str, position: int = 0) -> str:
+    return make_id("decision", episode_id, str(position))
+
+
+def statement_of(item: Item) -> Statement:
+    slots: dict[str, Any] = {
+        field.name: item.data[field.name] for field in fields(Statement) if field.name in item.data
+    }
+    return Statement(text=item.text[item.data["heading"] :], **slots)
+
+
+def _agents_own(reply: str, answer: str) -> list[Finding]:
+    """What an agent chose by itself, unless the person's next words refuse it."""
+    if not _MAY_CHOOSE.search(reply[: 2 * READ]) or offers.REFUSAL.match(answer[:200]):
+        return []
+    said = (english.read_own(one) for one in sentences(reply[: 2 * READ]) if len(one) < 400 and not is_question(one))
+    return [Finding(statement, "agent", confidence=0.6) for statement in said if statement][:1]
+
+
+def decisions(
+    episode: Episode, before: Episode | None, after: Episode | None, was_approved: Callable[[Episode], bool]
+) -> list[Item]:
+    """`before` and `after` are its neighbours in the conversation. `was_approved` tells the fate of a plan."""
+    heard = before.text if before and before.role == "assistant" else ""
+    extra: dict[str, Any] = {}
+    if episode.via == RECORDED:
+        found, extra = [documents.recorded(episode.text)], {"attested": True}
+    elif episode.via in ("document", "saved"):
+        if record := documents.record(episode.text):
+            found = [] if record[1] in _NOT_ADOPTED else [record[0]]
+            extra = {"lapsed": True} if record[1] in _LAPSED else {"attested": True}
+        else:
+            found = documents.stated(episode.text, "documented")
+    elif episode.thread or episode.role == "system":
+        found = []
+    elif episode.via == "answer":
+        found = documents.answers(episode.text, heard)
+    elif episode.via == "plan":
+        found = documents.plan(episode.text) if was_approved(episode) else []
+    elif episode.role == "user":
+        reply = after.text if after and after.role == "assistant" else ""
+        found = prompts.findings(episode.own_words, heard, reply, classifier.shipped())
+    else:
+        found = _agents_own(episode.text, after.own_words if after else "")
+    return [_item(episode, before, after, position, finding, extra) for position, finding in enumerate(found[:MOST])]
+
+
+def _heading(statement: Statement, topic: str | None) -> str:
+    """Names the tool and its kind, so that "database" finds "let's use postgres"."""
+    tools = catalogue.tools(statement.choice, expected=True)
+    if not (tools and statement.firm):
+        return ""
+    if (
+        not catalogue.tools(statement.choice)
+        and statement.subject
+        and topic not in catalogue.topics(statement.subject)[0]
+    ):
+        return ""  # an ordinary word, such as "linear", chosen for something that the tool of that name is not for
+    return f"{tools[0].name} ({topic}): "
+
+
+def _item(
+    episode: Episode,
+    before: Episode | None,
+    after: Episode | None,
+    position: int,
+    finding: Finding,
+    extra: dict[str, Any],
+) -> Item:
+    slots = {
+        name: clip(value, 200) if isinstance(value, str) else value for name, value in asdict(finding.statement).items()
+    }
+    del slots["text"]
+    topic = timeline.topic_of(finding.statement)
+    heading = _heading(finding.statement, topic)
+    context = ((before, finding.cites_before), (after, finding.cites_after))
+    slots |= {"topic": topic, "heading": len(heading)}
+    return Item(
+        id=decision_id(episode.id, position),
+        kind="decision",
+        group="raw",
+        text=heading + clip(finding.statement.text, LONGEST),
+        at=episode.at,
+        project_id=episode.project_id,
+        session=episode.session,
+        sources=(episode.id, *(turn.id for turn, cited in context if turn and cited)),
+        data=slots | {"how": finding.how, "confidence": finding.confidence} | extra,
+    )

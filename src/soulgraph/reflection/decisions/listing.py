@@ -1,0 +1,151 @@
+"""Reading decisions back: what held when, what matches a question, and where projects differ."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from soulgraph.config.times import day, iso
+from soulgraph.graph import decisions as decision_nodes
+from soulgraph.graph.model import Item
+from soulgraph.index.words import terms
+from soulgraph.reflection.entities import catalogue
+from soulgraph.store.store import Store
+
+ENOUGH = 0.5  # share of a query's weight that a decision's words must hold
+ALIKE = 0.5  # or the cosine that it must reach
+_ASKING = frozenset(terms("choose decide decision use using pick go went still true change reason"))
+
+
+def has_ended(decision: Item, as_of: float | None) -> bool:
+    return decision.until is not None and (as_of is None or decision.until <= as_of)
+
+
+def status(decision: Item, as_of: float | None = None) -> str:
+    confirmed_at = decision.data.get("confirmed_at")
+    return "confirmed" if confirmed_at is not None and (as_of is None or confirmed_at <= as_of) else "inferred"
+
+
+def note(decision: Item, as_of: float | None = None) -> str:
+    """What a reader must know besides a decision's text: "inferred; replaced MySQL"."""
+    data = decision.data
+    parts = [status(decision, as_of) + (" from the agent's words" if data.get("how") == "agent" else "")]
+    if data.get("replaced"):
+        parts.append(f"replaced {', '.join(data['replaced'])}")
+    if has_ended(decision, as_of):
+        parts.append(f"no longer holds since {day(decision.until or 0)}")
+    elif data.get("conflicts") and as_of is None:
+        parts.append(f"in conflict with decision {data['conflicts'][0]}")
+    return "; ".join(parts)
+
+
+def _keys(text: str) -> set[str]:
+    names = [tool.name for tool in catalogue.tools(text, expected=True)]
+    return {
+        *terms(text),
+        *(f"tool:{name}" for name in names),
+        *(f"topic:{topic}" for topic in catalogue.topics(text)[0]),
+    }
+
+
+def _matching(store: Store, query: str, decisions: Sequence[Item]) -> dict[str, float]:
+    """The score of each decision that answers a query, by id."""
+    held = [_keys(f"{one.text} {one.data['subject']} {one.data['topic'] or ''}") for one in decisions]
+    counts = Counter(key for keys in held for key in keys)
+    asked = _keys(query) - _ASKING
+    for tool in catalogue.tools(query, expected=True):  # any spelling of it will do
+        asked -= {key for key in asked if not counts[key] and tool in catalogue.tools(key, expected=True)}
+    if any(key.startswith("topic:") for key in asked):
+        asked -= set(terms(query)) - set(catalogue.topics(query)[1])
+    weights = {key: math.log(1 + len(decisions) / (1 + counts[key])) for key in asked}
+    shares = [sum(weights[key] for key in asked & keys) / (sum(weights.values()) or 1) for keys in held]
+    cosines = [0.0] * len(decisions)
+    if store.index.embedder.available and decisions:
+        vectors = store.index.vectors([one.seq for one in decisions])
+        cosines = (vectors @ store.index.embedder.embed([query])[0]).tolist() if vectors.any() else cosines
+    scored = zip(decisions, shares, cosines, strict=True)
+    return {one.id: share + cosine for one, share, cosine in scored if share >= ENOUGH or cosine >= ALIKE}
+
+
+def _with_successions(scores: dict[str, float], by_id: dict[str, Item]) -> dict[str, float]:
+    """A question about a decision is also about what it repeats, what it replaced and what replaced it."""
+    waiting = sorted(scores, key=scores.__getitem__)
+    while waiting:
+        key = waiting.pop()
+        data = by_id[key].data
+        for other in (data["repeats"], data["replaced_by"], *data["replaces"]):
+            if other in by_id and scores.get(other, 0) < scores[key] - 0.01:
+                scores[other] = scores[key] - 0.01
+                waiting.append(other)
+    return scores
+
+
+def _tool(decision: Item) -> str | None:
+    tools = catalogue.tools(decision.data["choice"], expected=True)
+    return tools[0].name if tools and decision.data["heading"] else None
+
+
+def listed(
+    store: Store,
+    *,
+    query: str | None = None,
+    project_id: str | None = None,
+    as_of: float | None = None,
+    history: bool = False,
+    hidden: Collection[str] = (),
+) -> list[dict[str, Any]]:
+    """Decisions as JSON: oldest first, or the best answer to `query` first. `hidden` holds ids of projects."""
+    known = [one for one in decision_nodes.select(store.graph) if as_of is None or one.at <= as_of]
+    isolated = {project.id for project in store.projects.all() if project.isolated}
+    repeats, by_topic = defaultdict(list), defaultdict(list)
+    for one in known:
+        if one.data["repeats"]:
+            repeats[one.data["repeats"]].append(one)
+        elif _tool(one) and not has_ended(one, as_of) and one.project_id not in isolated:
+            by_topic[one.data["topic"]].append(one)
+    mine = [one for one in known if project_id in (None, one.project_id) and one.project_id not in hidden]
+    by_id = {one.id: one for one in mine}
+    if query:
+        scores = _with_successions(_matching(store, query, mine), by_id)
+        mine = sorted(
+            (one for one in mine if one.id in scores), key=lambda one: (has_ended(one, as_of), -scores[one.id])
+        )
+    return [
+        _to_json(one, repeats[one.id], by_topic[one.data["topic"]] if _tool(one) else [], by_id, as_of)
+        for one in mine
+        if not one.data["repeats"] and (history or not has_ended(one, as_of))
+    ]
+
+
+def _to_json(
+    decision: Item, repeats: list[Item], same_topic: list[Item], known: dict[str, Item], as_of: float | None
+) -> dict[str, Any]:
+    ended = has_ended(decision, as_of)
+    # A decision that was later written down on purpose is shown in those words.
+    worded = next((one for one in reversed(repeats) if one.data["how"] == "recorded"), decision)
+    others = [one for one in same_topic if one.project_id != decision.project_id and _tool(one) != _tool(decision)]
+    return decision.to_json() | {
+        "text": worded.text,
+        "valid_at": iso(decision.at),
+        "invalid_at": iso(decision.until or 0) if ended else None,
+        "evidence": list(dict.fromkeys(source for one in (decision, *repeats) for source in one.evidence)),
+        **{
+            slot: worded.data[slot] or decision.data[slot] or None
+            for slot in ("subject", "choice", "alternative", "reason")
+        },
+        "topic": decision.data["topic"],
+        "status": status(decision, as_of),
+        "how": decision.data["how"],
+        "confidence": decision.data["confidence"],
+        "replaces": [{"id": key, "text": known[key].text} for key in decision.data["replaces"] if key in known],
+        "replaced_by": decision.data["replaced_by"] if ended else None,
+        "conflicts": [key for key in decision.data["conflicts"] if key in known and not has_ended(known[key], as_of)],
+        "elsewhere": []
+        if ended
+        else [{"id": one.id, "project": one.project, "choice": _tool(one)} for one in others[-8:]],
+    }
+
+
+def one(store: Store, decision: Item) -> dict[str, Any]:
+    shown = listed(store, project_id=decision.project_id, history=True)
+    return next(row for row in shown if row["id"] in (decision.id, decision.data["repeats"]))

@@ -1,0 +1,102 @@
+"""Decisions recorded, corrected, confirmed, closed, reopened and dismissed on purpose."""
+
+from typing import Any, Literal
+
+from soulgraph.config.errors import NotFound, SoulgraphError
+from soulgraph.graph import decisions as decision_nodes
+from soulgraph.graph import episodes, items
+from soulgraph.graph.model import Item, Message, Place, Role, make_id
+from soulgraph.reflection.decisions import detect, ledger, listing
+from soulgraph.reflection.decisions.ledger import MARKS
+from soulgraph.store.store import Store
+
+type Verdict = Literal["confirm", "close", "reopen", "dismiss"]
+
+SAME_CALL = 60  # seconds within which the same record is a request sent again, not a return to an old choice
+
+
+def get(store: Store, reference: str) -> Item:
+    """The decision with this id, or the one that it repeats."""
+    found = items.one(store.graph, reference)
+    if found.kind != "decision":
+        raise NotFound(f"{found.id} is not a decision. `soulgraph decisions --history` shows their ids.")
+    return items.one(store.graph, found.data["repeats"]) if found.data["repeats"] else found
+
+
+def _mark(store: Store, decision: Item, **times: float | None) -> None:
+    marked = ledger.marks(store, decision.id) | times | {"episode": decision.sources[0]}
+    store.state.set(MARKS + decision.id, {name: value for name, value in marked.items() if value is not None})
+
+
+def _dismiss(store: Store, decision: Item) -> None:
+    project = decision_nodes.select(store.graph, decision.project_id or "")
+    copies = [decision, *(one for one in project if one.data["repeats"] == decision.id)]
+    for copy in copies:
+        _mark(store, copy, dismissed=store.now())
+    store.remove(copy.id for copy in copies)
+
+
+def judge(store: Store, reference: str, verdict: Verdict) -> dict[str, Any]:
+    with store.reflecting:
+        marked = ledger.marks(store, reference)
+        if verdict == "reopen" and marked.pop("dismissed", None):
+            store.state.set(MARKS + reference, marked)
+            ledger.read(store, episodes.by_id(store.graph, [marked["episode"]]))
+            ledger.settle(store)
+            return listing.one(store, get(store, reference))
+        decision, now = get(store, reference), store.now()
+        shown = listing.one(store, decision) | {"status": "dismissed"}
+        ledger.unsettle(store, [decision.project_id])
+        if verdict == "dismiss":
+            _dismiss(store, decision)
+        elif verdict == "confirm":
+            _mark(store, decision, confirmed=decision.data.get("confirmed_at") or now)
+        elif verdict == "reopen":
+            _mark(store, decision, reopened=max(now, decision.until or 0), closed=None)
+        elif decision.until is None:
+            _mark(store, decision, closed=max(now, decision.at))
+        ledger.settle(store)
+        return shown if verdict == "dismiss" else listing.one(store, get(store, decision.id))
+
+
+def place_of(store: Store, project_id: str | None) -> Place | None:
+    project = store.projects.get(project_id or "")
+    remotes = (
+        [alias.removeprefix("remote:") for alias in project.aliases if alias.startswith("remote:")] if project else []
+    )
+    return Place(project.name, next(iter(project.paths), None), tuple(remotes)) if project else None
+
+
+def record(
+    store: Store,
+    text: str,
+    place: Place | None,
+    role: Role,
+    *,
+    replaces: str | None = None,
+    corrects: str | None = None,
+) -> dict[str, Any]:
+    """Store a confirmed decision. `text` comes from `documents.write_recorded`, already redacted.
+
+    It closes the decision that it `replaces`, and takes the place and date of the one that it `corrects`.
+    """
+    with store.reflecting:
+        old = get(store, replaces or corrects or "") if replaces or corrects else None
+        place = place_of(store, old.project_id) if old else place
+        project_id = store.projects.resolve(place).id if place else ""
+        now = store.now()
+        key = make_id("decision", project_id, text, str(now // SAME_CALL))
+        message = Message(key, key, None, place, now, role, text, "saved", via=detect.RECORDED)
+        store.add([message])
+        if not (stored := episodes.by_id(store.graph, [message.id])):
+            raise SoulgraphError("These very words were forgotten just now, so they were not saved. Reword them.")
+        ledger.read(store, stored)
+        new = items.one(store.graph, detect.decision_id(message.id))
+        if old and old.id != new.id:
+            if corrects:
+                _mark(store, new, corrects=old.at)
+                _dismiss(store, old)
+            else:
+                store.state.set(MARKS + new.id, {"episode": message.id, "replaces": old.id})
+        ledger.settle(store)
+        return listing.one(store, get(store, new.id))

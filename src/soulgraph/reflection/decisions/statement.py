@@ -1,0 +1,50 @@
+"""One choice as it was stated, and the pieces of reading that every language shares."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+READ = 2000  # characters of a message; a choice stated later than that is usually in pasted material
+
+_QUOTED_LINE = re.compile(r"^\s*>.*$", re.MULTILINE)
+_FENCE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\b\d\.)\s+|(?<=[。！？])|\n+")
+_MARKUP = re.compile(r"\*\*|__(?=\s|$)|^\s*(?:[-*•]|#{1,6})\s+|\\$")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Statement:
+    text: str  # as it is shown
+    choice: str = ""
+    subject: str = ""
+    alternative: str = ""  # what was passed over, given up or replaced
+    reason: str = ""
+    # adopt takes the choice, keep stands by it, drop gives up the alternative and names nothing in its place.
+    stance: Literal["adopt", "keep", "drop"] = "adopt"
+    change: bool = False  # its wording says that something else held until now
+    firm: bool = False  # its wording alone makes it a decision
+
+
+def plain(text: str) -> str:
+    return " ".join(_MARKUP.sub("", text).replace("’", "'").split())
+
+
+def prose(text: str) -> str:
+    """The text without code blocks and quoted lines."""
+    return _QUOTED_LINE.sub("", _FENCE.sub("\n", text))
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for part in _END.split(prose(text)) if (sentence := plain(part))]
+
+
+def clip(text: str, most: int) -> str:
+    """At most so many characters, cut between words where there are any."""
+    if len(text) <= most:
+        return text
+    cut = text.rfind(" ", most // 2, most)
+    return text[: cut if cut > 0 else most - 1].rstrip(" ,;:") + "…"
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip(" !)\"'").endswith(("?", "？"))

@@ -1,0 +1,1 @@
+"""Entities: the files, packages, commands, services, errors and concepts that episodes mention."""
