@@ -98,6 +98,12 @@ def test_a_plan_that_opens_a_session_is_the_agents_and_was_approved(read):
     assert [(a.tool, a.outcome, a.key) for a in sent.actions] == [("ExitPlanMode", "ok", sent.messages[0].key)]
 
 
+def test_a_file_changed_outside_the_agent(read):
+    changed = {"type": "edited_text_file", "filename": "/a.py", "snippet": "9\tdef f():\n    10→    return 1"}
+    (edit,) = read(Claude().add("attachment", attachment=changed).records).actions
+    assert (edit.tool, edit.path, edit.new) == ("UserEdit", "/a.py", "def f():\n    return 1")
+
+
 def test_a_subagents_task_is_not_the_persons(read):
     records = Claude(isSidechain=True, agentId="a1").user("Never touch tests").reply("Understood").records
     sent = read(records + Claude(isSidechain=True, agentId="a2").user("Warmup").reply("Ready").records)

@@ -19,6 +19,8 @@ SHAPES = [
     ("id AKIA{}", 16, string.ascii_uppercase + "234567"),
     ("aws_secret_access_key = {}", 40, MIXED + "/+"),
     ("glpat-{}", 20, MIXED),
+    ("\x1b[1;32mglpat-\x1b[0m{}", 20, MIXED),
+    ("one\\nglpat-{}", 20, MIXED),
     ("AIza{}", 35, MIXED),
     ("hf_{}", 34, string.ascii_letters),
     ("npm_{}", 36, MIXED),

@@ -56,6 +56,8 @@ class _Run:
         self._total = sum(found.st_size for found in files.values())
         for path in sources.in_order({path: found.st_mtime for path, found in files.items()}):
             progress.report("Reading", self._done, self._total)
+            if not files[path].st_size and path in self._given and not self._live:
+                self._report.warn(path, "it is empty")
             try:
                 self._count(path, self._read(path, marks.get(path)) if files[path].st_size else "empty")
             except formats.UnknownFormat as error:

@@ -9,3 +9,4 @@ NESTING = 500  # levels of JSON
 DOCUMENT_BYTES = 16 * MIB  # a file that has to be read in one piece
 COMMAND_CHARS = 2000
 EDIT_CHARS = 600
+USER_EDIT_CHARS = 4000  # more, since the change is somewhere among the lines around it

@@ -82,5 +82,6 @@ def _each_text(action: Action, change: Callable[[str, int], str]) -> Action:
         action,
         command=action.command and change(action.command, limits.COMMAND_CHARS),
         old=action.old and change(action.old, limits.EDIT_CHARS),
-        new=action.new and change(action.new, limits.EDIT_CHARS),
+        new=action.new
+        and change(action.new, limits.USER_EDIT_CHARS if action.tool == "UserEdit" else limits.EDIT_CHARS),
     )

@@ -17,6 +17,7 @@ PRIVATE = "[private]"
 
 # A tag between backticks is being talked about.
 _PRIVATE_TAG = re.compile(r"(?<!`)<(/?)private>|<(/?)private>(?!`)", re.IGNORECASE)
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")  # a terminal's, which would join a secret or a keyword to an "m"
 _AUTOMATON_BYTES = 32 * 1024 * 1024  # a ceiling; with too little, RE2 falls back to a slower way of matching
 
 
@@ -27,6 +28,7 @@ def redact(text: str) -> str:
 def redact_with_spans(text: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Span, ...]]:
     """Redact the text, and move the spans so that they cover the same words as before."""
     text = text.encode(errors="replace").decode()  # half a surrogate pair cannot be stored
+    text, spans = _replace(text, [code.span() for code in _COLOUR.finditer(text)], "", spans)
     text, spans = _replace(text, list(_private(text)), PRIVATE, spans)
     return _replace(text, merged(list(_secrets(text))), SECRET, spans)
 

@@ -122,7 +122,7 @@ def _is_not_a_hash(text: str) -> bool:
 
 _KEY_LABEL = r"[A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-{4,5}"
 _OWN = (
-    Rule(rf"\b(?:{'|'.join(_PREFIXED)})", _is_token),
+    Rule(rf"(?:\b|\\[nt])(?P<secret>{'|'.join(_PREFIXED)})", _is_token),
     Rule(r"https://(?:\w+\.)?discord(?:app)?\.com/api/webhooks/\d+/(?P<secret>[\w-]{30,})"),
     # The body is taken by its own shape, so that a key with its end cut off goes too. JSON writes its newlines as \n.
     Rule(

@@ -1,5 +1,6 @@
 """Claude Code's transcripts, of sessions and of sub-agents."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ from soulgraph.ingest.readers.base import (
 
 # A session that was opened and left has records of these types only.
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode", "last-prompt", "mode")
+_LINE_NUMBER = re.compile(r"^ {0,8}\d{1,8}[\t→]", re.MULTILINE)
 _PLAN_START = "Implement the following plan:"
 _PLAN_END = "If you need specific details from before exiting plan mode"
 _PLAN_FEEDBACK = "User feedback on this plan:"
@@ -45,6 +47,10 @@ class ClaudeCode(Reader):
                 yield from self._prompt(
                     record | attachment | _identity(record), text_of(attachment.get("prompt")), "queued"
                 )
+        elif kind == "attachment" and attachment.get("type") == "edited_text_file":  # changed, and not by the agent
+            blank, now = self._blank(record, "user", "prompt"), _LINE_NUMBER.sub("", string(attachment.get("snippet")))
+            edit = _action(blank, blank.key, "UserEdit")
+            yield replace(edit, path=label(attachment.get("filename")), new=now or None, outcome="ok")
         elif kind == "user":
             if results := [block for block in mappings(content) if block.get("type") == "tool_result"]:
                 yield from self._results(record, results, text_of(content))

@@ -15,7 +15,7 @@ from soulgraph.ingest.redact import redact
 SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
 _WHOLE_CHARS = 2000  # about what the embedding model reads, twice over
 _RECORD_CHARS = 20_000  # a decision record is kept in one piece: its status, choice and reasons belong together
-_FRONT_MATTER = re.compile(r"---\n(.*?)\n---(?:\n|$)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"--- *\n(.*?)\n--- *(?:\n|$)", re.DOTALL)
 _FIELD = re.compile(r"^(title|name|description|status|date|created): *(\S.*)", re.MULTILINE | re.IGNORECASE)
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _DECISION = re.compile(r"^#{1,3} +Decision(?: Outcome)?\s*$", re.MULTILINE | re.IGNORECASE)
