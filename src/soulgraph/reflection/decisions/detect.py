@@ -96,7 +96,9 @@ def _item(
     topic = timeline.topic_of(finding.statement)
     heading = _heading(finding.statement, topic)
     context = ((before, finding.cites_before), (after, finding.cites_after))
-    slots |= {"topic": topic, "heading": len(heading)}
+    # The fingerprint tells whether reading the episode again gives anything new, however the item was reworded since.
+    reading = make_id(repr((finding, extra, episode.until, [turn and turn.id for turn, cited in context if cited])))
+    slots |= {"topic": topic, "heading": len(heading), "reading": reading, "withdrawn_at": episode.until}
     return Item(
         id=decision_id(episode.id, position),
         kind="decision",

@@ -116,6 +116,7 @@ _BREAK = _re(
     r"[,;] |: | [-–—]+ |—| \(| (?=(?:because|since|so that|so (?:we|it|i)|as (?:it|we|they)|given|due to|cause|cuz|bc"
     r"|but|and then) )"
 )
+_SUCCESSOR = _re(rf"(?:(?:and|so|we'?ll|we'?re|we|let'?s|just) )*(?=(?:{_USE}|(?:{_SWITCH}) to) )")
 _BECAUSE = _re(r"^(?:because(?: of)?|since|as|cause|cuz|bc|given(?: that)?|due to) ")
 _NOT_A_REASON = _re(
     r"^(?:and|but|then|please|also|can|could|make|do|go|let'?s|ok|thanks|add|commit|update|maybe|so please)\b"
@@ -220,6 +221,13 @@ def _read(sentence: str, start: int) -> tuple[str, Statement]:
     claim, *after = _BREAK.split(rest, maxsplit=1)
     kind, found = _frame(claim, sentence)
     reason = "".join(after).strip(" )")
+    if (
+        kind == "leave" and (successor := _SUCCESSOR.match(reason)) and reason in sentence
+    ):  # "no more Jest, we'll use Vitest"
+        _, taken = _read(sentence, sentence.rfind(reason[successor.end() :]))
+        if taken.choice:
+            subject = taken.subject or found.subject
+            return "trade", replace(taken, change=True, alternative=found.alternative, subject=subject)
     if _NOT_A_REASON.match(reason) or len(reason.split()) < 2:
         reason = (re.split(r"\b(?:because|since) ", reason, maxsplit=1)[1:] or [""])[0]
     if not reason and (cause := re.match(r"(?i)(?:since |because )?(.{12,}?),? so \W*(?:\w+\W+){0,3}$", before)):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from soulgraph.graph import actions, episodes
+from soulgraph.graph import actions, episodes, items
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph.items import Link
@@ -66,6 +66,8 @@ def read(store: Store, new: Sequence[Episode]) -> None:
         if "dismissed" not in marks(store, decision.id)
     ]
     stored = {one.id: one for one in decision_nodes.of_sessions(store.graph, {t.session for t in new if t.session})}
+    sessionless = (detect.decision_id(t.id, n) for t in new if not t.session for n in range(detect.MOST))
+    stored |= {one.id: one for one in items.by_id(store.graph, sessionless)}
     # An episode leaves when a fuller copy of it arrives.
     present = episodes.known(store.graph, {one.sources[0] for one in stored.values()} - turns.keys()) | turns.keys()
     kept = {one.id for one in found} | {key for key in stored if marks(store, key)}
@@ -74,17 +76,13 @@ def read(store: Store, new: Sequence[Episode]) -> None:
         for one in stored.values()
         if one.sources[0] not in present or one.sources[0] in affected and one.id not in kept
     ]
-    changed = [one for one in found if one.id not in stored or _differs(one, stored[one.id])]
+    changed = [one for one in found if one.id not in stored or one.data["reading"] != stored[one.id].data["reading"]]
     unsettle(store, (one.project_id for one in (*gone, *changed)))
     store.remove(one.id for one in gone)
     store.put(
         (replace(one, data=_UNPLACED | dict(one.data)) for one in changed),
         (Link(one.id, "SAID_IN", source) for one in changed for source in one.sources),
     )
-
-
-def _differs(new: Item, old: Item) -> bool:
-    return (new.text, new.sources) != (old.text, old.sources) or any(old.data.get(k) != v for k, v in new.data.items())
 
 
 def unsettle(store: Store, project_ids: Iterable[str | None]) -> None:
@@ -116,7 +114,7 @@ def _entry(store: Store, decision: Item) -> Entry:
         by_agent=data["how"] == "agent",
         confirmed_at=marked.get("corrects", decision.at) if data.get("attested") else marked.get("confirmed"),
         reopened_at=marked.get("reopened"),
-        closed_at=marked.get("closed"),
+        closed_at=marked.get("closed") or (None if "reopened" in marked else data["withdrawn_at"]),
         names=marked.get("replaces"),
     )
 

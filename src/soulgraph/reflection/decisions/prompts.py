@@ -16,8 +16,10 @@ MOST = 3  # decisions from one prompt
 ENOUGH = 4  # words with which a prompt says for itself what was decided
 LONGEST_REPLY = 240  # characters; a longer prompt says for itself what it wants
 
-_EMPTY_WORDS = """yes yeah yep ok okay sure please let go ahead sounds good great fine like think maybe now next first
-    also start implement apply add make new branch commit meaningful push pr test keep going continue proceed both option"""
+_EMPTY_WORDS = """
+    yes yeah yep ok okay sure please let go ahead sounds good great fine like think maybe now next first also start
+    implement apply add make new branch commit meaningful push pr test keep going continue proceed both option
+"""
 _EMPTY = frozenset(terms(_EMPTY_WORDS))
 _REQUEST = re.compile(
     r"(?i)\b(?:(?:can|could|would) you(?! (?:use|say|pick|choose|recommend|think))|(?:can|could) we|let'?s|i think|i'd"

@@ -134,6 +134,8 @@ def _rivalry(new: _Meaning, old: _Meaning) -> float:
         topics, rest = catalogue.topics(said.alternative)
         whole = set(topics) <= old.named and set(rest) - _GENERIC <= old.scope and bool(topics or new.old)
         return 2.0 if whole or len(new.old) > 1 and new.old <= old.words else 0.0
+    if said.change and new.old and new.kinds & old.kinds and new.old <= old.words:  # "swarm" for Docker Swarm
+        return 2.5 + shared
     if said.change and old.tools & new.mentions and (not new.kinds or new.kinds & old.kinds):
         return 2.5 + shared
     if said.change and said.firm and old.said.firm and not old.tools and _within(old.choice, _words(said.reason)):
