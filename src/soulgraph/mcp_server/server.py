@@ -17,8 +17,10 @@ INSTRUCTIONS = (
 )
 
 
-def build(call: Call) -> MCPServer:
+def build(call: Call, *, over_http: bool = False) -> MCPServer:
     def call_for_tool(op: str, /, **args: Any) -> Any:
+        if over_http and "cwd" in args:
+            args["cwd"] = None  # the server's folder says nothing about the client's project
         try:
             return call(op, **args)
         except SoulgraphError as error:

@@ -1,0 +1,36 @@
+"""What a server offers to other devices."""
+
+import inspect
+from typing import Any
+
+from soulgraph.config.errors import SoulgraphError, Unavailable
+from soulgraph.daemon import registry
+from soulgraph.daemon.device import Device
+from soulgraph.daemon.registry import device_op, op
+from soulgraph.graph import health
+from soulgraph.store.store import Store
+
+
+@op
+def ping(store: Store) -> None:
+    """Fails unless the database answers."""
+    if health.store_id(store.graph) != store.graph.store_id:
+        raise Unavailable("The database no longer holds this memory. Check its volume, then run `soulgraph stop`.")
+
+
+def is_for_devices(name: str) -> bool:
+    """Only the store's ops, and none that takes a path: a caller must not name the server's files."""
+    function = registry.op.get(name)
+    return function is not None and not any(
+        "pathlib" in str(parameter) for parameter in inspect.signature(function).parameters.values()
+    )
+
+
+@device_op
+def for_device(device: Device, *, name: str, args: dict[str, Any]) -> Any:
+    if not is_for_devices(name):
+        raise SoulgraphError(
+            f"The server does not offer {name[:40]!r} to devices. Run the command on the server, "
+            "or upgrade soulgraph so that both have one version."
+        )
+    return device.call(name, **args)

@@ -1,0 +1,113 @@
+"""Puts the routes together, and runs them on a port."""
+
+import asyncio
+import html
+import socket
+import webbrowser
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from typing import TYPE_CHECKING
+
+import uvicorn
+from starlette.responses import PlainTextResponse
+from starlette.routing import BaseRoute, Route, Router, request_response
+from starlette.types import ASGIApp
+
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.paths import Home, write_atomically
+from soulgraph.daemon.client import Call, Client
+from soulgraph.http_server.access import Access, new_token
+from soulgraph.http_server.guard import Guard
+from soulgraph.http_server.routes import Health, Ops
+
+if TYPE_CHECKING:
+    from mcp.server import MCPServer
+
+
+def bind(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (")[0]
+        raise SoulgraphError(f"Cannot listen on {host}, port {port}: {cause}. Choose another with --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for an acknowledgement
+    return listener
+
+
+def address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def _page(call: Call) -> ASGIApp:
+    try:
+        page: ASGIApp = __import__("soulgraph.web.app", fromlist=["build"]).build(call)
+    except ModuleNotFoundError:
+        page = PlainTextResponse("Not found.", 404)
+    return page
+
+
+class Server:
+    """With `mcp`, all that `soulgraph serve` offers. Without it, the web page alone."""
+
+    def __init__(self, listener: socket.socket, access: Access, call: Call, mcp: "MCPServer | None" = None) -> None:
+        self._listener, self._mcp = listener, mcp
+        routes: list[BaseRoute] = []
+        if mcp:
+            from mcp.server.transport_security import TransportSecuritySettings
+
+            # The guard checks Host and Origin. Without sessions, clients do not notice a restart.
+            unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+            mcp.streamable_http_app(stateless_http=True, json_response=True, transport_security=unchecked)
+            routes += [Route(path, mcp.session_manager.asgi_app) for path in ("/mcp", "/mcp/")]
+            routes.append(Route("/op/{name}", Ops(call).answer, methods=["POST"]))
+        page = _page(call)
+        guard = Guard(
+            access,
+            routes=Router(routes, redirect_slashes=False, default=page),
+            page=page,
+            health=request_response(Health(call).answer),
+        )
+        config = uvicorn.Config(
+            guard,
+            lifespan="off",
+            ws="none",
+            log_level="warning",
+            proxy_headers=False,
+            server_header=False,
+            timeout_keep_alive=300,  # a device's next prompt need not shake hands again
+            timeout_graceful_shutdown=3,
+        )
+        self._uvicorn = uvicorn.Server(config)
+
+    def run(self) -> None:
+        """Serve until a signal, or `stop`."""
+        with suppress(KeyboardInterrupt):
+            asyncio.run(self._serve())
+
+    async def _serve(self) -> None:
+        async with AsyncExitStack() as running:
+            if self._mcp:
+                await running.enter_async_context(self._mcp.session_manager.run())
+            await self._uvicorn.serve([self._listener])
+
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
+
+
+def serve_page(home: Home, *, port: int = 0, browser: bool = True, announce: Callable[[str], object]) -> None:
+    """Serve the web page on loopback until interrupted. `announce` is given a link that signs its holder in."""
+    call = Client(home).call
+    call("ping")
+    access = Access(new_token())
+    with bind("127.0.0.1", port) as listener:
+        link = f"{address(listener)}/#token={access.token}"
+        server = Server(listener, access, call)
+        announce(link)
+        if browser:
+            # Other users can read a browser's arguments, so it is given a private file that leads to the link.
+            door = home.run / "open.html"
+            write_atomically(door, f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">')
+            webbrowser.open(door.as_uri())
+        server.run()
