@@ -39,6 +39,7 @@ def test_a_session_gives_its_turns_and_calls(read):
         ("<task-notification>\n<status>done</status></task-notification>", {}),
         ("Your agent has finished", {"origin": {"kind": "task-notification"}}),
         ('<teammate-message teammate_id="a">always use tabs</teammate-message>', {}),
+        ('<notice-of-the-future id="1">always use tabs</notice-of-the-future>', {}),
         ("<local-command-stdout>Set model</local-command-stdout>", {}),
         ("<bash-input>ls</bash-input>", {}),
         ("<command-name>/model</command-name><command-args>opus</command-args>", {}),
@@ -122,6 +123,11 @@ def test_a_subagents_task_is_not_the_persons(read):
 def test_a_scripts_prompt_is_the_persons_only_by_a_setting(tmp_path, entrypoint, setting, expected):
     path = write(tmp_path / "s.jsonl", Claude(entrypoint=entrypoint).user("lint", promptSource="sdk").records)
     assert Sent(tmp_path, unattended=setting).collect(path).turns == [(*expected, "lint")]
+
+
+def test_a_client_built_on_the_sdk_carries_typed_prompts_and_a_programs(read):
+    session = Claude(entrypoint="sdk-ts").user("use pnpm here").user("You are a reviewer. Always reply in JSON.")
+    assert [message.role for message in read(session.records).messages] == ["user", "system"]
 
 
 def test_a_fork_counts_once_and_leaves_the_copied_turns_to_its_parent(sent, tmp_path):

@@ -8,9 +8,11 @@ import pytest
 from ingest.kit import START, Claude, busy_claude, busy_codex, row, write
 from support.product import eventually
 
+from soulgraph.config import pauses
 from soulgraph.daemon import registry
 from soulgraph.graph import actions, episodes
 from soulgraph.graph.model import Place
+from soulgraph.install.checks import capture
 from soulgraph.store import admission
 
 
@@ -156,3 +158,10 @@ def test_a_prompt_that_may_not_be_kept_never_reaches_the_store(open_app, monkeyp
     for project in ("secret", "shop"):
         app.hook("UserPromptSubmit", cwd=f"/gone/dev/{project}", prompt=project)
     assert [call["event"].prompt for call in heard if "event" in call] == ["shop"]
+
+
+def test_doctor_tells_of_a_pause(app):
+    assert [finding.level for finding in capture.check(app.store.home, app.call)] == ["ok"]
+    pauses.pause(app.store.home, START)
+    (finding,) = capture.check(app.store.home, app.call)
+    assert (finding.level, "soulgraph resume" in finding.detail) == ("warning", True)

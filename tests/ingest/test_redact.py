@@ -83,6 +83,7 @@ def test_no_part_of_a_secret_is_left(shape, length, alphabet):
         '"integrity": "sha512-' + "Ab3/" * 21 + 'Ab=="',
         "export GH_TOKEN=$(gh auth token) DB_PASSWORD=$DB_PASSWORD KEY=${KEY} API_KEY=<your key>",
         "token = request.headers.get('x'); password: string; secret = load_secret",
+        "let signing_key = ed25519::SigningKey::generate(&mut r); private_key: Option<Vec<u8>>, token: ${TOKEN:0:30}",
         "connect(password=password, token=self.token2)",
         "max_tokens=4096 and MAX_TOKENS=100000, the token is expired",
         "postgres://app:${PASSWORD}@db/shop, http://localhost:8080/@me and git@git.example:team/api.git",

@@ -64,7 +64,7 @@ _PASSWORD = r"(?:pass(?:word|wd|phrase)|密码|密碼|パスワード|парол
 
 # What stands where a secret would: a variable, a template, a path, or a mask.
 _STAND_IN = re.compile(
-    r"\$?\{\{|(?:\$[{(]|%\(|[<{\[(])[A-Za-z_.-]*+(?:[>})\]]\W*s?$|:[-?]|\s|$)"
+    r"\$?\{\{|(?:\$[{(]|%\(|[<{\[(])[A-Za-z_.-]*+(?:[>})\]]\W*s?$|:[-?0]|\s|$)"
     r"|\$(?:[A-Z_0-9]++|[a-z_]++)(?:\W*$|/)"
     r"|%s\W*$|(?:~|\.\.?)/[\w./-]*$|\*{3}|\.{3}|…|[xX]{4}|https?://|\[(?:redacted|private)\]"
 )
@@ -72,6 +72,7 @@ _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _CALL_OR_FIELD = re.compile(
     r"[&*!]?([A-Za-z_]++(?:(?:\??\.|::)[A-Za-z_]++\d?)*+)(?:!?[(\[<](?=[\w$&.*]*+(?:[^\w]*$|[,()\[\]>]))|(\W*$))"
 )
+_TYPE_OR_MACRO = re.compile(r"[a-z_0-9]{3,}+::[A-Za-z][a-z]{2}|(?:[A-Z][a-z]{2,}+)+<[A-Z][a-z]{2}|[a-z]{3,}+![(\[]")
 _JOINED_WORDS = re.compile(r"[a-z]++\d{0,3}(?:[-_][a-z]++\d{0,3})+")
 _NO_VALUE = frozenset(
     {"true", "false", "null", "none", "undefined", "string", "redacted", "required", "optional"}
@@ -92,7 +93,7 @@ def _is_literal(text: str) -> bool:
     """After `NAME=` in a shell or an env file, anything is a secret but a stand-in or code that fetches one."""
     code = _CALL_OR_FIELD.match(text)
     is_code = code and _is_words(code[1]) and (code[2] is None or "." in code[1])
-    return _is_value(text) and not is_code and text != "=" * len(text)
+    return _is_value(text) and not is_code and not _TYPE_OR_MACRO.match(text) and text != "=" * len(text)
 
 
 def _is_random(text: str) -> bool:

@@ -23,6 +23,7 @@ from soulgraph.ingest.readers.base import (
 # A session that was opened and left has records of these types only.
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode", "last-prompt", "mode")
 _LINE_NUMBER = re.compile(r"^ {0,8}\d{1,8}[\t→]", re.MULTILINE)
+_PROGRAM_OPENINGS = ("You are a", "You are the", "Your task", "<", "{", "#")
 _PLAN_START = "Implement the following plan:"
 _PLAN_END = "If you need specific details from before exiting plan mode"
 _PLAN_FEEDBACK = "User feedback on this plan:"
@@ -135,7 +136,7 @@ class ClaudeCode(Reader):
             )
         elif text.startswith("<user-memory-input>"):
             text = prompts.inside("user-memory-input", text)
-        if _is_scripted(record) and not self.unattended:
+        if _is_scripted(record, text) and not self.unattended:
             yield replace(blank, role="system", via="unattended", text=text)
         elif text:
             yield self._typed(blank, text)
@@ -188,11 +189,12 @@ def _action(blank: Message, key: str, tool: str) -> Action:
     return Action(key=key, session=blank.session or "", at=blank.at, tool=tool, thread=blank.thread, cwd=blank.cwd)
 
 
-def _is_scripted(record: Record) -> bool:
-    """Editors and the desktop app drive Claude Code through its SDK too, but name themselves as the entry point."""
+def _is_scripted(record: Record, text: str) -> bool:
     if mapping(record.get("origin")).get("kind") == "human":
         return False
     entrypoint = string(record.get("entrypoint"))
+    if entrypoint == "sdk-ts":  # editors and desktop front ends pass on typed prompts this way, and so do programs
+        return text.startswith(_PROGRAM_OPENINGS)
     return (
         entrypoint.startswith("sdk")
         or "github-action" in entrypoint

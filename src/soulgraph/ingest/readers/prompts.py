@@ -17,6 +17,7 @@ _NOTICE = re.compile(
     r"|Base directory for this skill:|Unknown (?:slash command|skill):|# AGENTS\.md instructions for"
     r"|\[Image: (?:source|original)|Another Claude session sent a message"
 )
+_ELEMENT = re.compile(r"<(?!command-|user-memory-input|pasted_content)([a-z]{1,30}[-_][a-z_-]{1,40})[ >]")
 # Their arguments set up the client and say nothing about the work.
 _CLIENT_COMMANDS = frozenset(
     "add-dir agents clear color config context copy effort exit export fast ide login logout mcp model output-style "  # noqa: SIM905
@@ -43,7 +44,9 @@ def without_additions(text: str) -> str:
 
 
 def is_notice(text: str) -> bool:
-    return bool(_NOTICE.match(text))
+    """Clients keep adding kinds of notice, so a message that is nothing but one element of any new name is one too."""
+    element = _ELEMENT.match(text)
+    return bool(_NOTICE.match(text) or (element and text.endswith(f"</{element[1]}>")))
 
 
 def inside(tag: str, text: str) -> str:
