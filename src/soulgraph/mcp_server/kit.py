@@ -1,0 +1,65 @@
+"""What tools share: annotations, common arguments, the current folder, and asking the person."""
+
+import os
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from mcp.server.elicitation import AcceptedElicitation, ElicitationResult
+from mcp.server.mcpserver import Context, Elicit, Resolve
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from mcp.types.version import is_version_at_least
+from pydantic import BaseModel, Field
+
+from soulgraph.config.paths import Home
+from soulgraph.config.sections.mcp import Section
+from soulgraph.config.settings import load_settings
+
+READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+DELETES = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False)
+
+Id = Annotated[str, Field(description="An id from another result, or its first six characters or more.")]
+AsOf = Annotated[str | None, Field(description="An ISO 8601 time: answer from what had been said by then.")]
+
+ASKS_IN_RESULTS = "2026-07-28"  # from this protocol on, a question needs no channel back to the client
+
+
+def here() -> str:
+    """The folder that the client works in. Pass it as an op's `cwd`, which is dropped over HTTP."""
+    return os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+
+
+class Answer(BaseModel):
+    confirm: bool = Field(title="Go ahead")
+
+
+type Question = Elicit[Answer] | Answer
+
+
+def ask(context: Context[Any, Any], question: str, command: str) -> Question:
+    """Put a question to the person through the client. `command` does the same thing in a terminal."""
+    offered = context.client_capabilities and context.client_capabilities.elicitation
+    reachable = is_version_at_least(context.protocol_version or "", ASKS_IN_RESULTS) or context.session.can_send_request
+    if offered and (offered.form is not None or offered.url is None) and reachable:
+        return Elicit(question, Answer)
+    if load_settings(Home()).section(Section).client_confirms:
+        return Answer(confirm=True)
+    raise ToolError(
+        f"Nothing was changed: this needs the person's confirmation, and this client cannot ask for it. "
+        f"They can run `{command}` themselves."
+    )
+
+
+def consent(asking: Callable[..., Question]) -> Resolve:
+    """Marks a parameter, `agreed: Annotated[None, consent(asking)]`, that keeps a tool from running without a yes.
+
+    The model never sees that parameter. `asking` takes the `Context` and any of the tool's arguments by name, and
+    returns `ask(…)`. It may run twice, so it must change nothing.
+    """
+
+    def agreed(outcome: Annotated[ElicitationResult[Answer], Resolve(asking)]) -> None:
+        if not (isinstance(outcome, AcceptedElicitation) and outcome.data.confirm):
+            raise ToolError("Nothing was changed: the person did not confirm it.")
+
+    return Resolve(agreed)
