@@ -28,12 +28,13 @@ def following(graph: Graph, ids: Iterable[str]) -> list[Episode]:
     return episodes.only_episodes(n for batch in batched(ids, BATCH) for n in items.read(graph, cypher, ids=batch))
 
 
-def select(graph: Graph, project_id: str | None = None) -> list[Item]:
+def select(graph: Graph, project_id: str | None = None, *, start: float | None = None) -> list[Item]:
     """Every decision, or those of one project ("" for those of none), oldest first."""
-    where = "" if project_id is None else "WHERE coalesce(n.project_id, '') = $project_id"
     rows = graph.query(
-        f"MATCH (n:Decision) {where} RETURN n.seq AS seq, n.at AS at, n.uuid AS id ORDER BY at, id",
+        """MATCH (n:Decision) WHERE ($project_id IS NULL OR coalesce(n.project_id, '') = $project_id)
+        AND ($start IS NULL OR n.at >= $start) RETURN n.seq AS seq, n.at AS at, n.uuid AS id ORDER BY at, id""",
         project_id=project_id,
+        start=start,
     )
     return items.by_seq(graph, [row["seq"] for row in rows])
 

@@ -81,6 +81,15 @@ def _heading(statement: Statement, topic: str | None) -> str:
     return f"{tools[0].name} ({topic}): "
 
 
+def worded(statement: Statement) -> tuple[str, dict[str, Any]]:
+    """An item's text for a statement, and the data from which `statement_of` gets it back."""
+    slots = {name: clip(value, 200) if isinstance(value, str) else value for name, value in asdict(statement).items()}
+    del slots["text"]
+    topic = timeline.topic_of(statement)
+    heading = _heading(statement, topic)
+    return heading + clip(statement.text, LONGEST), slots | {"topic": topic, "heading": len(heading)}
+
+
 def _item(
     episode: Episode,
     before: Episode | None,
@@ -89,24 +98,19 @@ def _item(
     finding: Finding,
     extra: dict[str, Any],
 ) -> Item:
-    slots = {
-        name: clip(value, 200) if isinstance(value, str) else value for name, value in asdict(finding.statement).items()
-    }
-    del slots["text"]
-    topic = timeline.topic_of(finding.statement)
-    heading = _heading(finding.statement, topic)
+    text, slots = worded(finding.statement)
     context = ((before, finding.cites_before), (after, finding.cites_after))
-    # The fingerprint tells whether reading the episode again gives anything new, however the item was reworded since.
-    reading = make_id(repr((finding, extra, episode.until, [turn and turn.id for turn, cited in context if cited])))
-    slots |= {"topic": topic, "heading": len(heading), "reading": reading, "withdrawn_at": episode.until}
+    sources = (episode.id, *(turn.id for turn, cited in context if turn and cited))
+    found = {"how": finding.how, "confidence": finding.confidence, "withdrawn_at": episode.until, **extra}
     return Item(
         id=decision_id(episode.id, position),
         kind="decision",
         group="raw",
-        text=heading + clip(finding.statement.text, LONGEST),
+        text=text,
         at=episode.at,
         project_id=episode.project_id,
         session=episode.session,
-        sources=(episode.id, *(turn.id for turn, cited in context if turn and cited)),
-        data=slots | {"how": finding.how, "confidence": finding.confidence} | extra,
+        sources=sources,
+        # `reading` tells whether reading the episode again gives anything new, however the item was reworded since.
+        data=slots | found | {"reading": make_id(repr((text, slots, extra, episode.until, sources)))},
     )

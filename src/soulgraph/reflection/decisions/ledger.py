@@ -36,6 +36,11 @@ def marks(store: Store, decision_id: str) -> dict[str, Any]:
     return found
 
 
+def mark(store: Store, decision: Item, **changes: float | str | None) -> None:
+    marked = marks(store, decision.id) | changes | {"episode": decision.sources[0]}
+    store.state.set(MARKS + decision.id, {name: value for name, value in marked.items() if value is not None})
+
+
 def update(store: Store) -> None:
     for batch in store.fresh("decisions"):
         read(store, batch)

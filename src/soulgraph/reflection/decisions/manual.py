@@ -23,16 +23,11 @@ def get(store: Store, reference: str) -> Item:
     return items.one(store.graph, found.data["repeats"]) if found.data["repeats"] else found
 
 
-def _mark(store: Store, decision: Item, **times: float | None) -> None:
-    marked = ledger.marks(store, decision.id) | times | {"episode": decision.sources[0]}
-    store.state.set(MARKS + decision.id, {name: value for name, value in marked.items() if value is not None})
-
-
 def _dismiss(store: Store, decision: Item) -> None:
     project = decision_nodes.select(store.graph, decision.project_id or "")
     copies = [decision, *(one for one in project if one.data["repeats"] == decision.id)]
     for copy in copies:
-        _mark(store, copy, dismissed=store.now())
+        ledger.mark(store, copy, dismissed=store.now())
     store.remove(copy.id for copy in copies)
 
 
@@ -50,11 +45,11 @@ def judge(store: Store, reference: str, verdict: Verdict) -> dict[str, Any]:
         if verdict == "dismiss":
             _dismiss(store, decision)
         elif verdict == "confirm":
-            _mark(store, decision, confirmed=decision.data.get("confirmed_at") or now)
+            ledger.mark(store, decision, confirmed=decision.data.get("confirmed_at") or now)
         elif verdict == "reopen":
-            _mark(store, decision, reopened=max(now, decision.until or 0), closed=None)
+            ledger.mark(store, decision, reopened=max(now, decision.until or 0), closed=None)
         elif decision.until is None:
-            _mark(store, decision, closed=max(now, decision.at))
+            ledger.mark(store, decision, closed=max(now, decision.at))
         ledger.settle(store)
         return shown if verdict == "dismiss" else listing.one(store, get(store, decision.id))
 
@@ -94,9 +89,9 @@ def record(
         new = items.one(store.graph, detect.decision_id(message.id))
         if old and old.id != new.id:
             if corrects:
-                _mark(store, new, corrects=old.at)
+                ledger.mark(store, new, corrects=old.at)
                 _dismiss(store, old)
             else:
-                store.state.set(MARKS + new.id, {"episode": message.id, "replaces": old.id})
+                ledger.mark(store, new, replaces=old.id)
         ledger.settle(store)
         return listing.one(store, get(store, new.id))

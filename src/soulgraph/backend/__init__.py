@@ -1,0 +1,10 @@
+"""The optional model back end: `open(store)` to ask it something, and `queue` for work that must not be lost.
+
+Never use it on the path of a prompt, and send it only text that has been redacted, as all stored text has.
+"""
+
+from soulgraph.backend.client import Backend, Tier
+from soulgraph.backend.client import open_backend as open
+from soulgraph.backend.wire import BackendError, CapReached
+
+__all__ = ["Backend", "BackendError", "CapReached", "Tier", "open"]

@@ -1,0 +1,55 @@
+"""What passes between the back end and the two ways of reaching a model."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from soulgraph.config.errors import Unavailable
+from soulgraph.config.sections.model import Section
+
+
+class BackendError(Unavailable):
+    """A call failed. The message is kept and shown, so it never quotes the request or the reply."""
+
+    def __init__(self, message: str, *, retry_after: float | None = None, is_outage: bool = False) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        self.is_outage = is_outage  # any other request would fail too, so this one is not to blame
+
+
+class CapReached(BackendError):
+    """Today's calls or dollars are spent."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    model: str
+    system: str
+    prompt: str
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What came back. It was paid for even if it has a `problem`."""
+
+    content: Any  # JSON, or text that should hold it
+    input_tokens: int = 0
+    output_tokens: int = 0
+    dollars: float | None = None
+    problem: str | None = None
+
+
+def key(settings: Section) -> str | None:
+    if settings.key_variable and not os.environ.get(settings.key_variable):
+        raise BackendError(
+            f"${settings.key_variable} (model.key_variable) is not set for the daemon. "
+            "Export it, then run `soulgraph stop` so that the daemon starts again with it.",
+            is_outage=True,
+        )
+    return os.environ[settings.key_variable] if settings.key_variable else None
+
+
+def number(value: Any) -> int:
+    """A count from a reply, which may be missing or of any type."""
+    return max(0, value) if isinstance(value, int) else 0

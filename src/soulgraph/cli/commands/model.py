@@ -1,0 +1,94 @@
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from soulgraph.cli.common import call, confirm, count, json_option, show, yes_option
+from soulgraph.config.errors import SoulgraphError
+
+since_option = click.option("--since", metavar="TIME", help="Only what was said from this ISO 8601 time on.")
+
+
+def _spend(sums: dict[str, Any]) -> str:
+    tokens = count(sums["input_tokens"] + sums["output_tokens"], "token")
+    return f"{count(sums['calls'], 'call')}, {tokens}" + (f", ${sums['dollars']:.4f}" if sums["dollars"] else "")
+
+
+def _status_lines(status: dict[str, Any]) -> Iterator[str]:
+    if status["backend"] == "none":
+        yield 'No model is set up, so nothing is sent anywhere. Set backend = "openai" or "claude" under [model].'
+        return
+    queue, failures = status["queue"], status["failures"]
+    yield f"Back end  {status['backend']} {status['name'] or ''}".rstrip()
+    yield f"Today     {_spend(status['today'])} (the cap is {count(status['daily_calls'], 'call')})"
+    yield f"In all    {_spend(status['total'])}"
+    aside = f", {queue['set_aside']} set aside (`soulgraph model run` tries them again)" if queue["set_aside"] else ""
+    yield f"Queue     {count(queue['waiting'], 'job')} waiting{aside}"
+    if queue["problem"]:
+        yield f"Held up   {queue['problem']}"
+    if failures["count"]:
+        yield f"Failures  {failures['count']}, the last at {failures['time'][:16]} UTC: {failures['last']}"
+
+
+def _estimate_line(estimate: dict[str, Any]) -> str:
+    if not estimate["calls"]:
+        return "There is nothing that the model has not been given."
+    sent = ", ".join(count(number, kind.removesuffix("s")) for kind, number in estimate["items"].items())
+    cost = (
+        "set model.input_price and output_price for a cost"
+        if estimate["dollars"] is None
+        else f"${estimate['dollars']:.2f}"
+    )
+    days = f", over {count(estimate['days'], 'day')} at the daily cap" if estimate["days"] else ""
+    tokens = count(estimate["input_tokens"] + estimate["output_tokens"], "token")
+    return f"{sent}: about {count(estimate['calls'], 'call')} and {tokens} ({cost}){days}."
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def command(context: click.Context, as_json: bool) -> None:
+    """Show the optional model back end's spend, queue and failures."""
+    if not context.invoked_subcommand:
+        show(call("model_status"), as_json, _status_lines)
+
+
+@command.command()
+@json_option
+def test(as_json: bool) -> None:
+    """Make one small call, which holds nothing from the memory."""
+    show(call("model_test"), as_json, lambda result: f"{result['model']} answers.")
+
+
+@command.command()
+@since_option
+@json_option
+def estimate(since: str | None, as_json: bool) -> None:
+    """Say what a backfill would send and cost. Nothing is sent."""
+    show(call("model_estimate", since=since), as_json, _estimate_line)
+
+
+@command.command()
+@since_option
+@yes_option
+@json_option
+def backfill(since: str | None, yes: bool, as_json: bool) -> None:
+    """Queue the history for the model, after showing an estimate. The daemon works through it within the daily cap."""
+    planned = call("model_estimate", since=since)
+    if planned["calls"]:
+        click.echo(_estimate_line(planned), err=True)
+        confirm("Send this to the model?", yes)
+    done = "Queued. `soulgraph model` shows how far it is."
+    show(
+        call("model_backfill", since=since), as_json, lambda queued: done if queued["calls"] else _estimate_line(queued)
+    )
+
+
+@command.command()
+@json_option
+def run(as_json: bool) -> None:
+    """Do the waiting work now, failed jobs included, and return when it is done or held up."""
+    status = call("model_run")
+    show(status, as_json, _status_lines)
+    if status["queue"]["problem"]:
+        raise SoulgraphError(f"Some work is still waiting. {status['queue']['problem']}")

@@ -1,0 +1,50 @@
+"""Fact edges that a model extracted, and the record of what it has been given."""
+
+from collections.abc import Iterable, Sequence
+from itertools import batched
+
+from soulgraph.graph import episodes
+from soulgraph.graph.connection import Graph
+from soulgraph.graph.items import BATCH
+from soulgraph.graph.model import make_id
+
+
+def exists(graph: Graph, fact_id: str) -> bool:
+    return bool(graph.query("MATCH ()-[e:RELATES_TO {uuid: $id}]->() RETURN e.uuid AS id", id=fact_id))
+
+
+def delete(graph: Graph, fact_id: str) -> None:
+    graph.query("MATCH ()-[e:RELATES_TO {uuid: $id}]->() DELETE e", id=fact_id)
+
+
+def touching(graph: Graph, entity_ids: Sequence[str], project_id: str, newest: int) -> list[str]:
+    """Ids of a project's resolved facts that have one of these entities at an end."""
+    rows = graph.query(
+        """UNWIND $ids AS key MATCH (n:Entity {uuid: key}) WITH n MATCH (n)-[e:RELATES_TO]-()
+        WHERE e.stated_in = $project_id AND e.resolved = true
+        RETURN DISTINCT e.uuid AS id, e.valid_at AS at ORDER BY at DESC LIMIT $newest""",
+        ids=entity_ids,
+        project_id=project_id,
+        newest=newest,
+    )
+    return [row["id"] for row in rows]
+
+
+def saved_ids(graph: Graph, start: float) -> set[str]:
+    """Ids of the memories saved on purpose, and of the documents imported, from `start` on."""
+    cypher = (
+        "MATCH (n:Item) WHERE n.at >= $start AND n.via IN ['saved', 'document'] AND n.until IS NULL RETURN n.uuid AS id"
+    )
+    return {row["id"] for row in graph.query(cypher, start=start)}
+
+
+def not_given(graph: Graph, task: str, ids: Iterable[str]) -> set[str]:
+    """Those of these items that were never queued for this task."""
+    keys = {make_id(task, one): one for one in ids}
+    return {keys[key] for key in keys.keys() - episodes.known(graph, keys, "Given")}
+
+
+def give(graph: Graph, task: str, ids: Iterable[str]) -> None:
+    graph.ensure_index("Given", "uuid")
+    for batch in batched(ids, 4 * BATCH):
+        graph.query("UNWIND $keys AS key MERGE (:Given {uuid: key})", keys=[make_id(task, one) for one in batch])

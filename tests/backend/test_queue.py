@@ -1,0 +1,97 @@
+"""Work for the model waits, is retried and is never lost."""
+
+import pytest
+from support.history import DAY, START, session
+from support.model import completion
+
+from soulgraph.backend import queue
+
+SAID = session("a", "let's use postgres for the database, we need transactions", "Done.")
+FAILURES = {
+    "time-out": {"delay": 0.6},
+    "rate limit": {"status": 429, "headers": {"Retry-After": "30"}},
+    "server error": {"status": 500, "body": {"error": {"message": "choked on: we need transactions"}}},
+    "refusal": completion(None, message={"content": None, "refusal": "I can't."}),
+    "cut off": completion('{"verd', finish_reason="length"),
+    "not JSON": completion("Sure! Here you go."),
+    "wrong shape": completion({"verdicts": "we need transactions"}),
+    "not a completion": {"body": "<html>"},
+}
+
+
+def with_work(with_model, **settings):
+    app = with_model(**settings)
+    app.store.add(SAID)
+    app.time = START + 3600
+    app.ask("reflect")
+    return app
+
+
+@pytest.mark.parametrize("name", FAILURES)
+def test_a_failure_loses_nothing(model, with_model, name):
+    settings = {"timeout_seconds": 0.3} if name == "time-out" else {}
+    app = with_work(with_model, **settings)
+    model.replies = [FAILURES[name]]
+    queue.work(app.store)
+    status = app.ask("status")["model"]
+    assert status["failures"]["count"] == 1 and status["queue"]["waiting"] and status["queue"]["problem"]
+    assert "transactions" not in str(status)
+    assert len(app.ask("decisions")) == 1
+
+    asked = len(model.requests)
+    assert queue.work(app.store) == 0 and len(model.requests) == asked  # it backs off
+    app = with_model(time=app.time + 61, timeout_seconds=30)  # and survives a restart
+    queue.work(app.store)
+    assert app.ask("model_status")["queue"] == {"waiting": 0, "set_aside": 0, "paused_until": None, "problem": None}
+    assert model.asked.count("DecisionVerdicts") == 2
+
+
+def test_a_job_that_keeps_failing_is_set_aside_but_kept(model, with_model):
+    app = with_work(with_model)
+    model.answers["DecisionVerdicts"] = lambda prompt: "nonsense"
+    waits = []
+    while queue.work(app.store) or queue.next_due(app.store):
+        waits.append(queue.next_due(app.store) - app.time)
+        app.time += waits[-1]
+    assert waits == [60, 240, 960, 3840, 15360]
+    assert app.ask("model_status")["queue"]["set_aside"] == 1
+    model.answers.clear()
+    assert app.ask("model_run")["queue"]["set_aside"] == 0
+
+
+def test_an_outage_blames_no_job(model, with_model):
+    app = with_work(with_model)
+    model.replies = [{"status": 503}] * 10
+    for _ in range(10):
+        queue.work(app.store)
+        app.time = queue.next_due(app.store)
+    assert len(model.requests) == 10 and app.ask("model_status")["queue"]["set_aside"] == 0
+    assert queue.work(app.store) == 2
+
+
+def test_history_is_sent_only_by_a_backfill_which_resumes_after_the_cap(model, with_model):
+    app = with_model(time=START + DAY, daily_calls=1)
+    app.store.add(SAID)
+    app.ask("reflect")
+    app.ask("model_run")
+    estimate = app.ask("model_estimate")
+    assert estimate["items"] == {"decisions": 1, "episodes": 1} and estimate["days"] > 1
+    assert app.ask("model_estimate", since="2030-01-01")["calls"] == 0
+    assert model.requests == []
+
+    app.ask("model_backfill")
+    assert "cap of 1 calls" in app.ask("model_run")["queue"]["problem"]
+    assert len(model.requests) == 1 and app.ask("model_estimate")["calls"] == 0
+    app.time += DAY
+    assert queue.work(app.store) == 1 and queue.next_due(app.store) is None
+
+
+def test_new_work_waits_for_its_batch_to_fill(model, with_model):
+    app = with_model()
+    app.store.add(SAID)
+    app.time = START + 120
+    app.ask("reflect")
+    assert queue.work(app.store) == 0
+    app.time = START + 3600
+    app.ask("reflect")
+    assert queue.work(app.store) == 2
