@@ -1,21 +1,26 @@
-"""The daemon without its socket: a store, a device, and the features plugged into them."""
+"""The daemon without its socket: a device, a store or the link to a server's, and the features plugged in."""
 
 import functools
 import logging
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import orjson
 from pydantic import ConfigDict, ValidationError, validate_call
 
 from soulgraph.config.discover import modules
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.paths import Home
+from soulgraph.config.sections import server
 from soulgraph.config.settings import Settings
 from soulgraph.daemon import registry
 from soulgraph.daemon.device import Device
+from soulgraph.daemon.wire import encode as encode
+from soulgraph.graph.embedded import EmbeddedDatabase
 from soulgraph.store.store import Store
+
+if TYPE_CHECKING:
+    from soulgraph.daemon.link import Link
 
 log = logging.getLogger(__name__)
 
@@ -25,28 +30,27 @@ def _validated(function: Callable[..., Any]) -> Callable[..., Any]:
     return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)
 
 
-def encode(value: Any) -> bytes:
-    """JSON, with items in their public shape."""
-
-    def plain(thing: Any) -> Any:
-        if hasattr(thing, "to_json"):
-            return thing.to_json()
-        return {name: getattr(thing, name) for name in thing.__dataclass_fields__}
-
-    return orjson.dumps(value, plain, orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_SERIALIZE_NUMPY)
-
-
 class App:
     def __init__(self, home: Home, settings: Settings) -> None:
         modules("soulgraph.daemon.api")
         self.stopping = threading.Event()
-        self.store = Store(home, settings)
         self.device = Device(home, settings, self.call)
+        self.database: EmbeddedDatabase | None = None
+        self._link: Link | None = None
+        if settings.section(server.Section).url:
+            from soulgraph.daemon import link
+
+            self._link = link.Link(self.device)
+        else:
+            self.store = Store(home, settings)
+            self.database = self.store.database
 
     def call(self, op: str, /, **args: Any) -> Any:
         side: Store | Device
         if op in registry.device_op:
             function, side = registry.device_op[op], self.device
+        elif self._link:
+            return self._link.call(op, **args)
         elif op in registry.op:
             function, side = registry.op[op], self.store
         else:
@@ -58,8 +62,11 @@ class App:
             raise SoulgraphError(f"{op}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
 
     def start_services(self) -> None:
-        for service in registry.service:
-            self._spawn(service, self.store)
+        if self._link:
+            self._spawn(self._link.keep_up, self.device)
+        else:
+            for service in registry.service:
+                self._spawn(service, self.store)
         for device_service in registry.device_service:
             self._spawn(device_service, self.device)
 
@@ -78,4 +85,4 @@ class App:
 
     def close(self) -> None:
         self.stopping.set()
-        self.store.close()
+        (self._link or self.store).close()

@@ -58,7 +58,7 @@ class Life:
         settings = load_settings(self.home)
         app = App(self.home, settings)
         try:
-            if database := app.store.database:
+            if database := app.database:
 
                 def supervise() -> None:
                     database.wait()

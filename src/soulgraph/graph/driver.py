@@ -34,8 +34,11 @@ class SoulgraphDriver(FalkorDriver):
 
 async def connect(target: Path | str) -> GraphDriver:
     """A driver for the embedded database's socket, or for a server's URL, with Graphiti's indexes in place."""
-    client = FalkorDB(unix_socket_path=str(target)) if isinstance(target, Path) else FalkorDB.from_url(target)
-    driver = SoulgraphDriver(falkor_db=client, database=GRAPH_NAME)
+    if isinstance(target, str):
+        from soulgraph.graph.servers import open_server
+
+        return await open_server(target)
+    driver = SoulgraphDriver(falkor_db=FalkorDB(unix_socket_path=str(target)), database=GRAPH_NAME)
     if driver._init_task:
         await driver._init_task
     return driver

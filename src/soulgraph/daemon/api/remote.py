@@ -1,12 +1,14 @@
-"""What a server offers to other devices."""
+"""What a server offers to other devices, and what they show of it."""
 
 import inspect
+import os
 from typing import Any
 
 from soulgraph.config.errors import SoulgraphError, Unavailable
+from soulgraph.config.sections.server import Section
 from soulgraph.daemon import registry
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.registry import device_op, op
+from soulgraph.daemon.registry import device_op, device_status_part, op
 from soulgraph.graph import health
 from soulgraph.store.store import Store
 
@@ -34,3 +36,9 @@ def for_device(device: Device, *, name: str, args: dict[str, Any]) -> Any:
             "or upgrade soulgraph so that both have one version."
         )
     return device.call(name, **args)
+
+
+@device_status_part
+def server_status(device: Device) -> dict[str, Any]:
+    url = device.settings.section(Section).url
+    return {"server": url, "pids": [os.getpid()]} if url else {}

@@ -1,0 +1,87 @@
+"""A connected device's calls to its server. `http_server.routes` is the other end."""
+
+import threading
+from typing import Any
+
+import httpx
+import orjson
+
+from soulgraph.config import errors, progress
+from soulgraph.config.errors import SoulgraphError, Unavailable
+from soulgraph.daemon.wire import encode
+
+# A server sends a line every few seconds however long its work takes, so silence means that it is gone.
+PATIENT = httpx.Timeout(30, connect=5)
+HURRIED = httpx.Timeout(1.5, connect=0.7)  # inside the hook's own deadline
+
+
+class Refused(Unavailable):
+    """The server does not accept the token."""
+
+
+class RemoteStore:
+    def __init__(self, url: str, token: str | None) -> None:
+        self.url = url
+        self.lost = threading.Event()  # set by a call that finds no server, cleared by one that gets through
+        self._http = httpx.Client(
+            base_url=url,
+            headers={"content-type": "application/json"} | ({"authorization": f"Bearer {token}"} if token else {}),
+            limits=httpx.Limits(keepalive_expiry=240),
+            # A proxy named in the environment cannot reach this machine's loopback.
+            mounts=dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]")),
+        )
+
+    def call(self, op: str, /, **args: Any) -> Any:
+        is_hook = op == "hook"
+        if is_hook and self.lost.is_set():  # only the first prompt of an outage waits
+            raise Unavailable(f"The server at {self.url} is out of reach.")
+        try:
+            try:
+                result = self._post(op, encode(args), HURRIED if is_hook else PATIENT)
+            except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):  # a kept connection had died
+                result = self._post(op, encode(args), HURRIED if is_hook else PATIENT)
+        except httpx.HTTPError as error:
+            self.lost.set()
+            raise Unavailable(
+                f"The server at {self.url} does not answer ({str(error) or type(error).__name__}). "
+                "Check the network, and that `soulgraph serve` runs there. Conversations are sent once it is back."
+            ) from None
+        except Unavailable:
+            self.lost.set()
+            raise
+        self.lost.clear()
+        return result
+
+    def _post(self, op: str, body: bytes, timeout: httpx.Timeout) -> Any:
+        with self._http.stream("POST", f"/op/{op}", content=body, timeout=timeout) as response:
+            if response.status_code != 200 or "ndjson" not in response.headers.get("content-type", ""):
+                raise self._refusal(response)
+            last: dict[str, Any] = {}
+            unfinished = b""
+            for chunk in response.iter_bytes():  # to the end, or the connection cannot be used again
+                *lines, unfinished = (unfinished + chunk).split(b"\n")
+                for last in map(orjson.loads, lines):
+                    if "progress" in last:
+                        progress.report(*last["progress"])
+        if "error" in last:
+            raise getattr(errors, last["type"], SoulgraphError)(last["error"])
+        if "result" not in last:
+            raise httpx.ReadError("its answer was cut short")
+        return last["result"]
+
+    def _refusal(self, response: httpx.Response) -> SoulgraphError:
+        status = response.status_code
+        if status == 401:
+            return Refused(f"The server at {self.url} refuses the token. Run `soulgraph connect {self.url}` again.")
+        if status == 413:
+            return SoulgraphError(f"The server at {self.url} finds a request too large. Let its proxy take 32 MB.")
+        if response.is_redirect:
+            return Unavailable(f"{self.url} redirects to {response.headers.get('location')}. Connect to that server.")
+        try:
+            said = orjson.loads(response.read())["error"]
+        except (orjson.JSONDecodeError, KeyError, TypeError):
+            said = "Check the address, and that `soulgraph serve` runs behind it."
+        return Unavailable(f"The server at {self.url} answers with status {status}. {said}")
+
+    def close(self) -> None:
+        self._http.close()

@@ -1,0 +1,121 @@
+"""Drivers for a FalkorDB or Neo4j server, which behave as the embedded database's does."""
+
+import asyncio
+import logging
+from typing import Any
+from urllib.parse import SplitResult, unquote, urlsplit
+
+from soulgraph.config.errors import SoulgraphError, Unavailable
+from soulgraph.config.sections.database import NEO4J_SCHEMES
+from soulgraph.graph.driver import GRAPH_NAME, SoulgraphDriver
+
+# isort: split
+# Graphiti is imported after `graph.driver`, which turns its telemetry off.
+import neo4j
+import redis
+from falkordb.asyncio import FalkorDB
+from falkordb.asyncio.graph import AsyncGraph
+from graphiti_core.driver.driver import GraphDriver
+from graphiti_core.driver.neo4j_driver import Neo4jDriver
+from neo4j.exceptions import AuthError, ClientError, DriverError, TransientError
+
+LONGEST_QUERY_SECONDS = 300  # FalkorDB's Docker image would end a read after one second
+QUERIES_AT_ONCE = 16  # and refuses more than 25 that wait
+LIFT_CAP = "Start it with `RESULTSET_SIZE -1` in FALKORDB_ARGS, or run `GRAPH.CONFIG SET RESULTSET_SIZE -1`."
+
+logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # its notices quote whole queries
+
+
+class FalkorServerDriver(SoulgraphDriver):
+    def __init__(self, client: FalkorDB, name: str, limits: dict[str, Any]) -> None:
+        super().__init__(falkor_db=client, database=name)
+        self.row_cap: int = limits.get("RESULTSET_SIZE", -1)
+        self.milliseconds: int = min(LONGEST_QUERY_SECONDS * 1000, limits.get("TIMEOUT_MAX") or 2**31)
+        self.turns = asyncio.Semaphore(QUERIES_AT_ONCE)
+
+    def _get_graph(self, graph_name: str | None) -> Any:
+        return _ServerGraph(self, graph_name or self._database)
+
+
+class _ServerGraph(AsyncGraph):  # type: ignore[misc]
+    def __init__(self, driver: FalkorServerDriver, name: str) -> None:
+        super().__init__(driver.client, name)
+        self._driver = driver
+
+    async def query(self, q: str, params: dict[str, Any] | None = None, timeout: int | None = None) -> Any:
+        async with self._driver.turns:
+            result = await super().query(q, params, timeout or self._driver.milliseconds)
+        if 0 < self._driver.row_cap == len(result.result_set):  # the server cuts a longer answer without a word
+            raise SoulgraphError(f"The FalkorDB server returns {self._driver.row_cap:,} rows at most. {LIFT_CAP}")
+        return result
+
+
+class Neo4jServerDriver(Neo4jDriver):
+    async def execute_query(self, cypher_query_: Any, **kwargs: Any) -> neo4j.EagerResult:
+        try:
+            records, summary, keys = await super().execute_query(cypher_query_, **kwargs)
+        except (DriverError, TransientError) as error:
+            raise Unavailable(f"Neo4j does not answer ({type(error).__name__}). Check that it runs.") from error
+        rows = [neo4j.Record(as_in_falkordb(dict(row))) for row in records]  # type: ignore[no-untyped-call]
+        return neo4j.EagerResult(rows, summary, keys)
+
+
+def as_in_falkordb(value: Any) -> Any:
+    """FalkorDB holds times as ISO 8601 text, which Graphiti reads from either."""
+    if isinstance(value, neo4j.time.DateTime):
+        return value.to_native().isoformat()
+    if isinstance(value, dict):
+        return {name: as_in_falkordb(inner) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [as_in_falkordb(inner) for inner in value]
+    return value
+
+
+async def _open_falkordb(url: SplitResult) -> FalkorServerDriver:
+    client = FalkorDB.from_url(
+        url._replace(path="").geturl(),
+        socket_connect_timeout=5,
+        socket_timeout=LONGEST_QUERY_SECONDS + 30,
+        socket_keepalive=True,
+    )
+    try:
+        limits = dict(await client.config_get("*"))
+    except redis.exceptions.NoPermissionError:  # as on a managed server
+        limits = {}
+    name = unquote(url.path.strip("/"))
+    return FalkorServerDriver(client, GRAPH_NAME if name in ("", "0") else name, limits)
+
+
+async def _open_neo4j(url: SplitResult) -> Neo4jServerDriver:
+    driver = Neo4jServerDriver(
+        f"{url.scheme}://{url.netloc.rpartition('@')[2]}",
+        unquote(url.username or "neo4j"),
+        unquote(url.password or ""),
+        database=unquote(url.path.strip("/")) or "neo4j",
+    )
+    try:
+        await driver.client.verify_connectivity()  # a query would be retried for half a minute
+    except BaseException:
+        await driver.close()
+        raise
+    return driver
+
+
+async def open_server(target: str) -> GraphDriver:
+    """The path of the URL names the graph (FalkorDB) or the database (Neo4j)."""
+    url = urlsplit(target)
+    is_neo4j = url.scheme in NEO4J_SCHEMES
+    server = f"The {'Neo4j' if is_neo4j else 'FalkorDB'} server at {url.netloc.rpartition('@')[2]}"
+    try:
+        driver = await _open_neo4j(url) if is_neo4j else await _open_falkordb(url)
+        if driver._init_task:
+            await driver._init_task
+    except (redis.AuthenticationError, AuthError):
+        raise SoulgraphError(f"{server} refuses the user or password. Correct them in database.url.") from None
+    except (redis.ConnectionError, redis.TimeoutError, redis.InvalidResponse, DriverError, OSError, ValueError):
+        raise Unavailable(f"{server} does not answer. Start it, or correct database.url.") from None
+    except (redis.ResponseError, ClientError) as error:
+        is_plain_redis = "unknown command" in str(error)
+        why = "it is Redis without the FalkorDB module" if is_plain_redis else str(error)[:200]
+        raise SoulgraphError(f"{server} cannot be used: {why}. Correct database.url.") from None
+    return driver
