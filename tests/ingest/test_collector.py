@@ -165,6 +165,19 @@ def test_a_project_is_excluded_by_its_remote(tmp_path, entry):
     assert (sent.texts, sent.actions, sent.report.withheld) == ([], [], 3)
 
 
+def test_a_session_stays_excluded_when_the_agent_enters_another_repository(tmp_path):
+    (tmp_path / "library/.git").mkdir(parents=True)
+    session = Claude().user("one").user("two", cwd=str(tmp_path / "library"))
+    assert Sent(tmp_path, exclude=["shop"]).collect(write(tmp_path / "s.jsonl", session.records)).texts == []
+
+
+def test_a_transcript_that_cannot_be_read_is_reported(sent, tmp_path):
+    follower = Follower(sent.collector)
+    follower.notice(write(tmp_path / "s.jsonl", [{"format": "of the future"}]))
+    follower.catch_up()
+    assert "s.jsonl" in follower.error
+
+
 def test_what_was_said_during_a_pause_is_never_imported(sent, tmp_path):
     session = Claude().user("before").user("during").call("a", "Bash", command="ls").user("after")
     path = write(tmp_path / "s.jsonl", session.records)

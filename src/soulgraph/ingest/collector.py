@@ -122,7 +122,7 @@ class _Run:
 
     def _send(self, path: Path, reading: Reading, paused: list[pauses.Pause]) -> None:
         for entry in reading:
-            if privacy.is_withheld(entry, reading.reader.place, self._collector.settings.exclude, paused):
+            if privacy.is_withheld(entry, reading.reader, self._collector.settings.exclude, paused):
                 self._report.withheld += isinstance(entry, Message)
                 continue
             if isinstance(entry, Message) and len(entry.text) > limits.MESSAGE_CHARS:

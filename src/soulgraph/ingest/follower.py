@@ -57,8 +57,8 @@ class Follower:
             try:
                 self._collector.offsets.follow(transcripts)
                 files = [file for path in transcripts for file in sources.with_subagents(path) if file.is_file()]
-                self._collector.collect(files, live=True)
-                self.error, self._failures = None, 0
+                self.error = next(iter(self._collector.collect(files, live=True).errors), None)
+                self._failures = 0
             except Exception as error:  # the transcripts are still there, so a later try loses nothing
                 log.exception("Live capture failed")
                 self.error = str(error) or type(error).__name__

@@ -1,5 +1,6 @@
 """What stands between a reader and the store: exclusions, pauses and redaction."""
 
+import functools
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from soulgraph.config import pauses
 from soulgraph.config.paths import Home
 from soulgraph.graph.model import Action, Message, Place
 from soulgraph.ingest import limits, places
+from soulgraph.ingest.readers.base import Reader
 from soulgraph.ingest.redact import PRIVATE, redact, redact_with_spans
 
 # Whatever is written to these files is secret, whether or not it looks it.
@@ -26,8 +28,7 @@ def is_excluded(exclude: Sequence[str], place: Place | None, cwd: str | None = N
     folders = [folder for folder in (cwd, place and place.path) if folder]
     for entry in exclude:
         if entry.startswith(("/", "~")):
-            given = os.path.expanduser(entry).rstrip("/")
-            roots = {given, os.path.realpath(given).rstrip("/")}
+            roots = _spellings(entry)
             if any(
                 fnmatchcase(f"{one}/", f"{root}/*") or f"{one}/".startswith(f"{root}/")
                 for one in folders
@@ -39,17 +40,29 @@ def is_excluded(exclude: Sequence[str], place: Place | None, cwd: str | None = N
     return False
 
 
+@functools.cache
+def _spellings(folder: str) -> set[str]:
+    given = os.path.expanduser(folder)
+    return {given.rstrip("/"), os.path.realpath(given).rstrip("/")}
+
+
 def is_remembered(home: Home, exclude: Sequence[str], cwd: str | None) -> bool:
     """Whether what is being said now, in this folder, may be kept."""
     return pauses.paused_since(home) is None and not is_excluded(exclude, places.locate(cwd) if cwd else None, cwd)
 
 
 def is_withheld(
-    entry: Message | Action, place: Place | None, exclude: Sequence[str], paused: Sequence[pauses.Pause]
+    entry: Message | Action, reader: Reader, exclude: Sequence[str], paused: Sequence[pauses.Pause]
 ) -> bool:
-    was_paused = any(start <= entry.at and (end is None or entry.at <= end) for start, end in paused)
     is_document = isinstance(entry, Message) and entry.via == "document"  # not said at any one moment
-    return (was_paused and not is_document) or (bool(exclude) and is_excluded(exclude, place, entry.cwd))
+    if not is_document and any(start <= entry.at and (end is None or entry.at <= end) for start, end in paused):
+        return True
+    if not exclude:
+        return False
+    began = reader.state.get("start")  # a session that began in an excluded project is about it wherever it goes
+    return is_excluded(exclude, reader.place, entry.cwd) or bool(
+        began and is_excluded(exclude, places.locate(began), began)
+    )
 
 
 def clean_message(message: Message) -> Message | None:

@@ -10,7 +10,7 @@ from soulgraph.install.model import Finding
 def check(home: Home, call: Call) -> Iterator[Finding]:
     status = call("status")
     if status["capture_error"]:
-        cure = "It is being retried; `soulgraph import` catches up at once."
+        cure = "Once that is put right, `soulgraph import` catches up."
         yield Finding("failure", "capture", f"The last transcript was not stored: {status['capture_error']} {cure}")
     elif status["paused_since"]:
         yield Finding("warning", "capture", f"Paused since {status['paused_since'][:10]}. Run `soulgraph resume`.")
