@@ -1,12 +1,14 @@
 """Reading signals by their type, and the turns that lead up to a prompt."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import batched
 from typing import Any
 
 from soulgraph.graph import items
+from soulgraph.graph.actions import FIELDS
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Item
+from soulgraph.graph.episodes import only_episodes
+from soulgraph.graph.model import Action, Episode, Item
 
 
 def select(
@@ -37,6 +39,30 @@ def said_in(graph: Graph, episode_ids: Iterable[str]) -> list[Item]:
     return [item for batch in batched(episode_ids, items.BATCH) for item in items.read(graph, cypher, ids=batch)]
 
 
+def prompt_times(graph: Graph, sessions: Iterable[str]) -> dict[str, list[float]]:
+    """When the person spoke in each of these sessions."""
+    cypher = """UNWIND $sessions AS session MATCH (n:Item {session: session}) WITH n, session
+        WHERE n.kind = 'episode' AND n.role = 'user' RETURN session, collect(n.at) AS times"""
+    return {row["session"]: sorted(row["times"]) for row in graph.query(cypher, sessions=list(sessions))}
+
+
+def conversations(graph: Graph, starts: Mapping[str, float]) -> list[Episode]:
+    """The main thread of each session, from its given time on."""
+    cypher = """UNWIND $rows AS row MATCH (n:Item {session: row[0]}) WITH n, row
+        WHERE n.kind = 'episode' AND n.thread IS NULL AND n.at >= row[1] RETURN n.seq AS seq"""
+    rows = graph.query(cypher, rows=[list(pair) for pair in starts.items()])
+    return only_episodes(items.by_seq(graph, [row["seq"] for row in rows]))
+
+
+def deeds(graph: Graph, sessions: Iterable[str], tools: Sequence[str]) -> list[Action]:
+    """These sessions' calls of these tools, and all the calls that the person rejected, oldest first."""
+    cypher = """UNWIND $sessions AS session MATCH (a:Action {session: session}) WITH a
+        WHERE a.tool IN $tools OR a.outcome = 'rejected' RETURN properties(a) AS a"""
+    nodes = [row["a"] for batch in batched(sessions, 50) for row in graph.query(cypher, sessions=batch, tools=tools)]
+    nodes.sort(key=lambda node: (node["at"], node["seq"]))
+    return [Action(**{name: node[name] for name in FIELDS if name in node}) for node in nodes]
+
+
 def mentioned(graph: Graph, episode_ids: Iterable[str]) -> dict[str, set[str]]:
     """The names of the entities that each of these episodes mentions."""
     cypher = """UNWIND $ids AS id MATCH (e:Item {uuid: id}) WITH e, id
@@ -45,10 +71,10 @@ def mentioned(graph: Graph, episode_ids: Iterable[str]) -> dict[str, set[str]]:
     return {row["id"]: set(row["names"]) for row in rows}
 
 
-def unlink(graph: Graph, source_ids: Iterable[str]) -> None:
-    """Remove the edges that set these principles against others."""
-    graph.query(
-        """UNWIND $ids AS id MATCH (a:Item {uuid: id}) WITH a
-        MATCH (a)-[e:SUPERSEDES|TENSION_WITH]->() DELETE e""",
-        ids=list(source_ids),
-    )
+def relink(graph: Graph, removed: Iterable[items.Link], added: Iterable[items.Link]) -> None:
+    """Remove and add single edges between principles, leaving their other edges alone."""
+    ends = "MATCH (a:Item {uuid: $source}) WITH a MATCH (b:Item {uuid: $target}) WITH a, b"
+    for links, change in ((removed, "MATCH (a)-[e:%s]->(b) DELETE e"), (added, "MERGE (a)-[:%s]->(b)")):
+        for source, relation, target in links:
+            kind = "SUPERSEDES" if relation == "SUPERSEDES" else "TENSION_WITH"
+            graph.query(f"{ends} {change % kind}", source=source, target=target)

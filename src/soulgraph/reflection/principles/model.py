@@ -13,6 +13,7 @@ type Scope = Literal["directory", "project", "global"]
 type Origin = Literal["learned", "person", "agent", "file", "framework", "starter"]
 
 LIVE = ("mature", "rule")
+_PLACES = ("also_in", "overruled")  # keys of `data`: project ids, each with the time from which that holds
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +77,17 @@ class Principle(Item):
     def history(self) -> list[Change]:
         return [Change(**change) for change in self.data["history"]]
 
+    @property
+    def live_since(self) -> float | None:
+        """When it was first live."""
+        return next((float(change["at"]) for change in self.data["history"] if change["status"] in LIVE), None)
+
+    def covers(self, project_id: str | None) -> bool:
+        """Whether this project is within its scope, and no rule of the project's own overrules it there."""
+        if project_id in self.data.get("overruled", ()):
+            return False
+        return self.project_id in (None, project_id) or project_id in self.data.get("also_in", ())
+
     def as_of(self, at: float | None) -> Self | None:
         """As it stood then, in its wording and with its evidence of that time. None if it did not exist."""
         if at is None:
@@ -85,6 +97,9 @@ class Principle(Item):
             return None
         cited = sum(said <= at for said in self.data["said_at"])
         then = history[-1]
+        places = {
+            name: {key: since for key, since in self.data.get(name, {}).items() if since <= at} for name in _PLACES
+        }
         return replace(
             self,
             text=then["text"],
@@ -94,7 +109,7 @@ class Principle(Item):
             project=self.project if then["project_id"] == self.project_id else None,
             sources=self.sources[:cited],
             evidence=self.evidence[:cited],
-            data={**self.data, "history": history, "said_at": self.data["said_at"][:cited]},
+            data={**self.data, **places, "history": history, "said_at": self.data["said_at"][:cited]},
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -105,5 +120,8 @@ class Principle(Item):
             "directory": self.directory,
             "origin": self.origin,
             "reason": self.reason,
+            "sessions": self.data.get("sessions", 0),
+            "worded_by": self.data.get("worded_by"),
+            "stale": self.data.get("stale", False),
             "since": iso(self.data["history"][0]["at"]),
         }

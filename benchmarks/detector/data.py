@@ -1,0 +1,108 @@
+"""Labelled turns for the detector, read by soulgraph's own importer into a throw-away home.
+
+The data folder holds a tar archive of transcripts, `prompts.jsonl` and `labels.jsonl`, and may hold `extra.jsonl`:
+labelled prompts that have no transcripts. docs/principles.md names the sources.
+"""
+
+import json
+import os
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import cycle
+from pathlib import Path
+
+from soulgraph.config.paths import Home
+from soulgraph.config.settings import load_settings
+from soulgraph.daemon.app import App
+from soulgraph.graph import episodes
+from soulgraph.graph.model import Message, Place
+from soulgraph.ingest import pastes
+from soulgraph.reflection.signals.exchanges import Exchange, touched_by
+from soulgraph.reflection.signals.features import Turn
+from soulgraph.store.store import Store
+
+WRITTEN = "model-written"
+# What the agent said before a model-written example.
+REPLIES = {
+    "done": ("Fixed. It should work now.", "Done, and the tests pass.", "Updated the handler. Try it again."),
+    "did": ("I added it and updated the imports.", "The module has the new function.", "Now I'll apply the change."),
+    "told": ("The cause is the cache, which never expires.", "It is only called from one place."),
+    "asks": ("Should I add that too?", "Have you changed the config?", "Do you want a flag for it?"),
+    "none": ("",),
+}
+
+
+@dataclass(frozen=True)
+class Example:
+    project: str
+    turn: Turn
+    category: str | None  # None unless it is a correction
+    rule: str | None
+    exchange: Exchange | None = None
+    is_extra: bool = False
+
+
+def rows(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text().split("\n") if line] if path.exists() else []
+
+
+@contextmanager
+def scratch_app() -> Iterator[tuple[App, Path]]:
+    os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
+    with tempfile.TemporaryDirectory(prefix="sg") as folder:
+        for name in ("HOME", "SOULGRAPH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+            os.environ[name] = str(Path(folder, name.lower()))
+        app = App(Home(), load_settings(Home()))
+        try:
+            yield app, Path(folder)
+        finally:
+            app.close()
+
+
+def load(app: App, scratch: Path, data: Path) -> list[Example]:
+    """Import the labelled prompts, and return them in their surroundings."""
+    (archive,) = data.glob("*.tar*")
+    with tarfile.open(archive) as tar:
+        tar.extractall(scratch / "transcripts", filter="data")
+    app.call("import", paths=[str(scratch / "transcripts")], wait=False)
+    extra = rows(data / "extra.jsonl")
+    app.store.add(message for row in extra for message in _messages(row))
+    labels = {row["id"]: row for row in rows(data / "labels.jsonl") + extra}
+    return [
+        Example(one.episode.project or "", one.turn, label["category"], label["rule"], one, "text" in label)
+        for one in exchanges(app.store)
+        if (label := labels.get(one.episode.source_id))
+    ]
+
+
+def exchanges(store: Store) -> list[Exchange]:
+    return touched_by(store.graph, episodes.select(store.graph))
+
+
+def _messages(row: dict) -> Iterator[Message]:
+    at, place = datetime.fromisoformat(row["time"]).timestamp(), Place(row["project"])
+    if row["before"]:
+        key = f"before {row['id']}"
+        yield Message(key, key, row["session"], place, at - 0.01, "assistant", row["before"], "messages", "reply")
+    text, pasted = pastes.split(row["text"])
+    details = {"via": row["via"], "interrupted": row["interrupted"], "pasted": pasted}
+    yield Message(row["id"], row["id"], row["session"], place, at, "user", text, "messages", **details)
+
+
+def written() -> list[Example]:
+    found, category, replies = [], "none", cycle([""])
+    for number, line in enumerate(Path(__file__).with_name("examples.txt").read_text().splitlines()):
+        if line.startswith("## "):
+            _, category, before = line.split()
+            replies = cycle(REPLIES[before])
+        elif line and not line.startswith("#"):
+            reply = next(replies)
+            turn = Turn(line.lstrip("*"), reply, earlier="go on" * bool(reply), pause=(60, 400)[number % 2])
+            found.append(
+                Example(WRITTEN, turn, None if category == "none" else category, line if line[0] == "*" else None)
+            )
+    return found

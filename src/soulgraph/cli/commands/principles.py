@@ -1,0 +1,100 @@
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from soulgraph.cli.common import as_of_option, call, confirm, count, json_option, project_option, show, yes_option
+from soulgraph.cli.principle_text import principle_lines
+
+directory_option = click.option("--directory", metavar="FOLDER", help="Only in this folder of the project.")
+
+
+def _listing(principles: list[dict[str, Any]], everything: bool) -> Iterator[str]:
+    shown = [one for one in principles if everything or one["status"] in ("rule", "mature")]
+    for principle in shown:
+        yield from principle_lines(principle)
+    if not shown:
+        yield "No principles yet. They come from a correction in three sessions, or from one 'always' or 'never'."
+    if waiting := sum(one["status"] == "candidate" for one in principles) * (not everything):
+        yield f"And {count(waiting, 'candidate')}: `soulgraph review` walks them, and --all lists them."
+
+
+@click.group(invoke_without_command=True)
+@project_option
+@as_of_option
+@click.option("--all", "everything", is_flag=True, help="Every status, as --json always gives.")
+@json_option
+@click.pass_context
+def command(context: click.Context, project: str | None, as_of: str | None, everything: bool, as_json: bool) -> None:
+    """List your standing rules, or change them."""
+    if not context.invoked_subcommand:
+        show(call("principles", project=project, as_of=as_of), as_json, lambda found: _listing(found, everything))
+
+
+@command.command()
+@click.argument("text")
+@project_option
+@directory_option
+@json_option
+def add(text: str, project: str | None, directory: str | None, as_json: bool) -> None:
+    """Add a rule. Without --project it holds everywhere."""
+    show(call("add_principle", text=text, project=project, directory=directory), as_json, principle_lines)
+
+
+@command.command()
+@click.argument("id")
+@click.option("--guard", is_flag=True, help="Also accept its proposed guard.")
+@json_option
+def approve(id: str, guard: bool, as_json: bool) -> None:
+    """Make a principle a rule."""
+    principle = call("judge_principle", id=id, verdict="approve")
+    if guard:
+        principle["guard"] = call("accept_guard", principle=principle["id"])
+    show(principle, as_json, principle_lines)
+
+
+@command.command()
+@click.argument("id")
+@json_option
+def reject(id: str, as_json: bool) -> None:
+    """Drop a principle. It is never proposed again."""
+    show(call("judge_principle", id=id, verdict="reject"), as_json, principle_lines)
+
+
+@command.command()
+@click.argument("id")
+@click.argument("text", required=False)
+@click.option("--project", help="Make it hold in this project.")
+@directory_option
+@click.option("--global", "everywhere", is_flag=True, help="Make it hold everywhere.")
+@json_option
+def edit(
+    id: str, text: str | None, project: str | None, directory: str | None, everywhere: bool, as_json: bool
+) -> None:
+    """Change a principle's wording or scope."""
+    if text is None and not (project or directory or everywhere):
+        raise click.UsageError("Give the new wording, or a scope: --project, --directory or --global.")
+    changed = call("edit_principle", id=id, text=text, project=project, directory=directory, everywhere=everywhere)
+    show(changed, as_json, principle_lines)
+
+
+@command.command()
+@click.argument("id")
+@json_option
+def delete(id: str, as_json: bool) -> None:
+    """Remove a principle. Unlike a rejected one, it can be learned again."""
+    show(call("delete_principles", id=id)[0], as_json, lambda one: f"Deleted {one['id'][:8]}.")
+
+
+@command.command()
+@click.argument("id", required=False)
+@project_option
+@yes_option
+@json_option
+def reset(id: str | None, project: str | None, yes: bool, as_json: bool) -> None:
+    """Take back your verdicts on one principle. Without an ID, delete them all and start afresh."""
+    if id:
+        show(call("judge_principle", id=id, verdict="reset"), as_json, principle_lines)
+        return
+    confirm(f"Delete every principle{f' of {project}' if project else ''}? Your history stays.", yes)
+    show(call("delete_principles", project=project), as_json, lambda gone: f"Deleted {count(len(gone), 'principle')}.")

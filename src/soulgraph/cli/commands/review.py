@@ -1,0 +1,54 @@
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from soulgraph.cli.common import call, count, json_option, plain, project_option, show
+from soulgraph.cli.principle_text import principle_lines, quote_lines
+from soulgraph.config.errors import SoulgraphError
+
+_CHOICES = click.Choice(["a", "r", "e", "s", "q"], case_sensitive=False)
+
+
+def _lines(proposal: dict[str, Any]) -> Iterator[str]:
+    yield from principle_lines(proposal)
+    yield from quote_lines(proposal["quotes"], proposal["text"])
+
+
+def _decide(proposal: dict[str, Any]) -> str:
+    choice: str = click.prompt(
+        "[a]pprove, [r]eject, [e]dit and approve, [s]kip, [q]uit", "s", type=_CHOICES, show_choices=False
+    )
+    if choice == "e":
+        call("edit_principle", id=proposal["id"], text=click.prompt("Wording", plain(proposal["text"])))
+    if choice in "aer":
+        call("judge_principle", id=proposal["id"], verdict="reject" if choice == "r" else "approve")
+    return choice
+
+
+@click.command()
+@project_option
+@click.option("--limit", type=click.IntRange(min=0), default=0, help="Only the best so many.")
+@json_option
+def command(project: str | None, limit: int, as_json: bool) -> None:
+    """Walk the proposed principles with their evidence, best first."""
+    waiting = call("proposals", project=project, limit=limit)
+    if as_json or not waiting:
+        show(waiting, as_json, lambda _: "Nothing to review.")
+        return
+    choices = []
+    for number, proposal in enumerate(waiting, 1):
+        click.secho(f"\n{number} of {len(waiting)}", bold=True)
+        show(proposal, False, _lines)
+        while True:
+            try:
+                choices.append(_decide(proposal))
+                break
+            except SoulgraphError as error:
+                click.echo(error, err=True)
+        if choices[-1] == "q":
+            break
+    approved, rejected = choices.count("a") + choices.count("e"), choices.count("r")
+    click.echo(
+        f"Approved {approved}, rejected {rejected}; {count(len(waiting) - approved - rejected, 'proposal')} left."
+    )

@@ -1,0 +1,57 @@
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from soulgraph.cli.common import call, count, json_option, local_day, one_line, project_option, show
+
+_ARROWS = {"rising": "↑", "falling": "↓", "steady": "→", "unknown": "·"}
+_BRIEF = 10
+_NOTHING = "No corrections found yet."
+
+
+def _row(row: dict[str, Any], name: str) -> str:
+    counts = f"{row['count']:>4} in {count(row['sessions'], 'session'):<12}"
+    return f"{counts} {_ARROWS[row['trend']]} {row['stage']:<12}  {one_line(name, 80)}"
+
+
+def _lines(found: dict[str, Any], brief: bool) -> Iterator[str]:
+    patterns, categories = found["patterns"][: _BRIEF if brief else None], found["categories"]
+    if patterns:
+        yield click.style("What you keep saying", bold=True)
+    for row in patterns:
+        yield _row(row, row["text"])
+        if not brief:
+            principle = f"{row['status']} {row['principle'][:8]}" if row["principle"] else f"pattern {row['id'][:8]}"
+            yield click.style(f"{'':38}{row['project'] or 'several projects'} · {principle}", dim=True)
+    if categories:
+        yield click.style("Corrections by kind", bold=True)
+    for row in categories:
+        yield _row(row, row["category"])
+        if not brief:
+            yield click.style(f'{"":38}"{one_line(row["example"]["text"], 78)}"', dim=True)
+    if not patterns and not categories:
+        yield _NOTHING
+    elif any(row["trend"] == "unknown" for row in patterns + categories):
+        yield "· too few to show a trend"
+
+
+def _markdown(found: dict[str, Any]) -> Iterator[str]:
+    yield "# Shadow\n\nWhat the person has had to repeat, in their own words. No model wrote this.\n"
+    for row in found["patterns"]:
+        if row["stage"] != "internalized" and (row["corrections"] > 1 or row["status"] in ("mature", "rule")):
+            yield f'- "{one_line(row["text"])}": {count(row["sessions"], "session")}, {row["stage"]}'
+    yield "\n## Corrections by kind\n"
+    for row in found["categories"]:
+        example = f'"{one_line(row["example"]["text"], 120)}" ({local_day(row["example"]["time"])})'
+        yield f"- {row['category']}: {row['count']} in {count(row['sessions'], 'session')}, {row['stage']}. {example}"
+
+
+@click.command()
+@project_option
+@click.option("--brief", is_flag=True, help="One line each, for the commonest.")
+@click.option("--generate", is_flag=True, help="Print it as Markdown, for a SHADOW.md.")
+@json_option
+def command(project: str | None, brief: bool, generate: bool, as_json: bool) -> None:
+    """Show what you keep correcting, and whether it is getting better."""
+    show(call("shadow", project=project), as_json, _markdown if generate else lambda found: _lines(found, brief))

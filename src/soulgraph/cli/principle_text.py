@@ -1,0 +1,36 @@
+"""How the commands print principles and their evidence."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import click
+
+from soulgraph.cli.common import count, local_day, one_line, plain
+
+_COLOURS = {"rule": "green", "mature": "cyan"}
+
+
+def where(principle: Mapping[str, Any]) -> str:
+    if principle["scope"] == "global":
+        return "everywhere"
+    return plain("/".join(filter(None, [principle["project"], principle["directory"]])))
+
+
+def principle_lines(principle: Mapping[str, Any]) -> Iterator[str]:
+    status = click.style(f"{principle['status']} {principle['confidence']}", fg=_COLOURS.get(principle["status"]))
+    yield f"{principle['id'][:8]}  {one_line(principle['text'], 500)}"
+    notes = [where(principle), plain(principle["reason"]), "stale" * principle["stale"]]
+    if principle["evidence"]:
+        notes.append(count(len(principle["evidence"]), "quote"))
+    yield f"          {status}" + click.style("".join(f" · {note}" for note in notes if note), dim=True)
+
+
+def quote_lines(quotes: Iterable[Mapping[str, Any]], about: str = "") -> Iterator[str]:
+    """Dated quotes. A long one is shown from the first place where it has the rarest word of `about`."""
+    for quote in quotes:
+        text = " ".join(quote["text"].split())
+        found = (text.lower().find(word) for word in sorted(about.lower().split(), key=len, reverse=True))
+        start = next((position for position in found if position >= 0), 0)
+        shown = text if len(text) <= 200 or start < 140 else "…" + text[start - 60 :]
+        heading = "  ".join(filter(None, [local_day(quote["time"]), quote["project"]]))
+        yield f"  {click.style(plain(heading), dim=True)}  {one_line(shown)}"

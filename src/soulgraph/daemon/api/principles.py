@@ -1,0 +1,213 @@
+"""Corrections, patterns and principles: their steps, ops and hooks."""
+
+import threading
+from typing import Any, Literal
+
+from soulgraph.config.errors import NotFound, SoulgraphError
+from soulgraph.config.times import iso, parse_time
+from soulgraph.daemon import registry
+from soulgraph.daemon.device import Device
+from soulgraph.daemon.events import HookEvent, Reply
+from soulgraph.daemon.registry import device_op, hook, op, service, status_part, step
+from soulgraph.graph import items
+from soulgraph.graph.model import Item, Place
+from soulgraph.ingest.places import locate
+from soulgraph.ingest.redact import redact
+from soulgraph.recall import asking
+from soulgraph.recall.principles import standing
+from soulgraph.reflection.principles import recording, trends, verdicts
+from soulgraph.reflection.principles.book import Book
+from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.signals import feedback
+from soulgraph.reflection.signals import step as signal_step
+from soulgraph.reflection.signals.detector import shipped
+from soulgraph.reflection.signals.model import CATEGORIES, Signal, read, values
+from soulgraph.store.store import Store
+
+
+@step(order=10)
+def find_signals(store: Store) -> None:
+    signal_step.run(store)
+
+
+@step(order=40)
+def promote_principles(store: Store) -> None:
+    store.part(Book).update()
+
+
+@service
+def warm_principles(store: Store, stopping: threading.Event) -> None:
+    """So that the first prompt does not pay for loading them."""
+    store.part(Shelf)
+    shipped()
+
+
+@status_part
+def principle_counts(store: Store) -> dict[str, Any]:
+    return {"live_principles": sum(principle.is_live for principle in store.part(Shelf).ever_live)}
+
+
+def _project_id(store: Store, place: Place | None) -> str | None:
+    project = store.projects.find(place) if place else None
+    return project.id if project else None
+
+
+@registry.standing
+def standing_principles(store: Store, project_id: str | None) -> str:
+    return standing(store, project_id)
+
+
+@hook("SessionStart", order=20)
+def give_principles(store: Store, event: HookEvent) -> Reply | None:
+    text = standing(store, _project_id(store, event.place), event.cwd)
+    return Reply(text) if text else None
+
+
+@hook("UserPromptSubmit", order=70)
+def ask_about_principles(store: Store, event: HookEvent) -> Reply | None:
+    if event.prompt.lstrip().startswith(("<", "/")):  # a notice from the client, or a command
+        return None
+    text = asking.nudge(store, event.prompt, _project_id(store, event.place), event.cwd, interactive=event.interactive)
+    return Reply(text) if text else None
+
+
+@op
+def corrections(store: Store, *, project: str | None = None, limit: int = 0) -> list[Signal]:
+    return read(store, "correction", project_id=store.projects.id_of(project))[-limit:]
+
+
+@op
+def mark_correction(store: Store, *, id: str, is_correction: bool) -> Item:
+    """`id` is a correction's, or a prompt's."""
+    item = items.one(store.graph, id)
+    with store.reflecting:
+        feedback.mark(store, item.sources[0] if item.kind == "signal" and item.sources else item.id, is_correction)
+        store.part(Book).update()
+    return item
+
+
+@op
+def principles(
+    store: Store, *, project: str | None = None, place: Place | None = None, as_of: str | None = None
+) -> list[Principle]:
+    project_id = store.projects.id_of(project) or _project_id(store, place)
+    found = verdicts.listed(store, project_id, parse_time(as_of) if as_of else None)
+    return [one for one in found if one.project_id is None] if place and not project_id else found
+
+
+@device_op
+def principles_here(device: Device, *, cwd: str) -> list[Any]:
+    return list(device.call("principles", place=locate(cwd)))
+
+
+@op
+def add_principle(store: Store, *, text: str, project: str | None = None, directory: str | None = None) -> Principle:
+    project_id = store.projects.id_of(project)
+    return verdicts.add(store, redact(text), origin="person", project_id=project_id, directory=directory)
+
+
+@op
+def judge_principle(store: Store, *, id: str, verdict: Literal["approve", "reject", "reset"]) -> Principle:
+    return {"approve": verdicts.approve, "reject": verdicts.reject, "reset": verdicts.reset}[verdict](store, id)
+
+
+@op
+def edit_principle(
+    store: Store,
+    *,
+    id: str,
+    text: str | None = None,
+    project: str | None = None,
+    directory: str | None = None,
+    everywhere: bool = False,
+) -> Principle:
+    principle = verdicts.get(store, id)
+    if everywhere and (project or directory):
+        raise SoulgraphError("A global principle has no project or directory. Give one scope.")
+    if principle.origin == "file":
+        raise SoulgraphError("This principle comes from an instructions file. Edit it there; `soulgraph why` names it.")
+    if project or directory or everywhere:
+        project_id = None if everywhere else store.projects.id_of(project) or principle.project_id
+        principle = verdicts.move(store, principle.id, project_id, directory)
+    return principle if text is None else verdicts.edit(store, principle.id, redact(text))
+
+
+@op
+def delete_principles(store: Store, *, id: str | None = None, project: str | None = None) -> list[Principle]:
+    """One principle, or else all of a project's own, or else all. Those from files stay unless one is named."""
+    project_id = store.projects.id_of(project)
+    every = [one for one in verdicts.listed(store) if project_id in (None, one.project_id) and one.origin != "file"]
+    found = every if id is None else [verdicts.get(store, id)]
+    verdicts.delete(store, *(principle.id for principle in found))
+    return found
+
+
+@op
+def proposals(store: Store, *, project: str | None = None, limit: int = 0) -> list[dict[str, Any]]:
+    """What awaits the person's verdict, best first, each with its latest quotes."""
+    waiting = [
+        one
+        for one in verdicts.listed(store, store.projects.id_of(project))
+        if one.data["stale"] or (one.status in ("mature", "candidate") and one.origin in ("learned", "agent"))
+    ]
+    return [
+        one.to_json() | {"quotes": [quote.to_json() for quote in items.by_id(store.graph, one.sources[-3:])]}
+        for one in sorted(waiting, key=lambda one: one.data["stale"])[: limit or None]
+    ]
+
+
+@op
+def why(store: Store, *, id: str) -> dict[str, Any]:
+    """Any item, with the episodes that it rests on."""
+    try:
+        item: Item = verdicts.get(store, id)
+    except NotFound:
+        item = items.one(store.graph, id)
+    evidence = sorted(items.by_id(store.graph, item.sources), key=lambda one: one.at)
+    found: dict[str, Any] = {
+        "item": (Signal(**values(item)) if item.kind == "signal" else item).to_json(),
+        "evidence": [one.to_json() for one in ([item] if item.kind == "episode" else evidence)],
+    }
+    if isinstance(item, Principle):
+        others = store.part(Shelf).all.values()
+        found |= {
+            "history": [
+                {"time": iso(c.at), "status": c.status, "confidence": c.confidence, "text": c.text, "reason": c.reason}
+                for c in item.history
+            ],
+            "rate": trends.before_and_after(store, item),
+            "details": item.extra,
+            "supersedes": [one.to_json() for one in others if one.data["superseded_by"] == item.id],
+            "tensions": [o.to_json() for o in others if o.id in item.data["tensions"] or item.id in o.data["tensions"]],
+        }
+    return found
+
+
+@op
+def shadow(store: Store, *, project: str | None = None) -> dict[str, Any]:
+    return trends.shadow(store, store.projects.id_of(project))
+
+
+@device_op
+def record_correction(
+    device: Device, *, quote: str, rule: str | None = None, category: str | None = None, cwd: str
+) -> dict[str, Any]:
+    if category not in (None, *CATEGORIES):
+        raise SoulgraphError(f"There is no such category. Use one of: {', '.join(CATEGORIES)}.")
+    if not rule and not category:
+        raise SoulgraphError("Nothing was recorded. Give the rule, the category of the correction, or both.")
+    device.call("capture_now")  # the prompt being quoted may not have been read yet
+    words = {"quote": redact(quote), "rule": rule and redact(rule)}
+    return dict(device.call("store_correction", **words, category=category, place=locate(cwd)))
+
+
+@op
+def store_correction(
+    store: Store, *, quote: str, rule: str | None, category: str | None, place: Place | None
+) -> dict[str, Any]:
+    project_id = _project_id(store, place)
+    if place and not project_id:
+        raise NotFound("Nothing was recorded: no prompt from this project is stored, so the quote cannot be checked.")
+    episode, principle = recording.record(store, quote, rule, category, project_id)
+    return {"quoted": episode.id, "principle": principle and principle.to_json()}

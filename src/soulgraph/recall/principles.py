@@ -1,0 +1,79 @@
+"""Which principles to put in front of the agent, at the start of a session and for each prompt."""
+
+from collections.abc import Iterable
+
+from soulgraph.config.times import day
+from soulgraph.graph.model import Item
+from soulgraph.reflection import budget
+from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.relevance import cues_of
+from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.signals.demands import folder_of
+from soulgraph.reflection.signals.model import values
+from soulgraph.reflection.signals.subjects import subjects
+from soulgraph.store.store import Store
+
+MOST = 20
+# Characters of principles for one prompt: a little for "commit it", more for a prompt that covers more ground.
+_BUDGET, _PER_TERM, _MOST_BUDGET = 330, 30, 2000
+_HEADING = "How this person wants you to work, from earlier sessions. What they ask now comes first."
+
+
+def _in_folder(principle: Principle, folder: str | None) -> bool:
+    return not principle.directory or f"{folder}/".startswith(f"{principle.directory}/")
+
+
+def relevant(
+    store: Store, prompt: str, project_id: str | None, cwd: str | None = None, as_of: float | None = None
+) -> list[Item]:
+    """The live principles in scope that bear on this prompt, the most relevant first."""
+    in_force = store.part(Shelf).in_force(project_id, as_of)
+    terms = subjects(prompt[:2000]) if in_force else None
+    if not terms:
+        return []
+    folder = folder_of(cwd, store.projects.get(project_id or ""))
+    scored = []
+    for principle in in_force:
+        is_named = bool(principle.directory) and subjects((principle.directory or "").split("/")[-1]) <= terms
+        # The agent has read its instructions files already, so one of their rules must match closely to be repeated.
+        needed = 1.5 if principle.origin in ("file", "framework", "starter") else 1
+        if (is_named or _in_folder(principle, folder)) and (bearing := cues_of(principle).bearing(terms)) >= needed:
+            scored.append((bearing + principle.confidence / 100, principle))
+    scored.sort(key=lambda pair: -pair[0])
+    return list(_within((one for _, one in scored), min(_MOST_BUDGET, _BUDGET + _PER_TERM * len(terms))))
+
+
+def standing(store: Store, project_id: str | None, cwd: str | None = None) -> str:
+    """The text for the start of a session. Rules from files, and frameworks, reach the agent by their own ways."""
+    folder = folder_of(cwd, store.projects.get(project_id or ""))
+    ours = [
+        principle
+        for principle in store.part(Shelf).in_force(project_id)
+        if principle.origin in ("learned", "person", "agent") and _in_folder(principle, folder)
+    ]
+    ours.sort(key=lambda principle: (-principle.confidence, -principle.at))
+    chosen = _within(ours, budget.for_principles(store.settings) - len(_HEADING) - 60)
+    return budget.block("principles", "\n".join([_HEADING, *(f"- {line(one)}" for one in chosen)])) if chosen else ""
+
+
+def _within(principles: Iterable[Principle], room: int) -> list[Principle]:
+    chosen: list[Principle] = []
+    for principle in principles:
+        if len(chosen) == MOST:
+            break
+        if (size := len(line(principle)) + 3) <= room:
+            chosen.append(principle)
+            room -= size
+    return chosen
+
+
+def line(item: Item) -> str:
+    """One principle as the agent reads it, without a bullet."""
+    principle = Principle(**values(item))
+    notes = [f"in {principle.directory}/"] if principle.directory else []
+    if principle.status == "mature":
+        sessions = min(len(principle.sources), principle.data["sessions"])
+        how = "from their edits" if principle.data["worded_by"] == "edit" else "said"
+        when = f"in {sessions} sessions" if sessions > 1 else day(principle.at)
+        notes.append(f"unconfirmed, {how} {when}" if principle.sources else "unconfirmed")
+    return f"{principle.text} ({'; '.join(notes)})" if notes else principle.text

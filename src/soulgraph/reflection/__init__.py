@@ -1,0 +1,1 @@
+"""What soulgraph derives from episodes, a package for each kind of conclusion."""

@@ -1,0 +1,246 @@
+"""All demands and verdicts in memory, and the work of keeping patterns and principles in step with them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from soulgraph.config import progress
+from soulgraph.config.sections.principles import Section
+from soulgraph.graph import items, signals
+from soulgraph.graph.items import Link
+from soulgraph.graph.model import Item, make_id
+from soulgraph.reflection.principles import shapes
+from soulgraph.reflection.principles.decay import Idle, idleness
+from soulgraph.reflection.principles.grouping import Groups
+from soulgraph.reflection.principles.lifecycle import Life, Superseded, replay
+from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.rivals import Opposition, opposition
+from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.signals.demands import Demand
+from soulgraph.reflection.signals.model import values
+from soulgraph.reflection.signals.step import Changes
+from soulgraph.reflection.signals.subjects import subjects
+from soulgraph.store.store import Store
+
+_GATHERING = ("file", "person", "agent")  # origins whose principles take matching demands as their evidence
+
+
+class Book:
+    """Its callers hold `store.reflecting`."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.groups = Groups(store.index.embedder)
+        self.verdicts: dict[str, list[Item]] = defaultdict(list)
+        self.lives: dict[str, Life] = {}  # each group on its own, before rivals and decay
+        self._opposition: dict[str, Opposition] = {}
+        self._idle: dict[str, Idle] = {}
+        self._unplaced: dict[str, Item] = {}
+        self._moved: dict[str, Demand] = {}  # whose group the graph does not know yet
+        self._isolated = self._isolated_projects()
+        for signal in signals.select(store.graph, ("demand", "verdict")):
+            if "principle" in signal.data:
+                self._file(signal)
+            elif signal.data["type"] == "demand":
+                self._take(signal.id, signal)
+        self._patterns = {item.id: item for item in items.select(store.graph, "pattern")}
+        self._dirty = {*self.groups.members, *self.verdicts, *store.part(Shelf).all}
+        self._dirty |= {pattern.data["group"] for pattern in self._patterns.values() if "group" in pattern.data}
+        self._replay(self.verdicts)
+
+    def _isolated_projects(self) -> set[str]:
+        return {project.id for project in self._store.projects.all() if project.isolated}
+
+    def _take(self, key: str, signal: Item | None) -> None:
+        self._unplaced.pop(key, None)
+        self.groups.discard(key)
+        if signal and "group" in signal.data:
+            self.groups.add(Demand.of(signal))
+        elif signal:
+            self._unplaced[key] = signal
+
+    def _file(self, verdict: Item) -> None:
+        group = verdict.data["principle"]
+        self.verdicts[group].append(verdict)
+        if verdict.data["action"] == "state" and verdict.data["origin"] in _GATHERING:
+            stated = Demand(id=group, group=group, text=verdict.text, form="manner", project_id=verdict.project_id)
+            self.groups.add(stated)
+        elif verdict.data["action"] in ("retire", "delete"):
+            self.groups.discard(group)
+
+    def decide(self, group: str, action: str, text: str = "", **details: Any) -> None:
+        """Store a verdict. `details` are fields of its item (at, sources, project_id), and the rest is its data."""
+        known = self.verdicts[group]
+        fields = {name: details.pop(name) for name in ("at", "sources", "project_id") if name in details}
+        latest = max([0.0, *(verdict.at for verdict in known), *(demand.at for demand in self.demands(group))])
+        fields["at"] = fields.get("at") or max(self._store.now(), latest)
+        verdict = Item(
+            id=make_id("verdict", group, action, known[-1].id if known else ""),
+            kind="signal",
+            group="raw",
+            text=text or action,
+            data={"type": "verdict", "principle": group, "action": action, **details},
+            **fields,
+        )
+        self._file(self._store.put([verdict])[0])
+        self._replay([group])
+        self._dirty.add(group)
+        if action == "state" and group in self.groups.by_id:
+            self._gather(group)
+
+    def withdraw(self, group: str, verdicts: Sequence[Item]) -> None:
+        self._store.remove(verdict.id for verdict in verdicts)
+        kept = [verdict for verdict in self.verdicts.pop(group, ()) if verdict not in verdicts]
+        self.groups.discard(group)
+        for verdict in kept:
+            self._file(verdict)
+        self._dirty.add(group)
+
+    def demands(self, group: str) -> list[Demand]:
+        found = [demand for demand in self.groups.members.get(group, {}).values() if demand.episode]
+        if len({demand.project_id for demand in found}) > 1:  # a project may have been isolated since
+            found = [demand for demand in found if demand.project_id not in self._isolated]
+        return sorted(found, key=lambda demand: (demand.at, demand.id))
+
+    def _accepts(self, group: str, project_id: str | None) -> bool:
+        first = next(iter(self.groups.members[group].values())).project_id
+        if first != project_id and {first, project_id} & self._isolated:
+            return False
+        life = self.lives.get(group) if self.verdicts.get(group) else None
+        if not life or not life.history or not life.is_settled:
+            return True
+        now = life.history[-1]
+        if now.status == "deprecated" and life.origin == "file":
+            return False
+        return now.project_id in (None, project_id) or project_id in life.projects
+
+    def _move(self, demands: Iterable[Demand], group: str) -> None:
+        for demand in list(demands):
+            self._dirty |= {demand.group, group} - {""}
+            self._moved[demand.id] = replace(demand, group=group)
+            self.groups.add(self._moved[demand.id])
+
+    def _gather(self, group: str) -> None:
+        """Give a stated principle what had been learned to the same effect, so that it is not proposed again."""
+        for other in self.groups.matches(self.groups.by_id[group], lambda other: not self.verdicts.get(other)):
+            members = self.groups.members[other].values()
+            if all(self._accepts(group, demand.project_id) for demand in members):
+                self._move(members, group)
+
+    def _place(self, demand: Demand, entities: frozenset[str]) -> None:
+        matches = self.groups.matches(demand, lambda group: self._accepts(group, demand.project_id), entities)
+        if not matches:
+            self._move([demand], make_id("principle", demand.id))
+            return
+        # A principle that has been judged, or else the larger group, keeps its id. A wording that also matches a
+        # lone earlier one shows that both meant the same.
+        home = max(matches, key=lambda group: (bool(self.verdicts.get(group)), min(3, len(self.groups.members[group]))))
+        self._move([demand], home)
+        for other in matches:
+            if other != home and not self.verdicts.get(other) and len(self.groups.members[other]) < 3:
+                members = list(self.groups.members[other].values())
+                if all(self._accepts(home, one.project_id) and self.groups.may_join(one, home) for one in members):
+                    self._move(members, home)
+
+    def update(self) -> None:
+        """Group the new demands, and write the patterns and principles that have changed."""
+        changes = self._store.part(Changes)
+        for key, signal in changes.demands.items():
+            self._dirty |= {known.group for known in [self.groups.by_id.get(key)] if known}
+            self._dirty |= {signal.data["group"]} if signal and "group" in signal.data else set()
+            self._take(key, signal)
+        changes.demands = {}
+        if self._isolated != (isolated := self._isolated_projects()):
+            self._isolated = isolated
+            self._dirty |= set(self.groups.members)
+        new = sorted(self._unplaced.values(), key=lambda signal: (signal.at, signal.id))
+        mentioned = signals.mentioned(self._store.graph, {signal.sources[0] for signal in new if signal.sources})
+        for number, signal in enumerate(new):
+            demand = Demand.of(signal)
+            self._place(demand, subjects(" ".join(sorted(mentioned.get(demand.episode or "", ())))))
+            del self._unplaced[signal.id]
+            if number % 200 == 199:
+                progress.report("Reflecting: principles", number, len(new))
+        self.write(decay=True)
+
+    def _replay(self, groups: Iterable[str]) -> None:
+        for group in list(groups):
+            self.lives[group] = self._life(group)
+
+    def _life(self, group: str, rivals: Sequence[Superseded] = ()) -> Life:
+        required = self._store.settings.section(Section).require_approval
+        return replay(self.demands(group), self.verdicts.get(group, ()), rivals, require_approval=required)
+
+    def write(self, *, decay: bool = False) -> None:
+        store, shelf = self._store, self._store.part(Shelf)
+        stored = items.by_id(store.graph, self._moved)
+        store.put(replace(signal, data={**signal.data, "group": self._moved[signal.id].group}) for signal in stored)
+        self._moved = {}
+        if self._dirty:
+            self._replay(self._dirty)
+            before, self._opposition = self._opposition, opposition(self.lives)
+            self._dirty |= _differing(before, self._opposition)
+            self._write(self._dirty)
+        if decay:
+            live = [(one, self.lives[one.id].touched) for one in shelf.ever_live if one.is_live]
+            earlier, self._idle = self._idle, idleness(store, live)
+            for group, idle in self._idle.items():
+                if idle.stale_since and shelf.all[group].status == "mature":
+                    self.decide(group, "fade", "long irrelevant", at=max(idle.stale_since, self.lives[group].touched))
+            self._write(self._dirty | _differing(earlier, self._idle))
+
+    def _write(self, groups: set[str]) -> None:
+        store, shelf = self._store, self._store.part(Shelf)
+        derived: list[Item] = []
+        links: list[Link] = []
+        gone = []
+        for group in sorted(groups):
+            against = self._opposition.get(group, Opposition())
+            life = self._life(group, against.superseded) if against.superseded else self.lives[group]
+            pattern = shapes.pattern_of(group, life, self.demands(group))
+            if not pattern:
+                gone += [key for key in [shapes.pattern_id(group)] if key in self._patterns]
+            elif _has_changed(pattern[0], self._patterns.get(pattern[0].id)):
+                derived.append(pattern[0])
+                links += pattern[1]
+            if life.history:
+                principle = shapes.principle_of(group, life, against, self._idle.get(group))
+                if _has_changed(principle, shelf.all.get(group)):
+                    derived.append(Item(**values(principle)))
+                    links += [Link(group, "PROMOTED_FROM", pattern[0].id)] if pattern else []
+            elif group in shelf.all:
+                gone.append(group)
+            if not life.history and not self.groups.members.get(group):  # nothing is left that they could be about
+                self.withdraw(group, self.verdicts.get(group, []))
+                del self.lives[group]
+        store.remove(gone)
+        written = store.put(derived, links)
+        self._patterns |= {item.id: item for item in written if item.kind == "pattern"}
+        principles = {item.id: Principle(**values(item)) for item in written if item.kind == "principle"}
+        for key in gone:
+            self._patterns.pop(key, None)
+        if principles or gone:
+            before = _edges(shelf.all.values())
+            shelf.set({key: one for key, one in (shelf.all | principles).items() if key not in gone})
+            after = _edges(shelf.all.values())
+            signals.relink(store.graph, before - after, after - before)
+        self._dirty = set()
+
+
+def _differing(a: Mapping[str, object], b: Mapping[str, object]) -> set[str]:
+    return {key for key in a.keys() | b.keys() if a.get(key) != b.get(key)}
+
+
+def _has_changed(new: Item, old: Item | None) -> bool:
+    names = ("text", "at", "until", "project_id", "sources", "data")
+    return not old or any(getattr(new, name) != getattr(old, name) for name in names)
+
+
+def _edges(principles: Iterable[Principle]) -> set[Link]:
+    found = set()
+    for principle in principles:
+        if later := principle.data.get("superseded_by"):
+            found.add(Link(later, "SUPERSEDES", principle.id))
+        found |= {Link(other, "TENSION_WITH", principle.id) for other in principle.data.get("tensions", ())}
+    return found

@@ -1,0 +1,51 @@
+"""How long a principle has gone unused, counted in sessions within its scope, so that a holiday changes nothing."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from soulgraph.config.sections.principles import Section
+from soulgraph.graph import episodes
+from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.relevance import cues_of
+from soulgraph.reflection.signals.subjects import subjects
+from soulgraph.store.store import Store
+
+_RENEWED = "principles:renewed"  # by principle: when it was last seen to be relevant, and how far that was looked for
+
+
+@dataclass(frozen=True, slots=True)
+class Idle:
+    fading_since: float  # halfway to stale
+    stale_since: float | None
+
+
+def idleness(store: Store, live: Iterable[tuple[Principle, float]]) -> dict[str, Idle]:
+    """Of live principles, each with the time of its last evidence or verdict, those that have long been irrelevant."""
+    limit = store.settings.section(Section).stale_sessions
+    known, renewed, found = store.state.get(_RENEWED, {}), {}, {}
+    watched = []
+    for principle, touched in live:
+        if principle.origin in ("learned", "agent", "person") and not cues_of(principle).is_conduct:
+            relevant, checked = known.get(principle.id, (0, 0))
+            watched.append((principle, max(touched, relevant), checked))
+    sessions = episodes.sessions(store.graph, start=min(since for _, since, _ in watched)) if watched else []
+    said: dict[str, list[frozenset[str]]] = {}
+    for principle, since, checked in watched:
+        idle = [s for s in sessions if s["first_at"] > since and principle.covers(s["project_id"])]
+        if len(idle) >= limit // 2:
+            for session in reversed([s for s in idle[-limit:] if s["last_at"] > checked]):
+                name = session["session"]
+                if name not in said:
+                    said[name] = [subjects(e.own_words[:600]) for e in episodes.prompts_of(store.graph, [name])]
+                if any(cues_of(principle).bearing(terms) >= 1 for terms in said[name]):
+                    since = session["first_at"]
+                    break
+            checked = max(session["last_at"] for session in idle)
+            idle = [session for session in idle if session["first_at"] > since]
+        renewed[principle.id] = since, checked
+        if len(idle) >= limit // 2:
+            found[principle.id] = Idle(
+                idle[limit // 2 - 1]["first_at"], idle[-1]["first_at"] if len(idle) >= limit else None
+            )
+    store.state.set(_RENEWED, renewed)
+    return found

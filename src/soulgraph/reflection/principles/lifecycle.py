@@ -1,0 +1,205 @@
+"""One group's demands and verdicts, replayed in order of time into a principle's history."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from soulgraph.graph.model import Item, make_id
+from soulgraph.reflection.principles.evidence import Evidence
+from soulgraph.reflection.principles.meaning import widens_authority
+from soulgraph.reflection.principles.model import LIVE, Change, Origin, Scope, Status
+from soulgraph.reflection.signals.demands import Demand
+
+_FLOOR: dict[Status, int] = {"candidate": 20, "mature": 55, "rule": 85, "deprecated": 0, "rejected": 0}
+_STATED = {
+    "person": "added by you",
+    "agent": "recorded by the agent",
+    "file": "written in an instructions file",
+    "framework": "proposed by reflection",
+    "starter": "a starter",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Superseded:
+    at: float
+    by: str
+
+
+@dataclass(slots=True)
+class Life:
+    """A principle as far as its events have been replayed."""
+
+    require_approval: bool
+    history: list[Change] = field(default_factory=list)
+    cited: dict[str, float] = field(default_factory=dict)  # episodes, with their times
+    asserted: list[tuple[float, Demand]] = field(
+        default_factory=list
+    )  # when it was put with force enough to end a rival
+    total: Evidence = field(default_factory=Evidence)
+    evidence: Evidence = field(default_factory=Evidence)  # what counts: nothing from before it was superseded
+    projects: list[str | None] = field(default_factory=list)
+    statement: Item | None = None  # the verdict that added it, unless it was learned
+    worded_by: str = "quote"  # or: person, agent, model, edit (from a change to the code), origin
+    worded_from: str | None = None  # the episode that it quotes
+    superseded_by: str | None = None
+    touched: float = 0
+    _text: str | None = None
+    _place: tuple[Scope, str | None, str | None] | None = None
+    _verdict: str | None = None  # approve or reject
+    _ended: str | None = None  # why it is deprecated
+    _faded: bool = False
+
+    @property
+    def origin(self) -> Origin:
+        found: Origin = self.statement.data["origin"] if self.statement else "learned"
+        return found
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether its scope was set by a person or a file, and so does not grow with evidence."""
+        return self._place is not None
+
+    def demand(self, demand: Demand) -> None:
+        if demand.episode:
+            self.cited.setdefault(demand.episode, demand.at)
+        before, self.evidence = self.evidence, self.evidence.plus(demand)
+        self.total = self.evidence if self.total is before else self.total.plus(demand)
+        self.touched = demand.at
+        if before is self.evidence:
+            return
+        is_forceful = demand.form == "standing" or self.evidence.is_repeated
+        if self._ended and self.origin != "file" and (self._faded or is_forceful):
+            self._ended, self._faded, self.superseded_by = None, False, None
+        was_live = bool(self.history) and self.history[-1].status in LIVE
+        self._note(demand.at)
+        is_live = bool(self.history) and self.history[-1].status in LIVE
+        takes_back = demand.changes_mind and demand.form != "remark" and not widens_authority(demand.text)
+        if takes_back or (is_live and (demand.form == "standing" or not was_live)):
+            self.asserted.append((demand.at, demand))
+
+    def superseded(self, event: Superseded) -> None:
+        if self.history and not self._ended and self._verdict != "reject":
+            self._ended, self.superseded_by = f"superseded by {event.by}", event.by
+            self._note(event.at)
+            self.evidence, self._verdict = Evidence(), None
+
+    def verdict(self, verdict: Item) -> None:
+        data, action = verdict.data, verdict.data["action"]
+        self.cited |= {key: at for key, at in data.get("cites", {}).items() if key in verdict.sources}
+        if action in ("state", "approve"):
+            self._ended, self._faded, self.superseded_by = None, False, None
+        if "place" in data:
+            self._place = data["place"][0], data["place"][1], data["place"][2]
+        if action == "state":
+            self.statement = verdict
+            if self.worded_by != "person" and not (self._verdict and self.origin == "agent"):
+                self._text, self.worded_by = verdict.text, "agent" if self.origin == "agent" else "origin"
+            if self.origin == "person":
+                self._verdict = None
+        elif action == "approve" and self.history:
+            now = self.history[-1]
+            # If the words that were approved have been forgotten since, others may stand in only if they are harmless.
+            if data["digest"] == make_id(now.text) or not widens_authority(now.text):
+                self._verdict, self._text = "approve", now.text
+                self._place = self._place or (now.scope, now.project_id, now.directory)
+        elif action == "reject":
+            self._verdict = "reject"
+        elif action == "edit":
+            self._text, self.worded_by = verdict.text, "person"
+        elif action == "phrase" and self.worded_by in ("quote", "edit", "model") and not self._verdict:
+            self._text, self.worded_by = verdict.text, "model"
+        elif action in ("retire", "fade"):
+            self._ended, self._faded = verdict.text, action == "fade"
+        self.touched = max(self.touched, verdict.at)
+        self._note(verdict.at, force=True)
+        is_theirs = self.origin in ("learned", "person", "agent")
+        if is_theirs and action in ("state", "approve", "edit") and self.history and self.history[-1].status in LIVE:
+            self.asserted.append((verdict.at, Demand(text=self.history[-1].text)))
+
+    def _note(self, at: float, *, force: bool = False) -> None:
+        evidence, last = self.evidence, self.history[-1] if self.history else None
+        if evidence.demands:
+            if not (last or force or self.statement or evidence.is_worth_review or evidence.is_repeated):
+                return
+            if not self._text:
+                self.worded_by, self.worded_from = (
+                    "edit" if evidence.wording.edit else "quote",
+                    evidence.wording.episode,
+                )
+            if not self.is_settled:
+                self.projects = evidence.projects
+        elif not (last or self.statement):
+            return
+        text = self._text or (evidence.wording.text if evidence.demands else last.text if last else "")
+        if self._place or evidence.demands:
+            place = self._place or evidence.place
+        elif last:
+            place = last.scope, last.project_id, last.directory
+        else:
+            project_id = self.statement.project_id if self.statement else None
+            place = ("project", project_id, None) if project_id else ("global", None, None)
+        status, reason = self._status(text)
+        change = Change(at, status, self._confidence(status), text, *place, reason)
+        if not last or replace(last, at=at) != change:
+            self.history.append(change)
+
+    def _status(self, text: str) -> tuple[Status, str]:
+        evidence, sessions = self.evidence, len(self.evidence.occasions)
+        if self._verdict == "reject":
+            return "rejected", "rejected by you"
+        if self._ended:
+            return "deprecated", self._ended
+        if self._verdict == "approve":
+            return "rule", "approved by you"
+        stated: Status = self.statement.data["status"] if self.statement else "candidate"
+        if self.origin not in ("learned", "agent"):
+            if stated != "mature":
+                return stated, _STATED[self.origin]
+            reason = _STATED[self.origin]
+        elif evidence.is_repeated:
+            reason = f"asked for in {sessions} sessions" if sessions < 10 else "asked for in 10 sessions or more"
+        elif evidence.is_stated:
+            reason = "stated as a standing instruction"
+        elif stated in LIVE:
+            reason = _STATED[self.origin]
+        else:
+            return (
+                "candidate",
+                "said in one session" if sessions < 2 else "said more than once, but not clearly as a rule",
+            )
+        if widens_authority(text):
+            return "candidate", "it widens the agent's authority, so it needs your approval"
+        if not self._text and not (evidence.demands and evidence.stands_alone):
+            return "candidate", "its wording needs the conversation around it"
+        return ("candidate", "your settings require approval") if self.require_approval else ("mature", reason)
+
+    def _confidence(self, status: Status) -> int:
+        evidence, sessions = self.evidence, len(self.evidence.occasions)
+        given = self.statement and self.statement.data["status"] == status and self.statement.data.get("confidence")
+        if given or not _FLOOR[status]:
+            return int(given or 0)
+        if status == "candidate":
+            if not evidence.demands:
+                return _FLOOR[status]
+            earned = 20 * evidence.promise + 4 * min(sessions, 4) + 15 * (evidence.is_repeated or evidence.is_stated)
+            return max(1, min(39, round(earned)))
+        if status == "mature":
+            return min(79, _FLOOR[status] + 4 * (sessions - (1 if evidence.is_stated or self.statement else 4)))
+        return min(100, _FLOOR[status] + 3 * sessions)
+
+
+def replay(
+    demands: Sequence[Demand], verdicts: Sequence[Item], rivals: Sequence[Superseded] = (), *, require_approval: bool
+) -> Life:
+    life = Life(require_approval)
+    events: list[Demand | Superseded | Item] = [*demands, *rivals, *verdicts]
+    for event in sorted(events, key=lambda event: event.at):
+        if isinstance(event, Demand):
+            life.demand(event)
+        elif isinstance(event, Superseded):
+            life.superseded(event)
+        elif event.data["action"] == "delete":
+            life = Life(require_approval)
+        else:
+            life.verdict(event)
+    return life

@@ -1,0 +1,193 @@
+"""Finding principles, and what people and other features do to them. Each deed is stored as a timed verdict."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from soulgraph.config.errors import NotFound, SoulgraphError
+from soulgraph.graph import episodes
+from soulgraph.graph.model import Episode, make_id
+from soulgraph.reflection.principles.book import Book
+from soulgraph.reflection.principles.model import Origin, Principle, Scope, Status
+from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.store.store import Store
+
+LONGEST = 500  # characters
+_ORDER = ("rule", "mature", "candidate", "deprecated", "rejected")
+
+
+def listed(store: Store, project_id: str | None = None, as_of: float | None = None) -> list[Principle]:
+    """Principles of every status, the surest first. With a project, those that hold in it."""
+    then = (principle.as_of(as_of) for principle in store.part(Shelf).all.values())
+    found = [one for one in then if one and (project_id is None or one.covers(project_id))]
+    return sorted(found, key=lambda one: (_ORDER.index(one.status), -one.confidence, -len(one.sources), one.id))
+
+
+def get(store: Store, reference: str) -> Principle:
+    """The principle with this id, or with the only id that starts so."""
+    known = store.part(Shelf).all
+    found = [known[reference]] if reference in known else [p for k, p in known.items() if k.startswith(reference)]
+    if len(found) != 1 or len(reference) < 4:
+        problem = "More than one principle has" if len(found) > 1 else "No principle has"
+        raise NotFound(f"{problem} the id {reference[:40]!r}. `soulgraph principles` lists them.")
+    return found[0]
+
+
+def unphrased(store: Store) -> list[Principle]:
+    """Learned principles that are still a quote and have enough behind them to be worth a model's wording."""
+    return [
+        one
+        for one in listed(store)
+        if one.status in ("mature", "candidate") and one.data["worded_by"] == "quote"
+        if one.is_live or one.data["sessions"] > 1 or one.confidence >= 30
+    ]
+
+
+@contextmanager
+def _deciding(store: Store) -> Iterator[Book]:
+    with store.reflecting:
+        book = store.part(Book)
+        yield book
+        book.write()
+
+
+def _checked(text: str) -> str:
+    text = " ".join(text.split())
+    if not 0 < len(text) <= LONGEST:
+        raise SoulgraphError(f"A principle is one short instruction of 1 to {LONGEST} characters. Reword it.")
+    return text
+
+
+def _place(project_id: str | None, directory: str | None) -> list[str | None]:
+    folder = (directory or "").strip("/").removeprefix("./") or None
+    if folder and (not project_id or ".." in folder.split("/")):
+        raise SoulgraphError(
+            "A directory is a folder inside a project. Name the project, and the folder from its root."
+        )
+    scope: Scope = "directory" if folder else "project" if project_id else "global"
+    return [scope, project_id, folder]
+
+
+def _cites(store: Store, episode_ids: Iterable[str]) -> dict[str, Any]:
+    cites = {episode.id: episode.at for episode in episodes.by_id(store.graph, episode_ids)}
+    return {"cites": cites, "sources": tuple(cites)}
+
+
+def add(
+    store: Store,
+    text: str,
+    *,
+    origin: Origin,
+    key: str | None = None,
+    project_id: str | None = None,
+    directory: str | None = None,
+    status: Status = "rule",
+    confidence: int | None = None,
+    sources: Iterable[str] = (),
+    at: float | None = None,
+    extra: Mapping[str, Any] | None = None,
+) -> Principle:
+    """State a principle. Stating it again differently is a change; the person's own verdicts win over it."""
+    text = _checked(text)
+    group = make_id("principle", origin, key or f"{project_id}:{directory}:{text}")
+    details: dict[str, Any] = {"origin": origin, "status": status, "confidence": confidence, "extra": dict(extra or {})}
+    details |= {"place": _place(project_id, directory), **_cites(store, sources)}
+    with _deciding(store) as book:
+        last = next(
+            (v for v in reversed(book.verdicts[group]) if v.data["action"] in ("state", "retire", "delete")), None
+        )
+        is_known = (
+            last and last.text == text and all(last.data.get(k) == v for k, v in details.items() if k != "sources")
+        )
+        if not is_known or (origin == "person" and not get(store, group).is_live):
+            book.decide(group, "state", text, project_id=project_id, at=None if last else at, **details)
+    return get(store, group)
+
+
+def record(store: Store, text: str, episode: Episode, *, group: str | None, status: Status) -> Principle:
+    """State a principle in the agent's wording, for a group of demands or alone. Its evidence sets its scope."""
+    text = _checked(text)
+    group = group or make_id("principle", "agent", episode.id, text)
+    with _deciding(store) as book:
+        if not any(verdict.text == text for verdict in book.verdicts[group]):
+            details = {"origin": "agent", "status": status, "project_id": episode.project_id}
+            book.decide(group, "state", text, **details, **_cites(store, [episode.id]))
+    return get(store, group)
+
+
+def approve(store: Store, reference: str) -> Principle:
+    with _deciding(store) as book:
+        principle = get(store, reference)
+        if principle.status != "rule" or principle.data["stale"]:
+            book.decide(principle.id, "approve", digest=make_id(principle.text))
+            book.write(decay=True)
+    return get(store, principle.id)
+
+
+def reject(store: Store, reference: str) -> Principle:
+    with _deciding(store) as book:
+        principle = get(store, reference)
+        if principle.status != "rejected":
+            book.decide(principle.id, "reject")
+    return get(store, principle.id)
+
+
+def edit(store: Store, reference: str, text: str) -> Principle:
+    with _deciding(store) as book:
+        principle = get(store, reference)
+        if _checked(text) != principle.text:
+            # An edit keeps some of the quote that it started from, so it goes when that quote is forgotten.
+            quoted = book.lives[principle.id].worded_from
+            book.decide(principle.id, "edit", _checked(text), sources=(quoted,) if quoted else ())
+    return get(store, principle.id)
+
+
+def move(store: Store, reference: str, project_id: str | None, directory: str | None = None) -> Principle:
+    """Set a principle's scope. Without a project it is global."""
+    with _deciding(store) as book:
+        principle = get(store, reference)
+        book.decide(principle.id, "move", place=_place(project_id, directory))
+    return get(store, principle.id)
+
+
+def phrase(store: Store, reference: str, text: str) -> Principle:
+    """Give a learned principle a model's wording."""
+    with _deciding(store) as book:
+        principle = get(store, reference)
+        if _checked(text) != principle.text:
+            book.decide(principle.id, "phrase", _checked(text), sources=principle.sources)
+    return get(store, principle.id)
+
+
+def retire(store: Store, reference: str, reason: str) -> Principle:
+    with _deciding(store) as book:
+        principle = get(store, reference)
+        if principle.status != "deprecated":
+            book.decide(principle.id, "retire", reason)
+    return get(store, principle.id)
+
+
+def attach(store: Store, reference: str, episode_ids: Iterable[str]) -> Principle:
+    with _deciding(store) as book:
+        principle = get(store, reference)
+        for episode in episodes.by_id(store.graph, (key for key in episode_ids if key not in principle.sources)):
+            book.decide(principle.id, "attach", cites={episode.id: episode.at}, sources=(episode.id,))
+    return get(store, principle.id)
+
+
+def delete(store: Store, *references: str) -> None:
+    """Remove principles and their verdicts. Unlike a rejected one, each may be learned again from later words."""
+    with _deciding(store) as book:
+        for principle in [get(store, reference) for reference in references]:
+            book.withdraw(principle.id, book.verdicts[principle.id])
+            if book.demands(principle.id):
+                book.decide(principle.id, "delete")
+
+
+def reset(store: Store, reference: str) -> Principle:
+    """Take back the person's verdicts on a principle, which leaves it as its evidence has it."""
+    with _deciding(store) as book:
+        principle = get(store, reference)
+        theirs = ("approve", "reject", "edit", "move")
+        book.withdraw(principle.id, [v for v in book.verdicts[principle.id] if v.data["action"] in theirs])
+    return store.part(Shelf).all.get(principle.id, principle)

@@ -1,0 +1,96 @@
+"""Prompts in their surroundings, read from the graph."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from soulgraph.graph import signals
+from soulgraph.graph.connection import Graph
+from soulgraph.graph.model import Action, Episode
+from soulgraph.reflection.signals.features import Turn
+
+EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+BY_THE_PERSON = ("UserShell", "UserEdit")
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    episode: Episode
+    turn: Turn
+    reply: Episode | None  # the agent's last message before it
+    actions: Sequence[Action]  # the whole session's edits, rejected calls and commands of the person's own
+    start: float  # when the previous prompt was sent
+    end: float  # when the next one was
+
+
+def touched_by(graph: Graph, new: Sequence[Episode]) -> list[Exchange]:
+    """The prompts among these episodes, and the earlier ones that these episodes answer or precede."""
+    fresh = defaultdict(list)
+    for episode in new:
+        if episode.session and not episode.thread:
+            fresh[episode.session].append(episode)
+    spans = {session: (min(e.at for e in found), max(e.at for e in found)) for session, found in fresh.items()}
+    times = signals.prompt_times(graph, fresh)
+    firsts, starts = {}, {}
+    for session, said in times.items():
+        position = bisect_left(said, spans[session][0])
+        firsts[session] = said[max(0, position - 1)]
+        if position or said[-1] > spans[session][1] or not _is_whole(fresh[session]):
+            starts[session] = said[position - 2] if position > 1 else 0.0
+    threads = {session: [] if session in starts else fresh[session] for session in times}
+    for episode in signals.conversations(graph, starts):
+        threads[episode.session or ""].append(episode)
+    actions = defaultdict(list)
+    for action in signals.deeds(graph, threads, EDITS + BY_THE_PERSON):
+        actions[action.session].append(action)
+    found = []
+    for session, members in threads.items():
+        for project in {episode.project_id for episode in members}:  # files may reuse a session's name
+            thread = sorted((e for e in members if e.project_id == project), key=lambda e: (e.at, e.seq))
+            found += [
+                exchange
+                for exchange in of_thread(thread, actions[session])
+                if exchange.episode.at >= firsts[session] and exchange.start <= spans[session][1]
+            ]
+    return sorted(found, key=lambda exchange: exchange.episode.at)
+
+
+def _is_whole(found: Sequence[Episode]) -> bool:
+    ids = {episode.id for episode in found}
+    return all(episode.previous is None or episode.previous in ids for episode in found)
+
+
+def of_thread(thread: Sequence[Episode], actions: Sequence[Action]) -> Iterator[Exchange]:
+    prompts = [position for position, episode in enumerate(thread) if episode.role == "user"]
+    edits = [action for action in actions if action.tool in EDITS]
+    edit_times = [action.at for action in edits]
+    first_edited: dict[str | None, float] = {action.path: action.at for action in reversed(edits)}
+
+    def edited(start: float, end: float) -> set[str | None]:
+        return {action.path for action in edits[bisect_left(edit_times, start) : bisect_left(edit_times, end)]}
+
+    reply = None
+    for number, position in enumerate(prompts):
+        episode = thread[position]
+        before = prompts[number - 1] if number else None
+        following = prompts[number + 1] if number + 1 < len(prompts) else None
+        start = thread[before].at if before is not None else 0.0
+        end = thread[following].at if following is not None else float("inf")
+        reply = next((e for e in reversed(thread[before or 0 : position]) if e.role == "assistant"), reply)
+        earlier, later = edited(start, episode.at), edited(episode.at, end)
+        turn = Turn(
+            text=episode.text,
+            own=episode.own_words,
+            reply=reply.text if reply else "",
+            earlier=thread[before].text if before is not None else "",
+            pause=episode.at - start if start else 60,
+            interrupted=episode.interrupted,
+            via=episode.via,
+            after=tuple(e.text for e in thread[position:following] if e.role == "assistant"),
+            edited=bool(earlier),
+            edits=bool(later),
+            reworks=bool(earlier & later),
+            returns=any(first_edited[path] < episode.at for path in later),
+        )
+        yield Exchange(episode, turn, reply, actions, start, end)

@@ -1,0 +1,161 @@
+"""What the detector sees of a turn: named cues, and hashed words, which no one can read back."""
+
+import math
+import re
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from soulgraph.reflection.signals import cues
+from soulgraph.reflection.signals.instructions import Instruction, instructions
+from soulgraph.reflection.signals.prose import CJK, is_document, length, prose, sentences
+
+BUCKETS = 2**15
+REPLY_TAIL = 500  # the person answers how the agent's turn ended
+_READ = 400  # characters at each end of a prompt's prose in which cues count
+_WORD = re.compile(rf"{CJK.pattern}|[a-zà-ÿа-я]+|[?!？]")
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A prompt, what led up to it, and what came of it as far as that is known."""
+
+    text: str
+    reply: str = ""  # the agent's words before it; empty when the prompt opens the session
+    earlier: str = ""  # the person's previous prompt in the session
+    pause: float = 60  # seconds since that prompt
+    interrupted: bool = False
+    via: str = "prompt"
+    own: str | None = None  # the text without what is known to be pasted
+    after: tuple[str, ...] = ()  # the agent's words in answer
+    edited: bool = False  # the agent changed files in its turn before
+    edits: bool = False  # it changed files in answer
+    reworks: bool = False  # among them, one that it changed in its turn before
+    returns: bool = False  # or at any time earlier in the session
+
+    @cached_property
+    def prose(self) -> str:
+        return prose(self.text if self.own is None else self.own)
+
+    @cached_property
+    def gist(self) -> str:
+        text = self.prose.lower()
+        return text if len(text) <= 2 * _READ else f"{text[:_READ]} {text[-_READ:]}"
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words(self.gist)
+
+    @cached_property
+    def size(self) -> int:
+        return length(self.prose)
+
+    @cached_property
+    def instructions(self) -> list[Instruction]:
+        return instructions(self.prose)
+
+    @cached_property
+    def cues(self) -> frozenset[str]:
+        return frozenset(name for name, pattern in cues.PROMPT.items() if pattern.search(self.gist))
+
+    @cached_property
+    def reply_cues(self) -> frozenset[str]:
+        tail = self.reply[-REPLY_TAIL:].lower().strip()
+        return frozenset(name for name, pattern in cues.REPLY.items() if pattern.search(tail))
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.lower().replace("'", "").replace("’", ""))
+
+
+def overlap(a: str, b: str) -> float:
+    """The share of a's longer words that b has too."""
+    ours, theirs = (
+        {word for word in _WORD.findall(text.lower()) if len(word) > 3 or word > "\u3040"} for text in (a, b)
+    )
+    return len(ours & theirs) / (len(ours) + 2)
+
+
+def named(turn: Turn) -> dict[str, float]:
+    size, start = turn.size, turn.text[:4000]
+    has_pasted = len(turn.text) - len(turn.prose) > 60
+    shows_failure = has_pasted and bool(cues.FAILURE.search(start.lower()))
+    fails, in_shell = shows_failure or "broken" in turn.cues, bool(cues.SHELL.search(start))
+    before = turn.earlier[:_READ].lower()
+    complaints = len(turn.cues & cues.COMPLAINTS) * bool(turn.reply)
+    opening = "".join(sentences(turn.gist)[:1])[:200]
+    answer = "".join(turn.after[:1])[:300].lower().replace("’", "'")
+    concedes = bool(cues.ANSWER["concedes"].search(" ".join(turn.after)[:3000].lower().replace("’", "'")))
+    relays_review = bool(cues.FINDING.search(start)) or "review" in turn.cues
+    forms = {instruction.form for instruction in turn.instructions}
+    dilution = min(1, math.sqrt(60 / (size + 1)))  # a long text holds any phrase by chance
+    return {
+        **{name: dilution * (name in turn.cues) for name in cues.PROMPT},
+        **{f"reply_{name}": name in turn.reply_cues for name in cues.REPLY},
+        **{f"answer_{name}": bool(pattern.search(answer)) for name, pattern in cues.ANSWER.items()},
+        **{f"has_{form}": dilution * (form in forms) for form in ("standing", "manner", "preference", "order")},
+        "forbids": dilution * any(cues.PROMPT["dont"].match(one.text.lower()) for one in turn.instructions),
+        "opens_session": not turn.reply and not turn.earlier,
+        "no_reply": not turn.reply,
+        "interrupted": turn.interrupted,
+        "interrupts_with_task": turn.interrupted and "opens_task" in turn.cues,
+        "rejection": turn.via == "rejection",
+        "command": turn.via == "command",
+        "tiny": size <= 2 and not has_pasted,
+        "short": size <= 8,
+        "long": size > 80 or (len(turn.text) > 1200 and not in_shell),
+        "document": is_document(turn.prose),
+        "pasted": has_pasted,
+        "only_pasted": not size,
+        "finding": bool(cues.FINDING.search(start)),
+        "shell": in_shell,
+        "shows_failure": shows_failure,
+        "fails_after_done": fails and "claims_done" in turn.reply_cues,
+        "fails_after_edit": fails and turn.edited,
+        "fails_and_reworks": fails and turn.reworks,
+        "shell_after_edit": in_shell and turn.edited,
+        "answers_no": "opens_no" in turn.cues and bool(turn.reply_cues & {"asks", "offers"}),
+        "complains": complaints > 0,
+        "complains_twice": complaints > 1,
+        "complains_after_edit": complaints > 0 and turn.edited,
+        "opens_complaining": complaints > 0 and any(cues.PROMPT[name].search(opening) for name in cues.COMPLAINTS),
+        "opens_negated": bool(cues.PROMPT["negated"].search(opening)),
+        "quick": turn.pause < 180,
+        "after_a_break": turn.pause > 3600,
+        "after_complaint": any(cues.PROMPT[name].search(before) for name in ("still", "broken", "opens_no", "meant")),
+        "after_failure": bool(cues.FAILURE.search(turn.earlier[:4000].lower())),
+        "repeats_prompt": 2 * overlap(turn.gist, turn.earlier[: 2 * _READ]),
+        "repeats_reply": 2 * overlap(turn.gist, turn.reply[-REPLY_TAIL:]),
+        "concedes": concedes,
+        "concedes_to_person": concedes and not relays_review and size <= 80,
+        "edited": turn.edited,
+        "edits": turn.edits,
+        "reworks": turn.reworks,
+        "returns": turn.returns,
+    }
+
+
+def hashed(found: list[str], part: str = "") -> NDArray[np.intp]:
+    """The buckets of some words and of their pairs. Each `part` of a turn has buckets of its own."""
+    grams = {*found, *map(" ".join, pairwise(["^", *found]))}
+    return np.array(sorted({zlib.crc32(f"{part}:{gram}".encode()) % BUCKETS for gram in grams}), np.intp)
+
+
+def encode(turn: Turn) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """A turn as positions and values in one sparse row: the buckets, then the named features."""
+    # The weights set how freely training may lean on each part, and the prompt's own words matter most.
+    parts = [
+        (hashed(turn.words), 3.0),
+        (hashed(turn.words[:6], "opening"), 2.0),
+        (hashed(words(turn.reply[-300:]), "reply"), 2.0),
+        (hashed(words("".join(turn.after[:1])[:200]), "answer"), 2.0),
+    ]
+    values = list(named(turn).values())
+    return (
+        np.concatenate([*(buckets for buckets, _ in parts), BUCKETS + np.arange(len(values))]),
+        np.concatenate([*(np.full(len(b), weight / math.sqrt(len(b) + 4)) for b, weight in parts), values]),
+    )

@@ -1,0 +1,58 @@
+"""Second opinions on the detector: the person's, which it learns from, and a language model's."""
+
+from dataclasses import replace
+
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.graph import episodes, signals
+from soulgraph.graph.model import Episode
+from soulgraph.reflection.signals import step
+from soulgraph.reflection.signals.detector import CORRECTION
+from soulgraph.reflection.signals.exchanges import Exchange, touched_by
+from soulgraph.reflection.signals.features import Turn, hashed
+from soulgraph.reflection.signals.marks import Marks, likeness
+from soulgraph.reflection.signals.model import CATEGORIES, read, signal_of
+from soulgraph.store.store import Store
+
+_DOUBT = 0.2  # scores this near the threshold are worth a second opinion
+
+
+def mark(
+    store: Store, episode_id: str, is_correction: bool, *, by: str = "person", category: str | None = None
+) -> None:
+    """Say whether a prompt is a correction. The person's word wins, and moves the scores of prompts worded alike."""
+    with store.reflecting:
+        marks = store.part(Marks)
+        found = [one for one in _exchanges(store, [episode_id]) if one.episode.id == episode_id]
+        if not found:
+            raise SoulgraphError("Only a prompt of yours can be a correction. `soulgraph corrections` shows their ids.")
+        if by != "person" and marks.by_episode.get(episode_id, {}).get("by") == "person":
+            return
+        buckets = hashed(found[0].turn.words)
+        data = {"action": "mark", "is_correction": is_correction, "by": by, "buckets": buckets.tolist()}
+        verdict = signal_of(
+            "verdict", found[0].episode, data | {"category": category if category in CATEGORIES else None}
+        )
+        store.put([replace(verdict, role=None, text="a correction" if is_correction else "not a correction")])
+        marks.add(episode_id, verdict.data)
+        if by == "person":
+            scored = read(store, "correction")
+            alike = [s.sources[0] for s in scored if likeness(hashed(Turn(s.text).words), buckets) and s.sources]
+            found += _exchanges(store, alike)
+        step.record(store, found)
+
+
+def _exchanges(store: Store, episode_ids: list[str]) -> list[Exchange]:
+    return touched_by(store.graph, episodes.by_id(store.graph, episode_ids))
+
+
+def doubtful(store: Store, limit: int) -> list[Episode]:
+    """Prompts that the detector is least sure of and nobody has marked, the least sure first."""
+    marked = store.part(Marks).by_episode
+    doubt = {
+        signal.sources[0]: abs(signal.data.get("correction", signal.data.get("confidence", 0)) - CORRECTION)
+        for signal in signals.select(store.graph, ("correction", "demand"))
+        if signal.sources and signal.sources[0] not in marked and not signal.data.get("edit")
+    }
+    return episodes.by_id(
+        store.graph, sorted((key for key in doubt if doubt[key] < _DOUBT), key=doubt.__getitem__)[:limit]
+    )

@@ -1,0 +1,95 @@
+"""What a sentence is about, in terms that stay the same when it is reworded."""
+
+import re
+from functools import lru_cache
+
+from soulgraph.index.words import is_unspaced, terms
+
+
+def stems(words: str) -> frozenset[str]:
+    return frozenset(terms(words))
+
+
+_PHRASES = [
+    (re.compile(source), word)
+    for source, word in (
+        (r"\b(?:pull|merge) requests?\b|\bprs\b", "pr"),
+        (r"\btest suite\b|\bunit tests?\b", "test"),
+        (r"\btoo (?:long|much (?:text|detail|explanation))\b|\bwalls? of text\b|\bto the point\b|\btl;?dr\b", "short"),
+        (r"\btype (?:hints?|annotations?)\b|\btypehints?\b", "type annotation"),
+        (r"\b(snake|camel|kebab|pascal)[ _-]?case\b", r"\1case"),
+        (r"\b(?:change ?log|release notes)\b", "changelog"),
+        (r"\btype[ -]?check\w*", "typecheck"),
+        (r"\bhard[ -]?cod\w+", "hardcode"),
+        (r"\b(?:is it|it is|its|it's|that's|thats)\b|https?://\S+", " "),
+    )
+]
+# The first word of each line stands for the rest.
+_SYNONYMS = """
+    short shorter shorten brief briefer briefly concise terse wordy verbose lengthy essay rambling succinct brevity
+    summary recap summarize summarise writeup
+    answer reply response respond
+    explain explanation
+    main master trunk
+    direct directly straight
+    dependency dep deps package library lib pkg
+    doc docs documentation document
+    lint linter linting
+    formatter format formatting
+    log logger logging
+    delete remove
+    ask permission authorization authorisation approval
+    verify verification validate
+    meaningful logical atomic individual smart
+    manually manual
+    repo repository codebase
+    function func fn
+    variable var
+    config configuration
+    database db
+    message msg
+    emoji emojis
+    exception except
+    indent indentation
+"""
+_SAME = {stem: terms(line)[0] for line in _SYNONYMS.strip().split("\n") for stem in terms(line)}
+# Words of any request or complaint.
+_EMPTY = stems("""
+    ok okay yes yeah yep nope please pls plz thanks thx sorry ugh hmm oh hey well now still already always never ever
+    actually really maybe even yet like want need prefer think know see look say tell mean let lets go get give make
+    use put keep try take come stop avoid thing things something anything everything stuff way one ones other another
+    more less much many every each only instead rather without sure right wrong good fine great better bad work done
+    here thats theres ive youre didnt doesnt isnt wont cant shouldnt must may might time times out up down off over
+    back via per etc lot bit plenty enough same remember forget going forward general rule repo project new next last
+    call add write set two nothing anymore around through possible necessary needed since though siempre nunca el la
+    los las de del en un una y que por para con se lo es al usa usar ahora partir favor immer nie niemals bitte der die
+    das den dem und mit für ein eine einen nicht zu von ab jetzt verwende toujours jamais le les des du et ne pas une
+    dans pour avec sur utilise 以后 以後 今后 今後 一律 不要 都要 必须 必須 每次 永远 永遠 记得 記得 一下 这个 這個
+    我们 我們 可以 帮我 幫我 应该 應該 还是 還是 没有 沒有 问题 問題 现在 現在 就是 什么 什麼 必ず 常に 毎回 絶対
+""")
+# Everyday work: sharing one of these says little.
+ROUTINE = stems("""
+    commit push pr branch review fix merge change issue main file code run check update create open test start implement
+    continue comment error fail build local latest pull rebase plan step line version finding address user page
+""")
+_KANA = re.compile("[\u3040-\u309f]")
+
+
+@lru_cache(maxsize=20_000)
+def subjects(text: str) -> frozenset[str]:
+    text = text.replace("’", "'")
+    lowered = text.lower()
+    for phrase, word in _PHRASES:
+        lowered = phrase.sub(word, lowered)
+    found = (_SAME.get(term, term.removesuffix("s") if "-" in term else term) for term in terms(lowered))
+    # Hiragana spell endings and particles, and a single letter is a variable.
+    return frozenset(t for t in found if t not in _EMPTY and (len(t) > 1 or t.isdigit()) and not _KANA.search(t))
+
+
+def weight(term: str) -> float:
+    """How much it says that two texts share a term. A pair of characters is about half a word."""
+    return 0.5 if term in ROUTINE or is_unspaced(term) or term.isdigit() else 1.0
+
+
+def mass(found: frozenset[str]) -> float:
+    return sum(map(weight, found))
