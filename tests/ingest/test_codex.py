@@ -54,7 +54,7 @@ def test_a_message_logged_as_an_event_and_as_an_item_counts_once(read):
 
 def forked(**meta):
     fork = Codex("019d-7", forked_from_id="019d-5", **meta).add("session_meta", after=0, id="019d-5", source="cli")
-    fork.event("task_started", turn_id="019d-6", after=0).user("add a cart", after=0.001)
+    fork.event("task_started", turn_id="019d-6", after=0).user("add a cart")
     return fork.event("task_started", turn_id="019d-8", after=0).user("review it", after=0.001).records
 
 
@@ -63,6 +63,11 @@ def test_a_subagent_does_not_repeat_its_parent(read):
     assert [(m.role, m.text, m.session, m.thread) for m in sent.messages] == [
         ("system", "review it", "019d-5", "019d-7")
     ]
+
+
+def test_without_turn_ids_the_copy_is_told_by_its_time(read):
+    fork = Codex("019d-7", forked_from_id="019d-5", source={"subagent": "review"}).user("add a cart", after=0.001)
+    assert read(fork.reply("Reviewed").records).texts == ["Reviewed"]
 
 
 @pytest.mark.parametrize("has_parent", [True, False])

@@ -83,7 +83,15 @@ class Codex(Reader):
         if not self.state.get("replay"):
             return False
         turn = string(payload.get("turn_id")) if payload.get("type") == "task_started" else ""
-        if turn > self.state["id"] or moment(record.get("timestamp")) > self.state["replay"] + _REPLAY_SECONDS:
+        if len(turn) == len(self.state["id"]):
+            self.state["has_turns"] = True
+            is_own = turn > self.state["id"]
+        else:  # older versions number their turns, or log none
+            is_own = (
+                not self.state.get("has_turns")
+                and moment(record.get("timestamp")) > self.state["replay"] + _REPLAY_SECONDS
+            )
+        if is_own:
             self.state["replay"] = None
         return bool(self.state["replay"])
 
