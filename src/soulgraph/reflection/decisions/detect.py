@@ -6,7 +6,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from soulgraph.graph.model import Episode, Item, make_id
-from soulgraph.reflection.decisions import classifier, documents, english, offers, prompts, timeline
+from soulgraph.reflection.decisions import classifier, documents, english, offers, prompts, rivalry
 from soulgraph.reflection.decisions.prompts import Finding
 from soulgraph.reflection.decisions.statement import READ, Statement, clip, is_question, sentences
 from soulgraph.reflection.entities import catalogue
@@ -85,7 +85,7 @@ def worded(statement: Statement) -> tuple[str, dict[str, Any]]:
     """An item's text for a statement, and the data from which `statement_of` gets it back."""
     slots = {name: clip(value, 200) if isinstance(value, str) else value for name, value in asdict(statement).items()}
     del slots["text"]
-    topic = timeline.topic_of(statement)
+    topic = rivalry.topic_of(statement)
     heading = _heading(statement, topic)
     return heading + clip(statement.text, LONGEST), slots | {"topic": topic, "heading": len(heading)}
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from soulgraph.reflection.decisions import english, languages, offers
+from soulgraph.reflection.decisions import english, languages, offers, wording
 from soulgraph.reflection.decisions.prompts import MOST, Finding
 from soulgraph.reflection.decisions.statement import READ, Statement, clip, is_question, plain, sentences
 from soulgraph.reflection.entities import catalogue
@@ -43,7 +43,7 @@ def answers(text: str, questions: str) -> list[Finding]:
         answer = plain(answer.replace(" (Recommended)", ""))
         if not arrow or not answer or _PROCEDURE.search(question) or _NO_ANSWER.match(answer) or is_question(answer):
             continue
-        if english.UNDECIDED.search(answer):
+        if wording.UNDECIDED.search(answer):
             continue
         listed = questions.partition(question)[2].partition("\n\n")[0]
         options = [plain(one.replace(" (Recommended)", "")) for one in re.findall(r"(?m)^- (.+)", listed)]
@@ -72,7 +72,7 @@ def stated(text: str, how: str) -> list[Finding]:
     found = []
     for sentence in sentences(text[: 4 * READ]):
         sentence = _NUMBER.sub("", sentence)
-        if len(sentence) > 400 or is_question(sentence) or english.UNDECIDED.search(sentence):
+        if len(sentence) > 400 or is_question(sentence) or wording.UNDECIDED.search(sentence):
             continue
         said = languages.read(sentence) or english.read(sentence)
         if (

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from soulgraph.index.words import is_unspaced, terms
-from soulgraph.reflection.decisions import english, features, languages, offers, proposals
+from soulgraph.reflection.decisions import english, features, languages, offers, proposals, wording
 from soulgraph.reflection.decisions.classifier import Classifier
 from soulgraph.reflection.decisions.statement import READ, Statement, clip, is_question, sentences
 from soulgraph.reflection.entities import catalogue
@@ -77,7 +77,7 @@ def _statements(said: list[str], allowed: list[bool]) -> list[Statement]:
         earlier, later = said[max(0, position - 1) : position], said[position + 1 : position + 2]
         if _asks(sentence):
             found = replace(found, firm=found.firm and bool(catalogue.tools(found.choice)))
-        if earlier and len(earlier[0]) < 120 and english.CHANGE.search(earlier[0]):
+        if earlier and len(earlier[0]) < 120 and wording.CHANGE.search(earlier[0]):
             found = replace(found, change=True, text=f"{earlier[0]} {found.text}")
         if (
             later
@@ -104,12 +104,12 @@ def _sentences(prompt: str) -> list[str]:
 
 def _allowed(said: list[str], after: str) -> list[bool]:
     """Which sentences can commit to anything."""
-    put_off = [bool(english.UNDECIDED.search(one) or languages.is_undecided(one)) for one in said]
+    put_off = [bool(wording.UNDECIDED.search(one) or languages.is_undecided(one)) for one in said]
     # A request in the form of a question counts once the agent acts on it.
     acted = bool(_ACTED.search(after[:200]))
     return [
         not put_off[n]
-        and not (n + 1 < len(said) and len(said[n + 1]) < 40 and english.UNDECIDED.search(said[n + 1]))
+        and not (n + 1 < len(said) and len(said[n + 1]) < 40 and wording.UNDECIDED.search(said[n + 1]))
         and (not _asks(one) or acted and bool(_REQUEST.search(one)) and not _INQUIRY.match(one))
         and not english.is_unreal(one)
         for n, one in enumerate(said)

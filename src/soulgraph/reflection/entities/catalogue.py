@@ -9,6 +9,7 @@ from importlib.resources import files
 
 from soulgraph.index.words import is_unspaced, terms
 
+LAYOUTS = ("repository layout", "architecture")  # their choices are also places: "move the monorepo to Nx"
 _WORD = re.compile(r"[a-z0-9]+(?:\.[a-z0-9]+)*(?:\+\+|#)?")
 
 

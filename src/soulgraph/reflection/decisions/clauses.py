@@ -1,0 +1,103 @@
+"""Fill a statement's slots from an English clause of choice."""
+
+import re
+from dataclasses import replace
+
+from soulgraph.reflection.decisions import wording
+from soulgraph.reflection.decisions.statement import Statement
+from soulgraph.reflection.entities import catalogue
+
+CHANGES = ("replace", "trade", "switch", "leave", "back")  # the frames that say something else held until now
+
+
+def slot(text: str | None) -> str:
+    bare = wording.PADDING.sub("", (text or "").strip(" .!?\"'`")).strip(" \"'`")
+    return "" if wording.NOTHING.match(bare) else bare
+
+
+def _with_purpose(text: str) -> tuple[str, str]:
+    """Split "Redis for the cache"."""
+    thing, *purpose = wording.PURPOSE.split(text, maxsplit=1)
+    return slot(thing), slot("".join(purpose))
+
+
+def _is_tool(phrase: str) -> bool:
+    return (
+        any(tool.topic not in catalogue.LAYOUTS for tool in catalogue.tools(phrase, expected=True))
+        and not catalogue.topics(phrase)[0]
+    )
+
+
+def _frame(claim: str, text: str) -> tuple[str, Statement]:
+    """Which of the frames a clause has, if any, and what fills its slots."""
+    matches = ((kind, match.groupdict("")) for kind, frame in wording.FRAMES.items() if (match := frame.match(claim)))
+    kind, parts = next(matches, ("", {"new": claim}))
+    choice, purpose = _with_purpose(parts.get("new", "") + parts.get("purpose", ""))
+    old, old_purpose = _with_purpose(parts.get("old") or parts.get("former", ""))
+    subject = slot(parts.get("subject"))
+    renames = claim.lower().startswith("renam")
+    if not kind and (done := re.match(r"(?i)(?:do|doing|going) (.+)", choice)):
+        choice = "" if done[1].lower().startswith("the ") else slot(done[1])  # "the rest" is work, not a choice
+    elif renames and re.match(r"(?i)the |our ", parts.get("subject", "")):
+        subject = f"{subject} name"
+    elif kind == "switch" and not old and (renames or _is_tool(subject)):
+        old, subject = subject, ""
+    elif kind == "be" and " is the " in claim and _is_tool(subject) and not _is_tool(choice):  # "Ruff is the linter"
+        choice, subject = subject, choice
+    elif kind == "leave" and catalogue.tools(old_purpose, expected=True):  # "ditch Jest for Vitest"
+        kind, choice, old_purpose = "trade", *_with_purpose(claim.split(" for ", 1)[-1])
+    subject = " ".join(filter(None, (subject, purpose or old_purpose)))
+    if kind == "place" and catalogue.topics(parts["verb"])[0] and not catalogue.topics(subject)[0]:
+        subject = f"{parts['verb']} {subject}".strip()  # "host it on" is about hosting
+    if kind == "name" and not parts["verb"].lower().startswith("mak"):
+        subject = f"{subject} name".strip()
+    return kind, Statement(
+        text=text,
+        choice=choice,
+        subject=subject,
+        alternative=old,
+        stance="drop" if kind == "leave" else "keep" if kind == "keep" else "adopt",
+        change=kind in CHANGES,
+    )
+
+
+def _without_rival(clause: str) -> tuple[str, str]:
+    """The clause less its "instead of Redis", and that rival."""
+    other = wording.PASSED_OVER.search(clause)
+    if not other or wording.BREAK.search(clause[: other.start()]):
+        return clause, ""
+    is_name = " " not in other["alternative"] or catalogue.tools(other["alternative"], expected=True)
+    if other[0].startswith(", not") and not is_name:  # it opens the reason: "…, not worth the upkeep"
+        return clause, ""
+    return clause[: other.start()] + clause[other.end() :], slot(other["alternative"])
+
+
+def _reason(before: str, after: str) -> str:
+    if wording.NOT_A_REASON.match(after) or len(after.split()) < 2:
+        after = (re.split(r"\b(?:because|since) ", after, maxsplit=1)[1:] or [""])[0]
+    cause = re.match(r"(?i)(?:since |because )?(.{12,}?),? so \W*(?:\w+\W+){0,3}$", before)
+    return wording.BECAUSE.sub("", after or (cause[1] if cause else ""))
+
+
+def read(sentence: str, start: int) -> tuple[str, Statement]:
+    """The frame and the statement whose verb, or whose choice, begins at `start`."""
+    before = sentence[:start]
+    clause, rival = _without_rival(sentence[start:].rstrip(".!? "))
+    claim, *rest = wording.BREAK.split(clause, maxsplit=1)
+    after = "".join(rest).strip(" )")
+    kind, found = _frame(claim, sentence)
+    if kind == "leave" and (successor := wording.SUCCESSOR.match(after)):  # "no more Jest, we'll use Vitest"
+        taken = read(after, successor.end())[1]
+        if taken.choice:
+            subject = taken.subject or found.subject
+            return "trade", replace(taken, text=sentence, change=True, alternative=found.alternative, subject=subject)
+    change = found.change or bool(wording.CHANGE.search(before + claim))
+    return kind, replace(found, alternative=found.alternative or rival, reason=_reason(before, after), change=change)
+
+
+def leading_subject(text: str) -> str:
+    """The subject in what comes before a choice: "for hosting," or "Auth:"."""
+    match = wording.LEADING_SUBJECT.search(text)
+    if not match or match["label"] and not catalogue.topics(match["label"])[0]:
+        return ""
+    return slot(match["subject"] or match["label"])
