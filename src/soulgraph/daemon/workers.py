@@ -78,6 +78,8 @@ def keep_reflecting(store: Store, stopping: threading.Event) -> None:
     while not stopping.is_set():
         bell.wait(retry)
         bell.wait_for_quiet()
+        while time.monotonic() < store.busy_until:
+            bell.wait(QUIET_SECONDS)
         if bell.take_episodes() or retry:
             retry = min(2 * (retry or RETRY_SECONDS / 2), LONGEST_RETRY_SECONDS) if reflect(store) else None
         if store.database:

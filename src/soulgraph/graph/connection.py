@@ -49,6 +49,11 @@ class Graph:
         self.query("CREATE (:Meta {uuid: 'meta', format: $format, store_id: $id, last_seq: $last_seq})", **meta)
         return meta
 
+    def renew_id(self) -> None:
+        """After the graph has gone back in time: the index and the collectors' offsets then start afresh."""
+        self.store_id = uuid.uuid4().hex
+        self.query("MATCH (m:Meta) SET m.store_id = $id", id=self.store_id)
+
     def run[T](self, work: Coroutine[Any, Any, T]) -> T:
         """Run Graphiti's own code, which must use `self.driver` on this loop."""
         try:

@@ -1,7 +1,9 @@
 """The embedded FalkorDB: a child process on a private socket, with its append-only log on."""
 
 import os
+import shutil
 import subprocess
+import threading
 import time
 from pathlib import Path
 from typing import Any
@@ -12,11 +14,29 @@ from redis.retry import Retry
 
 from soulgraph.config import locks
 from soulgraph.config.errors import SoulgraphError, Unavailable
+from soulgraph.config.paths import write_atomically
 from soulgraph.graph.binaries import Machine, find_binaries, remedy
 
 # The log is replayed query by query at start-up, at roughly a megabyte a second; a rewritten one loads at once.
 LONGEST_LOG_TAIL = 256 * 1024
 LONGEST_SERVER_LOG = 1024 * 1024
+LOGS = "appendonlydir"
+
+
+def stamped_format(folder: Path) -> int:
+    """The format of the memory in a database's folder, readable without starting it. 0 if it does not say."""
+    try:
+        return int((folder / "format").read_text())
+    except (OSError, ValueError):
+        return 0
+
+
+def create_from_snapshot(folder: Path, snapshot: Path) -> None:
+    (folder / LOGS).mkdir(mode=0o700, parents=True)
+    folder.chmod(0o700)
+    write_atomically(folder / LOGS / "appendonly.aof.1.base.rdb", snapshot.read_bytes())
+    write_atomically(folder / LOGS / "appendonly.aof.manifest", "file appendonly.aof.1.base.rdb seq 1 type b\n")
+    (folder / "rewound").touch(0o600)
 
 
 class EmbeddedDatabase:
@@ -24,10 +44,14 @@ class EmbeddedDatabase:
         self.folder = folder
         self.socket = socket
         self.log = folder / "server.log"
+        self.rewound = folder / "rewound"  # exists when writes were lost, until the store has dealt with that
+        self._rewriting = threading.RLock()
         self._client = redis.Redis(unix_socket_path=str(socket), socket_timeout=60, retry=Retry(NoBackoff(), 0))
         self._process = self._start()
         self.pid = self._process.pid
         self._wait_until_ready()
+        if "Truncating the AOF" in self._printed():
+            self.rewound.touch(0o600)
 
     def _start(self) -> subprocess.Popen[bytes]:
         binaries = find_binaries()
@@ -77,7 +101,10 @@ class EmbeddedDatabase:
             if self.answers():
                 return
             time.sleep(0.02)
-        raise SoulgraphError(self._explain(self.log.read_bytes()[self._log_start :].decode(errors="replace")))
+        raise SoulgraphError(self._explain(self._printed()))
+
+    def _printed(self) -> str:
+        return self.log.read_bytes()[self._log_start :].decode(errors="replace")
 
     def _explain(self, printed: str) -> str:
         if "No space left" in printed:
@@ -99,11 +126,32 @@ class EmbeddedDatabase:
 
     def compact(self, *, force: bool = False) -> None:
         """Rewrite the log if it has grown, and wait for that. With `force`, deleted text leaves the disk."""
-        state = self._after_rewrite()
-        if force or state["aof_current_size"] - state["aof_base_size"] > LONGEST_LOG_TAIL:
-            self._client.bgrewriteaof()
-            if self._after_rewrite()["aof_last_bgrewrite_status"] != "ok":
-                raise Unavailable(f"The database could not rewrite its log. Check the free space in {self.folder}.")
+        with self._rewriting:
+            state = self._after_rewrite()
+            if force or state["aof_current_size"] - state["aof_base_size"] > LONGEST_LOG_TAIL:
+                self._client.bgrewriteaof()
+                if self._after_rewrite()["aof_last_bgrewrite_status"] != "ok":
+                    raise Unavailable(f"The database could not rewrite its log. Check the free space in {self.folder}.")
+
+    def snapshot(self, target: Path) -> None:
+        """Copy the whole database, as it is now, into one file."""
+        with self._rewriting:
+            self.compact(force=True)
+            # Older parts go in the background, and an interrupted rewrite leaves its own. All hold deleted text.
+            current = (self.folder / LOGS / "appendonly.aof.manifest").read_text().split()
+            for path in [*self.folder.glob("temp-*"), *(self.folder / LOGS).glob("*.aof.*.*")]:
+                if path.name not in current:
+                    path.unlink(missing_ok=True)
+            base = max((self.folder / LOGS).glob("*.base.rdb"), key=lambda path: int(path.name.split(".")[2]))
+            with base.open("rb") as source, target.open("wb") as copy:
+                target.chmod(0o600)
+                shutil.copyfileobj(source, copy)
+                copy.flush()
+                os.fsync(copy.fileno())
+
+    def stamp(self, memory_format: int) -> None:
+        if stamped_format(self.folder) != memory_format:
+            write_atomically(self.folder / "format", f"{memory_format}\n")
 
     def _after_rewrite(self) -> dict[str, Any]:
         self._client.config_set("hz", 50)  # the server notices a finished rewrite on its next tick

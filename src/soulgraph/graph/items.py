@@ -92,7 +92,7 @@ def counts(graph: Graph) -> dict[str, int]:
 
 
 def neighbours(graph: Graph, item_id: str, relation: str, *, incoming: bool = False) -> list[Item]:
-    arrow = f"<-[:{_checked(relation)}]-" if incoming else f"-[:{_checked(relation)}]->"
+    arrow = f"<-[:{checked(relation)}]-" if incoming else f"-[:{checked(relation)}]->"
     cypher = f"MATCH (a:Item {{uuid: $id}}) WITH a MATCH (a){arrow}(n:Item) RETURN properties(n) AS n"
     return sorted(read(graph, cypher, id=item_id), key=lambda item: item.at)
 
@@ -107,7 +107,7 @@ def write(graph: Graph, items: Iterable[Item]) -> None:
     """Create or replace derived items, keeping their edges."""
     by_label = defaultdict(list)
     for item in items:
-        by_label[_checked(item.kind.title())].append(to_node(item))
+        by_label[checked(item.kind.title())].append(to_node(item))
     for label, rows in by_label.items():
         graph.query(f"UNWIND $rows AS row MERGE (n:Item {{uuid: row.uuid}}) SET n = row SET n:{label}", rows=rows)
 
@@ -116,7 +116,7 @@ def link(graph: Graph, links: Iterable[Link]) -> None:
     """Make these the only edges of their relation that leave their source."""
     wanted: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for source, relation, target in links:
-        wanted[_checked(relation)][source].add(target)
+        wanted[checked(relation)][source].add(target)
     for relation, targets in wanted.items():
         for batch in batched(targets.items(), BATCH):
             rows = [{"source": source, "targets": sorted(ids)} for source, ids in batch]
@@ -132,7 +132,7 @@ def delete(graph: Graph, ids: Iterable[str]) -> None:
         graph.query("UNWIND $ids AS id MATCH (n:Item {uuid: id}) DETACH DELETE n", ids=batch)
 
 
-def _checked(name: str) -> str:
+def checked(name: str) -> str:
     """Labels and relation types cannot be parameters."""
     if not re.fullmatch(r"[A-Za-z_]+", name):
         raise ValueError(f"not a label or relation type: {name!r}")

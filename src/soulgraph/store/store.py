@@ -14,8 +14,8 @@ from soulgraph.config.sections import database
 from soulgraph.config.settings import Settings
 from soulgraph.graph import actions as action_nodes
 from soulgraph.graph import episodes, items
-from soulgraph.graph.connection import Graph
-from soulgraph.graph.embedded import EmbeddedDatabase
+from soulgraph.graph.connection import FORMAT, Graph, refuse_newer
+from soulgraph.graph.embedded import EmbeddedDatabase, stamped_format
 from soulgraph.graph.items import BATCH, INDEXED_KINDS, Link
 from soulgraph.graph.model import Action, Episode, Item, Message
 from soulgraph.graph.nodes import storable
@@ -25,7 +25,8 @@ from soulgraph.store.admission import admit
 from soulgraph.store.nudges import Nudges
 from soulgraph.store.projects import Projects
 
-CURSOR = "cursor:"
+CURSOR, REVISIT = "cursor:", "revisit:"
+TIME_DIGITS = 5  # FalkorDB returns fifteen digits of a number
 
 
 class Store:
@@ -34,6 +35,7 @@ class Store:
         self.reflecting = threading.RLock()  # held by whatever derives items from episodes, or deletes episodes
         self.listeners: list[Callable[[Sequence[Item]], None]] = []  # told what was written or removed
         self.closed = False
+        self.busy_until = 0.0  # on the monotonic clock; background reflection waits until then
         self._writing = threading.RLock()
         self._embedding = threading.Lock()
         self._index_is_behind = False
@@ -46,10 +48,16 @@ class Store:
             if url:
                 self.graph = Graph(url)
             else:
+                refuse_newer(stamped_format(home.database))  # before a server can touch the files
                 self.database = EmbeddedDatabase(home.database, home.socket("db.sock"))
                 opened.callback(self.database.stop)
                 self.graph = Graph(self.database.socket)
             opened.callback(self.graph.close)
+            if self.database:
+                self.database.stamp(FORMAT)
+                if self.database.rewound.exists():
+                    self.graph.renew_id()
+                    self.database.rewound.unlink()
             self.projects = Projects(self.graph)
             self.state = State(self.graph)
             self.nudges = Nudges(self.state, settings.daily_nudges, self.now)
@@ -92,7 +100,7 @@ class Store:
             with self.graph.numbering(len(admitted.new)) as seqs:
                 new = [_episode(m, projects[m.place].id if m.place else None, next(seqs)) for m in admitted.new]
                 new = episodes.append(self.graph, new)
-            self._written(new)
+            self.announce(new)
         return max(0, len(new) - len(admitted.displaced))
 
     def _add_actions(self, actions: Sequence[Action]) -> int:
@@ -109,6 +117,7 @@ class Store:
     def put(self, derived: Iterable[Item], links: Iterable[Link] = ()) -> list[Item]:
         """Create or replace derived items by id, and return them as stored. Unchanged ones cost no write.
 
+        One that the person has forgotten by its id is not written again, and comes back with a `seq` of 0.
         A link replaces the other edges of its relation that leave its source.
         """
         unique = {item.id: item for item in derived}.values()
@@ -121,23 +130,27 @@ class Store:
             old = {item.id: item for item in items.by_id(self.graph, (item.id for item in batch))}
             cited = items.source_ids(self.graph, (source for item in batch for source in item.sources))
             stored = {item.id: self._completed(item, old.get(item.id), cited) for item in batch}
-            changed = [item for item in stored.values() if item != old.get(item.id)]
+            forgotten = episodes.known(self.graph, stored.keys() - old.keys(), "Forgotten")
+            changed = [item for item in stored.values() if item != old.get(item.id) and item.id not in forgotten]
             if changed:
                 renumbered = [item.id for item in changed if not item.seq]
                 with self.graph.numbering(len(renumbered)) as seqs:
                     stored |= {key: replace(stored[key], seq=next(seqs)) for key in renumbered}
                     items.write(self.graph, (stored[item.id] for item in changed))
                 self.index.remove([old[key].seq for key in renumbered if key in old and old[key].kind in INDEXED_KINDS])
-                self._written([stored[key] for key in renumbered])
+                self.announce([stored[key] for key in renumbered])
             return list(stored.values())
 
     def _completed(self, item: Item, old: Item | None, cited: dict[str, str]) -> Item:
         """The item with the fields that the store fills in. It keeps its number unless the index must see it anew."""
         text, sources = storable(item.text), tuple(source for source in item.sources if source in cited)
-        same = old and (old.text, old.at, old.until, old.project_id) == (text, item.at, item.until, item.project_id)
+        at, until = round(item.at, TIME_DIGITS), item.until and round(item.until, TIME_DIGITS)
+        same = old and (old.text, old.at, old.until, old.project_id) == (text, at, until, item.project_id)
         return replace(
             item,
             text=text,
+            at=at,
+            until=until,
             sources=sources,
             evidence=tuple(cited[source] for source in sources),
             project=self.graph.project_names.get(item.project_id or ""),
@@ -152,7 +165,7 @@ class Store:
                 items.delete(self.graph, (item.id for item in found))
                 episodes.rechain(self.graph, map(episodes.thread_id, episodes.only_episodes(found)))
                 self.index.remove([item.seq for item in found if item.kind in INDEXED_KINDS])
-                self._written([])
+                self.announce([])
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -169,7 +182,8 @@ class Store:
                 self._index_is_behind = True
                 raise
 
-    def _written(self, new: Sequence[Item]) -> None:
+    def announce(self, new: Sequence[Item]) -> None:
+        """Hand newly numbered items to the index, and wake the workers."""
         if indexed := [item for item in new if item.kind in INDEXED_KINDS]:
             self.index.add(indexed)
         for listener in self.listeners:
@@ -180,6 +194,10 @@ class Store:
 
         The cursor passes a batch when the next is asked for, so work that fails or is killed sees it again.
         """
+        if sessions := self.state.get(REVISIT + cursor):
+            for session in sessions:
+                yield from map(list, batched(episodes.select(self.graph, session=session), size))
+            self.state.delete(REVISIT + cursor)
         start, end = self.state.get(CURSOR + cursor, 0), self.graph.last_seq
         position = start
         while batch := episodes.only_episodes(items.since(self.graph, position, size, ["episode"])):
@@ -188,6 +206,13 @@ class Store:
             self.state.set(CURSOR + cursor, position)
             progress.report(f"Reflecting: {cursor}", min(position, end) - start, end - start)
         self.state.set(CURSOR + cursor, max(position, end))
+
+    def revisit(self, sessions: Iterable[str]) -> None:
+        """Have every cursor hand out these sessions once more."""
+        wanted = set(sessions)
+        for key in self.state.starting_with(CURSOR):
+            pending = REVISIT + key.removeprefix(CURSOR)
+            self.state.set(pending, sorted(wanted.union(self.state.get(pending, ()))))
 
     def settle(self) -> None:
         """Return once everything stored has its vectors, or at once if the model cannot be had."""
@@ -211,7 +236,7 @@ def _episode(message: Message, project_id: str | None, seq: int) -> Episode:
         seq=seq,
         group=message.group,
         text=storable(message.text),
-        at=message.at,
+        at=round(message.at, TIME_DIGITS),
         project_id=project_id,
         session=message.session,
         role=message.role,

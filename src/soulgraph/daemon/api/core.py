@@ -1,6 +1,7 @@
 """The ops and services that every other feature relies on."""
 
 import os
+from collections import defaultdict
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -8,6 +9,7 @@ from pydantic import Field
 
 from soulgraph import __version__
 from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.times import day
 from soulgraph.daemon import registry, workers
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent
@@ -15,6 +17,7 @@ from soulgraph.daemon.hook_events import ask_all
 from soulgraph.daemon.registry import device_op, op, service
 from soulgraph.graph import items
 from soulgraph.graph.connection import FORMAT
+from soulgraph.graph.episodes import sessions
 from soulgraph.graph.model import Action, Message, Role
 from soulgraph.store.store import Store
 
@@ -62,6 +65,23 @@ def episodes(
 def projects(store: Store) -> list[dict[str, Any]]:
     found = sorted(store.projects.all(), key=lambda project: project.name)
     return [{"id": p.id, "name": p.name, "paths": p.paths, "isolated": p.isolated} for p in found]
+
+
+@op
+def overview(store: Store) -> list[dict[str, Any]]:
+    """Each project's sessions and their dates, busiest first."""
+    by_project = defaultdict(list)
+    for session in sessions(store.graph):
+        by_project[session["project_id"]].append(session)
+    return [
+        {
+            "project": store.graph.project_names.get(project_id, "(no project)"),
+            "sessions": len(found),
+            "first": day(found[0]["first_at"]),
+            "last": day(max(session["last_at"] for session in found)),
+        }
+        for project_id, found in sorted(by_project.items(), key=lambda entry: -len(entry[1]))
+    ]
 
 
 @op

@@ -1,0 +1,44 @@
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from soulgraph.cli.common import call, confirm, count, item_lines, json_option, show, yes_option
+
+SHOWN = 10
+
+
+def _total(result: dict[str, Any]) -> str:
+    return ", ".join(count(number, kind[:-1]) for kind, number in result["counts"].items() if number)
+
+
+def _preview(result: dict[str, Any]) -> Iterator[str]:
+    yield from item_lines(result["items"][:SHOWN], empty="")
+    yield f"This would forget {_total(result) or 'nothing'}."
+    if result["items"] and not result["counts"]["episodes"]:
+        yield "The conversations behind it stay. `soulgraph why ID` lists them."
+
+
+@click.command()
+@click.argument("item_id", metavar="[ID]", required=False)
+@click.option("--session", help="Everything in this session.")
+@click.option("--project", help="Everything in this project.")
+@click.option("--query", metavar="TEXT", help="Everything that contains this text, in any letter case.")
+@click.option("--dry-run", is_flag=True, help="Only show what would go.")
+@yes_option
+@json_option
+def command(item_id: str | None, dry_run: bool, yes: bool, as_json: bool, **which: str | None) -> None:
+    """Erase memories, and all that was derived from them, for good.
+
+    Their text leaves the graph, the index, the logs and the backups, and importing it again does not bring it back.
+    """
+    if dry_run or not yes:
+        preview = call("forget", id=item_id, **which)
+        if dry_run or not (_total(preview) or which["project"]):
+            show(preview, as_json, _preview)
+            return
+        click.echo("\n".join(_preview(preview)), err=True)
+        confirm("It cannot be undone. Forget it?", yes)
+    result = call("forget", id=item_id, confirm=True, **which)
+    call("purge")
+    show(result, as_json, lambda _: f"Forgot {_total(result) or 'nothing'}.")

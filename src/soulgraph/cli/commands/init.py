@@ -1,0 +1,77 @@
+from typing import Any
+
+import click
+
+from soulgraph.cli.common import call, confirm, count, json_option, one_line, plain, show, yes_option
+from soulgraph.config.paths import Home
+from soulgraph.ingest.sources import history_paths
+from soulgraph.install import claude_code, launcher
+from soulgraph.install.model import Setup
+from soulgraph.install.setup import check_database, extra_options, history_table, run_extras
+
+WORTH_WAITING = 1000  # episodes still to embed; more than this, and init leaves the rest to the daemon
+
+
+@click.command(params=list(extra_options()))
+@yes_option
+@json_option
+def command(yes: bool, as_json: bool, **options: Any) -> None:
+    """Set soulgraph up for Claude Code, and import your history.
+
+    It says what it will change and asks first. Running it again changes nothing.
+    """
+    home = Home()
+    setup = Setup(home, call, yes, options, quiet=as_json)
+    check_database(home)
+    changes = claude_code.planned(home)
+    is_first = not claude_code.installed_hooks()
+    if launcher.is_needed(home):
+        changes.append(f"link {launcher.link_path()} to this installation")
+    if changes:
+        reads = [f"read {path} (secrets are redacted)" for path in history_paths()]
+        setup.say("soulgraph will:")
+        for line in [*changes, *reads, f"keep its memory in {home.root}"]:
+            setup.say(f"  - {line}")
+        setup.say("Settings are backed up beside themselves. Nothing leaves this machine; one model is downloaded.")
+        confirm("Go ahead?", yes, default=True)
+
+    home.create()
+    changed = claude_code.register(home)
+    launcher.add(home)
+    if is_first and setup.offer("Let the agent search memory and record your rules without asking?", default=True):
+        claude_code.pre_allow(home)
+    run_extras("configure", setup)
+
+    imported = call("import", paths=[], wait=False)
+    for problem in imported["errors"]:
+        click.echo(plain(f"Warning: {problem}"), err=True)
+    _show_findings(setup)
+    run_extras("summarize", setup)
+    setup.say("\nReady: your next Claude Code session has a memory." if changes else "\nAlready set up.")
+    if not launcher.on_path():
+        setup.say(f"To run `soulgraph` by name, add {launcher.link_path().parent} to your PATH.")
+    show(imported | {"changed": [str(path) for path in changed]}, as_json, lambda _: ())
+
+
+def _show_findings(setup: Setup) -> None:
+    status = call("status")
+    if not status["episodes"]:
+        setup.say("\nThere is no history yet. soulgraph learns as you work; `soulgraph demo` shows how.")
+        return
+    setup.say(f"\nFound {count(status['episodes'], 'message')} in {count(status['projects'], 'project')}:")
+    if rows := call("overview"):
+        setup.say(plain("\n".join(history_table(rows))))
+    if status["index"]["pending"] > WORTH_WAITING:
+        setup.say(
+            "\nKeyword search works now. Search by meaning, principles and decisions follow in the background, "
+            "newest first:\n`soulgraph status` shows how far it is, and `soulgraph review` what it learned."
+        )
+        return
+    found = call("reflect")
+    if problem := call("status")["index"]["problem"]:
+        setup.say(f"\nSearch uses keywords alone for now: {problem}.")
+    setup.say(f"\nIn them: {count(found['decisions'], 'decision')} and {count(found['principles'], 'principle')}.")
+    if live := [principle for principle in call("principles") if principle["status"] == "mature"]:
+        for principle in live[:5]:
+            setup.say(f"  {one_line(principle['text'], 110)}")
+        setup.say("`soulgraph review` shows the evidence, and lets you keep or reject each.")

@@ -1,0 +1,26 @@
+import click
+
+from soulgraph.cli.common import call, json_option, show, yes_option
+from soulgraph.config.paths import Home
+from soulgraph.daemon import launch
+from soulgraph.install import claude_code, launcher
+from soulgraph.install.model import Setup
+from soulgraph.install.setup import run_extras
+
+
+@click.command()
+@yes_option
+@json_option
+def command(yes: bool, as_json: bool) -> None:
+    """Remove exactly what `init` added. The memory itself is kept."""
+    home = Home()
+    setup = Setup(home, call, yes, quiet=as_json)
+    if not setup.offer("Remove soulgraph's hooks and MCP server?", default=True):
+        raise click.Abort
+    changed = [str(path) for path in claude_code.unregister(home) + launcher.remove(home)]
+    run_extras("remove", setup)
+    launch.stop(home)
+    lines = [f"Removed soulgraph from {path}" for path in changed] or ["Claude Code had no soulgraph entries."]
+    if home.root.exists():
+        lines.append(f"Your memory is still in {home.root}. Delete that folder to erase it.")
+    show({"changed": changed}, as_json, lambda _: lines)

@@ -1,0 +1,45 @@
+"""The parts of `init` and `uninstall` around the registration itself."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from soulgraph.config import locks
+from soulgraph.config.discover import modules
+from soulgraph.config.paths import Home
+from soulgraph.config.sections import database
+from soulgraph.config.settings import load_settings
+from soulgraph.graph.embedded import EmbeddedDatabase
+from soulgraph.install.model import Setup
+
+
+def extra_options() -> Iterator[click.Option]:
+    for module in modules("soulgraph.install.extras").values():
+        yield from getattr(module, "OPTIONS", ())
+
+
+def run_extras(stage: str, setup: Setup) -> None:
+    for module in modules("soulgraph.install.extras").values():
+        if function := getattr(module, stage, None):
+            function(setup)
+
+
+def check_database(home: Home) -> None:
+    """Start an empty database and stop it. Raises with the remedy if it cannot run on this machine."""
+    if load_settings(home).section(database.Section).url or locks.is_held(home.database / "lock"):
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        EmbeddedDatabase(Path(folder), Path(folder, "s")).stop()
+
+
+def history_table(rows: list[dict[str, Any]], most: int = 8) -> Iterator[str]:
+    """The busiest projects, from the op `overview`."""
+    width = max(len(row["project"]) for row in rows[:most])
+    for row in rows[:most]:
+        span = f"{row['first']} to {row['last']}"
+        yield f"  {row['project']:{width}}  {row['sessions']:>5,} session{'s' if row['sessions'] != 1 else ' '}  {span}"
+    if rows[most:]:
+        yield f"  and {len(rows) - most} more"
