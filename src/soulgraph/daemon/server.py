@@ -100,7 +100,7 @@ class Server:
         except ConnectionError:
             raise
         except Exception as error:
-            database = self._app.store.database
+            database = self._app.database
             if self._app.stopping.wait(0.5 if database and not database.answers() else 0):
                 return
             send({"error": self._explain(error), "type": type(error).__name__})

@@ -77,8 +77,14 @@ class Graph:
     def numbering(self, count: int) -> Iterator[Iterator[int]]:
         """Sequence numbers for one write. They are spent even if it fails. The caller keeps writers apart."""
         first, last = self.last_seq + 1, self.last_seq + count
+        claim = "MATCH (m:Meta) WHERE m.last_seq < $first SET m.last_seq = $last RETURN 1 AS claimed"
         try:
-            self.query("MATCH (m:Meta) SET m.last_seq = $last", last=last)
+            if not self.query(claim, first=first, last=last):
+                last = self.last_seq
+                raise SoulgraphError(
+                    "Another soulgraph has written to this database. Only one home may use it; other devices use "
+                    "`soulgraph connect`. Run `soulgraph stop`, then try again."
+                )
             yield iter(range(first, last + 1))
         finally:
             self.last_seq = last

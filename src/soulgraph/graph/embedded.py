@@ -21,6 +21,8 @@ from soulgraph.graph.binaries import Machine, find_binaries, remedy
 LONGEST_LOG_TAIL = 256 * 1024
 LONGEST_SERVER_LOG = 1024 * 1024
 LOGS = "appendonlydir"
+# With CMD_INFO on, FalkorDB stores its last thousand queries with their parameters, forgotten text included.
+MODULE_OPTIONS = ("RESULTSET_SIZE", "-1", "CMD_INFO", "no")
 
 
 def stamped_format(folder: Path) -> int:
@@ -62,6 +64,7 @@ class EmbeddedDatabase:
         lock = locks.try_lock(self.folder / "lock")
         if lock is None:
             raise Unavailable(f"Another process is using the database in {self.folder}. End it, then try again.")
+        self._drop_trailing_zeros()
         too_long = self.log.exists() and self.log.stat().st_size > LONGEST_SERVER_LOG
         options = {
             "port": "0",
@@ -79,7 +82,7 @@ class EmbeddedDatabase:
             with self.log.open("wb" if too_long else "ab") as log:
                 self._log_start = log.tell()
                 process = subprocess.Popen(
-                    [binaries.server, *arguments, "--loadmodule", binaries.module, "RESULTSET_SIZE", "-1"],
+                    [binaries.server, *arguments, "--loadmodule", binaries.module, *MODULE_OPTIONS],
                     cwd=self.folder,
                     stdin=subprocess.DEVNULL,
                     stdout=log,
@@ -95,6 +98,15 @@ class EmbeddedDatabase:
         finally:
             os.close(lock)
         return process
+
+    def _drop_trailing_zeros(self) -> None:
+        """A power cut can leave a log ending in zeros. Redis mends a log that is cut short, but refuses that."""
+        for path in (self.folder / LOGS).glob("*.incr.aof"):
+            with path.open("r+b") as file:
+                file.seek(max(0, path.stat().st_size - 1))
+                if file.read() == b"\0":
+                    self.rewound.touch(0o600)
+                    file.truncate(len(path.read_bytes().rstrip(b"\0")))
 
     def _wait_until_ready(self) -> None:
         while self._process.poll() is None:

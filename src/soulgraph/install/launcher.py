@@ -24,9 +24,8 @@ def _is_ours(home: Home) -> bool:
 
 def on_path() -> bool:
     """Whether a new shell would find the command. `uv run` and `activate` put its own folder on the PATH for now."""
-    folders = [
-        folder for folder in os.get_exec_path() if Path(folder) != SCRIPT.parent or sys.prefix == sys.base_prefix
-    ]
+    passing = SCRIPT.parent if sys.prefix != sys.base_prefix else None
+    folders = [folder for folder in os.get_exec_path() if Path(folder) != passing]
     return shutil.which("soulgraph", path=os.pathsep.join(folders)) is not None
 
 
