@@ -7,6 +7,7 @@ import pytest
 
 from soulgraph.graph.model import Episode
 from soulgraph.reflection.decisions import detect, timeline
+from soulgraph.reflection.decisions.turns import Turn
 
 STORIES = dict(story.split("\n", 1) for story in Path(__file__).with_name("stories.txt").read_text().split("\n== ")[1:])
 
@@ -21,7 +22,7 @@ def decisions_of(story):
             turns.append(Episode(id=f"{day} {line}", group="raw", text=text, at=86400 * day + 60 * minute, role=role))
             marks[turns[-1].id] = line[0]
         for before, turn, after in zip([None, *turns], turns, [*turns[1:], None], strict=False):
-            found += detect.decisions(turn, before, after, lambda plan: False)
+            found += detect.decisions(Turn(turn, before, after))
     return marks, found
 
 

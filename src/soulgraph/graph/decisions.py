@@ -28,6 +28,21 @@ def following(graph: Graph, ids: Iterable[str]) -> list[Episode]:
     return episodes.only_episodes(n for batch in batched(ids, BATCH) for n in items.read(graph, cypher, ids=batch))
 
 
+def prompts(graph: Graph, sessions: Iterable[str]) -> list[tuple[str, float, str]]:
+    """The session, time and id of what the person wrote in these sessions, oldest first."""
+    cypher = """UNWIND $sessions AS session MATCH (n:Item {session: session}) WITH session, n
+        WHERE n.kind = 'episode' AND n.role = 'user' RETURN session, n.at AS at, n.uuid AS id"""
+    return sorted((row["session"], row["at"], row["id"]) for row in graph.query(cypher, sessions=list(sessions)))
+
+
+def edits_and_approvals(graph: Graph, sessions: Iterable[str]) -> list[tuple[str, float, str]]:
+    """The session, time and tool of each change to a file and each approved plan, oldest first."""
+    cypher = """UNWIND $sessions AS session MATCH (a:Action {session: session}) WITH session, a
+        WHERE a.tool IN ['Edit', 'MultiEdit', 'Write'] OR (a.tool = 'ExitPlanMode' AND a.outcome = 'ok')
+        RETURN session, a.at AS at, a.tool AS tool"""
+    return sorted((row["session"], row["at"], row["tool"]) for row in graph.query(cypher, sessions=list(sessions)))
+
+
 def select(graph: Graph, project_id: str | None = None, *, start: float | None = None) -> list[Item]:
     """Every decision, or those of one project ("" for those of none), oldest first."""
     rows = graph.query(

@@ -1,13 +1,12 @@
 """Tools to look decisions up and to record one."""
 
-import os
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
-from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from soulgraph.daemon.client import Call
+from soulgraph.mcp_server.kit import READS, WRITES, AsOf, here
 
 _UNSHOWN = ("kind", "group", "role", "source_id", "time", "topic")  # the same for all, or said by another field
 
@@ -17,11 +16,11 @@ def _brief(decision: dict[str, Any]) -> dict[str, Any]:
 
 
 def register(server: MCPServer, call: Call) -> None:
-    @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
+    @server.tool(annotations=READS)
     def decisions(
         query: str | None = None,
         project: str | None = None,
-        as_of: Annotated[str | None, Field(description="An ISO 8601 time: what held then.")] = None,
+        as_of: AsOf = None,
         history: Annotated[bool, Field(description="Include decisions that no longer hold.")] = False,
         limit: Annotated[int, Field(ge=1, le=100)] = 10,
     ) -> dict[str, Any]:
@@ -34,7 +33,7 @@ def register(server: MCPServer, call: Call) -> None:
         )
         return {"decisions": [_brief(decision) for decision in found]}
 
-    @server.tool(annotations=ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False))
+    @server.tool(annotations=WRITES)
     def record_decision(
         text: Annotated[
             str, Field(description="One sentence that stands alone: 'Use PostgreSQL for the user service'.")
@@ -48,5 +47,4 @@ def register(server: MCPServer, call: Call) -> None:
     ) -> dict[str, Any]:
         """Record a design, technology, naming or policy decision that the person has made. Not for proposals."""
         slots = {"subject": subject, "choice": choice, "alternative": alternative, "reason": reason}
-        cwd = os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
-        return _brief(call("record_decision", text=text, replaces=replaces, project=project, cwd=cwd, **slots))
+        return _brief(call("record_decision", text=text, replaces=replaces, project=project, cwd=here(), **slots))

@@ -1,14 +1,14 @@
 """The decisions that one episode makes, as items that are not yet placed in a timeline."""
 
 import re
-from collections.abc import Callable
 from dataclasses import asdict, fields
 from typing import Any
 
-from soulgraph.graph.model import Episode, Item, make_id
+from soulgraph.graph.model import Item, make_id
 from soulgraph.reflection.decisions import classifier, documents, english, offers, prompts, rivalry
 from soulgraph.reflection.decisions.prompts import Finding
 from soulgraph.reflection.decisions.statement import READ, Statement, clip, is_question, sentences
+from soulgraph.reflection.decisions.turns import Turn
 from soulgraph.reflection.entities import catalogue
 
 RECORDED = "decision"  # the `via` of an episode that holds a decision recorded by hand or by the host agent
@@ -39,11 +39,8 @@ def _agents_own(reply: str, answer: str) -> list[Finding]:
     return [Finding(statement, "agent", confidence=0.6) for statement in said if statement][:1]
 
 
-def decisions(
-    episode: Episode, before: Episode | None, after: Episode | None, was_approved: Callable[[Episode], bool]
-) -> list[Item]:
-    """`before` and `after` are its neighbours in the conversation. `was_approved` tells the fate of a plan."""
-    heard = before.text if before and before.role == "assistant" else ""
+def decisions(turn: Turn) -> list[Item]:
+    episode = turn.episode
     extra: dict[str, Any] = {}
     if episode.via == RECORDED:
         found, extra = [documents.recorded(episode.text)], {"attested": True}
@@ -56,15 +53,14 @@ def decisions(
     elif episode.thread or episode.role == "system":
         found = []
     elif episode.via == "answer":
-        found = documents.answers(episode.text, heard)
+        found = documents.answers(episode.text, turn.heard)
     elif episode.via == "plan":
-        found = documents.plan(episode.text) if was_approved(episode) else []
+        found = documents.plan(episode.text) if turn.approved else []
     elif episode.role == "user":
-        reply = after.text if after and after.role == "assistant" else ""
-        found = prompts.findings(episode.own_words, heard, reply, classifier.shipped())
+        found = prompts.findings(turn, classifier.shipped())
     else:
-        found = _agents_own(episode.text, after.own_words if after else "")
-    return [_item(episode, before, after, position, finding, extra) for position, finding in enumerate(found[:MOST])]
+        found = _agents_own(episode.text, turn.after.own_words if turn.after else "")
+    return [_item(turn, position, finding, extra) for position, finding in enumerate(found[:MOST])]
 
 
 def _heading(statement: Statement, topic: str | None) -> str:
@@ -90,17 +86,11 @@ def worded(statement: Statement) -> tuple[str, dict[str, Any]]:
     return heading + clip(statement.text, LONGEST), slots | {"topic": topic, "heading": len(heading)}
 
 
-def _item(
-    episode: Episode,
-    before: Episode | None,
-    after: Episode | None,
-    position: int,
-    finding: Finding,
-    extra: dict[str, Any],
-) -> Item:
+def _item(turn: Turn, position: int, finding: Finding, extra: dict[str, Any]) -> Item:
+    episode = turn.episode
     text, slots = worded(finding.statement)
-    context = ((before, finding.cites_before), (after, finding.cites_after))
-    sources = (episode.id, *(turn.id for turn, cited in context if turn and cited))
+    context = ((turn.before, finding.cites_before), (turn.after, finding.cites_after))
+    sources = (episode.id, *(other.id for other, cited in context if other and cited))
     found = {"how": finding.how, "confidence": finding.confidence, "withdrawn_at": episode.until, **extra}
     return Item(
         id=decision_id(episode.id, position),

@@ -60,6 +60,11 @@ PROMPT_CUES = {
     "fix": r"\b(?:fix|address|resolve)\b|修",
     "go_on": r"\b(?:continue|next|again|resume|retry|done|thanks?)\b|[繼继][續续]",
     "findings": r"\b(?:medium|low|high|critical)\b\W{0,3}[:)]|\.\w{1,4}:\d+|\d\d:\d\d:\d\d",
+    "opens_with_task": r"\A\W*(?:(?:ok|okay|now|please|can you|could you|@\S+)\W+)*(?:fix|review|check|look|run|commit"
+    r"|push"
+    r"|read|investigate|explain|show|give|tell|open|continue|find|test|what|why|how)\b",
+    "praise": r"\A.{0,80}\b(?:agree|perfect|looks good|love|spot on|aligned|comfortable|makes sense)\b",
+    "upkeep": r"\A.{0,300}\b(?:docs?|readme|\w+\.md|typo|comment|tests?)\b",
     "command": r"\A\s*[/@$❯<#*]",
     "but": r"\A\W*(?:no|nope|but|or|actually|wait|hm+|sorry)\b|\A(?:不|但是|可是)",
 }
@@ -76,6 +81,8 @@ TAIL_CUES = {
     "build": r"\b(?:implement|apply|add|patch|change|wire)\b[^.\n]{0,120}\W*\Z|[實实][作現现]|[動动]手",
     "chore": r"\b(?:commit|push|pr|merge|rebase|amend|run|rerun|check|verify|review|deploy|continue|investigate)\b"
     r"[^.\n]{0,120}\W*\Z",
+    "menu": r"\[\w\]",
+    "upkeep": r"\b(?:docs?|readme|\w+\.md|typo|comment|tests?)\b.{0,200}\Z",
     "done": r"\b(?:pass(?:es|ed|ing)?|committed|pushed|done|fixed|created|complete\w*|green|merged)\b|完成",
     "fix": r"\b(?:fix\w*|bugs?|issues?|findings?|gaps?)\b|修",
 }
@@ -84,7 +91,18 @@ _TAIL = [re.compile(cue) for cue in TAIL_CUES.values()]
 
 
 _SIZES = ("under_12", "under_40", "over_150", "over_1000", "opens_session", "lines")
-READINGS = ("firm", "stated", "stated_reason", "picked", "firm_pick", "accepts_chore", "only_asks")
+READINGS = (
+    "firm",
+    "stated",
+    "stated_reason",
+    "picked",
+    "firm_pick",
+    "accepts_chore",
+    "only_asks",
+    "quote_weight",
+    "edits_follow",
+    "no_edits_follow",
+)
 NAMES = (
     *PROMPT_CUES,
     *_SIZES,
@@ -93,7 +111,7 @@ NAMES = (
 )
 
 
-def cues(prompt: str, before: str, readings: Sequence[bool]) -> NDArray[np.float32]:
+def cues(prompt: str, before: str, readings: Sequence[float]) -> NDArray[np.float32]:
     """A value for each of NAMES. What the agent said counts again when the prompt does little but answer it."""
     opening, tail, size = prompt[:OPENING].lower(), before[-TAIL:].lower(), len(prompt)
     said = {name: bool(cue.search(opening)) for name, cue in _PROMPT.items()}

@@ -5,19 +5,19 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from soulgraph.graph import actions, episodes, items
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import entities as entity_nodes
+from soulgraph.graph import episodes, items
 from soulgraph.graph.items import Link
 from soulgraph.graph.model import Episode, Item
-from soulgraph.reflection.decisions import detect, facts, timeline
+from soulgraph.reflection.decisions import detect, facts, timeline, turns
 from soulgraph.reflection.decisions.statement import clip
 from soulgraph.reflection.decisions.timeline import Entry, Similarity
 from soulgraph.store.store import Store
 
 # Under this key and a decision's id, what a person did to it: the time at which they `confirmed`, `closed`,
-# `reopened` or `dismissed` it, the `episode` it came from, the id it `replaces`,
-# and the time of the decision that it `corrects`.
+# `reopened` or `dismissed` it, the `episode` it came from, the id it `replaces`, and the time
+# of the decision that it `corrects`.
 MARKS = "decision:"
 _UNSETTLED = "decisions:unsettled"  # projects whose timeline must be worked out again
 _EMBEDDER = "decisions:embedder"
@@ -47,40 +47,21 @@ def update(store: Store) -> None:
     settle(store)
 
 
-def _with_neighbours(store: Store, turns: dict[str, Episode]) -> dict[str, Episode]:
-    followed = {turn.previous for turn in turns.values()}
-    before = episodes.by_id(store.graph, (key for key in followed if key and key not in turns))
-    after = decision_nodes.following(store.graph, (key for key in turns if key not in followed))
-    return turns | {turn.id: turn for turn in (*before, *after)}
-
-
 def read(store: Store, new: Sequence[Episode]) -> None:
-    """Find the decisions in these episodes, and again in their neighbours, whose meaning they may have changed."""
-
-    def was_approved(plan: Episode) -> bool:
-        calls = actions.of_session(store.graph, plan.session or "", start=plan.at, end=plan.at + 0.001)
-        return any(call.tool == "ExitPlanMode" and call.outcome == "ok" for call in calls)
-
-    affected = _with_neighbours(store, {episode.id: episode for episode in new})
-    turns = _with_neighbours(store, affected)
-    after = {turn.previous: turn for turn in turns.values()}
+    """Find the decisions in these episodes, and again in those whose meaning they may have changed."""
+    touched = {turn.episode.id: turn for turn in turns.touched_by(store.graph, new)}
     found = [
-        decision
-        for turn in affected.values()
-        for decision in detect.decisions(turn, turns.get(turn.previous or ""), after.get(turn.id), was_approved)
-        if "dismissed" not in marks(store, decision.id)
+        one for turn in touched.values() for one in detect.decisions(turn) if "dismissed" not in marks(store, one.id)
     ]
     stored = {one.id: one for one in decision_nodes.of_sessions(store.graph, {t.session for t in new if t.session})}
     sessionless = (detect.decision_id(t.id, n) for t in new if not t.session for n in range(detect.MOST))
     stored |= {one.id: one for one in items.by_id(store.graph, sessionless)}
-    # An episode leaves when a fuller copy of it arrives.
-    present = episodes.known(store.graph, {one.sources[0] for one in stored.values()} - turns.keys()) | turns.keys()
-    kept = {one.id for one in found} | {key for key in stored if marks(store, key)}
-    gone = [
-        one
-        for one in stored.values()
-        if one.sources[0] not in present or one.sources[0] in affected and one.id not in kept
-    ]
+    # A decision goes when its turn no longer reads as one, or when a fuller copy of its episode has taken its place.
+    untouched = episodes.known(store.graph, {one.sources[0] for one in stored.values()} - touched.keys())
+    kept = {one.id for one in found} | {
+        key for key, one in stored.items() if one.sources[0] in touched and marks(store, key)
+    }
+    gone = [one for one in stored.values() if one.sources[0] not in untouched and one.id not in kept]
     changed = [one for one in found if one.id not in stored or one.data["reading"] != stored[one.id].data["reading"]]
     unsettle(store, (one.project_id for one in (*gone, *changed)))
     store.remove(one.id for one in gone)

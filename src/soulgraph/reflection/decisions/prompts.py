@@ -10,6 +10,7 @@ from soulgraph.index.words import is_unspaced, terms
 from soulgraph.reflection.decisions import english, features, languages, offers, proposals, wording
 from soulgraph.reflection.decisions.classifier import Classifier
 from soulgraph.reflection.decisions.statement import READ, Statement, clip, is_question, sentences
+from soulgraph.reflection.decisions.turns import Turn
 from soulgraph.reflection.entities import catalogue
 
 MOST = 3  # decisions from one prompt
@@ -124,7 +125,8 @@ def is_firm(prompt: str, before: str) -> bool:
     return any(found and found.firm for found in (picked, *_statements(said, allowed)))
 
 
-def read(prompt: str, before: str, after: str) -> Reading:
+def read(turn: Turn) -> Reading:
+    prompt, before, after = turn.episode.own_words, turn.heard, turn.reply
     said = _sentences(prompt)
     allowed = _allowed(said, after)
     stated = _statements(said, allowed)
@@ -151,6 +153,9 @@ def read(prompt: str, before: str, after: str) -> Reading:
         bool(picked and picked.firm),
         bool(offers.CHORE.match(picked.choice if picked else proposals.offer(before) if accepted else "")),
         all(map(_asks, said)),
+        min(features.weight(quote), 4) / 2,
+        turn.edited is True,
+        turn.edited is False,
     )
     return Reading(stated, picked, accepted, quote, features.cues(prompt, before, readings))
 
@@ -180,8 +185,8 @@ def _spelt_out(reading: Reading, words: str, before: str, after: str) -> Finding
     return replace(found, statement=replace(found.statement, text=f"{found.statement.text} (“{words}”)"))
 
 
-def findings(prompt: str, before: str, after: str, classifier: Classifier) -> list[Finding]:
-    reading = read(prompt, before, after)
+def findings(turn: Turn, classifier: Classifier) -> list[Finding]:
+    reading, before = read(turn), turn.heard
     chance = classifier.chance(reading.cues)
     if not reading.firm and (chance < classifier.threshold or not reading.quote):
         return []
@@ -191,8 +196,8 @@ def findings(prompt: str, before: str, after: str, classifier: Classifier) -> li
     picks = reading.picked and (reading.picked.firm or not stated)
     if picks and firm and firm[0].reason and catalogue.tools(firm[0].choice):
         picks = False  # it names its choice as well as picking it
-    words = clip(" ".join(_sentences(prompt)[:2]), 140)
-    if (picks or needs_context) and (spelt := _spelt_out(reading, words, before, after)):
+    words = clip(" ".join(_sentences(turn.episode.own_words)[:2]), 140)
+    if (picks or needs_context) and (spelt := _spelt_out(reading, words, before, turn.reply)):
         found = [spelt]
     elif stated:
         found = [_in_context(statement, before) for statement in stated]

@@ -13,10 +13,13 @@ from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import episodes, facts
 from soulgraph.graph.model import Item
 from soulgraph.reflection.enrichment import extraction, reviews
+from soulgraph.reflection.principles import verdicts
+from soulgraph.reflection.signals import feedback
 from soulgraph.reflection.signals.model import read
 from soulgraph.store.store import Store
 
 BATCH = 12  # items a job
+DOUBTFUL = 1000  # corrections at most that wait for a second opinion, the least sure first
 PATIENCE = 1800  # seconds that new work waits for its batch to fill
 SINCE = "model:since"  # what was said before the back end was turned on is sent only by a backfill
 
@@ -39,6 +42,8 @@ def _extract(store: Store, backend: Backend, payload: dict[str, Any]) -> None:
 
 queue.handler("resolve")(extraction.resolve)
 queue.handler("decisions")(lambda store, backend, payload: reviews.decisions(store, backend, payload["ids"]))
+queue.handler("corrections")(lambda store, backend, payload: reviews.corrections(store, backend, payload["ids"]))
+queue.handler("principles")(lambda store, backend, payload: reviews.principles(store, backend, payload["ids"]))
 
 
 def _batches(store: Store, kind: str, found: Sequence[Item]) -> Iterator[Job]:
@@ -47,6 +52,10 @@ def _batches(store: Store, kind: str, found: Sequence[Item]) -> Iterator[Job]:
     for item in sorted({item.id: item for item in found if item.id in new}.values(), key=lambda item: item.at):
         by_project[item.project_id].append(item)
     return (Job(kind, batch) for members in by_project.values() for batch in batched(members, BATCH))
+
+
+def _is_renewed(store: Store, principle: Item, start: float) -> bool:
+    return any(one.at >= start for one in episodes.by_id(store.graph, principle.sources))
 
 
 def plan(store: Store, start: float) -> list[Job]:
@@ -60,6 +69,8 @@ def plan(store: Store, start: float) -> list[Job]:
     worthy = episodes.by_id(store.graph, facts.not_given(store.graph, "extract", ids))
     return [
         *_batches(store, "decisions", [one for one in decisions if reviews.is_reviewable(one)]),
+        *_batches(store, "corrections", [one for one in feedback.doubtful(store, DOUBTFUL) if one.at >= start]),
+        *_batches(store, "principles", [one for one in verdicts.unphrased(store) if _is_renewed(store, one, start)]),
         *_batches(store, "extract", worthy),
     ]
 
