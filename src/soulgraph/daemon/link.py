@@ -12,7 +12,7 @@ from soulgraph.config.sections.server import Section
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent
 from soulgraph.daemon.remote import RemoteStore
-from soulgraph.hooks.cold import _standing
+from soulgraph.hooks.cold import standing
 
 LONGEST_PAUSE = 15  # seconds between looks for a lost server
 
@@ -41,7 +41,7 @@ class Link:
         """A session still starts with its principles, as they were when the server last answered."""
         with suppress(OSError, ValueError, KeyError, TypeError):
             if event.name == "SessionStart":
-                return [{"context": _standing(self._home, event.cwd or "")["hookSpecificOutput"]["additionalContext"]}]
+                return [{"context": standing(self._home, event.cwd or "")["hookSpecificOutput"]["additionalContext"]}]
         return []
 
     def keep_up(self, device: Device, stopping: threading.Event) -> None:

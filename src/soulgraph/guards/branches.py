@@ -29,6 +29,11 @@ def branches(commands: Sequence[Command], branch_at: BranchAt) -> list[set[str]]
     return found
 
 
+def branch_after(commands: Sequence[Command], folder: str, branch_at: BranchAt) -> str | None:
+    """The branch that the commands leave checked out there."""
+    return next(iter(branches([*commands, Command(("true",), folder)], branch_at)[-1]), None)
+
+
 def folder_of(command: Command) -> str | None:
     """Where the command acts, which for git is wherever `-C` points."""
     folder, words = command.cwd, list(command.words[1:])

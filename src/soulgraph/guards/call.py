@@ -60,11 +60,11 @@ def from_tool(tool: str, given: Mapping[str, Any], cwd: str | None, scene: Scene
     if tool not in EDITING_TOOLS or not name or not path:
         return Call(scene)
     if tool == "Write":
-        return Call(scene, edits=[Edit(path, _text(given, "content"), None)])
+        return Call(scene, edits=[Edit(path, _text(given, "content"), None)], passed=passed)
     listed = given.get("edits")
     changes = [change for change in listed if isinstance(change, dict)] if isinstance(listed, list) else [given]
     edits = [Edit(path, _text(c, "new_string") or _text(c, "new_source"), _text(c, "old_string")) for c in changes]
-    return Call(scene, edits=edits)
+    return Call(scene, edits=edits, passed=passed)
 
 
 def from_action(action: Action, scene: Scene) -> Call:

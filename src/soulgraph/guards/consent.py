@@ -1,18 +1,18 @@
 """Spots an agent about to give, on the person's behalf, an approval that is the person's to give.
 
-This is a courtesy check on honest mistakes. It is no sandbox: a script that the agent writes and runs is not seen.
+This is best effort and no sandbox: a script that the agent writes and then runs is not looked into. The MCP tools
+ask the person by themselves.
 """
 
+from soulgraph.guards.approvals import DECISIONS
 from soulgraph.guards.call import Call
 from soulgraph.guards.commands import matches
 
-_DECISIONS = (
-    "soulgraph principles approve|add|edit|reject|delete|reset",
-    "soulgraph guards accept|edit|lift",
-    "soulgraph review|forget",
-)
+_DECISIONS = tuple(f"soulgraph {decision}" for decision in DECISIONS)
 _SWITCHING_OFF = ("soulgraph stop|uninstall",)  # guards fail open while the daemon is down
 
 
-def needs_the_person(call: Call, *, guarded: bool) -> bool:
-    return any(matches(command, _DECISIONS + _SWITCHING_OFF * guarded) for command in call.commands)
+def needs_the_person(call: Call, home: str, *, guarded: bool) -> bool:
+    return any(matches(command, _DECISIONS + _SWITCHING_OFF * guarded) for command in call.commands) or any(
+        edit.path.startswith(f"{home}/") for edit in call.edits
+    )

@@ -78,15 +78,19 @@ class Form(BaseModel):
 
     def to_yaml(self) -> str:
         """One line for each field."""
-        lines = []
-        for name, value in self.to_json().items():
-            single = not isinstance(value, list) or len(value) == 1
-            field = {name: value[0] if single and isinstance(value, list) else value}
-            lines.append(yaml.safe_dump(field, default_flow_style=False if single else None, **_ONE_LINE))
-        return "".join(lines)
+        return _to_yaml(self)
 
 
-_ONE_LINE: dict[str, Any] = {"width": 10_000, "allow_unicode": True}
+@functools.lru_cache(maxsize=1024)
+def _to_yaml(form: Form) -> str:
+    lines = []
+    for name, value in form.to_json().items():
+        single = not isinstance(value, list) or len(value) == 1
+        field = {name: value[0] if single and isinstance(value, list) else value}
+        lines.append(
+            yaml.safe_dump(field, default_flow_style=False if single else None, width=10_000, allow_unicode=True)
+        )
+    return "".join(lines)
 
 
 def read_form(source: object) -> Form:
@@ -103,6 +107,12 @@ def read_form(source: object) -> Form:
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         cause = " ".join(str(error).split())
     raise SoulgraphError(f"That is not a guard: {cause.removeprefix('Value error, ')}.\n{HELP}")
+
+
+@functools.lru_cache(maxsize=1024)
+def from_yaml(source: str) -> Form:
+    """For stored forms, which are read on every tool call."""
+    return read_form(source)
 
 
 def _check_command(pattern: str) -> None:

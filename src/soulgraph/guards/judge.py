@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import Any
 
 from soulgraph.guards.branches import EVERY_BRANCH, folder_of
 from soulgraph.guards.call import Call, Scene
 from soulgraph.guards.commands import excused, matches
 from soulgraph.guards.edits import Edit, added_line, covers, edits_by
-from soulgraph.guards.form import Form
+from soulgraph.guards.form import Form, from_yaml
 from soulgraph.guards.shell import Command
 
 _SHOWN = 160  # characters of a command or line that a reason quotes
@@ -40,6 +41,14 @@ class Guard:
     form: Form
     project_id: str | None = None  # None for every project
     directory: str = ""  # from the project's root
+
+    def to_json(self) -> dict[str, Any]:
+        scope = {"project_id": self.project_id, "directory": self.directory}
+        return {"id": self.id, "rule": self.rule, "form": self.form.to_yaml(), **scope}
+
+    @staticmethod
+    def from_json(sent: dict[str, Any]) -> "Guard":
+        return Guard(sent["id"], sent["rule"], from_yaml(sent["form"]), sent["project_id"], sent["directory"])
 
 
 def claims_done(message: str) -> bool:
@@ -93,7 +102,7 @@ def unmet(guard: Guard, calls: Sequence[Call]) -> str | None:
 
 def _backwards(calls: Sequence[Call]) -> Iterator[tuple[Call, Command | Edit]]:
     for call in reversed(calls):
-        if not call.commands:
+        if call.passed and not call.commands:
             yield from ((call, edit) for edit in call.edits)
         for command in reversed(call.commands):
             yield from ((call, edit) for edit in edits_by(command))

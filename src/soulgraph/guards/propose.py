@@ -5,6 +5,7 @@ only if all of it is understood: "never use npm in the Docker image" has a condi
 gets none.
 """
 
+import functools
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -87,6 +88,7 @@ _NOT_WITHOUT = any_case(r"(?:never|don't|do not) (commit|push|finish)\w* (?:\w+ 
 _BEFORE = {"commit": "git commit", "push": "git push", "pr": "gh pr create"}
 
 
+@functools.lru_cache(maxsize=4096)
 def propose(rule: str) -> Form | None:
     """The guard that these words ask for, or None if they ask for nothing that can be checked."""
     text = _plain(rule)

@@ -92,6 +92,7 @@ _TOPICS = [
         (r"\b(?:in|writing|editing) (?:new )?python\b", LANGUAGES["python"]),
     )
 ]
+RECENT_CALLS = 3
 _OFFER_LENGTH = 500  # an offer to go on comes at the end of a turn
 _REQUEST_LENGTH = 600  # past this, a prompt is a document that may mention anything
 _SHORT_ANSWER = 160  # a longer prompt sets its own subject
@@ -119,6 +120,11 @@ class Triggers:
     def to_json(self) -> list[str]:
         return [*(moment for moment in MOMENTS if moment in self.moments), *(f"edit:{path}" for path in self.files)]
 
+    @staticmethod
+    def from_json(names: list[str]) -> "Triggers":
+        files = tuple(name.removeprefix("edit:") for name in names if name.startswith("edit:"))
+        return Triggers(frozenset(moment for moment in MOMENTS if moment in names), files)
+
 
 @functools.lru_cache(maxsize=4096)
 def triggers_of(rule: str) -> Triggers:
@@ -134,14 +140,16 @@ def triggers_of(rule: str) -> Triggers:
     return Triggers(frozenset(moments), tuple(dict.fromkeys(files)))
 
 
-def in_conversation(prompt: str, last_turn: str) -> Triggers:
-    """What the prompt asks for; and, when it is a short go-ahead, what the agent had just offered to do."""
-    said = prompt[:_REQUEST_LENGTH]
+def in_conversation(prompt: str, last_turn: str, recent: Iterable[Call] = ()) -> Triggers:
+    """What the prompt asks for; and, after a short go-ahead, what the agent had offered to do or was leading up to."""
+    said, begun = prompt[:_REQUEST_LENGTH], Triggers()
     if goes_along(prompt):
+        begun = in_calls(recent)
         closing = _SENTENCE.findall(last_turn[-_OFFER_LENGTH:])
         start = next((number for number, sentence in enumerate(closing) if _ABOUT_TO.search(sentence)), len(closing))
         said += "\n" + "\n".join(closing[start:])
-    return Triggers(frozenset(moment for moment, words in _WORDS.items() if words.search(said)), tuple(_files_in(said)))
+    moments = frozenset(moment for moment, words in _WORDS.items() if words.search(said))
+    return begun | Triggers(moments, tuple(_files_in(said)))
 
 
 def goes_along(prompt: str) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from soulgraph.config.paths import Home, write_atomically
 from soulgraph.daemon import launch
+from soulgraph.guards import approvals
 
 # Never the prompt or a tool's input: nothing here has been redacted.
 SPOOLED = ("session_id", "transcript_path", "agent_transcript_path", "cwd", "source")
@@ -21,15 +22,17 @@ def without_daemon(event: str, root: str, raw: bytes, *, timed_out: bool) -> byt
         home.create()
         if timed_out:
             (home.run / "slow").touch(0o600)
-        if note:
+        if note and "ToolUse" not in event:  # nothing can be done about a call afterwards
             content = json.dumps(note | {"hook_event_name": event}).encode()
             write_atomically(home.spool / f"{zlib.crc32(content):08x}.json", content)  # a repeat replaces its twin
         launch.start(home)
-    output = _standing(home, note.get("cwd", "")) if event == "SessionStart" else None
+    output = standing(home, note.get("cwd", "")) if event == "SessionStart" else None
+    if event == "PreToolUse":  # guards fail open
+        output = approvals.ask_unparsed(payload)
     return json.dumps(output).encode() if output else b""
 
 
-def _standing(home: Home, cwd: str) -> Any:
+def standing(home: Home, cwd: str) -> Any:
     snapshot = json.loads(home.snapshot.read_bytes())
     for folder in (Path(cwd), *Path(cwd).parents):
         if str(folder) in snapshot:

@@ -15,7 +15,8 @@ EVENTS: dict[str, str | None] = {
     "SessionStart": None,
     "UserPromptSubmit": None,
     "SubagentStart": None,
-    "PreToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit|mcp__.*soulgraph.*",
+    "PreToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit",
+    "PostToolUseFailure": "Bash",  # so that a failed test run is known before the transcript has it
     "Stop": None,
     "SessionEnd": None,
 }

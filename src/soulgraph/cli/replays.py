@@ -1,0 +1,37 @@
+"""How a replay is printed."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from soulgraph.cli.common import count, local_day, one_line
+
+_HOW = {"guard": "stopped by its guard", "reminder": "reminded in time", None: "no trigger in that turn"}
+
+
+def guard_lines(guard: Mapping[str, Any], most: int = 20) -> Iterator[str]:
+    """A guard that carries its replay, as shown before it is accepted."""
+    yield f"Rule ({guard['project'] or 'every project'}): {one_line(guard['rule'], 300)}"
+    yield from (f"  {one_line(line, 2000)}" for line in guard["guard"].splitlines())
+    yield from stop_lines(guard["replay"], most)
+
+
+def stop_lines(result: Mapping[str, Any], most: int) -> Iterator[str]:
+    """Like stops are shown once, the latest first."""
+    stops = result["stops"]
+    yield f"It would have stepped in {count(len(stops), 'time')} in {count(result['calls'], 'past tool call')}."
+    times = Counter(stop["what"] for stop in reversed(stops))
+    last = {stop["what"]: stop for stop in stops}
+    for what, number in list(times.items())[:most]:
+        when = f"{local_day(last[what]['time'])} {last[what]['project'] or ''}"
+        yield f"  {one_line(f'{when}: {what}', 150)}" + f" (×{number})" * (number > 1)
+    if len(times) > most:
+        yield f"  and {len(times) - most} more: `soulgraph replay {result['id']}` lists all"
+
+
+def repeat_lines(result: Mapping[str, Any], most: int) -> Iterator[str]:
+    repeats = result["repeats"]
+    in_time = sum(bool(repeat["in_time"]) for repeat in repeats)
+    yield f"You had to say it again {count(len(repeats), 'time')}; it would have been in time for {in_time}."
+    for repeat in repeats[-most:]:
+        yield f'  {local_day(repeat["time"])} "{one_line(repeat["text"], 70)}": {_HOW[repeat["in_time"]]}'

@@ -1,0 +1,130 @@
+"""Reviewing, accepting and lifting guards, and replay."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import StringConstraints
+
+from soulgraph.config.errors import NotFound
+from soulgraph.config.times import iso
+from soulgraph.daemon.device import Device
+from soulgraph.daemon.registry import device_op, on_forget, op, status_part, step
+from soulgraph.graph import guards as nodes
+from soulgraph.graph.model import Item, Place
+from soulgraph.guards import replay as history
+from soulgraph.guards.book import Book, Entry, Firing
+from soulgraph.guards.form import HELP, read_form
+from soulgraph.guards.reminders import live
+from soulgraph.ingest.places import locate
+from soulgraph.ingest.redact import redact
+from soulgraph.reflection.principles import verdicts
+from soulgraph.store.store import Store
+
+type Yaml = Annotated[str, StringConstraints(max_length=20_000)]
+type Rule = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+
+
+def _with_replay(store: Store, entry: Entry) -> dict[str, Any]:
+    (result,) = history.replay(store, [(entry.principle, entry)])
+    return entry.to_json() | {"replay": result.to_json()}
+
+
+@op
+def guards(store: Store, *, project: str | None = None) -> list[dict[str, Any]]:
+    return [entry.to_json() for entry in store.part(Book).entries(store.projects.id_of(project))]
+
+
+@op
+def preview_guard(store: Store, *, principle: str, form: Yaml | None = None) -> dict[str, Any]:
+    """The guard that accepting would put in force, with its replay. Changes nothing."""
+    found = verdicts.get(store, principle)
+    entry = store.part(Book).get(found).offered if form is None else Entry(found, "proposed", read_form(form))
+    return _with_replay(store, entry)
+
+
+@op
+def guard_source(store: Store, *, principle: str) -> str:
+    """A guard as a text to edit."""
+    found = verdicts.get(store, principle)
+    entry = store.part(Book).entry(found)
+    notes = "".join(f"# {line}\n" for line in HELP.splitlines())
+    return f"# {' '.join(found.text.split())}\n{entry.offered.form.to_yaml() if entry else ''}\n{notes}"
+
+
+@op
+def accept_guard(store: Store, *, principle: str, form: Yaml | None = None) -> dict[str, Any]:
+    with store.reflecting:
+        entry = store.part(Book).accept(verdicts.get(store, principle), None if form is None else read_form(form))
+    return _with_replay(store, entry)
+
+
+@op
+def lift_guard(store: Store, *, principle: str, once: bool = False) -> dict[str, Any]:
+    return store.part(Book).lift(verdicts.get(store, principle), once=once).to_json()
+
+
+@device_op
+def draft_guard(device: Device, *, rule: Rule, form: Yaml, cwd: str | None = None) -> dict[str, Any]:
+    return dict(device.call("store_draft", rule=redact(rule), form=redact(form), place=locate(cwd) if cwd else None))
+
+
+@op
+def store_draft(store: Store, *, rule: Rule, form: Yaml, place: Place | None = None) -> dict[str, Any]:
+    """`rule` is a principle's id or its words. Words that no principle has become a candidate, which has no effect."""
+    checked = read_form(form)
+    with store.reflecting:
+        project_id = store.projects.resolve(place).id if place else None
+        same = [p for p in live(store, project_id) if p.text.lower().rstrip(".") == rule.lower().rstrip(".")]
+        try:
+            principle = same[0] if same else verdicts.get(store, rule)
+        except NotFound:
+            if len(rule.split()) == 1 and rule.isascii():
+                raise
+            principle = verdicts.add(store, rule, origin="agent", project_id=project_id, status="candidate")
+        entry = store.part(Book).draft(principle, checked).offered
+    return _with_replay(store, entry)
+
+
+@op
+def guard_log(store: Store, *, principle: str | None = None) -> list[dict[str, Any]]:
+    events = nodes.log(store.graph, verdicts.get(store, principle).id if principle else None)
+    return [{"time": iso(event.pop("at")), **event} for event in events]
+
+
+@op
+def replay(
+    store: Store, *, project: str | None = None, principle: str | None = None, written: bool = False
+) -> list[dict[str, Any]]:
+    """Every live principle, or only the `written` ones; those that the history broke most come first."""
+    project_id, book = store.projects.id_of(project), store.part(Book)
+    principles = [p for p in verdicts.listed(store, project_id) if p.is_live and (p.origin == "file" or not written)]
+    entries = ((p, book.entry(p)) for p in ([verdicts.get(store, principle)] if principle else principles))
+    rules = [(p, entry if entry and (principle or entry.state != "lifted") else None) for p, entry in entries]
+    results = history.replay(store, rules, project_id)
+    return [result.to_json() for result in sorted(results, key=lambda r: -len(r.stops) - len(r.repeats))]
+
+
+@op
+def active_guards(store: Store, *, place: Place | None) -> list[dict[str, Any]]:
+    project = store.projects.find(place) if place else None
+    return [guard.to_json() for guard in store.part(Book).active(project.id if project else None)]
+
+
+@op
+def guards_fired(store: Store, *, firings: list[Firing], session: str | None) -> list[str]:
+    return store.part(Book).fired(firings, session)
+
+
+@step(order=50)
+def guards_follow_principles(store: Store) -> None:
+    store.part(Book).prune()
+
+
+@on_forget
+def forget_guard_log(store: Store, forgotten: Sequence[Item]) -> None:
+    nodes.erase_log(store.graph, {item.session for item in forgotten if item.session})
+
+
+@status_part
+def guard_status(store: Store) -> dict[str, Any]:
+    return {"guards": sum(entry.state == "active" for entry in store.part(Book).entries())}

@@ -1,0 +1,79 @@
+"""Adopts the rules in CLAUDE.md and its like, and follows edits to them."""
+
+import os
+import queue
+import socket
+import threading
+from pathlib import Path
+
+from soulgraph.config.sections.ingest import Section
+from soulgraph.daemon.device import Device
+from soulgraph.daemon.events import HookEvent
+from soulgraph.daemon.registry import device_hook, device_op, device_service, op
+from soulgraph.graph.model import Place, make_id
+from soulgraph.guards.adopt import adopt
+from soulgraph.guards.files import Shelf, WrittenRule
+from soulgraph.ingest.places import locate
+from soulgraph.ingest.privacy import is_excluded
+from soulgraph.store.store import Store
+
+
+class Librarian:
+    """Sends a shelf's rules to the store when its files have changed. Hooks only ask for that, and never wait."""
+
+    def __init__(self, device: Device) -> None:
+        self._device, self._lock = device, threading.Lock()
+        self._shelves: dict[str | None, Shelf] = {}
+        self.wanted: queue.SimpleQueue[tuple[Place | None, bool]] = queue.SimpleQueue()
+
+    def sync(self, place: Place | None, *, thorough: bool) -> None:
+        """With no place, the person's own files."""
+        root = place.path if place else None
+        if place and not (root and os.path.isdir(root)):
+            return  # a folder that is gone, or on another device, retires nothing
+        if place and is_excluded(self._device.settings.section(Section).exclude, place):
+            return
+        with self._lock:
+            shelf = self._shelves.setdefault(root, Shelf(Path(root) if root else None))
+            if thorough or shelf.changed():
+                try:
+                    name = make_id(socket.gethostname(), root or "")
+                    self._device.call("store_rules", place=place, shelf=name, rules=shelf.read(search=thorough))
+                except BaseException:
+                    shelf.forget()
+                    raise
+
+
+@op
+def store_rules(store: Store, *, place: Place | None, shelf: str, rules: list[WrittenRule]) -> None:
+    if place and not rules and not store.projects.find(place):
+        return
+    with store.reflecting:
+        adopt(store, store.projects.resolve(place).id if place else None, shelf, rules)
+
+
+@device_op
+def adopt_rules(device: Device, *, cwd: str | None = None) -> None:
+    """Returns once the person's files, those of every known project and those of `cwd` have been read."""
+    folders = [path for project in device.call("projects") for path in project["paths"] if os.path.isdir(path)]
+    places = [locate(folder) for folder in folders]
+    if cwd and (here := locate(cwd)).is_root:
+        places.append(here)
+    for place in dict.fromkeys([None, *places]):
+        device.part(Librarian).sync(place, thorough=True)
+
+
+@device_hook("SessionStart", "UserPromptSubmit", "Stop")
+def look_at_rule_files(device: Device, event: HookEvent) -> None:
+    for place in dict.fromkeys([None, event.place]):
+        device.part(Librarian).wanted.put((place, event.name == "SessionStart"))
+
+
+@device_service
+def keep_rules_current(device: Device, stopping: threading.Event) -> None:
+    librarian = device.part(Librarian)
+    while True:
+        place, thorough = librarian.wanted.get()
+        if stopping.is_set():
+            return
+        librarian.sync(place, thorough=thorough)

@@ -1,0 +1,166 @@
+"""Each principle's guard, from proposed to active to lifted. A principle has at most one, under its own id."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.graph import guards as nodes
+from soulgraph.graph.guards import Record
+from soulgraph.graph.model import make_id
+from soulgraph.guards.form import HELP, Form, from_yaml
+from soulgraph.guards.judge import Guard
+from soulgraph.guards.propose import propose
+from soulgraph.reflection.principles import verdicts
+from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.store.store import Store
+
+type State = Literal["proposed", "active", "lifted"]
+type Verdict = Literal["denied", "asked", "sent back"]
+
+
+@dataclass(frozen=True, slots=True)
+class Firing:
+    id: str
+    verdict: Verdict
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A guard as it stands today."""
+
+    principle: Principle
+    state: State
+    form: Form
+    draft: Form | None = None  # a change to an accepted form
+    once: bool = False
+
+    @property
+    def guard(self) -> Guard:
+        principle = self.principle
+        return Guard(principle.id, principle.text, self.form, principle.project_id, principle.directory or "")
+
+    @property
+    def offered(self) -> "Entry":
+        """What accepting would put in force."""
+        return replace(self, form=self.draft, draft=None, state="proposed") if self.draft else self
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.principle.id,
+            "rule": self.principle.text,
+            "project": self.principle.project,
+            "directory": self.principle.directory,
+            "state": self.state,
+            "guard": self.form.to_yaml(),
+            "draft": self.draft and self.draft.to_yaml(),
+            "lifted_once": self.once,
+        }
+
+
+class Book:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._lock = threading.RLock()
+        self._records = {record.principle: record for record in nodes.load(store.graph)}
+
+    def entry(self, principle: Principle) -> Entry | None:
+        if principle.status in ("deprecated", "rejected"):
+            return None
+        record = self._records.get(principle.id) or Record(principle.id)
+        draft = from_yaml(record.draft) if record.draft else None
+        # An approval covers the rule as it read. Once the rule asks for something else, its guard is a proposal again.
+        if record.form and record.basis == _basis(principle):
+            state = "proposed" if record.state == "active" and principle.status != "rule" else record.state
+            return Entry(principle, state, from_yaml(record.form), draft, record.once)
+        form = draft or _proposed(principle) or (from_yaml(record.form) if record.form else None)
+        return Entry(principle, "proposed", form) if form else None
+
+    def entries(self, project_id: str | None = None) -> list[Entry]:
+        """All but the guesses made from a candidate's words."""
+        listed = verdicts.listed(self._store, project_id)
+        return [entry for p in listed if (p.is_live or p.id in self._records) and (entry := self.entry(p))]
+
+    def active(self, project_id: str | None) -> list[Guard]:
+        here = self._store.part(Shelf).in_force(project_id) if self._records else []
+        entries = (self.entry(principle) for principle in here if principle.id in self._records)
+        return [entry.guard for entry in entries if entry and entry.state == "active"]
+
+    def get(self, principle: Principle) -> Entry:
+        if entry := self.entry(principle):
+            return entry
+        if principle.status in ("deprecated", "rejected"):
+            raise SoulgraphError(f"That principle is {principle.status}. `soulgraph principles approve` revives it.")
+        raise SoulgraphError(
+            f"No guard follows from the words of this rule. Write one with `soulgraph guards edit {principle.id}`, "
+            f"or ask your agent to draft it.\n{HELP}"
+        )
+
+    def draft(self, principle: Principle, form: Form) -> Entry:
+        """Changes nothing that is in force."""
+        with self._lock:
+            record = self._records.get(principle.id) or Record(principle.id)
+            self._save(replace(record, draft=form.to_yaml()), "drafted")
+            return self.get(principle)
+
+    def accept(self, principle: Principle, form: Form | None) -> Entry:
+        """Approves the principle too."""
+        form = form or self.get(principle).offered.form
+        verdicts.approve(self._store, principle.id)
+        principle = verdicts.get(self._store, principle.id)
+        with self._lock:
+            self._save(Record(principle.id, "active", form.to_yaml(), _basis(principle)), "accepted")
+            return self.get(principle)
+
+    def lift(self, principle: Principle, *, once: bool) -> Entry:
+        with self._lock:
+            entry = self.get(principle)
+            if not once:
+                self._save(Record(principle.id, "lifted", entry.form.to_yaml(), _basis(principle)), "lifted")
+            elif entry.state == "active":
+                self._save(replace(self._records[principle.id], once=True), "lifted once")
+            else:
+                raise SoulgraphError(f"That guard is {entry.state}, so it stops nothing and needs no lifting.")
+            return self.get(principle)
+
+    def fired(self, firings: Sequence[Firing], session: str | None) -> list[str]:
+        """Logs guards that were broken, and returns the ids of those to enforce."""
+        with self._lock:
+            known = [firing for firing in firings if firing.id in self._records]
+            enforced = [firing for firing in known if not self._records[firing.id].once]
+            # A lift is not spent on a call that another guard denies anyway.
+            waived = [] if any(f.verdict == "denied" for f in enforced) else [f for f in known if f not in enforced]
+            for firing in waived:
+                self._save(replace(self._records[firing.id], once=False), "let through", firing.detail, session)
+            for firing in enforced:
+                nodes.note(self._store.graph, firing.id, self._store.now(), firing.verdict, firing.detail, session)
+            return [firing.id for firing in enforced]
+
+    def prune(self) -> None:
+        """Drops the guards of principles that were deleted or forgotten."""
+        with self._lock:
+            if self._records and (gone := self._records.keys() - {p.id for p in verdicts.listed(self._store)}):
+                nodes.delete(self._store.graph, gone)
+                self._records = {key: record for key, record in self._records.items() if key not in gone}
+
+    def _save(self, record: Record, event: str, detail: str = "", session: str | None = None) -> None:
+        if record != self._records.get(record.principle):
+            nodes.write(self._store.graph, record)
+            self._records = self._records | {record.principle: record}
+            nodes.note(self._store.graph, record.principle, self._store.now(), event, detail, session)
+
+
+def _proposed(principle: Principle) -> Form | None:
+    form, paths = propose(principle.text), tuple(principle.extra.get("paths", ()))
+    if not form or not paths or form.path:
+        return form
+    # A rule file for certain paths says nothing about commands run elsewhere.
+    return None if form.command else form.model_copy(update={"files": paths})
+
+
+def _basis(principle: Principle) -> str:
+    form = _proposed(principle)
+    return make_id(form.to_yaml() if form else principle.text)

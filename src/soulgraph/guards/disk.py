@@ -1,0 +1,52 @@
+"""The scene of a live tool call, read from this device's checkouts."""
+
+import os
+from dataclasses import dataclass
+
+from soulgraph.graph.model import Place
+from soulgraph.guards.call import Scene
+from soulgraph.ingest.places import branch_of, locate
+
+_LARGEST_FILE = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Disk(Scene):
+    """Knows every worktree of the project, and sees through symbolic links."""
+
+    project: str | None = None  # the path of its main checkout
+
+    @staticmethod
+    def at(place: Place | None) -> "Disk":
+        path = place.path if place else None
+        return Disk([path] if path else [], home=os.path.expanduser("~"), project=path)
+
+    def __post_init__(self) -> None:
+        self.__dict__["_inside"] = {}  # a hundred guards ask about the same path
+
+    def inside(self, path: str) -> str | None:
+        known: dict[str, str | None] = self.__dict__["_inside"]
+        if path not in known:
+            known[path] = self._find(path.replace("\0", ""))
+        return known[path]
+
+    def _find(self, path: str) -> str | None:
+        folder = real = os.path.realpath(path)
+        while folder != "/" and not os.path.exists(os.path.join(folder, ".git")):
+            folder = os.path.dirname(folder)
+        if folder != "/" and locate(folder).path == self.project:
+            return real[len(folder) :].lstrip("/")
+        found = super().inside(path)
+        return super().inside(real) if found is None else found
+
+    def branch_at(self, folder: str) -> str | None:
+        return branch_of(folder)
+
+    def read(self, path: str) -> str:
+        if not os.path.isfile(path):
+            return ""
+        try:
+            with open(path, encoding="utf-8", errors="replace") as file:
+                return file.read(_LARGEST_FILE)
+        except OSError:
+            return ""

@@ -1,0 +1,97 @@
+"""Puts a rule in front of the agent again at the moment that it is for."""
+
+import html
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from soulgraph.guards.trail import Recent
+from soulgraph.guards.triggers import Triggers, triggers_of
+from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.store.store import Store
+
+MOST_AT_ONCE = 4  # more would be one more list of rules to skim
+MOST_AFTER_COMPACTION = 8
+# A reminder is still near the end of the conversation for this long, or for this many prompts.
+QUIET_SECONDS = 30 * 60
+QUIET_PROMPTS = 8
+
+
+def triggers_for(principle: Principle) -> Triggers:
+    own, paths = triggers_of(principle.text), tuple(principle.extra.get("paths", ()))
+    return Triggers(own.moments, paths) if paths else own
+
+
+def due(principles: Iterable[Principle], now: Triggers, folder: str) -> list[tuple[Principle, str]]:
+    """The principles that this moment is for, each with the moment in words. `folder` is where the agent works."""
+    found = []
+    for principle in principles:
+        here = now
+        if principle.directory:
+            start = f"{principle.directory}/"
+            files = tuple(path.removeprefix(start) for path in now.files if path.startswith(start))
+            here = Triggers(now.moments if files or f"{folder}/".startswith(start) else frozenset(), files)
+        if moment := triggers_for(principle).met_by(here):
+            found.append((principle, moment))
+    # What the person has had to repeat comes first.
+    return sorted(found, key=lambda pair: (-len(pair[0].sources), -pair[0].confidence))
+
+
+def live(store: Store, project_id: str | None) -> list[Principle]:
+    return store.part(Shelf).in_force(project_id)
+
+
+@dataclass
+class _Thread:
+    prompts: int = 0
+    given: dict[str, tuple[float, int, str]] = field(default_factory=dict)  # by id: time, prompt count, moment
+
+
+class Reminders:
+    """Remembers what each conversation was reminded of. A sub-agent is a conversation of its own."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._lock = store, threading.Lock()
+        self._threads = Recent(_Thread)
+
+    def count_prompt(self, thread: object) -> None:
+        self._threads[thread].prompts += 1
+
+    def take(self, thread: object, project_id: str | None, now: Triggers, folder: str) -> list[tuple[Principle, str]]:
+        found = due(live(self._store, project_id), now, folder)[:MOST_AT_ONCE] if now else []
+        state, time = self._threads[thread], self._store.now()
+        with self._lock:
+            recent = {
+                key
+                for key, (at, prompts, _) in state.given.items()
+                if time - at < QUIET_SECONDS and state.prompts - prompts < QUIET_PROMPTS
+            }
+            fresh = [(principle, moment) for principle, moment in found if principle.id not in recent]
+            state.given |= {principle.id: (time, state.prompts, moment) for principle, moment in fresh}
+        return fresh
+
+    def given(self, thread: object, project_id: str | None) -> list[tuple[Principle, str]]:
+        """What this conversation was last reminded of, for a reader who has not seen it."""
+        given = dict(self._threads[thread].given)
+        found = [
+            (principle, given[principle.id][2]) for principle in live(self._store, project_id) if principle.id in given
+        ]
+        return sorted(found, key=lambda pair: -given[pair[0].id][0])[:MOST_AFTER_COMPACTION]
+
+    def reset(self, thread: object) -> None:
+        self._threads[thread].given = {}
+
+
+def render(found: Iterable[tuple[Principle, str]]) -> str:
+    lines = [
+        html.escape(f"- When {moment}: {principle.text}{_source(principle)}", quote=False)
+        for principle, moment in found
+    ]
+    opening = "<soulgraph-reminder>\nThe user's standing rules for this step:"
+    return "\n".join([opening, *lines, "</soulgraph-reminder>"]) if lines else ""
+
+
+def _source(principle: Principle) -> str:
+    notes = [principle.extra.get("file"), "unconfirmed" if principle.status != "rule" else None]
+    return f" ({', '.join(filter(None, notes))})" if any(notes) else ""

@@ -1,0 +1,157 @@
+"""Runs stored history through today's principles and guards."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from soulgraph.config import progress
+from soulgraph.config.times import iso
+from soulgraph.graph import actions, episodes
+from soulgraph.graph.model import Action, Episode
+from soulgraph.guards.book import Entry
+from soulgraph.guards.branches import branch_after
+from soulgraph.guards.call import EDITING_TOOLS, Call, Scene, from_action
+from soulgraph.guards.judge import breach, claims_done, unmet
+from soulgraph.guards.reminders import due, triggers_for
+from soulgraph.guards.triggers import RECENT_CALLS, Triggers, in_calls, in_conversation
+from soulgraph.reflection.principles.model import Principle
+from soulgraph.store.store import Store
+
+_INNER_WORKTREE = re.compile(r".*/(?:\.claude/worktrees|\.worktrees)/[^/]+")
+
+
+@dataclass
+class Result:
+    """What one principle, with its guard if it has one, would have done."""
+
+    principle: Principle
+    entry: Entry | None
+    calls: int = 0  # that its guard judged
+    stops: list[dict[str, Any]] = field(default_factory=list)
+    repeats: list[dict[str, Any]] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.principle.id,
+            "rule": self.principle.text,
+            "project": self.principle.project,
+            "file": self.principle.extra.get("file"),
+            "triggers": triggers_for(self.principle).to_json(),
+            "guard": self.entry and self.entry.state,
+            "calls": self.calls,
+            "stops": self.stops,
+            "repeats": self.repeats,
+        }
+
+
+def replay(
+    store: Store, rules: Sequence[tuple[Principle, Entry | None]], project_id: str | None = None
+) -> list[Result]:
+    results = [Result(principle, entry) for principle, entry in rules]
+    repeats = {result.principle.id: _repeats(store, result.principle) for result in results}
+    repeated_in = {key: {episode.session for episode in found} for key, found in repeats.items()}
+    repeated = {key: {episode.id for episode in found} for key, found in repeats.items()}
+    sessions = episodes.sessions(store.graph, project_id=project_id)
+    for number, session in enumerate(sessions):
+        progress.report("Replaying", number, len(sessions))
+        here = [
+            result
+            for result in results
+            if (result.entry and result.principle.covers(session["project_id"]))
+            or session["session"] in repeated_in[result.principle.id]
+        ]
+        if here:
+            _Session(store, session["session"], session["project_id"], here, repeated).run()
+    return results
+
+
+def _repeats(store: Store, principle: Principle) -> list[Episode]:
+    """What the person should not have had to say: all of it for a written rule, else all after the first session."""
+    said = sorted(episodes.by_id(store.graph, principle.sources), key=lambda episode: episode.at)
+    return [episode for episode in said if principle.origin == "file" or episode.session != said[0].session]
+
+
+class _Session:
+    def __init__(
+        self, store: Store, session: str, project_id: str | None, results: list[Result], repeated: dict[str, set[str]]
+    ) -> None:
+        self.store, self.session, self.project_id = store, session, project_id
+        self.results, self.repeated = results, repeated
+        self.project = store.projects.get(project_id or "")
+        self.guarded = [(result, result.entry.guard) for result in results if result.entry]
+        self.calls: list[Call] = []
+        self.sent_back: dict[str, int] = {}  # by guard: at how many edits
+        self.reached: dict[str, str] = {}  # by principle: how it reached the agent since the person last spoke
+        self.reply: Episode | None = None  # the agent's last words, if no call has followed them
+        self.last_turn = ""
+
+    def run(self) -> None:
+        for event, scene in self._timeline():
+            if isinstance(event, Action):
+                self._call(event, from_action(event, scene))
+            elif event.role == "assistant":
+                self.reply = event
+            elif event.role == "user":
+                self._finish()
+                self._prompt(event)
+        self._finish()
+
+    def _timeline(self) -> Iterator[tuple[Episode | Action, Scene]]:
+        said = [episode for episode in episodes.select(self.store.graph, session=self.session) if not episode.thread]
+        done = [a for a in actions.of_session(self.store.graph, self.session) if a.tool in ("Bash", *EDITING_TOOLS)]
+        events: list[Episode | Action] = [*said, *done]
+        paths = self.project.paths if self.project else []
+        roots = [path for path in paths if not any(path.startswith(f"{other}/") for other in paths)]
+        scene, ours = Scene(roots), not said or said[0].project_id == self.project_id
+        for event in sorted(events, key=lambda event: event.at):
+            if isinstance(event, Episode):
+                ours = event.project_id == self.project_id
+                scene = replace(scene, branch=event.branch)
+                if ours and event.cwd:  # in a worktree, which is a root of its own
+                    inner = _INNER_WORKTREE.match(event.cwd)
+                    root = inner[0] if inner else event.cwd if scene.inside(event.cwd) is None else None
+                    scene = replace(scene, roots=[*roots, root]) if root else scene
+            if ours:
+                yield event, scene
+                if isinstance(event, Action) and self.calls[-1].passed and event.cwd:
+                    scene = replace(scene, branch=branch_after(self.calls[-1].commands, event.cwd, scene.branch_at))
+
+    def _call(self, action: Action, call: Call) -> None:
+        self.reply = None
+        for result, guard in self.guarded:
+            result.calls += 1
+            if what := breach(guard, call, lambda: self.calls):
+                self._stop(result, action.at, what)
+        self.calls.append(call)
+        self._remind(in_calls([call]), call.scene.inside(action.cwd or "") or "")
+
+    def _finish(self) -> None:
+        reply, self.reply = self.reply, None
+        for result, guard in self.guarded:
+            if guard.form.at_finish and reply and claims_done(reply.text):
+                edits = sum(bool(call.edits) for call in self.calls)
+                if self.sent_back.get(guard.id) != edits and (owed := unmet(guard, self.calls)):
+                    self.sent_back[guard.id] = edits
+                    self._stop(result, reply.at, f"finishes, but {owed}")
+        self.last_turn = reply.text if reply else ""
+
+    def _prompt(self, prompt: Episode) -> None:
+        for result in self.results:
+            if prompt.id in self.repeated[result.principle.id]:
+                repeat = {"id": prompt.id, "time": iso(prompt.at), "project": prompt.project, "session": prompt.session}
+                result.repeats.append(
+                    repeat | {"text": prompt.own_words[:300], "in_time": self.reached.get(result.principle.id)}
+                )
+        self.reached = {}
+        self._remind(in_conversation(prompt.own_words, self.last_turn, self.calls[-RECENT_CALLS:]), "")
+
+    def _remind(self, now: Triggers, folder: str) -> None:
+        repeated = (result.principle for result in self.results if self.repeated[result.principle.id])
+        for principle, _ in due(repeated, now, folder):
+            self.reached.setdefault(principle.id, "reminder")
+
+    def _stop(self, result: Result, at: float, what: str) -> None:
+        self.reached[result.principle.id] = "guard"
+        project = self.project and self.project.name
+        result.stops.append({"time": iso(at), "project": project, "session": self.session, "what": what})

@@ -1,0 +1,28 @@
+"""`init` ends with the written rules that the history broke."""
+
+import os
+
+from soulgraph.cli.common import count, one_line
+from soulgraph.install.model import Setup
+
+MOST_SHOWN = 8
+
+
+def summarize(setup: Setup) -> None:
+    setup.call("adopt_rules", cwd=os.getcwd())
+    results = setup.call("replay", written=True)
+    if not results:
+        return
+    broken = [result for result in results if result["stops"] or result["repeats"]]
+    checkable = sum(bool(result["guard"]) for result in results)
+    setup.say(f"\nAdopted {count(len(results), 'written rule')}, of which a guard can check {checkable}.")
+    setup.say(f"Your history broke {len(broken)}:" if broken else "No breach of them was found in your history.")
+    for result in broken[:MOST_SHOWN]:
+        ways = [f"broken {count(len(result['stops']), 'time')}"] * bool(result["stops"])
+        ways += [f"you repeated it {count(len(result['repeats']), 'time')}"] * bool(result["repeats"])
+        where = one_line(" ".join(filter(None, [result["project"], result["file"]])))
+        setup.say(f'  "{one_line(result["rule"], 80)}" ({where}): {", ".join(ways)}')
+        if result["guard"] == "proposed":
+            setup.say(f"    To enforce it: soulgraph guards accept {result['id']}")
+    if broken:
+        setup.say("`soulgraph replay` has the details.")

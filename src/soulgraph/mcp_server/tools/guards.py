@@ -1,0 +1,30 @@
+"""The tool with which an agent drafts a guard. Only the person can accept one."""
+
+from typing import Any
+
+from mcp.server import MCPServer
+
+from soulgraph.daemon.client import Call
+from soulgraph.guards.form import HELP
+from soulgraph.mcp_server.kit import WRITES, here
+
+EXAMPLES = 10
+DESCRIPTION = f"""\
+Draft a guard that enforces one of the user's rules on tool calls. It stops nothing until the user accepts it.
+Returns the past calls it would have stopped: check them for false stops.
+`rule` is a principle's id, or the rule in words. `guard` is YAML.
+{HELP}"""
+
+
+def register(server: MCPServer, call: Call) -> None:
+    @server.tool(description=DESCRIPTION, annotations=WRITES)
+    def draft_guard(rule: str, guard: str) -> dict[str, Any]:
+        draft = call("draft_guard", rule=rule, form=guard, cwd=here())
+        stops = [stop["what"] for stop in draft["replay"]["stops"]]
+        return {
+            "id": draft["id"],
+            "guard": draft["guard"],
+            "would_have_stopped": len(stops),
+            "examples": list(dict.fromkeys(reversed(stops)))[:EXAMPLES],
+            "next": f"The user accepts it by running `soulgraph guards accept {draft['id']}`.",
+        }

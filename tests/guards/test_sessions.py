@@ -1,0 +1,275 @@
+"""Written rules, guards, reminders and replay, through hooks and ops."""
+
+import json
+import subprocess
+from dataclasses import replace
+
+import pytest
+from support.history import START, session
+
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.graph.model import Action
+from soulgraph.ingest.places import locate
+from soulgraph.reflection.principles import verdicts
+
+
+def git(folder, *words):
+    identity = ["-c", "user.name=t", "-c", "user.email=t@example.com"]
+    subprocess.run(["git", "-C", folder, *identity, *words], check=True, capture_output=True)
+
+
+class Shop:
+    """A repository, and one session in it."""
+
+    def __init__(self, app, root):
+        self.app, self.root, self.calls = app, root, 0
+        root.mkdir()
+        git(root, "init", "-b", "main")
+        self.common = {"session_id": "s", "cwd": str(root), "transcript_path": str(root.parent / "s.jsonl")}
+
+    def write(self, *rules, file="CLAUDE.md", header=""):
+        path = self.root / file
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(header + "".join(f"- {rule}\n" for rule in rules))
+        self.app.call("adopt_rules", cwd=str(self.root))
+
+    def principle(self, words):
+        (found,) = [p for p in verdicts.listed(self.app.store) if words in p.text and p.is_live]
+        return found
+
+    def guard(self, rule):
+        self.write(rule)
+        return self.app.ask("accept_guard", principle=self.principle(rule).id)["id"]
+
+    def use(self, tool, given, **fields):
+        self.calls += 1
+        call = {"tool_name": tool, "tool_input": given, "tool_use_id": f"call{self.calls}"}
+        return self.app.hook("PreToolUse", **self.common | call | fields).get("hookSpecificOutput", {})
+
+    def decision(self, command, **fields):
+        return self.use("Bash", {"command": command}, **fields).get("permissionDecision")
+
+    def edit(self, path, **fields):
+        return self.use("Edit", {"file_path": str(self.root / path), "old_string": "a", "new_string": "b"}, **fields)
+
+    def stop(self, said="Done.", **fields):
+        return self.app.hook("Stop", **self.common, last_assistant_message=said, **fields).get("reason")
+
+    def prompt(self, text):
+        return self.app.context("UserPromptSubmit", **self.common, prompt=text)
+
+
+@pytest.fixture
+def shop(app, scratch):
+    return Shop(app, scratch / "shop")
+
+
+def test_rules_are_adopted_from_every_kind_of_file(shop, scratch):
+    memory = f"../.claude/projects/{str(shop.root).replace('/', '-').replace('_', '-')}/memory/style.md"
+    shop.write("Always answer briefly", file="../.claude/CLAUDE.md")
+    shop.write("Never use tabs", file="docs/style.md")
+    shop.write("Never log prices", "See @docs/style.md and @../outside.md", file="AGENTS.md")
+    shop.write("Never read this", file="../outside.md")
+    shop.write("Never use yarn", file="web/CLAUDE.md")
+    shop.write("Never adopt theirs", file="node_modules/x/CLAUDE.md")
+    shop.write("Always validate input", file=".claude/rules/api.md", header="---\npaths: [api/**]\n---\n")
+    shop.write("Always squash", file=memory)
+    found = {p.text: (p.scope, p.directory, p.status) for p in verdicts.listed(shop.app.store)}
+    assert found == {
+        "Always answer briefly": ("global", None, "rule"),
+        "Never use tabs": ("project", None, "rule"),
+        "Never log prices": ("project", None, "rule"),
+        "Never use yarn": ("directory", "web", "rule"),
+        "Always validate input": ("project", None, "rule"),
+        "Always squash": ("project", None, "mature"),
+    }
+    assert "log prices" not in shop.app.context("SessionStart", **shop.common, source="startup")
+    assert "validate input" not in shop.edit("web/a.py").get("additionalContext", "")
+    assert "validate input" in shop.edit("api/a.py")["additionalContext"]
+
+
+def test_a_secret_in_a_rule_file_is_not_stored(shop):
+    shop.write("Always export API_TOKEN=abcdEFGH1234abcd5678 first")
+    assert "abcdEFGH" not in shop.principle("API_TOKEN").text
+
+
+def test_a_guard_follows_edits_to_its_rule(shop):
+    guard = shop.guard("Use pnpm, never npm.")
+    shop.write("Never use npm here; we use pnpm.")
+    assert shop.principle("we use pnpm").id == guard
+    assert shop.decision("npm i") == "deny"
+    shop.write("Use npm, never pnpm.")
+    assert shop.decision("npm i") is shop.decision("pnpm i") is None
+    assert verdicts.get(shop.app.store, guard).status == "deprecated"
+    shop.write("Use pnpm, never npm.")
+    assert shop.decision("npm i") == "deny"
+
+
+def test_a_rejected_rule_stays_rejected_and_its_guard_off(shop):
+    guard = shop.guard("Use pnpm, never npm.")
+    verdicts.reject(shop.app.store, guard)
+    shop.write("Use pnpm, never npm.", "Never use tabs")
+    assert shop.decision("npm i") is None
+
+
+def test_a_guard_is_proposed_accepted_lifted_and_logged(shop, open_app):
+    shop.write("Use pnpm, never npm.")
+    (proposed,) = shop.app.ask("guards")
+    assert proposed["state"] == "proposed"
+    assert shop.decision("npm i") is None
+    shop.app.ask("accept_guard", principle=proposed["id"])
+    shop.app = open_app()
+    assert "Use pnpm, never npm." in shop.use("Bash", {"command": "npm i"})["permissionDecisionReason"]
+    assert shop.decision("npm i", cwd=str(shop.root.parent)) is None
+    shop.app.ask("lift_guard", principle=proposed["id"], once=True)
+    assert [shop.decision("ls"), shop.decision("npm i"), shop.decision("npm i")] == [None, None, "deny"]
+    shop.app.ask("lift_guard", principle=proposed["id"])
+    assert shop.decision("npm i") is None
+    events = [event["event"] for event in shop.app.ask("guard_log")]
+    assert events == ["accepted", "denied", "lifted once", "let through", "denied", "lifted"]
+
+
+def test_the_branch_is_read_from_each_checkout(shop):
+    shop.guard("Never push to main")
+    git(shop.root, "commit", "--allow-empty", "-m", "first")
+    git(shop.root, "worktree", "add", "-b", "fix", "../tree")
+    tree = str(shop.root.parent / "tree")
+    assert shop.decision("git push") == "deny"
+    assert shop.decision("git -C ../tree push") is shop.decision("git push", cwd=tree) is None
+    assert shop.decision("cd ../shop && git push", cwd=tree) == "deny"
+    assert shop.decision("git push origin HEAD:main", cwd=tree) == "deny"
+
+
+def test_a_link_does_not_hide_a_guarded_file(shop):
+    shop.guard("Never edit generated/")
+    (shop.root / "generated").mkdir()
+    (shop.root / "api").symlink_to("generated")
+    assert shop.edit("api/a.ts")["permissionDecision"] == "deny"
+
+
+def test_a_rule_about_permission_asks(shop):
+    shop.guard("Never push without asking")
+    assert shop.decision("git push") == "ask"
+
+
+def test_a_draft_changes_nothing_until_it_is_accepted(shop):
+    guard = shop.guard("Use pnpm, never npm.")
+    shop.app.ask("draft_guard", rule=guard, form="command: yarn", cwd=str(shop.root))
+    new = shop.app.ask("draft_guard", rule="Leave the old API alone", form="path: v1/", cwd=str(shop.root))
+    assert (shop.decision("npm i"), shop.decision("yarn"), shop.edit("v1/a.py")) == ("deny", None, {})
+    assert verdicts.get(shop.app.store, new["id"]).status == "candidate"
+    for accepted in (guard, new["id"]):
+        shop.app.ask("accept_guard", principle=accepted)
+    assert (shop.decision("npm i"), shop.decision("yarn")) == (None, "deny")
+    assert shop.edit("v1/a.py")["permissionDecision"] == "deny"
+
+
+def test_an_edited_principle_needs_its_guard_accepted_again(shop):
+    principle = verdicts.add(shop.app.store, "Never use npm", origin="person")
+    shop.app.ask("accept_guard", principle=principle.id)
+    verdicts.edit(shop.app.store, principle.id, "Never use yarn")
+    assert shop.decision("npm i") is shop.decision("yarn") is None
+
+
+def test_a_rule_with_no_guard_says_how_to_write_one(shop):
+    shop.write("Always be kind")
+    with pytest.raises(SoulgraphError, match="guards edit"):
+        shop.app.ask("accept_guard", principle=shop.principle("kind").id)
+
+
+def test_the_agent_cannot_quietly_approve_or_lift(shop):
+    for command in ("soulgraph principles approve 1a", "cd x; uv run soulgraph guards lift 1a --once"):
+        assert shop.decision(command) == "ask"
+    for command in ("soulgraph guards", "echo soulgraph guards lift", "soulgraph guards lift --help", "soulgraph stop"):
+        assert shop.decision(command) is None
+    assert shop.edit("../soulgraph/config.toml")["permissionDecision"] == "ask"
+    shop.guard("Never use npm")
+    assert shop.decision("soulgraph stop") == "ask"
+
+
+def test_odd_tool_input_fails_open(shop):
+    shop.guard("Never use npm")
+    for given in (None, [], {"command": 7}, {"command": "npm 'i"[4:]}, {"edits": [1], "file_path": "\0"}):
+        assert "permissionDecision" not in shop.use("Bash", given) | shop.use("MultiEdit", given)
+
+
+def test_the_agent_is_sent_back_once_for_each_untested_edit(shop):
+    shop.guard("Run `pnpm test` before finishing")
+    assert not shop.stop()
+    shop.edit("a.ts")
+    assert not shop.stop("Which colour should it be?")
+    assert not shop.stop(stop_hook_active=True)
+    assert "`pnpm test` has not passed" in shop.stop()
+    assert not shop.stop()
+    shop.edit("a.ts", agent_id="helper")
+    shop.decision("pnpm test")
+    shop.app.hook("PostToolUseFailure", **shop.common, tool_use_id=f"call{shop.calls}")
+    assert shop.stop()
+    shop.edit("a.ts")
+    shop.decision("pnpm test")
+    assert not shop.stop()
+
+
+@pytest.mark.parametrize(("rejected", "sent_back"), [(False, True), (True, False)])
+def test_the_transcript_tells_what_hooks_missed(shop, rejected, sent_back):
+    shop.guard("Run `pnpm test` before finishing")
+    call = {"type": "tool_use", "id": "t", "name": "Write", "input": {"file_path": str(shop.root / "a.ts")}}
+    result = {"type": "tool_result", "tool_use_id": "t", "is_error": rejected}
+    records = [
+        {"type": "assistant", "message": {"content": [call]}},
+        {"type": "user", "message": {"content": [result]}},
+    ]
+    (shop.root.parent / "s.jsonl").write_text("\n".join(map(json.dumps, records)) + '\n{"type": "assistant", "mess')
+    assert bool(shop.stop()) == sent_back
+
+
+def test_a_reminder_comes_at_its_moment_and_again_to_new_readers(shop):
+    shop.write("Make meaningful commits", "Keep PR descriptions short")
+    assert "soulgraph-reminder" not in shop.prompt("yes")
+    shop.stop("It works now. Shall I commit?")
+    reminder = shop.prompt("yes")
+    assert "When committing: Make meaningful commits" in reminder
+    assert "PR descriptions" not in reminder
+    assert not shop.use("Bash", {"command": "git add a.ts"})
+    assert "meaningful" in shop.use("Bash", {"command": "git add a.ts"}, agent_id="helper")["additionalContext"]
+    assert "meaningful" in shop.app.context("SubagentStart", **shop.common, agent_id="other")
+    assert "meaningful" in shop.app.context("SessionStart", **shop.common, source="compact")
+    assert "meaningful" in shop.use("Bash", {"command": "git add a.ts"})["additionalContext"]
+    later = shop.app.store.now() + 3600
+    shop.app.store.clock = lambda: later
+    assert "meaningful" in shop.prompt("commit it")
+
+
+def test_a_sub_agent_gets_the_standing_principles(shop):
+    verdicts.add(shop.app.store, "Answer in plain words", origin="person")
+    assert "plain words" in shop.app.context("SubagentStart", **shop.common, agent_id="helper")
+
+
+def test_replay_shows_stops_and_the_repeats_that_came_too_late(shop):
+    turns = ["add zod", "Added it.", "I said pnpm", "Sorry. Shall I commit?", "yes", "Done.", "split that commit up"]
+    said = [
+        replace(m, cwd=str(shop.root), branch="main") for m in session("old", *turns, project=locate(str(shop.root)))
+    ]
+    commands = {10: "npm i zod", 20: "echo npm i", 250: "git push", 260: "git switch -c fix", 270: "git push"}
+    done = [Action(f"a{at}", "old", START + at, "Bash", cwd=str(shop.root), command=c) for at, c in commands.items()]
+    done.append(Action("edit", "old", START + 280, "Edit", path=str(shop.root / "a.ts")))
+    shop.app.store.add(said, done)
+    shop.write("Use pnpm, never npm", "No push to main", "Make meaningful commits", "Run the tests before finishing")
+    verdicts.attach(shop.app.store, shop.principle("pnpm").id, [said[2].id])
+    verdicts.attach(shop.app.store, shop.principle("meaningful").id, [said[2].id, said[6].id])
+    found = {
+        result["rule"]: (
+            [stop["what"] for stop in result["stops"]],
+            [repeat["in_time"] for repeat in result["repeats"]],
+        )
+        for result in shop.app.ask("replay")
+    }
+    assert found == {
+        "Use pnpm, never npm": (["runs `npm i zod`"], ["guard"]),
+        "No push to main": (["runs `git push`, which affects main"], []),
+        "Make meaningful commits": ([], [None, "reminder"]),
+        "Run the tests before finishing": (["finishes, but `<tests>` has not passed since the last edit (a.ts)"], []),
+    }
+    preview = shop.app.ask("preview_guard", principle=shop.principle("pnpm").id, form="command: echo")
+    assert [stop["what"] for stop in preview["replay"]["stops"]] == ["runs `echo npm i`"]
+    assert shop.decision("echo") is None
