@@ -5,6 +5,8 @@ import json
 from support.claude import tool
 from support.product import eventually
 
+from soulgraph.hooks.events import registration
+
 RULES = """\
 - Never run `touch`.
 - Run `true` before finishing.
@@ -17,7 +19,9 @@ def test_the_real_client_is_stopped_sent_back_and_reminded(product, claude, scra
     shop = scratch / "shop"
     shop.mkdir()
     (shop / "CLAUDE.md").write_text(RULES)
-    product.run("init", "--yes")
+    hooks = {event: [group] for event, group in registration(product.home).items()}
+    (scratch / ".claude").mkdir(exist_ok=True)
+    (scratch / ".claude/settings.json").write_text(json.dumps({"hooks": hooks}))
     claude.say("hello", cwd=shop)
     touch, true = sorted(
         eventually(lambda: product.call("guards")[1:] and product.call("guards")), key=lambda g: g["rule"]
