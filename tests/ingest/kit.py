@@ -35,7 +35,7 @@ class Sent:
         for action in actions:
             if action.outcome != "unknown" or action.key not in self.calls:
                 self.calls[action.key] = action
-        return {"episodes": len(self.by_key) - before, "actions": 0}
+        return {"episodes": len(self.by_key) - before, "actions": 0, "complete": True}
 
     def collect(self, *paths, **options):
         self.report = self.collector.collect(paths, **options)

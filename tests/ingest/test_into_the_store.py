@@ -160,6 +160,11 @@ def test_a_prompt_that_may_not_be_kept_never_reaches_the_store(open_app, monkeyp
     assert [call["event"].prompt for call in heard if "event" in call] == ["shop"]
 
 
+def test_an_export_that_is_cut_short_is_an_error(app, scratch):
+    (error,) = load(app, write(scratch / "export.jsonl", [{"soulgraph_export": 1}]))["errors"]
+    assert "cut short" in error
+
+
 def test_doctor_tells_of_a_pause(app):
     assert [finding.level for finding in capture.check(app.store.home, app.call)] == ["ok"]
     pauses.pause(app.store.home, START)

@@ -136,9 +136,14 @@ class _Run:
             self._outbox.versions.append(version)
 
     def _restore(self, path: Path) -> str:
+        is_complete = False
         with self._alone():
             for records in _batches(path, self._report):
-                self._report.episodes += (self._collector.call("restore", records=records) or {}).get("episodes", 0)
+                restored = self._collector.call("restore", records=records)
+                self._report.episodes += restored["episodes"]
+                is_complete = restored["complete"]
+        if not is_complete:
+            raise Unreadable("this export is cut short. What it holds was restored; for the rest, export it again.")
         return "export"
 
     @contextmanager
