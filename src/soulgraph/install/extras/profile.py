@@ -1,0 +1,10 @@
+"""`uninstall` takes back what `profile --install` wrote."""
+
+from soulgraph.config.paths import claude_dir
+from soulgraph.install.model import Setup
+from soulgraph.profile import files
+
+
+def remove(setup: Setup) -> None:
+    if removed := files.uninstall(claude_dir()):
+        setup.say(f"Removed the twin and its rule files ({len(removed)} files).")

@@ -1,0 +1,75 @@
+"""From a report to the files on this device."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.paths import Home
+from soulgraph.config.times import iso
+from soulgraph.graph.model import make_id
+from soulgraph.profile import files, render, twin
+from soulgraph.profile.model import Report
+
+
+def default_folder(home: Home, project: str | None, *, anonymous: bool = False) -> Path:
+    name = files.ANONYMOUS_FOLDER if anonymous else files.FOLDER
+    return home.root / (f"{name}-{make_id(project)[:8]}" if project else name)
+
+
+def check_folder(folder: Path, claude: Path, *, anonymous: bool) -> None:
+    """Before any work is done."""
+    real, theirs = folder.resolve(), claude.resolve()
+    if real == theirs or any(real.is_relative_to(theirs / name) for name in ("agents", "rules")):
+        raise SoulgraphError(f"Claude Code would load files from {folder}. Choose another folder, and add --install.")
+    if real.exists() and not real.is_dir():
+        raise SoulgraphError(f"{folder} is not a folder. Give --out a folder, new or existing.")
+    paths = [path for name in files.NAMES for path in (folder / name, files.beside(folder / name))]
+    if anonymous and (left := [p for p in paths if files.state(p) == "edited" or (p.suffix == ".new" and p.exists())]):
+        raise SoulgraphError(f"{left[0]} would stay as it is, not anonymized. Give --out an empty folder.")
+
+
+def write(report: Report, folder: Path, install_into: Path | None) -> dict[str, Any]:
+    notes = list(report.notes)
+    spec = twin.spec_of(report)
+    texts = render.documents(report, folder) | {files.SPEC: render.spec_file(spec)}
+    if (path := folder / files.SPEC).is_file() and files.state(path) == "edited":
+        spec, limits = twin.edited(files.read(path), str(path))
+        notes += [f"twin.md is rendered from your edited {files.SPEC}.", *limits]
+    texts[files.TWIN] = render.twin(spec)
+    written, kept = [], []
+    for name in files.NAMES:
+        path = folder / name
+        if files.write(path, texts[name]):
+            written.append(path)
+            if files.state(files.beside(path)) == "ours":
+                files.beside(path).unlink()
+        else:
+            kept.append(path)
+            written += [files.beside(path)] if files.write(files.beside(path), texts[name]) else []
+    installed: list[Path] = []
+    for name, target in files.INSTALLED.items():
+        if install_into:
+            (installed if files.write(install_into / target, texts[name]) else kept).append(install_into / target)
+    return {
+        "folder": str(folder),
+        "files": list(map(str, written)),
+        "installed": list(map(str, installed)),
+        "kept": list(map(str, kept)),
+        "notes": notes,
+        "sessions": report.metrics.sessions,
+        "prompts": report.metrics.prompts,
+        "rules": len(report.claims),
+        "too_little": report.too_little,
+    }
+
+
+def status(folder: Path, claude: Path, call: Callable[[float | None], dict[str, Any]]) -> dict[str, Any]:
+    """`call` gives the store's side of it, for the time of the last build."""
+    made = [path.stat().st_mtime for name in files.NAMES if (path := folder / name).is_file()]
+    built = max(made, default=None)
+    installed = {str(path): state for path, state in files.installed(claude).items() if state != "missing"}
+    edited = [str(folder / name) for name in files.NAMES if files.state(folder / name) == "edited"]
+    return {"folder": str(folder), "built": built and iso(built), "edited": edited, "installed": installed} | call(
+        built
+    )

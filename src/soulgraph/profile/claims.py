@@ -1,0 +1,159 @@
+"""What can be said of a person without a model: their principles, repeated requests and figures."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from soulgraph.profile import wording
+from soulgraph.profile.habits import HABITS
+from soulgraph.profile.history import PUSHBACK, History, Prompt
+from soulgraph.profile.metrics import accepts
+from soulgraph.profile.model import Claim, Metrics, Section
+from soulgraph.profile.quotes import Quoter, clip
+from soulgraph.profile.wording import count, of, share
+from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.signals.cues import phrases
+
+SESSIONS = 3  # as for a principle: twice may be chance
+SESSION_SHARE = 0.02  # in a long history anything is said three times
+ONE_PROJECT = 0.8  # a request made this much in one project is that project's
+SAMPLE = 20  # replies, before a rate is compared with another
+SURE = 2.33  # standard errors. Chance gives this one time in a hundred, and a dozen kinds of turn are compared
+_NO_WORK = ("talk", "question", "long_reply", "apology")  # that these draw little pushback is no ground for trust
+# An offer is the twin's to accept after this many yeses, if at least half of all answers were, and a no was rare.
+YESES, MOST_DECLINED = 5, 0.15
+
+_SECTIONS: dict[Section, tuple[str, str]] = {
+    "recovery": (
+        r"root cause|debug\w*|revert\w*|stuck|guess\w*|workarounds?|(?:when|if) .{0,30}(?:fails?|breaks?)",
+        "根因",
+    ),
+    "verification": (
+        r"tests?|testing|lint\w*|verify|type ?check\w*|coverage|ci|pytest|mypy|e2e",
+        "[测測][试試]|[验驗][证證]|テスト",
+    ),
+    "workflows": (
+        r"commit\w*|branch\w*|prs?|pull requests?|push\w*|merg\w+|rebas\w+|plans?|releas\w+|deploy\w*|changelog"
+        r"|issues?",
+        "提交|分支|コミット",
+    ),
+    "substitution": (r"ask|asking|permission|confirm\w*|sub-?agents?", "[问問]我"),
+}
+_ROUTES = {section: phrases(*patterns) for section, patterns in _SECTIONS.items()}
+# The offers that may be delegated, and the words by which a principle would have a say in them.
+_DELEGABLE = {
+    "change": phrases(r"(?:ask|confirm|approv|plan|discuss)\w* .{0,30}(?:before|first)|without (?:asking|approval)"),
+    "commit": phrases(
+        r"(?:never|not|don'?t|only|ask)\b.{0,25}commit(?:ting)?(?! messages?)", "(?:不要|[别別]).{0,6}(?:提交|commit)"
+    ),
+    "check": phrases(r"(?:never|not|don'?t|only|ask)\b.{0,25}(?:run|running|build)"),
+    "docs": phrases(r"(?:never|not|don'?t|only|ask)\b.{0,35}(?:docs?|documentation|readme|changelog)"),
+    "look": phrases(r"(?:never|not|don'?t|only|ask)\b.{0,25}investigat\w+"),
+}
+
+
+def section_of(text: str) -> Section:
+    return next((section for section, pattern in _ROUTES.items() if pattern.search(text.lower())), "preferences")
+
+
+def of_principle(principle: Principle, quoter: Quoter, name_of: Callable[[str | None], str]) -> Claim:
+    projects = [name_of(key) for key in (principle.project_id, *principle.data.get("also_in", ())) if key]
+    project = " and ".join(projects) if principle.project_id else None
+    where = f"In {project or 'every project'}"
+    if overruled := principle.data.get("overruled"):
+        where += f", except {' and '.join(map(name_of, overruled))}"
+    where += f", under {principle.directory}/" if principle.directory else ""
+    reason = principle.reason.rstrip(".")
+    return Claim(
+        text=clip(principle.text, 600),
+        why=f"{reason[:1].upper()}{reason[1:]} ({quoter.day(principle.history[-1].at)}).",
+        how=f"{where}, {'without asking again' if principle.status == 'rule' else 'unless the task says otherwise'}.",
+        basis="rule" if principle.status == "rule" else "unconfirmed",
+        section=section_of(principle.text),
+        project=project,
+        id=principle.id,
+        evidence=quoter.cite(principle.sources[:-13:-1], about=principle.text),
+    )
+
+
+def _sessions(prompts: Sequence[Prompt]) -> int:
+    return len({prompt.session for prompt in prompts})
+
+
+def of_habits(history: History, quoter: Quoter, name_of: Callable[[str | None], str]) -> Iterator[Claim]:
+    sessions = Counter({prompt.session: prompt.project_id for prompt in history.prompts}.values())
+    for name, prompts in sorted(history.under("asks").items(), key=lambda entry: -_sessions(entry[1])):
+        where = Counter({prompt.session: prompt.project_id for prompt in prompts}.values())
+        (project_id, most), asked = where.most_common(1)[0], where.total()
+        is_local = project_id and len(sessions) > 1 and (most >= ONE_PROJECT * asked and asked - most < SESSIONS)
+        if is_local:
+            prompts, asked = [prompt for prompt in prompts if prompt.project_id == project_id], most
+        among = sessions[project_id] if is_local else history.sessions
+        if asked >= max(SESSIONS, SESSION_SHARE * among):
+            project = name_of(project_id) if is_local else None
+            span = project or count(len(where), "project")
+            yield Claim(
+                text=HABITS[name].advice,
+                why=f"Asked {HABITS[name].asks} in {of(asked, among)} sessions, in {span}.",
+                how=f"In {project or 'every project'}, as a default. A rule wins over it.",
+                basis="habit",
+                section=HABITS[name].section,
+                project=project,
+                evidence=quoter.prompts(reversed(prompts), habit=name),
+            )
+
+
+def delegated(history: History, metrics: Metrics, quoter: Quoter, principles: Sequence[Claim]) -> Iterator[Claim]:
+    """The questions that the person answers with a yes so reliably that the twin may answer for them."""
+    for name, objection in _DELEGABLE.items():
+        offer = metrics.offers.get(name)
+        accepted = [prompt for prompt in history.tagged.get(f"offer:{name}", ()) if accepts(prompt)]
+        if not offer or offer.accepted < max(YESES, offer.total / 2) or _sessions(accepted) < SESSIONS:
+            continue
+        if offer.declined > MOST_DECLINED * offer.total or any(objection.search(p.text.lower()) for p in principles):
+            continue
+        yield Claim(
+            text=f"Whether to {wording.OFFERS[name]}: yes, if it is part of the task and can be undone.",
+            why=f"Said yes to {of(offer.accepted, offer.total)} such offers, and declined {offer.declined}.",
+            basis="measured",
+            section="substitution",
+            evidence=quoter.prompts(reversed(accepted), context=True),
+        )
+    advice, taken = metrics.recommended, [choice for choice in history.choices if choice.taken]
+    is_common = advice.accepted >= YESES and len({choice.session for choice in taken}) >= SESSIONS
+    if is_common and advice.declined <= MOST_DECLINED * advice.total:
+        yield Claim(
+            text="Which of several reversible options to take, when the agent recommends one: the recommended one.",
+            why=f"Took the recommended option in {of(advice.accepted, advice.total)} questions.",
+            basis="measured",
+            section="substitution",
+            evidence=quoter.cite(list({choice.session: choice.id for choice in taken}.values())[-6:]),
+        )
+
+
+def trust(history: History, metrics: Metrics, quoter: Quoter) -> Iterator[Claim]:
+    """The kinds of turn that draw clearly more, or clearly less, pushback than the others."""
+    every = metrics.convergence
+    error = math.sqrt(every.rate * (1 - every.rate))
+    for name, after in sorted(metrics.preceded_by.items(), key=lambda entry: -entry[1].rate):
+        others = every.total - after.total
+        if min(after.total, others) < SAMPLE:
+            continue
+        otherwise = (every.pushback - after.pushback) / others
+        gap = after.rate - otherwise
+        # Five points as well, since in a long history the smallest difference is beyond chance.
+        if abs(gap) < max(0.05, SURE * error * math.sqrt(1 / after.total + 1 / others)):
+            continue
+        if gap < 0 and name in _NO_WORK:
+            continue
+        shown = [p for p in history.tagged[f"after:{name}"] if p.stance in (PUSHBACK if gap > 0 else ("approval",))]
+        if _sessions(shown) >= SESSIONS:
+            advice = "Look twice" if gap > 0 else "Expect less trouble"
+            yield Claim(
+                text=f"{advice} when the agent {wording.PRECEDED_BY[name]}.",
+                why=f"{share(after.pushback, after.total)} of {after.total:,} such turns drew pushback, "
+                f"against {otherwise:.0%} of the others.",
+                basis="measured",
+                section="verification",
+                evidence=quoter.prompts(sorted(shown, key=lambda p: (-p.confidence, -p.at)), context=True),
+            )

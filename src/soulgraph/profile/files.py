@@ -1,0 +1,89 @@
+"""Writing the profile's files without ever writing over the person's.
+
+Each file carries a seal, a hash of the rest of it. A file whose seal does not match was edited, or is not ours.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, get_args
+
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.paths import write_atomically
+from soulgraph.profile.model import Section
+
+type State = Literal["missing", "ours", "edited"]
+
+BLANK_SEAL = "soulgraph-profile:" + "0" * 16
+_SEAL = re.compile(r"soulgraph-profile:[0-9a-f]{16}(?=\W*\Z)")
+SECTIONS: tuple[Section, ...] = get_args(Section.__value__)
+SPEC, TWIN = "twin-spec.json", "agents/twin.md"
+RULES = tuple(f"rules/{section}.md" for section in SECTIONS)
+NAMES = ("PROFILE.md", "PROFILE.html", SPEC, TWIN, *RULES, "CLAUDE-md-patch.md", "gotchas.md", "numbers.md")
+# Where files go in Claude Code's folder. The rules get a folder of their own, as their names are common ones.
+INSTALLED = {TWIN: TWIN} | {name: name.replace("/", "/soulgraph/") for name in RULES}
+FOLDER, ANONYMOUS_FOLDER = "profile", "profile-anonymous"  # in the home
+
+
+def sealed(text: str) -> str:
+    blank = _SEAL.sub(BLANK_SEAL, text)
+    return _SEAL.sub(f"soulgraph-profile:{hashlib.blake2b(blank.encode(), digest_size=8).hexdigest()}", blank)
+
+
+def read(path: Path) -> str:
+    return path.read_bytes().decode(errors="replace")
+
+
+def state(path: Path) -> State:
+    if path.is_symlink():  # such as one into the person's dotfiles
+        return "edited"
+    if not path.exists():
+        return "missing"
+    text = read(path) if path.is_file() else ""
+    return "ours" if _SEAL.search(text) and sealed(text) == text else "edited"
+
+
+def write(path: Path, text: str) -> bool:
+    """False if the file is the person's, and so was left alone."""
+    try:
+        found, content = state(path), sealed(text)
+        if found == "missing" or (found == "ours" and read(path) != content):
+            write_atomically(path, content)
+    except OSError as error:
+        raise SoulgraphError(f"Cannot write {path}: {error.strerror}. Choose a folder that you can write to.") from None
+    return found != "edited"
+
+
+def beside(path: Path) -> Path:
+    """Where the new version of an edited file goes."""
+    return path.with_name(path.name + ".new")
+
+
+def installed(claude: Path) -> dict[Path, State]:
+    return {claude / name: state(claude / name) for name in INSTALLED.values()}
+
+
+def uninstall(claude: Path) -> list[Path]:
+    """Remove what `--install` wrote and the person has not edited."""
+    removed = [path for path, found in installed(claude).items() if found == "ours"]
+    for path in removed:
+        path.unlink()
+    for folder in {path.parent for path in removed}:
+        if not any(folder.iterdir()):
+            folder.rmdir()
+    return removed
+
+
+def _ours_in(folder: Path) -> Iterator[Path]:
+    paths = (path for name in NAMES for path in (folder / name, beside(folder / name)))
+    return (path for path in paths if state(path) == "ours")
+
+
+def forget(home: Path, ids: set[str]) -> None:
+    """Delete the profiles in the home if they cite one of these. The next run writes them again."""
+    folders = [folder for folder in home.glob(f"{FOLDER}*") if folder.is_dir()]
+    paths = [path for folder in folders for path in _ours_in(folder)]
+    if any(not ids.isdisjoint(re.findall(r"\b[0-9a-f]{16}\b", read(path))) for path in paths):
+        for path in paths:
+            path.unlink()

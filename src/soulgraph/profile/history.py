@@ -1,0 +1,133 @@
+"""Every prompt that the profile covers, from the digests, with the stance that its signals give it."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import orjson
+
+from soulgraph.graph import profile as nodes
+from soulgraph.profile import digest
+from soulgraph.store.store import Store
+
+type Stance = Literal["opening", "approval", "open", "implicit", "neutral"]
+
+APPROVING = ("approval", "gratitude", "success")
+PUSHING_BACK = ("correction", "rejection", "rephrasing", "edit")
+PUSHBACK = ("open", "implicit")
+_ACCEPTING = frozenset(("asks:commit", "asks:pull_request"))  # to have work committed is to accept it
+_OPEN_MARKS = frozenset(("blunt", "cut_in", "refusal"))
+
+
+@dataclass(slots=True)
+class Prompt:
+    id: str
+    at: float
+    words: int
+    tags: list[str]
+    session: int
+    project_id: str | None
+    stance: Stance = "neutral"
+    category: str | None = None  # of its correction
+    confidence: float = 0  # in that correction
+    cost: int | None = None  # for a pushback: the prompts from it to the next approval, if one came
+    settled_by: str | None = None  # that approval
+
+
+class Plan(NamedTuple):
+    id: str
+    at: float
+    words: int
+    out_of_scope: bool
+    verification: bool
+    outcome: str
+
+
+class Choice(NamedTuple):
+    """An answer to questions in which the agent recommended an option."""
+
+    id: str
+    offered: int
+    taken: int
+    session: int
+
+
+@dataclass
+class History:
+    sessions: int = 0
+    prompts: list[Prompt] = field(default_factory=list)  # oldest first
+    tagged: dict[str, list[Prompt]] = field(default_factory=lambda: defaultdict(list))
+    plans: list[Plan] = field(default_factory=list)
+    choices: list[Choice] = field(default_factory=list)
+    counts: dict[str | None, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by project
+
+    def under(self, prefix: str) -> dict[str, list[Prompt]]:
+        """The prompts that carry each tag of one family, such as `verb`."""
+        start = f"{prefix}:"
+        return {tag.removeprefix(start): found for tag, found in sorted(self.tagged.items()) if tag.startswith(start)}
+
+    def total(self, prefix: str) -> dict[str, int]:
+        return ranked(sum(self.counts.values(), Counter[str]()), prefix)
+
+
+def ranked(counts: Counter[str], prefix: str = "") -> dict[str, int]:
+    """The counts of one family, largest first."""
+    start = prefix and f"{prefix}:"
+    order = sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))
+    return {name.removeprefix(start): count for name, count in order if name.startswith(start)}
+
+
+def covers(store: Store, scope: str | None, project_id: str | None) -> bool:
+    """Whether the profile of `scope` (None: of everything) takes in a project. An isolated one has only its own."""
+    if scope:
+        return project_id == scope
+    project = store.projects.get(project_id or "")
+    return not (project and project.isolated)
+
+
+def load(store: Store, scope: str | None) -> History:
+    with store.reflecting:
+        digest.refresh(store)
+        digests = list(nodes.digests(store.graph))
+    approving = {episode_id for episode_id, _ in nodes.signal_data(store.graph, APPROVING)}
+    pushing: dict[str, dict[str, str]] = defaultdict(dict)
+    for episode_id, data in nodes.signal_data(store.graph, PUSHING_BACK):
+        signal = orjson.loads(data)
+        pushing[episode_id] |= signal if signal["type"] == "correction" else {}
+    history = History()
+    for project_id, text in digests:
+        if not covers(store, scope, project_id) or not (session := orjson.loads(text))["prompts"]:
+            continue  # or nobody typed in it
+        number = history.sessions = history.sessions + 1
+        prompts = [
+            Prompt(key, at, words, tags.split(), number, project_id) for key, at, words, tags in session["prompts"]
+        ]
+        prompts[0].stance = "opening"
+        for prompt in prompts[1:]:
+            if prompt.id in pushing:
+                prompt.stance = "implicit" if _OPEN_MARKS.isdisjoint(prompt.tags) else "open"
+                prompt.category = pushing[prompt.id].get("category")
+                prompt.confidence = float(pushing[prompt.id].get("confidence", 0))
+            elif prompt.id in approving or not _ACCEPTING.isdisjoint(prompt.tags):
+                prompt.stance = "approval"
+        _count_recovery(prompts)
+        history.prompts += prompts
+        history.plans += [Plan(*plan) for plan in session["plans"]]
+        history.choices += [Choice(key, offered, taken, number) for key, offered, taken in session["choices"]]
+        history.counts[project_id].update(session["counts"])
+    history.prompts.sort(key=lambda prompt: prompt.at)
+    history.plans.sort(key=lambda plan: plan.at)
+    for prompt in history.prompts:
+        for tag in prompt.tags:
+            history.tagged[tag].append(prompt)
+    return history
+
+
+def _count_recovery(prompts: list[Prompt]) -> None:
+    approval = None
+    for position in reversed(range(len(prompts))):
+        prompt = prompts[position]
+        if prompt.stance == "approval":
+            approval = position
+        elif prompt.stance in PUSHBACK and approval is not None:
+            prompt.cost, prompt.settled_by = approval - position, prompts[approval].id

@@ -1,0 +1,102 @@
+"""The person's own words, as evidence."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime, tzinfo
+
+from soulgraph.graph import episodes
+from soulgraph.graph.model import Episode
+from soulgraph.index.words import terms
+from soulgraph.profile import habits
+from soulgraph.profile.history import Prompt, covers
+from soulgraph.profile.model import Quote
+from soulgraph.reflection.signals.prose import prose, sentences
+from soulgraph.store.store import Store
+
+LENGTH, CONTEXT_LENGTH = 220, 160
+SHOWN = 3
+READABLE_WORDS = range(3, 46)  # a prompt that says something, and can be quoted whole
+_MARKUP = re.compile(r"\*\*|^#+ ", re.MULTILINE)
+
+
+def clip(text: str, length: int = LENGTH) -> str:
+    flat = " ".join(text.split())
+    if len(flat) <= length:
+        return flat
+    head, _, _ = flat[:length].rpartition(" ")
+    return (head if len(head) > length / 2 else flat[:length]) + "…"
+
+
+def spread(prompts: Iterable[Prompt], limit: int) -> list[Prompt]:
+    """The first few, one from each session, those of a readable length before the others."""
+    best: dict[int, Prompt] = {}
+    rest: dict[int, Prompt] = {}
+    for prompt in prompts:
+        (best if prompt.words in READABLE_WORDS else rest).setdefault(prompt.session, prompt)
+        if len(best) == limit:
+            break
+    return [*best.values(), *(prompt for session, prompt in rest.items() if session not in best)][:limit]
+
+
+class Quoter:
+    def __init__(self, store: Store, scope: str | None, zone: tzinfo) -> None:
+        self._store, self._scope, self._zone = store, scope, zone
+        self._used: set[str] = set()
+
+    def day(self, at: float) -> str:
+        return datetime.fromtimestamp(at, self._zone).date().isoformat()
+
+    def prompts(self, prompts: Iterable[Prompt], *, habit: str = "", context: bool = False) -> list[Quote]:
+        """Quotes from the first few of these, favouring those that have not been quoted yet."""
+        ids = sorted((prompt.id for prompt in spread(prompts, 3 * SHOWN)), key=self._used.__contains__)
+        quotes = self.cite(ids, habit=habit, context=context)
+        self._used.update(quote.id for quote in quotes)
+        return quotes
+
+    def cite(
+        self,
+        ids: Sequence[str],
+        *,
+        habit: str = "",
+        about: str = "",
+        context: bool = False,
+        limit: int = SHOWN,
+        length: int = LENGTH,
+    ) -> list[Quote]:
+        """Differently worded quotes. Of a long prompt, the part that shows the `habit`, or is closest to `about`."""
+        chosen: dict[str, tuple[Episode, str]] = {}
+        found, wanted = episodes.by_id(self._store.graph, ids), set(terms(about))
+        if wanted:
+            found.sort(key=lambda episode: -len(wanted.intersection(terms(episode.own_words[:2000]))))
+        for episode in found:
+            if covers(self._store, self._scope, episode.project_id) and len(chosen) < limit:
+                words = episode.text if episode.via == "answer" else prose(episode.own_words) or episode.own_words
+                if text := clip(_part(words, habit, wanted) if len(words) > length else words, length):
+                    chosen.setdefault(text.lower(), (episode, text))
+        earlier = [episode.previous for episode, _ in chosen.values() if context and episode.previous]
+        replies = {one.id: one.text for one in episodes.by_id(self._store.graph, earlier) if one.role == "assistant"}
+        return [
+            Quote(
+                id=episode.id,
+                text=text,
+                day=self.day(episode.at),
+                project=episode.project,
+                context=_ending(replies.get(episode.previous or "", "")) or None,
+            )
+            for episode, text in chosen.values()
+        ]
+
+
+def _part(words: str, habit: str, wanted: set[str]) -> str:
+    parts = sentences(words)
+    scores = [habit in habits.asked(part.lower()) if habit else len(wanted.intersection(terms(part))) for part in parts]
+    best = scores.index(max(scores)) if scores else 0
+    return f"… {' '.join(parts[best:])}" if best else words
+
+
+def _ending(reply: str) -> str:
+    flat = " ".join(_MARKUP.sub("", reply[-4 * CONTEXT_LENGTH :]).split())
+    if len(flat) <= CONTEXT_LENGTH:
+        return flat
+    tail = flat[-CONTEXT_LENGTH:]
+    return "… " + (tail.partition(" ")[2] if " " in tail[:30] else tail)

@@ -1,0 +1,105 @@
+"""The report as files. In Markdown as in HTML, every value is escaped on its way into a template."""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from soulgraph.profile import authority, files, wording
+from soulgraph.profile.model import Claim, Report
+from soulgraph.profile.panels import panels
+from soulgraph.profile.report import ENOUGH_PROMPTS, ENOUGH_SESSIONS
+from soulgraph.profile.twin import Spec
+
+MOST_RULES = 15  # in one rule file: they are loaded into every session
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_CODE = re.compile(r"((?<!`)`[^`]+`(?!`))")
+# Besides markup: Claude Code would load the file named after an @ into every session.
+_MARKUP = re.compile(r"[\\`*\[\]<>@~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#+=-]|(?<=^\d)[.)]")
+
+
+def markdown(value: object) -> str:
+    """Text on one line that stays text, but for its code spans."""
+    if isinstance(value, Markup):
+        return value
+    text = f"{value:,}" if isinstance(value, int) else _CONTROL.sub(" ", str(value)).strip()
+    parts = _CODE.split(text)
+    return "".join(part if n % 2 else _MARKUP.sub(r"\\\g<0>", part) for n, part in enumerate(parts))
+
+
+def _cell(value: object) -> Markup:
+    return Markup(markdown(value).replace("|", "\\|"))
+
+
+def _html(value: object) -> Markup:
+    """Text with its code spans set as code."""
+    parts = _CODE.split(f"{value:,}" if isinstance(value, int) else _CONTROL.sub(" ", str(value)))
+    return Markup().join(Markup("<code>%s</code>") % p[1:-1] if n % 2 else escape(p) for n, p in enumerate(parts))
+
+
+def _block(lines: Iterable[str]) -> Markup:
+    """An indented code block, which nothing in its lines can close."""
+    return Markup("\n".join(f"    {_CONTROL.sub(' ', line)}".rstrip() for line in lines))
+
+
+def _by_project(claims: Iterable[Claim]) -> list[tuple[str | None, list[Claim]]]:
+    ordered = sorted(claims, key=lambda claim: claim.project or "")
+    return [(project, list(group)) for project, group in groupby(ordered, key=lambda claim: claim.project)]
+
+
+@functools.cache
+def _templates(is_html: bool) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=is_html,
+        finalize=None if is_html else markdown,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"cell": _cell, "text": _html, "block": _block, "by_project": _by_project}
+    environment.globals |= {"words": wording, "authority": authority, "seal": files.BLANK_SEAL}
+    environment.globals |= {"enough_sessions": ENOUGH_SESSIONS, "enough_prompts": ENOUGH_PROMPTS}
+    return environment
+
+
+def _render(name: str, **values: object) -> str:
+    text = _templates(name.endswith(".html")).get_template(f"{name}.jinja").render(**values)
+    return re.sub(r"\n{3,}", "\n\n", text)
+
+
+def _summary(report: Report) -> Iterator[str]:
+    """The few findings to read first."""
+    yield from [f"You a{claim.why[1:]}" for claim in report.claims if claim.basis == "habit"][:3]
+    for gotcha in report.gotchas[:1]:
+        yield f"Your most common complaint: {gotcha.title.lower()} ({gotcha.detail.partition('.')[0]})."
+    yield from (f"{claim.text} {claim.why}" for claim in report.trust[:1])
+
+
+def twin(spec: Spec) -> str:
+    return _render("twin.md", spec=spec)
+
+
+def spec_file(spec: Spec) -> str:
+    return spec.model_copy(update={"seal": files.BLANK_SEAL}).model_dump_json(indent=2) + "\n"
+
+
+def documents(report: Report, folder: Path) -> dict[str, str]:
+    """Every file but the twin and its spec, by name."""
+    voices = {wording.STANCES[stance]: quotes for stance, quotes in report.examples.items() if quotes}
+    voices |= {"On pull requests": report.reviews.examples} if report.reviews and report.reviews.examples else {}
+    values = {"report": report, "metrics": report.metrics, "panels": panels(report), "voices": voices}
+    values["summary"] = [] if report.too_little else list(_summary(report))
+    found = {name: _render(name, **values) for name in ("PROFILE.md", "PROFILE.html", "gotchas.md", "numbers.md")}
+    for section, name in zip(files.SECTIONS, files.RULES, strict=True):
+        claims = [claim for claim in report.claims if claim.section == section]
+        found[name] = _render(
+            "rule.md", section=section, claims=claims[:MOST_RULES], more=claims[MOST_RULES:], **values
+        )
+    place = "path/to/this/folder" if report.anonymous else str(folder).replace(" ", "\\ ")
+    return found | {"CLAUDE-md-patch.md": _render("patch.md", imports=[f"@{place}/{name}" for name in files.RULES])}

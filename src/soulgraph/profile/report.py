@@ -1,0 +1,122 @@
+"""Puts the report together, beside the graph."""
+
+import re
+from collections.abc import Iterator
+from datetime import timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.graph import items
+from soulgraph.profile import claims, deep, wording
+from soulgraph.profile.authority import grants_too_much
+from soulgraph.profile.history import PUSHBACK, Prompt, covers, load
+from soulgraph.profile.metrics import measure, recovery
+from soulgraph.profile.model import Gotcha, Metrics, Report
+from soulgraph.profile.quotes import Quoter, clip
+from soulgraph.profile.wording import count, figure, of
+from soulgraph.reflection.principles import verdicts
+from soulgraph.reflection.principles.model import Principle
+from soulgraph.store.store import Store
+
+# With less, one afternoon's mood would pass for a character.
+ENOUGH_SESSIONS, ENOUGH_PROMPTS = 5, 30
+MOST_PRINCIPLES, MOST_REPEATS = 100, 10
+
+
+def time_zone(name: str) -> tzinfo:
+    """From a name such as Europe/Oslo, or an offset such as +0900."""
+    try:
+        if offset := re.fullmatch(r"([+-])(\d\d)(\d\d)", name):
+            return timezone(timedelta(minutes=int(offset[1] + "1") * (60 * int(offset[2]) + int(offset[3]))))
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise SoulgraphError(f"{name[:40]!r} is not a time zone. Set TZ to a name such as Europe/Oslo.") from None
+
+
+def report(store: Store, scope: str | None, zone_name: str) -> Report:
+    def name_of(project_id: str | None) -> str:
+        return store.graph.project_names.get(project_id or "", "(no project)")
+
+    zone = time_zone(zone_name)
+    history, quoter = load(store, scope), Quoter(store, scope, zone)
+    metrics = measure(history, zone, name_of)
+    too_little = metrics.sessions < ENOUGH_SESSIONS or metrics.prompts < ENOUGH_PROMPTS
+    notes: list[str] = []
+    live = _principles(store, scope, notes)
+    principles = [claims.of_principle(principle, quoter, name_of) for principle in live]
+    found = [claim for claim in principles if not grants_too_much(claim.text)]
+    if withheld := [str(claim.id) for claim in principles if claim not in found]:
+        notes.append(f"Principles that would allow something destructive are left out: {', '.join(withheld)}.")
+    if unconfirmed := sum(claim.basis == "unconfirmed" for claim in found):
+        notes.append(f"Not confirmed yet: {count(unconfirmed, 'learned rule')}. `soulgraph review` goes through them.")
+    if not scope and (isolated := sum(project.isolated for project in store.projects.all())):
+        notes.append(f"Left out: {count(isolated, 'isolated project')}. `--project` makes a profile of one.")
+    if not too_little:
+        found += [*claims.of_habits(history, quoter, name_of), *deep.claims(store, scope, history, quoter)]
+    surest_first = sorted(history.prompts[::-1], key=lambda prompt: -prompt.confidence)
+    return Report(
+        day=quoter.day(store.now()),
+        zone=zone_name,
+        project=scope and name_of(scope),
+        too_little=too_little,
+        metrics=metrics,
+        claims=found,
+        decides=[] if too_little else list(claims.delegated(history, metrics, quoter, principles)),
+        trust=[] if too_little else list(claims.trust(history, metrics, quoter)),
+        gotchas=list(_gotchas(surest_first, metrics, quoter)),
+        repeats=list(_repeats(store, scope, quoter)),
+        examples={
+            stance: quoter.prompts(prompt for prompt in surest_first if prompt.stance == stance)
+            for stance in ("opening", "approval", *PUSHBACK)
+        },
+        notes=notes,
+    )
+
+
+def _principles(store: Store, scope: str | None, notes: list[str]) -> list[Principle]:
+    live = [
+        principle
+        for principle in verdicts.listed(store, project_id=scope)
+        if principle.is_live and (principle.project_id is None or covers(store, scope, principle.project_id))
+        # The agent already reads the person's own files, and a starter pack says nothing about them.
+        if principle.origin not in ("file", "starter") or principle.sources
+    ]
+    if len(live) > MOST_PRINCIPLES:
+        notes.append(f"These are the strongest {of(MOST_PRINCIPLES, len(live))} principles. The twin can look up all.")
+    return live[:MOST_PRINCIPLES]
+
+
+def _gotchas(prompts: list[Prompt], metrics: Metrics, quoter: Quoter) -> Iterator[Gotcha]:
+    corrections = [prompt for prompt in prompts if prompt.category]
+    for category, number in metrics.categories.items():
+        if number >= claims.SESSIONS and category != "other":
+            found = [prompt for prompt in corrections if prompt.category == category]
+            cost = recovery(found)
+            detail = f"{of(number, len(corrections))} corrections."
+            if cost.settled >= claims.SESSIONS:
+                detail += (
+                    f" {cost.settled:,} were followed by an approval, a median of {figure(cost.median)} prompts on."
+                )
+            title = wording.CATEGORIES.get(category, category)
+            yield Gotcha(title=title, detail=detail, evidence=quoter.prompts(found, context=True))
+
+
+def _repeats(store: Store, scope: str | None, quoter: Quoter) -> Iterator[Gotcha]:
+    """Patterns that were corrections more than once, and that the person has not disowned."""
+    ended = {one.id for one in verdicts.listed(store) if one.status in ("rejected", "deprecated")}
+    patterns = [
+        pattern
+        for pattern in items.select(store.graph, "pattern")
+        if pattern.data["corrections"] > 1 and len(pattern.data["occasions"]) >= claims.SESSIONS
+        if pattern.data["group"] not in ended
+        if (
+            scope in pattern.data["projects"]
+            if scope
+            else all(covers(store, None, p) for p in pattern.data["projects"])
+        )
+    ]
+    for pattern in sorted(patterns, key=lambda pattern: (-pattern.data["corrections"], pattern.id))[:MOST_REPEATS]:
+        occasions = pattern.data["occasions"]
+        detail = f"Said in {count(len(occasions), 'session')}, last on {quoter.day(max(at for _, at in occasions))}."
+        evidence = quoter.cite(pattern.sources[:-13:-1], about=pattern.text)
+        yield Gotcha(title=clip(pattern.text), detail=detail, evidence=evidence)

@@ -1,0 +1,45 @@
+"""The style of the person's pull request comments."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime, tzinfo
+
+from pydantic import BaseModel
+
+from soulgraph.ingest.redact import redact
+from soulgraph.profile.history import ranked
+from soulgraph.profile.metrics import median
+from soulgraph.profile.model import Quote, Reviews
+from soulgraph.profile.quotes import READABLE_WORDS, SHOWN, clip
+from soulgraph.reflection.signals.cues import phrases
+from soulgraph.reflection.signals.prose import length, prose
+
+_TRAITS = {
+    "asks a question": phrases("", r"[?？](?:\s|$)"),
+    "shows code": phrases("", "```"),
+    "softens": phrases(r"maybe|perhaps|i think|i wonder|could we|might|wdyt|consider"),
+    "insists": phrases(r"must|needs? to|has to|blocking|do not|don't"),
+    "marks a nit": phrases(r"nit|nitpick|minor|optional"),
+    "praises or thanks": phrases(r"thanks|thank you|nice|great|lgtm|looks good|love"),
+    "mentions tests": phrases(r"tests?|coverage"),
+}
+
+
+class Comment(BaseModel):
+    text: str
+    url: str
+    time: datetime
+
+
+def style(comments: Sequence[Comment], zone: tzinfo) -> Reviews:
+    newest = sorted(comments, key=lambda comment: comment.time, reverse=True)
+    texts = [redact(comment.text[:20_000]) for comment in newest]
+    own = [prose(text) for text in texts]
+    traits = Counter(name for text in texts for name, pattern in _TRAITS.items() if pattern.search(text.lower()))
+    examples = [
+        Quote(id=comment.url, text=clip(words), day=comment.time.astimezone(zone).date().isoformat())
+        for comment, words in zip(newest, own, strict=True)
+        if length(words) in READABLE_WORDS
+    ]
+    words = median([length(words) for words in own])
+    return Reviews(comments=len(comments), median_words=words, traits=ranked(traits), examples=examples[:SHOWN])
