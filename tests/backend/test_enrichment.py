@@ -8,6 +8,7 @@ from support.history import DAY, START, session, write_messages
 
 from soulgraph.backend.graphiti import open_graphiti
 from soulgraph.config.times import iso
+from soulgraph.reflection.signals import feedback
 
 
 def extracted(prompt):
@@ -104,3 +105,44 @@ def test_the_model_rewords_or_dismisses_inferred_decisions(app, model):
     assert (kept["id"], kept["status"], kept["evidence"]) == (before[0]["id"], "inferred", ["a/0"])
     app.ask("judge_decision", id=before[1]["id"], verdict="reopen")
     assert len(app.ask("decisions")) == 2
+
+
+def test_forgetting_an_episode_takes_the_facts_and_entities_that_rest_on_it(app):
+    say(app, "a", "we'll use mysql for the ledger")
+    say(app, "b", "we'll use quuxbase for the ledger", day=1)
+    assert facts(app)[0][2] is not None
+    app.ask("forget", id=app.ask("episodes")[3]["id"], confirm=True)
+    everything = app.store.graph.query("MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN properties(n), properties(e)")
+    assert "quuxbase" not in str(everything).lower()
+    assert facts(app) == [("shop", "mysql", None, ["a/0"])]
+
+
+def test_an_episode_forgotten_while_the_model_reads_it_leaves_nothing(app, model):
+    def forgetting(prompt):
+        app.ask("forget", id=app.ask("episodes")[0]["id"], confirm=True)
+        return extracted(prompt)
+
+    model.answers["CombinedExtraction"] = forgetting
+    say(app, "a", "we'll use quuxbase for the ledger")
+    assert "CombinedExtraction" in model.asked
+    everything = app.store.graph.query("MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN properties(n), properties(e)")
+    assert "quuxbase" not in str(everything).lower()
+
+
+def test_the_model_settles_doubtful_corrections_and_words_principles(app, model):
+    def each(prompt, **answer):
+        return [{"number": case["number"]} | answer for case in json.loads(prompt[prompt.index("[") :])]
+
+    model.answers["CorrectionVerdicts"] = lambda p: {"verdicts": each(p, is_correction=True, category="process")}
+    model.answers["Wordings"] = lambda p: {"wordings": each(p, text="Run the linter before every commit.")}
+    replies = ["did you run the tests?", "but it still fails", "why did you change that?", "hm, that looks off"]
+    for day, reply in enumerate(replies):
+        app.store.add(session(f"s{day}", "fix the parser", "Done. All tests pass.", reply, day=day))
+    app.store.add(session("rule", "from now on, always run the linter before you commit", day=9))
+    app.ask("reflect")
+    doubtful = {episode.source_id for episode in feedback.doubtful(app.store, 100)}
+    assert doubtful
+    app.ask("model_run")
+    app.ask("reflect")
+    assert doubtful <= {one["source_id"] for one in app.ask("corrections") if one["category"] == "process"}
+    assert "Run the linter before every commit." in [one["text"] for one in app.ask("principles")]

@@ -97,6 +97,15 @@ def mentions(graph: Graph, entity_id: str) -> list[dict[str, Any]]:
     )
 
 
+def naming(graph: Graph, name: str) -> list[dict[str, Any]]:
+    """Like `mentions`, for a name that was not extracted. It reads every episode."""
+    return graph.query(
+        """MATCH (e:Episodic) WHERE toLower(e.content) CONTAINS $name
+        RETURN e.seq AS seq, e.at AS at, e.project_id AS project_id ORDER BY at, seq""",
+        name=storable(name).lower(),
+    )
+
+
 def facts(graph: Graph, entity_id: str) -> list[dict[str, Any]]:
     """What a model extracted about an entity: id, text, valid_at, invalid_at and the ids of its episodes."""
     return graph.query(
@@ -112,6 +121,12 @@ def forget(graph: Graph, episode_ids: Iterable[str]) -> None:
     for ids in batched(episode_ids, 4 * BATCH):
         mentioned = "UNWIND $ids AS id MATCH (e:Item {uuid: id}) WITH e MATCH (e)-[m:MENTIONS]->(n)"
         graph.query(f"{mentioned} SET n.summary = '' DELETE m", ids=ids)
+        graph.query(  # a fact that one of them had closed holds again, for as long as its closer did
+            """MATCH ()-[e:RELATES_TO]->() WHERE e.stated_in IS NOT NULL AND any(id IN e.episodes WHERE id IN $ids)
+            WITH e MATCH ()-[old:RELATES_TO]->() WHERE old.stated_in = e.stated_in AND old.invalid_at = e.valid_at
+            SET old.invalid_at = e.invalid_at, old.expired_at = e.expired_at""",
+            ids=ids,
+        )
         graph.query(
             """MATCH (a)-[e:RELATES_TO]->(b) WHERE any(id IN e.episodes WHERE id IN $ids)
             SET a.summary = '', b.summary = '' DELETE e""",

@@ -22,7 +22,7 @@ _NO_ANSWER = re.compile(
 _HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)
 _NUMBER = re.compile(r"^\d+[.)] ")
 _STATUS = re.compile(r"(?im)^\W*status\W*(\w+)")
-_CHOSEN = re.compile(r"(?i)chosen option:\s*[\"“]?(.+?)[\"”]?(?:,? because (.+))?\.?$")
+_CHOSEN = re.compile(r"(?i)chosen option:\s*[\"“]?(.+?)[\"”]?(?:,? because (.+?))?\.?$")
 _FIELDS = {"subject": "Subject", "choice": "Choice", "alternative": "Instead of", "reason": "Because"}
 
 

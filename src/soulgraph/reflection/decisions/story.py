@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +14,8 @@ from soulgraph.reflection.decisions import listing
 from soulgraph.reflection.entities import catalogue
 from soulgraph.reflection.entities.extract import Entity, entities, named
 from soulgraph.store.store import Store
+
+type Shown = Callable[[float, str | None], bool]  # whether to show what was said then, in that project
 
 
 def _is_about(decision: dict[str, Any], entity: Entity) -> bool:
@@ -28,60 +30,58 @@ def _seconds(value: Any) -> float | None:
     return None if value is None else datetime.fromisoformat(str(value)).timestamp()
 
 
+def _facts(store: Store, entity_id: str, is_shown: Shown, as_of: float | None) -> Iterator[dict[str, Any]]:
+    for fact in entity_nodes.facts(store.graph, entity_id):
+        if cited := [one for one in items.by_id(store.graph, fact["episodes"]) if is_shown(one.at, one.project_id)]:
+            start, end = _seconds(fact["valid_at"]) or cited[0].at, _seconds(fact["invalid_at"])
+            yield cited[0].to_json() | {
+                "event": "fact",
+                "id": fact["id"],
+                "kind": "fact",
+                "text": fact["text"],
+                "time": iso(start),
+                "invalid_at": iso(end) if end and (as_of is None or end <= as_of) else None,
+                "role": None,
+                "source_id": None,
+                "evidence": [one.source_id for one in cited],
+            }
+
+
 def tell(
     store: Store, name: str, project_id: str | None, as_of: float | None, hidden: Collection[str] = ()
 ) -> dict[str, Any]:
     """Events, oldest first. Of the mentions, each project's first and latest are shown."""
-    entity = named(name)
-    similar = entity_nodes.like(store.graph, name.strip(), 6)
-    nodes = {
-        *entity_nodes.by_id(store.graph, [entity.id]),
-        *(n for n in similar if Entity(n.name, "").key == entity.key),
-    }
-    events: list[dict[str, Any]] = []
-    decisions = listing.listed(store, project_id=project_id, as_of=as_of, history=True, hidden=hidden)
-    about = {decision["id"] for decision in decisions if _is_about(decision, entity)}
-    for decision in decisions:
-        if decision["id"] in about or any(old["id"] in about for old in decision["replaces"]):
-            events.append(decision | {"event": "decided"})
 
     def is_shown(at: float, project: str | None) -> bool:
         return project_id in (None, project) and project not in hidden and (as_of is None or at <= as_of)
 
-    by_project = defaultdict(list)
-    for node in nodes:
-        for row in entity_nodes.mentions(store.graph, node.id):
-            if is_shown(row["at"], row["project_id"]):
-                by_project[row["project_id"]].append((row["at"], row["seq"]))
-        for fact in entity_nodes.facts(store.graph, node.id):
-            if cited := [one for one in items.by_id(store.graph, fact["episodes"]) if is_shown(one.at, one.project_id)]:
-                start, end = _seconds(fact["valid_at"]) or cited[0].at, _seconds(fact["invalid_at"])
-                ended = iso(end) if end and (as_of is None or end <= as_of) else None
-                shown = {
-                    "id": fact["id"],
-                    "kind": "fact",
-                    "text": fact["text"],
-                    "time": iso(start),
-                    "invalid_at": ended,
-                }
-                shown |= {"role": None, "source_id": None, "evidence": [one.source_id for one in cited]}
-                events.append(cited[0].to_json() | shown | {"event": "fact"})
-    cited_ids = {source for event in events for source in event["evidence"]}
+    entity = named(name)
+    # Graphiti's own tools make entities under ids of their own.
+    ids = {entity.id, *(one.id for one in entity_nodes.like(store.graph, name, 6) if named(one.name).key == entity.key)}
+    decisions = listing.listed(store, project_id=project_id, as_of=as_of, history=True, hidden=hidden)
+    about = {decision["id"] for decision in decisions if _is_about(decision, entity)}
+    events = [
+        one | {"event": "decided"} for one in decisions if about & {one["id"], *(old["id"] for old in one["replaces"])}
+    ]
+    events += [fact for key in ids for fact in _facts(store, key, is_shown, as_of)]
+    rows = [row for key in ids for row in entity_nodes.mentions(store.graph, key)]
+    if not rows and entity.type != "Package":  # a tool's name that was not extracted is an ordinary word
+        rows = entity_nodes.naming(store.graph, name)
+    by_project = defaultdict(set)
+    for row in rows:
+        if is_shown(row["at"], row["project_id"]):
+            by_project[row["project_id"]].add((row["at"], row["seq"]))
+    cited = {source for event in events for source in event["evidence"]}
     for mentions in by_project.values():
         ends = {max(mentions)[1]: "last mentioned", min(mentions)[1]: "first mentioned"}
         found = items.by_seq(store.graph, ends)
-        events += [one.to_json() | {"event": ends[one.seq]} for one in found if one.source_id not in cited_ids]
-    if not events and not nodes:
-        advice = (
-            f"Did you mean {', '.join(n.name for n in similar)}?"
-            if similar and not hidden
-            else "Try `soulgraph search`."
-        )
-        raise NotFound(f"Nothing is known of an entity called {name[:80]!r}. {advice}")
+        events += [one.to_json() | {"event": ends[one.seq]} for one in found if one.source_id not in cited]
+    if not events:
+        raise NotFound(f"Nothing is known of {name[:80]!r} there. `soulgraph search` also finds what is only like it.")
     counts = {store.graph.project_names.get(key or "", ""): len(found) for key, found in by_project.items()}
     return {
         "entity": entity.name,
         "type": entity.type,
         "mentions": counts,
-        "events": sorted(events, key=lambda e: e["time"]),
+        "events": sorted(events, key=lambda event: event["time"]),
     }

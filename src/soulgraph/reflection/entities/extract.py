@@ -15,7 +15,7 @@ _SUFFIXES = (
     "py|pyi|ts|tsx|js|jsx|mjs|cjs|vue|svelte|go|rs|java|kt|swift|rb|php|cs|cpp|cc|c|h|hpp|ex|exs|scala|dart|lua|sh|sql"
     "|html|css|scss|md|mdx|rst|json|ya?ml|toml|ini|cfg|xml|proto|tf|lock|mod|gradle|ipynb"
 )
-_SUFFIX = re.compile(rf"\.(?:{_SUFFIXES})\b(?![.(]\w)")
+_SUFFIX = re.compile(rf"\.(?:{_SUFFIXES})\b(?!\.\w|\()")
 _STEM = re.compile(r"[\w-]{1,60}(?:\.[\w-]{1,20}){0,2}\Z", re.ASCII)
 _ERROR = re.compile(
     r"\b(?:[A-Z][A-Za-z]{2,40}(?:Error|Exception)|E(?:CONN|NO|ACC|ADDR|PERM|PIPE|TIME|EXIST|MFILE)[A-Z]*|TS\d{4})\b"
