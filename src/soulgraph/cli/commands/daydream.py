@@ -1,0 +1,39 @@
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from soulgraph.cli.common import call, json_option, local_day, plain, show
+
+
+def _render(seeds: list[dict[str, Any]]) -> Iterator[str]:
+    for seed in seeds:
+        yield click.style(f"{local_day(seed['time'])}  {seed['status']}  {seed['id']}", dim=True)
+        yield plain(seed["text"])
+        yield click.style(
+            plain(" → ".join(f"{step['kind']} ({step['label']})" for step in seed["path"])) + "\n", dim=True
+        )
+    if problem := next((seed.get("model_error") for seed in seeds), None):
+        click.echo(f"The model will be asked again later: {problem}", err=True)
+
+
+@click.command()
+@click.option("--list", "listing", is_flag=True, help="Show the seeds that are new or kept.")
+@click.option("--keep", metavar="ID", help="Keep a seed: later daydreams start from it too.")
+@click.option("--drop", metavar="ID", help="Drop a seed. Its pair never comes up again.")
+@click.option("--local", is_flag=True, help="Do not ask the model back end.")
+@json_option
+def command(listing: bool, keep: str | None, drop: str | None, local: bool, as_json: bool) -> None:
+    """Look for distant memories that belong together, and save them as idea seeds.
+
+    The daemon does this by itself each afternoon. It prints nothing when it finds nothing.
+    """
+    if keep or drop:
+        seeds = [
+            call("judge_seed", id=key, verdict=verdict) for verdict, key in (("keep", keep), ("drop", drop)) if key
+        ]
+    elif listing:
+        seeds = [seed for seed in call("seeds", limit=1000) if seed["status"] != "dropped"]
+    else:
+        seeds = call("daydream", local=local)
+    show(seeds, as_json, _render)

@@ -1,0 +1,191 @@
+"""Meditation, daydream, handoff and the journal, and the scheduler that runs them."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, StringConstraints
+
+from soulgraph.backend import queue
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.sections.cognition import Section
+from soulgraph.daemon import workers
+from soulgraph.daemon.events import HookEvent, Reply
+from soulgraph.daemon.registry import hook, on_forget, op, service, status_part, step
+from soulgraph.graph import items, periods
+from soulgraph.graph.model import Item
+from soulgraph.ingest.redact import redact
+from soulgraph.reflection import budget, days, schedule, writer
+from soulgraph.reflection.daydream import seeds as lab
+from soulgraph.reflection.frameworks import tiers
+from soulgraph.reflection.meditation import record
+from soulgraph.reflection.recap import handoff as notes
+from soulgraph.reflection.recap import journal as diary
+from soulgraph.reflection.recap.resuming import asks_to_resume
+from soulgraph.reflection.soul.files import SoulFiles
+from soulgraph.store.store import Store
+
+type Limit = Annotated[int, Field(ge=1, le=1000)]
+
+# Timers stand still while a machine sleeps, so the scheduler looks at the clock this often.
+TICK_SECONDS = 60
+REGENERATE_SECONDS = 600
+RETRY_SECONDS = 900
+
+log = logging.getLogger(__name__)
+
+for kind in schedule.JOBS:
+    queue.handler(kind)(lambda store, _, payload, job=schedule.JOBS[kind]: job(store, payload))
+
+
+def soul_files(store: Store) -> SoulFiles:
+    return SoulFiles(store, redact)
+
+
+def hidden_projects(store: Store, project_id: str | None, for_agent: bool) -> set[str]:
+    return {one.id for one in store.projects.all() if for_agent and one.isolated and one.id != project_id}
+
+
+class Scheduler:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._followed = self._regenerated = -1  # the graph's last_seq at the time
+        self._regenerated_at = float("-inf")
+        self.problems: list[str] = []
+
+    def tick(self) -> None:
+        """While nothing is due and nothing has changed, this asks nothing of the database."""
+        store, files = self._store, self._store.part(soul_files)
+        if is_due := schedule.has_daily_work(store):
+            workers.reflect(store)
+            schedule.run_daily(store)
+        tend(store)
+        if self._followed != store.graph.last_seq:
+            schedule.follow_changes(store)
+            self._followed = store.graph.last_seq
+        is_stale = (
+            self._regenerated != store.graph.last_seq and abs(store.now() - self._regenerated_at) > REGENERATE_SECONDS
+        )
+        if is_due or is_stale:
+            self.problems = files.sync_all()
+            self._regenerated, self._regenerated_at = store.graph.last_seq, store.now()
+
+
+@step(order=60)
+def tend(store: Store) -> None:
+    schedule.keep_isolation(store)
+    record.restore(store)
+    for session in notes.write_pending(store):
+        schedule.later(store, "handoff", session)
+    store.part(soul_files).sync_all(only_edited=True)
+
+
+@service
+def keep_schedule(store: Store, stopping: threading.Event) -> None:
+    """The first tick comes after a wait too, so that catching up never competes with the first prompt."""
+    wait = TICK_SECONDS
+    while not stopping.wait(wait):
+        time.tzset()  # the machine may have moved to another zone
+        scheduler, wait = store.part(Scheduler), TICK_SECONDS
+        try:
+            scheduler.tick()
+        except Exception as error:
+            if store.closed:
+                return
+            log.exception("Scheduled work failed")
+            known = isinstance(error, SoulgraphError)
+            scheduler.problems = [str(error) if known else f"{type(error).__name__}; see {store.home.log}"]
+            wait = RETRY_SECONDS
+
+
+@on_forget
+def forget_cognition(store: Store, forgotten: Sequence[Item]) -> None:
+    quoting = items.by_id(store.graph, periods.drawing_on(store.graph, (item.id for item in forgotten)))
+    record.withdraw(store, [*forgotten, *quoting])
+    tiers.rewind(store)
+    store.part(soul_files).forget([*forgotten, *quoting])
+    store.remove(item.id for item in quoting)  # a decision or a principle may be forgotten without its episodes
+
+
+@status_part
+def cognition_status(store: Store) -> dict[str, Any]:
+    more = {"reflects_every": tiers.thresholds(store), "refused_model_texts": store.state.get(writer.REFUSALS, 0)}
+    return {"cognition": schedule.status(store) | more | {"problems": store.part(Scheduler).problems}}
+
+
+@hook("SessionEnd")
+def note_the_end(store: Store, event: HookEvent) -> None:
+    if event.session and store.settings.section(Section).handoff:
+        notes.ended(store, event.session)
+
+
+@hook("UserPromptSubmit", order=20)
+def hand_over(store: Store, event: HookEvent) -> Reply | None:
+    if not (
+        store.settings.section(Section).handoff and event.place and asks_to_resume(store, event.prompt, event.session)
+    ):
+        return None
+    project = store.projects.find(event.place)
+    note = notes.latest(store, project.id, event.branch, besides=event.session) if project else None
+    return Reply(context=budget.block("handoff", notes.describe(note, event.branch))) if note else None
+
+
+@op
+def meditate(store: Store, *, day: str | None = None, local: bool = False) -> dict[str, Any] | None:
+    candidates = days.meant(day, store.now())
+    workers.reflect(store)
+    for date in candidates:
+        if found := record.meditate(store, date):
+            problem = None if local else schedule.at_once(store, "meditate", date.isoformat())[1]
+            return record.to_json(items.one(store.graph, found[0].id)) | {"model_error": problem}
+    return None
+
+
+@op
+def meditations(store: Store, *, limit: Limit = 30, for_agent: bool = False) -> list[dict[str, Any]]:
+    hidden = hidden_projects(store, None, for_agent)
+    return [record.to_json(insight) for insight in record.listed(store, limit) if insight.project_id not in hidden]
+
+
+@op
+def daydream(store: Store, *, local: bool = False) -> list[dict[str, Any]]:
+    workers.reflect(store)
+    ids = [seed.id for seed in lab.find(store)]
+    problem = schedule.at_once(store, "daydream", ids)[1] if ids and not local else None
+    return [
+        lab.to_json(seed) | {"model_error": problem} for seed in items.by_id(store.graph, ids) if seed.until is None
+    ]
+
+
+@op
+def seeds(store: Store, *, status: lab.Status | None = None, limit: Limit = 50) -> list[dict[str, Any]]:
+    return [lab.to_json(seed) for seed in lab.listed(store, status)[:limit]]
+
+
+@op
+def judge_seed(store: Store, *, id: str, verdict: Literal["keep", "drop"]) -> dict[str, Any]:
+    return lab.to_json(lab.judge(store, id, verdict))
+
+
+@op
+def handoff(store: Store, *, project: str, branch: str | None = None) -> dict[str, Any] | None:
+    note = notes.latest(store, store.projects.named(project).id, branch)
+    return notes.to_json(note) if note else None
+
+
+@op
+def journal(
+    store: Store,
+    *,
+    day: str | None = None,
+    days: Annotated[int, Field(ge=1, le=366)] = 7,
+    project: str | None = None,
+    query: Annotated[str, StringConstraints(max_length=2000)] | None = None,
+    for_agent: bool = False,
+) -> list[dict[str, Any]]:
+    """The `days` that end with `day`, or with today."""
+    project_id = store.projects.id_of(project)
+    hidden = hidden_projects(store, project_id, for_agent)
+    return list(diary.entries(store, day or "today", days, project_id=project_id, query=query or "", hidden=hidden))

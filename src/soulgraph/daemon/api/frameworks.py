@@ -1,0 +1,89 @@
+"""Frameworks, tensions and the tiers of reflection."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.daemon import workers
+from soulgraph.daemon.registry import op
+from soulgraph.ingest.redact import redact
+from soulgraph.reflection import schedule
+from soulgraph.reflection.frameworks import ledger, review, tiers
+from soulgraph.reflection.frameworks import tensions as conflicts
+from soulgraph.reflection.frameworks.practices import PRACTICES
+from soulgraph.store.store import Store
+
+type Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=5000)]
+
+# What a reported signal says of the way of working that its evidence describes.
+HELPED = {"success": True, "gratitude": True, "correction": False, "confusion": False, "disengagement": False}
+
+
+class Report(BaseModel):
+    type: Words
+    evidence: Words
+    confidence: float | None = Field(None, ge=0, le=1)
+
+
+@op
+def frameworks(store: Store, *, name: Words | None = None) -> list[dict[str, Any]]:
+    return [ledger.to_json(one) for one in ([ledger.named(store, name)] if name else ledger.listed(store))]
+
+
+@op
+def add_framework(store: Store, *, text: Words, project: str | None = None) -> dict[str, Any]:
+    proposed = ledger.propose(store, redact(text), project_id=store.projects.id_of(project))
+    if not proposed:
+        raise SoulgraphError(
+            "That framework has been proposed before. `soulgraph soul frameworks` shows how it stands."
+        )
+    return ledger.to_json(proposed)
+
+
+@op
+def add_starters(store: Store) -> list[dict[str, Any]]:
+    """Those that were not there yet."""
+    starters = {key: practice.text for key, practice in PRACTICES.items() if practice.is_starter}
+    added = (ledger.propose(store, text, origin="starter", practice=key) for key, text in starters.items())
+    return [ledger.to_json(one) for one in added if one]
+
+
+@op
+def merge_frameworks(store: Store, *, name: Words, into: Words) -> dict[str, Any]:
+    return {"changes": [ledger.merge(store, ledger.named(store, name), ledger.named(store, into))]}
+
+
+@op
+def tensions(store: Store) -> list[dict[str, Any]]:
+    return [tension.to_json() for tension in conflicts.find(store)]
+
+
+@op
+def settle_tension(store: Store, *, id: str, keep: str) -> dict[str, Any]:
+    return conflicts.settle(store, id, keep)
+
+
+@op
+def reflect_tier(store: Store, *, tier: tiers.Tier) -> dict[str, Any]:
+    workers.reflect(store)
+    changes = tiers.run(store, tier)
+    more, problem = schedule.at_once(store, "frameworks", tier)
+    return {"tier": tier, "changes": changes + (more or []), "model_error": problem}
+
+
+@op
+def self_evaluate(
+    store: Store, *, summary: Words, framework: Words | None = None, helped: bool | None = None
+) -> dict[str, Any]:
+    return {"changes": review.self_evaluate(store, redact(summary), framework, helped)}
+
+
+@op
+def self_report(store: Store, *, signals: Annotated[list[Report], Field(max_length=50)]) -> dict[str, Any]:
+    """Signals as the agent saw them. They are kept as its own words, and never as the person's."""
+    changes = []
+    for signal in signals:
+        helped = HELPED.get(signal.type) if signal.confidence is None or signal.confidence >= 0.5 else None
+        changes += review.self_evaluate(store, redact(f"{signal.type}: {signal.evidence}"), None, helped)
+    return {"changes": changes}

@@ -1,0 +1,29 @@
+"""The tool by which the host agent does soulgraph's reflecting."""
+
+from typing import Annotated, Any, Literal
+
+from mcp.server import MCPServer
+from pydantic import Field
+
+from soulgraph.daemon.client import Call
+from soulgraph.mcp_server.kit import WRITES, here
+
+
+def register(server: MCPServer, call: Call) -> None:
+    @server.tool(annotations=WRITES)
+    def reflect(
+        task: Annotated[
+            Literal["meditate", "daydream", "handoff", "quick", "deep", "meta"] | None,
+            Field(description="handoff is a note for the next session. quick, deep and meta judge ways of working."),
+        ] = None,
+        text: Annotated[str | None, Field(description="What you wrote from the task's material.")] = None,
+        day: Annotated[str | None, Field(description="To meditate on: YYYY-MM-DD, today or yesterday.")] = None,
+        project: Annotated[str | None, Field(description="For a handoff. Defaults to the current project.")] = None,
+    ) -> dict[str, Any]:
+        """Bring the memory up to date. With a task, get its material and instructions; then call again with your text.
+
+        The text's citations and quotations are checked against the material before it is saved.
+        """
+        if task is None and text is None:
+            return dict(call("reflect"))
+        return dict(call("host_task", task=task, text=text, day=day, project=project, cwd=here()))

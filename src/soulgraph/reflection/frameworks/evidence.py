@@ -1,0 +1,106 @@
+"""What the person's turns say about a way of working, in words or by how they met the agent's conduct."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import pairwise
+
+from soulgraph.graph import periods
+from soulgraph.graph.model import Episode, Item
+from soulgraph.index.embedder import Vectors
+from soulgraph.reflection.frameworks.ledger import AGENT, PERSON, Evidence
+from soulgraph.reflection.frameworks.practices import PRACTICES, Practice
+from soulgraph.reflection.principles.meaning import opposed, overlap
+from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.recap.sitting import Turn, sittings
+from soulgraph.reflection.signals.subjects import subjects
+from soulgraph.store.store import Store
+
+PRAISE = frozenset({"success", "gratitude"})  # a bare "yes" answers a question, and says little about the work
+SAME_COSINE, SAME_WORDS = 0.55, 0.4  # both must be reached for two instructions to be about one thing
+SURE_COSINE, SURE_WORDS = 0.75, 0.75  # or either of these
+LONGEST_SESSION = 2000  # messages read
+
+
+@dataclass(frozen=True)
+class Reaction:
+    """A turn of the agent's, and the signals in what the person said next."""
+
+    turn: Turn
+    answer: Episode
+    signals: Sequence[Item]
+
+    @cached_property
+    def marks(self) -> set[str]:
+        """The types of its signals, and the category of a correction."""
+        return {mark for one in self.signals for mark in (one.data["type"], one.data.get("category")) if mark}
+
+    def faults(self, practice: Practice) -> bool:
+        return bool(self.marks.intersection(practice.prevents))
+
+
+class Meanings:
+    def __init__(self, store: Store) -> None:
+        self._embedder = store.index.embedder
+        self._vector: Callable[[str], Vectors] = cache(lambda text: self._embedder.embed([text])[0])
+
+    def cosine(self, a: str, b: str) -> float:
+        return float(self._vector(a) @ self._vector(b)) if self._embedder.available else 0
+
+    def stance(self, said: str, framework: str) -> int:
+        """1 if these words ask for the framework, -1 if they go against it, and 0 if they are about something else."""
+        words = overlap(subjects(said), subjects(framework))
+        cosine = self.cosine(said, framework) if words else 0
+        if words >= SURE_WORDS or cosine >= SURE_COSINE or (words >= SAME_WORDS and cosine >= SAME_COSINE):
+            return -1 if opposed(said, framework) else 1
+        return 0
+
+
+def reactions(store: Store, sessions: Sequence[str]) -> list[Reaction]:
+    by_episode = defaultdict(list)
+    for signal in periods.of_sessions(store.graph, "signal", sessions):
+        if signal.sources and signal.data["type"] != "verdict":
+            by_episode[signal.sources[0]].append(signal)
+    spoken = (one for session in sessions for one in periods.conversation(store.graph, session, LONGEST_SESSION))
+    return [
+        Reaction(turn, following.prompt, by_episode[following.prompt.id])
+        for sitting in sittings(store.graph, spoken)
+        for turn, following in pairwise([Turn(None), *sitting.turns])
+        if following.prompt
+    ]
+
+
+def _by_conduct(practice: Practice, reaction: Reaction) -> float:
+    """Praise for work that skipped it shows only that it was not needed this once."""
+    is_faulted, is_praised = reaction.faults(practice), reaction.marks & PRAISE and "correction" not in reaction.marks
+    followed = practice.followed(reaction.turn) if is_faulted or is_praised else None
+    if followed is None:
+        return 0
+    if is_faulted:
+        return -PERSON if followed else PERSON
+    return PERSON if followed else -AGENT
+
+
+def gather(framework: Principle, found: Sequence[Reaction], meanings: Meanings) -> Iterator[Evidence]:
+    practice = PRACTICES.get(framework.extra.get("practice") or "")
+    for reaction in found:
+        answer = reaction.answer
+        if answer.at <= framework.extra["since"] or framework.project_id not in (None, answer.project_id):
+            continue
+        demands = (one.text for one in reaction.signals if one.data["type"] == "demand")
+        in_words = next(filter(None, (meanings.stance(demand, framework.text) for demand in demands)), 0)
+        if weight := in_words * PERSON or (practice and _by_conduct(practice, reaction)):
+            yield Evidence(answer.id, answer.session or answer.id, weight)
+
+
+def suggested(found: Sequence[Reaction]) -> Iterator[tuple[str, list[str]]]:
+    """Practices whose absence drew corrections in three sessions, at twice the rate, with those corrections."""
+    for key, practice in PRACTICES.items():
+        sides = defaultdict(list)
+        for reaction in found:
+            sides[practice.followed(reaction.turn)].append(reaction)
+        skipped, followed = ([one.answer for one in sides[side] if one.faults(practice)] for side in (False, True))
+        is_repeated = len({answer.session for answer in skipped}) >= 3
+        if is_repeated and len(skipped) / len(sides[False]) >= 2 * len(followed) / max(1, len(sides[True])):
+            yield key, [answer.id for answer in skipped[-5:]]

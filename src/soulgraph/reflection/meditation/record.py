@@ -1,0 +1,128 @@
+"""Meditations as insights in the graph: one for each day, and one more for each isolated project in it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from soulgraph.graph import items, periods
+from soulgraph.graph.model import Item, make_id
+from soulgraph.reflection import briefs, days, writer
+from soulgraph.reflection.briefs import Author, Brief
+from soulgraph.reflection.meditation import digest
+from soulgraph.reflection.meditation.notes import Day
+from soulgraph.store.store import Store
+
+TYPE = "meditation"
+LOST = "meditation:lost"
+MOST_WORDS = 500
+DIGEST_WORDS = 470  # leaves room for the last line
+MATERIAL_WORDS = 1800
+SIGNATURE = "A digest of quotes and counts, made without a language model."
+INSTRUCTIONS = (
+    "Write a meditation on this day of a person's work with their coding agent, addressed to the person. Say what was "
+    "worked on, decided, reversed, corrected and left open, and what changed against earlier days. Draw the threads "
+    "together: what do the corrections have in common, and what should the agent do differently? Decisions and "
+    "corrections were found automatically, so pass over any that is clearly neither. Write 300 to 500 words of plain "
+    "prose, and fewer if the day was thin."
+)
+
+
+def read(store: Store, day: date) -> list[Day]:
+    """The day across projects, then each isolated project's day. Empty if nobody said anything."""
+    isolated = {project.id for project in store.projects.all() if project.isolated}
+    circles = defaultdict(list)
+    for episode in periods.spoken(store.graph, *days.bounds(day)):
+        circles[episode.project_id if episode.project_id in isolated else ""].append(episode)
+    return [found for _, spoken in sorted(circles.items()) if (found := Day(store, day, spoken)).sittings]
+
+
+def is_isolated(day: Day) -> bool:
+    project = day.store.projects.get(next(iter(day.projects)) or "")
+    return bool(project and project.isolated)
+
+
+def _id(day: Day) -> str:
+    return make_id(TYPE, day.date.isoformat(), *(filter(None, day.projects) if is_isolated(day) else ()))
+
+
+def _fingerprint(day: Day) -> str:
+    return make_id(*(episode.id for episode in day.spoken))
+
+
+def brief(day: Day) -> Brief:
+    return Brief(INSTRUCTIONS, digest.page(day.headline(), day.sections(), MATERIAL_WORDS), MOST_WORDS)
+
+
+def _save(day: Day, text: str, by: Author, cited: list[Item], seen: list[Item]) -> Item | None:
+    """A writer may have used what it saw without citing it, so forgetting any of that removes the insight."""
+    main = next(day.worked_on(), None)
+    insight = Item(
+        id=_id(day),
+        kind="insight",
+        group="reflection",
+        text=text,
+        at=day.spoken[-1].at,
+        project_id=next(iter(day.projects)) if len(day.projects) == 1 else None,
+        sources=briefs.sources([*cited, *seen, *(main.cites if main else ())]),
+        data={
+            "type": TYPE,
+            "day": day.date.isoformat(),
+            "by": by,
+            "citations": briefs.index(cited),
+            "projects": [key for key in day.projects if key],
+            "read": _fingerprint(day),
+            "gist": f"{day.headline()} {main.text if main else ''}".strip(),
+        },
+    )
+    return briefs.save(day.store, insight)
+
+
+def accept(day: Day, text: str) -> Item | None:
+    """Store the host agent's meditation."""
+    given = brief(day)
+    return _save(day, text, "agent", given.check(text), given.items)
+
+
+def _written(day: Day) -> Item | None:
+    """A writer's text, which stands until more is said on that day."""
+    found = items.by_id(day.store.graph, [_id(day)])
+    return next((one for one in found if one.data["by"] != "local" and one.data["read"] == _fingerprint(day)), None)
+
+
+def _digest(day: Day) -> Item | None:
+    lines = digest.page(day.headline(), day.sections(), DIGEST_WORDS)
+    cited = [item for line in lines for item in line.cites]
+    return _save(day, "\n".join([*map(str, lines), "", SIGNATURE]), "local", cited, []) if cited else None
+
+
+def meditate(store: Store, day: date) -> list[Item]:
+    with store.reflecting:
+        return [insight for found in read(store, day) if (insight := _written(found) or _digest(found))]
+
+
+def ask_model(store: Store, day: date) -> None:
+    for found in read(store, day):
+        if not _written(found) and (given := brief(found)).items and (text := writer.write(store, given, "deep")):
+            _save(found, text, "model", given.check(text), given.items)
+
+
+def withdraw(store: Store, forgotten: Sequence[Item]) -> None:
+    """Note the days whose meditations are about to be deleted, so that `restore` writes them again without it."""
+    lost = {item.data["day"] for item in forgotten if item.kind == "insight" and item.data.get("type") == TYPE}
+    store.state.set(LOST, sorted({*store.state.get(LOST, []), *lost}))
+
+
+def restore(store: Store) -> None:
+    while lost := store.state.get(LOST, []):
+        with store.reflecting:
+            meditate(store, date.fromisoformat(lost[0]))
+            store.state.set(LOST, [day for day in store.state.get(LOST) if day != lost[0]])
+
+
+def listed(store: Store, newest: int) -> list[Item]:
+    return periods.insights(store.graph, TYPE, newest)
+
+
+def to_json(insight: Item) -> dict[str, Any]:
+    return insight.to_json() | {key: insight.data[key] for key in ("day", "by", "citations")}

@@ -1,0 +1,117 @@
+"""What soulgraph writes in each soul file. Any agent may read them, so isolated projects stay out."""
+
+from collections.abc import Callable
+
+from soulgraph.config.sections.cognition import Section
+from soulgraph.graph.model import Item
+from soulgraph.reflection import days
+from soulgraph.reflection.briefs import cite
+from soulgraph.reflection.daydream import seeds
+from soulgraph.reflection.frameworks import ledger, tensions, tiers
+from soulgraph.reflection.meditation import record
+from soulgraph.reflection.principles import trends, verdicts
+from soulgraph.reflection.recap import handoff
+from soulgraph.reflection.recap.quotes import plural, quoted
+from soulgraph.reflection.soul.page import KEY
+from soulgraph.store.store import Store
+
+MOST_LINES = 60
+_WARNING = "<!-- soulgraph generates this file and overwrites any change to it. -->"
+TEMPLATES = {
+    "SOUL": "# Soul\n\n<!-- Who you are and how you like to work. What you write here starts every session. -->",
+    "SHADOW": "# Shadow\n\n<!-- The agent's blind spots. What you write here starts every session. -->",
+    "STORY": "# Story\n\n<!-- The timeline of your work together. Each meditation adds a line. -->",
+    "CORRECTIONS": (
+        "# Corrections\n\n<!-- The principles in force. A new list item becomes a rule for every project. "
+        "Editing a line rewords its principle, and deleting it rejects it. -->"
+    ),
+}
+
+
+def is_shared(store: Store, project_id: str | None) -> bool:
+    project = store.projects.get(project_id or "")
+    return not (project and project.isolated)
+
+
+def _shared[T: Item](store: Store, found: list[T]) -> list[T]:
+    return [item for item in found if is_shared(store, item.project_id)]
+
+
+def _shadow(store: Store) -> dict[str, str]:
+    hidden = {project.name for project in store.projects.all() if project.isolated}
+    return {
+        row["id"][
+            :KEY
+        ]: f"{quoted(row['text'])} had to be said in {plural(row['sessions'], 'session')} ({row['stage']})."
+        for row in trends.shadow(store)["patterns"][:MOST_LINES]
+        if row["project"] not in hidden
+    }
+
+
+def _story(store: Store) -> dict[str, str]:
+    told = reversed(_shared(store, record.listed(store, MOST_LINES)))
+    return {insight.id[:KEY]: f"{insight.data['gist']} {cite(insight)}" for insight in told}
+
+
+def _corrections(store: Store) -> dict[str, str]:
+    lines = {}
+    for one in _shared(store, verdicts.listed(store)):
+        if one.is_live and one.origin not in ledger.ORIGINS:
+            where = "/".join(filter(None, [one.project, one.directory])) or "everywhere"
+            lines[one.id[:KEY]] = f"{one.text} _({where}{'' if one.status == 'rule' else ', unconfirmed'})_"
+    return lines
+
+
+LINES: dict[str, Callable[[Store], dict[str, str]]] = {"SHADOW": _shadow, "STORY": _story, "CORRECTIONS": _corrections}
+
+
+def _document(title: str, sections: dict[str, list[str]], empty: str) -> str:
+    parts = [
+        "\n".join([f"## {heading}\n", *(f"- {line}" for line in lines)]) for heading, lines in sections.items() if lines
+    ]
+    return "\n\n".join([f"# {title}", _WARNING, *(parts or [empty])]) + "\n"
+
+
+def _tensions(store: Store) -> list[str]:
+    found = tensions.find(store) if store.settings.section(Section).tensions else []
+    return [
+        f"{quoted(one.earlier.text)} and {quoted(one.later.text)} {one.reason}"
+        for one in found
+        if is_shared(store, one.earlier.project_id) and is_shared(store, one.later.project_id)
+    ]
+
+
+def state(store: Store) -> str:
+    known = _shared(store, verdicts.listed(store))
+    counts = {status: sum(one.status == status for one in known) for status in ("rule", "mature", "candidate")}
+    notes = _shared(store, store.part(handoff.Recent).notes)
+    sections = {
+        "Latest meditation": [f"{one.data['gist']} {cite(one)}" for one in _shared(store, record.listed(store, 5))[:1]],
+        "Open threads": [f"{one.project}, {line}" for one in notes if (line := handoff.thread(one, store.now()))][:10],
+        "Principles": [
+            f"{counts['rule']} approved, {counts['mature']} in force but unconfirmed, {counts['candidate']} proposed."
+        ]
+        * any(counts.values()),
+        "Tensions to settle": _tensions(store),
+        "Seeds to keep or drop": [
+            f"{days.local_date(seed.at)}: {seed.text.partition(chr(10))[0][:200].rstrip(':')} {cite(seed)}"
+            for seed in _shared(store, seeds.listed(store, "new"))[:10]
+        ],
+    }
+    return _document("State", sections, "Nothing yet. It fills in as you work.")
+
+
+def frameworks(store: Store) -> str:
+    found = _shared(store, ledger.listed(store))
+    sections = {
+        stage.capitalize(): [
+            f"{one.text} ({ledger.summary(one)}) {cite(one)}" for one in found if ledger.stage(one) == stage
+        ]
+        for stage in ("validated", "observed", "hypothesis", "merged", "retired")
+    }
+    deep = tiers.thresholds(store)["deep"]
+    empty = f"None yet. Deep reflection looks for them every {deep} signals; `soulgraph init --starter` adds a few."
+    return _document("Frameworks", sections, empty)
+
+
+GENERATED: dict[str, Callable[[Store], str]] = {"STATE": state, "FRAMEWORKS": frameworks}

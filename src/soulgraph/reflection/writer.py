@@ -1,0 +1,31 @@
+"""Prose from the model back end. Every job has its local result first, and keeps it until the model's text passes."""
+
+from pydantic import BaseModel
+
+from soulgraph import backend
+from soulgraph.reflection.briefs import RULES, Brief, Refused
+from soulgraph.store.store import Store
+
+REFUSALS = "cognition:refused"  # how many of the model's texts failed their check
+
+
+class Text(BaseModel):
+    text: str
+
+
+def write(store: Store, brief: Brief, tier: backend.Tier) -> str | None:
+    """A text that passes the brief's check at the first or second try. It blocks, and may raise `BackendError`."""
+    model, complaint = backend.open(store), ""
+    if not model:
+        return None
+    for _ in range(2):
+        prompt = f"{brief.instructions} {RULES}{complaint}\n\n{brief.to_json()['material']}"
+        text = model.ask(prompt, Text, tier=tier).text.strip()
+        try:
+            brief.check(text)
+        except Refused as refusal:
+            store.state.set(REFUSALS, store.state.get(REFUSALS, 0) + 1)
+            complaint = f"\n\nThis is your second try. {refusal}"
+        else:
+            return text
+    return None
