@@ -90,7 +90,7 @@ HABITS = {
         "for the tests to be run",
         "Run the tests before reporting a change as done, and give the result.",
         rf"(?:re-?)?run {_FEW}tests?\b|make sure {_FEW}tests? (?:still )?pass",
-        r"\b(?:did you run|do|does|are) (?:all )?(?:the )?tests? (?:still )?(?:pass|\?)"
+        r"\b(?:did you run (?:all )?(?:the )?tests?|do (?:all )?(?:the )?tests (?:still )?pass)"
         r"|(?<!不要)(?<!不用)跑.{0,6}[测測][试試]",
     ),
     "add_tests": Habit(
@@ -116,7 +116,7 @@ HABITS = {
         "verification",
         "for a claim to be checked",
         "Check a claim against the code or a real run before stating it, and say what you did not check.",
-        r"(?:verify|double[ -]check|confirm|prove)\b",
+        r"(?:verify|double[ -]check|prove)\b|confirm (?:the|that|this|it|whether)\b",
         r"\bare (?:you|we) (?:sure|certain)|\bhow do (?:you|we) know|\bdid you (?:actually )?(?:check|verify|test)"
         r"|你[确確]定",
     ),
@@ -146,7 +146,7 @@ HABITS = {
         "preferences",
         "for shorter text",
         "Keep what you write short.",
-        r"shorten\b|(?:make|keep) (?:\w+ ){1,3}(?:short|shorter|brief|concise)\b|be (?:brief|concise)",
+        r"shorten (?:it|this|the)\b|(?:make|keep) (?:\w+ ){1,3}(?:short|shorter|brief|concise)\b|be (?:brief|concise)",
         r"\btoo (?:verbose|wordy)|\b(?:is|it'?s|way|bit) too long\b|\bmore concise|太[啰囉][嗦唆]|[简簡]短",
     ),
     "simple": Habit(

@@ -53,7 +53,7 @@ def report(store: Store, scope: str | None, zone_name: str) -> Report:
         notes.append(f"Left out: {count(isolated, 'isolated project')}. `--project` makes a profile of one.")
     if not too_little:
         found += [*claims.of_habits(history, quoter, name_of), *deep.claims(store, scope, history, quoter)]
-    surest_first = sorted(history.prompts[::-1], key=lambda prompt: -prompt.confidence)
+    surest_first = sorted(history.prompts, key=lambda prompt: (prompt.confidence, prompt.at), reverse=True)
     return Report(
         day=quoter.day(store.now()),
         zone=zone_name,
