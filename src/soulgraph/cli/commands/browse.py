@@ -1,0 +1,53 @@
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import click
+
+from soulgraph.cli.common import call
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.paths import Home
+from soulgraph.graph.samples import QUERIES
+
+
+def _show_queries() -> None:
+    for title, query in QUERIES.items():
+        click.echo(f"\n{click.style('// ' + title, dim=True)}\n{query}")
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=6380, show_default=True)
+def command(port: int) -> None:
+    """Let the FalkorDB Browser read the embedded database, and print queries to try.
+
+    The port is on loopback, read-only and behind a password, and closes with this command.
+    """
+    from soulgraph.config.sections import database, server
+    from soulgraph.config.settings import load_settings
+    from soulgraph.graph.gate import Gate
+
+    home = Home()
+    settings = load_settings(home)
+    if url := settings.section(server.Section).url:
+        raise SoulgraphError(f"The memory is on {url}. Run `soulgraph browse` there, or `soulgraph ui` here.")
+    if url := settings.section(database.Section).url:
+        click.echo(f"The memory is in the database at {urlsplit(url).netloc.rpartition('@')[2]}: use its own browser.")
+        _show_queries()
+        return
+
+    def wake() -> Path:
+        call("ping")
+        return home.socket("db.sock")
+
+    wake()
+    password = secrets.token_hex(16)
+    try:
+        gate = Gate(port, password, wake)
+    except OSError as error:
+        raise SoulgraphError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
+    with gate, suppress(KeyboardInterrupt):
+        click.echo("Sign in to the FalkorDB Browser with these, and choose the graph `soulgraph`. Ctrl-C ends it.\n")
+        click.echo(f"Host      127.0.0.1\nPort      {gate.server_address[1]}\nUser      default\nPassword  {password}")
+        _show_queries()
+        gate.serve_forever()
