@@ -10,11 +10,11 @@ from typing import Any
 from soulgraph.config.errors import SoulgraphError, Unavailable
 from soulgraph.config.sections.server import Section
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.events import HookEvent
-from soulgraph.daemon.remote import RemoteStore
+from soulgraph.daemon.remote import HURRIED, PATIENT, RemoteStore
 from soulgraph.hooks.cold import standing
 
 LONGEST_PAUSE = 15  # seconds between looks for a lost server
+FOR_HOOKS = ("hook", "active_guards", "guards_fired")  # an agent waits for these, so each has an answer offline
 
 
 class Link:
@@ -22,26 +22,39 @@ class Link:
         settings = device.settings.section(Section)
         self._home = device.home
         self._server = RemoteStore(settings.url or "", settings.token.get_secret_value() if settings.token else None)
+        self._is_lost = False
+        self._guards: dict[object, Any] = {}  # by place, as the server last gave them
         self._due = threading.Event()  # there is catching up to do
         self._due.set()
 
     def call(self, op: str, /, **args: Any) -> Any:
+        if op in FOR_HOOKS and self._is_lost:  # only the first hook of an outage waits
+            return self._offline(op, args)
         try:
-            result = self._server.call(op, **args)
+            result = self._server.call(op, args, HURRIED if op in FOR_HOOKS else PATIENT)
         except Unavailable:
+            self._is_lost = True
             self._due.set()
-            if op == "hook":
-                return self._offline_replies(args["event"])
+            if op in FOR_HOOKS:
+                return self._offline(op, args)
             raise
-        if op == "hook" and args["event"].name in ("SessionStart", "SessionEnd"):
+        self._is_lost = False
+        if op == "active_guards":
+            self._guards[args["place"]] = result
+        elif op == "hook" and args["event"].name in ("SessionStart", "SessionEnd"):
             self._due.set()
         return result
 
-    def _offline_replies(self, event: HookEvent) -> list[dict[str, str]]:
-        """A session still starts with its principles, as they were when the server last answered."""
+    def _offline(self, op: str, args: dict[str, Any]) -> list[Any]:
+        """Guards still hold, and a session still starts with its principles, both as they were last seen."""
+        if op == "active_guards":
+            return list(self._guards.get(args["place"], ()))
+        if op == "guards_fired":
+            return [firing.id for firing in args["firings"]]
         with suppress(OSError, ValueError, KeyError, TypeError):
-            if event.name == "SessionStart":
-                return [{"context": standing(self._home, event.cwd or "")["hookSpecificOutput"]["additionalContext"]}]
+            if args["event"].name == "SessionStart":
+                output = standing(self._home, args["event"].cwd or "")
+                return [{"context": output["hookSpecificOutput"]["additionalContext"]}]
         return []
 
     def keep_up(self, device: Device, stopping: threading.Event) -> None:
@@ -49,15 +62,12 @@ class Link:
         pause = 1.0
         while self._due.wait() and not stopping.is_set():
             self._due.clear()
-            try:
-                self._server.call("ping")
+            with suppress(SoulgraphError):
+                self.call("ping")
                 device.call("capture_now")
                 device.call("refresh_snapshot")
-            except SoulgraphError:
-                self._due.set()
-            if self._due.is_set():
-                stopping.wait(pause)
-            pause = min(2 * pause, LONGEST_PAUSE) if self._due.is_set() else 1.0
+            pause = min(2 * pause, LONGEST_PAUSE) if self._is_lost else 1.0
+            stopping.wait(pause)
 
     def close(self) -> None:
         self._due.set()

@@ -1,6 +1,5 @@
 """A connected device's calls to its server. `http_server.routes` is the other end."""
 
-import threading
 from typing import Any
 
 import httpx
@@ -22,7 +21,6 @@ class Refused(Unavailable):
 class RemoteStore:
     def __init__(self, url: str, token: str | None) -> None:
         self.url = url
-        self.lost = threading.Event()  # set by a call that finds no server, cleared by one that gets through
         self._http = httpx.Client(
             base_url=url,
             headers={"content-type": "application/json"} | ({"authorization": f"Bearer {token}"} if token else {}),
@@ -31,26 +29,17 @@ class RemoteStore:
             mounts=dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]")),
         )
 
-    def call(self, op: str, /, **args: Any) -> Any:
-        is_hook = op == "hook"
-        if is_hook and self.lost.is_set():  # only the first prompt of an outage waits
-            raise Unavailable(f"The server at {self.url} is out of reach.")
+    def call(self, op: str, args: dict[str, Any], timeout: httpx.Timeout = PATIENT) -> Any:
         try:
             try:
-                result = self._post(op, encode(args), HURRIED if is_hook else PATIENT)
+                return self._post(op, encode(args), timeout)
             except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):  # a kept connection had died
-                result = self._post(op, encode(args), HURRIED if is_hook else PATIENT)
+                return self._post(op, encode(args), timeout)
         except httpx.HTTPError as error:
-            self.lost.set()
             raise Unavailable(
                 f"The server at {self.url} does not answer ({str(error) or type(error).__name__}). "
                 "Check the network, and that `soulgraph serve` runs there. Conversations are sent once it is back."
             ) from None
-        except Unavailable:
-            self.lost.set()
-            raise
-        self.lost.clear()
-        return result
 
     def _post(self, op: str, body: bytes, timeout: httpx.Timeout) -> Any:
         with self._http.stream("POST", f"/op/{op}", content=body, timeout=timeout) as response:

@@ -79,11 +79,14 @@ async def _open_falkordb(url: SplitResult) -> FalkorServerDriver:
         socket_keepalive=True,
     )
     try:
-        limits = dict(await client.config_get("*"))
+        limits = dict(await client.execute_command("GRAPH.CONFIG", "GET", "*"))
     except redis.exceptions.NoPermissionError:  # as on a managed server
         limits = {}
     name = unquote(url.path.strip("/"))
-    return FalkorServerDriver(client, GRAPH_NAME if name in ("", "0") else name, limits)
+    driver = FalkorServerDriver(client, GRAPH_NAME if name in ("", "0") else name, limits)
+    if driver._init_task:
+        await driver._init_task
+    return driver
 
 
 async def _open_neo4j(url: SplitResult) -> Neo4jServerDriver:
@@ -93,11 +96,14 @@ async def _open_neo4j(url: SplitResult) -> Neo4jServerDriver:
         unquote(url.password or ""),
         database=unquote(url.path.strip("/")) or "neo4j",
     )
+    if driver._init_task:
+        driver._init_task.cancel()  # its queries would be retried for half a minute before a fault was reported
     try:
-        await driver.client.verify_connectivity()  # a query would be retried for half a minute
-    except BaseException:
+        await driver.client.verify_connectivity()
+        await driver.build_indices_and_constraints()
+    except BaseException as error:
         await driver.close()
-        raise
+        raise OSError if isinstance(error, ValueError) else error from None  # its word for an unknown host
     return driver
 
 
@@ -107,15 +113,12 @@ async def open_server(target: str) -> GraphDriver:
     is_neo4j = url.scheme in NEO4J_SCHEMES
     server = f"The {'Neo4j' if is_neo4j else 'FalkorDB'} server at {url.netloc.rpartition('@')[2]}"
     try:
-        driver = await _open_neo4j(url) if is_neo4j else await _open_falkordb(url)
-        if driver._init_task:
-            await driver._init_task
+        return await _open_neo4j(url) if is_neo4j else await _open_falkordb(url)
     except (redis.AuthenticationError, AuthError):
         raise SoulgraphError(f"{server} refuses the user or password. Correct them in database.url.") from None
-    except (redis.ConnectionError, redis.TimeoutError, redis.InvalidResponse, DriverError, OSError, ValueError):
+    except (redis.ConnectionError, redis.TimeoutError, redis.InvalidResponse, DriverError, OSError):
         raise Unavailable(f"{server} does not answer. Start it, or correct database.url.") from None
     except (redis.ResponseError, ClientError) as error:
         is_plain_redis = "unknown command" in str(error)
         why = "it is Redis without the FalkorDB module" if is_plain_redis else str(error)[:200]
         raise SoulgraphError(f"{server} cannot be used: {why}. Correct database.url.") from None
-    return driver

@@ -71,12 +71,7 @@ class Guard:
             app, body = _refuse(request, refusal), b""
         except ClientDisconnect:
             return
-        unread: list[Message] = [{"type": "http.request", "body": body}]
-
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
-
-        await app(scope, replay, send_with_headers)
+        await app(scope, replaying(body, receive), send_with_headers)
 
     async def _admit(self, request: Request) -> tuple[ASGIApp, bytes]:
         access, path = self._access, request.scope["path"]
@@ -111,6 +106,16 @@ class Guard:
         secure = request.headers.get("origin", "").startswith("https:")
         response.set_cookie(COOKIE, self._access.cookie, path=path, secure=secure, httponly=True, samesite="strict")
         return response
+
+
+def replaying(body: bytes, receive: Receive) -> Receive:
+    """Gives the next reader a body that has been read already."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
 
 
 async def _read(request: Request, limit: int) -> bytes:

@@ -21,7 +21,7 @@ from soulgraph.http_server.guard import Guard
 from soulgraph.http_server.routes import Health, Ops
 
 if TYPE_CHECKING:
-    from mcp.server import MCPServer
+    from soulgraph.http_server.mcp import McpRoute
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -51,16 +51,11 @@ def _page(call: Call) -> ASGIApp:
 class Server:
     """With `mcp`, all that `soulgraph serve` offers. Without it, the web page alone."""
 
-    def __init__(self, listener: socket.socket, access: Access, call: Call, mcp: "MCPServer | None" = None) -> None:
+    def __init__(self, listener: socket.socket, access: Access, call: Call, mcp: "McpRoute | None" = None) -> None:
         self._listener, self._mcp = listener, mcp
         routes: list[BaseRoute] = []
         if mcp:
-            from mcp.server.transport_security import TransportSecuritySettings
-
-            # The guard checks Host and Origin. Without sessions, clients do not notice a restart.
-            unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-            mcp.streamable_http_app(stateless_http=True, json_response=True, transport_security=unchecked)
-            routes += [Route(path, mcp.session_manager.asgi_app) for path in ("/mcp", "/mcp/")]
+            routes += [Route(path, mcp) for path in ("/mcp", "/mcp/")]
             routes.append(Route("/op/{name}", Ops(call).answer, methods=["POST"]))
         page = _page(call)
         guard = Guard(
@@ -89,7 +84,7 @@ class Server:
     async def _serve(self) -> None:
         async with AsyncExitStack() as running:
             if self._mcp:
-                await running.enter_async_context(self._mcp.session_manager.run())
+                await running.enter_async_context(self._mcp.running())
             await self._uvicorn.serve([self._listener])
 
     def stop(self) -> None:

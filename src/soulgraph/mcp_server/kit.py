@@ -1,5 +1,6 @@
 """What tools share: annotations, common arguments, the current folder, and asking the person."""
 
+import functools
 import os
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -51,6 +52,25 @@ def ask(context: Context[Any, Any], question: str, command: str) -> Question:
     )
 
 
+def refusal_of(asking: Callable[..., Question]) -> Resolve:
+    """Like `consent`, for a tool that reports failures itself: the parameter is None, or why it must stop."""
+
+    @functools.wraps(asking)
+    def question(**arguments: Any) -> Any:
+        try:
+            return asking(**arguments)
+        except ToolError as error:
+            return str(error)
+
+    def refusal(outcome: Annotated[ElicitationResult[Any], Resolve(question)]) -> str | None:
+        answer = outcome.data if isinstance(outcome, AcceptedElicitation) else Answer(confirm=False)
+        if isinstance(answer, str):
+            return answer
+        return None if answer.confirm else "Nothing was changed: the person did not confirm it."
+
+    return Resolve(refusal)
+
+
 def consent(asking: Callable[..., Question]) -> Resolve:
     """Marks a parameter, `agreed: Annotated[None, consent(asking)]`, that keeps a tool from running without a yes.
 
@@ -58,8 +78,16 @@ def consent(asking: Callable[..., Question]) -> Resolve:
     returns `ask(…)`. It may run twice, so it must change nothing.
     """
 
-    def agreed(outcome: Annotated[ElicitationResult[Answer], Resolve(asking)]) -> None:
-        if not (isinstance(outcome, AcceptedElicitation) and outcome.data.confirm):
-            raise ToolError("Nothing was changed: the person did not confirm it.")
+    def agreed(refusal: Annotated[str | None, refusal_of(asking)]) -> None:
+        if refusal:
+            raise ToolError(refusal)
 
     return Resolve(agreed)
+
+
+def ask_to_forget(context: Context[Any, Any], preview: dict[str, Any]) -> Question:
+    """Takes what the op `forget` says it would remove."""
+    first, *others = preview["items"]
+    derived = f", and {len(others)} derived from it" if others else ""
+    question = f'Erase this {first["kind"]} for good{derived}?\n"{" ".join(first["text"].split())[:300]}"'
+    return ask(context, question, f"soulgraph forget {first['id']}")

@@ -1,5 +1,8 @@
-"""Assembles the server from the modules of `mcp_server.tools`."""
+"""Assembles the server from the chosen tool sets."""
 
+import importlib
+from collections.abc import Sequence
+from types import ModuleType
 from typing import Any
 
 from mcp.server import MCPServer
@@ -8,6 +11,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from soulgraph import __version__
 from soulgraph.config.discover import modules
 from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.paths import Home
+from soulgraph.config.sections.mcp import Section
+from soulgraph.config.settings import load_settings
 from soulgraph.daemon.client import Call
 
 INSTRUCTIONS = (
@@ -17,7 +23,15 @@ INSTRUCTIONS = (
 )
 
 
-def build(call: Call, *, over_http: bool = False) -> MCPServer:
+def _modules(tool_set: str) -> list[ModuleType]:
+    if tool_set == "soulgraph":
+        return list(modules("soulgraph.mcp_server.tools").values())
+    return [importlib.import_module(f"soulgraph.mcp_server.{tool_set.replace('-', '_')}")]
+
+
+def build(call: Call, tool_sets: Sequence[str] = (), *, over_http: bool = False) -> MCPServer:
+    """Without `tool_sets`, those of the settings."""
+
     def call_for_tool(op: str, /, **args: Any) -> Any:
         if over_http and "cwd" in args:
             args["cwd"] = None  # the server's folder says nothing about the client's project
@@ -26,7 +40,13 @@ def build(call: Call, *, over_http: bool = False) -> MCPServer:
         except SoulgraphError as error:
             raise ToolError(str(error)) from None  # the only kind whose message reaches the client
 
-    server = MCPServer("soulgraph", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
-    for module in modules("soulgraph.mcp_server.tools").values():
-        module.register(server, call_for_tool)
+    instructions = INSTRUCTIONS + " This server cannot see your folder: name the project when you save." * over_http
+    server = MCPServer("soulgraph", instructions=instructions, version=__version__, log_level="WARNING")
+    for tool_set in dict.fromkeys(tool_sets or load_settings(Home()).section(Section).tools):
+        for module in _modules(tool_set):
+            module.register(server, call_for_tool)
     return server
+
+
+def build_empty() -> MCPServer:
+    return MCPServer("soulgraph", version=__version__, log_level="WARNING")

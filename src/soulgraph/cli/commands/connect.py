@@ -32,7 +32,7 @@ def _reach(url: str) -> tuple[str | None, dict[str, Any]]:
 
     token = checked_token(given) if (given := os.environ.get("SOULGRAPH_TOKEN")) else None
     try:
-        return token, RemoteStore(url, token).call("store_status")
+        return token, RemoteStore(url, token).call("store_status", {})
     except Refused:
         if token:
             raise SoulgraphError(f"The server at {url} refuses $SOULGRAPH_TOKEN. Copy it from the server.") from None
@@ -42,7 +42,7 @@ def _reach(url: str) -> tuple[str | None, dict[str, Any]]:
     if not typed.strip():
         raise SoulgraphError("The server wants its token. Set $SOULGRAPH_TOKEN, or give it on standard input.")
     token = checked_token(typed)
-    return token, RemoteStore(url, token).call("store_status")
+    return token, RemoteStore(url, token).call("store_status", {})
 
 
 def _is_own(home: Home, status: dict[str, Any]) -> bool:

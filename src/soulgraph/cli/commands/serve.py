@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import click
 
+from soulgraph.cli.commands.mcp import tools_option
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.paths import Home
 from soulgraph.daemon.client import Call, Client
@@ -26,13 +27,15 @@ def _keep_awake(call: Call) -> None:
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--allow-host", "names", metavar="NAME", multiple=True, help="A host name by which clients reach it.")
 @click.option("--no-token", is_flag=True, help="Let every program and user on this machine in. Loopback only.")
-def command(port: int, host: str, names: tuple[str, ...], no_token: bool) -> None:
+@tools_option
+def command(port: int, host: str, names: tuple[str, ...], no_token: bool, tools: tuple[str, ...]) -> None:
     """Serve MCP, the web page and other devices over HTTP.
 
     Clients send a bearer token: $SOULGRAPH_TOKEN, or else one that is generated and kept in the home.
     """
     if no_token and (names or not is_loopback(host)):
         raise SoulgraphError("--no-token is for loopback only. Leave it out, or leave out --host and --allow-host.")
+    from soulgraph.http_server.mcp import McpRoute
     from soulgraph.http_server.server import Server, address, bind
     from soulgraph.mcp_server.server import build
 
@@ -41,7 +44,7 @@ def command(port: int, host: str, names: tuple[str, ...], no_token: bool) -> Non
     access = Access(None if no_token else server_token(home), frozenset(name.lower() for name in names))
     call("ping")
     with bind(host, port) as listener:
-        server = Server(listener, access, call, build(call, over_http=True))
+        server = Server(listener, access, call, McpRoute(build(call, tools, over_http=True)))
         source = "$SOULGRAPH_TOKEN" if os.environ.get("SOULGRAPH_TOKEN") else f"in {home.root / 'token'}"
         click.echo(f"Web page  {address(listener)}/\nMCP       {address(listener)}/mcp")
         click.echo(f"Token     {'not needed' if no_token else source}")

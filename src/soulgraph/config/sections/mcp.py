@@ -1,9 +1,8 @@
-from typing import Literal, get_args
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 ToolSet = Literal["soulgraph", "graphiti", "claude-soul"]
-TOOL_SETS = get_args(ToolSet)
 
 
 class Section(BaseModel):

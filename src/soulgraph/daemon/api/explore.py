@@ -1,0 +1,96 @@
+"""Reading on from one id: the turns around it, and the graph around it."""
+
+from collections import deque
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from soulgraph.config.errors import NotFound
+from soulgraph.config.times import iso
+from soulgraph.daemon.registry import op
+from soulgraph.graph import entities, episodes, items
+from soulgraph.graph import walk as graph_walk
+from soulgraph.graph.model import Episode, Item
+from soulgraph.graph.walk import Edge, Node
+from soulgraph.store.store import Store
+
+# Together they stay below the 25,000 tokens at which Claude Code cuts a tool's result.
+PAGE = 16_000
+NEIGHBOUR = 1200
+MOST_EVIDENCE = 10
+HUBS = ("Session", "Project")  # they join everything to everything, so a walk does not go on from them
+
+type Turns = Annotated[int, Field(ge=0, le=10)]
+
+
+def _cut(item: Item, length: int, offset: int = 0) -> dict[str, Any]:
+    shown = item.to_json() | {"text": item.text[offset : offset + length]}
+    if item.until:
+        shown["until"] = iso(item.until)
+    return shown | ({"next_offset": offset + length} if len(item.text) > offset + length else {})
+
+
+@op
+def fetch(
+    store: Store, *, id: str, before: Turns = 2, after: Turns = 2, offset: Annotated[int, Field(ge=0)] = 0
+) -> dict[str, Any]:
+    item = items.one(store.graph, id)
+    turns = episodes.around(store.graph, item, before, after) if isinstance(item, Episode) else [item]
+    position = [turn.id for turn in turns].index(item.id)
+    hidden = _hidden(store, item.project_id)
+    cited = [one for one in items.by_id(store.graph, item.sources) if one.project_id not in hidden]
+    return {
+        "item": _cut(item, PAGE, offset),
+        "before": [_cut(turn, NEIGHBOUR) for turn in turns[:position]],
+        "after": [_cut(turn, NEIGHBOUR) for turn in turns[position + 1 :]],
+        "evidence": [_cut(one, NEIGHBOUR) for one in sorted(cited, key=lambda one: one.at)[-MOST_EVIDENCE:]],
+    }
+
+
+def _hidden(store: Store, project_id: str | None) -> list[str]:
+    return [project.id for project in store.projects.all() if project.isolated and project.id != project_id]
+
+
+def _start(store: Store, reference: str) -> Node:
+    if node := graph_walk.find(store.graph, reference):
+        return node
+    try:
+        found = items.one(store.graph, reference).id
+    except NotFound:
+        found = next((entity.id for entity in entities.like(store.graph, reference, 1)), "")
+    if reference.strip() and (node := graph_walk.find(store.graph, found)):
+        return node
+    raise NotFound(f"Nothing has the id or the name {reference[:80]!r}. Search first, and start from a result's id.")
+
+
+@op
+def walk(
+    store: Store,
+    *,
+    start: str,
+    depth: Annotated[int, Field(ge=1, le=4)] = 2,
+    relations: list[str] | None = None,
+    limit: Annotated[int, Field(ge=1, le=100)] = 25,
+) -> dict[str, Any]:
+    """Breadth first, from an id or an entity's name, until `limit` nodes besides the start are found."""
+    first = _start(store, start)
+    hidden, wanted = _hidden(store, first.project_id), [relation.upper() for relation in relations or ()]
+    nodes, truncated = {first.id: first}, False
+    edges: dict[Edge, None] = {}
+    frontier = deque([(first, depth)])
+    while frontier and not truncated:
+        node, steps = frontier.popleft()
+        for edge, other in graph_walk.neighbours(store.graph, node, wanted, hidden, limit + 1):
+            if other.id not in nodes:
+                if len(nodes) > limit:
+                    truncated = True
+                    continue
+                nodes[other.id] = other
+                if steps > 1 and other.label not in HUBS:
+                    frontier.append((other, steps - 1))
+            edges[edge] = None
+    return {
+        "nodes": [node.shown for node in nodes.values()],
+        "edges": [{name: value for name, value in edge._asdict().items() if value} for edge in edges],
+        "truncated": truncated,
+    }

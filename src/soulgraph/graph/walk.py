@@ -1,0 +1,75 @@
+"""Nodes of any label, and their edges."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from soulgraph.config.times import iso
+from soulgraph.graph.connection import Graph
+
+LABELS = ("Item", "Entity", "Session", "Project", "Community")
+EXCERPT = 300
+
+
+class Node(NamedTuple):
+    label: str
+    id: str
+    project_id: str | None
+    shown: dict[str, Any]
+
+
+class Edge(NamedTuple):
+    source: str
+    relation: str
+    target: str
+    fact: str | None
+    invalid_at: str | None
+
+
+_FIELDS = f"""n.uuid AS id, labels(n) AS labels, n.kind AS kind, left(coalesce(n.content, n.name), {EXCERPT}) AS text,
+    n.role AS role, coalesce(n.at, n.last_at, 0) AS at, n.until AS until, n.project_id AS project_id"""
+
+
+def _node(graph: Graph, row: dict[str, Any]) -> Node:
+    label = next(label for label in LABELS if label in row["labels"])
+    shown = {
+        "id": row["id"],
+        "kind": row["kind"] or label.lower(),
+        "text": row["text"],
+        "role": row["role"],
+        "project": graph.project_names.get(row["project_id"]),
+        "time": row["at"] and iso(row["at"]),
+        "until": row["until"] and iso(row["until"]),
+    }
+    project_id = row["id"] if label == "Project" else row["project_id"]
+    return Node(label, row["id"], project_id, {name: value for name, value in shown.items() if value})
+
+
+def find(graph: Graph, node_id: str) -> Node | None:
+    for label in LABELS:
+        for row in graph.query(f"MATCH (n:{label} {{uuid: $id}}) RETURN {_FIELDS}", id=node_id):
+            return _node(graph, row)
+    return None
+
+
+def neighbours(
+    graph: Graph, node: Node, relations: Sequence[str], hidden: Collection[str], limit: int
+) -> list[tuple[Edge, Node]]:
+    """What the node points to, then what points to it; each newest first, and none from the hidden projects."""
+    found = []
+    for arrow in ("-[e]->", "<-[e]-"):
+        rows = graph.query(
+            f"""MATCH (a:{node.label} {{uuid: $id}}) WITH a MATCH (a){arrow}(n)
+            WHERE (size($relations) = 0 OR type(e) IN $relations) AND any(label IN labels(n) WHERE label IN $labels)
+            AND NOT coalesce(n.project_id, e.decided_in, e.stated_in, n.uuid) IN $hidden
+            RETURN {_FIELDS}, type(e) AS relation, e.fact AS fact, e.invalid_at AS invalid_at
+            ORDER BY at DESC, id LIMIT $limit""",
+            id=node.id,
+            relations=list(relations),
+            labels=LABELS,
+            hidden=list(hidden),
+            limit=limit,
+        )
+        for row in rows:
+            source, target = (node.id, row["id"]) if arrow.endswith(">") else (row["id"], node.id)
+            found.append((Edge(source, row["relation"], target, row["fact"], row["invalid_at"]), _node(graph, row)))
+    return found
