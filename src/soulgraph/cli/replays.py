@@ -6,7 +6,12 @@ from typing import Any
 
 from soulgraph.cli.common import count, local_day, one_line
 
-_HOW = {"guard": "stopped by its guard", "reminder": "reminded in time", None: "no trigger in that turn"}
+_HOW = {
+    "guard": "by its guard",
+    "reminder": "by a reminder",
+    "prompt": "with the prompt before",
+    "session start": "from the session's start only",
+}
 
 
 def guard_lines(guard: Mapping[str, Any], most: int = 20) -> Iterator[str]:
@@ -31,7 +36,8 @@ def stop_lines(result: Mapping[str, Any], most: int) -> Iterator[str]:
 
 def repeat_lines(result: Mapping[str, Any], most: int) -> Iterator[str]:
     repeats = result["repeats"]
-    in_time = sum(bool(repeat["in_time"]) for repeat in repeats)
-    yield f"You had to say it again {count(len(repeats), 'time')}; it would have been in time for {in_time}."
+    ways = Counter(repeat["in_time"] for repeat in repeats)
+    in_time = ", ".join(f"{ways[way]} {words}" for way, words in _HOW.items() if ways[way])
+    yield f"You said it again {count(len(repeats), 'time')}. In time for: {in_time or 'none'}."
     for repeat in repeats[-most:]:
-        yield f'  {local_day(repeat["time"])} "{one_line(repeat["text"], 70)}": {_HOW[repeat["in_time"]]}'
+        yield f'  {local_day(repeat["time"])} "{one_line(repeat["text"], 70)}": {_HOW.get(repeat["in_time"], "missed")}'

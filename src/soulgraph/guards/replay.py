@@ -15,6 +15,7 @@ from soulgraph.guards.call import EDITING_TOOLS, Call, Scene, from_action
 from soulgraph.guards.judge import breach, claims_done, unmet
 from soulgraph.guards.reminders import due, triggers_for
 from soulgraph.guards.triggers import RECENT_CALLS, Triggers, in_calls, in_conversation
+from soulgraph.recall.principles import relevant
 from soulgraph.reflection.principles.model import Principle
 from soulgraph.store.store import Store
 
@@ -80,6 +81,7 @@ class _Session:
         self.results, self.repeated = results, repeated
         self.project = store.projects.get(project_id or "")
         self.guarded = [(result, result.entry.guard) for result in results if result.entry]
+        self.watched = [result.principle for result in results if repeated[result.principle.id]]
         self.calls: list[Call] = []
         self.sent_back: dict[str, int] = {}  # by guard: at how many edits
         self.reached: dict[str, str] = {}  # by principle: how it reached the agent since the person last spoke
@@ -104,10 +106,12 @@ class _Session:
         paths = self.project.paths if self.project else []
         roots = [path for path in paths if not any(path.startswith(f"{other}/") for other in paths)]
         scene, ours = Scene(roots), not said or said[0].project_id == self.project_id
+        recorded = None
         for event in sorted(events, key=lambda event: event.at):
             if isinstance(event, Episode):
                 ours = event.project_id == self.project_id
-                scene = replace(scene, branch=event.branch)
+                if event.branch != recorded:  # Codex repeats the branch that the session began on
+                    scene, recorded = replace(scene, branch=event.branch), event.branch
                 if ours and event.cwd:  # in a worktree, which is a root of its own
                     inner = _INNER_WORKTREE.match(event.cwd)
                     root = inner[0] if inner else event.cwd if scene.inside(event.cwd) is None else None
@@ -124,7 +128,8 @@ class _Session:
             if what := breach(guard, call, lambda: self.calls):
                 self._stop(result, action.at, what)
         self.calls.append(call)
-        self._remind(in_calls([call]), call.scene.inside(action.cwd or "") or "")
+        if self.watched:
+            self._remind(in_calls([call]), call.scene.inside(action.cwd or "") or "")
 
     def _finish(self) -> None:
         reply, self.reply = self.reply, None
@@ -139,17 +144,22 @@ class _Session:
     def _prompt(self, prompt: Episode) -> None:
         for result in self.results:
             if prompt.id in self.repeated[result.principle.id]:
+                # A written rule was in context from the start back then too, so that is no gain.
+                at_least = None if result.principle.origin == "file" else "session start"
                 repeat = {"id": prompt.id, "time": iso(prompt.at), "project": prompt.project, "session": prompt.session}
                 result.repeats.append(
-                    repeat | {"text": prompt.own_words[:300], "in_time": self.reached.get(result.principle.id)}
+                    repeat
+                    | {"text": prompt.own_words[:300], "in_time": self.reached.get(result.principle.id, at_least)}
                 )
         self.reached = {}
-        self._remind(in_conversation(prompt.own_words, self.last_turn, self.calls[-RECENT_CALLS:]), "")
+        if self.watched:
+            self.reached = {p.id: "prompt" for p in relevant(self.store, prompt.own_words, self.project_id, prompt.cwd)}
+            self._remind(in_conversation(prompt.own_words, self.last_turn, self.calls[-RECENT_CALLS:]), "")
 
     def _remind(self, now: Triggers, folder: str) -> None:
-        repeated = (result.principle for result in self.results if self.repeated[result.principle.id])
-        for principle, _ in due(repeated, now, folder):
-            self.reached.setdefault(principle.id, "reminder")
+        for principle, _ in due(self.watched, now, folder):
+            if self.reached.get(principle.id) != "guard":
+                self.reached[principle.id] = "reminder"
 
     def _stop(self, result: Result, at: float, what: str) -> None:
         self.reached[result.principle.id] = "guard"

@@ -26,12 +26,12 @@ class _Signs:
 
 
 # Context given with a tool call reaches the agent after that call's result. So the commands listed are mostly the
-# step before: staging comes before a commit, and a push before a pull request.
+# step before: a look at the changes comes before a commit, and a push before a pull request.
 MOMENTS: dict[Moment, _Signs] = {
     "commit": _Signs(
         "committing",
         r"(?<![-\w])commit(?:s|ting|ten)?\b(?! (?:hash|sha|history|log)|\s+`?[0-9a-f]{7})|提交|コミット",
-        ("git add", "git commit", "git diff --cached|--staged"),
+        ("git status|diff|add|commit",),
         r"\bcommitted\b|co-authored|\bgit add\b",
     ),
     "push": _Signs("pushing", r"\bpush(?:es|ing)?\b(?! (?:back|notif))|推送|プッシュ", ("git commit", "git push")),
