@@ -20,7 +20,7 @@ from soulgraph.guards.triggers import in_calls, in_conversation, triggers_of
         ("Stop using npm! This repo uses pnpm.", {"command": ["npm"]}),
         ("Package manager: pnpm (never npm/yarn)", {"command": ["npm", "yarn"]}),
         ("不要用 npm，用 pnpm", {"command": ["npm"]}),
-        ("Use `python3`, not `python`.", {"command": ["python"], "except": ["python3"]}),
+        ("Use `python3`, not `python`.", {"command": ["python"], "except": ["python3", "uv|poetry run"]}),
         ("Prefer rg over grep", {"command": ["grep"]}),
         ("Never run `php artisan serve`.", {"command": ["php artisan serve"]}),
         ("Don't run `prisma db push`; use migrations", {"command": ["prisma db push"]}),

@@ -251,7 +251,7 @@ def test_replay_shows_stops_and_the_repeats_that_came_too_late(shop):
         replace(m, cwd=str(shop.root), branch="main") for m in session("old", *turns, project=locate(str(shop.root)))
     ]
     commands = {10: "npm i zod", 20: "echo npm i", 250: "git push", 260: "git switch -c fix", 270: "git push"}
-    commands[330] = "git push"  # the reply before it still says main, as Codex's do
+    commands[370] = "git push"  # the reply before it still says main, as Codex's do
     done = [Action(f"a{at}", "old", START + at, "Bash", cwd=str(shop.root), command=c) for at, c in commands.items()]
     done.append(Action("edit", "old", START + 280, "Edit", path=str(shop.root / "a.ts")))
     shop.app.store.add(said, done)

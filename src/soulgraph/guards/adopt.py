@@ -22,7 +22,9 @@ def adopt(store: Store, project_id: str | None, shelf: str, rules: Sequence[Writ
     }
     wanted: dict[str, WrittenRule] = {}
     for rule in sorted(rules, key=lambda rule: rule.by_agent):
-        wanted.setdefault(_key(project_id, rule), rule)
+        key, by_words = _keys(project_id, rule)
+        is_taken = key in wanted and _keys(project_id, wanted[key])[1] != by_words
+        wanted.setdefault(by_words if is_taken else key, rule)
     for key, rule in wanted.items():
         old = known.get(key)
         extra = {"key": key, "shelf": shelf, "file": rule.file, "paths": list(rule.paths)}
@@ -50,8 +52,8 @@ def _is_current(old: Principle, rule: WrittenRule, extra: object) -> bool:
     return old.extra == extra and old.text == rule.text
 
 
-def _key(project_id: str | None, rule: WrittenRule) -> str:
-    """A checkable rule is known by what it checks, so that rewording it keeps its guard and its evidence."""
-    form = propose(rule.text)
-    meaning = form.to_yaml() if form else " ".join(rule.text.lower().replace("`", "").rstrip(".").split())
-    return make_id(project_id or "", rule.directory, *rule.paths, meaning)
+def _keys(project_id: str | None, rule: WrittenRule) -> tuple[str, str]:
+    """By what it checks, so that rewording it keeps its guard and its evidence; and by its words."""
+    form, scope = propose(rule.text), (project_id or "", rule.directory, *rule.paths)
+    words = " ".join(rule.text.lower().replace("`", "").rstrip(".").split())
+    return make_id(*scope, form.to_yaml() if form else words), make_id(*scope, words)

@@ -85,8 +85,9 @@ class Book:
         return [entry for p in listed if (p.is_live or p.id in self._records) and (entry := self.entry(p))]
 
     def active(self, project_id: str | None) -> list[Guard]:
-        here = self._store.part(Shelf).in_force(project_id) if self._records else []
-        entries = (self.entry(principle) for principle in here if principle.id in self._records)
+        known = self._store.part(Shelf).all
+        here = (known[key] for key in self._records if key in known and reaches(self._store, known[key], project_id))
+        entries = map(self.entry, here)
         return [entry.guard for entry in entries if entry and entry.state == "active"]
 
     def get(self, principle: Principle) -> Entry:
@@ -151,6 +152,14 @@ class Book:
             nodes.write(self._store.graph, record)
             self._records = self._records | {record.principle: record}
             nodes.note(self._store.graph, record.principle, self._store.now(), event, detail, session)
+
+
+def reaches(store: Store, principle: Principle, project_id: str | None) -> bool:
+    """Whether its guard holds in a project. Only a rule of that project's own can overrule a guard, never a guess."""
+    if project_id not in principle.data.get("overruled", ()):
+        return principle.covers(project_id)
+    rivals = (store.part(Shelf).all.get(key) for key in principle.data.get("tensions", ()))
+    return not any(rival and rival.status == "rule" and rival.project_id == project_id for rival in rivals)
 
 
 def _proposed(principle: Principle) -> Form | None:

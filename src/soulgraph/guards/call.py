@@ -48,6 +48,15 @@ class Call:
     def branches(self) -> list[set[str]]:
         return branches(self.commands, self.scene.branch_at)
 
+    @cached_property
+    def events(self) -> list[Command | Edit]:
+        """What it did, in order. An editing tool that failed changed nothing."""
+        events: list[Command | Edit] = list(self.edits) if self.passed and not self.commands else []
+        for command in self.commands:
+            events.append(command)
+            events += edits_by(command)
+        return events
+
 
 def from_tool(tool: str, given: Mapping[str, Any], cwd: str | None, scene: Scene, passed: bool = True) -> Call:
     """A call from a hook's `tool_name` and `tool_input`."""

@@ -3,7 +3,6 @@
 import functools
 import re
 import shlex
-from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -57,6 +56,7 @@ KINDS = {
         "pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|gotestsum",
         "playwright|rails test",
         "cargo nextest",
+        "xcodebuild *test",
     ),
     "<lint>": (
         f"{_TASKS} lint*|clippy|vet",
@@ -130,17 +130,26 @@ def _pattern(text: str) -> tuple[Invocation, ...]:
     return tuple(invocation((name, *second, *rest[1:])) for name in program.split("|") for second in seconds)
 
 
-def matches(command: Command, patterns: Iterable[str]) -> bool:
+def matches(command: Command, patterns: Words) -> bool:
     """Whether the command does what one of the patterns names. Asking for help or a dry run does not."""
-    seen = invocation(command.words)
-    return any(
-        _fits(seen, wanted) and not (seen.options - wanted.options) & _HARMLESS
-        for pattern in patterns
-        for wanted in _pattern(pattern)
-    )
+    for wanted in _for_program(command.program, patterns):
+        seen = invocation(command.words)
+        if _fits(seen, wanted) and not (seen.options - wanted.options) & _HARMLESS:
+            return True
+    return False
 
 
-def excused(command: Command | None, patterns: Iterable[str]) -> bool:
+@functools.lru_cache(maxsize=16384)
+def _for_program(program: str, patterns: Words) -> tuple[Invocation, ...]:
+    """Most commands meet none, which is what keeps a hundred guards cheap."""
+    # `python3.12` is also `python3` and `python`.
+    versioned = _VERSIONED.fullmatch(program)
+    names = {program, versioned[1], program.partition(".")[0]} if versioned else {program}
+    every = (wanted for pattern in patterns for wanted in _pattern(pattern))
+    return tuple(wanted for wanted in every if any(_like(name, wanted.program) for name in names))
+
+
+def excused(command: Command | None, patterns: Words) -> bool:
     """Whether the command, or one that starts it, matches: `uv run` excuses the `pytest` in `uv run pytest`."""
     while command and not matches(command, patterns):
         command = command.runner
@@ -148,16 +157,12 @@ def excused(command: Command | None, patterns: Iterable[str]) -> bool:
 
 
 def _fits(seen: Invocation, wanted: Invocation) -> bool:
-    if not _like(seen.program, wanted.program):
-        versioned = _VERSIONED.fullmatch(seen.program)
-        if not versioned or not (wanted.program == versioned[1] or seen.program.startswith(wanted.program + ".")):
-            return False
     if not all(any(_like(option, choices) for option in seen.options) for choices in wanted.options):
         return False
     rest, anywhere = list(seen.operands), False
     for choices in wanted.operands:
         # A plain word is a sub-command and must come next. A file may be any of the operands.
-        reach = len(rest) if anywhere or re.search(r"[./*]", choices) else 1
+        reach = len(rest) if anywhere or re.search(r"[./]|^\*", choices) else 1
         position = next((n for n, word in enumerate(rest[:reach]) if _like(word, choices)), None)
         if position is None:
             return False

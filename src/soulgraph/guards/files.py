@@ -85,9 +85,12 @@ class Shelf:
             return
         try:
             with path.open(encoding="utf-8", errors="replace") as file:
-                document = markdown.read(redact(file.read(_LARGEST_FILE)))
+                source = file.read(_LARGEST_FILE)
         except OSError:
             return
+        if source.rstrip().rpartition("\n")[2].startswith("<!-- soulgraph-profile:"):  # how the files of a profile end
+            return
+        document = markdown.read(redact(source))
         by_agent = bool(self.root and path.is_relative_to(_memory(self.root)))
         for line, text in document.rules[:_MOST_RULES]:
             yield WrittenRule(text, self._shown(path), line, stamp[0] / 1e9, directory, document.paths, by_agent)

@@ -1,7 +1,7 @@
 """Whether a guard stops a tool call, or sends the agent back when it finishes."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
@@ -9,13 +9,13 @@ from typing import Any
 from soulgraph.guards.branches import EVERY_BRANCH, folder_of
 from soulgraph.guards.call import Call, Scene
 from soulgraph.guards.commands import excused, matches
-from soulgraph.guards.edits import Edit, added_line, covers, edits_by
+from soulgraph.guards.edits import Edit, added_line, covers
 from soulgraph.guards.form import Form, from_yaml
 from soulgraph.guards.shell import Command
 
 _SHOWN = 160  # characters of a command or line that a reason quotes
 # Without `files`, a required command is not owed for a change to prose.
-_NOT_PROSE = ("*", "!*.md", "!*.mdx", "!*.rst", "!*.txt", "!.claude/**")
+_NOT_PROSE = ("*", "!*.md", "!*.mdx", "!*.rst", "!*.txt", "!.claude/**", "!.git/**")
 
 _DONE = re.compile(
     r"\b(done|finished|completed?|implemented|fixed|resolved|added|updated|created|changed|removed|renamed|refactored"
@@ -88,25 +88,17 @@ def breach(guard: Guard, call: Call, earlier: Callable[[], Iterable[Call]] = tup
 def unmet(guard: Guard, calls: Sequence[Call]) -> str | None:
     """Which of the guard's required commands have not passed since the last edit, in words."""
     passed: dict[str, bool] = {}  # by the latest run of each
-    for call, event in _backwards(calls):
+    backwards = ((call, event) for call in reversed(calls) for event in reversed(call.events))
+    for call, event in backwards:
         owed = [pattern for pattern in guard.form.require if not passed.get(pattern)]
         if not owed:
             return None
         if isinstance(event, Command):
-            passed = {pattern: call.passed for pattern in owed if matches(event, [pattern])} | passed
+            passed = {pattern: call.passed for pattern in owed if matches(event, (pattern,))} | passed
         elif path := _watched(guard, call.scene, event, guard.form.files or _NOT_PROSE):
             listed = " and ".join(f"`{pattern}`" for pattern in owed)
             return f"{listed} {'has' if len(owed) == 1 else 'have'} not passed since the last edit ({path})"
     return None
-
-
-def _backwards(calls: Sequence[Call]) -> Iterator[tuple[Call, Command | Edit]]:
-    for call in reversed(calls):
-        if call.passed and not call.commands:
-            yield from ((call, edit) for edit in call.edits)
-        for command in reversed(call.commands):
-            yield from ((call, edit) for edit in edits_by(command))
-            yield call, command
 
 
 def _below(guard: Guard, path: str | None) -> str | None:

@@ -225,7 +225,7 @@ def _let_through(banned: list[str], text: str) -> list[str]:
         for command in preferred
         if command.split()[0] in runners or any(command.startswith(ban) or f" {ban}" in command for ban in banned)
     ]
-    return caught + [known.LOOKUPS[command] for command in banned if command in known.LOOKUPS]
+    return caught + [known.LET_THROUGH[command] for command in banned if command in known.LET_THROUGH]
 
 
 def _choice(text: str) -> Iterator[Fields]:

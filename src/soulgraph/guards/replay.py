@@ -9,7 +9,7 @@ from soulgraph.config import progress
 from soulgraph.config.times import iso
 from soulgraph.graph import actions, episodes
 from soulgraph.graph.model import Action, Episode
-from soulgraph.guards.book import Entry
+from soulgraph.guards.book import Entry, reaches
 from soulgraph.guards.branches import branch_after
 from soulgraph.guards.call import EDITING_TOOLS, Call, Scene, from_action
 from soulgraph.guards.judge import breach, claims_done, unmet
@@ -59,7 +59,7 @@ def replay(
         here = [
             result
             for result in results
-            if (result.entry and result.principle.covers(session["project_id"]))
+            if (result.entry and reaches(store, result.principle, session["project_id"]))
             or session["session"] in repeated_in[result.principle.id]
         ]
         if here:

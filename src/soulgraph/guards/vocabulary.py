@@ -22,8 +22,13 @@ SUBCOMMANDS = frozenset(
 )
 # To choose one of these is to rule out the others.
 RIVALS = (("npm", "yarn", "pnpm", "bun"), ("pip", "poetry", "pipenv", "uv"))
-# These look something up and change nothing, so a rule about which package manager to use lets them through.
-LOOKUPS = {"npm": "npm view|info|show|search", "yarn": "yarn info", "pip": "pip show|list|index"}
+# What a ban on a program is not about: a look-up changes nothing, and a runner picks its own Python.
+LET_THROUGH = {
+    "npm": "npm view|info|show|search",
+    "yarn": "yarn info",
+    "pip": "pip show|list|index",
+    "python": "uv|poetry run",
+}
 
 _WORK = r"(?: (?:changes|code|commits|anything))?"
 _PR = r"(?:prs?|pull requests?)"

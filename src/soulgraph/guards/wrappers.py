@@ -1,6 +1,5 @@
 """Programs that run another program: `sudo npm i`, `xargs rm`, `uv run pytest`, `bash -c '…'`."""
 
-import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -64,7 +63,7 @@ _PYTHON = re.compile(r"python[\d.]*")
 
 
 def program_of(words: Sequence[str]) -> str:
-    return posixpath.basename(words[0]) if words else ""
+    return words[0].rpartition("/")[2] if words else ""
 
 
 def wrapped(words: Words) -> list[Words]:
