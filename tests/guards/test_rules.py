@@ -29,6 +29,8 @@ from soulgraph.guards.triggers import in_calls, in_conversation, triggers_of
             {"command": ["git commit", "git push"], "branch": ["main", "master"]},
         ),
         ("Never push or open a PR without permission", {"command": ["git push", "gh pr create"], "ask": True}),
+        ("Do not say you are done until `pytest` passes.", {"require": ["pytest"]}),
+        ("Never install packages with npm", {"command": ["npm"]}),
         ("Ask before committing", {"command": ["git commit"], "ask": True}),
         ("**Never** modify files in `src/gen/` by hand; run `make gen`.", {"path": ["src/gen/"]}),
         ("`schema.gen.ts` is generated. Never edit it manually.", {"path": ["schema.gen.ts"]}),
@@ -65,6 +67,8 @@ def test_a_checkable_rule_gets_a_guard(rule, expected):
         "Don't make assumptions",
         "There is no npm script for this",
         "Never edit existing migrations",
+        "Never delete files in data/",
+        "The client is generated from `api.json`. Never edit it.",
         "Run `pnpm db:migrate` after schema changes",
     ],
 )

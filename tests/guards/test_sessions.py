@@ -10,6 +10,8 @@ from support.history import START, session
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.graph.model import Action
 from soulgraph.ingest.places import locate
+from soulgraph.install.extras.written_rules import summarize
+from soulgraph.install.model import Setup
 from soulgraph.reflection.principles import verdicts
 
 
@@ -274,3 +276,50 @@ def test_replay_shows_stops_and_the_repeats_that_came_too_late(shop):
     preview = shop.app.ask("preview_guard", principle=shop.principle("pnpm").id, form="command: echo")
     assert [stop["what"] for stop in preview["replay"]["stops"]] == ["runs `echo npm i`"]
     assert shop.decision("echo") is None
+
+
+def test_init_ends_with_the_written_rules_that_were_broken(shop, capsys):
+    shop.app.store.add(
+        session("old", "add zod", "Added it.", project=locate(str(shop.root))),
+        [Action(f"a{n}", "old", START + n, "Bash", cwd=str(shop.root), command="npm i") for n in (1, 2)],
+    )
+    (shop.root / "AGENTS.md").write_text("- Use pnpm, never npm.\n- Never use tabs.\n")
+    summarize(Setup(shop.app.store.home, shop.app.ask, yes=True))
+    shown = capsys.readouterr().out
+    assert "Adopted 2 written rules" in shown
+    assert '"Use pnpm, never npm." (shop AGENTS.md): broken 2 times' in shown
+    assert "tabs" not in shown
+
+
+def test_forgetting_takes_the_guard_and_the_log_with_it(shop):
+    shop.guard("Never use yarn")
+    said = session("s", "From now on, never use npm.", "Understood.", project=locate(str(shop.root)))
+    shop.app.store.add(said)
+    shop.app.call("reflect")
+    shop.app.ask("accept_guard", principle=shop.principle("npm").id)
+    assert shop.decision("yarn add zod") == shop.decision("npm i") == "deny"
+    shop.app.ask("forget", id=said[0].id, confirm=True)
+    shop.app.call("reflect")
+    assert "npm" not in json.dumps(shop.app.store.graph.query("MATCH (g:Guard) RETURN g.form AS form"))
+    assert [event["event"] for event in shop.app.ask("guard_log")] == ["accepted"]
+    assert (shop.decision("yarn"), shop.decision("npm i")) == ("deny", None)
+
+
+def test_guards_survive_an_export(shop, scratch, open_app, monkeypatch):
+    shop.guard("Never use yarn")
+    (scratch / "memory.jsonl").write_text(shop.app.ask("dump", name="all", offset=0))
+    monkeypatch.setenv("SOULGRAPH_HOME", str(scratch / "second"))
+    shop.app = open_app()
+    shop.app.ask("import", paths=[str(scratch / "memory.jsonl")], wait=False)
+    assert shop.decision("yarn") == "deny"
+
+
+def test_only_an_approved_rule_overrules_a_global_guard(shop):
+    everywhere = verdicts.add(shop.app.store, "Use pnpm, never npm", origin="person", at=START)
+    shop.app.ask("accept_guard", principle=everywhere.id)
+    said = "From now on, always use npm here, never pnpm."
+    shop.app.store.add(session("s", said, "Understood.", project=locate(str(shop.root)), day=1))
+    shop.app.call("reflect")
+    assert shop.decision("npm i") == "deny"
+    verdicts.approve(shop.app.store, shop.principle("never pnpm").id)
+    assert (shop.decision("npm i"), shop.decision("npm i", cwd="/tmp")) == (None, "deny")

@@ -155,7 +155,7 @@ class Book:
 
 
 def reaches(store: Store, principle: Principle, project_id: str | None) -> bool:
-    """Whether its guard holds in a project. Only a rule of that project's own can overrule a guard, never a guess."""
+    """Whether its guard holds in a project. Only what the person approved there can overrule a guard."""
     if project_id not in principle.data.get("overruled", ()):
         return principle.covers(project_id)
     rivals = (store.part(Shelf).all.get(key) for key in principle.data.get("tensions", ()))

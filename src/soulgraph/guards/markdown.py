@@ -39,6 +39,7 @@ _RULE_HEADING = re.compile(
     r"|etiquette|constraints?|important|always|do)\b|[规規][则則范範]",
     re.IGNORECASE,
 )
+_RULES_ONLY = re.compile(r"\b(?<!business )(?<!game )(?<!lint )rules\W*$", re.IGNORECASE)  # each item below is one
 _BAN_HEADING = re.compile(
     r"^\W*(?:(?:you )?(?:must |should )?(?:never|do not|don'?ts?|must not)(?: do)?(?: this| these| the following)?"
     r"|(?:things |what )?(?:to avoid|not to do)|avoid|forbidden(?: \w+)?|prohibited(?: \w+)?)\W*$",
@@ -144,6 +145,8 @@ def _instructions(text: str, lead: str | None, among_rules: bool) -> list[str]:
         or (re.match(rf"(?i){_OPENING}(?:no|only) ", sentence) and (among_rules or (number == 0 and lead is not None)))
         or (_IMPERATIVE.match(sentence) and not _HOW_TO.match(sentence) and (number == 0 or among_rules))
     ]
+    if not kept and lead is not None and _RULES_ONLY.search(lead) and len(text.split()) > 3 and not _HOW_TO.match(text):
+        kept = [0]
     if kept and len(text) <= LONGEST_RULE and (lead is not None or len(sentences) <= 2):
         rules = [text]
     else:

@@ -24,7 +24,7 @@ HARMLESS = any_case(
     r"|(?:in|for) (?:this|the|our) (?:repo|repository|project|codebase|monorepo)|for anything"
     r"|in (?:new |production )?code"
     r"|for (?:package management|packages|dependencies|installs?|installing\b.*|debugging|logging)"
-    r"|to install (?:packages|dependencies|anything))\b|[\s,.]"
+    r"|when committing|to install (?:packages|dependencies|anything))\b|[\s,.]"
 )
 PATH = re.compile(
     r"[\w.*~@\[\]-]*(?:/[\w.*@\[\]-]*)+|[\w*-]*(?:\.[\w*-]+)*\.[A-Za-z*][\w*-]*|(?:Dockerfile|Makefile|LICENSE)\b"
@@ -82,7 +82,10 @@ def deed_in(words: str) -> tuple[list[str], str] | None:
 def command_in(words: str, *, anything: bool = False) -> tuple[list[str], str] | None:
     """A command in backticks, or a known program with the sub-commands and options that follow it."""
     if quoted := re.match(r"`([^`]+)`", words):
-        parts = [re.sub(r"\s*(?:<[^>]*>|\.\.\.|…)", "", part).strip() for part in unquoted(quoted[0]).split("&&")]
+        parts = [
+            re.sub(r"^\s*(?:\w+=\S* )+|\s*(?:<[^>]*>|\.\.\.|…)", "", part).strip()
+            for part in unquoted(quoted[0]).split("&&")
+        ]
         program = parts[0].partition(" ")[0]
         is_script = program.startswith("./") or program.endswith(".sh")
         looks_like_one = re.fullmatch(r"[a-z][\w./-]*(?: .*)?" if anything else r"[a-z][\w: -]* --?[a-z].*", parts[0])

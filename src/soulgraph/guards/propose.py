@@ -64,7 +64,7 @@ _EDIT = any_case(
 )
 _COMMIT = any_case(r"^(?:commit(?:ting)?|check in|stage) (?:(?:the|any|your) )?")
 _ASK = any_case(
-    r",?\s*\b(?:(?:without|unless|until)\b.*\b(?:ask\w*|permission|approv\w+|confirm\w*|told|tells?|consent|request\w*"
+    r",?\s*\b(?:(?:without|unless|until)\b.*\b(?:ask\w*|permission|approv\w+|confirm\w*|told|authori[sz]\w+|tells?|consent|request\w*"
     r"|instruct\w+|says?)\b.*|automatically|on your own)$"
 )
 _ASK_FIRST = any_case(r"\b(?:ask|confirm|check with me|get (?:\w+ )?(?:approval|permission))(?: [\w']+){0,3} before ")
@@ -74,17 +74,19 @@ _ON_BRANCH = any_case(
 )
 _IN_FILES = any_case(r"\bin (?:new |any |the |our )*([\w`*./-]+)(?: (?:code|files?))?")
 _WHEN = any_case(
-    r"\b(?:(?:before|prior to) (?:(?:you|each|every|any|a|an|making|creating|opening|submitting) )*"
+    r"\b(?:(?:before|prior to) (?:(?:you|each|every|any|a|an|mak(?:e|ing)"
+    r"|creat(?:e|ing)|open(?:ing)?|submit(?:ting)?) )*"
     r"(?:(?P<commit>commit)|(?P<push>push)|(?P<pr>prs?\b|pull request)"
     r"|finish|say|claim|declar|mark|report|consider|hand|complet|end|stop|call|tell|wrap|return|are done)"
     r"|after (?:(?:you|making|make|any|every|each|all|code|a|the|your|series|of) )*"
     r"(?:chang|edit|modif|writ|implement|touch)"
-    r"|when (?:you(?:'re| are) )?(?:done|finished)|must pass$)"
+    r"|when (?:you(?:'re| are) )?(?:done|finished)|(?:must|should) pass$)"
 )
 _AFTER_EDITING = any_case(
     r"after (?:\w+ ){0,3}?(?:editing|changing|modifying|touching|changes to) (?:any |the |a )?(\S+)"
 )
 _NOT_WITHOUT = any_case(r"(?:never|don't|do not) (commit|push|finish)\w* (?:\w+ )?without (?:first )?running (.+)")
+_NOT_UNTIL = any_case(r"(?:never|don't|do not) (commit|push|finish|say|claim|declar|mark).* until (.+) pass(?:es)?$")
 _BEFORE = {"commit": "git commit", "push": "git push", "pr": "gh pr create"}
 
 
@@ -145,7 +147,8 @@ def _bans(text: str) -> Iterator[Fields]:
 
 
 def _banned(words: str, text: str) -> Fields | None:
-    if verb := _EDIT.match(words):
+    # A ban on deleting alone is none on editing, and a guard on a path stops both.
+    if (verb := _EDIT.match(words)) and not re.fullmatch(r"(?i)(?:delete|create)s? (?!or ).*", verb[0]):
         paths, rest = series(words[verb.end() :], path_in)
         if paths and is_harmless(rest):
             return {"path": paths}
@@ -154,7 +157,9 @@ def _banned(words: str, text: str) -> Fields | None:
         if paths and is_harmless(rest):
             shapes = [shape for path in paths for shape in _as_operands(path)]
             return {"command": [f"git add {'|'.join(shapes)}"]}
-    named = USE.sub("", words)
+    named = USE.sub(
+        "", re.sub(r"(?i)^install(?:ing)? (?:packages|dependencies|anything) (?:with|using|via) ", "", words)
+    )
     is_run = bool(re.match(r"(?i)(?:run|running|execute) ", words))
     commands, rest = series(named, lambda ahead: deed_in(ahead) or command_in(ahead, anything=is_run))
     if commands:
@@ -171,7 +176,8 @@ def _banned_file_named_earlier(words: str, text: str) -> Fields | None:
     verb = _EDIT.match(f"{words} ")
     if not verb or not is_harmless(re.sub(r"^(?:it|them|these|this|those)\b", "", words[verb.end() :])):
         return None
-    paths = [word for word in text[: text.find(words)].split(" ") if PATH.fullmatch(unquoted(word.strip(",.;:()")))]
+    earlier = re.sub(r"(?i)\b(?:generated|built|derived) (?:from|by) \S+", "", text[: text.find(words)])
+    paths = [word for word in earlier.split(" ") if PATH.fullmatch(unquoted(word.strip(",.;:()")))]
     return {"path": [unquoted(paths[0].strip(",.;:()"))], "ask": False} if len(paths) == 1 else None
 
 
@@ -244,10 +250,11 @@ def _choice(text: str) -> Iterator[Fields]:
 
 def _requirements(text: str) -> Iterator[Fields]:
     for sentence in re.split(r"[.;!?](?: |$)", text):
+        sentence = _NOT_UNTIL.sub(r"run \2 before \1", sentence)
         sentence = _NOT_WITHOUT.sub(r"run \2 before \1", sentence)
         sentence = re.split(r" [—–] | to (?:confirm|check|verify|make sure|ensure|catch) ", sentence)[0]
         when = _WHEN.search(sentence)
-        cue = re.search(r"(?i)\b(?:run|running|make sure|ensure|must pass)\b", sentence)
+        cue = re.search(r"(?i)\b(?:run|running|make sure|ensure|(?:must|should) pass)\b", sentence)
         if not when or not cue or _BAN.search(sentence):
             continue
         edited = _AFTER_EDITING.search(sentence)

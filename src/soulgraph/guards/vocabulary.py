@@ -7,13 +7,13 @@ import re
 # Programs that may be named without backticks. Those that are also everyday words (make, find, go) need them.
 PROGRAMS = frozenset(
     "npm npx pnpm yarn bun bunx deno node ts-node tsx tsc jest vitest mocha eslint prettier biome webpack vite turbo "
-    "pip pip3 pipx pipenv poetry conda uv uvx python python3 pytest tox nox ruff flake8 pylint isort mypy pyright "
-    "cargo rustfmt gofmt golangci-lint gradle gradlew mvn maven dotnet composer rspec rubocop xcodebuild cmake bazel "
-    "git gh docker docker-compose podman kubectl helm terraform tofu pulumi aws gcloud az vercel wrangler heroku "
+    "pip pip3 pipx pipenv poetry conda uv uvx python python3 pytest tox nox ruff black flake8 pylint isort mypy "
+    "pyright cargo rustfmt gofmt golangci-lint gradle gradlew mvn maven dotnet composer rspec rubocop xcodebuild cmake "
+    "bazel git gh docker docker-compose podman kubectl helm terraform tofu pulumi aws gcloud az vercel wrangler heroku "
     "sudo rm grep rg ripgrep sed awk curl wget ssh scp rsync chmod chown pkill killall brew apt apt-get "
     "psql mysql sqlite3 redis-cli prisma alembic drizzle-kit supabase pre-commit mise".split()
 )
-EVERYDAY_PROGRAMS = frozenset("make find go just cat cd black bundle rails rake mix swift kill next ls mv cp".split())
+EVERYDAY_PROGRAMS = frozenset("make find go just cat cd bundle rails rake mix swift kill next ls mv cp".split())
 # Words that continue a command written without backticks.
 SUBCOMMANDS = frozenset(
     "add amend apply build check checkout ci clean clippy commit compose create db delete deploy destroy dev down "
