@@ -18,7 +18,6 @@ from soulgraph.daemon import launch
 
 START_SECONDS = 600  # rebuilding the index of a large memory is part of starting
 GREETING_SECONDS = 30  # a live daemon acknowledges a request at once, however long the work then takes
-ATTEMPTS = 4
 
 
 class Call(Protocol):
@@ -26,13 +25,13 @@ class Call(Protocol):
 
 
 class Client:
-    def __init__(self, home: Home | None = None) -> None:
-        self.home = home or Home()
+    def __init__(self, home: Home | None = None, attempts: int = 4) -> None:
+        self.home, self._attempts = home or Home(), attempts
 
     def call(self, op: str, /, **args: Any) -> Any:
         """Run an op. Ops can be repeated safely, so one that loses its daemon is sent again to the next."""
         request = json.dumps({"op": op, "args": args, "version": __version__}).encode() + b"\n"
-        for attempt in range(1, ATTEMPTS + 1):
+        for attempt in range(1, self._attempts + 1):
             try:
                 with self._connect() as connection:
                     connection.sendall(request)
