@@ -22,7 +22,7 @@ LAYERS = [
     {"ingest"},
     {"reflection"},
     {"recall"},
-    {"guards"},
+    {"guards", "compat"},
     {"profile"},
     WAYS_IN,
 ]

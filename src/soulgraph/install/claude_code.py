@@ -42,7 +42,7 @@ def register(home: Home) -> list[Path]:
     """Returns the files that changed."""
     planned(home)  # neither file is touched unless both can be
     edits = (
-        (settings_file(), partial(_add_hooks, home), _remove_hooks),
+        (settings_file(), partial(_add_hooks, home), remove_hooks),
         (servers_file(), partial(_add_server, home), _remove_server),
     )
     return [file.path for file, change, undo in edits if file.add(change, undo)]
@@ -55,14 +55,14 @@ def pre_allow(home: Home) -> None:
     if missing:
         noted = _receipt(home).read().get("allowed", [])
         _receipt(home).add(lambda receipt: receipt.update(allowed=sorted({*noted, *missing})), dict.clear)
-        file.add(lambda settings: _allowed(settings).extend(missing), _remove_hooks)
+        file.add(lambda settings: _allowed(settings).extend(missing), remove_hooks)
 
 
 def unregister(home: Home) -> list[Path]:
     added = _receipt(home).read().get("allowed", [])
 
     def undo(settings: Document) -> None:
-        _remove_hooks(settings)
+        remove_hooks(settings)
         if added and "allow" in settings.get("permissions", {}):
             _allowed(settings)[:] = [rule for rule in _allowed(settings) if rule not in added]
 
@@ -73,8 +73,12 @@ def unregister(home: Home) -> list[Path]:
 
 
 def installed_hooks() -> dict[str, str]:
+    return hooks_in(settings_file())
+
+
+def hooks_in(file: JsonFile) -> dict[str, str]:
     """The command that is registered for each event."""
-    found = _groups(settings_file().read())
+    found = _groups(file.read())
     return {event: hook["command"] for event, _, group in found for hook in group["hooks"] if events.is_ours(hook)}
 
 
@@ -104,7 +108,7 @@ def _groups(settings: Document) -> Iterator[tuple[str, list[Any], Document]]:
                 yield event, groups, group
 
 
-def _remove_hooks(settings: Document) -> None:
+def remove_hooks(settings: Document) -> None:
     for _, groups, group in _groups(settings):
         group["hooks"] = [hook for hook in group["hooks"] if not events.is_ours(hook)]
         if not group["hooks"]:
@@ -112,28 +116,31 @@ def _remove_hooks(settings: Document) -> None:
 
 
 def _add_hooks(home: Home, settings: Document) -> None:
-    wanted = events.registration(home)
+    add_hooks(settings_file(), events.registration(home), settings)
+
+
+def add_hooks(file: JsonFile, wanted: Document, settings: Document) -> None:
     present = [(event, group) for event, _, group in _groups(settings)]
     if len(present) == len(wanted) and dict(present) == wanted:
         return
-    _remove_hooks(settings)
-    hooks: Document = _inside(settings_file(), settings, "hooks", {})
+    remove_hooks(settings)
+    hooks: Document = _inside(file, settings, "hooks", {})
     for event, group in wanted.items():
-        groups: list[Any] = _inside(settings_file(), hooks, event, [])
+        groups: list[Any] = _inside(file, hooks, event, [])
         groups.append(group)
 
 
-def _is_our_server(entry: Any) -> bool:
+def is_our_server(entry: Any) -> bool:
     return isinstance(entry, dict) and entry.get("args") == server_entry(Home())["args"]
 
 
 def _add_server(home: Home, state: Document) -> None:
     servers: Document = _inside(servers_file(), state, "mcpServers", {})
-    if SERVER not in servers or _is_our_server(servers[SERVER]):  # one that the person set up stays theirs
+    if SERVER not in servers or is_our_server(servers[SERVER]):  # one that the person set up stays theirs
         servers[SERVER] = server_entry(home)
 
 
 def _remove_server(state: Document) -> None:
     servers = state.get("mcpServers")
-    if isinstance(servers, dict) and _is_our_server(servers.get(SERVER)):
+    if isinstance(servers, dict) and is_our_server(servers.get(SERVER)):
         del servers[SERVER]

@@ -4,13 +4,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import click
 
 from soulgraph.config import locks
 from soulgraph.config.discover import modules
 from soulgraph.config.paths import Home
-from soulgraph.config.sections import database
+from soulgraph.config.sections import database, server
 from soulgraph.config.settings import load_settings
 from soulgraph.graph.embedded import EmbeddedDatabase
 from soulgraph.install.model import Setup
@@ -27,9 +28,16 @@ def run_extras(stage: str, setup: Setup) -> None:
             function(setup)
 
 
+def kept_elsewhere(home: Home) -> str | None:
+    """The host of the server or database that holds the memory, unless it is the embedded one."""
+    settings = load_settings(home)
+    url = settings.section(server.Section).url or settings.section(database.Section).url
+    return urlsplit(url).hostname if url else None
+
+
 def check_database(home: Home) -> None:
     """Start an empty database and stop it. Raises with the remedy if it cannot run on this machine."""
-    if load_settings(home).section(database.Section).url or locks.is_held(home.database / "lock"):
+    if kept_elsewhere(home) or locks.is_held(home.database / "lock"):
         return
     with tempfile.TemporaryDirectory() as folder:
         EmbeddedDatabase(Path(folder), Path(folder, "s")).stop()

@@ -7,7 +7,7 @@ from soulgraph.config.paths import Home
 from soulgraph.ingest.sources import history_paths
 from soulgraph.install import claude_code, launcher
 from soulgraph.install.model import Setup
-from soulgraph.install.setup import check_database, extra_options, history_table, run_extras
+from soulgraph.install.setup import check_database, extra_options, history_table, kept_elsewhere, run_extras
 
 WORTH_WAITING = 1000  # episodes still to embed; more than this, and init leaves the rest to the daemon
 
@@ -30,9 +30,11 @@ def command(yes: bool, as_json: bool, **options: Any) -> None:
     if changes:
         reads = [f"read {path} (secrets are redacted)" for path in history_paths()]
         setup.say("soulgraph will:")
-        for line in [*changes, *reads, f"keep its memory in {home.root}"]:
+        host = kept_elsewhere(home)
+        for line in [*changes, *reads, f"keep its memory {f'on {host}' if host else f'in {home.root}'}"]:
             setup.say(f"  - {line}")
-        setup.say("Settings are backed up beside themselves. Nothing leaves this machine; one model is downloaded.")
+        local = "" if host else " One model is downloaded, and nothing you said leaves this machine."
+        setup.say(f"Each settings file is backed up first.{local}")
         confirm("Go ahead?", yes, default=True)
 
     home.create()

@@ -1,3 +1,5 @@
+import os
+
 import click
 
 from soulgraph.cli.common import call, count, json_option, plain, show
@@ -19,4 +21,5 @@ def command(tier: str | None, as_json: bool) -> None:
             click.echo(f"The model will be asked again later: {done['model_error']}", err=True)
         show(done, as_json, lambda done: plain("\n".join(done["changes"])) or "No framework has changed its stage.")
         return
+    call("adopt_rules", cwd=os.getcwd())
     show(call("reflect"), as_json, lambda found: ", ".join(count(found[f"{kind}s"], kind) for kind in REPORTED) + ".")
