@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -25,7 +25,7 @@ RETRY_SECONDS = 300
 log = logging.getLogger(__name__)
 
 
-class Embedder(Protocol):
+class Embedder(Hashable, Protocol):
     """Any source of vectors."""
 
     @property
@@ -46,12 +46,24 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit row for each text's opening. Raises `Unavailable` while the model is missing."""
 
+    def embed_query(self, text: str) -> Vectors | None:
+        """The vector of a text that someone is waiting on; None when it cannot be had at once."""
+
+    def reads(self, text: str) -> bool:
+        """Whether the model knows this text's script well enough for its vector to mean something."""
+
 
 def model_folder(model: str) -> Path:
     """Where a model's files are: the folder that `model` names, or its place in the cache."""
     if model.startswith(("/", "~")):
         return Path(model).expanduser()
     return cache_dir() / "models" / model.replace("/", "--")
+
+
+def is_foreign(text: str) -> bool:
+    """Whether much of a text is in a script other than Latin. One such letter carries about three Latin ones."""
+    letters = [character for character in text if character.isalpha()]
+    return 4 * sum(letter > "\u024f" for letter in letters) > len(letters)
 
 
 def unit_rows(rows: NDArray[Any]) -> Vectors:
@@ -97,6 +109,15 @@ class LocalEmbedder:
             feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
             rows.append(session.run(None, {name: feed[name] for name in wanted})[0][0].mean(axis=0))
         return unit_rows(np.array(rows)) if rows else np.zeros((0, session.get_outputs()[0].shape[-1]), np.float32)
+
+    def embed_query(self, text: str) -> Vectors | None:
+        try:
+            return unit_rows(self.embed([text])[0])
+        except Unavailable:
+            return None
+
+    def reads(self, text: str) -> bool:
+        return self.name != DEFAULT_MODEL or not is_foreign(text)
 
     def _missing(self) -> list[str]:
         return [file for file in (_TOKENIZER, _WEIGHTS) if not (self._folder / file).is_file()]

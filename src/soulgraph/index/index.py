@@ -1,7 +1,7 @@
 """The index as the store sees it: kept in step with the graph, and rebuilt from it when in doubt.
 
-A folder holds `rows`, `keywords/` and a set of vectors for each model in use. `stamp.json` says which graph they
-describe and which model answers queries.
+Its folder holds one generation of rows and keywords, and a set of vectors for each model in use. `stamp.json` says
+which graph they describe and which model answers queries.
 """
 
 import logging
@@ -31,8 +31,9 @@ from soulgraph.index.keywords import Keywords
 from soulgraph.index.models import make_embedder
 from soulgraph.index.rows import NONE, Columns, Rows
 from soulgraph.index.vectors import VectorSet
+from soulgraph.index.words import terms, with_characters
 
-FORMAT = 1  # raise it when rows or terms change; vectors outlive the rebuild that follows
+FORMAT = 2  # raise it when rows or terms change; vectors outlive the rebuild that follows
 READ_BATCH = 5000
 EMBED_ITEMS, EMBED_CHARACTERS = 64, 12_000  # one batch: under a second of one core
 
@@ -105,8 +106,7 @@ class Index:
         with self._lock:
             if new := [item for item in new if item.seq > self._rows.last_seq]:
                 self._is_torn = True
-                self._keywords.add(self._rows.now.count, new)
-                self._rows.add(new)
+                _append(self._rows, self._keywords, new)
                 self._is_torn = False
                 self._publish()
 
@@ -115,14 +115,10 @@ class Index:
             rows = np.unique(self._rows.now.find(list(seqs)))
             if len(rows := rows[rows != NONE]):
                 self._rows.remove(rows)
-                self._keywords.remove(rows)
 
     def rebuild(self) -> None:
         """Start again from the graph, leaving no trace of what was removed. Vectors of what remains are kept."""
         with self._lock:
-            with suppress(RuntimeError, ValueError):
-                self._keywords.close()
-            self._is_torn = True
             self._open(self._build())
             for position, model in enumerate(self._models):
                 folder, spare = model.vectors.folder, self._folder / "spare"
@@ -162,8 +158,9 @@ class Index:
         }
 
     def close(self) -> None:
-        with self._lock, suppress(RuntimeError, ValueError):
-            self._keywords.close()
+        """Wait for a write in progress. Nothing is buffered, and no file is held open."""
+        with self._lock:
+            pass
 
     def _embed(self, position: int) -> int:
         model, columns = self._models[position], self.view.columns
@@ -192,21 +189,17 @@ class Index:
         generation = f"terms-{np.random.default_rng().bytes(4).hex()}"
         (self._folder / generation).mkdir(parents=True)
         rows = Rows(self._folder / generation / "rows")
-        keywords = Keywords(self._folder / generation / "keywords", rows.now)
-        try:
-            while batch := items.since(self._graph, rows.last_seq, READ_BATCH):
-                keywords.add(rows.now.count, batch)
-                rows.add(batch)
-                progress.report("Indexing", rows.last_seq, self._graph.last_seq)
-        finally:
-            keywords.close()
+        keywords = Keywords(self._folder / generation / "keywords", 0)
+        while batch := items.since(self._graph, rows.last_seq, READ_BATCH):
+            _append(rows, keywords, batch)
+            progress.report("Indexing", rows.last_seq, self._graph.last_seq)
         return generation
 
     def _open(self, generation: str) -> None:
         if not (self._folder / generation / "rows").exists():
             raise Damaged("its files are gone")
         rows = Rows(self._folder / generation / "rows")
-        self._keywords = Keywords(self._folder / generation / "keywords", rows.now)
+        self._keywords = Keywords(self._folder / generation / "keywords", rows.now.count)
         self._rows, self._generation = rows, generation
         self._is_torn = False  # whether a failed write left keywords and rows out of step
 
@@ -243,6 +236,12 @@ class Index:
         for path in self._folder.iterdir():
             if path.is_dir() and path.name not in used:
                 shutil.rmtree(path, ignore_errors=True)
+
+
+def _append(rows: Rows, keywords: Keywords, new: Sequence[Item]) -> None:
+    documents = [with_characters(terms(passages.spoken(item))) for item in new]
+    keywords.add(rows.now.count, documents)
+    rows.add(new, [len(document) for document in documents])
 
 
 def _vector_folder(choice: embedding.Section) -> str:

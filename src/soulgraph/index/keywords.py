@@ -1,60 +1,99 @@
-"""The keyword half of the index: one tantivy document for each row, holding its terms and not its text."""
+"""The keyword half of the index: which rows hold each term, and how often.
 
+Ranking needs whole posting lists, to weigh a term by its rarity within one project and to let neighbouring turns
+answer different parts of a question. A search library hands out only its own top hits, so the lists are kept here.
+A segment is one sorted array of 64-bit entries: a term's hash (32 bits), a row (28) and a count (4).
+"""
+
+import zlib
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-import tantivy
+import numpy as np
+from numpy.typing import NDArray
 
-from soulgraph.graph.model import Item
+from soulgraph.config.paths import write_atomically
 from soulgraph.index.files import Damaged
-from soulgraph.index.passages import spoken
-from soulgraph.index.rows import Columns, Positions, code
-from soulgraph.index.words import terms
+from soulgraph.index.rows import Positions, Scores
 
-_WRITER_HEAP = 15_000_000  # the least that tantivy accepts
+_MOST_REPEATS = 15
+_LARGEST_MERGE = 8_000_000  # entries; a merge holds them in memory twice
 
 
-def _schema() -> tantivy.Schema:
-    builder = tantivy.SchemaBuilder()
-    builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
-    builder.add_integer_field("row", indexed=True, fast=True)
-    builder.add_integer_field("project", indexed=True)
-    builder.add_float_field("at", fast=True)
-    return builder.build()
+class Segment(NamedTuple):
+    start: int  # it covers the rows from `start` up to `end`
+    end: int
+    entries: NDArray[np.uint64]
+
+    @property
+    def name(self) -> str:
+        return f"{self.start}-{self.end}-{len(self.entries)}"
 
 
 class Keywords:
-    def __init__(self, folder: Path, columns: Columns) -> None:
+    def __init__(self, folder: Path, rows: int) -> None:
+        """Open the segments that cover exactly `rows` rows. Any other file was left by a kill, and is deleted."""
+        self._folder = folder
         folder.mkdir(exist_ok=True)
-        self._schema = _schema()
-        self._index = tantivy.Index(self._schema, str(folder))
-        self._index.config_reader("manual")  # the default polls the folder twice a second
-        self._writer = self._index.writer(_WRITER_HEAP, 1)
-        # Documents are committed before their rows are written, so a kill can leave some without a row.
-        strays = tantivy.Query.range_query(self._schema, "row", tantivy.FieldType.Integer, columns.count, 2**62)
-        if self._index.searcher().search(strays, 1).hits:
-            self._writer.delete_documents_by_query(strays)
-            self._commit()
-        if self._index.searcher().num_docs < columns.alive.sum():
-            raise Damaged("rows without keywords")
+        stored = sorted(tuple(map(int, path.name.split("-"))) for path in folder.glob("[0-9]*"))
+        widest = {start: (end, size) for start, end, size in stored if end <= rows}
+        self._segments: list[Segment] = []
+        while (start := self._segments[-1].end if self._segments else 0) < rows:
+            if start not in widest:
+                raise Damaged("rows without keywords")
+            self._segments.append(self._mapped(start, *widest[start]))
+        self._sweep()
 
-    def add(self, first_row: int, items: Sequence[Item]) -> None:
-        for row, item in enumerate(items, first_row):
-            document = tantivy.Document()
-            document.add_text("terms", " ".join(terms(spoken(item))))
-            document.add_integer("row", row)
-            document.add_integer("project", code(item.project_id))
-            document.add_float("at", item.at)
-            self._writer.add_document(document)
-        self._commit()
+    def add(self, start: int, documents: Sequence[Sequence[str]]) -> None:
+        """Store the terms of the rows from `start` on. Call it before the rows themselves are written."""
+        self._merge()
+        entries = [
+            zlib.crc32(term.encode()) << 32 | row << 4 | min(count, _MOST_REPEATS)
+            for row, terms in enumerate(documents, start)
+            for term, count in Counter(terms).items()
+        ]
+        self._segments = [*self._segments, self._write(start, start + len(documents), np.array(entries, np.uint64))]
 
-    def remove(self, rows: Positions) -> None:
-        self._writer.delete_documents_by_query(tantivy.Query.term_set_query(self._schema, "row", rows.tolist()))
-        self._commit()
+    def postings(self, term: str) -> NDArray[np.uint64]:
+        """A term's entries in rising order of row, for `unpack`."""
+        key = zlib.crc32(term.encode()) << 32
+        bounds = np.array([key, key | 0xFFFFFFFF], np.uint64)
+        found = [entries[slice(*entries.searchsorted(bounds))] for _, _, entries in self._segments]
+        return np.concatenate(found) if found else np.zeros(0, np.uint64)
 
-    def close(self) -> None:
-        self._writer.wait_merging_threads()
+    def _merge(self) -> None:
+        """Join the newest segments while each is at most twice those after it, which keeps their number small."""
+        first, size = len(self._segments), 0
+        for segment in reversed(self._segments):
+            if size and (len(segment.entries) > 2 * size or size + len(segment.entries) > _LARGEST_MERGE):
+                break
+            first, size = first - 1, size + len(segment.entries)
+        if len(joined := self._segments[first:]) > 1:
+            merged = self._write(joined[0].start, joined[-1].end, np.concatenate([one.entries for one in joined]))
+            self._segments = [*self._segments[:first], merged]
+            self._sweep()
 
-    def _commit(self) -> None:
-        self._writer.commit()
-        self._index.reload()
+    def _write(self, start: int, end: int, entries: NDArray[np.uint64]) -> Segment:
+        entries.sort()
+        write_atomically(self._folder / Segment(start, end, entries).name, entries.tobytes())
+        return self._mapped(start, end, len(entries))
+
+    def _mapped(self, start: int, end: int, size: int) -> Segment:
+        path = self._folder / f"{start}-{end}-{size}"
+        if path.stat().st_size != 8 * size:
+            raise Damaged("a keyword file is cut short")
+        return Segment(start, end, np.asarray(np.memmap(path, np.uint64, "r")) if size else np.zeros(0, np.uint64))
+
+    def _sweep(self) -> None:
+        used = {segment.name for segment in self._segments}
+        for path in self._folder.iterdir():
+            if path.name not in used:
+                path.unlink()
+
+
+def unpack(entries: NDArray[np.uint64]) -> tuple[Positions, Scores]:
+    """The rows, and how often the term occurs in each."""
+    low = entries.astype(np.uint32)
+    return (low >> 4).astype(np.intp), (low & _MOST_REPEATS).astype(np.float32)

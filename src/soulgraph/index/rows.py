@@ -1,6 +1,7 @@
 """What ranking needs to know about each item, as columns. An item's position in them is its row."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from soulgraph.graph.episodes import thread_id
 from soulgraph.graph.model import Episode, Item
 from soulgraph.index.files import Damaged, RecordFile, with_room
+from soulgraph.index.words import terms
 
 type Positions = NDArray[np.intp]
 type Mask = NDArray[np.bool_]
@@ -24,15 +26,22 @@ RECORD = np.dtype(
         ("at", "<f8"),
         ("until", "<f8"),
         *((name, "<i8") for name in ("digest", "session", "thread")),
-        *((name, "<i4") for name in ("project", "branch", "speaker", "kind", "group", "role", "via", "length")),
+        *((name, "<i4") for name in ("project", "branch", "speaker", "kind", "group", "role", "via")),
+        ("length", "<i4"),  # in characters
+        ("terms", "<i4"),
         ("delegated", "?"),  # said in a sub-agent's thread
-        ("asks", "?"),  # it ends in a question
+        ("asks", "?"),  # it holds a question
+        ("dates", "?"),  # it says when something happened
         ("alive", "?"),
     ]
 )
 _STORED = RECORD.names or ()
 # Derived on opening: the graph's NEXT edges both ways, and the last thing the person said at or before each turn.
 _LINKS = ("previous", "next", "prompt")
+_DATING = re.compile(
+    r"\b(?:[Yy]esterday|[Tt]o(?:day|morrow|night)|ago|[Ll]ast|[Nn]ext|[Rr]ecently|since"
+    r"|week(?:end)?|month|year|[A-Z]\w+day|20\d\d)\b"
+)
 
 
 def digest(text: str | None) -> int:
@@ -80,8 +89,8 @@ class Rows:
     def last_seq(self) -> int:
         return int(self.now.seq[-1]) if self.now.count else 0
 
-    def add(self, items: Sequence[Item]) -> None:
-        self.append(np.array([_record(item) for item in items], RECORD))
+    def add(self, items: Sequence[Item], term_counts: Sequence[int]) -> None:
+        self.append(np.array([_record(*pair) for pair in zip(items, term_counts, strict=True)], RECORD))
 
     def append(self, records: NDArray[Any]) -> None:
         start, end = self.now.count, self.now.count + len(records)
@@ -117,7 +126,7 @@ def _chain(columns: Columns, rows: Positions) -> None:
     columns.prompt[rows] = rows[np.maximum.accumulate(np.where(leads, np.arange(len(rows)), 0))]
 
 
-def _record(item: Item) -> tuple[Any, ...]:
+def _record(item: Item, term_count: int) -> tuple[Any, ...]:
     said = item if isinstance(item, Episode) else None
     values = {
         "seq": item.seq,
@@ -128,14 +137,16 @@ def _record(item: Item) -> tuple[Any, ...]:
         "thread": digest(thread_id(said)) if said and said.session else 0,
         "project": code(item.project_id),
         "branch": code(said.branch if said else None),
-        "speaker": code(said.speaker.lower() if said and said.speaker else None),
+        "speaker": code(" ".join(terms(said.speaker)[:1]) if said and said.speaker else None),
         "kind": code(item.kind),
         "group": code(item.group),
         "role": code(item.role),
         "via": code(said.via if said else None),
         "length": len(item.text),
         "delegated": bool(said and said.thread),
-        "asks": item.text.rstrip().endswith(("?", "？")),
+        "asks": "?" in item.text[-300:] or "？" in item.text[-300:],
+        "dates": bool(_DATING.search(item.text, 0, 1000)),
+        "terms": term_count,
         "alive": True,
     }
     return tuple(values[name] for name in _STORED)

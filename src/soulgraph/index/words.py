@@ -59,6 +59,17 @@ def terms(text: str) -> list[str]:
     return [term for token in _TOKEN.findall(text) for term in _expand(token)]
 
 
+def with_characters(found: list[str]) -> list[str]:
+    """These terms, and singly each Han character in them: many Chinese words are one character, or are shortened."""
+    pairs = [term for term in found if len(term) == 2 and is_unspaced(term)]
+    characters = [
+        character
+        for pair, following in zip(pairs, [*pairs[1:], " "], strict=False)
+        for character in (pair[0] if following[0] == pair[1] else pair)
+    ]
+    return found + [character for character in characters if "\u3400" <= character <= "\u9fff"]
+
+
 def is_unspaced(term: str) -> bool:
     """Whether a term is a pair of characters rather than a word."""
     return _UNSPACED_START.match(term) is not None

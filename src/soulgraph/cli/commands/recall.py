@@ -1,0 +1,40 @@
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from soulgraph.cli.common import as_of_option, call, json_option, local_day, plain, project_option, show
+from soulgraph.cli.queries import queries, stdin_option
+
+
+@click.command()
+@click.argument("words", metavar="PROMPT", nargs=-1)
+@project_option
+@as_of_option
+@click.option("--explain", is_flag=True, help="Show why each candidate came or did not.")
+@stdin_option
+@json_option
+def command(words: tuple[str, ...], stdin: bool, as_json: bool, **flags: Any) -> None:
+    """Show what would be added to this prompt, in this folder's project unless one is named."""
+    for arguments in queries(words, stdin, **flags):
+        show(call("recall_here", cwd=os.getcwd(), arguments=arguments), as_json or stdin, _lines)
+
+
+def _lines(answer: dict[str, Any]) -> Iterator[str]:
+    yield plain(answer["context"]) or "Nothing would be added."
+    if not (explanation := answer.get("explanation")):
+        return
+    if explanation["silence"]:
+        yield f"\nNo memory was looked for: {explanation['silence']}."
+        return
+    yield plain(f"\nTerms: {' '.join(explanation['terms'])}")
+    if not explanation["candidates"]:
+        yield "Nothing matches them."
+    for one in explanation["candidates"]:
+        where = plain(f"{local_day(one['time'])}  {one['project'] or ''}  {one['id']}")
+        yield f"\n{click.style(one['outcome'], bold=True)}  {click.style(where, dim=True)}"
+        yield f"  {plain(one['excerpt'])}"
+        cosine = "no vector" if one["cosine"] is None else f"cosine {one['cosine']}"
+        yield f"  chance {one['chance']:.0%}: {cosine}, {one['coverage']:.0%} of the terms' weight"
+        yield f"  score {one['score']}: " + ", ".join(f"{name} {value:+}" for name, value in one["steps"].items())

@@ -1,0 +1,153 @@
+"""Search, recall on every prompt, marks on single memories, and the log of what was injected."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.sections.recall import Section
+from soulgraph.config.times import parse_time
+from soulgraph.daemon.device import Device
+from soulgraph.daemon.events import HookEvent, Reply
+from soulgraph.daemon.registry import device_op, hook, on_forget, op, service
+from soulgraph.graph import items
+from soulgraph.graph.model import Group, Item, Kind, Place
+from soulgraph.ingest.places import locate
+from soulgraph.recall import injection, principles, reports, wording
+from soulgraph.recall import search as searching
+from soulgraph.recall.excerpt import excerpt
+from soulgraph.recall.injection import Occasion
+from soulgraph.recall.ledger import Ledger
+from soulgraph.recall.marks import Marks, Verdict
+from soulgraph.recall.query import embedded, read
+from soulgraph.recall.search import Scope
+from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.store.store import Store
+
+type Limit = Annotated[int, Field(ge=1, le=1000)]
+
+EXCERPT = 600  # characters of each result that an agent is given
+
+
+def _time(as_of: str | None) -> float | None:
+    return parse_time(as_of) if as_of else None
+
+
+def _project_id(store: Store, place: Place | None) -> str | None:
+    project = store.projects.find(place) if place else None
+    return project.id if project else None
+
+
+@op
+def search(
+    store: Store,
+    *,
+    query: str,
+    project: str | None = None,
+    kind: Kind | None = None,
+    group: Group | None = None,
+    as_of: str | None = None,
+    limit: Limit = 10,
+    for_agent: bool = False,
+    place: Place | None = None,
+) -> dict[str, Any]:
+    """An agent, working at `place`, gets excerpts, and nothing from an isolated project other than its own."""
+    project_id = store.projects.id_of(project)
+    hidden = searching.isolated_from(store, _project_id(store, place) if place else project_id) if for_agent else []
+    if project_id in hidden:
+        raise SoulgraphError(f"The project {project} is isolated: it can be searched only from its own folder.")
+    found = searching.search(store, query, Scope(project_id, hidden, kind, group, _time(as_of)), limit)
+    weights, results = read(query).weights, []
+    for memory in found:
+        cut = {"text" if for_agent else "excerpt": excerpt(memory.item.text, weights, EXCERPT if for_agent else 240)}
+        results.append(memory.to_json() | cut)
+    return {"results": results} | reports.model_notice(store)
+
+
+@device_op
+def agent_search(device: Device, *, cwd: str | None = None, filters: dict[str, Any]) -> dict[str, Any]:
+    return dict(device.call("search", **filters | {"for_agent": True, "place": locate(cwd) if cwd else None}))
+
+
+@op
+def recall(
+    store: Store,
+    *,
+    query: str,
+    project: str | None = None,
+    place: Place | None = None,
+    as_of: str | None = None,
+    explain: bool = False,
+) -> dict[str, Any]:
+    occasion = Occasion(store.projects.id_of(project) or _project_id(store, place), _time(as_of))
+    result = injection.recall(store, query, occasion, explain=explain)
+    return result.to_json() | ({"explanation": reports.explanation(result)} if explain else {})
+
+
+@device_op
+def recall_here(device: Device, *, cwd: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    return dict(device.call("recall", **arguments | {"place": locate(cwd)}))
+
+
+@hook("UserPromptSubmit", order=30)
+def inject(store: Store, event: HookEvent) -> Reply | None:
+    ledger, project_id = store.part(Ledger), _project_id(store, event.place)
+    occasion = Occasion(project_id, None, event.session, event.cwd, event.branch, *ledger.held(event.session))
+    result = injection.recall(store, event.prompt, occasion)
+    if not result.context:
+        return None
+    if event.session:
+        given = [*result.rules, *(memory.item for memory in result.memories)]
+        ledger.record(event.session, event.name, project_id, [item.id for item in given])
+    is_told = store.settings.section(Section).notice
+    return Reply(result.context, wording.notice(result.rules, result.memories) if is_told else "")
+
+
+@hook("SessionStart", order=90)
+def open_ledger(store: Store, event: HookEvent) -> None:
+    if not event.session:
+        return
+    ledger, project_id = store.part(Ledger), _project_id(store, event.place)
+    if event.text("source") in ("compact", "clear"):
+        ledger.record(event.session, "compacted", project_id)
+    standing = principles.standing(store, project_id, event.cwd)
+    if given := [one.id for one in store.part(Shelf).in_force(project_id) if f"- {principles.line(one)}\n" in standing]:
+        ledger.record(event.session, event.name, project_id, given)
+
+
+@op
+def mark(store: Store, *, id: str, verdict: Verdict) -> dict[str, Any]:
+    item = items.one(store.graph, id)
+    if item.kind == "principle":
+        raise SoulgraphError(f"That is a principle. To drop it, run `soulgraph principles reject {item.id}`.")
+    with store.writing():
+        store.part(Marks).set(item, verdict)
+    return {"id": item.id, "mark": None if verdict == "clear" else verdict}
+
+
+@on_forget
+def forget_marks(store: Store, forgotten: Sequence[Item]) -> None:
+    store.part(Marks).forget(item.id for item in forgotten)
+
+
+@op
+def log(store: Store, *, project: str | None = None, limit: Limit = 20) -> list[dict[str, Any]]:
+    return reports.activity(store, store.projects.id_of(project), limit)
+
+
+@op
+def isolate(store: Store, *, project: str, isolated: bool = True) -> dict[str, Any]:
+    changed = replace(store.projects.named(project), isolated=isolated)
+    store.projects.save(changed)
+    return {"id": changed.id, "name": changed.name, "isolated": isolated}
+
+
+@service
+def warm_up(store: Store, stopping: threading.Event) -> None:
+    """Load the model and all else that a prompt needs while the person is still typing the first one."""
+    embedded(read("warm up"), store.index.embedder)
+    store.part(Ledger)
+    injection.recall(store, "Why was the index warmed?", Occasion())

@@ -1,0 +1,80 @@
+"""The reads behind search and recall."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import batched
+from typing import Any, NamedTuple
+
+import orjson
+
+from soulgraph.graph import items
+from soulgraph.graph.connection import Graph
+from soulgraph.graph.model import Item
+from soulgraph.graph.nodes import from_node, storable
+
+SCANNED = 2000  # the most matches read for a kind that the index does not hold
+
+
+class Turn(NamedTuple):
+    """An item, with what reflection has since learned about it."""
+
+    item: Item
+    is_correction: bool
+    ended: list[tuple[float, str | None]]  # when each decision made in it ended, and the id of what replaced it
+
+
+def turns(graph: Graph, seqs: Iterable[int]) -> dict[int, Turn]:
+    cypher = """UNWIND $seqs AS seq MATCH (n:Item {seq: seq}) WITH n
+        OPTIONAL MATCH (n)<-[:SAID_IN]-(d) WHERE d.until IS NOT NULL OR d.data STARTS WITH $correction
+        WITH n, collect([d.kind, d.until, d.data]) AS derived RETURN properties(n) AS n, derived"""
+    found = {}
+    for batch in batched(set(map(int, seqs)), items.BATCH):
+        for row in graph.query(cypher, seqs=batch, correction='{"type":"correction"'):
+            derived = [(kind, until, orjson.loads(data or "{}")) for kind, until, data in row["derived"] if kind]
+            found[row["n"]["seq"]] = Turn(
+                from_node(row["n"], graph.project_names),
+                any(data.get("type") == "correction" for _, _, data in derived),
+                [(until, data.get("replaced_by")) for kind, until, data in derived if kind == "decision"],
+            )
+    return found
+
+
+def _holding(field: str) -> str:
+    return f"any(word IN $words WHERE toLower({field}) CONTAINS word)"
+
+
+def signals(graph: Graph, words: Sequence[str]) -> list[Item]:
+    cypher = f"MATCH (n:Signal) WHERE {_holding('n.content')} RETURN n.seq AS seq ORDER BY n.at DESC LIMIT {SCANNED}"
+    return items.by_seq(graph, [row["seq"] for row in graph.query(cypher, words=list(map(storable, words)))])
+
+
+def entities(graph: Graph, words: Sequence[str]) -> list[Item]:
+    """One item for each project that mentions an entity, dated by the first mention there."""
+    cypher = f"""MATCH (n:Entity) WHERE {_holding("n.name")} WITH n MATCH (n)<-[:MENTIONS]-(e)
+        WITH n, e ORDER BY e.at
+        WITH n, e.project_id AS project_id, min(e.at) AS at, collect(e.source_id)[0] AS source
+        RETURN n.uuid AS id, n.name AS text, project_id, at, source LIMIT {SCANNED}"""
+    return [_item(graph, "entity", row) for row in graph.query(cypher, words=list(map(storable, words)))]
+
+
+def facts(graph: Graph, words: Sequence[str]) -> list[Item]:
+    cypher = f"""MATCH ()-[r:RELATES_TO]->() WHERE {_holding("r.fact")} WITH r, r.episodes[0] AS first LIMIT {SCANNED}
+        MATCH (e:Item {{uuid: first}})
+        RETURN r.uuid AS id, r.fact AS text, r.invalid_at AS until, e.project_id AS project_id, e.at AS at,
+        e.source_id AS source"""
+    return [_item(graph, "fact", row) for row in graph.query(cypher, words=list(map(storable, words)))]
+
+
+def _item(graph: Graph, kind: Any, row: dict[str, Any]) -> Item:
+    until = row.get("until")
+    return Item(
+        id=row["id"],
+        kind=kind,
+        group="raw",
+        text=row["text"],
+        at=row["at"],
+        until=datetime.fromisoformat(str(until)).timestamp() if until else None,
+        project_id=row["project_id"],
+        project=graph.project_names.get(row["project_id"]),
+        evidence=(row["source"],) if row["source"] else (),
+    )

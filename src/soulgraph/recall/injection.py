@@ -1,0 +1,203 @@
+"""What to add to a prompt. Usually nothing."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from soulgraph.config.sections.recall import Section
+from soulgraph.graph import items
+from soulgraph.graph.model import Item
+from soulgraph.index.index import View
+from soulgraph.index.rows import Columns, Mask, code, digest
+from soulgraph.ingest import pastes
+from soulgraph.ingest.readers.prompts import is_notice, without_additions
+from soulgraph.recall import gate, memories, principles, query, wording
+from soulgraph.recall.memories import Memory
+from soulgraph.recall.query import Query
+from soulgraph.recall.ranking import Hit, rank
+from soulgraph.recall.search import Scope, isolated_from
+from soulgraph.reflection import budget
+from soulgraph.store.store import Store
+
+SPARE = 3  # candidates beyond the limit, for those that turn out to be repeats
+MOST_FOREIGN = 2
+# Once one hit has earned a hearing, those ranked with it need this share of the threshold: the turn that holds
+# the answer often has fewer of the question's words than the one beside it.
+COMPANION = 0.3
+FIRST_SIZE, LATER_SIZE = 420, 260  # characters of the best memory, and of each of the rest
+SAME_REQUEST = 0.7  # the share of their terms that a prompt has in common with an old instance of itself
+_READ = 20_000  # characters of a prompt
+
+
+@dataclass(frozen=True, slots=True)
+class Occasion:
+    """Where and when a prompt is said."""
+
+    project_id: str | None = None
+    as_of: float | None = None
+    session: str | None = None
+    cwd: str | None = None
+    branch: str | None = None
+    held: Collection[str] = ()  # ids that the session was given already
+    held_since: float = 0.0  # its own turns from this time on are still in its context
+
+
+@dataclass(slots=True)
+class Candidate:
+    hit: Hit
+    chance: float
+    is_foreign: bool
+    outcome: str = ""  # why it was left out, or "injected"
+    memory: Memory | None = None
+
+
+@dataclass(slots=True)
+class Injection:
+    context: str = ""
+    rules: list[Item] = field(default_factory=list)
+    memories: list[Memory] = field(default_factory=list)
+    silence: str = ""  # why no memory was looked for
+    query: Query | None = None
+    candidates: list[Candidate] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"context": self.context, "results": [*self.rules, *self.memories]}
+
+
+def recall(store: Store, prompt: str, occasion: Occasion, *, explain: bool = False) -> Injection:
+    """With `explain`, the candidates that were left out are read too."""
+    prompt = without_additions(prompt).strip()
+    if is_notice(prompt):
+        return Injection(silence="a program wrote this prompt")
+    prompt = pastes.split(prompt)[0] if len(prompt) <= _READ else prompt
+    if prompt.startswith("/") and "/" not in (words := prompt[1:].split(maxsplit=1) or [""])[0]:
+        prompt = "".join(words[1:])  # a command's name says nothing of its subject
+    settings = store.settings.section(Section)
+    rules = principles.relevant(store, prompt, occasion.project_id, occasion.cwd, occasion.as_of)
+    result = Injection(rules=[rule for rule in rules if rule.id not in occasion.held])
+
+    view, asked = store.index.view, query.read(prompt)
+    if asked.is_follow_up and occasion.session:
+        asked = query.read(prompt, _topic(store, view.columns, occasion.session, prompt))
+    lines = []
+    if not settings.enabled:
+        result.silence = "recall.enabled is off"
+    elif len(asked.subjects) < (1 if asked.looks_back or asked.is_question else 2):
+        result.silence = "the prompt names no subject"
+    else:
+        result.query = asked = query.embedded(asked, view.embedder)
+        result.candidates = _candidates(store, view, asked, occasion, settings)
+        _read(store, view.columns, [one for one in result.candidates if explain or not one.outcome], occasion)
+        lines = _choose(result, asked, occasion, settings)
+    result.context = wording.block(result.rules, lines)
+    return result
+
+
+def _topic(store: Store, columns: Columns, session: str, prompt: str) -> str:
+    """The last prompt of this session that named a subject."""
+    rows = np.flatnonzero((columns.session == digest(session)) & (columns.role == code("user")) & columns.alive)
+    recent = items.by_seq(store.graph, columns.seq[rows[np.argsort(-columns.at[rows])[:4]]].tolist())
+    return next((one.text for one in recent if one.text != prompt and len(query.read(one.text).subjects) > 1), "")
+
+
+def _eligible(columns: Columns, occasion: Occasion, hidden: list[str]) -> Mask:
+    """Principles come by their own test of relevance. What reflection wrote about the history is for search."""
+    allowed = Scope(hidden=hidden, as_of=occasion.as_of).mask(columns)
+    allowed &= (columns.kind == code("episode")) | (columns.kind == code("decision"))
+    if occasion.session:
+        own = np.flatnonzero(columns.session == digest(occasion.session))
+        allowed[own[columns.at[own] >= occasion.held_since]] = False
+    return allowed
+
+
+def _candidates(store: Store, view: View, asked: Query, occasion: Occasion, settings: Section) -> list[Candidate]:
+    """The project's own hits, then the others'. Those that the evidence does not carry have their outcome set."""
+    columns, now = view.columns, store.now() if occasion.as_of is None else occasion.as_of
+    allowed = _eligible(columns, occasion, isolated_from(store, occasion.project_id))
+    is_own = (columns.project == code(occasion.project_id)) | (columns.project == 0)
+    found: list[Candidate] = []
+    for is_foreign in (False, True):
+        if is_foreign and (not settings.other_projects or any(not one.outcome for one in found)):
+            break
+        limit = MOST_FOREIGN if is_foreign else settings.limit + SPARE
+        hits = rank(view, asked, allowed & (is_own != is_foreign), now=now, limit=limit, branch=occasion.branch)
+        batch = [Candidate(hit, gate.chance(hit, asked, is_foreign=is_foreign), is_foreign) for hit in hits]
+        is_heard = not is_foreign and any(one.chance >= settings.threshold for one in batch[: settings.limit])
+        for one in batch:
+            if one.chance < settings.threshold * (COMPANION if is_heard else 1):
+                one.outcome = "too little evidence"
+        found += batch
+    return found
+
+
+def _read(store: Store, columns: Columns, candidates: list[Candidate], occasion: Occasion) -> None:
+    found = memories.fetch(store, columns, [one.hit for one in candidates], occasion.as_of)
+    by_row = {memory.hit.row: memory for memory in found}
+    for one in candidates:
+        one.memory = by_row.get(one.hit.row)
+
+
+def _choose(result: Injection, asked: Query, occasion: Occasion, settings: Section) -> list[str]:
+    """Fill in `result.memories` and each candidate's outcome, and return the lines to inject."""
+    standing = [one for one in result.candidates if not one.outcome]
+    for one in standing:
+        one.outcome = _objection(one.memory, asked, result.rules, occasion)
+    # A hit that is left out no longer vouches for its companions.
+    is_heard = any(one.chance >= settings.threshold for one in standing if not one.outcome)
+    given = [one.memory for one in standing if one.memory and one.memory.item.id in occasion.held]
+    lines: list[str] = []
+    room = settings.tokens
+    for one in standing:
+        if one.outcome or not (memory := one.memory):
+            continue
+        if not is_heard:
+            one.outcome = "too little evidence"
+        elif any(_says_the_same(memory, other) for other in (*result.memories, *given)):
+            one.outcome = "repeats another"
+        elif len(lines) == settings.limit:
+            one.outcome = "over the limit"
+        else:
+            line = wording.line(memory, asked, LATER_SIZE if lines else FIRST_SIZE, occasion.as_of)
+            if lines and budget.tokens(line) > room:
+                one.outcome = "over the budget"
+            else:
+                one.outcome, room = "injected", room - budget.tokens(line)
+                lines.append(line)
+                result.memories.append(memory)
+    return lines
+
+
+def _objection(memory: Memory | None, asked: Query, rules: list[Item], occasion: Occasion) -> str:
+    if memory is None:
+        return "deleted"
+    item = memory.item
+    if memory.mark:
+        return {"wrong": "marked wrong", "mute": "muted"}[memory.mark]
+    if item.id in occasion.held or (item.kind == "decision" and item.sources[:1] and item.sources[0] in occasion.held):
+        return "the session has it"
+    if item.until is not None and memory.ended is not None and not memory.successor:
+        return "no longer holds"
+    if any(item.id in rule.sources for rule in rules):
+        return "a principle says it"
+    request = item if item.role == "user" else memory.question
+    if request and _is_same_request(request, asked) and (request is item or not asked.is_question):
+        return "an old instance of this request"
+    return ""
+
+
+def _is_same_request(request: Item, asked: Query) -> bool:
+    ours, theirs = (
+        {term for term, weight in one.weights.items() if weight == 1} for one in (asked, query.read(request.text))
+    )
+    return len(ours & theirs) >= SAME_REQUEST * len(ours | theirs)
+
+
+def _says_the_same(memory: Memory, other: Memory) -> bool:
+    def shown(one: Memory) -> set[str]:
+        made_in = one.item.sources[:1] if one.item.kind == "decision" else ()
+        return {one.item.id, *made_in, *(beside.id for beside in (one.correction, one.successor) if beside)}
+
+    made_in = memory.item.sources[:1] if memory.item.kind == "decision" else ()
+    return memory.repeats(other) or not shown(other).isdisjoint([memory.item.id, *made_in])

@@ -1,0 +1,48 @@
+"""What the person has said about single memories: that one is wrong, or should not come up again."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from soulgraph.graph.model import Item
+from soulgraph.index.rows import digest
+from soulgraph.store.store import Store
+
+type Verdict = Literal["wrong", "mute", "clear"]
+
+_KEY = "recall:marks"
+
+
+class Marks:
+    """A mark also covers the same words said elsewhere, and a decision together with the turn that made it."""
+
+    def __init__(self, store: Store) -> None:
+        self._state = store.state
+        self._load()
+
+    def of(self, item: Item) -> Verdict | None:
+        if not self._verdicts:
+            return None
+        return next(filter(None, map(self._verdicts.get, _names(item))), None)
+
+    def set(self, item: Item, verdict: Verdict) -> None:
+        names = _names(item)
+        marks = {key: mark for key, mark in self._marks.items() if not set(names) & set(mark["covers"])}
+        self._save(marks if verdict == "clear" else marks | {item.id: {"verdict": verdict, "covers": names}})
+
+    def forget(self, ids: Iterable[str]) -> None:
+        if gone := self._marks.keys() & set(ids):
+            self._save({key: mark for key, mark in self._marks.items() if key not in gone})
+
+    def _save(self, marks: object) -> None:
+        self._state.set(_KEY, marks)
+        self._load()
+
+    def _load(self) -> None:
+        self._marks = self._state.get(_KEY, {})
+        self._verdicts: dict[str, Verdict] = {
+            name: mark["verdict"] for mark in self._marks.values() for name in mark["covers"]
+        }
+
+
+def _names(item: Item) -> list[str]:
+    return [item.id, str(digest(item.text)), *(item.sources[:1] if item.kind == "decision" else ())]

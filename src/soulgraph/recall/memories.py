@@ -1,0 +1,127 @@
+"""From hits to memories: each item with what must be read beside it, so that it does not mislead."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from soulgraph.config.times import iso
+from soulgraph.graph import items, search
+from soulgraph.graph.model import Episode, Item
+from soulgraph.index.rows import NONE, Columns, code
+from soulgraph.index.words import terms
+from soulgraph.recall.marks import Marks, Verdict
+from soulgraph.recall.ranking import Hit
+from soulgraph.store.store import Store
+
+ALIKE = 0.85  # the share of their terms that two near-duplicates have in common
+_COMPARED = 1500  # characters
+_LONGEST_EXCHANGE = 200  # turns walked in search of the person's reaction
+# Reflection finds corrections of all kinds, but later, and not every one. This one must never be missed.
+_DENIAL = re.compile(
+    r"(?i)\b(?:still (?:\w+ )?(?:fail|broken|break|crash|not\b|no\b|wrong|happen|get|see|the same|there|error|red\b|"
+    r"doesn|isn|can'?t|hang|time)|(?:did|does|is|was)(?:n'?t| not) (?:work|fix|help|right|true|correct)|not (?:fixed|"
+    r"working|true)|same (?:error|problem|issue)|that'?s (?:wrong|not right|incorrect))|"
+    r"[還还]是(?:不|沒|没|有|一[樣样]|[會会])|仍然"
+)
+
+
+@dataclass(frozen=True)
+class Memory:
+    item: Item
+    hit: Hit
+    question: Item | None = None  # the prompt that a reply answers, or the agent's question that a prompt answers
+    correction: Item | None = None  # what the person said against it
+    ended: float | None = None  # when it, or a decision made in it, stopped holding
+    successor: Item | None = None  # the decision in force instead
+    mark: Verdict | None = None
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.item.text[:_COMPARED]))
+
+    def repeats(self, other: "Memory") -> bool:
+        """Whether it says what the other says. Texts that differ in a number do not."""
+        if self.item.text == other.item.text or self.item.data.get("repeats") == other.item.id:
+            return True
+        differing = self.terms ^ other.terms
+        is_close = len(differing) < (1 - ALIKE) * len(self.terms | other.terms)
+        return is_close and not any(character.isdigit() for term in differing for character in term)
+
+    def to_json(self) -> dict[str, Any]:
+        beside = {"question": self.question, "correction": self.correction, "replaced_by": self.successor}
+        shown = self.item.to_json() | {"score": round(self.hit.score, 3)}
+        shown |= {name: {"id": one.id, "text": one.text[:500]} for name, one in beside.items() if one}
+        if self.ended is not None:
+            shown["invalid_at"] = iso(self.ended)
+        return shown | ({"mark": self.mark} if self.mark else {})
+
+
+def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None) -> list[Memory]:
+    """The memories of these hits, as they stood at `now` (None: with all that is known)."""
+    until = float("inf") if now is None else now
+    wanted = [(hit.row, _question(columns, hit.row), _reaction(columns, hit.row, until)) for hit in hits]
+    turns = search.turns(store.graph, (columns.seq[row] for rows in wanted for row in rows if row != NONE))
+    marks, memories = store.part(Marks), []
+    for hit, rows in zip(hits, wanted, strict=True):
+        turn, question, reaction = (None if row == NONE else turns.get(int(columns.seq[row])) for row in rows)
+        if turn is None:
+            continue
+        endings = list(turn.ended)
+        if turn.item.until is not None:
+            endings.append((turn.item.until, turn.item.data.get("replaced_by")))
+        ended, replaced_by = max(
+            (one for one in endings if one[0] <= until), key=lambda one: one[0], default=(None, None)
+        )
+        is_denied = reaction and (reaction.is_correction or _DENIAL.search(_own_words(reaction.item)[:400]))
+        memories.append(
+            Memory(
+                turn.item,
+                hit,
+                question=question.item if question and not marks.of(question.item) else None,
+                correction=reaction.item if reaction and is_denied else None,
+                ended=ended,
+                successor=_in_force(store, replaced_by, until),
+                mark=marks.of(turn.item),
+            )
+        )
+    return memories
+
+
+def _own_words(item: Item) -> str:
+    return item.own_words if isinstance(item, Episode) else ""
+
+
+def _question(columns: Columns, row: int) -> int:
+    if columns.role[row] == code("assistant"):
+        prompt = int(columns.prompt[row])
+        return prompt if prompt != NONE and columns.role[prompt] == code("user") else NONE
+    before = int(columns.previous[row])
+    return before if before != NONE and columns.asks[before] and columns.length[row] < 200 else NONE
+
+
+def _reaction(columns: Columns, row: int, until: float) -> int:
+    """The next thing that the person said after a reply."""
+    if columns.role[row] != code("assistant"):
+        return NONE
+    following, role, user = columns.next, columns.role, code("user")
+    for _ in range(_LONGEST_EXCHANGE):
+        row = int(following[row])
+        if row == NONE or role[row] == user:
+            return row if row != NONE and columns.at[row] <= until else NONE
+    return NONE
+
+
+def _in_force(store: Store, decision_id: str | None, until: float) -> Item | None:
+    """The end of a line of decisions that replaced one another."""
+    seen = set()
+    while decision_id and decision_id not in seen:
+        seen.add(decision_id)
+        decision = next(iter(items.by_id(store.graph, [decision_id])), None)
+        if decision is None or decision.at > until:
+            break
+        if decision.until is None or decision.until > until:
+            return decision
+        decision_id = decision.data.get("replaced_by")
+    return None

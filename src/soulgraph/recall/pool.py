@@ -1,0 +1,148 @@
+"""The candidates for a query: the best rows by keyword and by vector, and the turns around them."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from soulgraph.index.index import View
+from soulgraph.index.keywords import unpack
+from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code
+from soulgraph.recall.periods import Period
+from soulgraph.recall.query import Query
+
+SEEDS = 40  # from each of keywords and vectors
+REACH = 8  # turns each way from a seed
+MOST_TERMS = 32  # of a long prompt: the most telling
+COMMON = 60_000  # rows; a term in more costs more to read than it can add, unless the query has nothing rarer
+SAMPLE = 256  # rows that show what an ordinary cosine and length are
+# BM25's constants, lower than the usual 1.2 and 0.75: a long reply is long because it explains, not because it rambles.
+K1, B = 0.8, 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Pool:
+    """Arrays with one place for each candidate. The turns of a thread stand together, in order."""
+
+    rows: Positions
+    run: Positions  # which unbroken stretch of conversation each is in
+    matches: Scores  # candidates by terms: BM25's saturated count
+    weights: Scores  # by term: its rarity among the allowed rows, times its weight in the query
+    rarest: float  # the weight of a term that only one row holds
+    cosines: Scores  # NaN without a vector
+    deviations: Scores  # the cosine in standard deviations above an ordinary row's; 0 without a vector
+    speakers: list[int]  # the codes of the speakers that the query names
+
+    def shifted(self, values: Scores, turns: int) -> Scores:
+        """The value of the turn so many before each candidate (after it, if negative); 0 where there is none."""
+        moved = np.zeros_like(values)
+        source, target = (slice(-turns), slice(turns, None)) if turns > 0 else (slice(-turns, None), slice(turns))
+        moved[target] = (values[source].T * (self.run[source] == self.run[target])).T
+        return moved
+
+    def mean_around(self, values: Scores, turns: int) -> Scores:
+        places = np.arange(len(values))
+        low = np.maximum(places - turns, np.searchsorted(self.run, self.run))
+        high = np.minimum(places + turns + 1, np.searchsorted(self.run, self.run, "right"))
+        sums = np.r_[0, np.cumsum(values)]
+        means: Scores = ((sums[high] - sums[low]) / (high - low)).astype(np.float32)
+        return means
+
+
+def best_of_group(values: Scores, groups: NDArray[Any]) -> Scores:
+    """The highest value in each candidate's group. The members of a group stand together."""
+    opens = np.r_[True, groups[1:] != groups[:-1]]
+    best: Scores = np.maximum.reduceat(values, np.flatnonzero(opens))[np.cumsum(opens) - 1]
+    return best
+
+
+def gather(view: View, query: Query, allowed: Mask, period: Period | None, wanted: int) -> Pool | None:
+    """None when nothing is allowed, or nothing matches."""
+    columns, count = view.columns, int(np.count_nonzero(allowed))
+    if not count:
+        return None
+    stride = max(1, count // SAMPLE)
+    sample = np.flatnonzero(allowed[::stride]) * stride
+    sample = sample if len(sample) >= min(count, SAMPLE // 4) else np.flatnonzero(allowed)[::stride]
+    speakers = set(columns.speaker[sample].tolist())
+    named = [term for term in query.weights if code(term) in speakers]
+    # A speaker's name matches all that they said. It counts as who spoke instead, unless it is the whole query.
+    asked = {term: weight for term, weight in query.weights.items() if term not in named} or query.weights
+    postings, weights = _postings(view, asked, allowed, count, float(columns.terms[sample].mean()) + 1)
+
+    totals = np.zeros(columns.count, np.float32)
+    for (rows, matches), weight in zip(postings, weights, strict=True):
+        totals[rows] += weight * matches
+    hits = np.flatnonzero(totals > 0)
+    lists = [(hits, totals[hits])]
+    if query.vector is not None:
+        near = view.vectors.shortlist(query.vector, allowed)
+        cosines = view.vectors.similarity(query.vector, near)
+        lists.append((near[cosines > 0], cosines[cosines > 0]))
+    if period:  # its turns get seeds of their own, so that better matches from other times cannot crowd them out
+        inside = [(columns.at[rows] >= period.start) & (columns.at[rows] < period.end) for rows, _ in lists]
+        lists += [(rows[kept], scores[kept]) for (rows, scores), kept in zip(lists, inside, strict=True)]
+    seeds = np.concatenate([_best(rows, scores, max(SEEDS, wanted)) for rows, scores in lists])
+    if not len(seeds):
+        return None
+
+    rows = _around(columns, seeds, allowed)
+    run = np.cumsum(np.r_[True, columns.next[rows[:-1]] != rows[1:]])
+    matches = np.zeros((len(rows), len(postings)), np.float32)
+    for place, (holders, counts) in enumerate(postings):
+        if len(holders):
+            at = np.minimum(np.searchsorted(holders, rows), len(holders) - 1)
+            matches[:, place] = counts[at] * (holders[at] == rows)
+    cosines, deviations = _meaning(view, query, rows, sample)
+    return Pool(rows, run, matches, weights, _rarity(1, count), cosines, deviations, [code(term) for term in named])
+
+
+def _postings(
+    view: View, asked: dict[str, float], allowed: Mask, count: int, usual_length: float
+) -> tuple[list[tuple[Positions, Scores]], Scores]:
+    """For each term worth reading: the allowed rows that hold it with their saturated counts, and its weight."""
+    stored = {term: view.keywords.postings(term) for term in list(asked)[: 8 * MOST_TERMS]}
+    order = sorted(stored, key=lambda term: -asked[term] * _rarity(len(stored[term]) or 20, view.columns.count + 20))
+    chosen = [term for term in order[:MOST_TERMS] if len(stored[term]) <= COMMON] or order[:1]
+    postings, weights = [], []
+    for term in chosen:
+        rows, counts = unpack(stored[term])
+        rows = rows[: np.searchsorted(rows, len(allowed))]  # rows written since this view was taken
+        kept = np.flatnonzero(allowed[rows])
+        rows, counts = rows[kept], counts[kept]
+        damping = K1 * (1 - B + B * view.columns.terms[rows].astype(np.float32) / usual_length)
+        postings.append((rows, (counts * (K1 + 1) / (counts + damping)).astype(np.float32)))
+        weights.append(asked[term] * _rarity(max(1, len(rows)), count))
+    return postings, np.array(weights, np.float32)
+
+
+def _rarity(holders: int, count: int) -> float:
+    return math.log(1 + (count - holders + 0.5) / (holders + 0.5))
+
+
+def _best(rows: Positions, scores: Scores, count: int) -> Positions:
+    return rows if len(rows) <= count else rows[np.argpartition(-scores, count)[:count]]
+
+
+def _around(columns: Columns, seeds: Positions, allowed: Mask) -> Positions:
+    found = [seeds]
+    for link in (columns.previous, columns.next):
+        rows = seeds
+        for _ in range(REACH):
+            rows = link[rows]
+            found.append(rows := rows[rows != NONE])
+    rows = np.unique(np.concatenate(found))
+    rows = rows[allowed[rows]]
+    return rows[np.lexsort((columns.at[rows], columns.thread[rows], columns.session[rows]))]
+
+
+def _meaning(view: View, query: Query, rows: Positions, sample: Positions) -> tuple[Scores, Scores]:
+    if query.vector is None:
+        return np.full(len(rows), np.nan, np.float32), np.zeros(len(rows), np.float32)
+    both = (view.vectors.similarity(query.vector, np.r_[rows, sample]) - query.floor) / (1 - query.floor)
+    cosines, usual = both[: len(rows)], both[len(rows) :]
+    # Ten made-up ordinary rows steady the figures of a memory that holds only a few.
+    usual = np.r_[usual[~np.isnan(usual)], [0.0, 0.2] * 5]
+    return cosines, np.nan_to_num((cosines - usual.mean()) / usual.std()).astype(np.float32)

@@ -1,0 +1,131 @@
+"""What a prompt asks: its terms and how much each counts, and what kind of asking it is."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from soulgraph.index.embedder import DEFAULT_MODEL, Embedder, Vectors
+from soulgraph.index.words import is_unspaced, terms, with_characters
+
+# Words that frame a request. They are rare enough in replies to look telling, and say nothing of the subject.
+_FRAME = """
+    please pls thanks thank help want need like now still already ever earlier previously remember recall remind
+    decide agree conclude end up land settle pick choose reason cause happen wrong problem look take make sure get go
+    ahead thing way kind something anything everything one right really actually exactly even instead rather tell say
+    mention think supposed ok okay yes yeah yep nope let lets new back out off good great fine nice cool perfect sounds
+    maybe try continue proceed done next well much more first see know
+"""
+_FRAME_TERMS = frozenset(terms(_FRAME))
+_FRAME_CHARACTERS = frozenset("的了是我你他們们這这那個个什麼么嗎吗呢吧啊幫帮請请就也都很還还又在有和跟把被為为怎好")
+# Steps of any day's work. Alone they name no subject: "commit and push", "review this branch".
+_CHORES = """
+    commit push pull merge rebase branch pr review fix run test check change update add create open write build lint
+    issue comment address work implement plan code file main git ci error fail pass revert remove delete start stop
+    finish apply option step phase task summary status description message latest current last time local
+"""
+_CHORE_TERMS = frozenset(terms(_CHORES)) | {
+    "提交",
+    "繼續",
+    "继续",
+    "修正",
+    "修改",
+    "測試",
+    "测试",
+    "執行",
+    "执行",
+    "可以",
+}
+FRAME_WEIGHT = 0.3
+CHARACTER_WEIGHT = 0.4  # a single Han character, beside the pairs that hold it
+BORROWED_WEIGHT = 0.6  # a term of the conversation's topic, beside the follow-up's own
+
+_READ = 3000  # characters from each end of a long prompt; its middle is a paste
+_EMBEDDED = 200  # likewise for its vector, which costs a millisecond for every 20 characters
+
+_LOOKS_BACK = re.compile(
+    r"(?i)\b(?:(?:did|didn'?t|had|have|were|haven'?t) (?:we|i)|why (?:did|do|does|is|are|was|were)|"
+    r"(?:what|which|how|where|who|when)(?: \w+){0,3} (?:was|were|did)|what (?:caused|happened)|last time|remind me|"
+    r"remember|earlier|previously|we (?:decided|agreed|discussed|chose|picked))\b|"
+    r"當時|当时|上次|之前|那次|[為为]什[麼么]|前回"
+)
+_ASKS_WHEN = re.compile(r"(?i)\s*(?:when|how long|what (?:date|day|month|year))\b")
+_LEANS = re.compile(r"(?i)^\s*(?:and|what about|how about|why not|same)\b|\b(?:it|that|those|them|there)\b|那|它")
+_QUESTION = re.compile(r"(?i)[?？]|^\s*(?:why|what|which|how|when|where|who)\b")
+_REQUEST = re.compile(r"(?i)\b(?:can|could|would|will) (?:you|we)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    weights: dict[str, float] = field(default_factory=dict)  # by term, in the order said
+    vector: Vectors | None = None
+    floor: float = 0.0  # the cosine that this model gives unrelated texts, beyond the default model's
+
+    @property
+    def subjects(self) -> list[str]:
+        """The terms that could tell one piece of work from another."""
+        return [t for t, weight in self.weights.items() if weight >= BORROWED_WEIGHT and _is_subject(t)]
+
+    @property
+    def looks_back(self) -> bool:
+        return bool(_LOOKS_BACK.search(self.text))
+
+    @property
+    def is_question(self) -> bool:
+        return bool(_QUESTION.search(self.text)) and not _REQUEST.search(self.text)
+
+    @property
+    def asks_when(self) -> bool:
+        return bool(_ASKS_WHEN.match(self.text))
+
+    @property
+    def is_follow_up(self) -> bool:
+        """A short question that leans on what was just said: "why did we drop it?", "and on staging?"."""
+        if not self.is_question or len(self.subjects) > 3:
+            return False
+        return bool(_LEANS.search(self.text)) and (self.looks_back or bool(self.subjects))
+
+
+def read(text: str, topic: str = "") -> Query:
+    """A query without its vector. `topic` is what the conversation was about, for a follow-up to borrow."""
+    text = _ends(text, _READ)
+    borrowed = {term: BORROWED_WEIGHT * weight for term, weight in _weights(_ends(topic, _EMBEDDED)).items()}
+    return Query(f"{_ends(topic, _EMBEDDED)}\n{text}".strip(), borrowed | _weights(text))
+
+
+def embedded(query: Query, embedder: Embedder) -> Query:
+    """The query with its vector, if the model is there and can read it."""
+    text = _ends(query.text, _EMBEDDED)
+    vector = embedder.embed_query(text) if text and embedder.available and embedder.reads(text) else None
+    return query if vector is None else Query(query.text, query.weights, vector, _floor(embedder))
+
+
+@lru_cache(maxsize=4)
+def _floor(embedder: Embedder) -> float:
+    """Some models put all texts within a narrow cone. Recall's thresholds hold once that is taken out."""
+    if embedder.name == DEFAULT_MODEL:
+        return 0.0
+    strangers = ("The build fails on a missing header.", "Which colour should the button be?", "Renew the lease.")
+    vectors = [vector for text in strangers if (vector := embedder.embed_query(text)) is not None]
+    cosines = [float(a @ b) for n, a in enumerate(vectors) for b in vectors[:n]]
+    return float(np.clip(np.mean(cosines or [0]) - 0.05, 0, 0.9))
+
+
+def _weights(text: str) -> dict[str, float]:
+    said = terms(text)
+    weights = dict.fromkeys(with_characters(said), CHARACTER_WEIGHT) | dict.fromkeys(said, 1.0)
+    return {term: weight * (FRAME_WEIGHT if _is_frame(term) else 1) for term, weight in weights.items()}
+
+
+def _is_frame(term: str) -> bool:
+    return term in _FRAME_TERMS or (is_unspaced(term) and not _FRAME_CHARACTERS.isdisjoint(term))
+
+
+def _is_subject(term: str) -> bool:
+    return term not in _CHORE_TERMS and len(term) > 1 and not (term.isdigit() and len(term) < 3)
+
+
+def _ends(text: str, size: int) -> str:
+    return text if len(text) <= 2 * size else f"{text[:size]} {text[-size:]}"

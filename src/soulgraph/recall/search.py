@@ -1,0 +1,89 @@
+"""Search on request: the best matches, however weak."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from soulgraph.graph import search as scans
+from soulgraph.graph.model import Group, Item, Kind
+from soulgraph.index.rows import Columns, Mask, code
+from soulgraph.index.words import terms
+from soulgraph.recall import memories, query
+from soulgraph.recall.memories import Memory
+from soulgraph.recall.ranking import Hit, rank
+from soulgraph.store.store import Store
+
+_UNINDEXED = {"signal": scans.signals, "entity": scans.entities, "fact": scans.facts}
+_COMPARED = 30  # a result is checked for being a repeat of so many before it
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    project_id: str | None = None  # None: every project
+    hidden: Collection[str] = ()  # ids of projects
+    kind: Kind | None = None
+    group: Group | None = None
+    as_of: float | None = None
+
+    def mask(self, columns: Columns) -> Mask:
+        allowed = columns.alive.copy()
+        if self.project_id:
+            # What was saved for no project in particular belongs to each, and so does a global principle.
+            allowed &= (columns.project == code(self.project_id)) | (columns.project == 0)
+        for project_id in self.hidden:
+            allowed &= columns.project != code(project_id)
+        if self.kind:
+            allowed &= columns.kind == code(self.kind)
+        if self.group:
+            allowed &= columns.group == code(self.group)
+        if self.as_of is not None:
+            allowed &= columns.at <= self.as_of
+        return np.asarray(allowed)
+
+    def admits(self, item: Item) -> bool:
+        return (
+            (not self.project_id or item.project_id in (self.project_id, None))
+            and item.project_id not in self.hidden
+            and self.group in (None, item.group)
+            and (self.as_of is None or item.at <= self.as_of)
+        )
+
+
+def isolated_from(store: Store, project_id: str | None) -> list[str]:
+    """Ids of the projects whose memories must not show up in this one."""
+    return [project.id for project in store.projects.all() if project.isolated and project.id != project_id]
+
+
+def search(store: Store, text: str, scope: Scope, limit: int, *, without: Collection[str] = ()) -> list[Memory]:
+    asked = query.read(text)
+    if scope.kind in _UNINDEXED:
+        return _scan(store, asked, scope, limit)
+    view = store.index.view
+    asked, allowed = query.embedded(asked, view.embedder), scope.mask(view.columns)
+    now = store.now() if scope.as_of is None else scope.as_of
+    kept: list[Memory] = []
+    for spare in (limit // 2 + 2, 4 * limit + 40):  # a second, wider try when most of the first were repeats
+        hits = rank(view, asked, allowed, now=now, limit=limit + spare, without=without)
+        kept = []
+        for memory in memories.fetch(store, view.columns, hits, scope.as_of):
+            if scope.admits(memory.item) and not any(map(memory.repeats, kept[-_COMPARED:])):
+                kept.append(memory)
+        if len(kept) >= limit or len(hits) < limit + spare:
+            break
+    return sorted(kept, key=lambda memory: (memory.mark == "wrong", memory.mark == "mute"))[:limit]
+
+
+def _scan(store: Store, asked: query.Query, scope: Scope, limit: int) -> list[Memory]:
+    """Kinds that no prompt needs are not indexed. They are read from the graph, and ranked by their words alone."""
+    weights = dict(list(asked.weights.items())[:16])
+    # A stem may end in a letter that the word lacks: "retry" gives "retri".
+    words = [term.removesuffix("i") if len(term) > 3 else term for term in weights]
+    found: dict[str, Memory] = {}
+    for item in filter(scope.admits, _UNINDEXED[scope.kind or ""](store.graph, words)):
+        held = set(terms(item.text))
+        if share := sum(weight for term, weight in weights.items() if term in held) / sum(weights.values()):
+            ended = item.until if item.until and (scope.as_of is None or item.until <= scope.as_of) else None
+            score = share + 0.1 / len(held) - 0.5 * bool(ended)
+            found.setdefault(item.id, Memory(item, Hit(0, score, {}, None, share, share, 0), ended=ended))
+    return sorted(found.values(), key=lambda memory: (-memory.hit.score, -memory.item.at))[:limit]
