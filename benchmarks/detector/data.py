@@ -33,6 +33,7 @@ REPLIES = {
     "told": ("The cause is the cache, which never expires.", "It is only called from one place."),
     "asks": ("Should I add that too?", "Have you changed the config?", "Do you want a flag for it?"),
     "none": ("",),
+    "own": ("",),  # the line has its own
 }
 
 
@@ -100,7 +101,8 @@ def written() -> list[Example]:
             _, category, before = line.split()
             replies = cycle(REPLIES[before])
         elif line and not line.startswith("#"):
-            reply = next(replies)
+            own, _, line = line.rpartition(" => ")
+            reply = own or next(replies)
             turn = Turn(line.lstrip("*"), reply, earlier="go on" * bool(reply), pause=(60, 400)[number % 2])
             found.append(
                 Example(WRITTEN, turn, None if category == "none" else category, line if line[0] == "*" else None)

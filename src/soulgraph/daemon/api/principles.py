@@ -97,8 +97,8 @@ def principles(
 
 
 @device_op
-def principles_here(device: Device, *, cwd: str) -> list[Any]:
-    return list(device.call("principles", place=locate(cwd)))
+def principles_here(device: Device, *, project: str | None = None, cwd: str | None = None) -> list[Any]:
+    return list(device.call("principles", project=project, place=locate(cwd) if cwd and not project else None))
 
 
 @op
@@ -191,7 +191,7 @@ def shadow(store: Store, *, project: str | None = None) -> dict[str, Any]:
 
 @device_op
 def record_correction(
-    device: Device, *, quote: str, rule: str | None = None, category: str | None = None, cwd: str
+    device: Device, *, quote: str, rule: str | None = None, category: str | None = None, cwd: str | None = None
 ) -> dict[str, Any]:
     if category not in (None, *CATEGORIES):
         raise SoulgraphError(f"There is no such category. Use one of: {', '.join(CATEGORIES)}.")
@@ -199,7 +199,7 @@ def record_correction(
         raise SoulgraphError("Nothing was recorded. Give the rule, the category of the correction, or both.")
     device.call("capture_now")  # the prompt being quoted may not have been read yet
     words = {"quote": redact(quote), "rule": rule and redact(rule)}
-    return dict(device.call("store_correction", **words, category=category, place=locate(cwd)))
+    return dict(device.call("store_correction", **words, category=category, place=locate(cwd) if cwd else None))
 
 
 @op

@@ -1,14 +1,14 @@
-"""Tools to read the person's principles, and to record one that they have just stated."""
+"""Tools to read the person's principles, to record one that they have just stated, and to pass on their verdict."""
 
-import os
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
-from mcp.types import ToolAnnotations
+from mcp.server.mcpserver import Context
 
 from soulgraph.daemon.client import Call
+from soulgraph.mcp_server.kit import READS, WRITES, Id, Question, ask, consent, here
 
-type Category = Literal[
+Category = Literal[
     "premature_done",
     "wrong_approach",
     "misunderstood",
@@ -19,25 +19,52 @@ type Category = Literal[
     "scope_creep",
     "other",
 ]
-_SHOWN = ("id", "text", "status", "confidence", "scope", "project", "directory")
+Verdict = Literal["approve", "reject"]
+_SHOWN = ("id", "text", "status", "confidence", "scope", "project", "directory", "reason")
+_MOST, _QUOTES, _QUOTE_LENGTH = 50, 8, 400
+
+
+def _brief(principle: dict[str, Any]) -> dict[str, Any]:
+    return {name: principle[name] for name in _SHOWN if name in principle}
 
 
 def register(server: MCPServer, call: Call) -> None:
-    def cwd() -> str:
-        return os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+    @server.tool(annotations=READS)
+    def principles(
+        project: str | None = None,
+        status: Literal["live", "candidate", "deprecated", "rejected"] = "live",
+        id: Id | None = None,
+    ) -> dict[str, Any]:
+        """The person's standing rules, for the current project by default. With an id: that one and its evidence."""
+        if id:
+            found = call("why", id=id)
+            quotes = [
+                {"id": one["id"], "time": one["time"], "text": one["text"][:_QUOTE_LENGTH]}
+                for one in found["evidence"][-_QUOTES:]
+            ]
+            return {"principles": [_brief(found["item"])], "evidence": quotes, "rate": found.get("rate")}
+        wanted = ("mature", "rule") if status == "live" else (status,)
+        listed = [one for one in call("principles_here", project=project, cwd=here()) if one["status"] in wanted]
+        return {"principles": [_brief(one) for one in listed[:_MOST]], "total": len(listed)}
 
-    @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
-    def principles(project: str | None = None) -> dict[str, Any]:
-        """The person's standing rules that are in force. Defaults to the current project."""
-        found = call("principles", project=project) if project else call("principles_here", cwd=cwd())
-        live = [one for one in found if one["status"] in ("mature", "rule")]
-        return {"principles": [{name: one[name] for name in _SHOWN} for one in live]}
-
-    @server.tool(annotations=ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False))
+    @server.tool(annotations=WRITES)
     def record_correction(quote: str, rule: str | None = None, category: Category | None = None) -> dict[str, Any]:
         """Record that the person corrected you, or stated a lasting rule.
 
         `quote` is their exact words. `rule`, only if it should hold in later sessions too, is one short instruction
         that stands alone, in their terms. `category` is for a correction.
         """
-        return dict(call("record_correction", quote=quote, rule=rule, category=category, cwd=cwd()))
+        recorded = call("record_correction", quote=quote, rule=rule, category=category, cwd=here())
+        return {"quoted": recorded["quoted"], "principle": recorded["principle"] and _brief(recorded["principle"])}
+
+    def asking(id: str, verdict: Verdict, context: Context[Any, Any]) -> Question:
+        principle = call("why", id=id)["item"]
+        question = "Make this a rule?" if verdict == "approve" else "Drop this principle for good?"
+        return ask(
+            context, f"{question} {principle['text'][:500]}", f"soulgraph principles {verdict} {principle['id']}"
+        )
+
+    @server.tool(annotations=WRITES)
+    def judge_principle(id: Id, verdict: Verdict, agreed: Annotated[None, consent(asking)]) -> dict[str, Any]:
+        """Approve or reject a principle when the person says so. They are asked to confirm."""
+        return _brief(call("judge_principle", id=id, verdict=verdict))

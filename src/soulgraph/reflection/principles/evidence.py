@@ -3,18 +3,21 @@
 from collections import Counter
 from functools import cached_property
 
-from soulgraph.reflection.principles.meaning import widens_authority
+from soulgraph.reflection.principles.meaning import stance, widens_authority
 from soulgraph.reflection.principles.model import Scope
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.detector import LASTING
+from soulgraph.reflection.signals.instructions import INSTRUCTIVE, UNSPOKEN
 from soulgraph.reflection.signals.prose import length
 from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects
 
 REPEATS = 3  # separate sessions that make a pattern a principle
 GLOBAL = 3  # projects that make a principle global; in two, it holds in just those two
+_CORRECTED = 0.42  # the mean score that its three clearest corrections need
+_HABIT = 0.2  # the mean score as a lasting rule that a repeated request needs
 _RESEND_SECONDS = 600
 _WEIGHED = 12  # the wording and the strength of a group are settled by its first so many occasions
-_FORMS = {"standing": 4.0, "manner": 2.0, "preference": 1.6, "order": 1.0, "remark": -3.0}
+_FORMS = {"standing": 4.0, "manner": 2.0, "preference": 1.6, "order": 1.0, "fault": -3.0, "remark": -3.0}
 
 
 def _is_copy(a: Demand, b: Demand) -> bool:
@@ -32,9 +35,10 @@ class Evidence:
         self.demands = demands  # the first of them, without copies
         self.occasions = occasions  # one for each session
 
+    def has_copy(self, demand: Demand) -> bool:
+        return any(_is_copy(demand, other) for other in (*self.demands, *self.occasions[-_WEIGHED:]))
+
     def plus(self, demand: Demand) -> "Evidence":
-        if any(_is_copy(demand, other) for other in (*self.demands, *self.occasions[-_WEIGHED:])):
-            return self
         is_new = all(
             (other.session, other.project_id) != (demand.session, demand.project_id) for other in self.occasions
         )
@@ -55,13 +59,23 @@ class Evidence:
         """The demand that would best serve as the principle."""
         counts = Counter(term for demand in self.demands for term in demand.terms)
 
+        said = Counter(demand.text for demand in self.demands)
+
         def merit(demand: Demand) -> float:
             own = subjects(demand.text)
             covers = mass(own & self.core) / (mass(self.core) or 1)
             strays = sum(counts[term] == 1 for term in own) if len(self.demands) > 1 else 0
             is_safe = not widens_authority(demand.text)
-            size = min(length(demand.text), 6)
-            return _FORMS[demand.form] + 2 * demand.alone + 3 * covers - 0.25 * strays + 0.15 * size + is_safe
+            size = min(length(demand.text), 6) - 3 * demand.text.isupper()
+            return (
+                _FORMS[demand.form]
+                + 2 * demand.alone
+                + 3 * covers
+                - 0.25 * strays
+                + 0.1 * size
+                + is_safe
+                + 0.2 * said[demand.text]
+            )
 
         return max(self.demands, key=merit)
 
@@ -69,12 +83,14 @@ class Evidence:
     def stands_alone(self) -> bool:
         """Repeats show which words carry the demand, so a quote that holds them is clear even if it says "that"."""
         wording = self.wording
-        if wording.form == "remark":
+        if wording.form in UNSPOKEN:
             return False
         if len(self.occasions) < REPEATS or wording.form == "standing":
             return wording.alone
+        if wording.text.lower().startswith(("it ", "they ", "this should", "that should")):
+            return False
         carried = subjects(wording.text) & self.core
-        return mass(carried) >= 1 if wording.alone else mass(carried - ROUTINE) >= 2
+        return bool(carried) if wording.alone else bool(carried - ROUTINE) and length(wording.text) >= 4
 
     @property
     def is_stated(self) -> bool:
@@ -85,21 +101,32 @@ class Evidence:
         """Whether it was asked often enough, as a correction or as the same small request about how to work."""
         if len(self.occasions) < REPEATS:
             return False
-        best: dict[str | None, Demand] = {}
-        for demand in sorted(self.demands, key=lambda demand: demand.correction):
-            best[demand.session] = demand
-        scores = sorted((demand.correction for demand in best.values()), reverse=True)
-        instructs = sum(demand.form in ("standing", "manner", "preference") for demand in self.demands)
-        if sum(scores) / len(scores) >= 0.42 and instructs:
+        instructing = [demand for demand in self.demands if demand.form in INSTRUCTIVE]
+        if not instructing or not self.core:
+            return False
+        strengths: dict[str | None, float] = {}
+        for demand in self.demands:
+            if demand.is_complaint or demand.corrects:
+                strengths[demand.session] = max(strengths.get(demand.session, 0), demand.correction, demand.lasting)
+        best = sorted(strengths.values())[-REPEATS:]
+        is_corrected = any(demand.corrects for demand in self.demands) and len(best) == REPEATS
+        if is_corrected and sum(best) / REPEATS >= _CORRECTED and (len(self.core) > 1 or self._is_pointed):
             return True
-        lasting = sum(demand.lasting for demand in self.demands) / len(self.demands)
-        return instructs > 0.6 * len(self.demands) and lasting >= 0.7 * LASTING and mass(self.core) >= 1.5
+        asked = {demand.session for demand in self.demands if demand.form not in UNSPOKEN}
+        lasting = sum(demand.lasting for demand in instructing) / len(instructing)
+        is_habit = len(asked) >= REPEATS and len(instructing) > len(self.demands) / 2 and lasting >= _HABIT
+        return is_habit and (len(self.core) > 1 or self._is_pointed)
+
+    @property
+    def _is_pointed(self) -> bool:
+        """Whether a single shared term can be the whole point: it is nothing everyday, or it is what they rule out."""
+        return bool(self.core - ROUTINE) or sum(bool(self.core & stance(d.text).unwanted) for d in self.demands) >= 2
 
     @property
     def is_worth_review(self) -> bool:
         wording = self.wording
-        if wording.form == "remark":
-            return len(self.occasions) >= REPEATS and all(demand.corrects for demand in self.occasions[:REPEATS])
+        if wording.form in UNSPOKEN:
+            return wording.form == "remark" and sum(demand.corrects for demand in self.occasions) >= REPEATS
         return self.is_stated or self.promise * (1 + 0.5 * min(3, len(self.occasions) - 1)) >= 0.8 * LASTING
 
     @property

@@ -1,5 +1,6 @@
 """Sorting demands into groups that ask for the same thing, one demand at a time."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -7,17 +8,22 @@ from itertools import islice
 
 from soulgraph.config.errors import Unavailable
 from soulgraph.index.embedder import Embedder, Vectors
-from soulgraph.reflection.principles.meaning import opposed, overlap
-from soulgraph.reflection.signals.demands import DOUBTFUL, Demand
+from soulgraph.reflection.principles.meaning import opposed, overlap, stance
+from soulgraph.reflection.signals import cues
+from soulgraph.reflection.signals.demands import Demand
+from soulgraph.reflection.signals.english import pattern
+from soulgraph.reflection.signals.instructions import INSTRUCTIVE, UNSPOKEN
 from soulgraph.reflection.signals.prose import CJK
-from soulgraph.reflection.signals.subjects import ROUTINE, mass, weight
+from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects, weight
 
 SAME = 0.56  # the likeness from which two demands are taken to be one
 # These three keep the work for one demand constant, however many there are.
 _RECENT = 100  # groups looked at for each of its terms
 _CLOSEST = 8  # of those, the groups that it is compared with
 _SAMPLE = 6  # and the members of each
+_FEW = 5  # terms: complaints as brief as this may have a single one in common
 _HOPELESS = 0.18  # with less overlap of terms than this, no vector could make up for it
+_REMOVAL = pattern(r"(?:remove|drop|delete|lose|cut|strip) (.*?)(?: (?:from|in|that|and)\b|[,;]|$)|take (.*?) out\b")
 
 
 class Groups:
@@ -60,9 +66,11 @@ class Groups:
         for group in sorted(rough, key=lambda group: -rough[group])[:_CLOSEST]:
             others = samples[group]
             if rough[group] >= _HOPELESS and not any(_contradicts(demand, other) for other in others):
-                each = sorted((self.likeness(demand, other, entities) for other in others), reverse=True)
-                # Mostly the nearest member, but enough of the others to keep a group from drifting.
-                scores[group] = 0.7 * each[0] + 0.3 * sum(each) / len(each)
+                # The nearest member decides, and the terms that most of them share keep the group from drifting.
+                counts = Counter(term for other in others for term in other.terms)
+                core = frozenset(term for term, count in counts.items() if count > max(1, len(others) / 2))
+                if mass(core & demand.terms) >= (0.6 if len(others) > 2 else 0.3) * mass(core):
+                    scores[group] = max(self.likeness(demand, other, entities) for other in others)
         return sorted((group for group in scores if scores[group] >= SAME), key=lambda group: -scores[group])
 
     def may_join(self, demand: Demand, group: str) -> bool:
@@ -77,23 +85,54 @@ class Groups:
         yield from islice(reversed(members), max(0, min(_SAMPLE // 2, len(members) - _SAMPLE // 2)))
 
     def likeness(self, a: Demand, b: Demand, entities: frozenset[str] = frozenset()) -> float:
-        shared, words = a.terms & b.terms, overlap(a.terms, b.terms)
-        if words < _HOPELESS:
-            return words
-        score = (words + self._closeness(a.about or a.text, b.about or b.text, words)) / 2
-        if mass(shared) < 1.5 and a.terms != b.terms:
-            score -= 0.08
-        if (a.about or b.about) and all(one.about or one.correction >= DOUBTFUL for one in (a, b)):
-            # Complaints are worded freely. It says much when both pick out the same thing from what the agent did.
-            picked = shared & (frozenset(a.echoes) | frozenset(b.echoes) | entities)
-            score += 0.06 + 0.08 * min(2, mass(picked))
+        if (a.form == "fault") != (b.form == "fault") or (a.edit and b.edit and a.text != b.text):
+            return 0
+        score = 0.0 if "remark" in (a.form, b.form) else self._as_instructions(a, b)
+        if (a.is_complaint or b.is_complaint) and all(one.is_complaint or one.form in INSTRUCTIVE for one in (a, b)):
+            score = max(score, self._as_complaints(a, b, entities))
+        return score - 0.3 * (a.changes_mind and a.form == "standing")
+
+    def _as_instructions(self, a: Demand, b: Demand) -> float:
+        """Instructions are plain, so they must agree in nearly all that they say."""
+        ours, theirs = subjects(a.text), subjects(b.text)
+        shared = ours & theirs
+        if (len(shared) < 2 or mass(shared) < 1.5) and ours != theirs:
+            return 0
+        words = self._overlap(ours, theirs)
+        score = (words + self._closeness(a.text, b.text, words)) / 2 - 0.06
         if a.form == b.form == "standing":
-            score -= 0.1  # two rules about one tool share much, and to merge them would lose one
-        if a.changes_mind and a.form == "standing" or a.edit and b.edit and a.text != b.text:
-            score -= 0.3
-        if a.project_id != b.project_id and not shared - ROUTINE:
-            score -= 0.03
+            score -= 0.04  # two rules about one tool share much, and to merge them would lose one
+        if "order" in (a.form, b.form):
+            if any(subjects(one.text) - shared for one in (a, b) if one.form != "order") and not a.corrects:
+                return 0  # "write a description" lacks the point of "write a short description"
+            score -= 0.08  # a task on the same subject is not the same demand
         return score
+
+    def _as_complaints(self, a: Demand, b: Demand, entities: frozenset[str]) -> float:
+        """Complaints are worded freely, so what counts is that both turn on the same thing."""
+        if not any(one.corrects or _rejected(one) for one in (a, b)):
+            return 0
+        rejected = _rejected(a) | _rejected(b)
+        # What the person had asked about anyway, such as "the button", is the topic and not the point.
+        shared = frozenset(t for t in a.terms & b.terms if t in rejected or t not in a.task or t not in b.task)
+        pointed = {t for t in shared - ROUTINE if t in rejected or (t in a.echoes) == (t in b.echoes)}
+        pointed |= {t for t in shared if t in rejected and t in a.echoes and t in b.echoes}
+        if len(shared) < 2 and not (pointed and max(len(a.terms), len(b.terms)) <= _FEW):
+            return 0
+        words = self._overlap(a.terms - (a.terms & b.terms - shared), b.terms)
+        score = (words + self._closeness(a.about or a.text, b.about or b.text, words)) / 2
+        if not (a.is_complaint and b.is_complaint):
+            return score - 0.04 - 0.1 * (len(shared) < 2)
+        picked = sum(self._weight(t) * (1 + (t in rejected) + (t in entities) / 2) for t in pointed)
+        sure = min(a.correction, b.correction, 0.5) + min(max(a.correction, b.correction), 0.7)
+        return score + 0.06 * min(3, picked) + 0.15 * (sure - 0.7)
+
+    def _weight(self, term: str) -> float:
+        """A term that many groups have, such as the project's name, says little about any of them."""
+        return weight(term) / max(1, math.log(len(self._by_term.get(term, ())) + 1, 6))
+
+    def _overlap(self, a: frozenset[str], b: frozenset[str]) -> float:
+        return overlap(a, b, self._weight)
 
     def _closeness(self, a: str, b: str, words: float) -> float:
         """The cosine of the texts' vectors, or a guess from their terms where the model is missing or cannot read
@@ -109,5 +148,13 @@ class Groups:
         return 0.3 + 0.6 * words
 
 
+def _rejected(demand: Demand) -> frozenset[str]:
+    """The terms for what the person does not want."""
+    if removal := _REMOVAL.match(demand.text):
+        return subjects(removal[1] or removal[2])
+    is_plain = demand.form in INSTRUCTIVE or cues.PROMPT["dislike"].search(demand.text.lower())
+    return stance(demand.about or demand.text).unwanted if is_plain else frozenset()
+
+
 def _contradicts(a: Demand, b: Demand) -> bool:
-    return "remark" not in (a.form, b.form) and opposed(a.text, b.text)
+    return not any(one.form in UNSPOKEN or _REMOVAL.match(one.text) for one in (a, b)) and opposed(a.text, b.text)

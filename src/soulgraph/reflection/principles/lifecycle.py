@@ -8,6 +8,7 @@ from soulgraph.reflection.principles.evidence import Evidence
 from soulgraph.reflection.principles.meaning import widens_authority
 from soulgraph.reflection.principles.model import LIVE, Change, Origin, Scope, Status
 from soulgraph.reflection.signals.demands import Demand
+from soulgraph.reflection.signals.instructions import UNSPOKEN
 
 _FLOOR: dict[Status, int] = {"candidate": 20, "mature": 55, "rule": 85, "deprecated": 0, "rejected": 0}
 _STATED = {
@@ -60,6 +61,8 @@ class Life:
         return self._place is not None
 
     def demand(self, demand: Demand) -> None:
+        if self.total.has_copy(demand):
+            return
         if demand.episode:
             self.cited.setdefault(demand.episode, demand.at)
         before, self.evidence = self.evidence, self.evidence.plus(demand)
@@ -73,7 +76,7 @@ class Life:
         was_live = bool(self.history) and self.history[-1].status in LIVE
         self._note(demand.at)
         is_live = bool(self.history) and self.history[-1].status in LIVE
-        takes_back = demand.changes_mind and demand.form != "remark" and not widens_authority(demand.text)
+        takes_back = demand.changes_mind and demand.form not in UNSPOKEN and not widens_authority(demand.text)
         if takes_back or (is_live and (demand.form == "standing" or not was_live)):
             self.asserted.append((demand.at, demand))
 

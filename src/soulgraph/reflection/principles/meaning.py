@@ -2,16 +2,18 @@
 
 import math
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 from soulgraph.reflection.signals.english import pattern
-from soulgraph.reflection.signals.subjects import mass, stems, subjects
+from soulgraph.reflection.signals.subjects import ROUTINE, mass, stems, subjects, weight
 
 _NEGATION = (
     r"\b(?:do ?n'?t(?! forget)|do not(?! forget)|does ?n'?t|should ?n'?t|must ?n'?t|never|not|"
-    r"no(?: more| longer| need)?|stop|quit|avoid|"
-    r"instead of|rather than|hate|dislike|nunca|jamás|en (?:vez|lugar) de|nie(?:mals)?|nicht|keine?n?|statt|jamais|"
+    r"no(?! (?:i|it|we|you|that|the|just|wait)\b)(?: more| longer| need)?|stop|quit|avoid|"
+    r"instead of|rather than|too (?:many|much)|get rid of|hate|dislike|nunca|jamás|en (?:vez|lugar) de|nie(?:mals)?|"
+    r"nicht|keine?n?|statt|jamais|"
     r"pas|au lieu de)\b"
     r"|不要|不用|不再|不准|不能|禁止|而不是|[别別]"
 )
@@ -20,9 +22,9 @@ _NEGATED_AFTER = pattern(r"ないで|禁止|やめ|ではなく|じゃなく|な
 _PIECES = pattern(
     r"[,;:.](?:\s|$)|[，；、。]|(?<=ではなく)|(?<=じゃなく)|(?<=ないで)| [-–—] |"
     r" (?:but|and(?= (?:use|always|keep|make|never|don)))\b"
-    r"|(?=\b(?:when(?:ever)?|if|before|after|unless|until|without|because|since|so that)\b)"
+    r"|(?=\b(?:when(?:ever)?|if|before|after|unless|until|without|because|since|so that|for any)\b)"
 )
-_CONDITION = pattern(r"\s*(?:when(?:ever)?|if|before|after|unless|until|without|because|since|so that)\b")
+_CONDITION = pattern(r"\s*(?:when(?:ever)?|if|before|after|unless|until|without|because|since|so that|for any)\b")
 _WHERE = pattern(r"\b(?:in|for|inside|under|on|when|except)\b(.*?)(?:[,;]|$)")
 # Choices of which a project makes one.
 _RIVALS = [
@@ -119,7 +121,10 @@ def opposed(a: str, b: str) -> bool:
     """Whether following one instruction breaks the other."""
     ours, theirs = stance(a), stance(b)
     for one, other in ((ours, theirs), (theirs, ours)):
-        if one.unwanted and mass(one.unwanted & other.wanted) >= 0.6 * mass(one.unwanted):
+        agree = (
+            one.wanted - ROUTINE and one.wanted <= other.wanted
+        )  # "f-strings, not format" and "format with f-strings"
+        if one.unwanted and not agree and mass(one.unwanted & other.wanted) >= 0.6 * mass(one.unwanted):
             return True
     terms_a, terms_b = subjects(a), subjects(b)
     for rivals in _RIVALS:
@@ -139,12 +144,12 @@ def is_exception(later: str, earlier: str) -> bool:
     return bool(cases) and not any(case & subjects(earlier) for case in cases)
 
 
-def overlap(a: frozenset[str], b: frozenset[str]) -> float:
+def overlap(a: frozenset[str], b: frozenset[str], weigh: Callable[[str], float] = weight) -> float:
     """From 0 to 1. Halfway between the cosine and the share of the smaller, since one wording often says more."""
-    shared = mass(a & b)
+    shared = sum(map(weigh, a & b))
     if not shared:
         return 0
-    ours, theirs = mass(a), mass(b)
+    ours, theirs = sum(map(weigh, a)), sum(map(weigh, b))
     return (shared / math.sqrt(ours * theirs) + shared / min(ours, theirs)) / 2
 
 

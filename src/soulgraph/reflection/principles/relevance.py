@@ -15,7 +15,7 @@ _TOPICS = """
     commit 提交 コミット committe committen
     push pr 推送 プッシュ | branch main
     merge 合并 合併 マージ | squash rebase
-    test pytest jest vitest coverage 测试 測試 テスト prueba pruebas teste
+    test pytest unittest jest vitest coverage 测试 測試 テスト prueba pruebas teste
     docker dockerfile container containerize compose 容器 コンテナ
     log 日志 日誌 ログ | print structlog console
     doc readme docstring 文档 文檔 ドキュメント

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from soulgraph.reflection.principles.lifecycle import Life, Superseded
 from soulgraph.reflection.principles.meaning import is_exception, opposed, overlap
 from soulgraph.reflection.signals.demands import Demand
-from soulgraph.reflection.signals.subjects import mass, subjects
+from soulgraph.reflection.signals.subjects import subjects
 
-_RELATED = 0.3  # overlap of terms from which a declared change of mind is taken to be about an earlier rule
+_RELATED = 0.15  # overlap of terms from which a declared change of mind is taken to be about an earlier rule
 
 
 @dataclass(slots=True)
@@ -40,7 +40,11 @@ def opposition(lives: Mapping[str, Life]) -> dict[str, Opposition]:
             text = demand.text if demand.changes_mind or not life.history else life.history[-1].text
             reach = _reach(life) if life.history else {demand.project_id}
             # A bare choice such as "use yarn" shares no term with its rival.
-            near = forceful if len(subjects(text)) < 3 else {k: 0 for t in subjects(text) for k in by_term.get(t, ())}
+            near = (
+                forceful
+                if demand.changes_mind or len(subjects(text)) < 3
+                else {k: 0 for t in subjects(text) for k in by_term.get(t, ())}
+            )
             earlier = [k for k in near if k != key and listed[k].history[0].at < at and _meet(reach, _reach(listed[k]))]
             for other in _contradicted(text, demand, {k: listed[k].history[-1].text for k in earlier}):
                 against, theirs = found.setdefault(other, Opposition()), _reach(listed[other])
@@ -68,7 +72,5 @@ def _contradicted(text: str, demand: Demand, earlier: Mapping[str, str]) -> list
     if found or not (demand.changes_mind and demand.form == "standing"):
         return found
     terms = subjects(demand.about or text)
-    related = {
-        key: overlap(terms, subjects(other)) for key, other in earlier.items() if mass(terms & subjects(other)) >= 1
-    }
+    related = {key: overlap(terms, subjects(other)) for key, other in earlier.items()}
     return [key for key in sorted(related, key=related.__getitem__)[-1:] if related[key] >= _RELATED]

@@ -25,7 +25,7 @@ def pattern_of(group: str, life: Life, demands: Sequence[Demand]) -> tuple[Item,
     evidence = life.total
     if len(evidence.occasions) < 2 or not (life.history or sum(d.corrects for d in evidence.occasions) >= 2):
         return None
-    projects = evidence.projects
+    projects, demands = evidence.projects, [demand for demand in demands if demand.episode in life.cited]
     pattern = Item(
         id=pattern_id(group),
         kind="pattern",
@@ -52,7 +52,7 @@ def principle_of(group: str, life: Life, against: Opposition, idle: Idle | None 
         history.append(replace(now, at=max(now.at, idle.fading_since), confidence=faded, reason="not relevant lately"))
     cited = sorted(life.cited.items(), key=lambda pair: pair[1])
     demands = life.total.demands
-    context = Counter(term for demand in demands for term in (*sorted(demand.terms), *demand.task))
+    context = Counter(term for demand in demands for term in sorted({*demand.terms, *demand.task}))
     # It dates from when it got this wording, so that a search as of an earlier day shows no later words.
     worded = next(change.at for change in history if change.text == now.text)
     also_in = {d.project_id: d.at for d in reversed(life.total.occasions) if d.project_id in life.projects}

@@ -29,7 +29,7 @@ _PROMPT = {
         r"still|persists?|no change|same (?:error|issue|problem|thing|result)|keeps? (?:on )?\w+ing|todavía|sigue|immer noch|toujours pas",
         r"还是|還是|依然|仍然|一样|一樣|まだ|相変わらず",
     ),
-    "again": (r"again|yet another|otra vez|de nuevo|schon wieder|encore", r"又|また"),
+    "again": (r"again|another|otra vez|de nuevo|schon wieder|encore", r"又|また"),
     "broken": (
         r"(?:does ?n.?t|did ?n.?t|do ?n.?t|not|is ?n.?t|won.?t|are ?n.?t|can.?t|cannot) (?:\w+ )?(?:work|show|load|render|compile|build|pass|run|appear|display|chang|updat|start|open|get)\w*|broken?|breaks|fail(?:s|ed|ing|ures?)?|crash\w*|stuck|hangs|no funciona|funktioniert nicht|(?:marche|fonctionne) pas",
         r"不行|没好|沒好|没有解决|沒有解決|失败|失敗|报错|報錯|没用|沒用|坏了|壞了|没有?(?:改变|成功|效果|生效)|沒有?(?:改變|成功|效果|生效)|動かない|直ってない|エラー",
@@ -52,7 +52,7 @@ _PROMPT = {
     ),
     "why": (r"^\W*why", ""),
     "checks": (
-        r"did you|have you|are you sure|you sure|really|actually|is it normal|how do you know|bist du sicher|tu es sûr",
+        r"did you|have you|ha(?:s|ve) (?:this|it|these) been|was (?:this|it|that) \w+ed|at all|are you sure|you sure|really|actually|is it normal|how do you know|bist du sicher|tu es sûr",
         r"确定|確定|真的|有没有|有沒有|本当に",
     ),
     "you_did": (
@@ -77,6 +77,10 @@ _PROMPT = {
     "undo": (
         r"revert\w*|undo|undid|roll ?back|put it back|change it back|go back|rückgängig|annule",
         r"改回|还原|還原|撤销|戻して",
+    ),
+    "removes": (
+        r"remove|delete|drop|get rid|take .{1,30} out|lose the|cut|rewrite|reword|replace|swap|switch|redo",
+        r"删|刪|拿掉|去掉",
     ),
     "already": (r"already|on purpose|before|used to|originally", r"已经|已經|原本|本来|本來"),
     "upset": (r"wtf|fuck\w*|shit|damn|annoying|seriously|ffs|dude+|come on|ugh+", r"[?!？！]{2}|:\("),

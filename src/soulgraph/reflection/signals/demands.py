@@ -11,13 +11,22 @@ from soulgraph.reflection.signals import cues
 from soulgraph.reflection.signals.detector import CORRECTION, Judgement
 from soulgraph.reflection.signals.exchanges import Exchange
 from soulgraph.reflection.signals.features import Turn
-from soulgraph.reflection.signals.instructions import Form, Instruction, is_temporary, stands_alone, tidy
+from soulgraph.reflection.signals.instructions import (
+    INSTRUCTIVE,
+    UNSPOKEN,
+    Form,
+    Instruction,
+    is_temporary,
+    stands_alone,
+    tidy,
+)
 from soulgraph.reflection.signals.model import signal_of
 from soulgraph.reflection.signals.prose import is_document, length
 from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects
 
 DOUBTFUL = 0.2  # a turn that might be a correction can still join others that clearly are
 SHORT = 30  # words: a correction no longer than this is about one thing
+_BRIEF = 14
 _MOST = 5  # demands from one prompt
 _TEMPLATE_WORDS = 40  # nobody types this much twice alike
 _SKETCH = 12
@@ -54,6 +63,11 @@ class Demand:
     def terms(self) -> frozenset[str]:
         return subjects(self.about or self.text)
 
+    @property
+    def is_complaint(self) -> bool:
+        """A short answer to something that the agent did, which may be worded in any way."""
+        return bool(self.about) and self.form != "standing"
+
     @classmethod
     def of(cls, signal: Item) -> Self:
         kept: dict[str, Any] = {
@@ -79,11 +93,12 @@ _STORED = {field.name: field.default for field in fields(Demand)[6:]}
 
 def demands_of(exchange: Exchange, judged: Judgement, project: Project | None) -> list[Item]:
     turn, episode = exchange.turn, exchange.episode
-    found = _demands(exchange, judged)
+    found = _demands(turn, judged)
     if not found:
         return []
-    replied, is_long = subjects(turn.reply[-600:]), length(turn.text) >= _TEMPLATE_WORDS
-    is_drawn = (judged.correction >= DOUBTFUL or found[0].about) and length(turn.earlier) <= SHORT
+    is_long = length(turn.text) >= _TEMPLATE_WORDS
+    is_drawn = (judged.correction >= DOUBTFUL or found[0].about) and length(turn.earlier[:1000]) <= SHORT
+    topic = subjects(episode.project or "") | subjects(turn.earlier if is_drawn else "")
     signals = []
     for demand in found[:_MOST]:
         demand = replace(
@@ -91,8 +106,8 @@ def demands_of(exchange: Exchange, judged: Judgement, project: Project | None) -
             correction=judged.correction,
             lasting=judged.lasting,
             directory=demand.directory or folder_of(episode.cwd, project),
-            echoes=tuple(sorted(demand.terms & replied)),
-            task=tuple(sorted(subjects(turn.earlier)))[:12] if is_drawn else (),
+            echoes=tuple(sorted(demand.terms & turn.echoes)),
+            task=tuple(sorted(topic, key=lambda term: (term not in demand.terms, term)))[:12],
             copy=make_id(turn.earlier, turn.reply, turn.text) if len(turn.reply) > 80 else "",
             sketch=_sketch(turn.text) if is_long else (),
         )
@@ -100,36 +115,32 @@ def demands_of(exchange: Exchange, judged: Judgement, project: Project | None) -
     return signals
 
 
-def _demands(exchange: Exchange, judged: Judgement) -> list[Demand]:
-    turn = exchange.turn
-    given = [one for one in turn.instructions if subjects(one.text)]
+def _demands(turn: Turn, judged: Judgement) -> list[Demand]:
+    given = [one for one in turn.instructions if one.form not in UNSPOKEN and subjects(one.text)]
+    about = " ".join(turn.prose.split()) if turn.size <= SHORT else ""
     if standing := [one for one in given if one.form == "standing"]:
-        if len(standing) == 2 and turn.size <= SHORT and _are_two_sides(*standing):
-            return [_demand(replace(standing[0], text=f"{standing[0].text}; {_uncapitalised(standing[1].text)}"))]
-        return [_demand(one) for one in standing]
-    if is_document(turn.prose):
+        if len(standing) == 2 and about and _are_two_sides(*standing):
+            standing = [replace(standing[0], text=f"{standing[0].text}; {_uncapitalised(standing[1].text)}")]
+        return [_demand(one, about * one.changes_mind) for one in standing]
+    if is_document(turn.prose) or (is_temporary(about) and not given):
         return []
-    about = " ".join(turn.prose.split())
-    if turn.reply and turn.size <= SHORT and judged.correction >= _least(turn, given):
-        if is_temporary(about) or mass(subjects(about)) < 1:
-            return []
-        return [_demand(_joined(given) if given else Instruction(tidy(about), "remark", stands_alone(about)), about)]
+    is_fault = bool(turn.cues & {"broken", "still"}) and not any(one.form in INSTRUCTIVE for one in given)
+    # Detect generously: a brief prompt that picks up the agent's words, or checks on it, may be a correction.
+    is_telling = turn.size <= _BRIEF and (turn.echoes or "checks" in turn.cues)
+    is_possible = judged.correction >= (DOUBTFUL / 2 if is_telling else DOUBTFUL)
+    is_one_thing = len(given) < 2 or judged.correction >= CORRECTION or turn.size <= _BRIEF
+    if about and turn.reply and is_possible and is_one_thing and subjects(about) and not is_temporary(about):
+        if given and not is_fault:
+            return [_demand(_joined(given), about)]
+        if (turn.size <= _BRIEF and judged.correction >= DOUBTFUL / 2) or judged.correction >= CORRECTION:
+            return [_demand(Instruction(tidy(about), "fault" if is_fault else "remark", stands_alone(about)), about)]
     # A plain order such as "open a pull request" is a task, unless it names something particular.
     return [
         _demand(one)
         for one in sorted(given, key=lambda one: one.form == "order")
-        if one.form != "remark" and mass(subjects(one.text)) >= 1
-        if one.form != "order"
-        or (subjects(one.text) - ROUTINE and len(subjects(one.text)) > 1 and length(one.text) <= 14)
+        if mass(terms := subjects(one.text)) >= 1
+        if one.form != "order" or (terms - ROUTINE and len(terms) > 1 and length(one.text) <= _BRIEF)
     ]
-
-
-def _least(turn: Turn, given: list[Instruction]) -> float:
-    """The score from which a short prompt is read as a possible correction."""
-    picks_up = subjects(turn.prose) & subjects(turn.reply[-600:])
-    if picks_up and turn.cues & {"instead", "comma_not", "dont", "again"} and len(given) == 1:
-        return 0  # it sets what is wanted against something that the agent has just done
-    return DOUBTFUL if given or picks_up else CORRECTION
 
 
 def _are_two_sides(a: Instruction, b: Instruction) -> bool:
@@ -144,10 +155,10 @@ def _demand(instruction: Instruction, about: str = "") -> Demand:
 
 def _joined(given: list[Instruction]) -> Instruction:
     """The clauses of one short correction as one instruction, leaving out those that lean on the conversation."""
-    kept = [one for one in given if one.alone and one.form != "remark"] or given
+    kept = [one for one in given if one.alone and (one.form != "order" or len(given) < 3)] or given
     kept = [one for one in kept if not one.text.lower().startswith(("too ", "way too "))] or kept
     text = "; ".join([kept[0].text, *(_uncapitalised(one.text) for one in kept[1:3])])
-    form = min((one.form for one in kept), key=("manner", "preference", "order", "remark").index)
+    form = min((one.form for one in kept), key=("manner", "preference", "order").index)
     return replace(kept[0], text=text, form=form)
 
 

@@ -48,7 +48,7 @@ OPENING = pattern(rf"^(?:\W*(?:{FILLER}|{ASKING})\b[\s,.!:;-]*)*")
 CLOSING = pattern(r"(?:[\s,]+(?:please|pls|plz|thanks|thx|ok|i said|again))*[\s.!?,;:。！？，、]*$")
 _MODAL = r"(?:should|must|ha(?:ve|s) to|needs? to|are to)"
 _NOT = r"(?:do ?n'?t|do not)"
-_URGING = rf"(?:(?:make sure|be sure|remember|{_NOT} forget)(?: to| that you| you| that we| we)? |(?:you|we) {_MODAL} )"
+_URGING = rf"(?:(?:make sure|be sure|try(?= to)|it'?s important|remember|{_NOT} forget)(?: to| that you| you| that we| we)? |(?:you|we) {_MODAL} )"
 # Any word that could be a bare verb, since the list above cannot be whole.
 _BARE = (
     rf"(?:{VERB}|(?!(?:mind|the|an?|in|on|at|with|again|been|seen|heard|had|got|gotten|saw|knew|thought|said|made|ran|"
@@ -60,7 +60,8 @@ _BARE = (
 IMPERATIVE = pattern(
     rf"{_URGING}?(?:only |always |never |first |\w+ly )?{VERB}\b(?! (?:is|are|was|were|has|looks|works|fails|failed|"
     rf"still|"
-    rf"you|i|doesn'?t|isn'?t|should|seems|shows)\b)|{_NOT} (?!know|think|see|understand|get|worry|mind|care|have|"
+    rf"you|i|doesn'?t|isn'?t|should|seems|shows)\b)|{_NOT} (?!forget (?!to\b)|know|think|see|understand|get|worry|"
+    rf"mind|care|have|"
     rf"remember)\w|"
     r"(?:stop|quit) \w+ing\b"
 )
@@ -78,12 +79,12 @@ FROM_NOW_ON = pattern(
     r"\b(?:from (?:now|here|this point|today) on(?:wards?| out)?|from now(?=,)|henceforth|(?:going|moving) forward|"
     r"as a (?:general |standing |hard )?rule(?: of thumb)?|(?:new|general|house|standing|ground|golden|team|"
     r"one) rule(?=\s*[:,-])|"
-    r"^rule(?=:)|(?:our|the|my) (?:convention|policy|rule)(?: here)? is(?: that| to)?|for future reference|"
+    r"^rule(?=:)|(?:our|the|my) (?:convention|policy|rule)(?: here)? is(?: that| to)?|^for future reference|"
     r"remember(?: this)?(?=\s*[:,]| for (?:the )?(?:future|next time)))"
 )
 # These also open plans and musings, so they count only with an order.
 LATER = pattern(
-    r"\b(?:in (?:the )?future|for (?:the )?future|next time|(?:every|each|any) ?time (?=you|we)|whenever (?=you|we)|"
+    r"\b(?:in (?:the )?future|for future(?= (?!ref)\w)|next time|(?:every|each|any) ?time (?=you)|whenever (?=you|we)|"
     r"at all times|in general|without exception|no exceptions)"
 )
 ALWAYS = pattern(
@@ -97,6 +98,10 @@ HABIT = pattern(
     rf"pin|indent|store|mock|edit|deploy|prefix|format|branch)\b|{SETTING},? (?:we (?:only |{_NOT} )?(?:use|prefer|"
     rf"write|keep|put|name)|"
     rf"(?:only use|use only|prefer))\b"
+)
+UNLESS_ASKED = pattern(
+    rf"{_NOT} (?:\S+ ){{1,8}}(?:without (?:my |first )?(?:ask|permission|approval|authori|checking with)|"
+    rf"unless i (?:ask|say|tell))"
 )
 NEVER_THAT = pattern(r"(?:,| and| but) never (?!mind)")
 MUST_ALWAYS = pattern(
@@ -127,22 +132,24 @@ REPORTED = pattern(
     r"tells (?:me|us)|according to|used to|the (?:text|message|label|sentence|slogan|title)(?=:))\b"
 )
 CHANGE_OF_MIND = pattern(
-    r"changed? (?:of |my |our )(?:mind|plan)|forget (?:what|about|the|that)|scra(?:p|tch) (?:that|the|what)|no longer|"
-    r"any ?more|(?:we|i)(?:'ve| have|'re| are)? (?:switch|mov|migrat)(?:ed|ing) (?:back |over )?(?:to|from|away|off)|"
-    r"take (?:that|it) back|second thoughts?|i was wrong|ignore (?:what|my)|after all|new rule"
+    r"changed? (?:of |my |our )(?:mind|plan)|forget (?:what i|that rule|the \S+ rule|my (?:earlier|previous))|"
+    r"scra(?:p|tch) (?:that|the \S+ rule|what)|take (?:that|it) back|second thoughts?|i was wrong|ignore (?:what i|my)|"
+    r"(?:we|i)(?:'ve| have|'re| are)? (?:switch|mov|migrat)(?:ed|ing) (?:back |over )?(?:to|from|away|off)"
 )
+NO_LONGER = pattern(r"no longer|any ?more|after all")  # a change of mind only within an instruction
 # Says how the work is to be done, which is what sets a habit apart from a task such as "commit and push".
 MANNER = pattern(
     r"\b(?:short(?:er)?|brief(?:ly)?|concise(?:ly)?|terse|small(?:er)?|minimal|simple|plain|meaningful|atomic|"
     r"separate(?:ly)?|"
-    r"individual|logical|smart|focused|descriptive|conventional|consistent|fresh|multiple|per|each|every|only|"
-    r"without|instead|rather than|yourself|myself|manually|locally|first|before|beforehand|as you go|"
+    r"individual|logical|smart|focused|descriptive|conventional|consistent|fresh|multiple|per|each|only|"
+    r"without|instead|rather than|yourself|myself|manually|locally|before|beforehand|as you go|"
     r"parallel|sub-?agents?|step by step|one at a time|long.term|thorough(?:ly)?|draft|in english|"
     r"off (?:of )?(?:main|master|develop)|new branch)\b|(?:,| and| but) (?:not|no)\b|\bno \w+"
 )
 URGED = pattern(
     rf"{_URGING}|{_NOT} |never |always |stop |quit |avoid |prefer |follow |stick |keep (?!going|it up|on)|use "
 )
+FIRST = pattern(r"(?!commit|push|merge|fix|do (?:it|that|this))\w+ .*\bfirst$")
 # Short of an order, but it says what is wanted.
 PREFERENCE = pattern(
     rf"(?:i(?:'d| would)? (?:really |much )?(?:prefer|rather|hate|dislike|{_NOT} (?:like|want|need))|"
@@ -155,10 +162,14 @@ PREFERENCE = pattern(
 )
 # "f-strings please", "tabs, not spaces", "no emojis", "too many comments"
 FRAGMENT = pattern(
-    r"(?:\S+ ){1,5}(?:please|pls|plz|only)\W*$|(?:\S+ ){0,3}\S+,? (?:not|instead of|rather than|over) \S|"
+    r"(?:\S+ ){1,5}(?:please|pls|plz|only)\W*$|"
+    r"(?:\S+ ){0,3}\S+(?<!\bis)(?<!\bare)(?<!\bwas)(?<!\bdoes)(?<!\bdid)(?<!'s)(?<!thats)(?<!\bits),? (?:not|"
+    r"instead of|rather than|over) \S|"
     r"no (?!i\b|it\b|the\b|that|this|wait|change|luck|idea|thanks)\w{3}|"
     r".*\btoo (?:long|wordy|verbose|many|much|chatty|formal|big|vague)\b"
 )
+QUESTION = pattern(r"do (?:we|you|i|they)\b|be\b(?! \w+(?:ful|ive|ise|ent|ic|ief|it|est)\b)|say we\b")
+FAULT = pattern(r"\b(?:does|do|did|is|are|was|will|ca)(?: not|n'?t|nnot) (?:work|load|show|run|start|appear|av)\w*")
 DID_YOU = pattern(
     r"(?:why )?(?:did|have|didn'?t|haven'?t) you (?:not |actually |even |really |ever |"
     r"already )*(?:(?:remember|forget|forgotten|bother) to )?(?=\w)"

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from soulgraph.reflection.signals import cues
 from soulgraph.reflection.signals.instructions import Instruction, instructions
 from soulgraph.reflection.signals.prose import CJK, is_document, length, prose, sentences
+from soulgraph.reflection.signals.subjects import subjects
 
 BUCKETS = 2**15
 REPLY_TAIL = 500  # the person answers how the agent's turn ended
@@ -55,6 +56,11 @@ class Turn:
         return length(self.prose)
 
     @cached_property
+    def echoes(self) -> frozenset[str]:
+        """The prompt's subjects that the agent had just named."""
+        return subjects(self.gist) & subjects(self.reply[-REPLY_TAIL:])
+
+    @cached_property
     def instructions(self) -> list[Instruction]:
         return instructions(self.prose)
 
@@ -92,6 +98,7 @@ def named(turn: Turn) -> dict[str, float]:
     concedes = bool(cues.ANSWER["concedes"].search(" ".join(turn.after)[:3000].lower().replace("’", "'")))
     relays_review = bool(cues.FINDING.search(start)) or "review" in turn.cues
     forms = {instruction.form for instruction in turn.instructions}
+    picks_up = size <= 20 and bool(turn.echoes)
     dilution = min(1, math.sqrt(60 / (size + 1)))  # a long text holds any phrase by chance
     return {
         **{name: dilution * (name in turn.cues) for name in cues.PROMPT},
@@ -130,6 +137,8 @@ def named(turn: Turn) -> dict[str, float]:
         "after_failure": bool(cues.FAILURE.search(turn.earlier[:4000].lower())),
         "repeats_prompt": 2 * overlap(turn.gist, turn.earlier[: 2 * _READ]),
         "repeats_reply": 2 * overlap(turn.gist, turn.reply[-REPLY_TAIL:]),
+        "picks_up": picks_up,
+        "undoes": picks_up and bool(turn.cues & {"removes", "instead", "comma_not", "dont", "again"}),
         "concedes": concedes,
         "concedes_to_person": concedes and not relays_review and size <= 80,
         "edited": turn.edited,

@@ -10,9 +10,11 @@ from soulgraph.reflection.signals import languages
 from soulgraph.reflection.signals.prose import CJK, is_document, length, sentences
 
 # standing: said to hold from now on. manner: an order about how to work. preference: what is wanted, short of an
-# order. order: any other imperative. remark: none of these.
-type Form = Literal["standing", "manner", "preference", "order", "remark"]
+# order. order: any other imperative. fault: a report that something does not work. remark: none of these.
+type Form = Literal["standing", "manner", "preference", "order", "fault", "remark"]
 
+INSTRUCTIVE = ("standing", "manner", "preference")
+UNSPOKEN = ("fault", "remark")  # they leave unsaid what should be done
 LONGEST = 32  # words: a principle is a short instruction
 _MOST_SENTENCES = 40
 # Three words or more in quotation marks are someone else's, or text for the product.
@@ -71,8 +73,9 @@ def instructions(prose: str) -> list[Instruction]:
             if length(text) >= 2:
                 folder = _FOLDER.search(text) if form == "standing" else None
                 directory = folder and (folder["path"] or folder["name"]).rstrip("/")
+                retracts = changes_mind or bool(en.NO_LONGER.search(text))
                 found.append(
-                    Instruction(text, form, stands_alone(text), changes_mind, _scope(sentence, directory), directory)
+                    Instruction(text, form, stands_alone(text), retracts, _scope(sentence, directory), directory)
                 )
     return found
 
@@ -149,11 +152,17 @@ def _form(head: str, clause: str, asks: bool) -> Form:
     if CJK.search(bare) or not en.IMPERATIVE.match(bare):
         if languages.DIRECTIVE.search(bare):
             return "preference"
-        if asks or re.match(r"(?i)(?:what|how|why|where|which|who|is|are|does|do)\b", bare):
+        if asks or en.FAULT.search(bare) or re.match(r"(?i)(?:what|how|why|where|which|who|is|are|does|do)\b", bare):
             return "remark"
         return "preference" if en.PREFERENCE.match(bare) or en.FRAGMENT.match(_bare(clause)) else "remark"
+    if en.QUESTION.match(bare):
+        return "remark"
     is_added = re.match(r"(?i)\W*(?:and )?also (?:update|add|run|bump)\b", head)
-    return "manner" if en.URGED.match(bare) or en.MANNER.search(clause) or is_added else "order"
+    return (
+        "manner"
+        if en.URGED.match(bare) or en.MANNER.search(clause) or en.FIRST.match(tidy(bare)) or is_added
+        else "order"
+    )
 
 
 def _standing(sentence: str, starts: list[int], parts: list[str], in_document: bool) -> str | None:
@@ -181,6 +190,7 @@ def _standing(sentence: str, starts: list[int], parts: list[str], in_document: b
             or (must and en.IS_CRAFT.search(must["subject"] or "") and not en.BEHAVIOUR.search(bare))
             or (must and re.search(rf"(?i)\b(?:new|future) (?:\S+ )?{en.CRAFT}", must["every"] or ""))
             or (is_order and position + 1 < len(parts) and en.NEVER_THAT.match(sentence, starts[position] + len(part)))
+            or (is_order and en.UNLESS_ASKED.match(bare))
             or (
                 later
                 and (is_order or (re.match(r"(?i)(?:every|each|any|next) ?time|whenever|in ", bare) and _orders(bare)))

@@ -35,7 +35,7 @@ STATEMENT = pattern(
 STANDING = pattern(
     "|".join(
         (
-            rf"(?:{_START}|\by |\ben (?:este|el) \w+ )(?:por favor,? )?(?:(?:siempre|nunca|jamás) (?:me )?{_ES}[sn]?|"
+            rf"(?:{_START}|\ben (?:este|el) \w+ )(?:por favor,? )?(?:siempre {_ES}|(?:nunca|jamás) (?:me )?{_ES}s|"
             rf"{_ES}(?:me)? siempre|no {_ES}s (?:nunca|jamás))\b",
             r"\b(?:siempre|nunca) (?:debes|tienes que|hay que|usamos)\b|"
             r"\b(?:debes|tienes que|hay que|quiero que|recuerda|usamos) (?:\S+ ){0,2}(?:siempre|nunca)\b",

@@ -17,6 +17,8 @@ _MACHINE_LINE = re.compile(
         |(?:WARN(?:ING)?|ERROR|INFO|DEBUG|FATAL|FAIL(?:ED)?|Traceback|npm\ ERR|[Ee]rror:|fatal:|warning:|hint:|panic:)
         |\S+\.\w{1,4}:\d+           # file.go:12
         |[-=_]{3,}
+        |\S+\ on\ .*(?:\[[^\]]*\]|\ via\ )  # a shell's status line
+        |ok\s+\S+/\S+\s
     ))""",
     re.VERBOSE,
 )

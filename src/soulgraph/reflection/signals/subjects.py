@@ -20,6 +20,9 @@ _PHRASES = [
         (r"\b(snake|camel|kebab|pascal)[ _-]?case\b", r"\1case"),
         (r"\b(?:change ?log|release notes)\b", "changelog"),
         (r"\btype[ -]?check\w*", "typecheck"),
+        (r"\bauthori[sz]ation\b|\bsay-so\b", "permission"),
+        (r"\b(?:one|single)[ -]line(?:r|rs)?\b", "oneliner"),
+        (r"\b(?:new|fresh|separate|dedicated|own|feature) branch\b|\bbranch off\b", "newbranch branch"),
         (r"\bhard[ -]?cod\w+", "hardcode"),
         (r"\b(?:is it|it is|its|it's|that's|thats)\b|https?://\S+", " "),
     )
@@ -38,7 +41,7 @@ _SYNONYMS = """
     formatter format formatting
     log logger logging
     delete remove
-    ask permission authorization authorisation approval
+    ask permission approval
     verify verification validate
     meaningful logical atomic individual smart
     manually manual
@@ -51,6 +54,7 @@ _SYNONYMS = """
     emoji emojis
     exception except
     indent indentation
+    env environment
 """
 _SAME = {stem: terms(line)[0] for line in _SYNONYMS.strip().split("\n") for stem in terms(line)}
 # Words of any request or complaint.
@@ -61,16 +65,18 @@ _EMPTY = stems("""
     more less much many every each only instead rather without sure right wrong good fine great better bad work done
     here thats theres ive youre didnt doesnt isnt wont cant shouldnt must may might time times out up down off over
     back via per etc lot bit plenty enough same remember forget going forward general rule repo project new next last
-    call add write set two nothing anymore around through possible necessary needed since though siempre nunca el la
-    los las de del en un una y que por para con se lo es al usa usar ahora partir favor immer nie niemals bitte der die
-    das den dem und mit für ein eine einen nicht zu von ab jetzt verwende toujours jamais le les des du et ne pas une
-    dans pour avec sur utilise 以后 以後 今后 今後 一律 不要 都要 必须 必須 每次 永远 永遠 记得 記得 一下 这个 這個
-    我们 我們 可以 帮我 幫我 应该 應該 还是 還是 没有 沒有 问题 問題 现在 現在 就是 什么 什麼 必ず 常に 毎回 絶対
+    call add write set two nothing whats anywhere anymore around through possible necessary needed since though siempre
+    nunca el la los las de del en un una y que por para con se lo es al usa usar ahora partir favor immer nie niemals
+    bitte der die das den dem und mit für ein eine einen nicht zu von ab jetzt verwende toujours jamais le les des du
+    et ne pas une dans pour avec sur utilise 以后 以後 今后 今後 一律 不要 都要 必须 必須 每次 永远 永遠 记得 記得 一下
+    这个 這個 我们 我們 可以 帮我 幫我 应该 應該 还是 還是 没有 沒有 问题 問題 现在 現在 就是 什么 什麼 必ず 常に 毎回
+    絶対
 """)
 # Everyday work: sharing one of these says little.
 ROUTINE = stems("""
-    commit push pr branch review fix merge change issue main file code run check update create open test start implement
-    continue comment error fail build local latest pull rebase plan step line version finding address user page
+    commit push pr branch review fix merge change issue main file code run check update create open test start
+    implement continue comment error fail build local latest pull rebase plan step line version finding address user
+    page remove close look read
 """)
 _KANA = re.compile("[\u3040-\u309f]")
 
