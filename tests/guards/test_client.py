@@ -69,6 +69,7 @@ def test_a_cold_hook_fails_open_but_still_asks(product, scratch):
 
     assert "deny" in answer("yarn")
     product.stop()
+    assert answer("yarn") == "{}"
     assert '"ask"' in answer(f"soulgraph guards lift {guard['id']}")
     eventually(lambda: "deny" in answer("yarn"))  # the cold hook started the daemon
     assert "denied: runs `yarn`" in product.run("guards", "log").stdout

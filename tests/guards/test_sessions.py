@@ -321,5 +321,6 @@ def test_only_an_approved_rule_overrules_a_global_guard(shop):
     shop.app.store.add(session("s", said, "Understood.", project=locate(str(shop.root)), day=1))
     shop.app.call("reflect")
     assert shop.decision("npm i") == "deny"
-    verdicts.approve(shop.app.store, shop.principle("never pnpm").id)
+    (local,) = [principle for principle in verdicts.listed(shop.app.store) if principle.origin == "learned"]
+    verdicts.approve(shop.app.store, local.id)
     assert (shop.decision("npm i"), shop.decision("npm i", cwd="/tmp")) == (None, "deny")

@@ -12,7 +12,6 @@ from soulgraph.reflection.principles.shelf import Shelf
 from soulgraph.store.store import Store
 
 MOST_AT_ONCE = 4  # more would be one more list of rules to skim
-MOST_AFTER_COMPACTION = 8
 # A reminder is still near the end of the conversation for this long, or for this many prompts.
 QUIET_SECONDS = 30 * 60
 QUIET_PROMPTS = 8
@@ -77,7 +76,7 @@ class Reminders:
         found = [
             (principle, given[principle.id][2]) for principle in live(self._store, project_id) if principle.id in given
         ]
-        return sorted(found, key=lambda pair: -given[pair[0].id][0])[:MOST_AFTER_COMPACTION]
+        return sorted(found, key=lambda pair: -given[pair[0].id][0])[:MOST_AT_ONCE]
 
     def reset(self, thread: object) -> None:
         self._threads[thread].given = {}

@@ -52,7 +52,7 @@ def _accept(principle: str, form: str | None, yes: bool, as_json: bool) -> None:
     click.echo("\n".join(guard_lines(preview)), err=as_json)
     confirm("Accept this guard?", yes)
     accepted = call("accept_guard", principle=preview["id"], form=preview["guard"])  # exactly what was shown
-    show(accepted, as_json, lambda guard: f"Active. `soulgraph guards lift {guard['id']}` turns it off.")
+    show(preview | accepted, as_json, lambda guard: f"Active. `soulgraph guards lift {guard['id']}` turns it off.")
 
 
 @command.command()

@@ -19,6 +19,7 @@ from soulgraph.guards.judge import Guard, breach, claims_done, unmet
 from soulgraph.guards.reminders import Reminders
 from soulgraph.guards.trail import Recent, Step, Trail
 from soulgraph.guards.triggers import Triggers
+from soulgraph.ingest.readers.prompts import is_notice
 from soulgraph.store.store import Store
 
 # How much of a transcript's end is read: for a required command, and for the last turn alone.
@@ -122,7 +123,7 @@ def guard_the_finish(device: Device, event: HookEvent) -> Reply | None:
 
 @device_hook("UserPromptSubmit", order=60)
 def see_what_is_at_hand(device: Device, event: HookEvent) -> None:
-    if event.late:
+    if event.late or is_notice(event.prompt):
         return
     scene, trail = Disk.at(event.place), device.part(_trails)[event.session]
     transcript = event.text("transcript_path") if triggers.goes_along(event.prompt) else ""

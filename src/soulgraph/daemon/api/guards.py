@@ -53,9 +53,10 @@ def guard_source(store: Store, *, principle: str) -> str:
 
 @op
 def accept_guard(store: Store, *, principle: str, form: Yaml | None = None) -> dict[str, Any]:
+    """`form` is the one that was previewed. Without it, the replay that the caller has not seen comes along."""
     with store.reflecting:
         entry = store.part(Book).accept(verdicts.get(store, principle), None if form is None else read_form(form))
-    return _with_replay(store, entry)
+    return _with_replay(store, entry) if form is None else entry.to_json()
 
 
 @op

@@ -48,8 +48,7 @@ class Librarian:
 def store_rules(store: Store, *, place: Place | None, shelf: str, rules: list[WrittenRule]) -> None:
     if place and not rules and not store.projects.find(place):
         return
-    with store.reflecting:
-        adopt(store, store.projects.resolve(place).id if place else None, shelf, rules)
+    adopt(store, store.projects.resolve(place).id if place else None, shelf, rules)
 
 
 @device_op
