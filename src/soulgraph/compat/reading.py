@@ -1,0 +1,166 @@
+"""Searches and look-ups, in the shapes of Graphiti's results."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from soulgraph.compat.groups import by_uuid, group_of, scopes, uuid_of
+from soulgraph.config.times import iso
+from soulgraph.graph import compat, items
+from soulgraph.graph.model import Item
+from soulgraph.index.words import terms
+from soulgraph.recall.search import search
+from soulgraph.store.store import Store
+
+type Shown = dict[str, Any]
+
+EXCERPT = 1000  # characters of a memory that stands in for a fact or a summary
+CANDIDATES = 50  # more than are asked for, since filters follow
+
+
+class Found(NamedTuple):
+    item: Item
+    group: str
+    ended: float | None = None
+
+
+def _search(store: Store, query: str, groups: Sequence[str] | None, limit: int) -> list[Found]:
+    """The groups take turns, since scores from separate searches do not compare."""
+    ranked = [
+        [
+            Found(memory.item, scope.name or group_of(memory.item), memory.ended)
+            for memory in search(store, query, scope, max(limit, CANDIDATES))
+        ]
+        for scope in scopes(store, groups)
+    ]
+    return [found for row in zip_longest(*ranked) for found in row if found]
+
+
+def _excerpt(item: Item) -> str:
+    return item.text if len(item.text) <= EXCERPT else item.text[:EXCERPT] + "…"
+
+
+def _unique(shown: Iterable[Shown]) -> list[Shown]:
+    first: dict[str, Shown] = {}
+    for one in shown:
+        first.setdefault(one["uuid"], one)
+    return list(first.values())
+
+
+def _as_fact(found: Found) -> Shown:
+    item, ended = found.item, found.ended and iso(found.ended)
+    return {
+        "uuid": uuid_of(item),
+        "name": item.kind.upper(),
+        "fact": _excerpt(item),
+        "source_node_uuid": uuid_of(item),
+        "target_node_uuid": uuid_of(item),
+        "group_id": found.group,
+        "created_at": iso(item.at),
+        "valid_at": iso(item.at),
+        "invalid_at": ended,
+        "expired_at": ended,
+        "episodes": list(item.sources) or [uuid_of(item)],
+        "attributes": _attributes(item),
+    }
+
+
+def _attributes(item: Item) -> Shown:
+    return {name: value for name, value in (("project", item.project), ("role", item.role)) if value}
+
+
+def _edge(row: Shown, found: Found) -> Shown:
+    return row | {"group_id": found.group, "attributes": _attributes(found.item)}
+
+
+def _entity(row: Shown, found: Found) -> Shown:
+    shown = {name: value for name, value in row.items() if name != "episode"}
+    return shown | {"summary": row["summary"] or _excerpt(found.item), "group_id": found.group, "attributes": {}}
+
+
+def _near(store: Store, center: str | None, hits: list[Found]) -> tuple[list[Found], list[Shown]]:
+    """The hits, with those that mention the centre first, and the entities that they mention."""
+    entities = compat.entities_of(store.graph, [hit.item.id for hit in hits])
+    near = {row["episode"] for row in entities if row["uuid"] == center}
+    return sorted(hits, key=lambda hit: hit.item.id not in near and uuid_of(hit.item) != center), entities
+
+
+def facts(store: Store, query: str, groups: Sequence[str] | None, limit: int, center: str | None) -> list[Shown]:
+    hits, _ = _near(store, center, _search(store, query, groups, limit))
+    edges, asked = compat.facts_of(store.graph, [hit.item.id for hit in hits]), set(terms(query))
+
+    def of(hit: Found) -> list[Shown]:
+        if hit.item.kind == "decision" and (edge := compat.fact(store.graph, hit.item.id)):
+            return [_edge(edge, hit)]
+        own = [(len(asked & set(terms(row["fact"]))), row) for row in edges if hit.item.id in row["episodes"]]
+        fitting = [
+            row for shared, row in sorted(own, key=lambda one: -one[0]) if shared or row["fact"] == hit.item.text
+        ]
+        return [_edge(row, hit) for row in fitting] or [_as_fact(hit)]
+
+    return _unique(shown for hit in hits for shown in of(hit))
+
+
+def nodes(store: Store, query: str, groups: Sequence[str] | None, limit: int, center: str | None) -> list[Shown]:
+    """For each memory found: the entities in it that the query names, or else the memory itself. Then the rest."""
+    hits, entities = _near(store, center, _search(store, query, groups, limit))
+    names, asked = compat.descriptions(store.graph, [hit.item.id for hit in hits]), set(terms(query))
+    mentioned = [[_entity(row, hit) for row in entities if row["episode"] == hit.item.id] for hit in hits]
+
+    def ranked() -> Iterator[Shown]:
+        seen = set()
+        for hit, own in zip(hits, mentioned, strict=True):
+            named = [node for node in own if node["uuid"] not in seen and asked & set(terms(node["name"]))]
+            seen |= {node["uuid"] for node in named}
+            yield from named or [_as_node(hit, names.get(hit.item.id, {}).get("name", ""))]
+        for own in mentioned:
+            yield from own
+
+    return _unique(ranked())
+
+
+def _as_node(found: Found, name: str) -> Shown:
+    item = found.item
+    return {
+        "uuid": uuid_of(item),
+        "name": name,
+        "labels": ["Episodic" if item.kind == "episode" else item.kind.title()],
+        "created_at": iso(item.at),
+        "summary": _excerpt(item),
+        "group_id": found.group,
+        "attributes": _attributes(item),
+    }
+
+
+def episodes(store: Store, groups: Sequence[str] | None, limit: int) -> list[Shown]:
+    found = [
+        Found(item, scope.name or group_of(item))
+        for scope in scopes(store, groups)
+        for item in items.by_id(
+            store.graph, compat.newest(store.graph, scope.group, scope.project_id, list(scope.hidden), limit)
+        )
+    ]
+    described = compat.descriptions(store.graph, [one.item.id for one in found])
+    return _unique(
+        {"uuid": uuid_of(item), "content": item.text, "created_at": iso(item.at), "group_id": group}
+        | described.get(item.id, {})
+        for item, group, _ in sorted(found, key=lambda one: -one.item.at)
+    )[:limit]
+
+
+def fact(store: Store, uuid: str) -> Shown:
+    if edge := compat.fact(store.graph, uuid):
+        cited = items.by_id(store.graph, edge["episodes"][:1])
+        return _edge(edge, Found(cited[0], group_of(cited[0]))) if cited else edge | {"attributes": {}}
+    item = by_uuid(store, uuid)
+    return _as_fact(Found(item, group_of(item), item.until))
+
+
+def contents(store: Store, uuids: Sequence[str]) -> Shown:
+    """The entities and facts of these episodes."""
+    found = {item.id: Found(item, group_of(item)) for item in (by_uuid(store, uuid) for uuid in uuids)}
+    edges = compat.facts_of(store.graph, list(found))
+    return {
+        "nodes": _unique(_entity(row, found[row["episode"]]) for row in compat.entities_of(store.graph, list(found))),
+        "edges": [_edge(row, next(found[key] for key in row["episodes"] if key in found)) for row in edges],
+    }
