@@ -1,0 +1,178 @@
+"""The 15 tools of claude-soul, with its names and arguments. As there, each answers in text."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
+
+from mcp.server import MCPServer
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from soulgraph.daemon.client import Call
+from soulgraph.mcp_server.kit import READS, WRITES, here
+
+Category = Literal["decision", "preference", "fact", "episode", "lesson", "architecture", "framework", "general"]
+Days = Annotated[int, Field(ge=1, le=366)]
+File = Annotated[
+    str,
+    Field(
+        description="SOUL.md, SHADOW.md, STATE.md, STORY.md, CORRECTIONS.md, FRAMEWORKS.md, BONDS.md, MORTAL.md, "
+        "GROWTH.md, PRINCIPLES.md or EDGES.md"
+    ),
+]
+
+EXCERPT = 600
+CANDIDATES = 50  # searched for when a category is to filter them
+# A saved memory starts with its category's name. What soulgraph found by itself is in the category of its kind.
+KINDS = {"decision": "decision", "principle": "preference", "insight": "lesson", "pattern": "lesson"}
+COUNTED = ("episodes", "decisions", "principles", "patterns", "insights", "seeds", "signals", "entities", "projects")
+
+
+class Signal(TypedDict):
+    type: str
+    evidence: str
+    confidence: NotRequired[Annotated[float, Field(ge=0, le=1)]]
+
+
+def _label(category: str) -> str:
+    return "" if category == "general" else f"{category.title()}: "
+
+
+def _is_in(category: str, item: Mapping[str, Any]) -> bool:
+    if item.get("via") == "saved":
+        return bool(item["text"].startswith(_label(category)))
+    return KINDS.get(item["kind"], "episode") == category
+
+
+def _memories(found: Iterable[Mapping[str, Any]], empty: str = "No memories found.") -> str:
+    def line(item: Mapping[str, Any]) -> str:
+        ended = item.get("invalid_at") and f"no longer holds since {item['invalid_at'][:10]}"
+        about = ", ".join(filter(None, [item["time"][:10], item["project"], item["role"] or item["kind"], ended]))
+        return f"- [{about}] {' '.join(item['text'][:EXCERPT].split())} ({item['id']})"
+
+    return "\n".join(map(line, found)) or empty
+
+
+def _journal(days: Iterable[Mapping[str, Any]]) -> str:
+    lines = []
+    for day in days:
+        for session in day["sessions"]:
+            lines.append(f"## {day['day']} {session['project'] or ''}".strip())
+            lines += [
+                f"{name.title()}: {session[name]}" for name in ("goal", "result", "failed", "next") if session[name]
+            ]
+    return "\n".join(lines) or "No journal entries."
+
+
+def _framework(one: Mapping[str, Any]) -> str:
+    return f"{one['text']}\n{one['summary']} ({one['id']})"
+
+
+def _changes(result: Mapping[str, Any], otherwise: str) -> str:
+    problem = result.get("model_error")
+    return ("\n".join(result["changes"]) or otherwise) + (f"\nThe model was not used: {problem}" if problem else "")
+
+
+def _counts(status: Mapping[str, Any]) -> str:
+    return "\n".join(f"{name.title()}: {status[name]:,}" for name in COUNTED)
+
+
+def _tool(server: MCPServer, annotations: ToolAnnotations) -> Callable[[Callable[..., str]], object]:
+    return server.tool(annotations=annotations, structured_output=False)
+
+
+def register(server: MCPServer, call: Call) -> None:
+    _soul(server, call)
+    _memory(server, call)
+
+
+def _soul(server: MCPServer, call: Call) -> None:
+    @_tool(server, READS)
+    def soul_context(mode: Literal["slim", "full"] = "full") -> str:
+        """The person's principles, soul files and frameworks. `slim` leaves out the open threads."""
+        project = call("project_here", cwd=here())
+        return call("soul_context", project=project, mode=mode) or "Nothing has been learned yet."
+
+    @_tool(server, READS)
+    def soul_activate(message: str) -> str:
+        """The principles, frameworks and memories that bear on this message."""
+        recalled = call("recall", query=message, project=call("project_here", cwd=here()))
+        return recalled["context"] or "Nothing bears on this message."
+
+    @_tool(server, READS)
+    def soul_framework(name: str) -> str:
+        """One way of working and its evidence, by its id or a part of its text."""
+        return "\n\n".join(map(_framework, call("frameworks", name=name)))
+
+    @_tool(server, WRITES)
+    def soul_signal(signals: list[Signal]) -> str:
+        """Report what the person's turns showed, such as a correction, gratitude, confusion or success."""
+        return _changes(call("self_report", signals=signals), f"Recorded {len(signals)} signals.")
+
+    @_tool(server, READS)
+    def soul_read(file: File) -> str:
+        """Read a soul file."""
+        return call("soul_read", file=file)["text"] or f"{file} is empty."
+
+    @_tool(server, WRITES)
+    def soul_write(file: File, content: str) -> str:
+        """Replace a soul file; its earlier text is kept as history. STATE.md and FRAMEWORKS.md cannot be written."""
+        return f"Wrote {call('soul_write', file=file, content=content)['file']}."
+
+    @_tool(server, READS)
+    def soul_status() -> str:
+        """What has been learned so far, and how the frameworks stand."""
+        return "\n\n".join([_counts(call("status")), *map(_framework, call("frameworks"))])
+
+    @_tool(server, WRITES)
+    def soul_reflect(tier: Literal["quick", "deep", "meta"]) -> str:
+        """Weigh the frameworks against recent signals (quick), against many (deep), or review reflection (meta)."""
+        return _changes(call("reflect_tier", tier=tier), "Reflected; nothing changed.")
+
+    @_tool(server, WRITES)
+    def soul_self_evaluate(summary: str) -> str:
+        """Record your own view of how the work went. It weighs half as much as the person's."""
+        return _changes(call("self_evaluate", summary=summary), "Recorded.")
+
+
+def _memory(server: MCPServer, call: Call) -> None:
+    def search(query: str, project: str | None, limit: int) -> list[dict[str, Any]]:
+        filters = {"query": query, "project": project, "limit": limit}
+        return list(call("agent_search", cwd=here(), filters=filters)["results"])
+
+    @_tool(server, READS)
+    def memory_search(
+        query: str,
+        category: Category | None = None,
+        project: str | None = None,
+        topK: Annotated[int, Field(ge=1, le=CANDIDATES)] = 5,
+    ) -> str:
+        """Search the memory by meaning and keyword, in every project unless one is named."""
+        found = search(query, project, CANDIDATES if category else topK)
+        return _memories([item for item in found if not category or _is_in(category, item)][:topK])
+
+    @_tool(server, WRITES)
+    def memory_save(
+        content: Annotated[str, Field(pattern=r"\S")], category: Category = "general", project: str | None = None
+    ) -> str:
+        """Remember something. Without a project, it belongs to all."""
+        return f"Saved as {call('save', text=_label(category) + content, project=project)['id']}."
+
+    @_tool(server, READS)
+    def memory_journal(query: str | None = None, days: Days = 7) -> str:
+        """What the sessions of the last days set out to do, and how they ended."""
+        return _journal(call("journal", query=query, days=days, for_agent=True))
+
+    @_tool(server, READS)
+    def memory_recent(days: Days = 7, project: str | None = None) -> str:
+        """The latest saved memories, decisions and insights."""
+        return _memories(call("recently_kept", days=days, project=project))
+
+    @_tool(server, READS)
+    def memory_stats() -> str:
+        """How much the memory holds."""
+        return _counts(call("status"))
+
+    @_tool(server, READS)
+    def recall(query: str) -> str:
+        """All that is known about something: conversations, saved memories, decisions and principles."""
+        return _memories(search(query, None, 10))
