@@ -12,6 +12,7 @@ from soulgraph.graph import entities, episodes, items
 from soulgraph.graph import walk as graph_walk
 from soulgraph.graph.model import Episode, Item
 from soulgraph.graph.walk import Edge, Node
+from soulgraph.recall.search import isolated_from
 from soulgraph.store.store import Store
 
 # Together they stay below the 25,000 tokens at which Claude Code cuts a tool's result.
@@ -37,7 +38,7 @@ def fetch(
     item = items.one(store.graph, id)
     turns = episodes.around(store.graph, item, before, after) if isinstance(item, Episode) else [item]
     position = [turn.id for turn in turns].index(item.id)
-    hidden = _hidden(store, item.project_id)
+    hidden = isolated_from(store, item.project_id)
     cited = [one for one in items.by_id(store.graph, item.sources) if one.project_id not in hidden]
     return {
         "item": _cut(item, PAGE, offset),
@@ -45,10 +46,6 @@ def fetch(
         "after": [_cut(turn, NEIGHBOUR) for turn in turns[position + 1 :]],
         "evidence": [_cut(one, NEIGHBOUR) for one in sorted(cited, key=lambda one: one.at)[-MOST_EVIDENCE:]],
     }
-
-
-def _hidden(store: Store, project_id: str | None) -> list[str]:
-    return [project.id for project in store.projects.all() if project.isolated and project.id != project_id]
 
 
 def _start(store: Store, reference: str) -> Node:
@@ -74,7 +71,7 @@ def walk(
 ) -> dict[str, Any]:
     """Breadth first, from an id or an entity's name, until `limit` nodes besides the start are found."""
     first = _start(store, start)
-    hidden, wanted = _hidden(store, first.project_id), [relation.upper() for relation in relations or ()]
+    hidden, wanted = isolated_from(store, first.project_id), [relation.upper() for relation in relations or ()]
     nodes, truncated = {first.id: first}, False
     edges: dict[Edge, None] = {}
     frontier = deque([(first, depth)])
