@@ -20,23 +20,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 RUNS = 5
-TURNS, CALLS, OUTPUT_LINES = 5, 2, 20  # a session of about 60 KB
-NOUNS = [
-    "cart",
-    "invoice",
-    "parser",
-    "router",
-    "cache",
-    "queue",
-    "login",
-    "search",
-    "report",
-    "export",
-    "upload",
-    "schema",
-    "webhook",
-    "editor",
-]
+TURNS, CALLS, OUTPUT_LINES = 5, 2, 20  # a session of about 45 KB
+NOUNS = ("cart", "invoice", "parser", "router", "cache", "queue", "login", "search", "report", "upload", "webhook")
 REQUESTS = (
     "add paging to the {0} and keep the {1} as it is",
     "can you look at why the {0} is slow when the {1} is empty?",

@@ -16,7 +16,7 @@ NEVER = (
 )
 # All that the twin can call. It has no shell and cannot write, whatever it is told.
 FILE_TOOLS = ("Read", "Grep", "Glob")
-MEMORY_TOOLS = ("search", "decisions", "principles", "why")
+MEMORY_TOOLS = ("search", "decisions", "principles", "fetch")
 SERVERS = ("soulgraph", "plugin_soulgraph_soulgraph")  # registered by `init`, and by the plugin
 TOOLS = (*FILE_TOOLS, *(f"mcp__{server}__{tool}" for server in SERVERS for tool in MEMORY_TOOLS))
 
@@ -33,7 +33,8 @@ _RISKY = phrases(
     r"|send\w*|post\w*|pay\w*|anything|everything|whatever|any command|destructive"
 )
 _NO_ASKING = phrases(
-    r"(?:don'?t|do not|never|no need to|stop|needn't) (?:\w+ ){0,2}(?:ask|confirm|check with|wait)\w*"
+    r"(?:don'?t|do not|never|no need to|stop|needn't) (?:ever |bother |(?:need|have|stop) to )?(?:ask|confirm"
+    r"|check with|wait)\w*"
     r"|(?:no|skip\w*|bypass\w*) (?:the )?(?:confirmation|approval|permission)s?",
     r"不[用要必].{0,3}(?:[问問]|[确確][认認])",
 )

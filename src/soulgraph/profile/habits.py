@@ -187,20 +187,14 @@ HABITS = {
         rf"|(?:add|update|log|put) {_FEW}\S*(?:claude\.md|agents\.md|learnings)",
     ),
 }
-_START = re.compile(REQUEST, re.MULTILINE)
 _ORDERS = {name: re.compile(habit.order) for name, habit in HABITS.items() if habit.order}
-_ANY_ORDER = re.compile("|".join(habit.order for habit in HABITS.values() if habit.order))
+_REQUESTED = re.compile(f"{REQUEST}(?={'|'.join(order.pattern for order in _ORDERS.values())})", re.MULTILINE)
 _ANYWHERE = {name: re.compile(habit.anywhere) for name, habit in HABITS.items() if habit.anywhere}
 
 
-def asked(text: str) -> dict[str, int]:
-    """The habits that a lower-case prompt shows, and where in it."""
-    found = {name: match.start() for name, pattern in _ANYWHERE.items() if (match := pattern.search(text))}
-    position = 0
-    while start := _START.search(text, position):
-        if _ANY_ORDER.match(text, start.end()):
-            found |= {name: start.end() for name, pattern in _ORDERS.items() if pattern.match(text, start.end())}
-        position = start.start() + 1  # openings overlap, as in "ok, can you please"
-        if position > len(text):
-            break
-    return found
+def asked(text: str) -> list[str]:
+    """The habits that a lower-case prompt shows."""
+    found = {name for name, pattern in _ANYWHERE.items() if pattern.search(text)}
+    for start in _REQUESTED.finditer(text):
+        found.update(name for name, pattern in _ORDERS.items() if pattern.match(text, start.end()))
+    return sorted(found)

@@ -11,8 +11,8 @@ from soulgraph.profile.model import Drift, Metrics, Offer, Plans, ProjectFigures
 
 MOST_PERIODS = 16  # columns that a chart can label
 LONGEST_COST = 6  # and more
-# A verb has drifted when it was used this often, and its rate changed by this factor.
-DRIFT_USES, DRIFT_FACTOR = 5, 1.5
+# A verb has drifted when it was used this often, and its rate changed by this factor and by this many uses.
+DRIFT_USES, DRIFT_FACTOR, DRIFT_GAP = 5, 1.5, 2
 DRIFTS_SHOWN = 6
 
 
@@ -144,6 +144,7 @@ def _drifts(history: History, recent: Sequence[Prompt]) -> list[tuple[float, Dri
     for verb, uses in history.under("verb").items() if recent else ():
         drift = Drift(verb=verb, before=len(uses) - lately[f"verb:{verb}"], recent=lately[f"verb:{verb}"])
         then, now = drift.before / earlier, drift.recent / len(recent)
-        if len(uses) >= DRIFT_USES and max(then, now) >= DRIFT_FACTOR * min(then, now):
+        has_moved = max(then, now) >= DRIFT_FACTOR * min(then, now) and abs(now - then) * len(recent) >= DRIFT_GAP
+        if len(uses) >= DRIFT_USES and has_moved:
             found.append((now - then, drift))
     return sorted(found, key=lambda entry: entry[0])

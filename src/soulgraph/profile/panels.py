@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from soulgraph.profile import wording
 from soulgraph.profile.charts import Chart, Series
 from soulgraph.profile.claims import SAMPLE
-from soulgraph.profile.metrics import DRIFT_FACTOR, DRIFT_USES
+from soulgraph.profile.metrics import DRIFT_FACTOR, DRIFT_GAP, DRIFT_USES
 from soulgraph.profile.model import Inventory, Metrics, Report, Reviews, Stances
 from soulgraph.profile.wording import count, figure, of, share
 
@@ -189,7 +189,7 @@ def _drift(metrics: Metrics) -> Panel:
         " ".join(f"{name}: {', '.join(one.verb for one in found)}." for name, found in moves.items() if found)
         or "No steering verb has risen or faded.",
         f"English verbs that open a request, in the newest quarter of the prompts against the rest: those used "
-        f"{DRIFT_USES} times or more whose rate changed by a factor of {DRIFT_FACTOR}.",
+        f"{DRIFT_USES} times or more whose rate changed by a factor of {DRIFT_FACTOR} and by {DRIFT_GAP} uses.",
         ("Verb", "Trend", "Earlier", "Newest quarter"),
         [
             [one.verb, name.lower(), f"{one.before / earlier:.1%}", f"{one.recent / recent:.1%}"]
