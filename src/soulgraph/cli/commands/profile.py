@@ -2,6 +2,8 @@ import os
 import time
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
 from typing import IO, Any
 
 import click
@@ -21,13 +23,16 @@ out_option = click.option("--out", metavar="DIR", callback=_folder, help="Defaul
 
 def _zone() -> str:
     """The name of the local time zone or, where it has none, today's offset."""
+    from zoneinfo import ZoneInfo
+
     import tzlocal
 
-    try:
-        with warnings.catch_warnings(action="error"):
-            return tzlocal.get_localzone_name() or time.strftime("%z")
-    except (LookupError, ValueError, OSError, UserWarning):
-        return time.strftime("%z")
+    offset = time.strftime("%z")
+    with suppress(LookupError, ValueError, OSError), warnings.catch_warnings(action="ignore"):
+        name = tzlocal.get_localzone_name()
+        if name and f"{datetime.now(ZoneInfo(name)):%z}" == offset:  # it passes over a TZ such as JST-9
+            return name
+    return offset
 
 
 def _written(result: dict[str, Any]) -> Iterator[str]:
