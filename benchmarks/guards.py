@@ -124,7 +124,7 @@ def foresight(graph):
         for alone, whole, made in turns:
             for moment, pattern in STEPS.items():
                 first = next(
-                    (n for n, c in enumerate(made) if any(matches(one, [pattern]) for one in c.commands)), None
+                    (n for n, c in enumerate(made) if any(matches(one, (pattern,)) for one in c.commands)), None
                 )
                 ways = {"prompt": alone, "all signs": whole | triggers.in_calls(made[:first])}
                 counts[moment] += first is not None

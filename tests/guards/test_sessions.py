@@ -239,7 +239,12 @@ def test_a_reminder_comes_at_its_moment_and_again_to_new_readers(shop):
     assert "meaningful" in shop.use("Bash", {"command": "git add a.ts"})["additionalContext"]
     later = shop.app.store.now() + 3600
     shop.app.store.clock = lambda: later
-    assert "meaningful" in shop.prompt("commit it")
+    assert shop.prompt("commit it").count("meaningful") == 1
+
+
+def test_a_prompt_gets_a_rule_once(shop):
+    verdicts.add(shop.app.store, "Make meaningful commits", origin="person")
+    assert shop.prompt("now commit the meaningful parts").count("Make meaningful commits") == 1
 
 
 def test_a_sub_agent_gets_the_standing_principles(shop):

@@ -20,6 +20,7 @@ from soulgraph.guards.reminders import Reminders
 from soulgraph.guards.trail import Recent, Step, Trail
 from soulgraph.guards.triggers import Triggers
 from soulgraph.ingest.readers.prompts import is_notice
+from soulgraph.recall.ledger import Ledger
 from soulgraph.store.store import Store
 
 # How much of a transcript's end is read: for a required command, and for the last turn alone.
@@ -138,17 +139,18 @@ def _project_id(store: Store, event: HookEvent) -> str | None:
     return project.id if project else None
 
 
-@hook("UserPromptSubmit", "PreToolUse", order=45)
+@hook("UserPromptSubmit", "PreToolUse", order=25)
 def remind(store: Store, event: HookEvent) -> Reply | None:
     at_hand, thread = event.payload.get(AT_HAND), (event.session, event.text("agent_id"))
     if event.name == "UserPromptSubmit":
         store.part(Reminders).count_prompt(thread)
     if not at_hand or not at_hand["triggers"]:
         return None
-    now = Triggers.from_json(at_hand["triggers"])
-    return Reply(
-        reminders.render(store.part(Reminders).take(thread, _project_id(store, event), now, at_hand["folder"]))
-    )
+    project_id, now = _project_id(store, event), Triggers.from_json(at_hand["triggers"])
+    found = store.part(Reminders).take(thread, project_id, now, at_hand["folder"])
+    if found and event.session and not event.text("agent_id"):  # so that recall, which comes next, leaves them out
+        store.part(Ledger).record(event.session, event.name, project_id, [principle.id for principle, _ in found])
+    return Reply(reminders.render(found))
 
 
 @hook("SessionStart", order=60)
