@@ -15,6 +15,7 @@ for name in list(os.environ):
         del os.environ[name]
 
 from support.claude import Claude  # noqa: E402
+from support.cypher import all_cypher_suits_neo4j  # noqa: E402, F401
 from support.product import Product, scratch_environment  # noqa: E402
 
 _outside_any_test = tempfile.TemporaryDirectory(prefix="sg")

@@ -1,5 +1,6 @@
 """The top of the command tree. A command's module is imported only when it is used."""
 
+import errno
 import importlib
 from typing import Any
 
@@ -38,6 +39,10 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except SoulgraphError as error:
             raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+            raise click.ClickException("The disk is full. Free some space, then try again.") from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

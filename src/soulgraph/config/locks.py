@@ -16,21 +16,29 @@ def try_lock(path: Path) -> int | None:
     except BlockingIOError:
         os.close(descriptor)
         return None
-    os.ftruncate(descriptor, 0)  # the last holder's pid may belong to a stranger by now
+    try:
+        # The last holder's pid may belong to a stranger by now. Blanking it also claims the room for the next,
+        # so that a full disk fails here, and not once a process is running that nobody could find.
+        sign(descriptor, "")
+    except OSError:
+        os.close(descriptor)
+        raise
     return descriptor
 
 
-def sign(descriptor: int, pid: int) -> None:
-    os.pwrite(descriptor, str(pid).encode(), 0)
+def sign(descriptor: int, pid: int | str) -> None:
+    os.pwrite(descriptor, f"{pid:<12}".encode(), 0)
 
 
 def is_held(path: Path) -> bool:
-    if not path.exists():
-        return False
-    descriptor = try_lock(path)
-    if descriptor is not None:
-        os.close(descriptor)
-    return descriptor is None
+    try:
+        with path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False
 
 
 def wait_until_free(path: Path, seconds: float) -> bool:
