@@ -12,6 +12,7 @@ from support.history import session
 
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.paths import claude_dir
+from soulgraph.graph import episodes
 from soulgraph.profile import files as profile_files
 from soulgraph.profile.render import markdown
 from soulgraph.reflection.principles import verdicts
@@ -125,6 +126,10 @@ def test_forgetting_reaches_the_digests_and_the_files(app, known, build):
     again, files = build(app)
     assert again["prompts"] == result["prompts"] - 1
     assert quoted not in "".join(files.values())
+
+    cited = re.search(r"After “.*?”: .*?([0-9a-f]{16})\)", files["gotchas.md"])[1]
+    app.ask("forget", id=episodes.by_id(app.store.graph, [cited])[0].previous, confirm=True)
+    assert not Path(result["folder"], "gotchas.md").exists()
 
 
 def test_the_inventories_count_claude_codes_files(open_app, build):

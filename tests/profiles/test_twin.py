@@ -30,6 +30,8 @@ def test_each_claim_cites_prompts_that_show_it(app, store, known, build):
         r"Run the tests before.*\n.*in \d+ of 17 sessions.*\n.*run the tests for", files["verification.md"]
     )
     assert re.search(r"## Only in harbour\n\n- .*pnpm.*not confirmed", files["preferences.md"])
+    assert "Changed it, step" in files["gotchas.md"]
+    assert "Changed it, step" not in files["recovery.md"] + files["verification.md"]
     assert "logging" not in files["twin.md"] + files["recovery.md"]
 
 

@@ -24,8 +24,7 @@ def check_folder(folder: Path, claude: Path, *, anonymous: bool) -> None:
         raise SoulgraphError(f"Claude Code would load files from {folder}. Choose another folder, and add --install.")
     if real.exists() and not real.is_dir():
         raise SoulgraphError(f"{folder} is not a folder. Give --out a folder, new or existing.")
-    paths = [path for name in files.NAMES for path in (folder / name, files.beside(folder / name))]
-    if anonymous and (left := [p for p in paths if files.state(p) == "edited" or (p.suffix == ".new" and p.exists())]):
+    if anonymous and (left := [path for path in files.paths_in(folder) if files.state(path) == "edited"]):
         raise SoulgraphError(f"{left[0]} would stay as it is, not anonymized. Give --out an empty folder.")
 
 

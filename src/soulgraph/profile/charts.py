@@ -95,7 +95,7 @@ class Chart:
         for level in (0, top / 2, top):
             drawing.boxes.append(Box(AXIS, floor - level * scale, WIDTH - AXIS, 1, "rule", ""))
             drawing.labels.append(Label(AXIS - 6, floor - level * scale + 4, self._shown(level), "end"))
-        every = math.ceil((max(map(len, self.labels)) + 1.5) * LETTER / step)
+        every = math.ceil((max(map(len, self.labels)) + 1) * LETTER / step)
         for position, label in enumerate(self.labels):
             middle = AXIS + (position + 0.5) * step
             drawing.boxes += [

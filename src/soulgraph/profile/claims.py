@@ -66,7 +66,7 @@ def of_principle(principle: Principle, quoter: Quoter, name_of: Callable[[str | 
     reason = principle.reason.rstrip(".")
     return Claim(
         text=clip(principle.text, 600),
-        why=f"{reason[:1].upper()}{reason[1:]} ({quoter.day(principle.history[-1].at)}).",
+        why=f"{reason[:1].upper()}{reason[1:]}, as of {quoter.day(principle.history[-1].at)}.",
         how=f"{where}, {'without asking again' if principle.status == 'rule' else 'unless the task says otherwise'}.",
         basis="rule" if principle.status == "rule" else "unconfirmed",
         section=section_of(principle.text),
@@ -85,7 +85,7 @@ def of_habits(history: History, quoter: Quoter, name_of: Callable[[str | None], 
     for name, prompts in sorted(history.under("asks").items(), key=lambda entry: -_sessions(entry[1])):
         where = Counter({prompt.session: prompt.project_id for prompt in prompts}.values())
         (project_id, most), asked = where.most_common(1)[0], where.total()
-        is_local = project_id and len(sessions) > 1 and (most >= ONE_PROJECT * asked and asked - most < SESSIONS)
+        is_local = project_id and most >= ONE_PROJECT * asked and asked - most < SESSIONS
         if is_local:
             prompts, asked = [prompt for prompt in prompts if prompt.project_id == project_id], most
         among = sessions[project_id] if is_local else history.sessions

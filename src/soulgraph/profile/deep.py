@@ -153,7 +153,7 @@ def task(store: Store, scope: str | None, command: str) -> dict[str, Any]:
     shape = json.dumps({topic: [{"text": "…", "why": "…", "how": "…", "evidence": ["id", "id"]}]}, ensure_ascii=False)
     closing = (
         f"Write one JSON object with a list of findings for the topic, like {shape}, and pipe it to `{command}`. "
-        f"Topics left after this one: {len(due) - 1}; each run of this command gives the next."
+        f"Then ask for the next task in the same way, until there is none ({len(due) - 1} more)."
     )
     return {
         "topics": list(due),
@@ -251,7 +251,7 @@ def claims(store: Store, scope: str | None, history: History, quoter: Quoter) ->
                 how=finding.how,
                 basis="read",
                 section=TOPICS[topic].section,
-                project=projects.pop() if len(projects) == 1 and len(history.counts) > 1 else None,
+                project=projects.pop() if len(projects) == 1 else None,
                 evidence=quoter.cite(finding.evidence, about=finding.text),
             )
 

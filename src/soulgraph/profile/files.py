@@ -5,7 +5,6 @@ Each file carries a seal, a hash of the rest of it. A file whose seal does not m
 
 import hashlib
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -60,6 +59,10 @@ def beside(path: Path) -> Path:
     return path.with_name(path.name + ".new")
 
 
+def paths_in(folder: Path) -> list[Path]:
+    return [path for name in NAMES for path in (folder / name, beside(folder / name))]
+
+
 def installed(claude: Path) -> dict[Path, State]:
     return {claude / name: state(claude / name) for name in INSTALLED.values()}
 
@@ -75,15 +78,10 @@ def uninstall(claude: Path) -> list[Path]:
     return removed
 
 
-def _ours_in(folder: Path) -> Iterator[Path]:
-    paths = (path for name in NAMES for path in (folder / name, beside(folder / name)))
-    return (path for path in paths if state(path) == "ours")
-
-
 def forget(home: Path, ids: set[str]) -> None:
-    """Delete the profiles in the home if they cite one of these. The next run writes them again."""
-    folders = [folder for folder in home.glob(f"{FOLDER}*") if folder.is_dir()]
-    paths = [path for folder in folders for path in _ours_in(folder)]
-    if any(not ids.isdisjoint(re.findall(r"\b[0-9a-f]{16}\b", read(path))) for path in paths):
-        for path in paths:
-            path.unlink()
+    """Delete each profile in the home that cites one of these. The next run writes it again."""
+    for folder in home.glob(f"{FOLDER}*"):
+        ours = [path for path in paths_in(folder) if state(path) == "ours"]
+        if any(not ids.isdisjoint(re.findall(r"\b[0-9a-f]{16}\b", read(path))) for path in ours):
+            for path in ours:
+                path.unlink()

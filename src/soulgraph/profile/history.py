@@ -8,6 +8,7 @@ import orjson
 
 from soulgraph.graph import profile as nodes
 from soulgraph.profile import digest
+from soulgraph.reflection.signals import step as signals
 from soulgraph.store.store import Store
 
 type Stance = Literal["opening", "approval", "open", "implicit", "neutral"]
@@ -87,6 +88,7 @@ def covers(store: Store, scope: str | None, project_id: str | None) -> bool:
 
 def load(store: Store, scope: str | None) -> History:
     with store.reflecting:
+        signals.run(store)
         digest.refresh(store)
         digests = list(nodes.digests(store.graph))
     approving = {episode_id for episode_id, _ in nodes.signal_data(store.graph, APPROVING)}

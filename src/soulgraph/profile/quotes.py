@@ -16,7 +16,7 @@ from soulgraph.store.store import Store
 LENGTH, CONTEXT_LENGTH = 220, 160
 SHOWN = 3
 READABLE_WORDS = range(3, 46)  # a prompt that says something, and can be quoted whole
-_MARKUP = re.compile(r"\*\*|^#+ ", re.MULTILINE)
+_MARKUP = re.compile(r"\*\*|^#+ |```\w*", re.MULTILINE)
 
 
 def clip(text: str, length: int = LENGTH) -> str:

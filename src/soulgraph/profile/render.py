@@ -96,6 +96,11 @@ def documents(report: Report, folder: Path) -> dict[str, str]:
     values = {"report": report, "metrics": report.metrics, "panels": panels(report), "voices": voices}
     values["summary"] = [] if report.too_little else list(_summary(report))
     found = {name: _render(name, **values) for name in ("PROFILE.md", "PROFILE.html", "gotchas.md", "numbers.md")}
+    # Rule files load into every session, and the agent's old words may have come from anywhere, such as a web page.
+    values["report"] = report = report.model_copy(deep=True)
+    for cited in (report.decides, report.trust, report.gotchas):
+        for quote in (quote for one in cited for quote in one.evidence):
+            quote.context = None
     for section, name in zip(files.SECTIONS, files.RULES, strict=True):
         claims = [claim for claim in report.claims if claim.section == section]
         found[name] = _render(

@@ -13,7 +13,7 @@ from soulgraph.profile.history import PUSHBACK, Prompt, covers, load
 from soulgraph.profile.metrics import measure, recovery
 from soulgraph.profile.model import Gotcha, Metrics, Report
 from soulgraph.profile.quotes import Quoter, clip
-from soulgraph.profile.wording import count, figure, of
+from soulgraph.profile.wording import count, of
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.model import Principle
 from soulgraph.store.store import Store
@@ -35,7 +35,8 @@ def time_zone(name: str) -> tzinfo:
 
 def report(store: Store, scope: str | None, zone_name: str) -> Report:
     def name_of(project_id: str | None) -> str:
-        return store.graph.project_names.get(project_id or "", "(no project)")
+        name = store.graph.project_names.get(project_id or "", "(no project)")
+        return name if covers(store, scope, project_id) else "another project"
 
     zone = time_zone(zone_name)
     history, quoter = load(store, scope), Quoter(store, scope, zone)
@@ -94,9 +95,8 @@ def _gotchas(prompts: list[Prompt], metrics: Metrics, quoter: Quoter) -> Iterato
             cost = recovery(found)
             detail = f"{of(number, len(corrections))} corrections."
             if cost.settled >= claims.SESSIONS:
-                detail += (
-                    f" {cost.settled:,} were followed by an approval, a median of {figure(cost.median)} prompts on."
-                )
+                later = count(cost.median or 0, "prompt")
+                detail += f" {cost.settled:,} were followed by an approval, a median of {later} later."
             title = wording.CATEGORIES.get(category, category)
             yield Gotcha(title=title, detail=detail, evidence=quoter.prompts(found, context=True))
 

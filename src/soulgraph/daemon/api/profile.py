@@ -6,6 +6,7 @@ from typing import Any
 
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.sections import ingest
+from soulgraph.daemon.api.principles import find_signals, promote_principles
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, on_forget, op, step
 from soulgraph.graph import profile as nodes
@@ -16,7 +17,6 @@ from soulgraph.profile import build, deep, digest, files, history, inventory, re
 from soulgraph.profile.anonymize import anonymized
 from soulgraph.profile.model import Report
 from soulgraph.profile.report import report, time_zone
-from soulgraph.reflection.signals import step as signals
 from soulgraph.store.store import Store
 
 QUIET_SECONDS = 3600  # a session that is still going would be read again at every turn
@@ -30,8 +30,10 @@ def digest_sessions(store: Store) -> None:
 @on_forget
 def forget_profile(store: Store, forgotten: Sequence[Item]) -> None:
     nodes.drop_digests(store.graph, {item.session for item in forgotten if item.session})
-    deep.forget(store, {item.id for item in forgotten})
-    files.forget(store.home.root, {item.id for item in forgotten})
+    ids = {item.id for item in forgotten}
+    ids |= nodes.following(store.graph, ids)  # a quote comes with the end of the message before it
+    deep.forget(store, ids)
+    files.forget(store.home.root, ids)
 
 
 @op
@@ -39,8 +41,9 @@ def profile_report(
     store: Store, *, project: str | None = None, zone: str = "UTC", read: bool = False
 ) -> dict[str, Any]:
     scope = store.projects.id_of(project)
-    with store.reflecting:
-        signals.run(store)
+    with store.reflecting:  # in the background these wait for vectors, which a profile does not need
+        find_signals(store)
+        promote_principles(store)
     notes = deep.read_with_backend(store, scope) if read else []
     return {"report": report(store, scope, zone).model_dump(), "notes": notes}
 
