@@ -5,6 +5,7 @@ On the socket a request is one line of JSON, `{"op", "args", "version"}`. The an
 """
 
 import json
+import shutil
 import socket
 import subprocess
 import time
@@ -18,6 +19,7 @@ from soulgraph.daemon import launch
 
 START_SECONDS = 600  # rebuilding the index of a large memory is part of starting
 GREETING_SECONDS = 30  # a live daemon acknowledges a request at once, however long the work then takes
+FULL_DISK = 2**20
 
 
 class Call(Protocol):
@@ -40,6 +42,8 @@ class Client:
                 raise Unavailable("The daemon is hung. Run `soulgraph stop`, then try again.") from None
             except ConnectionError:
                 time.sleep(0.2 * attempt)
+        if shutil.disk_usage(self.home.root).free < FULL_DISK:
+            raise Unavailable(f"The disk that holds {self.home.root} is full. Free some space, then try again.")
         raise Unavailable(f"The daemon keeps stopping. Run `soulgraph doctor`, and see {self.home.log}.")
 
     def _connect(self) -> socket.socket:
@@ -56,8 +60,8 @@ class Client:
             if started is None:
                 started = launch.start(self.home)
             elif started.poll() is not None:
-                if self.home.start_error.exists():
-                    raise SoulgraphError(self.home.start_error.read_text() or "The disk is full. Free some space.")
+                if self.home.start_error.exists() and self.home.start_error.stat().st_size:
+                    raise SoulgraphError(self.home.start_error.read_text())
                 raise ConnectionError
             time.sleep(0.02)
         raise Unavailable(f"The daemon did not start in time. Run `soulgraph stop`, and see {self.home.log}.")

@@ -7,7 +7,7 @@ from typing import Any
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH
 from soulgraph.graph.model import Action
-from soulgraph.graph.nodes import without_nulls
+from soulgraph.graph.nodes import CAPTION_LENGTH, without_nulls
 
 FIELDS = [field.name for field in fields(Action)]
 
@@ -20,12 +20,16 @@ def outcomes(graph: Graph, actions: Sequence[Action]) -> dict[str, str]:
 
 def write(graph: Graph, actions: Sequence[Action], seqs: Iterator[int]) -> None:
     """Create actions. Of one that exists, only the outcome and the sequence number change."""
-    rows = [without_nulls(asdict(a) | {"uuid": a.id, "seq": next(seqs), "name": a.tool}) for a in actions]
+    rows = [without_nulls(asdict(a) | {"uuid": a.id, "seq": next(seqs), "name": _caption(a)}) for a in actions]
     graph.query(
         """UNWIND $rows AS row MERGE (a:Action {uuid: row.uuid})
         ON CREATE SET a = row ON MATCH SET a.outcome = row.outcome, a.seq = row.seq""",
         rows=rows,
     )
+
+
+def _caption(action: Action) -> str:
+    return f"{action.tool} {action.command or (action.path or '').rpartition('/')[2]}"[:CAPTION_LENGTH].strip()
 
 
 def _read(graph: Graph, cypher: str, /, **params: Any) -> list[Action]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import batched, pairwise
 from typing import Any
 
+from soulgraph.config.times import day
 from soulgraph.graph import items
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.model import Episode, Item, make_id
@@ -93,12 +94,13 @@ def append(graph: Graph, new: Sequence[Episode]) -> list[Episode]:
             order = sorted(order + _order(graph, key))
         if first.session:  # memories saved outside any conversation do not follow one another
             previous |= {b[2]: a[2] for a, b in pairwise(order) if b[3] != a[2]}
+        first_at = min(order[0][0], session.get("first_at", order[0][0]))
         properties = {
-            "name": storable(first.session or "saved"),
+            "name": f"{'Sub-agent' if first.thread else 'Session'} {day(first_at)}" if first.session else "Saved",
             "session": first.session and storable(first.session),
             "thread": storable(first.thread),
             "project_id": first.project_id,
-            "first_at": min(order[0][0], session.get("first_at", order[0][0])),
+            "first_at": first_at,
             "last_at": order[-1][0],
             "last": order[-1][2],
         }

@@ -91,6 +91,7 @@ def store_status(store: Store) -> dict[str, Any]:
         "projects": len(store.projects.all()),
         "format": FORMAT,
         "database": "embedded" if store.database else store.graph.driver.provider.value,
+        "database_socket": store.database and str(store.database.socket),
         "pids": [os.getpid(), *([store.database.pid] if store.database else [])],
         "index": store.index.status(),
         "failed_steps": store.state.get("failed_steps", {}),
