@@ -17,12 +17,17 @@ from soulgraph.config.errors import SoulgraphError, Unavailable
 from soulgraph.config.paths import write_atomically
 from soulgraph.graph.binaries import Machine, find_binaries, remedy
 
-# The log is replayed query by query at start-up, at roughly a megabyte a second; a rewritten one loads at once.
-LONGEST_LOG_TAIL = 256 * 1024
+# Replaying this much of the log adds about a fifth of a second to a start.
+LONGEST_LOG_TAIL = 2 * 1024 * 1024
 LONGEST_SERVER_LOG = 1024 * 1024
 LOGS = "appendonlydir"
-# With CMD_INFO on, FalkorDB stores its last thousand queries with their parameters, forgotten text included.
-MODULE_OPTIONS = ("RESULTSET_SIZE", "-1", "CMD_INFO", "no")
+MODULE_OPTIONS = (
+    *("RESULTSET_SIZE", "-1"),
+    # When on, FalkorDB stores its last thousand queries with their parameters, forgotten text included.
+    *("CMD_INFO", "no"),
+    # Log what each write changed, not the query. Replayed queries run without their indexes, in quadratic time.
+    *("EFFECTS_THRESHOLD", "0"),
+)
 
 
 def stamped_format(folder: Path) -> int:
