@@ -5,13 +5,12 @@ a change of the clocks), it runs once when that date is no longer the latest on 
 """
 
 from collections.abc import Callable
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from soulgraph import backend
 from soulgraph.backend import queue
 from soulgraph.config.sections.cognition import Section
-from soulgraph.config.times import iso
 from soulgraph.graph import items, periods
 from soulgraph.reflection import days
 from soulgraph.reflection.daydream import seeds
@@ -136,9 +135,10 @@ def news(store: Store) -> str:
 
 
 def status(store: Store) -> dict[str, Any]:
-    shown: dict[str, Any] = {"meditation": None, "daydream": None}
+    """When each daily job runs next; None for one that is switched off."""
+    shown: dict[str, Any] = {"next_meditation": None, "next_daydream": None}
     for name, (clock, _) in _daily(store).items():
         due, last = days.last_due(clock, store.now()), _last_run(store, name)
         coming = store.now() if _is_due(due, last) else days.instant((last or due) + timedelta(days=1), clock)
-        shown[name] = {"last": last and last.isoformat(), "next": iso(coming)}
+        shown[f"next_{name}"] = datetime.fromtimestamp(coming).astimezone().isoformat(timespec="minutes")
     return shown

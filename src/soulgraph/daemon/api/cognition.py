@@ -17,6 +17,8 @@ from soulgraph.daemon.registry import hook, on_forget, op, service, status_part,
 from soulgraph.graph import items, periods
 from soulgraph.graph.model import Item
 from soulgraph.ingest.redact import redact
+from soulgraph.recall.ledger import Ledger
+from soulgraph.recall.search import isolated_from
 from soulgraph.reflection import budget, days, schedule, writer
 from soulgraph.reflection.daydream import seeds as lab
 from soulgraph.reflection.frameworks import tiers
@@ -42,10 +44,6 @@ for kind in schedule.JOBS:
 
 def soul_files(store: Store) -> SoulFiles:
     return SoulFiles(store, redact)
-
-
-def hidden_projects(store: Store, project_id: str | None, for_agent: bool) -> set[str]:
-    return {one.id for one in store.projects.all() if for_agent and one.isolated and one.id != project_id}
 
 
 class Scheduler:
@@ -111,8 +109,9 @@ def forget_cognition(store: Store, forgotten: Sequence[Item]) -> None:
 
 @status_part
 def cognition_status(store: Store) -> dict[str, Any]:
-    more = {"reflects_every": tiers.thresholds(store), "refused_model_texts": store.state.get(writer.REFUSALS, 0)}
-    return {"cognition": schedule.status(store) | more | {"problems": store.part(Scheduler).problems}}
+    pace = {f"{tier}_signals": count for tier, count in tiers.thresholds(store).items()}
+    troubles = {"refused_model_texts": store.state.get(writer.REFUSALS, 0), "problems": store.part(Scheduler).problems}
+    return {"cognition": schedule.status(store) | pace | troubles}
 
 
 @hook("SessionEnd")
@@ -128,8 +127,10 @@ def hand_over(store: Store, event: HookEvent) -> Reply | None:
     ):
         return None
     project = store.projects.find(event.place)
-    note = notes.latest(store, project.id, event.branch, besides=event.session) if project else None
-    return Reply(context=budget.block("handoff", notes.describe(note, event.branch))) if note else None
+    if not (project and event.session and (note := notes.latest(store, project.id, event.branch, event.session))):
+        return None
+    store.part(Ledger).record(event.session, event.name, project.id, [note.id, *note.sources])
+    return Reply(context=budget.block("handoff", notes.describe(note, event.branch)))
 
 
 @op
@@ -145,7 +146,7 @@ def meditate(store: Store, *, day: str | None = None, local: bool = False) -> di
 
 @op
 def meditations(store: Store, *, limit: Limit = 30, for_agent: bool = False) -> list[dict[str, Any]]:
-    hidden = hidden_projects(store, None, for_agent)
+    hidden = isolated_from(store, None) if for_agent else []
     return [record.to_json(insight) for insight in record.listed(store, limit) if insight.project_id not in hidden]
 
 
@@ -187,5 +188,5 @@ def journal(
 ) -> list[dict[str, Any]]:
     """The `days` that end with `day`, or with today."""
     project_id = store.projects.id_of(project)
-    hidden = hidden_projects(store, project_id, for_agent)
+    hidden = isolated_from(store, project_id) if for_agent else []
     return list(diary.entries(store, day or "today", days, project_id=project_id, query=query or "", hidden=hidden))

@@ -33,10 +33,10 @@ UNCOMMON_MENTIONS = 12
 UNCOMMON_SHARE = 0.012  # of the pool's sentences that may hold an uncommon word
 LEAST_COSINE, SAME_WORDS = 0.5, 0.93
 ENOUGH = 0.7  # the cosine, plus the bonuses below
-ENTITY_BONUS, WORD_BONUS, MOST_WORDS_BONUS, OTHER_PROJECT_BONUS = 0.08, 0.04, 0.12, 0.08
+ENTITY_BONUS, WORD_BONUS, MOST_WORDS_BONUS, OTHER_PROJECT_BONUS = 0.08, 0.04, 0.12, 0.06
 # What a sort of sentence adds to a pair. An everyday request needs a very close partner to be worth a thought.
 WORTH: dict[Sort, float] = {
-    "lesson": 0.03, "idea": 0.03, "principle": 0.03, "note": 0.03, "correction": -0.03, "decision": 0, "request": -0.08,
+    "lesson": 0.05, "idea": 0.05, "principle": 0.03, "note": 0.03, "correction": -0.03, "decision": 0, "request": -0.11,
 }  # fmt: skip
 
 

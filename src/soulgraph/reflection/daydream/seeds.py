@@ -14,6 +14,7 @@ from soulgraph.reflection.briefs import Author, Brief, Line, Refused
 from soulgraph.reflection.daydream import pairs
 from soulgraph.reflection.daydream.pairs import Memory, Pair
 from soulgraph.reflection.daydream.thoughts import LONGEST, Sort
+from soulgraph.reflection.decisions.statement import clip
 from soulgraph.reflection.recap.quotes import quoted
 from soulgraph.store.store import Store
 
@@ -175,6 +176,12 @@ def judge(store: Store, reference: str, verdict: Literal["keep", "drop"]) -> Ite
             raise NotFound(f"{reference[:40]!r} is not a seed. `soulgraph daydream --list` shows them.")
         status, until = ("kept", None) if verdict == "keep" else ("dropped", seed.until or store.now())
         return store.put([replace(seed, until=until, data={**seed.data, "status": status})])[0]
+
+
+def gist(seed: Item) -> str:
+    """Its opening and its later quotation, or the start of what a writer made of it."""
+    lines = seed.text.split("\n")
+    return clip(f"{lines[0]} {lines[2][2:]}" if seed.data["by"] == "local" else " ".join(lines), 240)
 
 
 def to_json(seed: Item) -> dict[str, Any]:

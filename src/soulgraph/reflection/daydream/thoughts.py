@@ -15,7 +15,8 @@ LONGEST = 320
 _LESSON = re.compile(
     r"\b(?:root cause(?: [^.:]{0,60}?)? (?:is|was)|^root cause|"
     r"the (?:real |actual |underlying |main )?(?:issue|problem|bug|cause|culprit|catch) (?:is|was)|"
-    r"(?<!if it )turn(?:s|ed) out(?: that| to be|,| the)|caused by|fail(?:s|ed|ing) because|gotcha|silently \w+(?:s|ed)|which (?:caused|broke)|"
+    r"(?<!if it )turn(?:s|ed) out(?: that| to be|,| the)|"
+    r"caused by|fail(?:s|ed|ing) because|gotcha|silently \w+(?:s|ed)|which (?:caused|broke)|"
     r"would have (?:caught|prevented)|the fix (?:is|was))\b|根本原因|原因[是は]|[问問][题題](?:是|在[于於])",
     re.IGNORECASE,
 )

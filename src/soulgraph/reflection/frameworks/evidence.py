@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from soulgraph.graph import periods
 from soulgraph.graph.model import Episode, Item
 from soulgraph.index.embedder import Vectors
-from soulgraph.reflection.frameworks.ledger import AGENT, PERSON, Evidence
+from soulgraph.reflection.frameworks.ledger import PERSON, Evidence
 from soulgraph.reflection.frameworks.practices import PRACTICES, Practice
 from soulgraph.reflection.principles.meaning import opposed, overlap
 from soulgraph.reflection.principles.model import Principle
@@ -71,27 +71,34 @@ def reactions(store: Store, sessions: Sequence[str]) -> list[Reaction]:
     ]
 
 
-def _by_conduct(practice: Practice, reaction: Reaction) -> float:
-    """Praise for work that skipped it shows only that it was not needed this once."""
-    is_faulted, is_praised = reaction.faults(practice), reaction.marks & PRAISE and "correction" not in reaction.marks
-    followed = practice.followed(reaction.turn) if is_faulted or is_praised else None
-    if followed is None:
-        return 0
-    if is_faulted:
-        return -PERSON if followed else PERSON
-    return PERSON if followed else -AGENT
+def _by_conduct(practice: Practice, session: Sequence[Reaction]) -> Iterator[tuple[Reaction, float]]:
+    """No practice prevents every fault, so a session speaks against one only if it mostly failed there."""
+    followed = [one for one in session if practice.followed(one.turn)]
+    faulted = [one for one in followed if one.faults(practice)]
+    if 2 * len(faulted) > len(followed):
+        yield faulted[0], -PERSON
+    yield from ((one, PERSON) for one in followed if one.marks & PRAISE and "correction" not in one.marks)
+    yield from ((one, PERSON) for one in session if one.faults(practice) and practice.followed(one.turn) is False)
+
+
+def _in_words(
+    framework: Principle, session: Sequence[Reaction], meanings: Meanings
+) -> Iterator[tuple[Reaction, float]]:
+    for reaction in session:
+        demands = (one.text for one in reaction.signals if one.data["type"] == "demand")
+        if stance := next(filter(None, (meanings.stance(demand, framework.text) for demand in demands)), 0):
+            yield reaction, stance * PERSON
 
 
 def gather(framework: Principle, found: Sequence[Reaction], meanings: Meanings) -> Iterator[Evidence]:
     practice = PRACTICES.get(framework.extra.get("practice") or "")
-    for reaction in found:
-        answer = reaction.answer
-        if answer.at <= framework.extra["since"] or framework.project_id not in (None, answer.project_id):
-            continue
-        demands = (one.text for one in reaction.signals if one.data["type"] == "demand")
-        in_words = next(filter(None, (meanings.stance(demand, framework.text) for demand in demands)), 0)
-        if weight := in_words * PERSON or (practice and _by_conduct(practice, reaction)):
-            yield Evidence(answer.id, answer.session or answer.id, weight)
+    later = (one for one in found if one.answer.at > framework.extra["since"])
+    in_scope = (one for one in later if framework.project_id in (None, one.answer.project_id))
+    for occasion, members in groupby(in_scope, key=lambda one: one.answer.session or ""):
+        session = list(members)
+        told = list(_in_words(framework, session, meanings))  # what the person says outright settles the session
+        for reaction, weight in told or (_by_conduct(practice, session) if practice else ()):
+            yield Evidence(reaction.answer.id, occasion, weight)
 
 
 def suggested(found: Sequence[Reaction]) -> Iterator[tuple[str, list[str]]]:

@@ -70,13 +70,13 @@ PRACTICES = {
     ),
     "reproduce": Practice(
         "Reproduce a bug with a failing test before fixing it.",
-        ("premature_done", "wrong_approach"),
+        ("premature_done",),
         _reproduced_first,
         is_starter=True,
     ),
     "small": Practice(
         "Keep each change small and limited to what was asked.",
-        ("scope_creep", "misunderstood", "wrong_approach"),
+        ("scope_creep",),
         _stayed_small,
         is_starter=True,
     ),
@@ -88,7 +88,7 @@ PRACTICES = {
     ),
     "answer": Practice(
         "Answer a question in words first, and change files only once asked to.",
-        ("scope_creep", "misunderstood"),
+        ("scope_creep",),
         _only_answered,
     ),
     "brief": Practice("Keep replies short, with the result first.", ("style", "confusion"), _was_brief),

@@ -1,5 +1,6 @@
 """Live principles that cannot both be followed in some place, until the person says which holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -50,9 +51,22 @@ def _pull(a: Principle, b: Principle) -> bool:
     return b.id in a.data["tensions"] or a.id in b.data["tensions"] or (_meet(a, b) and opposed(a.text, b.text))
 
 
+class Comparison:
+    """Every pair is compared, so the result is kept until a live principle changes."""
+
+    def __init__(self, store: Store) -> None:
+        self._last: tuple[object, list[tuple[str, str]]] = None, []
+
+    def pairs(self, live: Sequence[Principle]) -> list[tuple[str, str]]:
+        seen = [(p.id, p.text, p.project_id, p.directory, p.data["tensions"], p.data["also_in"]) for p in live]
+        if self._last[0] != seen:
+            self._last = seen, [(a.id, b.id) for a, b in combinations(live, 2) if _pull(a, b)]
+        return self._last[1]
+
+
 def find(store: Store) -> list[Tension]:
-    live = sorted((one for one in verdicts.listed(store) if one.is_live), key=lambda one: (one.at, one.id))
-    found = (Tension(a, b) for a, b in combinations(live, 2) if _pull(a, b))
+    live = {one.id: one for one in sorted(verdicts.listed(store), key=lambda one: (one.at, one.id)) if one.is_live}
+    found = (Tension(live[a], live[b]) for a, b in store.part(Comparison).pairs(list(live.values())))
     accepted = set(store.state.get(BOTH, []))
     return [tension for tension in found if tension.id not in accepted]
 

@@ -10,8 +10,8 @@ READ = 3000  # of each end of a message
 
 _CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\n]{1,500}\)")
-_URL = re.compile(r"https?://(?:www\.)?([^\s/]+)\S{25,}")
-_LONG_PATH = re.compile(r"(?<![\w/:.])@?(?:[\w.~-]*/){2,}(?=[\w.-]+)")
+_SCHEME = re.compile(r"https?://(?:www\.)?")
+_LONG_PATH = re.compile(r"(?<![\w/:.~-])@?(?:[\w.~-]*/){2,}(?=[\w.-]+/[\w.-]+)")
 _NOT_PROSE = re.compile(
     r"^(?:\s*(?:[|$❯│⎿{}]|#{1,6} |[-=─]{3})|`?★).*$|\[(?:Image|Pasted text)[^\]\n]*\]", re.MULTILINE
 )
@@ -85,7 +85,7 @@ def readable(text: str) -> list[str]:
     """The sentences of a message that are prose, with links and long paths shortened."""
     if len(text) > 2 * READ:
         text = text[:READ] + "\n" + text[-READ:].partition("\n")[2]
-    text = _LONG_PATH.sub("…/", _URL.sub(r"\1/…", _LINK.sub(r"\1", _NOT_PROSE.sub("", text))))
+    text = _LONG_PATH.sub("…/", _SCHEME.sub("", _LINK.sub(r"\1", _NOT_PROSE.sub("", text))))
     found = (_NUMBERING.sub("", sentence) for sentence in sentences(text))
     return [one for one in found if len(one) > 2 and len(_SYMBOL.findall(one)) <= 0.25 * len(one)]
 
@@ -135,7 +135,8 @@ def next_step(reply: str) -> str:
             return step if length(step := _with_its_list(found, position)) >= 4 else ""
     for position in reversed(range(max(0, len(found) - 2), len(found))):
         sentence = found[position]
-        if (is_question(sentence) or _OFFER.match(sentence)) and not _SMALL_TALK.search(sentence):
+        is_offer = _OFFER.match(sentence) and not sentence.endswith(":")
+        if (is_question(sentence) or is_offer) and not _SMALL_TALK.search(sentence):
             is_bare = substance(sentence) < 3 and position  # "Want me to do that?" needs the sentence before it
             return f"{clip(found[position - 1], QUOTE - len(sentence) // 2 - 30)} {sentence}" if is_bare else sentence
     return ""

@@ -133,7 +133,8 @@ class Sitting:
 
     @cached_property
     def failing(self) -> str:
-        return deeds.failing(self.actions)
+        """A failure that the person has moved on from, by two requests or more, is not left open."""
+        return deeds.failing([action for task in self.tasks[-2:] for action in task.actions])
 
     @property
     def failure(self) -> Quote | None:

@@ -94,7 +94,7 @@ def state(store: Store) -> str:
         * any(counts.values()),
         "Tensions to settle": _tensions(store),
         "Seeds to keep or drop": [
-            f"{days.local_date(seed.at)}: {seed.text.partition(chr(10))[0][:200].rstrip(':')} {cite(seed)}"
+            f"{days.local_date(seed.at)}: {seeds.gist(seed)} {cite(seed)}"
             for seed in _shared(store, seeds.listed(store, "new"))[:10]
         ],
     }

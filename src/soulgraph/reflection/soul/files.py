@@ -1,4 +1,4 @@
-"""Keep the soul files and the graph in step. The person's part of a file is an episode in the soul group."""
+"""Keep the soul files and the graph in step. The person's part of a file is kept as episodes in the soul group."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -11,7 +11,7 @@ from soulgraph.config.paths import Home, write_atomically
 from soulgraph.config.sections.cognition import Section
 from soulgraph.graph import episodes
 from soulgraph.graph.documents import Version
-from soulgraph.graph.model import Episode, Item, Message, make_id
+from soulgraph.graph.model import Item, Message, make_id
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.soul import page
 from soulgraph.reflection.soul.contents import GENERATED, LINES, TEMPLATES
@@ -25,6 +25,7 @@ type Writer = Literal["person", "agent"]
 OPTIONAL = ("BONDS", "MORTAL", "GROWTH", "PRINCIPLES", "EDGES")
 EDITABLE = (*TEMPLATES, *OPTIONAL)
 LARGEST = 200_000  # bytes
+ORDER = "soul:order:"  # and a file's name: the ids of the person's pieces of it, in order
 HIDDEN = "soul:hidden"  # keys of the generated lines that the person deleted or took over
 
 _ITEM = re.compile(r"^[-*] +(\S.*(?:\n[ \t]+(?![-*] )\S.*)*)\n?", re.MULTILINE)
@@ -76,20 +77,25 @@ class SoulFiles:
                 f"{file} is not readable UTF-8 text, so it was left as it is. Repair or delete it."
             ) from error
 
-    def _stored(self, name: str) -> Episode | None:
-        versions = episodes.select(self._store.graph, session=_session(name), newest=5)
-        return next((one for one in reversed(versions) if one.until is None), None)
+    def _from_graph(self, name: str) -> str:
+        found = episodes.by_id(self._store.graph, self._store.state.get(ORDER + name, []))
+        return page.joined(TEMPLATES.get(name, ""), [piece.text for piece in found])
+
+    def _messages(self, name: str, own: str) -> list[Message]:
+        now, session = self._store.now(), _session(name)
+        keyed = {make_id("soul", name, piece): piece for piece in page.pieces(self._redact(own))}
+        return [
+            Message(key, key, session, None, now, "system", text, "soul", "document", group="soul")
+            for key, text in keyed.items()
+        ]
 
     def _keep(self, name: str, own: str) -> None:
-        """Earlier versions stay as history."""
-        store, text, stored = self._store, self._redact(own), self._stored(name)
-        if (stored and stored.text == text) or not (stored or page.substance(text)):
-            return
-        key = make_id("soul", name, str(store.graph.last_seq), text)
-        message = Message(key, key, _session(name), None, store.now(), "system", text, "soul", "document", group="soul")
-        current = [message] if page.substance(text) else []
-        store.add(current)
-        documents.revise(store, Version(_session(name), None, store.now(), tuple(one.id for one in current)))
+        """What has been edited away stays as history."""
+        store, messages = self._store, self._messages(name, own)
+        if (order := [message.id for message in messages]) != store.state.get(ORDER + name, []):
+            store.add(messages)
+            documents.revise(store, Version(_session(name), None, store.now(), tuple(order)))
+            store.state.set(ORDER + name, order)
 
     def _take_rules(self, found: Page, by: Writer) -> str:
         """The agent can only propose: what it changes or deletes comes back."""
@@ -113,21 +119,18 @@ class SoulFiles:
     def _absorb(self, name: str, text: str | None, by: Writer) -> str:
         """Store what was changed in a file, and return the person's part as it now stands."""
         found = page.parse(text) if text is not None else None
-        if found and (found.is_changed or found.edited or found.deleted):
-            if name == "CORRECTIONS":
-                own = self._take_rules(found, by)
-            else:
-                own = "\n".join([found.own, *(page.adopted(*line) for line in found.edited.items())])
+        if not found or not (found.is_changed or found.edited or found.deleted or page.substance(found.own)):
+            return self._from_graph(name)  # the file is missing, or blank since before a restore
+        if name == "CORRECTIONS":
+            own = self._take_rules(found, by)
+        else:
+            own = "\n\n".join([found.own, *(page.adopted(*line) for line in found.edited.items())])
+            if found.edited or found.deleted:
                 self._store.state.set(
                     HIDDEN, sorted({*self._store.state.get(HIDDEN, []), *found.edited, *found.deleted})
                 )
-            self._keep(name, own)
-            return own
-        stored = self._stored(name)
-        if found and (not stored or stored.text == self._redact(found.own)):
-            self._keep(name, found.own)  # the database may be a new one
-            return found.own
-        return stored.text if stored else TEMPLATES.get(name, "")
+        self._keep(name, own)
+        return own
 
     def _write(self, name: str, text: str, before: str | None) -> None:
         """Unless the person has just saved the file."""
@@ -187,7 +190,7 @@ class SoulFiles:
             text = None
             with suppress(SoulgraphError):
                 text = self._read(name) if self._is_on else None
-            own = page.parse(text).own if text is not None else stored.text if (stored := self._stored(name)) else ""
+            own = self._from_graph(name) if text is None else page.parse(text).own
             self._said[name] = stamp, page.substance(self._redact(own))
         return self._said[name][1]
 
@@ -197,15 +200,16 @@ class SoulFiles:
         for name in GENERATED:
             path(self._store.home, name).unlink(missing_ok=True)
         for name in EDITABLE:
-            text, stored = None, self._stored(name)
+            text = None
             with suppress(SoulgraphError):
                 text = self._read(name)
-            if stored and stored.id in ids:
-                own = TEMPLATES.get(name, "")
-            else:
-                own = page.without_adopted(self._absorb(name, text, "person"), keys).strip()
-                versions = episodes.select(self._store.graph, session=_session(name))
-                self._store.remove(one.id for one in versions if page.without_adopted(one.text, keys) != one.text)
-                self._keep(name, own)
+            own = self._absorb(name, text, "person")
+            stored = episodes.select(self._store.graph, session=_session(name))
+            gone = {piece.id for piece in stored if piece.id in ids or page.adopted_from(piece.text) & keys}
+            for piece in page.pieces(own):
+                if any(message.id in gone for message in self._messages(name, piece)):
+                    own = own.replace(piece, "")
+            self._store.remove(gone)
+            self._keep(name, own := re.sub(r"\n{3,}", "\n\n", own).strip())
             if text is not None:
                 write_atomically(path(self._store.home, name).resolve(), page.render(own, {}))

@@ -5,7 +5,7 @@ read just as rightly as a fresh one.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from soulgraph.graph.model import make_id
@@ -17,6 +17,8 @@ _TRAILER = re.compile(r"^<!-- soulgraph own=(\w+) shown=([\w,]*) -->$", re.MULTI
 # An editor may have wrapped a long line.
 _GENERATED = re.compile(r"^(?:[-*] )?((?:.+\n[ \t]+(?![-*] ))*.*?)<!--\s+sg:(\w+):(\w+)\s+-->(.*)\n?", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_HINT = re.compile(r"<!--(?! from:).*?-->", re.DOTALL)
+_BREAK = re.compile(r"\n\s*\n|\n(?=[-*] )")
 
 
 def _digest(text: str) -> str:
@@ -58,10 +60,23 @@ def adopted(key: str, line: str) -> str:
     return f"- {line} <!-- from:{key} -->"
 
 
-def without_adopted(own: str, keys: set[str]) -> str:
-    return "\n".join(line for line in own.split("\n") if keys.isdisjoint(re.findall(r"<!-- from:(\w+) -->", line)))
+def adopted_from(text: str) -> set[str]:
+    return set(re.findall(r"<!-- from:(\w+) -->", text))
+
+
+def _untitled(own: str, comments: re.Pattern[str]) -> str:
+    return re.sub(r"\A\s*# .*", "", comments.sub("", own)).strip()
 
 
 def substance(own: str) -> str:
     """The person's part without its title and comments: empty while it is only the template."""
-    return re.sub(r"\n{3,}", "\n\n", re.sub(r"\A\s*# .*", "", _COMMENT.sub("", own))).strip()
+    return re.sub(r"\n{3,}", "\n\n", _untitled(own, _COMMENT))
+
+
+def pieces(own: str) -> list[str]:
+    """Its paragraphs and list items, each of which is remembered, and can be forgotten, by itself."""
+    return [piece.strip() for piece in _BREAK.split(_untitled(own, _HINT)) if piece.strip()]
+
+
+def joined(title: str, found: Sequence[str]) -> str:
+    return re.sub(r"(?m)^([-*] .*)\n\n(?=[-*] )", r"\1\n", "\n\n".join([title, *found])).strip()
