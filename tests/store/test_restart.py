@@ -17,3 +17,10 @@ def test_the_replayed_log_gives_the_same_graph(open_app):
     before = list(transfer.records(app.store.graph))
     assert any(record["properties"].get("fact_embedding") for record in before)
     assert list(transfer.records(open_app().store.graph)) == before
+
+
+def test_the_log_holds_neither_effects_nor_the_making_of_an_index(store):
+    store.add(session("a", "hello", "hi"))
+    store.graph.query("UNWIND range(1, 500000) AS n WITH sum(n) AS slow CREATE (:Probe {uuid: 'slow'})")
+    log = b"".join(path.read_bytes() for path in store.home.database.rglob("*.incr.aof"))
+    assert b":Probe" in log and b"CREATE INDEX" not in log and b"GRAPH.EFFECT" not in log

@@ -40,6 +40,7 @@ class Graph:
         refuse_newer(meta["format"])
         self.store_id: str = meta["id"]
         self.last_seq: int = meta["last_seq"]  # every write up to here has ended
+        self.has_new_index = False
         self.project_names: dict[str, str] = {}  # by id; kept up to date by graph.projects
         for label, properties in INDEXES.items():
             self.ensure_index(label, *properties)
@@ -71,7 +72,9 @@ class Graph:
 
     def ensure_index(self, label: str, *properties: str) -> None:
         for name in properties:
-            self.query(f"CREATE INDEX {'IF NOT EXISTS ' * self.is_neo4j}FOR (n:{label}) ON (n.{name})")
+            cypher = f"CREATE INDEX {'IF NOT EXISTS ' * self.is_neo4j}FOR (n:{label}) ON (n.{name})"
+            # FalkorDB's driver answers None for an index that exists.
+            self.has_new_index |= self.run(self.driver.execute_query(cypher)) is not None
 
     @contextmanager
     def numbering(self, count: int) -> Iterator[Iterator[int]]:

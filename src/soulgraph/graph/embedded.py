@@ -17,16 +17,17 @@ from soulgraph.config.errors import SoulgraphError, Unavailable
 from soulgraph.config.paths import write_atomically
 from soulgraph.graph.binaries import Machine, find_binaries, remedy
 
-# Replaying this much of the log adds about a fifth of a second to a start.
-LONGEST_LOG_TAIL = 2 * 1024 * 1024
+# The log is replayed query by query at start-up, at about three megabytes a second; a rewritten one loads at once.
+LOG_TAIL_AT_REST, LOG_TAIL_AT_WORK = 2**19, 2**23
 LONGEST_SERVER_LOG = 1024 * 1024
 LOGS = "appendonlydir"
 MODULE_OPTIONS = (
     *("RESULTSET_SIZE", "-1"),
     # When on, FalkorDB stores its last thousand queries with their parameters, forgotten text included.
     *("CMD_INFO", "no"),
-    # Log what each write changed, not the query. Replayed queries run without their indexes, in quadratic time.
-    *("EFFECTS_THRESHOLD", "0"),
+    # Always log the query, never its "effects". FalkorDB picks those for writes that happen to be slow, and replaying
+    # them can leave a graph that crashes the server.
+    *("EFFECTS_THRESHOLD", str(10**12)),
 )
 
 
@@ -141,11 +142,11 @@ class EmbeddedDatabase:
         """Block until the server has exited."""
         self._process.wait()
 
-    def compact(self, *, force: bool = False) -> None:
-        """Rewrite the log if it has grown, and wait for that. With `force`, deleted text leaves the disk."""
+    def compact(self, tail: int = LOG_TAIL_AT_REST) -> None:
+        """Rewrite the log if it has grown by this many bytes, and wait for that."""
         with self._rewriting:
             state = self._after_rewrite()
-            if force or state["aof_current_size"] - state["aof_base_size"] > LONGEST_LOG_TAIL:
+            if not tail or state["aof_current_size"] - state["aof_base_size"] > tail:
                 self._client.bgrewriteaof()
                 if self._after_rewrite()["aof_last_bgrewrite_status"] != "ok":
                     raise Unavailable(f"The database could not rewrite its log. Check the free space in {self.folder}.")
@@ -153,7 +154,7 @@ class EmbeddedDatabase:
     def snapshot(self, target: Path) -> None:
         """Copy the whole database, as it is now, into one file."""
         with self._rewriting:
-            self.compact(force=True)
+            self.compact(0)
             # Older parts go in the background, and an interrupted rewrite leaves its own. All hold deleted text.
             current = (self.folder / LOGS / "appendonly.aof.manifest").read_text().split()
             for path in [*self.folder.glob("temp-*"), *(self.folder / LOGS).glob("*.aof.*.*")]:

@@ -15,7 +15,7 @@ from soulgraph.config.settings import Settings
 from soulgraph.graph import actions as action_nodes
 from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import FORMAT, Graph, refuse_newer
-from soulgraph.graph.embedded import EmbeddedDatabase, stamped_format
+from soulgraph.graph.embedded import LOG_TAIL_AT_WORK, EmbeddedDatabase, stamped_format
 from soulgraph.graph.items import BATCH, INDEXED_KINDS, Link
 from soulgraph.graph.model import Action, Episode, Item, Message
 from soulgraph.graph.nodes import storable
@@ -39,6 +39,7 @@ class Store:
         self._writing = threading.RLock()
         self._embedding = threading.Lock()
         self._index_is_behind = False
+        self._log_checked_at = 0
         self._parts: dict[object, object] = {}
         self._making = threading.RLock()
         home.create()
@@ -176,11 +177,18 @@ class Store:
             if self._index_is_behind:
                 self.index.catch_up()
                 self._index_is_behind = False
+            self._keep_restart_quick()
             try:
                 yield
             except BaseException:
                 self._index_is_behind = True
                 raise
+
+    def _keep_restart_quick(self) -> None:
+        """An index that is made in the log is not used while that is replayed, which then takes quadratic time."""
+        if self.database and (self.graph.has_new_index or self.graph.last_seq > self._log_checked_at + 4 * BATCH):
+            self.database.compact(0 if self.graph.has_new_index else LOG_TAIL_AT_WORK)
+            self.graph.has_new_index, self._log_checked_at = False, self.graph.last_seq
 
     def announce(self, new: Sequence[Item]) -> None:
         """Hand newly numbered items to the index, and wake the workers."""
