@@ -11,9 +11,9 @@ def decision_lines(decision: dict[str, Any]) -> Iterator[str]:
     span = local_day(decision["valid_at"])
     if decision["invalid_at"]:
         span += f" to {local_day(decision['invalid_at'])}"
-    yield click.style(
-        plain("  ".join(filter(None, (span, decision["project"], decision["status"], decision["id"])))), dim=True
-    )
+    is_guess = decision["status"] == "inferred" and decision["confidence"] < 0.9
+    status = decision["status"] + (f" ({decision['confidence']:.0%} sure)" if is_guess else "")
+    yield click.style(plain("  ".join(filter(None, (span, decision["project"], status, decision["id"])))), dim=True)
     yield f"  {one_line(decision['text'], 420)}"
     if decision["alternative"] and decision["alternative"] not in decision["text"]:
         yield f"    instead of: {one_line(decision['alternative'])}"

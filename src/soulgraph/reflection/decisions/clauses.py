@@ -73,7 +73,7 @@ def _without_rival(clause: str) -> tuple[str, str]:
 
 
 def _reason(before: str, after: str) -> str:
-    if wording.NOT_A_REASON.match(after) or len(after.split()) < 2:
+    if wording.NOT_A_REASON.match(after) or len(after) < 6:
         after = (re.split(r"\b(?:because|since) ", after, maxsplit=1)[1:] or [""])[0]
     cause = re.match(r"(?i)(?:since |because )?(.{12,}?),? so \W*(?:\w+\W+){0,3}$", before)
     return wording.BECAUSE.sub("", after or (cause[1] if cause else ""))

@@ -85,6 +85,10 @@ def _read_verbless(sentence: str) -> Statement | None:
             subject = found.subject or clauses.leading_subject(sentence[: match.start()])
             change = bool(wording.CHANGE.search(sentence))
             return replace(found, text=sentence, subject=subject, change=change, firm=True)
+    if (out := wording.OUT.match(sentence)) and catalogue.tools(out["old"], expected=True):
+        return Statement(
+            text=sentence, alternative=out["old"], reason=out["why"], stance="drop", change=True, firm=True
+        )
     start = opening.end() if (opening := wording.OPENING.match(sentence)) else 0
     kind, found = clauses.read(sentence, start)
     claim = wording.BREAK.split(sentence[start:], maxsplit=1)[0]

@@ -12,7 +12,7 @@ READ = 6000  # characters at the end of the agent's turn
 
 _WORD = r"(?:option|approach|path|plan|alternative|opción|opção|variante|вариант|方案|選項|选项|案)"
 _LABELLED = re.compile(
-    rf"^(?P<indent> *)[-*#> ]*(?:(?P<word>{_WORD}) ?\(?(?P<named>[a-e1-9])\b[*.:)：—– -]*"
+    rf"^(?P<indent> *+)[-*#> ]*+(?:(?P<word>{_WORD}) ?\(?(?P<named>[a-e1-9])\b[*.:)：—– -]*"
     r"|[(\[]?(?P<label>[a-e1-9])(?:[.)、]|\](?![a-z])|\*\*|:| [—–-])[*.:—– -]*)(?P<text>\S.*)",
     re.IGNORECASE,
 )
@@ -68,6 +68,7 @@ CHORE = re.compile(
     r"|confirm|file|invoke|dig|yes|no)\b"
 )
 _NO_SUBJECT = set(terms("fix direction design now go proceed handle next step term near short long forward"))
+_EITHER = re.compile(r"((?:\S+ ){0,2}[^\s,]+),? or ([^?]{2,40})\?")
 _GLOSS = re.compile(r"[:：] | [—–-]+ |—| \(|, |\. ")
 
 
@@ -138,7 +139,8 @@ def _by_name(reply: str, turn: str, lists: list[list[Option]]) -> tuple[Option, 
         return None
     rivals = [Option("", tool.name) for tool in dict.fromkeys(catalogue.tools(turn[-600:]))]
     said = set(terms(head)) | set(terms(" ".join(tool.name for tool in catalogue.tools(head, expected=True))))
-    for run in (*lists[:1], rivals):
+    either = _EITHER.search(asked[-1])
+    for run in (*lists[:1], rivals, [Option("", side) for side in either.groups()] if either else []):
         fits = [option for option in run if 2 * len(said & set(terms(option.title))) >= min(len(said), 2) > 0]
         if len(fits) == 1 and len(run) > 1 and 2 * len(said & set(terms(fits[0].title))) >= len(said) - 1:
             return fits[0], run
@@ -157,15 +159,15 @@ def pick(reply: str, turn: str) -> Statement | None:
     option, run = picked
     found = languages.read(option.title) or english.read_phrase(option.title)
     subject = subject_of(turn) or found.subject
+    question = "" if option.label or subject else next((one for one in sentences(turn[-400:]) if is_question(one)), "")
+    heading = f"{question} → " if question else f"{subject}: " if subject not in option.text else ""
     why = re.search(r"(?i)(?:\b(?:because|since) |, (?!go |do |let|please|and |but |then |option))(.{12,})", reply)
     asked = re.search(
         rf"(?i){_WORD}|\b(?:which|prefer|choices?|ways|either|or|your call)\b|哪", f"{reply} {turn[-300:]} {turn[:200]}"
     )
     return replace(
         found,
-        text=f"{subject}: {clip(option.text, 200)}"
-        if subject and subject not in option.text
-        else clip(option.text, 200),
+        text=heading + clip(option.text, 200),
         choice=option.title,
         subject=subject,
         stance="keep" if found.stance == "keep" else "adopt",

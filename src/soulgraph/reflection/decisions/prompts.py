@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from soulgraph.index.words import is_unspaced, terms
+from soulgraph.index.words import terms
 from soulgraph.reflection.decisions import english, features, languages, offers, proposals, wording
 from soulgraph.reflection.decisions.classifier import Classifier
-from soulgraph.reflection.decisions.statement import READ, Statement, clip, is_question, sentences
+from soulgraph.reflection.decisions.statement import READ, Statement, clip, is_question, length, sentences
 from soulgraph.reflection.decisions.turns import Turn
 from soulgraph.reflection.entities import catalogue
 
 MOST = 3  # decisions from one prompt
 ENOUGH = 4  # words with which a prompt says for itself what was decided
+QUOTED_WHOLE = 320  # characters
 LONGEST_REPLY = 240  # characters; a longer prompt says for itself what it wants
 
 _EMPTY_WORDS = """
@@ -34,6 +35,7 @@ _ACTED = re.compile(
     r"(?i)\A\W*(?:\w+\W+){0,2}?(?:done|\w{2,}ed|set|made|put)\b|\b(?:i'?ll|let me|i'm \w+ing|i(?:'ve| have)? \w+ed"
     r"|now)\b|[已好]"
 )
+_POINTS_BACK = re.compile(r"(?i)\b(?:it|this|that|both|those|these|them)\b")
 _ANOTHER = re.compile(
     r"(?i)(?:,? and|,) ((?:\S+ )?\S+) (?:for|as) (?:the |our )?([^,.;]+?)(?=,| and | because |[.;]|$)"
 )
@@ -70,6 +72,17 @@ def _asks(sentence: str) -> bool:
     return is_question(sentence) or bool(_INQUIRY.match(sentence))
 
 
+def _with_successor(dropped: Statement, sentence: str) -> Statement:
+    """In "Forget Postgres. SQLite is plenty", the rival that comes next takes its place."""
+    old = catalogue.tools(dropped.alternative, expected=True)[:1]
+    rivals = [tool for tool in catalogue.tools(sentence) if old and tool.topic == old[0].topic and tool != old[0]]
+    return (
+        replace(dropped, text=f"{dropped.text} {sentence}", choice=rivals[0].name, stance="adopt")
+        if len(rivals) == 1
+        else dropped
+    )
+
+
 def _statements(said: list[str], allowed: list[bool]) -> list[Statement]:
     stated = []
     for position, sentence in enumerate(said):
@@ -78,6 +91,8 @@ def _statements(said: list[str], allowed: list[bool]) -> list[Statement]:
         earlier, later = said[max(0, position - 1) : position], said[position + 1 : position + 2]
         if _asks(sentence):
             found = replace(found, firm=found.firm and bool(catalogue.tools(found.choice)))
+        if found.stance == "drop" and later and not _asks(later[0]) and not english.read(later[0]):
+            found = _with_successor(found, later[0])
         if earlier and len(earlier[0]) < 120 and wording.CHANGE.search(earlier[0]):
             found = replace(found, change=True, text=f"{earlier[0]} {found.text}")
         if (
@@ -168,14 +183,14 @@ def _in_context(found: Statement, before: str) -> Finding:
     return Finding(found, "stated")
 
 
-def _spelt_out(reading: Reading, words: str, before: str, after: str) -> Finding | None:
+def _spelt_out(reading: Reading, words: str, turn: Turn) -> Finding | None:
     """What the agent's turns say of a decision whose own `words`, such as "yes, do that", say next to nothing."""
-    offer = reading.accepted or proposals.proposal(before)
+    offer = reading.accepted or proposals.proposal(turn.heard)
     if reading.picked:
         found = Finding(reading.picked, "picked", cites_before=True)
     elif offer and offer.firm and not offers.may_pick(words):
         found = Finding(offer, "accepted", cites_before=True)
-    elif undertaken := proposals.undertaking(after):
+    elif undertaken := proposals.undertaking(turn.reply):
         found = Finding(undertaken, "accepted", cites_after=True)
     elif offer and not offers.may_pick(words):  # of an option that cannot be found, the advice may say the opposite
         # This is only the likeliest sentence, so it is shown as the setting and not as the decision.
@@ -185,30 +200,37 @@ def _spelt_out(reading: Reading, words: str, before: str, after: str) -> Finding
     return replace(found, statement=replace(found.statement, text=f"{found.statement.text} (“{words}”)"))
 
 
+def _leans_on_context(reading: Reading) -> bool:
+    """Whether a prompt with no firm wording means little without the turn before it."""
+    substance = _substance(reading.quote)
+    points_back = bool(reading.accepted and _POINTS_BACK.search(reading.quote)) and substance < 2 * ENOUGH
+    return substance < ENOUGH or points_back or bool(reading.accepted and reading.accepted.firm)
+
+
+def _quoted(reading: Reading, whole: str) -> Statement:
+    """Without firm wording the sentence that matters is a guess, so a short prompt is quoted whole."""
+    found = reading.stated[0] if reading.stated else Statement(text=reading.quote, choice=clip(reading.quote, 90))
+    return replace(found, text=whole if len(whole) <= QUOTED_WHOLE else reading.quote)
+
+
 def findings(turn: Turn, classifier: Classifier) -> list[Finding]:
-    reading, before = read(turn), turn.heard
+    reading = read(turn)
     chance = classifier.chance(reading.cues)
     if not reading.firm and (chance < classifier.threshold or not reading.quote):
         return []
     firm = [found for found in reading.stated if found.firm][:MOST]
-    stated = firm or [found for found in reading.stated if _substance(found.text) >= ENOUGH][:1]
-    needs_context = not stated and (_substance(reading.quote) < ENOUGH or reading.accepted and reading.accepted.firm)
-    picks = reading.picked and (reading.picked.firm or not stated)
-    if picks and firm and firm[0].reason and catalogue.tools(firm[0].choice):
-        picks = False  # it names its choice as well as picking it
-    words = clip(" ".join(_sentences(turn.episode.own_words)[:2]), 140)
-    if (picks or needs_context) and (spelt := _spelt_out(reading, words, before, turn.reply)):
+    whole = " ".join(_sentences(turn.episode.own_words))
+    names_it_too = firm and firm[0].reason and catalogue.tools(firm[0].choice)
+    picks = reading.picked and (not firm or reading.picked.firm and not names_it_too)
+    if (picks or not firm and _leans_on_context(reading)) and (spelt := _spelt_out(reading, clip(whole, 160), turn)):
         found = [spelt]
-    elif stated:
-        found = [_in_context(statement, before) for statement in stated]
-    elif _substance(reading.quote) > 1:
-        found = [Finding(Statement(text=reading.quote, choice=clip(reading.quote, 90)), "stated")]
+    elif firm or _substance(reading.quote) > 1:
+        found = [_in_context(statement, turn.heard) for statement in firm or [_quoted(reading, whole)]]
     else:
         return []
     return found if reading.firm else [replace(finding, confidence=round(chance, 2)) for finding in found]
 
 
 def _substance(text: str) -> int:
-    """How many words of a text are about the choice. Two pairs of Chinese characters make about one word."""
-    words = set(terms(text)) - _EMPTY
-    return len(words) - sum(map(is_unspaced, words)) // 2
+    """How many words of a text are about the choice, and not about getting on with it."""
+    return length(text, _EMPTY)

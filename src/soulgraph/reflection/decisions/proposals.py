@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from soulgraph.index.words import terms
 from soulgraph.reflection.decisions import english, languages
-from soulgraph.reflection.decisions.statement import Statement, clip, is_question, prose, sentences
+from soulgraph.reflection.decisions.statement import Statement, clip, is_question, length, prose, sentences
 
 READ = 3000  # characters at the end of the agent's turn, code aside
 TELLING = 5  # terms that a sentence needs to say anything by itself
@@ -25,7 +25,8 @@ _COURTESY = re.compile(
 )
 _VAGUE = re.compile(r"(?i)^(?:\w+ ){0,3}(?:it|that|this|these|them|those|the (?:change|fix|edit|plan))\b")
 _UNDERTAKING = re.compile(
-    r"(?i)\b(?:i'm|i'll|i am|i will) (?!check|look|read|trac|inspect|start|first|review|run|going to (?:check|inspect))"
+    r"(?i)(?:\w+\W+){0,2}(?:i'm|i'll|i am|i will) (?!check|look|read|trac|inspect|start|first|review|run"
+    r"|going to (?:check|inspect))"
 )
 
 
@@ -35,7 +36,7 @@ def _plainly(sentence: str) -> str:
 
 def _says_something(sentence: str) -> bool:
     text = _plainly(sentence)
-    return len(terms(text)) >= (2 * TELLING if _VAGUE.match(text) else TELLING)
+    return length(text) >= (2 * TELLING if _VAGUE.match(text) else TELLING)
 
 
 def _whole(said: list[str], position: int) -> str:
@@ -77,6 +78,6 @@ def offer(turn: str) -> str:
 def undertaking(reply: str) -> Statement | None:
     """What the agent then said it would do, which is often the clearest account of what was agreed."""
     for sentence in sentences(reply[:400])[:2]:
-        if _UNDERTAKING.search(sentence) and len(terms(sentence)) >= 2 * TELLING:
+        if _UNDERTAKING.match(sentence) and length(sentence) >= 2 * TELLING:
             return Statement(text=clip(sentence, 260), choice=clip(sentence, 90))
     return None

@@ -103,6 +103,8 @@ def _versions(meaning: Meaning) -> list[str]:
 
 def rivalry(new: Meaning, old: Meaning) -> float:
     """How surely the new decision is about the same thing as the old one, and chooses otherwise. 0 if it is not."""
+    if not (new.said.firm or old.said.firm or new.tools or new.old_tools):
+        return 0.0  # two guesses
     if _apart(new, old) or _ADDS.search(new.claim) and not new.said.change:
         return 0.0
     if old.said.stance == "drop":  # taking up again what was dropped

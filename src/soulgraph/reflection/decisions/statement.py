@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from soulgraph.index.words import is_unspaced, terms
+
 READ = 2000  # characters of a message; a choice stated later than that is usually in pasted material
 
-_QUOTED_LINE = re.compile(r"^\s*>.*$", re.MULTILINE)
+_QUOTED_LINE = re.compile(r"^ {0,3}>.*$", re.MULTILINE)
 _FENCE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\b\d\.)\s+|(?<=[。！？])|\n+")
 _MARKUP = re.compile(r"\*\*|__(?=\s|$)|^\s*(?:[-*•]|#{1,6})\s+|\\$")
@@ -44,6 +46,12 @@ def clip(text: str, most: int) -> str:
         return text
     cut = text.rfind(" ", most // 2, most)
     return text[: cut if cut > 0 else most - 1].rstrip(" ,;:") + "…"
+
+
+def length(text: str, without: frozenset[str] = frozenset()) -> int:
+    """About how many words that mean something it has. Two pairs of Chinese characters make about one."""
+    words = set(terms(text)) - without
+    return len(words) - sum(map(is_unspaced, words)) // 2
 
 
 def is_question(sentence: str) -> bool:

@@ -27,7 +27,8 @@ REPLACE = r"replac(?:e|ing|ed)|swap(?:ping|ped)?(?: out)?"
 DROP = (
     r"drop(?:ping)?|ditch(?:ing)?|remov(?:e|ing)|scrap(?:ping)?|kill(?:ing)?(?: off)?|abandon(?:ing)?|retir(?:e|ing)"
     r"|get(?:ting)? rid of|rip(?:ping)? out|giv(?:e|ing) up(?: on)?|stop(?:ping)? (?:using|supporting|offering)"
-    r"|no more|(?:not|no longer|never) (?:be |going to |gonna )?(?:us(?:e|ing)|support(?:ing)?|offer(?:ing)?|going with"
+    r"|no more|forget(?: about)?|(?:not|no longer|never) (?:be |going to |gonna )?(?:us(?:e|ing)|support(?:ing)?"
+    r"|offer(?:ing)?|going with"
     r"|doing)|sunset(?:ting)?"
     r"|deprecat(?:e|ing)|discontinu(?:e|ing)|ax(?:e|ing)|cutting|dump(?:ing)?|done with|against|leaving"
 )
@@ -48,7 +49,8 @@ DECLARED = pattern(
     rf"(?:\b(?:we|i|team)(?:'ve|'re| have| has| had| all| are| just| finally)* |{CLAUSE}(?:it'?s |that'?s )?)"
     r"(?:(?:decided|agreed)(?:(?: to| that| on| upon| for)? |[:,] ?)(?!with\b|yet\b|what\b|whether\b)|opted to "
     r"|(?=(?:settled on|landed on|opted for|went with|chose(?! what)|chosen|picked(?! up)) ))"
-    r"|\b(?:decision|final (?:call|answer|choice)|my call|settled|made up my mind|(?:change (?:of|in)|new) plans?)"
+    r"|\b(?:decision|final (?:call|answer|choice)|my call|made (?:the|a|our) (?:call|decision)|settled|made up my mind"
+    r"|(?:change (?:of|in)|new) plans?)"
     r"(?: made| time)?(?P<about> (?:on|for|about) [^:,]{2,40})?(?: ?[:—] ?| - |, | is (?:to |that )?)"
     r"|\b(?:the|our) plan is to |\bchanged (?:my|our) minds?(?P<topic> (?:on|about) [^:,]{2,40})[:,] "
 )
@@ -66,7 +68,8 @@ COMMITTED = pattern(
 INTENDED = pattern(
     r"\b(?:we(?:'ll| will)|we(?:'?re| are) (?:going to|gonna)|we(?:'?re"
     rf"| are)(?= going (?!to|in|on|thr|over))) {FILLER}"
-    r"(?!(?:see|need|have|get|talk|look|check|test|try|fix|deal|come|figure|find|know|wait|continue|start|finish|commit"
+    r"(?!(?:see|need|have|get|talk|look|check|test|try|fix|deal|come"
+    r"|figure|find|know|wait|continue|start|finish|commit"
     r"|push|merge|review|discuss|revisit|worry|want|probably|likely|never|not|do|run|go|pick|work|address|tackle|add"
     r"|clean|update|end|miss|lose|hit|leave|meet|catch)\b)(?=\w)"
 )
@@ -75,6 +78,7 @@ WISHED = pattern(
     r"|\bi'd(?: rather)?"
     rf"|\btime to|\b(?:can|could) (?:we|you)) {FILLER}(?={VERB})|{CLAUSE}(?={VERB} )(?!\w+(?:ing|ed) )"
 )
+OUT = pattern(r"(?P<old>\S+(?: \S+)?) is out(?=[,:.!]|$)\W*(?P<why>.*)")
 OPENING = pattern(
     r"(?:(?:ok|okay|so|actually|from now on|going forward|on second thought|scra(?:p|tch) that"
     r"|(?:i )?changed my mind)\W+)*"
@@ -93,7 +97,7 @@ IT_IS = pattern(
 )
 WILL_BE = pattern(
     r"^(?P<subject>.{2,50}?) (?:(?:is|are|gets?|will be|should be|must be|will|should) (?:now )?"
-    r"(?:\w+ed|kept|sent|go|live|use|run|move)"
+    r"(?:\w+ed|kept|sent|shown|written|built|done|go|live|use|run|move)"
     r"(?: in| on| as| to| with| by| via| at| under)?|(?:is|are) (?:moving|switching|going) to"
     r"(?! be )|(?:go(?:es)?|lives?|moves?|runs?)(?: out)? (?:in|into|on|to|through|via)|are going to be"
     r"|is now|are now|is going to be|will be|should be|must be|becomes?|stays?|uses?|is|are|=) (?P<new>.+)"
@@ -161,7 +165,7 @@ FRAMES = {
         r"(?:to|onto|into) "
         r"(?P<new>.+?)(?: from (?P<former>.+?))?(?P<purpose> (?:for|as) .+)?$"
     ),
-    "leave": pattern(rf"(?:{DROP}|(?:{SWITCH}) (?:away from|off of|off)) (?P<old>.+)"),
+    "leave": pattern(rf"(?:{DROP}|no|(?:{SWITCH}) (?:away from|off of|off)) (?P<old>.+)"),
     "use": pattern(rf"(?:{USE}) (?P<new>.+)"),
     "place": pattern(
         rf"(?P<verb>{PLACE})(?: (?P<subject>.+?))?? (?:in|on|as|to|at|with|via|through|using|under"
