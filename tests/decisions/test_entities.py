@@ -75,3 +75,10 @@ def test_a_timeline_spans_projects_and_spellings(app):
     assert app.ask("timeline", entity="zorp-kit")["mentions"] == {"shop": 1}
     with pytest.raises(NotFound, match="soulgraph search"):
         app.ask("timeline", entity="C:\\temp | `x` don't")
+
+
+def test_a_sentence_that_never_ends_is_cut_before_patterns_see_it():
+    """Uncut, it takes minutes."""
+    text = "## Decision\n" + "switch x from " * 20_000
+    (found,) = detect.decisions(Turn(Episode(id="a", group="raw", text=text, at=0, via="document")))
+    assert len(found.text) < 500

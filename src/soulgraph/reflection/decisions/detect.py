@@ -35,7 +35,7 @@ def _agents_own(reply: str, answer: str) -> list[Finding]:
     """What an agent chose by itself, unless the person's next words refuse it."""
     if not _MAY_CHOOSE.search(reply[: 2 * READ]) or offers.REFUSAL.match(answer[:200]):
         return []
-    said = (english.read_own(one) for one in sentences(reply[: 2 * READ]) if len(one) < 400 and not is_question(one))
+    said = (english.read_own(one) for one in sentences(reply[: 2 * READ]) if not is_question(one))
     return [Finding(statement, "agent", confidence=0.6) for statement in said if statement][:1]
 
 

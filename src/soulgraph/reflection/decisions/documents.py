@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from soulgraph.reflection.decisions import english, languages, offers, wording
 from soulgraph.reflection.decisions.prompts import MOST, Finding
-from soulgraph.reflection.decisions.statement import READ, Statement, clip, is_question, plain, sentences
+from soulgraph.reflection.decisions.statement import LONGEST, READ, Statement, clip, is_question, plain, sentences
 from soulgraph.reflection.entities import catalogue
 
 # Questions about how the session should go on, or about what happened, as opposed to what should be built.
@@ -28,7 +28,8 @@ _FIELDS = {"subject": "Subject", "choice": "Choice", "alternative": "Instead of"
 
 def slots(text: str) -> Statement:
     """The slots of a text that is known to be a decision."""
-    return replace(languages.read(text) or english.read_phrase(text), text=text, firm=True)
+    opening = text[:LONGEST]
+    return replace(languages.read(opening) or english.read_phrase(opening), text=text, firm=True)
 
 
 def _label(option: str) -> str:
@@ -38,7 +39,7 @@ def _label(option: str) -> str:
 def answers(text: str, questions: str) -> list[Finding]:
     """From lines of `question → answer`. `questions` lists each question with a line for each of its options."""
     found = []
-    for line in text.split("\n"):
+    for line in text[: 10 * READ].split("\n"):
         question, arrow, answer = line.partition(" → ")
         answer = plain(answer.replace(" (Recommended)", ""))
         if not arrow or not answer or _PROCEDURE.search(question) or _NO_ANSWER.match(answer) or is_question(answer):
@@ -72,7 +73,7 @@ def stated(text: str, how: str) -> list[Finding]:
     found = []
     for sentence in sentences(text[: 4 * READ]):
         sentence = _NUMBER.sub("", sentence)
-        if len(sentence) > 400 or is_question(sentence) or wording.UNDECIDED.search(sentence):
+        if is_question(sentence) or wording.UNDECIDED.search(sentence):
             continue
         said = languages.read(sentence) or english.read(sentence)
         if (
@@ -104,7 +105,7 @@ def record(text: str) -> tuple[Finding, str] | None:
     """The decision of a decision record in Nygard's form or MADR's, with its status in lower case."""
     sections = _sections(text)
     body = next((body for title, body in sections if re.fullmatch(r"(?i)(?:the )?decision(?: outcome)?\W*", title)), "")
-    if not (said := sentences(body)[:2]):
+    if not (said := sentences(body[:READ])[:2]):
         return None
     title = re.sub(r"(?i)^(?:adr)?[\W\d]*", "", sections[0][0]) if sections[0][1] != body else ""
     found, headline = slots(said[0]), slots(title)

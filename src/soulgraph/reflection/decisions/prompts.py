@@ -115,7 +115,7 @@ def _statements(said: list[str], allowed: list[bool]) -> list[Statement]:
 
 
 def _sentences(prompt: str) -> list[str]:
-    return [sentence[:400] for sentence in sentences(prompt[:READ])[:20]]
+    return sentences(prompt[:READ])[:20]
 
 
 def _allowed(said: list[str], after: str) -> list[bool]:

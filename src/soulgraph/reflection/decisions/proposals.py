@@ -59,7 +59,7 @@ def _most_telling(said: list[str]) -> str:
 
 
 def proposal(turn: str) -> Statement | None:
-    said = [sentence[:400] for sentence in sentences(prose(turn)[-READ:])]
+    said = sentences(prose(turn)[-READ:])
     offered = [n for n in range(max(0, len(said) - 6), len(said)) if _OFFER.search(said[n]) or _ADVICE.search(said[n])]
     for sentence in (said[n] for n in reversed(offered)):
         found = english.read_proposal(sentence) or languages.read(sentence)

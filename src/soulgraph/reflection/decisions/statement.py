@@ -7,6 +7,7 @@ from typing import Literal
 from soulgraph.index.words import is_unspaced, terms
 
 READ = 2000  # characters of a message; a choice stated later than that is usually in pasted material
+LONGEST = 400  # characters of a sentence; the time that patterns take grows much faster than its length
 
 _QUOTED_LINE = re.compile(r"^ {0,3}>.*$", re.MULTILINE)
 _FENCE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
@@ -37,7 +38,9 @@ def prose(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return [sentence for part in _END.split(prose(text)) if (sentence := plain(part))]
+    """One that runs on loses its middle, which keeps both its opening and its question mark."""
+    found = filter(None, map(plain, _END.split(prose(text))))
+    return [one if len(one) <= LONGEST else f"{one[: LONGEST - 22]}… {one[-20:]}" for one in found]
 
 
 def clip(text: str, most: int) -> str:
