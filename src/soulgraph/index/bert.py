@@ -27,31 +27,30 @@ class Bert:
         config = orjson.loads((folder / "config.json").read_bytes())
         if (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
             raise ValueError("only BERT models run without ONNX weights")
-        self.width: int = config["hidden_size"]
         self._heads, self._layers = config["num_attention_heads"], config["num_hidden_layers"]
         self._epsilon = config["layer_norm_eps"]
         self._tensors = _mapped_tensors(folder / "model.safetensors")
 
-    def encode(self, ids: Sequence[int], types: Sequence[int]) -> Matrix:
+    def encode(self, ids: Sequence[int]) -> Matrix:
         """The last layer's vector for each token."""
         table = {
             name: self._tensors[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
         }
-        x = table["word"][list(ids)] + table["position"][: len(ids)] + table["token_type"][list(types)]
+        x = table["word"][list(ids)] + table["position"][: len(ids)] + table["token_type"][0]
         x = self._norm("embeddings", x)
         for layer in (f"encoder.layer.{number}" for number in range(self._layers)):
-            attended = self.linear(f"{layer}.attention.output.dense", self._attend(f"{layer}.attention.self", x))
+            attended = self._linear(f"{layer}.attention.output.dense", self._attend(f"{layer}.attention.self", x))
             x = self._norm(f"{layer}.attention.output", x + attended)
-            inner = _gelu(self.linear(f"{layer}.intermediate.dense", x))
-            x = self._norm(f"{layer}.output", x + self.linear(f"{layer}.output.dense", inner))
+            inner = _gelu(self._linear(f"{layer}.intermediate.dense", x))
+            x = self._norm(f"{layer}.output", x + self._linear(f"{layer}.output.dense", inner))
         return x
 
-    def linear(self, name: str, x: Matrix) -> Matrix:
+    def _linear(self, name: str, x: Matrix) -> Matrix:
         return x @ self._tensors[f"{name}.weight"].T + self._tensors[f"{name}.bias"]
 
     def _attend(self, name: str, x: Matrix) -> Matrix:
         query, key, value = (
-            self.linear(f"{name}.{part}", x).reshape(len(x), self._heads, -1).swapaxes(0, 1)
+            self._linear(f"{name}.{part}", x).reshape(len(x), self._heads, -1).swapaxes(0, 1)
             for part in ("query", "key", "value")
         )
         scores = query @ key.swapaxes(1, 2) * query.shape[-1] ** -0.5

@@ -1,10 +1,10 @@
-"""Text to vectors with a local ONNX model, fetched on first use."""
+"""Text to vectors with a local model, fetched on first use."""
 
 import logging
 import os
 import threading
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 
 from soulgraph.config.errors import Unavailable
 from soulgraph.config.paths import cache_dir
+from soulgraph.index.bert import Bert
 
 type Vectors = NDArray[np.float32]
+type Encode = Callable[[Sequence[int]], Vectors]  # from token ids to a vector for each
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-_WEIGHTS, _TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
+_TOKENIZER, _ONNX, _SAFETENSORS = "tokenizer.json", "onnx/model_quantized.onnx", ("config.json", "model.safetensors")
 _MAX_TOKENS = 256  # what the MiniLM models were trained to read
 _MAX_CHARACTERS = 8 * _MAX_TOKENS  # spares the tokenizer text that would be cut anyway
 RETRY_SECONDS = 300
@@ -72,23 +74,25 @@ def unit_rows(rows: NDArray[Any]) -> Vectors:
 
 
 class LocalEmbedder:
-    """A sentence-transformers model in ONNX form, named as on Hugging Face or by its folder. Safe across threads."""
+    """A sentence-transformers model, named as on Hugging Face or by its folder. Safe across threads."""
 
     def __init__(self, model: str = DEFAULT_MODEL) -> None:
         self.name = model
         self.problem: str | None = None
         self._folder = model_folder(model)
-        self._loaded: tuple[Any, Any] | None = None
+        self._loaded: tuple[Any, Encode] | None = None
         self._loading, self._fetching = threading.Lock(), threading.Lock()
         self._next_try = 0.0
 
     @property
     def available(self) -> bool:
-        return self._loaded is not None or not self._missing()
+        return self._loaded is not None or self._has(_ONNX) or self._has(*_SAFETENSORS)
 
     def fetch(self) -> bool:
         with self._fetching:
-            if not self.available and time.monotonic() >= self._next_try:
+            if not self.available and self.name.startswith(("/", "~")):
+                self.problem = f"{self._folder} holds no {_TOKENIZER} with {_ONNX} or {_SAFETENSORS[1]}"
+            elif not self.available and time.monotonic() >= self._next_try:
                 try:
                     self._download()
                     self.problem = None
@@ -99,16 +103,11 @@ class LocalEmbedder:
         return self.available
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        tokenizer, session = self._load()
-        wanted = {given.name for given in session.get_inputs()}
-        rows = []
+        tokenizer, encode = self._load()
         # One text a run. Nothing is spent on padding, and a text always gets the same vector: the quantised model
         # scales its activations by the range of the whole batch.
-        for text in texts:
-            ids = np.array([tokenizer.encode(text[:_MAX_CHARACTERS].encode(errors="replace").decode()).ids])
-            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-            rows.append(session.run(None, {name: feed[name] for name in wanted})[0][0].mean(axis=0))
-        return unit_rows(np.array(rows)) if rows else np.zeros((0, session.get_outputs()[0].shape[-1]), np.float32)
+        tokens = (tokenizer.encode(text[:_MAX_CHARACTERS].encode(errors="replace").decode()) for text in texts or [""])
+        return unit_rows(np.array([encode(one.ids).mean(axis=0) for one in tokens]))[: len(texts)]
 
     def embed_query(self, text: str) -> Vectors | None:
         try:
@@ -119,39 +118,62 @@ class LocalEmbedder:
     def reads(self, text: str) -> bool:
         return self.name != DEFAULT_MODEL or not is_foreign(text)
 
-    def _missing(self) -> list[str]:
-        return [file for file in (_TOKENIZER, _WEIGHTS) if not (self._folder / file).is_file()]
+    def _has(self, *files: str) -> bool:
+        return all((self._folder / file).is_file() for file in (_TOKENIZER, *files))
 
     def _download(self) -> None:
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
         from huggingface_hub import hf_hub_download
 
-        for file in self._missing():
-            hf_hub_download(self.name, file, local_dir=self._folder, token=False)
+        def get(*files: str) -> None:
+            for file in files:
+                hf_hub_download(self.name, file, local_dir=self._folder, token=False)
 
-    def _load(self) -> tuple[Any, Any]:
+        get(_TOKENIZER)
+        try:
+            get(_ONNX)
+        except Exception:
+            if self.name == DEFAULT_MODEL:
+                raise
+            get(*_SAFETENSORS)
+
+    def _load(self) -> tuple[Any, Encode]:
         with self._loading:
             if self._loaded is None:
-                if self._missing():
+                if not self.available:
                     raise Unavailable(f"The embedding model {self.name} is not here yet. Run `soulgraph doctor`.")
                 try:
-                    self._loaded = self._open()
+                    encode = _onnx(self._folder / _ONNX) if self._has(_ONNX) else Bert(self._folder).encode
+                    self._loaded = _tokenizer(self._folder / _TOKENIZER), encode
                 except Exception as error:  # onnxruntime and tokenizers raise plain Exceptions for a damaged file
-                    self.problem = f"{self.name} could not be loaded. Delete {self._folder} to fetch it again"
+                    self.problem = f"{self.name} could not be loaded from {self._folder}; delete that to fetch it again"
                     raise Unavailable(f"The embedding model {self.problem}.") from error
             return self._loaded
 
-    def _open(self) -> tuple[Any, Any]:
-        import onnxruntime
-        from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
-        tokenizer = Tokenizer.from_file(str(self._folder / _TOKENIZER))
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(_MAX_TOKENS)
-        options = onnxruntime.SessionOptions()
-        # A run stays on its caller's thread, so no pool spins when idle and a prompt never queues behind an import.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
-        session = onnxruntime.InferenceSession(str(self._folder / _WEIGHTS), options, ["CPUExecutionProvider"])
-        return tokenizer, session
+def _tokenizer(path: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(path))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_MAX_TOKENS)
+    return tokenizer
+
+
+def _onnx(path: Path) -> Encode:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # A run stays on its caller's thread, so no pool spins when idle and a prompt never queues behind an import.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+    wanted = [given.name for given in session.get_inputs()]
+
+    def encode(tokens: Sequence[int]) -> Vectors:
+        ids = np.array([tokens])
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return np.asarray(session.run(None, {name: feed[name] for name in wanted})[0][0])
+
+    return encode

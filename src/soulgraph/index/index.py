@@ -35,6 +35,7 @@ from soulgraph.index.words import terms, with_characters
 
 FORMAT = 2  # raise it when rows or terms change; vectors outlive the rebuild that follows
 READ_BATCH = 5000
+KEPT_UP = 200  # items: the most that an outgoing model is still asked to embed
 EMBED_ITEMS, EMBED_CHARACTERS = 64, 12_000  # one batch: under a second of one core
 
 log = logging.getLogger(__name__)
@@ -77,9 +78,12 @@ class Index:
         choices = [self._wanted]
         with suppress(ValueError, KeyError):
             serving = embedding.Section.model_validate(stamp["model"])
-            if _vector_folder(serving) != _vector_folder(self._wanted):
+            # The old model serves until the new one is ready, unless that would send text to an endpoint just left.
+            if serving.provider != "openai" and _vector_folder(serving) != _vector_folder(self._wanted):
                 choices.insert(0, serving)
         self._models = [Model(choice, make_embedder(choice), self._open_vectors(choice)) for choice in choices]
+        if len(self._models) > 1 and not self._models[0].vectors.width:
+            del self._models[0]
         self._publish()
         self._write_stamp()
 
@@ -165,7 +169,8 @@ class Index:
     def _embed(self, position: int) -> int:
         model, columns = self._models[position], self.view.columns
         rows = np.flatnonzero(model.vectors.missing(columns))
-        if not len(rows) or not model.embedder.fetch():
+        is_wasted = position < len(self._models) - 1 and len(rows) > KEPT_UP  # on a model that is being replaced
+        if not len(rows) or is_wasted or not model.embedder.fetch():
             return 0
         if len(rows) > EMBED_ITEMS:
             rows = rows[np.argpartition(-columns.at[rows], EMBED_ITEMS)[:EMBED_ITEMS]]
@@ -178,6 +183,10 @@ class Index:
         except Unavailable:
             return 0
         with self._lock:
+            if pieces and self._models[position].vectors.width not in (0, vectors.shape[1]):
+                shutil.rmtree(model.vectors.folder)  # the name now stands for another model
+                self._models[position] = replace(model, vectors=self._open_vectors(model.choice))
+                self._publish()
             owners = self._rows.now.find([seq for seq, _ in pieces])  # a rebuild may have moved or dropped them
             if (kept := owners != NONE).any():
                 self._models[position].vectors.add(self._rows.now, owners[kept], vectors[kept])

@@ -25,8 +25,9 @@ class VectorSet:
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
         self._owners = RecordFile(folder / "owners", OWNER)
-        self.width = max((int(path.suffix[1:]) for path in folder.glob("bytes.*")), default=0)
-        self._open_matrices()
+        self.width = 0  # until there is a first vector
+        for path in folder.glob("bytes.*"):
+            self._open_matrices(int(path.suffix[1:]))
         whole = min(file.count for file in (self._owners, self._bytes, self._signs)) if self.width else 0
         for file in (self._owners, self._bytes, self._signs) if self.width else (self._owners,):
             file.cut(whole)
@@ -35,10 +36,11 @@ class VectorSet:
         self._row = np.zeros(0, np.int32)  # by passage
         self._adopt(0, columns)
 
-    def _open_matrices(self) -> None:
-        if self.width:
-            self._bytes = RecordFile(self.folder / f"bytes.{self.width}", ("i1", self.width))
-            self._signs = RecordFile(self.folder / f"signs.{self.width}", ("u1", (self.width + 7) // 8))
+    def _open_matrices(self, width: int) -> None:
+        self._bytes = RecordFile(self.folder / f"bytes.{width}", ("i1", width))
+        self._signs = RecordFile(self.folder / f"signs.{width}", ("u1", (width + 7) // 8))
+        self._mapped = self._bytes.mapped()[:0], self._signs.mapped()[:0], np.zeros(0, np.float32)
+        self.width = width
 
     def _adopt(self, start: int, columns: Columns) -> None:
         """Tie the passages from `start` on to their rows."""
@@ -67,8 +69,7 @@ class VectorSet:
     def add(self, columns: Columns, rows: Sequence[int] | Positions, vectors: Vectors) -> None:
         """Store passages, `rows` giving the owner of each. All of a row's passages come together."""
         if not self.width:
-            self.width = vectors.shape[1]
-            self._open_matrices()
+            self._open_matrices(vectors.shape[1])
         quantised, scales = _quantise(vectors)
         owners = np.zeros(len(vectors), OWNER)
         owners["seq"], owners["digest"], owners["scale"] = columns.seq[rows], columns.digest[rows], scales
@@ -90,7 +91,7 @@ class VectorSet:
         """The cosine of each row's closest passage; NaN for a row that has no vector yet."""
         scores = np.full(len(rows), np.nan, np.float32)
         counts = self._count[rows]
-        if counts.any():
+        if counts.any() and len(query) == self.width:
             starts = np.cumsum(counts) - counts
             passages = np.repeat(self._first[rows] - starts, counts) + np.arange(counts.sum())
             scores[counts > 0] = np.maximum.reduceat(self._cosines(query, passages), starts[counts > 0])
@@ -98,8 +99,10 @@ class VectorSet:
 
     def shortlist(self, query: Vectors, allowed: Mask) -> Positions:
         """Allowed rows among which the nearest to the query are: all of them, when they are few."""
-        if not self.width or np.count_nonzero(allowed) <= EXACT_UP_TO:
-            return np.flatnonzero(allowed) if self.width else np.zeros(0, np.intp)
+        if len(query) != self.width:
+            return np.zeros(0, np.intp)
+        if np.count_nonzero(allowed) <= EXACT_UP_TO or not len(self._mapped[1]):
+            return np.flatnonzero(allowed)
         signs = self._mapped[1]
         distances = np.asarray(simsimd.cdist(np.packbits(query > 0)[None], signs, "hamming", dtype="bin8"))[0]
         rows = self._row[: len(signs)]

@@ -1,6 +1,6 @@
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 
 class Section(BaseModel):
@@ -12,3 +12,11 @@ class Section(BaseModel):
     )
     url: str | None = Field(None, description="The endpoint, such as http://localhost:8080/v1. Ollama has a default.")
     key_variable: str | None = Field(None, description="The environment variable that holds the endpoint's key.")
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.provider != "local" and not self.model:
+            raise ValueError("set embedding.model before choosing this provider")
+        if self.provider == "openai" and not self.url:
+            raise ValueError("set embedding.url before choosing this provider")
+        return self

@@ -1,0 +1,111 @@
+import shutil
+
+import numpy as np
+import pytest
+from support.history import session
+
+from soulgraph.config.paths import Home
+from soulgraph.graph.model import make_id
+from soulgraph.index import vectors
+from soulgraph.index.embedder import unit_rows
+from soulgraph.index.keywords import Keywords, unpack
+from soulgraph.index.rows import RECORD, Rows
+
+HISTORY = session("s", "the mascot is a quokka", "Noted.", "invoices go out on Fridays", "They are scheduled.")
+
+
+def found(app, query):
+    return [item["source_id"] for item in app.ask("search", query=query, limit=1)["results"]]
+
+
+def cut(pattern, by):
+    for path in Home().index.glob(pattern):
+        path.write_bytes(path.read_bytes()[:-by])
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda: shutil.rmtree(Home().index),
+        lambda: (Home().index / "stamp.json").write_text("{"),
+        lambda: cut("terms-*/rows", 5),
+        lambda: cut("terms-*/keywords/*", 3),
+        lambda: [path.unlink() for path in Home().index.glob("terms-*/keywords/*")],
+        lambda: [path.write_bytes(bytes(path.stat().st_size)) for path in Home().index.glob("terms-*/rows")],
+        lambda: cut("vectors-*/bytes.*", 500),
+        lambda: cut("vectors-*/owners", 7),
+    ],
+    ids=["deleted", "stamp", "rows cut", "keywords cut", "keywords gone", "rows zeroed", "vectors cut", "owners cut"],
+)
+def test_a_damaged_index_mends_itself(open_app, damage):
+    app = open_app()
+    app.store.add(HISTORY)
+    app.store.settle()
+    before = app.store.index.vectors(range(1, 5))
+    damage()
+    app = open_app()
+    assert found(app, "quokka") == ["s/0"]
+    assert found(app, "scheduled") == ["s/3"]
+    app.store.settle()
+    assert np.array_equal(app.store.index.vectors(range(1, 5)), before)
+
+
+def test_a_write_that_fails_between_keywords_and_rows_is_made_good(app, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr(Rows, "append", lambda *_: (_ for _ in ()).throw(OSError("disk full")))
+        app.store.add(HISTORY[:2])
+    app.store.add(HISTORY[2:])
+    assert (found(app, "quokka"), found(app, "invoices")) == (["s/0"], ["s/2"])
+
+
+def test_a_rebuild_erases_what_was_removed_and_embeds_nothing_again(store):
+    store.add(HISTORY)
+    store.settle()
+    store.remove([make_id(HISTORY[0].key)])
+    store.index.rebuild()
+    assert not len(store.index.view.keywords.postings("quokka"))
+    assert store.index.pending == 0
+    assert store.index.vectors([1, 2]).any(axis=1).tolist() == [False, True]
+    assert [path.stat().st_size for path in Home().index.glob("vectors-*/bytes.*")] == [3 * 384]
+
+
+def test_the_newest_are_embedded_first_and_keywords_work_meanwhile(app, monkeypatch):
+    monkeypatch.setattr("soulgraph.index.index.EMBED_ITEMS", 1)
+    app.store.add(HISTORY[::-1])
+    assert found(app, "quokka") == ["s/0"]
+    assert app.store.index.embed_some() == 1
+    assert app.store.index.vectors(range(1, 5)).any(axis=1).tolist() == [True, False, False, False]
+
+
+def test_turns_are_linked_by_time_whatever_order_they_arrive_in(store):
+    for position in (2, 0, 3, 1):
+        store.add([HISTORY[position]])
+    columns = store.index.view.columns
+    assert columns.next.tolist() == [2, 3, -1, 0]
+    assert columns.prompt.tolist() == [0, 1, 0, 1]
+
+
+def test_merged_segments_keep_every_posting(tmp_path):
+    keywords = Keywords(tmp_path, 0)
+    for row in range(100):
+        keywords.add(row, [["all", f"mod{row % 7}", "all"]])
+    assert len(list(tmp_path.iterdir())) < 10
+    for opened in (keywords, Keywords(tmp_path, 100)):
+        assert unpack(opened.postings("mod3"))[0].tolist() == list(range(3, 100, 7))
+        assert unpack(opened.postings("all"))[1].tolist() == [2] * 100
+    assert len(Keywords(tmp_path, 99).postings("all")) == 99  # killed before the last row was written
+
+
+def test_the_shortlist_of_a_large_set_holds_the_nearest_allowed_row(tmp_path):
+    count, chance = 3 * vectors.EXACT_UP_TO, np.random.default_rng(0)
+    records = np.zeros(count, RECORD)
+    records["seq"], records["alive"] = np.arange(1, count + 1), True
+    rows = Rows(tmp_path / "rows")
+    rows.append(records)
+    stored = unit_rows(chance.normal(size=(count, 384)))
+    vector_set = vectors.VectorSet(tmp_path / "vectors", rows.now)
+    vector_set.add(rows.now, np.arange(count), stored)
+    query = unit_rows(stored[10] + stored[11] + 0.1 * chance.normal(size=384))
+    near = vector_set.shortlist(query, np.arange(count) % 2 == 0)
+    assert 10 in near and not (near % 2).any() and len(near) < count / 3
+    assert np.allclose(vector_set.similarity(query, near), stored[near] @ query, atol=0.005)

@@ -1,0 +1,128 @@
+import json
+import threading
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from support.history import session
+
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.sections import embedding
+from soulgraph.config.settings import load_settings
+from soulgraph.index.embedder import DEFAULT_MODEL, LocalEmbedder
+from soulgraph.install.extras import recall as offers
+from soulgraph.install.model import Setup
+
+HISTORY = session("a", "the sedan needs new tyres") + session("b", "invoices go out on Fridays")
+
+
+@pytest.fixture
+def server():
+    """Ollama's list of models, and OpenAI's embeddings: the real model's vectors, reversed."""
+    model = LocalEmbedder()
+    model.fetch()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.reply({"models": [{"name": "llama3:8b"}, {"name": "nomic-embed-text:latest"}]})
+
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            server.seen.append((self.path, self.headers["Authorization"], request["model"]))
+            rows = enumerate(model.embed(request["input"])[:, ::-1].tolist())
+            self.reply({"data": [{"index": n, "embedding": row} for n, row in rows][::-1]})
+
+        def reply(self, body):
+            self.send_response(server.status)
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.seen, server.status, server.host = [], 200, f"127.0.0.1:{server.server_port}"
+    server.settings = {"embedding.provider": "openai", "embedding.url": f"http://{server.host}/v1"}
+    server.settings |= {"embedding.model": "mirror"}
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def best(app, query):
+    return [item["source_id"] for item in app.ask("search", query=query, limit=1)["results"]]
+
+
+def test_the_old_model_answers_until_the_new_one_has_embedded_everything(open_app, server, monkeypatch):
+    monkeypatch.setattr("soulgraph.index.endpoint.QUERY_SECONDS", 30)
+    monkeypatch.setenv("EMBEDDING_KEY", "open-sesame")
+    app = open_app()
+    app.store.add(HISTORY)
+    app.store.settle()
+    app = open_app(server.settings | {"embedding.key_variable": "EMBEDDING_KEY"})
+    status = app.store.index.status()
+    assert (status["model"], status["next_model"], status["pending"]) == (DEFAULT_MODEL, "mirror", 2)
+    assert best(app, "car wheels") == ["a/0"] and not server.seen
+    app.store.settle()
+    assert app.store.index.status()["model"] == "mirror"
+    assert best(app, "car wheels") == ["a/0"]
+    assert set(server.seen) == {("/v1/embeddings", "Bearer open-sesame", "mirror")}
+    assert len(list(app.store.home.index.glob("vectors-*"))) == 1
+
+    server.seen.clear()
+    app = open_app({"embedding.provider": "local", "embedding.model": None})
+    assert best(app, "tyres") == ["a/0"] and not server.seen
+
+
+def test_a_failing_endpoint_leaves_keywords_and_a_notice(open_app, server):
+    server.status = 401
+    app = open_app(server.settings)
+    app.store.add(HISTORY)
+    app.store.settle()
+    answer = app.ask("search", query="invoices")
+    assert answer["results"][0]["source_id"] == "b/0"
+    assert "embedding.key_variable" in answer["notice"]
+    assert len(server.seen) == 1  # the search did not wait on it again
+    server.status = 200
+    app.store.settle()
+    assert app.store.index.pending == 0
+
+
+def test_a_missing_model_leaves_keywords_and_a_notice(open_app, scratch):
+    app = open_app({"embedding.model": str(scratch / "no-model")})
+    app.store.add(session("s", "We moved the invoice queue from RabbitMQ to NATS because of duplicates."))
+    app.store.settle()
+    assert "keywords alone" in app.ask("search", query="invoices")["notice"]
+    assert (
+        "NATS" in app.ask("recall", query="why did we move the invoice queue off RabbitMQ?", project="shop")["context"]
+    )
+
+
+def test_an_endpoint_without_a_model_is_refused(open_app):
+    with pytest.raises(SoulgraphError, match="embedding.model"):
+        open_app({"embedding.provider": "ollama"})
+
+
+def test_init_offers_ollama_and_isolation(app, server, monkeypatch, capsys):
+    monkeypatch.setenv("OLLAMA_HOST", server.host)
+    app.store.add(HISTORY + session("c", "hello", project="bank"))
+    setup = Setup(app.store.home, app.ask, yes=True)
+    offers.summarize(setup)
+    assert "projects isolate" in (said := capsys.readouterr().out) and "nomic-embed-text" in said
+    assert load_settings(setup.home).section(embedding.Section).provider == "local"
+
+    monkeypatch.setattr(Setup, "offer", lambda *_, **__: True)
+    offers.summarize(replace(setup, options={"isolate": ["bank"]}))
+    assert load_settings(setup.home).section(embedding.Section).model == "nomic-embed-text:latest"
+    assert app.store.projects.named("bank").isolated
+
+
+def test_init_offers_a_multilingual_model_only_when_the_history_needs_it(app, monkeypatch, capsys):
+    monkeypatch.setattr(offers, "_ollama_models", list)
+    app.store.add(HISTORY)
+    offers.summarize(Setup(app.store.home, app.ask, yes=True))
+    assert "multilingual" not in capsys.readouterr().out
+    app.store.add(session("c", "縮圖格的效能為什麼變差了"))
+    offers.summarize(Setup(app.store.home, app.ask, yes=True))
+    assert "multilingual" in capsys.readouterr().out
