@@ -54,9 +54,16 @@ def terms(text: str) -> list[str]:
     Words are lower-cased and stemmed, and stop words are dropped. An identifier or path gives itself and its parts.
     A script without spaces gives each pair of neighbouring characters.
     """
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
-    return [term for token in _TOKEN.findall(text) for term in _expand(token)]
+    return [term for token in _tokens(text) for term in _expand(token)]
+
+
+def terms_by_word(text: str) -> list[tuple[str, ...]]:
+    """The same terms, grouped by the word, identifier or path that gave them."""
+    return list(map(_expand, _tokens(text)))
+
+
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text if text.isascii() else unicodedata.normalize("NFKC", text))
 
 
 def with_characters(found: list[str]) -> list[str]:

@@ -6,26 +6,22 @@ from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit
 
 # Logistic regressions over `evidence`, fitted by benchmarks/recall_gate.py.
-WITH_VECTOR = {"bias": -7.0, "cosine": 8.0, "coverage": 3.0, "nearby": 3.0, "mass": 1.0, "length": 0.0}
-KEYWORDS_ONLY = {"bias": -4.5, "coverage": 4.0, "nearby": 3.0, "mass": 1.0, "length": 0.0}
+WITH_VECTOR = {"bias": -5.3, "nearby": 3.6, "mass": 0.8, "cosine": 4.8}
+KEYWORDS_ONLY = {"bias": -4.1, "nearby": 3.7, "mass": 1.5}
 # Shifts of the log-odds, for how likely it is beforehand that memory can help.
 LOOKS_BACK = 1.0  # the person asks about the past
+INSTRUCTS = -0.7  # the person asks nothing: most such prompts steer work that the session already knows about
 OTHER_PROJECT = -2.0
 
 
-def evidence(hit: Hit, query: Query) -> dict[str, float]:
-    found = {
-        "bias": 1.0,
-        "coverage": hit.coverage,
-        "nearby": hit.nearby,
-        "mass": math.log1p(hit.mass),
-        "length": math.log1p(len(query.subjects)),
-    }
+def evidence(hit: Hit) -> dict[str, float]:
+    found = {"bias": 1.0, "nearby": hit.nearby, "mass": math.log1p(hit.mass)}
     return found if hit.cosine is None else found | {"cosine": hit.cosine}
 
 
 def chance(hit: Hit, query: Query, *, is_foreign: bool = False) -> float:
     """How likely it is that a hit is about what the prompt is about."""
     weights = KEYWORDS_ONLY if hit.cosine is None else WITH_VECTOR
-    odds = sum(weights[name] * value for name, value in evidence(hit, query).items())
-    return 1 / (1 + math.exp(-odds - LOOKS_BACK * query.looks_back - OTHER_PROJECT * is_foreign))
+    odds = sum(weights[name] * value for name, value in evidence(hit).items())
+    odds += LOOKS_BACK if query.looks_back else 0 if query.is_question else INSTRUCTS
+    return 1 / (1 + math.exp(-odds - OTHER_PROJECT * is_foreign))

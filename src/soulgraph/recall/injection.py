@@ -25,9 +25,10 @@ SPARE = 3  # candidates beyond the limit, for those that turn out to be repeats
 MOST_FOREIGN = 2
 # Once one hit has earned a hearing, those ranked with it need this share of the threshold: the turn that holds
 # the answer often has fewer of the question's words than the one beside it.
-COMPANION = 0.3
+COMPANION = 0.35
 FIRST_SIZE, LATER_SIZE = 420, 260  # characters of the best memory, and of each of the rest
 SAME_REQUEST = 0.7  # the share of their terms that a prompt has in common with an old instance of itself
+SAME_MEANING = 0.75  # or the cosine between the two, when the prompt asks nothing
 _READ = 20_000  # characters of a prompt
 
 
@@ -90,7 +91,7 @@ def recall(store: Store, prompt: str, occasion: Occasion, *, explain: bool = Fal
         result.query = asked = query.embedded(asked, view.embedder)
         result.candidates = _candidates(store, view, asked, occasion, settings)
         _read(store, view.columns, [one for one in result.candidates if explain or not one.outcome], occasion)
-        lines = _choose(result, asked, occasion, settings)
+        lines = _choose(result, view, asked, occasion, settings)
     result.context = wording.block(result.rules, lines)
     return result
 
@@ -128,6 +129,8 @@ def _candidates(store: Store, view: View, asked: Query, occasion: Occasion, sett
         for one in batch:
             if one.chance < settings.threshold * (COMPANION if is_heard else 1):
                 one.outcome = "too little evidence"
+            elif one.hit.is_aside:
+                one.outcome = "a passing remark"
         found += batch
     return found
 
@@ -139,11 +142,14 @@ def _read(store: Store, columns: Columns, candidates: list[Candidate], occasion:
         one.memory = by_row.get(one.hit.row)
 
 
-def _choose(result: Injection, asked: Query, occasion: Occasion, settings: Section) -> list[str]:
+def _choose(result: Injection, view: View, asked: Query, occasion: Occasion, settings: Section) -> list[str]:
     """Fill in `result.memories` and each candidate's outcome, and return the lines to inject."""
     standing = [one for one in result.candidates if not one.outcome]
+    stale = _old_instances(view, asked, [one.memory for one in standing if one.memory])
     for one in standing:
-        one.outcome = _objection(one.memory, asked, result.rules, occasion)
+        one.outcome = _objection(one.memory, stale, result.rules, occasion)
+        if one.memory and one.memory.item.data.get("firm") is False and one.chance < settings.threshold:
+            one.outcome = one.outcome or "too little evidence"  # a doubtful decision is no companion
     # A hit that is left out no longer vouches for its companions.
     is_heard = any(one.chance >= settings.threshold for one in standing if not one.outcome)
     given = [one.memory for one in standing if one.memory and one.memory.item.id in occasion.held]
@@ -169,7 +175,7 @@ def _choose(result: Injection, asked: Query, occasion: Occasion, settings: Secti
     return lines
 
 
-def _objection(memory: Memory | None, asked: Query, rules: list[Item], occasion: Occasion) -> str:
+def _objection(memory: Memory | None, stale: set[str], rules: list[Item], occasion: Occasion) -> str:
     if memory is None:
         return "deleted"
     item = memory.item
@@ -179,12 +185,33 @@ def _objection(memory: Memory | None, asked: Query, rules: list[Item], occasion:
         return "the session has it"
     if item.until is not None and memory.ended is not None and not memory.successor:
         return "no longer holds"
+    is_answer = memory.question is not None and "?" in memory.question.text
+    if not is_answer and not query.read(item.text[:300]).subjects:
+        return "says nothing by itself"
     if any(item.id in rule.sources for rule in rules):
         return "a principle says it"
-    request = item if item.role == "user" else memory.question
-    if request and _is_same_request(request, asked) and (request is item or not asked.is_question):
-        return "an old instance of this request"
-    return ""
+    return "an old instance of this request" if item.id in stale else ""
+
+
+def _old_instances(view: View, asked: Query, found: list[Memory]) -> set[str]:
+    """Ids of the earlier prompts that say what this one says, and of their replies if it is a routine request.
+
+    The answer to a question, or to a problem that came up once before, is just what is wanted.
+    """
+    requests = {
+        one.item.id: request for one in found if (request := one.item if one.item.role == "user" else one.question)
+    }
+    worded = {key for key, request in requests.items() if _is_same_request(request, asked)}
+    prompts = {key for key, request in requests.items() if request.id == key}
+    if asked.is_question or asked.looks_back:
+        return {key for key in worded & prompts if query.read(requests[key].text).is_question}
+    meant = set()
+    if asked.vector is not None and requests:
+        rows = view.columns.find([request.seq for request in requests.values()])
+        cosines = (view.vectors.similarity(asked.vector, rows) - asked.floor) / (1 - asked.floor)
+        meant = {key for key, cosine in zip(requests, cosines, strict=True) if cosine >= SAME_MEANING}
+    is_routine = len({requests[key].session for key in meant}) > 1
+    return worded | (meant if is_routine else meant & prompts)
 
 
 def _is_same_request(request: Item, asked: Query) -> bool:
@@ -200,4 +227,8 @@ def _says_the_same(memory: Memory, other: Memory) -> bool:
         return {one.item.id, *made_in, *(beside.id for beside in (one.correction, one.successor) if beside)}
 
     made_in = memory.item.sources[:1] if memory.item.kind == "decision" else ()
+    if len(memory.item.text) <= wording.QUESTION and any(
+        one.question and one.question.id == another.item.id for one, another in ((other, memory), (memory, other))
+    ):
+        return memory.item.role == "user"  # it is quoted with its answer, or is a bare reply to what is shown
     return memory.repeats(other) or not shown(other).isdisjoint([memory.item.id, *made_in])

@@ -68,7 +68,7 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
         turn, question, reaction = (None if row == NONE else turns.get(int(columns.seq[row])) for row in rows)
         if turn is None:
             continue
-        endings = list(turn.ended)
+        endings = [*turn.ended, *(question.ended if question else ())]  # a reply carries out what was decided
         if turn.item.until is not None:
             endings.append((turn.item.until, turn.item.data.get("replaced_by")))
         ended, replaced_by = max(

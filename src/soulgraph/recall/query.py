@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from soulgraph.index.embedder import DEFAULT_MODEL, Embedder, Vectors
-from soulgraph.index.words import is_unspaced, terms, with_characters
+from soulgraph.index.words import is_unspaced, terms, terms_by_word, with_characters
 
 # Words that frame a request. They are rare enough in replies to look telling, and say nothing of the subject.
 _FRAME = """
@@ -39,6 +39,7 @@ _CHORE_TERMS = frozenset(terms(_CHORES)) | {
 }
 FRAME_WEIGHT = 0.3
 CHARACTER_WEIGHT = 0.4  # a single Han character, beside the pairs that hold it
+MOST_PER_WORD = 3  # terms' worth: a URL gives a dozen, and is still one thing said
 BORROWED_WEIGHT = 0.6  # a term of the conversation's topic, beside the follow-up's own
 
 _READ = 3000  # characters from each end of a long prompt; its middle is a paste
@@ -66,7 +67,7 @@ class Query:
     @property
     def subjects(self) -> list[str]:
         """The terms that could tell one piece of work from another."""
-        return [t for t, weight in self.weights.items() if weight >= BORROWED_WEIGHT and _is_subject(t)]
+        return [t for t, weight in self.weights.items() if weight > FRAME_WEIGHT and _is_subject(t)]
 
     @property
     def looks_back(self) -> bool:
@@ -114,8 +115,11 @@ def _floor(embedder: Embedder) -> float:
 
 
 def _weights(text: str) -> dict[str, float]:
-    said = terms(text)
-    weights = dict.fromkeys(with_characters(said), CHARACTER_WEIGHT) | dict.fromkeys(said, 1.0)
+    weights: dict[str, float] = {}
+    for word in terms_by_word(text):
+        share = 1.0 if len(word) <= MOST_PER_WORD or is_unspaced(word[0]) else MOST_PER_WORD / len(word)
+        weights |= {term: max(share, weights.get(term, 0)) for term in word}
+    weights = dict.fromkeys(with_characters(list(weights)), CHARACTER_WEIGHT) | weights
     return {term: weight * (FRAME_WEIGHT if _is_frame(term) else 1) for term, weight in weights.items()}
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from soulgraph.index.index import View
-from soulgraph.index.rows import NONE, Columns, Mask, Scores, code
+from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code
 from soulgraph.index.words import terms
 from soulgraph.recall import periods
 from soulgraph.recall.periods import Period
@@ -48,6 +48,7 @@ class Hit:
     coverage: float  # the share of the query's weight that its own words hold
     nearby: float  # the same, with the turns beside it
     mass: float  # the weight that its own words hold, counted in terms that only one row has
+    is_aside: bool = False
 
 
 def rank(
@@ -81,6 +82,7 @@ def rank(
     values = _matching(columns, pool, nearby, exchange, session) | _context(columns, pool, query, period, now, branch)
     steps = {name: WEIGHTS[name] * value for name, value in values.items() if name not in without}
     scores = np.sum(list(steps.values()), axis=0)
+    is_aside = _is_aside(columns, pool.rows)
     is_related = (pool.mean_around(nearby @ pool.weights, 2) > 0) | (pool.cosines >= UNRELATED)
     left = np.where(is_related, scores, -np.inf)
 
@@ -98,6 +100,7 @@ def rank(
                 coverage=held / total,
                 nearby=float((nearby[best] > 0) @ pool.weights) / total,
                 mass=held / pool.rarest,
+                is_aside=bool(is_aside[best]),
             )
         )
         left[best] = -np.inf
@@ -161,14 +164,12 @@ def _context(
 def _standing(columns: Columns, pool: Pool, now: float) -> Scores:
     """Conclusions, and what someone chose to write down, are worth more than talk on the way there."""
     rows = pool.rows
-    via, following = columns.via[rows], columns.next[rows]
-    is_reply = (via == code("reply")) & (columns.role[rows] == code("assistant"))
-    concludes = (following == NONE) | (columns.role[following] != code("assistant"))
+    via, concludes = columns.via[rows], _concludes(columns, rows)
     is_short = columns.length[rows] < _SHORT
     parts = (
-        (0.5, is_reply & concludes & ~is_short),
-        (-1.0, is_reply & concludes & is_short),
-        (-3.0, is_reply & ~concludes & is_short),  # "Let me look at the config."
+        (0.5, concludes & ~is_short),
+        (-1.0, concludes & is_short),
+        (-3.0, _is_aside(columns, rows)),
         (-1.3, columns.delegated[rows]),  # a sub-agent's working, which its parent reports again
         (-1.0, np.isin(via, [code("question"), code("plan"), code("task")])),  # proposals, not outcomes
         (1.0, np.isin(via, [code("saved"), code("document")])),
@@ -176,6 +177,19 @@ def _standing(columns: Columns, pool: Pool, now: float) -> Scores:
         (-2.0, columns.until[rows] <= now),
     )
     return np.sum([weight * applies for weight, applies in parts], axis=0, dtype=np.float32)
+
+
+def _concludes(columns: Columns, rows: Positions) -> Mask:
+    """Whether each is the agent's last word before the person's next."""
+    following = columns.next[rows]
+    is_last = (following == NONE) | (columns.role[following] != code("assistant"))
+    return np.asarray((columns.via[rows] == code("reply")) & is_last)
+
+
+def _is_aside(columns: Columns, rows: Positions) -> Mask:
+    """Whether each is a short remark between two tool calls: "Let me look at the config"."""
+    is_short_reply = (columns.via[rows] == code("reply")) & (columns.length[rows] < _SHORT)
+    return np.asarray(is_short_reply & ~_concludes(columns, rows))
 
 
 def _scaled(scores: Scores) -> Scores:

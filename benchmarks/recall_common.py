@@ -1,0 +1,49 @@
+"""What the recall benchmarks share: a scratch memory that holds a data set."""
+
+import json
+import os
+import tarfile
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from soulgraph.config.paths import Home
+from soulgraph.config.settings import load_settings
+from soulgraph.daemon.app import App
+
+
+def read_lines(path):
+    return [json.loads(line) for line in path.read_text().split("\n") if line]
+
+
+def add_arguments(parser):
+    parser.add_argument("folder", type=Path, help="questions.jsonl, with messages.jsonl or an archive of transcripts")
+    parser.add_argument("--home", type=Path, help="keep the imported memory here, to skip the import next time")
+
+
+@contextmanager
+def scratch_app(home=None):
+    with tempfile.TemporaryDirectory(prefix="sg") as scratch:
+        for variable in ("SOULGRAPH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+            os.environ[variable] = str(Path(scratch, variable.lower()))
+        app = App(Home(home), load_settings(Home(home)))
+        try:
+            yield app
+            app.database.compact()  # as the daemon does; a long log is slow to replay
+        finally:
+            app.close()
+
+
+@contextmanager
+def loaded(args):
+    """A store that holds the folder's history, embedded and reflected on."""
+    with scratch_app(args.home) as app, tempfile.TemporaryDirectory(prefix="sg") as unpacked:
+        if not app.store.index.view.columns.count:
+            source = args.folder.resolve() / "messages.jsonl"
+            for archive in args.folder.glob("*.tar*"):
+                with tarfile.open(archive) as tar:
+                    tar.extractall(source := unpacked, filter="data")
+            app.call("import", paths=[str(source)])
+        app.call("reflect")
+        app.store.settle()
+        yield app.store
