@@ -17,6 +17,7 @@ from soulgraph.config.settings import load_settings, save_settings
 from soulgraph.daemon.app import App
 from soulgraph.graph import servers, transfer
 from soulgraph.graph.connection import Graph
+from soulgraph.install.checks.database_server import check
 
 FACT = "We moved the invoice queue from RabbitMQ to NATS JetStream because redelivery kept duplicating invoices."
 ODD = 'it\'s "quoted" \\ `ticks` $param {a: 1} }) DETACH DELETE n // 数据库 🙂\nsecond line'
@@ -189,6 +190,7 @@ def test_a_second_home_cannot_write_to_the_same_database(tmp_path, open_app):
         save_settings(home := Home(tmp_path / "other"), {"database.url": server.url})
         other = App(home, load_settings(home))
         app.ask("save", text="first")
+        assert [found.level for found in check(Home(), app.ask)] == ["warning", "warning"]  # the image's defaults
         with pytest.raises(SoulgraphError, match="soulgraph connect"):
             other.call("save", text="second")
         other.close()

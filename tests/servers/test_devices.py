@@ -4,17 +4,21 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 
 import pytest
 from support.history import write_transcript
 from support.product import COMMAND, eventually, scratch_environment
-from support.servers import TOKEN, free_port
+from support.servers import TOKEN, free_port, http_server
 
 from soulgraph.config.errors import Unavailable
 from soulgraph.config.paths import Home
+from soulgraph.config.settings import load_settings, save_settings
 from soulgraph.daemon import launch
+from soulgraph.daemon.app import App
 from soulgraph.daemon.client import Client
+from soulgraph.daemon.hook_events import answer
 from soulgraph.daemon.remote import RemoteStore
 from soulgraph.hooks.events import CLIENT
 
@@ -124,3 +128,32 @@ def test_an_address_with_no_server_is_refused_with_the_cause(product):
     assert "not a server's address" in product.run("connect", "memory.example", check=False).stderr
     with pytest.raises(Unavailable, match="soulgraph serve"):
         RemoteStore(f"http://127.0.0.1:{free_port()}", TOKEN).call("ping", {})
+
+
+def test_hooks_wait_once_for_a_silent_server_and_guards_hold(app, scratch):
+    (shop := scratch / "shop").mkdir()
+    rule = app.ask("add_principle", text="Use pnpm, never npm.")
+    app.ask("accept_guard", principle=rule["id"])
+    heard, answering = [], threading.Event()
+    answering.set()
+
+    def server(op, /, **args):
+        heard.append(op)
+        answering.wait()
+        return app.ask(op, **args)
+
+    with http_server(server) as http:
+        save_settings(home := Home(scratch / "device"), {"server.url": str(http.base_url), "server.token": TOKEN})
+        device = App(home, load_settings(home))
+
+        def denied(command):
+            event = {"session_id": "s", "cwd": str(shop), "tool_name": "Bash", "tool_input": {"command": command}}
+            return b'"deny"' in answer(device.device, "PreToolUse", "cli", json.dumps(event).encode())
+
+        assert denied("npm install")
+        answering.clear()
+        heard.clear()
+        assert [denied(command) for command in ("npm install", "pnpm install", "npm ci")] == [True, False, True]
+        assert len(heard) == 1
+        answering.set()
+        device.close()

@@ -107,6 +107,15 @@ def test_clearing_spares_other_groups_and_captured_conversations(tools, app):
     assert [one["content"] for one in tools.get_episodes()["episodes"]] == ["three", "a captured prompt"]
 
 
+def test_only_principles_in_force_are_shown(tools, app):
+    kept, rejected = (app.ask("add_principle", text=f"Always feed the walrus {food}.") for food in ("fish", "cake"))
+    app.ask("judge_principle", id=rejected["id"], verdict="reject")
+    assert [one["uuid"] for one in tools.get_episodes(group_ids="soul")["episodes"]] == [kept["id"]]
+    assert [one["uuid"] for one in tools.search_memory_facts(query="walrus", group_ids="soul")["facts"]] == [kept["id"]]
+    assert app.ask("fetch", id=rejected["id"])["item"]["status"] == "rejected"
+    assert app.ask("walk", start=rejected["id"])["nodes"][0]["status"] == "rejected"
+
+
 def test_failures_are_results_with_an_error(tools):
     tools.add_memory(name="one", episode_body="The first step.", saga="move")
     for result in (tools.summarize_saga(saga_name="move"), tools.build_communities()):

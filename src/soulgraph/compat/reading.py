@@ -1,6 +1,6 @@
 """Searches and look-ups, in the shapes of Graphiti's results."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -9,7 +9,10 @@ from soulgraph.config.times import iso
 from soulgraph.graph import compat, items
 from soulgraph.graph.model import Item
 from soulgraph.index.words import terms
+from soulgraph.recall.excerpt import excerpt
+from soulgraph.recall.query import read
 from soulgraph.recall.search import search
+from soulgraph.reflection.principles.shelf import Shelf
 from soulgraph.store.store import Store
 
 type Shown = dict[str, Any]
@@ -22,22 +25,31 @@ class Found(NamedTuple):
     item: Item
     group: str
     ended: float | None = None
+    weights: Mapping[str, float] = {}  # of the query's terms
+
+    @property
+    def excerpt(self) -> str:
+        text = self.item.text
+        return text if len(text) <= EXCERPT else excerpt(text, self.weights, EXCERPT)
+
+
+def _idle_principles(store: Store) -> set[str]:
+    """Graphiti's shapes have no status, so a candidate or a rejected principle would pass for a rule."""
+    return {principle.id for principle in store.part(Shelf).all.values() if not principle.is_live}
 
 
 def _search(store: Store, query: str, groups: Sequence[str] | None, limit: int) -> list[Found]:
     """The groups take turns, since scores from separate searches do not compare."""
+    idle, weights = _idle_principles(store), read(query).weights
     ranked = [
         [
-            Found(memory.item, scope.name or group_of(memory.item), memory.ended)
+            Found(memory.item, scope.name or group_of(memory.item), memory.ended, weights)
             for memory in search(store, query, scope, max(limit, CANDIDATES))
+            if memory.item.id not in idle and memory.mark != "wrong"
         ]
         for scope in scopes(store, groups)
     ]
     return [found for row in zip_longest(*ranked) for found in row if found]
-
-
-def _excerpt(item: Item) -> str:
-    return item.text if len(item.text) <= EXCERPT else item.text[:EXCERPT] + "…"
 
 
 def _unique(shown: Iterable[Shown]) -> list[Shown]:
@@ -52,7 +64,7 @@ def _as_fact(found: Found) -> Shown:
     return {
         "uuid": uuid_of(item),
         "name": item.kind.upper(),
-        "fact": _excerpt(item),
+        "fact": found.excerpt,
         "source_node_uuid": uuid_of(item),
         "target_node_uuid": uuid_of(item),
         "group_id": found.group,
@@ -75,7 +87,7 @@ def _edge(row: Shown, found: Found) -> Shown:
 
 def _entity(row: Shown, found: Found) -> Shown:
     shown = {name: value for name, value in row.items() if name != "episode"}
-    return shown | {"summary": row["summary"] or _excerpt(found.item), "group_id": found.group, "attributes": {}}
+    return shown | {"summary": row["summary"] or found.excerpt, "group_id": found.group, "attributes": {}}
 
 
 def _near(store: Store, center: str | None, hits: list[Found]) -> tuple[list[Found], list[Shown]]:
@@ -102,7 +114,7 @@ def facts(store: Store, query: str, groups: Sequence[str] | None, limit: int, ce
 
 
 def nodes(store: Store, query: str, groups: Sequence[str] | None, limit: int, center: str | None) -> list[Shown]:
-    """For each memory found: the entities in it that the query names, or else the memory itself. Then the rest."""
+    """For each memory found: an entity in it that the query names, or else the memory itself. Then the rest."""
     hits, entities = _near(store, center, _search(store, query, groups, limit))
     names, asked = compat.descriptions(store.graph, [hit.item.id for hit in hits]), set(terms(query))
     mentioned = [[_entity(row, hit) for row in entities if row["episode"] == hit.item.id] for hit in hits]
@@ -111,8 +123,10 @@ def nodes(store: Store, query: str, groups: Sequence[str] | None, limit: int, ce
         seen = set()
         for hit, own in zip(hits, mentioned, strict=True):
             named = [node for node in own if node["uuid"] not in seen and asked & set(terms(node["name"]))]
-            seen |= {node["uuid"] for node in named}
-            yield from named or [_as_node(hit, names.get(hit.item.id, {}).get("name", ""))]
+            best = min(named, key=lambda node: len(node["name"]), default=None)
+            best = best or _as_node(hit, names.get(hit.item.id, {}).get("name", ""))
+            seen.add(best["uuid"])
+            yield best
         for own in mentioned:
             yield from own
 
@@ -126,25 +140,26 @@ def _as_node(found: Found, name: str) -> Shown:
         "name": name,
         "labels": ["Episodic" if item.kind == "episode" else item.kind.title()],
         "created_at": iso(item.at),
-        "summary": _excerpt(item),
+        "summary": found.excerpt,
         "group_id": found.group,
         "attributes": _attributes(item),
     }
 
 
 def episodes(store: Store, groups: Sequence[str] | None, limit: int) -> list[Shown]:
+    idle = list(_idle_principles(store))
     found = [
         Found(item, scope.name or group_of(item))
         for scope in scopes(store, groups)
         for item in items.by_id(
-            store.graph, compat.newest(store.graph, scope.group, scope.project_id, list(scope.hidden), limit)
+            store.graph, compat.newest(store.graph, scope.group, scope.project_id, list(scope.hidden), idle, limit)
         )
     ]
     described = compat.descriptions(store.graph, [one.item.id for one in found])
     return _unique(
         {"uuid": uuid_of(item), "content": item.text, "created_at": iso(item.at), "group_id": group}
         | described.get(item.id, {})
-        for item, group, _ in sorted(found, key=lambda one: -one.item.at)
+        for item, group, *_ in sorted(found, key=lambda one: -one.item.at)
     )[:limit]
 
 

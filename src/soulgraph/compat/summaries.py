@@ -63,7 +63,7 @@ def clusters(pairs: Sequence[tuple[str, str]]) -> list[list[str]]:
 
 def _facts(store: Store, scope: GroupScope) -> list[dict[str, Any]]:
     hidden = list(scope.hidden)
-    ids = compat.newest(store.graph, scope.group, scope.project_id, hidden, EVERYTHING) if scope.name else None
+    ids = compat.newest(store.graph, scope.group, scope.project_id, hidden, [], EVERYTHING) if scope.name else None
     return compat.related_pairs(store.graph, ids, hidden)
 
 

@@ -26,17 +26,21 @@ def descriptions(graph: Graph, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
     return {row.pop("id"): row for row in graph.query(cypher, ids=ids)}
 
 
-def newest(graph: Graph, group: str | None, project_id: str | None, hidden: Sequence[str], limit: int) -> list[str]:
+def newest(
+    graph: Graph, group: str | None, project_id: str | None, hidden: Sequence[str], without: Sequence[str], limit: int
+) -> list[str]:
     """Ids of the latest episodes. Outside `raw`, what reflection wrote counts too."""
     rows = graph.query(
         """MATCH (n:Item) WHERE (n.kind = 'episode' OR $group IN ['reflection', 'topic_lab', 'soul'])
         AND ($group IS NULL OR n.group_id = $group
             AND (n.project_id IS NULL OR coalesce(n.source_description, '') <> $origin))
         AND ($project_id IS NULL OR n.project_id = $project_id) AND NOT coalesce(n.project_id, '') IN $hidden
+        AND n.until IS NULL AND NOT n.uuid IN $without
         RETURN n.uuid AS id ORDER BY n.at DESC, n.seq DESC LIMIT $limit""",
         group=group,
         project_id=project_id,
         hidden=hidden,
+        without=without,
         origin=ORIGIN,
         limit=limit,
     )

@@ -21,7 +21,8 @@ from neo4j.exceptions import AuthError, ClientError, DriverError, TransientError
 
 LONGEST_QUERY_SECONDS = 300  # FalkorDB's Docker image would end a read after one second
 QUERIES_AT_ONCE = 16  # and refuses more than 25 that wait
-LIFT_CAP = "Start it with `RESULTSET_SIZE -1` in FALKORDB_ARGS, or run `GRAPH.CONFIG SET RESULTSET_SIZE -1`."
+CAPPED = "The FalkorDB server returns {:,} rows at most. Start it with `RESULTSET_SIZE -1` in FALKORDB_ARGS."
+LOGGING = "The FalkorDB server keeps its recent queries, forgotten text included. Start it with `CMD_INFO no`."
 
 logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # its notices quote whole queries
 
@@ -31,6 +32,8 @@ class FalkorServerDriver(SoulgraphDriver):
         super().__init__(falkor_db=client, database=name)
         self.row_cap: int = limits.get("RESULTSET_SIZE", -1)
         self.milliseconds: int = min(LONGEST_QUERY_SECONDS * 1000, limits.get("TIMEOUT_MAX") or 2**31)
+        is_logging = bool(limits.get("CMD_INFO") and limits.get("MAX_INFO_QUERIES"))
+        self.warnings = [CAPPED.format(self.row_cap)] * (self.row_cap > 0) + [LOGGING] * is_logging
         self.turns = asyncio.Semaphore(QUERIES_AT_ONCE)
 
     def _get_graph(self, graph_name: str | None) -> Any:
@@ -46,7 +49,7 @@ class _ServerGraph(AsyncGraph):  # type: ignore[misc]
         async with self._driver.turns:
             result = await super().query(q, params, timeout or self._driver.milliseconds)
         if 0 < self._driver.row_cap == len(result.result_set):  # the server cuts a longer answer without a word
-            raise SoulgraphError(f"The FalkorDB server returns {self._driver.row_cap:,} rows at most. {LIFT_CAP}")
+            raise SoulgraphError(CAPPED.format(self._driver.row_cap))
         return result
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import html
 import socket
+import threading
 import webbrowser
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
@@ -104,5 +105,5 @@ def serve_page(home: Home, *, port: int = 0, browser: bool = True, announce: Cal
             # Other users can read a browser's arguments, so it is given a private file that leads to the link.
             door = home.run / "open.html"
             write_atomically(door, f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">')
-            webbrowser.open(door.as_uri())
+            threading.Thread(target=webbrowser.open, args=(door.as_uri(),), daemon=True).start()  # some block
         server.run()

@@ -23,7 +23,7 @@ File = Annotated[
 EXCERPT = 600
 CANDIDATES = 50  # searched for when a category is to filter them
 # A saved memory starts with its category's name. What soulgraph found by itself is in the category of its kind.
-KINDS = {"decision": "decision", "principle": "preference", "insight": "lesson", "pattern": "lesson"}
+KINDS = {"decision": ("decision",), "preference": ("principle",), "lesson": ("insight", "pattern")}
 COUNTED = ("episodes", "decisions", "principles", "patterns", "insights", "seeds", "signals", "entities", "projects")
 
 
@@ -38,15 +38,15 @@ def _label(category: str) -> str:
 
 
 def _is_in(category: str, item: Mapping[str, Any]) -> bool:
-    if item.get("via") == "saved":
-        return bool(item["text"].startswith(_label(category)))
-    return KINDS.get(item["kind"], "episode") == category
+    return bool(item["text"].startswith(_label(category))) if item["via"] == "saved" else category == "episode"
 
 
 def _memories(found: Iterable[Mapping[str, Any]], empty: str = "No memories found.") -> str:
     def line(item: Mapping[str, Any]) -> str:
         ended = item.get("invalid_at") and f"no longer holds since {item['invalid_at'][:10]}"
-        about = ", ".join(filter(None, [item["time"][:10], item["project"], item["role"] or item["kind"], ended]))
+        about = ", ".join(
+            filter(None, [item["time"][:10], item["project"], item["role"] or item["kind"], item.get("status"), ended])
+        )
         return f"- [{about}] {' '.join(item['text'][:EXCERPT].split())} ({item['id']})"
 
     return "\n".join(map(line, found)) or empty
@@ -135,8 +135,8 @@ def _soul(server: MCPServer, call: Call) -> None:
 
 
 def _memory(server: MCPServer, call: Call) -> None:
-    def search(query: str, project: str | None, limit: int) -> list[dict[str, Any]]:
-        filters = {"query": query, "project": project, "limit": limit}
+    def search(query: str, project: str | None, limit: int, kind: str | None = None) -> list[dict[str, Any]]:
+        filters = {"query": query, "project": project, "limit": limit, "kind": kind}
         return list(call("agent_search", cwd=here(), filters=filters)["results"])
 
     @_tool(server, READS)
@@ -147,8 +147,13 @@ def _memory(server: MCPServer, call: Call) -> None:
         topK: Annotated[int, Field(ge=1, le=CANDIDATES)] = 5,
     ) -> str:
         """Search the memory by meaning and keyword, in every project unless one is named."""
-        found = search(query, project, CANDIDATES if category else topK)
-        return _memories([item for item in found if not category or _is_in(category, item)][:topK])
+        if not category:
+            return _memories(search(query, project, topK))
+        words = query if category == "episode" else _label(category) + query
+        found = [item for item in search(words, project, CANDIDATES, "episode") if _is_in(category, item)]
+        for kind in KINDS.get(category, ()):
+            found += search(query, project, topK, kind)
+        return _memories(found[:topK])
 
     @_tool(server, WRITES)
     def memory_save(

@@ -13,6 +13,7 @@ from soulgraph.graph import walk as graph_walk
 from soulgraph.graph.model import Episode, Item
 from soulgraph.graph.walk import Edge, Node
 from soulgraph.recall.search import isolated_from
+from soulgraph.reflection.principles.shelf import Shelf
 from soulgraph.store.store import Store
 
 # Together they stay below the 25,000 tokens at which Claude Code cuts a tool's result.
@@ -36,6 +37,7 @@ def fetch(
     store: Store, *, id: str, before: Turns = 2, after: Turns = 2, offset: Annotated[int, Field(ge=0)] = 0
 ) -> dict[str, Any]:
     item = items.one(store.graph, id)
+    item = store.part(Shelf).all.get(item.id, item)  # a principle shows its status
     turns = episodes.around(store.graph, item, before, after) if isinstance(item, Episode) else [item]
     position = [turn.id for turn in turns].index(item.id)
     hidden = isolated_from(store, item.project_id)
@@ -86,8 +88,9 @@ def walk(
                 if steps > 1 and other.label not in HUBS:
                     frontier.append((other, steps - 1))
             edges[edge] = None
+    statuses = {key: {"status": one.status} for key, one in store.part(Shelf).all.items() if key in nodes}
     return {
-        "nodes": [node.shown for node in nodes.values()],
+        "nodes": [node.shown | statuses.get(key, {}) for key, node in nodes.items()],
         "edges": [{name: value for name, value in edge._asdict().items() if value} for edge in edges],
         "truncated": truncated,
     }

@@ -42,7 +42,7 @@ def graphiti_triplet(store: Store, *, group: str, source: End, relation: str, fa
 def graphiti_facts(
     store: Store, *, query: str, groups: list[str] | None = None, limit: Limit = 10, center: str | None = None
 ) -> list[Shown]:
-    """At least `limit`, if there are so many: the caller filters and cuts."""
+    """May give more than `limit`: the caller filters, then cuts."""
     return reading.facts(store, query, groups, limit, center)
 
 

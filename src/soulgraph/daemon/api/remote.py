@@ -20,6 +20,11 @@ def ping(store: Store) -> None:
         raise Unavailable("The database no longer holds this memory. Check its volume, then run `soulgraph stop`.")
 
 
+@op
+def database_warnings(store: Store) -> list[str]:
+    return list(getattr(store.graph.driver, "warnings", ()))
+
+
 def is_for_devices(name: str) -> bool:
     """Only the store's ops, and none that takes a path: a caller must not name the server's files."""
     function = registry.op.get(name)
