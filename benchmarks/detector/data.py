@@ -10,7 +10,7 @@ import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import cycle
 from pathlib import Path
@@ -104,6 +104,7 @@ def written() -> list[Example]:
             own, _, line = line.rpartition(" => ")
             reply = own or next(replies)
             turn = Turn(line.lstrip("*"), reply, earlier="go on" * bool(reply), pause=(60, 400)[number % 2])
+            turn = replace(turn, edited=bool(turn.reply_cues & {"reports_edit", "claims_done"}))
             found.append(
                 Example(WRITTEN, turn, None if category == "none" else category, line if line[0] == "*" else None)
             )

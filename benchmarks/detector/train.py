@@ -18,7 +18,7 @@ from soulgraph.reflection.signals.detector import CORRECTION, HEADS, LASTING, WE
 from soulgraph.reflection.signals.features import BUCKETS, encode
 from soulgraph.reflection.signals.prose import CJK
 
-# The rare class counts this many times, which puts the best threshold near one half.
+# How many times an example of the rare class counts.
 CORRECTION_WEIGHT, LASTING_WEIGHT = 3.8, 9.0
 STRENGTH = 0.1  # the inverse of the penalty on large weights
 RAREST = 3  # a bucket that fewer examples fill gets no weight, so the weights say nothing of any one prompt

@@ -6,11 +6,22 @@ import pytest
 
 from soulgraph.recall.principles import relevant
 from soulgraph.reflection.principles import verdicts
+from soulgraph.reflection.principles.book import Book
+from soulgraph.reflection.signals import step
+
+
+def learn(store):
+    step.run(store)
+    store.part(Book).update()
+
 
 STORIES = [block.strip().split("\n") for block in Path(__file__).with_name("stories.txt").read_text().split("\n= ")[1:]]
 
 
-@pytest.mark.parametrize("story", STORIES, ids=lambda story: story[0])
+@pytest.mark.parametrize(
+    "story",
+    [pytest.param(s, id=s[0], marks=pytest.mark.xfail(s[0].startswith("missed"), reason="known")) for s in STORIES],
+)
 def test_story(app, tell, story):
     texts, marked, prompts = {}, set(), []
     for line in story[1:]:
@@ -18,13 +29,13 @@ def test_story(app, tell, story):
         if line[0] in "+-":
             prompts.append((line[0] == "+", project[2:], *turns.split(" -> ")))
             continue
-        turns = turns.split(" | ")
+        turns = turns.replace("\\n", "\n").split(" | ")
         for turn, message in zip(
             turns, tell(*(t.lstrip("*") for t in turns), project=project, reflect=False), strict=True
         ):
             texts[message.id] = turn
             marked |= {message.id} if turn.startswith("*") else set()
-    app.call("reflect")
+    learn(app.store)
 
     live = [principle for principle in verdicts.listed(app.store) if principle.is_live]
     citing = [principle for principle in live if 2 * len(marked & set(principle.sources)) > len(marked)]

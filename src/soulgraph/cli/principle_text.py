@@ -19,7 +19,7 @@ def where(principle: Mapping[str, Any]) -> str:
 def principle_lines(principle: Mapping[str, Any]) -> Iterator[str]:
     status = click.style(f"{principle['status']} {principle['confidence']}", fg=_COLOURS.get(principle["status"]))
     yield f"{principle['id'][:8]}  {one_line(principle['text'], 500)}"
-    notes = [where(principle), plain(principle["reason"]), "stale" * principle["stale"]]
+    notes = [where(principle), plain(principle["reason"]), plain(principle["file"] or ""), "stale" * principle["stale"]]
     if principle["evidence"]:
         notes.append(count(len(principle["evidence"]), "quote"))
     yield f"          {status}" + click.style("".join(f" · {note}" for note in notes if note), dim=True)

@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -5,6 +6,7 @@ import click
 
 from soulgraph.cli.common import as_of_option, call, confirm, count, json_option, project_option, show, yes_option
 from soulgraph.cli.principle_text import principle_lines
+from soulgraph.cli.replays import guard_lines
 
 directory_option = click.option("--directory", metavar="FOLDER", help="Only in this folder of the project.")
 
@@ -47,9 +49,14 @@ def add(text: str, project: str | None, directory: str | None, as_json: bool) ->
 @json_option
 def approve(id: str, guard: bool, as_json: bool) -> None:
     """Make a principle a rule."""
+    preview = call("preview_guard", principle=id) if guard else None
+    if preview:
+        click.echo("\n".join(guard_lines(preview)), err=as_json)
+        if sys.stdin.isatty() and not as_json:
+            click.confirm("Accept this guard?", default=True, abort=True, err=True)
     principle = call("judge_principle", id=id, verdict="approve")
-    if guard:
-        principle["guard"] = call("accept_guard", principle=principle["id"])
+    if preview:
+        principle["guard"] = call("accept_guard", principle=principle["id"], form=preview["guard"])
     show(principle, as_json, principle_lines)
 
 

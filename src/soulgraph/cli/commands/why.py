@@ -18,7 +18,6 @@ _TRENDS = {
 def _lines(found: dict[str, Any]) -> Iterator[str]:
     item = found["item"]
     yield from principle_lines(item) if item["kind"] == "principle" else item_lines([item])
-    yield from (f"  {name}: {one_line(str(value))}" for name, value in found.get("details", {}).items())
     if item["kind"] != "episode":
         yield "\nEvidence" if found["evidence"] else "\nIt cites no episode."
         yield from quote_lines(found["evidence"], item["text"])

@@ -8,7 +8,7 @@ from soulgraph.config.times import iso, parse_time
 from soulgraph.daemon import registry
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
-from soulgraph.daemon.registry import device_op, hook, op, service, status_part, step
+from soulgraph.daemon.registry import device_op, hook, on_forget, op, service, status_part, step
 from soulgraph.graph import items
 from soulgraph.graph.model import Item, Place
 from soulgraph.ingest.places import locate
@@ -41,6 +41,9 @@ def warm_principles(store: Store, stopping: threading.Event) -> None:
     """So that the first prompt does not pay for loading them."""
     store.part(Shelf)
     shipped()
+
+
+on_forget(verdicts.forget)
 
 
 @status_part
@@ -177,7 +180,6 @@ def why(store: Store, *, id: str) -> dict[str, Any]:
                 for c in item.history
             ],
             "rate": trends.before_and_after(store, item),
-            "details": item.extra,
             "supersedes": [one.to_json() for one in others if one.data["superseded_by"] == item.id],
             "tensions": [o.to_json() for o in others if o.id in item.data["tensions"] or item.id in o.data["tensions"]],
         }

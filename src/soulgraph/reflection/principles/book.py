@@ -39,6 +39,7 @@ class Book:
         self._unplaced: dict[str, Item] = {}
         self._moved: dict[str, Demand] = {}  # whose group the graph does not know yet
         self._isolated = self._isolated_projects()
+        self.is_deferring = False  # many verdicts are being given, and one write will follow
         for signal in signals.select(store.graph, ("demand", "verdict")):
             if "principle" in signal.data:
                 self._file(signal)
@@ -76,7 +77,7 @@ class Book:
         latest = max([0.0, *(verdict.at for verdict in known), *(demand.at for demand in self.demands(group))])
         fields["at"] = fields.get("at") or max(self._store.now(), latest)
         verdict = Item(
-            id=make_id("verdict", group, action, known[-1].id if known else ""),
+            id=make_id("verdict", group, action, known[-1].id if known else "", str(fields["at"])),
             kind="signal",
             group="raw",
             text=text or action,
@@ -215,7 +216,7 @@ class Book:
                 self.withdraw(group, self.verdicts.get(group, []))
                 del self.lives[group]
         store.remove(gone)
-        written = store.put(derived, links)
+        written = [item for item in store.put(derived, links) if item.seq]  # the others were forgotten
         self._patterns |= {item.id: item for item in written if item.kind == "pattern"}
         principles = {item.id: Principle(**values(item)) for item in written if item.kind == "principle"}
         for key in gone:

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from functools import cached_property
+from statistics import fmean
 
-from soulgraph.reflection.principles.meaning import stance, widens_authority
+from soulgraph.reflection.principles.meaning import widens_authority
 from soulgraph.reflection.principles.model import Scope
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.detector import LASTING
@@ -13,7 +14,9 @@ from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects
 
 REPEATS = 3  # separate sessions that make a pattern a principle
 GLOBAL = 3  # projects that make a principle global; in two, it holds in just those two
-_CORRECTED = 0.42  # the mean score that its three clearest corrections need
+_ON_POINT = 0.2  # the share of a complaint's terms that must be the group's own
+_PLAIN = 0.35  # and the strength of the one that says what is wanted
+_CORRECTED = 0.25  # the mean score that its three clearest corrections need
 _HABIT = 0.2  # the mean score as a lasting rule that a repeated request needs
 _RESEND_SECONDS = 600
 _WEIGHED = 12  # the wording and the strength of a group are settled by its first so many occasions
@@ -77,7 +80,8 @@ class Evidence:
                 + 0.2 * said[demand.text]
             )
 
-        return max(self.demands, key=merit)
+        stated = [demand for demand in self.demands if demand.form == "standing"]
+        return max(self.demands if self.is_repeated else stated or self.demands, key=merit)
 
     @property
     def stands_alone(self) -> bool:
@@ -87,7 +91,7 @@ class Evidence:
             return False
         if len(self.occasions) < REPEATS or wording.form == "standing":
             return wording.alone
-        if wording.text.lower().startswith(("it ", "they ", "this should", "that should")):
+        if not wording.alone and wording.text.lower().startswith(("it ", "they ", "this ", "that should")):
             return False
         carried = subjects(wording.text) & self.core
         return bool(carried) if wording.alone else bool(carried - ROUTINE) and length(wording.text) >= 4
@@ -99,40 +103,39 @@ class Evidence:
     @cached_property
     def is_repeated(self) -> bool:
         """Whether it was asked often enough, as a correction or as the same small request about how to work."""
-        if len(self.occasions) < REPEATS:
-            return False
-        instructing = [demand for demand in self.demands if demand.form in INSTRUCTIVE]
-        if not instructing or not self.core:
-            return False
-        strengths: dict[str | None, float] = {}
-        for demand in self.demands:
-            if demand.is_complaint or demand.corrects:
-                strengths[demand.session] = max(strengths.get(demand.session, 0), demand.correction, demand.lasting)
-        best = sorted(strengths.values())[-REPEATS:]
-        is_corrected = any(demand.corrects for demand in self.demands) and len(best) == REPEATS
-        if is_corrected and sum(best) / REPEATS >= _CORRECTED and (len(self.core) > 1 or self._is_pointed):
-            return True
-        asked = {demand.session for demand in self.demands if demand.form not in UNSPOKEN}
-        lasting = sum(demand.lasting for demand in instructing) / len(instructing)
-        is_habit = len(asked) >= REPEATS and len(instructing) > len(self.demands) / 2 and lasting >= _HABIT
-        return is_habit and (len(self.core) > 1 or self._is_pointed)
+        return len(self.occasions) >= REPEATS and bool(self.core) and (self._is_corrected() or self._is_habit())
 
-    @property
-    def _is_pointed(self) -> bool:
-        """Whether a single shared term can be the whole point: it is nothing everyday, or it is what they rule out."""
-        return bool(self.core - ROUTINE) or sum(bool(self.core & stance(d.text).unwanted) for d in self.demands) >= 2
+    def _is_corrected(self) -> bool:
+        """Three sessions corrected it, and at least one of them said plainly what is wanted."""
+        on_point = [d for d in self.demands if len(d.terms & self.core) >= _ON_POINT * len(d.terms)]
+        scores = {
+            d.session: d.correction
+            for d in sorted(on_point, key=lambda d: d.correction)
+            if d.is_complaint or d.corrects
+        }
+        best = sorted(scores.values())[-REPEATS:]
+        is_said = any(d.form in INSTRUCTIVE and d.strength >= _PLAIN and d.session in scores for d in on_point)
+        return is_said and len(best) == REPEATS and sum(best) / REPEATS >= _CORRECTED
+
+    def _is_habit(self) -> bool:
+        instructing = [demand for demand in self.demands if demand.form in INSTRUCTIVE]
+        if len(instructing) <= len(self.demands) / 2 or not (len(self.core) > 1 or self.core - ROUTINE):
+            return False
+        asked = {d.session for d in self.demands if d.form not in UNSPOKEN and self.core <= d.terms}
+        is_manner = any(demand.form != "preference" or demand.about for demand in instructing)
+        return is_manner and len(asked) >= REPEATS and fmean(demand.lasting for demand in instructing) >= _HABIT
 
     @property
     def is_worth_review(self) -> bool:
         wording = self.wording
         if wording.form in UNSPOKEN:
             return wording.form == "remark" and sum(demand.corrects for demand in self.occasions) >= REPEATS
-        return self.is_stated or self.promise * (1 + 0.5 * min(3, len(self.occasions) - 1)) >= 0.8 * LASTING
+        return self.is_stated or self.promise * (1 + 0.5 * min(3, len(self.occasions) - 1)) >= 0.85 * LASTING
 
     @property
     def promise(self) -> float:
         """How likely the detector thinks it that a lasting rule is meant."""
-        return max(demand.lasting * (0.7 if demand.form == "order" else 1) for demand in self.demands)
+        return max(d.lasting * (1 if d.form in INSTRUCTIVE else 0.7) * (1 if d.alone else 0.8) for d in self.demands)
 
     @property
     def projects(self) -> list[str | None]:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from soulgraph.config.errors import Unavailable
 from soulgraph.index.embedder import Embedder, Vectors
+from soulgraph.index.words import is_unspaced
 from soulgraph.reflection.principles.meaning import opposed, overlap, stance
 from soulgraph.reflection.signals import cues
 from soulgraph.reflection.signals.demands import Demand
@@ -21,9 +22,14 @@ SAME = 0.56  # the likeness from which two demands are taken to be one
 _RECENT = 100  # groups looked at for each of its terms
 _CLOSEST = 8  # of those, the groups that it is compared with
 _SAMPLE = 6  # and the members of each
-_FEW = 5  # terms: complaints as brief as this may have a single one in common
+_FEW = 4  # terms: a complaint as brief as this may have just one in common with another
+_SELDOM = 6  # groups
+_LEAST_SURE = 0.2
 _HOPELESS = 0.18  # with less overlap of terms than this, no vector could make up for it
-_REMOVAL = pattern(r"(?:remove|drop|delete|lose|cut|strip) (.*?)(?: (?:from|in|that|and)\b|[,;]|$)|take (.*?) out\b")
+_REMOVAL = pattern(
+    r"(?:remove|drop|delete|lose|cut|strip|skip|swap|replace) (.*?)(?: (?:from|in|that|and|for|with)\b|[,;]|$)|"
+    r"take (.*?) out\b"
+)
 
 
 class Groups:
@@ -69,7 +75,7 @@ class Groups:
                 # The nearest member decides, and the terms that most of them share keep the group from drifting.
                 counts = Counter(term for other in others for term in other.terms)
                 core = frozenset(term for term, count in counts.items() if count > max(1, len(others) / 2))
-                if mass(core & demand.terms) >= (0.6 if len(others) > 2 else 0.3) * mass(core):
+                if mass(core & demand.terms) >= (0.6 if len(others) > 2 else 0.2) * mass(core):
                     scores[group] = max(self.likeness(demand, other, entities) for other in others)
         return sorted((group for group in scores if scores[group] >= SAME), key=lambda group: -scores[group])
 
@@ -94,7 +100,7 @@ class Groups:
 
     def _as_instructions(self, a: Demand, b: Demand) -> float:
         """Instructions are plain, so they must agree in nearly all that they say."""
-        ours, theirs = subjects(a.text), subjects(b.text)
+        ours, theirs = subjects(a.text).difference(a.names), subjects(b.text).difference(b.names)
         shared = ours & theirs
         if (len(shared) < 2 or mass(shared) < 1.5) and ours != theirs:
             return 0
@@ -103,33 +109,37 @@ class Groups:
         if a.form == b.form == "standing":
             score -= 0.04  # two rules about one tool share much, and to merge them would lose one
         if "order" in (a.form, b.form):
-            if any(subjects(one.text) - shared for one in (a, b) if one.form != "order") and not a.corrects:
+            if any(terms - shared for one, terms in ((a, ours), (b, theirs)) if one.form != "order") and not a.corrects:
                 return 0  # "write a description" lacks the point of "write a short description"
             score -= 0.08  # a task on the same subject is not the same demand
         return score
 
     def _as_complaints(self, a: Demand, b: Demand, entities: frozenset[str]) -> float:
         """Complaints are worded freely, so what counts is that both turn on the same thing."""
-        if not any(one.corrects or _rejected(one) for one in (a, b)):
-            return 0
         rejected = _rejected(a) | _rejected(b)
         # What the person had asked about anyway, such as "the button", is the topic and not the point.
         shared = frozenset(t for t in a.terms & b.terms if t in rejected or t not in a.task or t not in b.task)
-        pointed = {t for t in shared - ROUTINE if t in rejected or (t in a.echoes) == (t in b.echoes)}
-        pointed |= {t for t in shared if t in rejected and t in a.echoes and t in b.echoes}
-        if len(shared) < 2 and not (pointed and max(len(a.terms), len(b.terms)) <= _FEW):
+        # The point is something that they seldom speak of, or that the agent did both times and they ruled out.
+        pointed = {
+            term
+            for term in shared
+            if len(self._by_term.get(term, ())) <= (_SELDOM // 2 if term in ROUTINE else _SELDOM)
+            or (term in rejected and term in a.echoes and term in b.echoes)
+        }
+        sure = (min(a.strength, 0.7) + min(b.strength, 0.7)) / 2
+        if sure < _LEAST_SURE or (len(shared) < 2 and not (pointed and min(len(a.terms), len(b.terms)) <= _FEW)):
             return 0
         words = self._overlap(a.terms - (a.terms & b.terms - shared), b.terms)
         score = (words + self._closeness(a.about or a.text, b.about or b.text, words)) / 2
-        if not (a.is_complaint and b.is_complaint):
-            return score - 0.04 - 0.1 * (len(shared) < 2)
-        picked = sum(self._weight(t) * (1 + (t in rejected) + (t in entities) / 2) for t in pointed)
-        sure = min(a.correction, b.correction, 0.5) + min(max(a.correction, b.correction), 0.7)
-        return score + 0.06 * min(3, picked) + 0.15 * (sure - 0.7)
+        if not (a.is_complaint and b.is_complaint):  # a rule or request, and what may be a breach of it
+            complaint = a if a.is_complaint else b
+            return score - 0.04 - 0.1 * (len(shared) < 2) if complaint.strength >= 0.35 else 0
+        picked = sum(1 + (term in rejected) / 2 + (term in entities) / 4 for term in pointed if not is_unspaced(term))
+        return score + 0.1 * min(2.5, picked) + 0.25 * (sure - 0.4) - 0.06 * (not pointed)
 
     def _weight(self, term: str) -> float:
-        """A term that many groups have, such as the project's name, says little about any of them."""
-        return weight(term) / max(1, math.log(len(self._by_term.get(term, ())) + 1, 6))
+        """A term that many groups have says little about any of them."""
+        return weight(term) / max(1, math.log(len(self._by_term.get(term, ())) + 1, _SELDOM))
 
     def _overlap(self, a: frozenset[str], b: frozenset[str]) -> float:
         return overlap(a, b, self._weight)

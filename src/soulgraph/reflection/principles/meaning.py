@@ -10,7 +10,7 @@ from soulgraph.reflection.signals.english import pattern
 from soulgraph.reflection.signals.subjects import ROUTINE, mass, stems, subjects, weight
 
 _NEGATION = (
-    r"\b(?:do ?n'?t(?! forget)|do not(?! forget)|does ?n'?t|should ?n'?t|must ?n'?t|never|not|"
+    r"(?<!-)\b(?:do ?n'?t(?! forget)|do not(?! forget)|does ?n'?t|should ?n'?t|must ?n'?t|never|not|"
     r"no(?! (?:i|it|we|you|that|the|just|wait)\b)(?: more| longer| need)?|stop|quit|avoid|"
     r"instead of|rather than|too (?:many|much)|get rid of|hate|dislike|nunca|jamás|en (?:vez|lugar) de|nie(?:mals)?|"
     r"nicht|keine?n?|statt|jamais|"
@@ -140,7 +140,7 @@ def opposed(a: str, b: str) -> bool:
 
 def is_exception(later: str, earlier: str) -> bool:
     """Whether the later instruction is for a place or case that the earlier one does not name."""
-    cases = [found for match in _WHERE.finditer(later) if (found := subjects(match[1]))]
+    cases = [found for match in _WHERE.finditer(later) if (found := subjects(match[1]).difference(*_RIVALS))]
     return bool(cases) and not any(case & subjects(earlier) for case in cases)
 
 

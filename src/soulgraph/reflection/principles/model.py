@@ -123,5 +123,6 @@ class Principle(Item):
             "sessions": self.data.get("sessions", 0),
             "worded_by": self.data.get("worded_by"),
             "stale": self.data.get("stale", False),
+            "file": self.extra.get("file"),
             "since": iso(self.data["history"][0]["at"]),
         }

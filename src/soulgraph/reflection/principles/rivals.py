@@ -25,42 +25,45 @@ def _reach(life: Life) -> set[str | None] | None:
 
 def opposition(lives: Mapping[str, Life]) -> dict[str, Opposition]:
     """What stands against each principle. Only those that were ever put with force can oppose another."""
-    listed = {key: life for key, life in lives.items() if life.history}
+    standing = {key: life for key, life in lives.items() if life.history and (life.asserted or life.statement)}
     by_term: dict[str, list[str]] = {}
-    for key, life in listed.items():
-        if life.asserted or life.statement:
-            for term in subjects(life.history[-1].text):
-                by_term.setdefault(term, []).append(key)
-    forceful = list(dict.fromkeys(key for keys in by_term.values() for key in keys))
+    for key, life in standing.items():
+        for term in subjects(life.history[-1].text):
+            by_term.setdefault(term, []).append(key)
     found: dict[str, Opposition] = {}
     for key, life in lives.items():
-        if life.history and life.history[-1].status == "rejected":
-            continue
-        for at, demand in life.asserted[-3:]:
-            text = demand.text if demand.changes_mind or not life.history else life.history[-1].text
-            reach = _reach(life) if life.history else {demand.project_id}
+        now = life.history[-1] if life.history else None
+        for at, demand in life.asserted[-3:] if not (now and now.status == "rejected") else ():
+            text = now.text if now and not demand.changes_mind else demand.text
+            reach = _reach(life) if now else {demand.project_id}
             # A bare choice such as "use yarn" shares no term with its rival.
-            near = (
-                forceful
-                if demand.changes_mind or len(subjects(text)) < 3
-                else {k: 0 for t in subjects(text) for k in by_term.get(t, ())}
-            )
-            earlier = [k for k in near if k != key and listed[k].history[0].at < at and _meet(reach, _reach(listed[k]))]
-            for other in _contradicted(text, demand, {k: listed[k].history[-1].text for k in earlier}):
-                against, theirs = found.setdefault(other, Opposition()), _reach(listed[other])
-                folder = life.history[-1].directory if life.history else None
-                is_narrower = folder not in (None, listed[other].history[-1].directory)
-                if is_narrower or (not demand.changes_mind and is_exception(text, listed[other].history[-1].text)):
+            is_bare = demand.changes_mind or len(subjects(text)) < 3
+            near = standing if is_bare else {other: 0 for term in subjects(text) for other in by_term.get(term, ())}
+            earlier = {
+                other: standing[other].history[-1].text
+                for other in near
+                if other != key and standing[other].history[0].at < at and _meet(reach, _reach(standing[other]))
+            }
+            for other in _contradicted(text, demand, earlier):
+                against, theirs = found.setdefault(other, Opposition()), _reach(standing[other])
+                if not _prevails(text, demand, now.directory if now else None, standing[other]):
                     against.tensions.append(key)
                 elif reach is None or (theirs is not None and theirs <= reach):
-                    if listed[other].origin == "file":  # the file still says so
-                        against.tensions.append(key)
-                    else:
-                        against.superseded.append(Superseded(at, key))
+                    against.superseded.append(Superseded(at, key))
                 else:
                     against.tensions.append(key)
                     against.overruled |= {project: at for project in reach if project}
     return found
+
+
+def _prevails(text: str, demand: Demand, directory: str | None, earlier: Life) -> bool:
+    then = earlier.history[-1]
+    if earlier.origin == "file" or directory not in (None, then.directory):  # the file still says so
+        return False
+    if demand.changes_mind:
+        return True
+    # What the person approved yields only to their plain word, not to a pattern that was inferred.
+    return not is_exception(text, then.text) and (then.status != "rule" or demand.form == "standing")
 
 
 def _meet(a: set[str | None] | None, b: set[str | None] | None) -> bool:

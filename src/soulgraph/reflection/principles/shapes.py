@@ -8,7 +8,7 @@ from soulgraph.graph.items import Link
 from soulgraph.graph.model import Item, make_id
 from soulgraph.reflection.principles.decay import Idle
 from soulgraph.reflection.principles.lifecycle import Life
-from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.model import Change, Origin, Principle
 from soulgraph.reflection.principles.rivals import Opposition
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.model import signal_id
@@ -43,6 +43,13 @@ def pattern_of(group: str, life: Life, demands: Sequence[Demand]) -> tuple[Item,
     )
     signals = (signal_id("correction", d.episode or "") if d.corrects and not d.edit else d.id for d in demands)
     return pattern, [Link(pattern.id, "EVIDENCE", signal) for signal in signals]
+
+
+def forgotten(group: str, origin: Origin, at: float) -> Principle:
+    """Stands in for a principle that may not be stored again."""
+    life = Life(require_approval=False, history=[Change(at, "rejected", 0, "", "global", None, None, "forgotten")])
+    principle = principle_of(group, life, Opposition())
+    return replace(principle, data={**principle.data, "origin": origin})
 
 
 def principle_of(group: str, life: Life, against: Opposition, idle: Idle | None = None) -> Principle:

@@ -1,14 +1,16 @@
 """Finding principles, and what people and other features do to them. Each deed is stored as a timed verdict."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from soulgraph.config.errors import NotFound, SoulgraphError
-from soulgraph.graph import episodes
-from soulgraph.graph.model import Episode, make_id
+from soulgraph.graph import episodes, forgetting
+from soulgraph.graph.model import Episode, Item, make_id
+from soulgraph.reflection.principles import shapes
 from soulgraph.reflection.principles.book import Book
 from soulgraph.reflection.principles.model import Origin, Principle, Scope, Status
+from soulgraph.reflection.principles.rivals import Opposition
 from soulgraph.reflection.principles.shelf import Shelf
 from soulgraph.store.store import Store
 
@@ -48,7 +50,19 @@ def _deciding(store: Store) -> Iterator[Book]:
     with store.reflecting:
         book = store.part(Book)
         yield book
-        book.write()
+        if not book.is_deferring:
+            book.write()
+
+
+@contextmanager
+def together(store: Store) -> Iterator[None]:
+    """For many calls of `add` and `retire`: the principles are written once, at the end."""
+    with _deciding(store) as book:
+        book.is_deferring = True
+        try:
+            yield
+        finally:
+            book.is_deferring = False
 
 
 def _checked(text: str) -> str:
@@ -90,6 +104,10 @@ def add(
     """State a principle. Stating it again differently is a change; the person's own verdicts win over it."""
     text = _checked(text)
     group = make_id("principle", origin, key or f"{project_id}:{directory}:{text}")
+    if group not in store.part(Shelf).all and episodes.known(store.graph, [group], "Forgotten"):
+        if origin != "person":  # it stays forgotten, although its file still has it
+            return shapes.forgotten(group, origin, store.now())
+        return add(store, text, origin=origin, key=group, project_id=project_id, directory=directory, status=status)
     details: dict[str, Any] = {"origin": origin, "status": status, "confidence": confidence, "extra": dict(extra or {})}
     details |= {"place": _place(project_id, directory), **_cites(store, sources)}
     with _deciding(store) as book:
@@ -101,6 +119,8 @@ def add(
         )
         if not is_known or (origin == "person" and not get(store, group).is_live):
             book.decide(group, "state", text, project_id=project_id, at=None if last else at, **details)
+        if book.is_deferring:
+            return shapes.principle_of(group, book.lives[group], Opposition())
     return get(store, group)
 
 
@@ -191,3 +211,14 @@ def reset(store: Store, reference: str) -> Principle:
         theirs = ("approve", "reject", "edit", "move")
         book.withdraw(principle.id, [v for v in book.verdicts[principle.id] if v.data["action"] in theirs])
     return store.part(Shelf).all.get(principle.id, principle)
+
+
+def forget(store: Store, doomed: Sequence[Item]) -> None:
+    """A principle or pattern that is itself forgotten takes along the signals that it would be derived from again."""
+    ids = {item.id for item in doomed}
+    named = [item for item in doomed if item.kind in ("principle", "pattern") and not ids & set(item.sources)]
+    for group in {item.data.get("group", item.id) for item in named}:
+        book = store.part(Book)
+        demands = [demand.id for demand in book.groups.members.get(group, {}).values() if demand.episode]
+        forgetting.mark(store.graph, demands)
+        store.remove([*demands, *(verdict.id for verdict in book.verdicts[group]), group, shapes.pattern_id(group)])

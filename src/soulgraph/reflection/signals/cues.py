@@ -26,7 +26,7 @@ _PROMPT = {
     "opens_can": (r"^\W*(?:(?:ok|okay|now),? )*(?:can|could|would) (?:you|we)", ""),
     "opens_wh": (r"^\W*(?:(?:ok|okay|so|and),? )*(?:what|how|where|which|who|when|is there|do we|should)", ""),
     "still": (
-        r"still|persists?|no change|same (?:error|issue|problem|thing|result)|keeps? (?:on )?\w+ing|todavía|sigue|immer noch|toujours pas",
+        r"still|persists?|no change|same (?:error|issue|problem|thing|result)|keeps? (?:on )?(?!tell|say|ask)\w+ing|todavía|sigue|immer noch|toujours pas",
         r"还是|還是|依然|仍然|一样|一樣|まだ|相変わらず",
     ),
     "again": (r"again|another|otra vez|de nuevo|schon wieder|encore", r"又|また"),
@@ -52,7 +52,7 @@ _PROMPT = {
     ),
     "why": (r"^\W*why", ""),
     "checks": (
-        r"did you|have you|ha(?:s|ve) (?:this|it|these) been|was (?:this|it|that) \w+ed|at all|are you sure|you sure|really|actually|is it normal|how do you know|bist du sicher|tu es sûr",
+        r"did you|have you|you (?:checked|tested|ran|tried).*\?|ha(?:s|ve) (?:this|it|these) been|was (?:this|it|that) \w+ed|at all|are you sure|you sure|really|actually|is it normal|how do you know|bist du sicher|tu es sûr",
         r"确定|確定|真的|有没有|有沒有|本当に",
     ),
     "you_did": (

@@ -50,6 +50,7 @@ class Demand:
     scope: Literal["directory", "project", "global"] | None = None
     directory: str | None = None  # named in the text, or else where the session was
     echoes: tuple[str, ...] = ()  # its terms that the agent had just used
+    names: tuple[str, ...] = ()  # its terms that only name the project
     task: tuple[str, ...] = ()  # terms of the request that drew the correction
     copy: str = ""  # equal for the same turn in a forked session
     sketch: tuple[int, ...] = ()  # of a long prompt: similar for prompts filled in from one template
@@ -61,12 +62,17 @@ class Demand:
 
     @property
     def terms(self) -> frozenset[str]:
-        return subjects(self.about or self.text)
+        return subjects(self.about or self.text).difference(self.names)
 
     @property
     def is_complaint(self) -> bool:
         """A short answer to something that the agent did, which may be worded in any way."""
         return bool(self.about) and self.form != "standing"
+
+    @property
+    def strength(self) -> float:
+        """How sure it is that this is a correction or a rule, rather than a task or a question."""
+        return max(self.correction, self.lasting)
 
     @classmethod
     def of(cls, signal: Item) -> Self:
@@ -98,7 +104,7 @@ def demands_of(exchange: Exchange, judged: Judgement, project: Project | None) -
         return []
     is_long = length(turn.text) >= _TEMPLATE_WORDS
     is_drawn = (judged.correction >= DOUBTFUL or found[0].about) and length(turn.earlier[:1000]) <= SHORT
-    topic = subjects(episode.project or "") | subjects(turn.earlier if is_drawn else "")
+    topic, name = subjects(turn.earlier if is_drawn else ""), subjects(episode.project or "")
     signals = []
     for demand in found[:_MOST]:
         demand = replace(
@@ -106,6 +112,7 @@ def demands_of(exchange: Exchange, judged: Judgement, project: Project | None) -
             correction=judged.correction,
             lasting=judged.lasting,
             directory=demand.directory or folder_of(episode.cwd, project),
+            names=tuple(sorted(name)) if name <= demand.terms else (),
             echoes=tuple(sorted(demand.terms & turn.echoes)),
             task=tuple(sorted(topic, key=lambda term: (term not in demand.terms, term)))[:12],
             copy=make_id(turn.earlier, turn.reply, turn.text) if len(turn.reply) > 80 else "",
@@ -124,15 +131,15 @@ def _demands(turn: Turn, judged: Judgement) -> list[Demand]:
         return [_demand(one, about * one.changes_mind) for one in standing]
     if is_document(turn.prose) or (is_temporary(about) and not given):
         return []
-    is_fault = bool(turn.cues & {"broken", "still"}) and not any(one.form in INSTRUCTIVE for one in given)
-    # Detect generously: a brief prompt that picks up the agent's words, or checks on it, may be a correction.
-    is_telling = turn.size <= _BRIEF and (turn.echoes or "checks" in turn.cues)
-    is_possible = judged.correction >= (DOUBTFUL / 2 if is_telling else DOUBTFUL)
+    is_fault = bool(turn.cues & {"broken", "still"}) and "checks" not in turn.cues
+    is_fault = is_fault and not any(one.form in INSTRUCTIVE for one in given)
+    # Detect generously: a brief prompt may be a correction however calm it is.
+    is_possible = judged.correction >= (DOUBTFUL / 2 if turn.size <= _BRIEF else DOUBTFUL)
     is_one_thing = len(given) < 2 or judged.correction >= CORRECTION or turn.size <= _BRIEF
     if about and turn.reply and is_possible and is_one_thing and subjects(about) and not is_temporary(about):
         if given and not is_fault:
-            return [_demand(_joined(given), about)]
-        if (turn.size <= _BRIEF and judged.correction >= DOUBTFUL / 2) or judged.correction >= CORRECTION:
+            return [_demand(_joined(given, tidy(about)), about)]
+        if turn.size <= _BRIEF or judged.correction >= CORRECTION:
             return [_demand(Instruction(tidy(about), "fault" if is_fault else "remark", stands_alone(about)), about)]
     # A plain order such as "open a pull request" is a task, unless it names something particular.
     return [
@@ -153,11 +160,14 @@ def _demand(instruction: Instruction, about: str = "") -> Demand:
     return Demand(about=about, **asdict(instruction))
 
 
-def _joined(given: list[Instruction]) -> Instruction:
+def _joined(given: list[Instruction], whole: str) -> Instruction:
     """The clauses of one short correction as one instruction, leaving out those that lean on the conversation."""
     kept = [one for one in given if one.alone and (one.form != "order" or len(given) < 3)] or given
     kept = [one for one in kept if not one.text.lower().startswith(("too ", "way too "))] or kept
     text = "; ".join([kept[0].text, *(_uncapitalised(one.text) for one in kept[1:3])])
+    only_forbids = len(kept) == 1 and cues.PROMPT["dont"].search(text.lower())
+    if only_forbids and length(whole) <= 10 and stands_alone(whole) and not set(whole) & set("?？"):
+        text = whole  # the rest of so few words says what to do instead, or why
     form = min((one.form for one in kept), key=("manner", "preference", "order").index)
     return replace(kept[0], text=text, form=form)
 

@@ -15,7 +15,7 @@ from soulgraph.reflection.signals.model import CATEGORIES
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 HEADS = ("correction", "lasting", *CATEGORIES)
-CORRECTION = 0.45  # about where F1 peaks on projects that training has not seen
+CORRECTION = 0.4  # about where F1 peaks on projects that training has not seen
 LASTING = 0.3
 
 

@@ -48,7 +48,10 @@ OPENING = pattern(rf"^(?:\W*(?:{FILLER}|{ASKING})\b[\s,.!:;-]*)*")
 CLOSING = pattern(r"(?:[\s,]+(?:please|pls|plz|thanks|thx|ok|i said|again))*[\s.!?,;:。！？，、]*$")
 _MODAL = r"(?:should|must|ha(?:ve|s) to|needs? to|are to)"
 _NOT = r"(?:do ?n'?t|do not)"
-_URGING = rf"(?:(?:make sure|be sure|try(?= to)|it'?s important|remember|{_NOT} forget)(?: to| that you| you| that we| we)? |(?:you|we) {_MODAL} )"
+_URGING = (
+    rf"(?:(?:make sure|be sure|try(?= to)|it'?s important|remember|{_NOT} forget)(?: to| that you| you| that we| we)? "
+    rf"|(?:you|we) {_MODAL} )"
+)
 # Any word that could be a bare verb, since the list above cannot be whole.
 _BARE = (
     rf"(?:{VERB}|(?!(?:mind|the|an?|in|on|at|with|again|been|seen|heard|had|got|gotten|saw|knew|thought|said|made|ran|"
@@ -141,7 +144,7 @@ NO_LONGER = pattern(r"no longer|any ?more|after all")  # a change of mind only w
 MANNER = pattern(
     r"\b(?:short(?:er)?|brief(?:ly)?|concise(?:ly)?|terse|small(?:er)?|minimal|simple|plain|meaningful|atomic|"
     r"separate(?:ly)?|"
-    r"individual|logical|smart|focused|descriptive|conventional|consistent|fresh|multiple|per|each|only|"
+    r"individual|logical|smart|focused|descriptive|conventional|consistent|fresh|multiple|per|each|every \w+ you|only|"
     r"without|instead|rather than|yourself|myself|manually|locally|before|beforehand|as you go|"
     r"parallel|sub-?agents?|step by step|one at a time|long.term|thorough(?:ly)?|draft|in english|"
     r"off (?:of )?(?:main|master|develop)|new branch)\b|(?:,| and| but) (?:not|no)\b|\bno \w+"

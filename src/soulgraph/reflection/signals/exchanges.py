@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from soulgraph.graph import signals
 from soulgraph.graph.connection import Graph
@@ -12,6 +12,7 @@ from soulgraph.reflection.signals.features import Turn
 
 EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 BY_THE_PERSON = ("UserShell", "UserEdit")
+_WITH_ACTIONS = ("claude-code", "codex", "gemini")  # origins that record the agent's tool calls
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,4 +94,6 @@ def of_thread(thread: Sequence[Episode], actions: Sequence[Action]) -> Iterator[
             reworks=bool(earlier & later),
             returns=any(first_edited[path] < episode.at for path in later),
         )
+        if episode.origin not in _WITH_ACTIONS and turn.reply_cues & {"reports_edit", "claims_done"}:
+            turn = replace(turn, edited=True)  # its word is all there is to go by
         yield Exchange(episode, turn, reply, actions, start, end)

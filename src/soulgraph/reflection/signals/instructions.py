@@ -157,7 +157,7 @@ def _form(head: str, clause: str, asks: bool) -> Form:
         return "preference" if en.PREFERENCE.match(bare) or en.FRAGMENT.match(_bare(clause)) else "remark"
     if en.QUESTION.match(bare):
         return "remark"
-    is_added = re.match(r"(?i)\W*(?:and )?also (?:update|add|run|bump)\b", head)
+    is_added = re.match(r"(?i)\W*(?:and )?also (?:update|run|bump)\b", head)
     return (
         "manner"
         if en.URGED.match(bare) or en.MANNER.search(clause) or en.FIRST.match(tidy(bare)) or is_added

@@ -7,7 +7,7 @@ HEAD, TAIL = 3000, 1000
 
 CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _FENCE = re.compile(r"(```|~~~).*?(?:\1|\Z)", re.DOTALL)
-_TAGGED = re.compile(r"<([a-z][\w-]{2,30})(?: [^<>]{0,200})?>.*?</\1>", re.DOTALL)
+_TAGGED = re.compile(r"<([a-z][\w-]{2,30})(?: [^<>]{0,200})?>[^<]*(?:<(?!/\1>)[^<]*){0,40}</\1>", re.DOTALL)
 _MACHINE_LINE = re.compile(
     r"""^(?:\s{4,}|\t|\s*(?:
         [>❯❮$│┃⎿●|{}]              # a quotation, a shell prompt, a table, JSON

@@ -46,7 +46,9 @@ def write(store: Store, found: Sequence[Item]) -> None:
     links = [Link(signal.id, "SAID_IN", signal.sources[0]) for signal in found]
     links += [Link(signal.id, "CORRECTS", signal.data["reply"]) for signal in found if signal.data.get("reply")]
     stored = store.put(found, links)
-    store.part(Changes).demands |= {signal.id: signal for signal in stored if signal.data["type"] == "demand"}
+    store.part(Changes).demands |= {
+        signal.id: signal for signal in stored if signal.seq and signal.data["type"] == "demand"
+    }
 
 
 def _signals(store: Store, exchange: Exchange, judged: Judgement) -> Iterator[Item]:
