@@ -67,6 +67,13 @@ def test_a_busy_day_fills_the_page_and_no_more(app):
     assert 300 <= len(app.ask("meditate", day=DAY)["text"].split()) <= 500
 
 
+def test_one_request_with_many_commits_lists_them_all(app):
+    calls = [(0, f'git commit -m "Port module {n}"', "ok") for n in range(9)]
+    work(app.store, "s1", "Port the billing modules to the new framework", "Ported them.", calls=calls)
+    text = app.ask("meditate", day=DAY)["text"]
+    assert re.findall(r"Port module (\d)", text) == list("012345678")
+
+
 def test_a_day_is_the_persons_own(app, zone):
     zone("Pacific/Honolulu")  # 09:00 UTC is 23:00 the day before
     checkout(app.store)

@@ -29,6 +29,15 @@ def _layout(headline: str, chosen: Sections) -> list[Line]:
     return lines
 
 
+def _marks(heading: str, note: Note) -> set[str]:
+    """What two notes share if they say the same: the prompt that they quote, or the start of its words."""
+    if heading in ("Left open", "Against earlier days"):
+        return {note.text}
+    first = note.cites[0]
+    prompt = first.sources[:1] or ([first.id] if first.role == "user" else [])
+    return {note.text.partition("“")[2][:50] or note.text, *prompt}
+
+
 def page(headline: str, sections: Sections, words: int) -> list[Line]:
     """At most so many words. A message is quoted once, and so is a prompt sent twice."""
     chosen: dict[str, list[Note]] = {heading: [] for heading in sections}
@@ -39,9 +48,7 @@ def page(headline: str, sections: Sections, words: int) -> list[Line]:
     ]
     used: set[str] = set()
     for _, heading, note in sorted(queue, key=lambda entry: entry[0]):
-        marks = {note.text}
-        if heading in ("Worked on", "Corrected", "Decided", "Reversed"):
-            marks |= {note.text.partition("“")[2][:50] or note.text, *(note.cites[0].sources[:1] or [note.cites[0].id])}
+        marks = _marks(heading, note)
         if marks & used:
             continue
         text = "\n".join(map(str, _layout(headline, {**chosen, heading: [*chosen[heading], note]})))

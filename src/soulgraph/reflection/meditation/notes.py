@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from itertools import batched
 
 from soulgraph.graph import episodes, items, periods
 from soulgraph.graph.model import Episode, Item
@@ -18,6 +19,7 @@ from soulgraph.store.store import Store
 
 EARLIER_DAYS = 14  # what a day is compared with
 ENOUGH_PROMPTS = 15  # on both sides, before rates of correction are worth comparing
+COMMITS_NAMED = 2  # beside the request that led to them
 _BECAME = {"mature": "Became a principle", "rule": "Became a rule", "deprecated": "No longer a principle"}
 
 
@@ -88,9 +90,12 @@ class Day:
         for sitting in self.sittings:
             tasks = sorted(sitting.tasks, key=lambda task: -task.weight)
             ranked += [(task.weight * 0.85**rank, sitting, task) for rank, task in enumerate(tasks)]
-        for _, sitting, task in sorted(ranked, key=lambda entry: -entry[0]):
-            if note := _told(sitting, task):
-                yield note
+        told = [(task, _told(sitting, task)) for _, sitting, task in sorted(ranked, key=lambda entry: -entry[0])]
+        yield from (note for _, note in told if note)
+        for task, note in told:  # an agent left to itself gets much done on one request
+            for more in batched(task.commits[COMMITS_NAMED:], COMMITS_NAMED + 1):
+                if note:
+                    yield replace(note, text=f"Also committed {_subjects(more)}", cites=task.episodes[-1:])
 
     def decided(self) -> Iterator[Note]:
         end = days.bounds(self.date)[1]
@@ -173,6 +178,10 @@ class Day:
         }
 
 
+def _subjects(commits: Sequence[str]) -> str:
+    return ", ".join(quoted(subject, 90) for subject in commits)
+
+
 def _told(sitting: Sitting, task: Task) -> Note | None:
     """What was asked, then the commits that came of it or else the agent's own account."""
     parts, cited = [], []
@@ -180,8 +189,8 @@ def _told(sitting: Sitting, task: Task) -> Note | None:
         parts.append(quoted(task.request.text, 140))
         cited.append(task.request.episode)
     if task.commits:
-        more = f" and {len(task.commits) - 2} more" if len(task.commits) > 2 else ""
-        parts.append(f"committed {', '.join(quoted(subject, 90) for subject in task.commits[:2])}{more}")
+        more = f" and {len(task.commits) - COMMITS_NAMED} more" if len(task.commits) > COMMITS_NAMED else ""
+        parts.append(f"committed {_subjects(task.commits[:COMMITS_NAMED])}{more}")
         cited.append(task.episodes[-1])
     elif task.result and (task.request or deeds.files(task.actions)):
         parts.append(quoted(task.result.text, 150))
