@@ -1,0 +1,36 @@
+import os
+import signal
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from soulgraph.cli.common import call
+from soulgraph.config.paths import Home
+from soulgraph.demo.stage import staged
+from soulgraph.demo.tour import live_through
+
+
+def _announce(link: str) -> None:
+    click.echo(link)
+    click.echo("This link signs its holder in, until Ctrl-C closes the page.", err=True)
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="On loopback. By default, any free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the link.")
+@click.option("--demo", is_flag=True, help="Show an invented history. Nothing of yours is touched.")
+def command(port: int, no_browser: bool, demo: bool) -> None:
+    """See your memory in a browser: the graph, search, principles and decisions."""
+    from soulgraph.http_server.server import serve_page
+
+    with ExitStack() as stack:
+        if demo:
+            for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the demo's home is deleted then too
+                signal.signal(ending, signal.default_int_handler)
+            own = Path.home()
+            stack.enter_context(staged())
+            live_through(call)
+            # The browser must find its own profile.
+            os.environ.update(SOULGRAPH_HOME=str(Home().root), HOME=str(own))
+        serve_page(Home(), port=port, browser=not no_browser, announce=_announce)

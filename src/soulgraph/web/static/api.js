@@ -1,0 +1,24 @@
+// Talking to the daemon.
+
+export async function call(op, args = {}) {
+  const given = Object.entries(args).filter(([, value]) => value != null && value !== "");
+  let response;
+  try {
+    const body = JSON.stringify(Object.fromEntries(given));
+    response = await fetch(`api/${op}`, { method: "POST", headers: { "content-type": "application/json" }, body });
+  } catch {
+    throw new Error("soulgraph does not answer. Run “soulgraph ui” again.");
+  }
+  const answer = await response.json().catch(() => ({ error: "The server failed. Run “soulgraph doctor”." }));
+  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
+  return answer;
+}
+
+/** Has everything on the page read again. */
+export const changed = () => dispatchEvent(new Event("memorychange"));
+
+export async function change(op, args) {
+  const answer = await call(op, args);
+  changed();
+  return answer;
+}

@@ -1,0 +1,91 @@
+// Building the page. A string always becomes a text node: nothing here, or anywhere else, parses markup.
+
+// force-graph empties its container through innerHTML. For any other string the browser throws.
+globalThis.trustedTypes?.createPolicy("default", { createHTML: (markup) => (markup === "" ? markup : null) });
+
+const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
+function make(element, classes, rest) {
+  const isPlain = rest[0]?.constructor === Object;
+  if (classes.length) element.classList.add(...classes);
+  for (const [name, value] of Object.entries(isPlain ? rest[0] : {})) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name === "style") Object.assign(element.style, value);
+    else if (value !== false && value != null) element.setAttribute(name, value);
+  }
+  return fill(element, rest.slice(isPlain ? 1 : 0));
+}
+
+/** h("a.tag.active", {href}, "text", [more]). The attributes are optional, and empty children are left out. */
+export function h(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  return make(document.createElement(tag), classes, rest);
+}
+
+export function svg(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  return make(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, rest);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...present(children));
+  return element;
+}
+
+let toastTimer;
+
+export function toast(message, { undo, failed } = {}) {
+  const box = document.getElementById("toast");
+  const close = () => fill(box);
+  fill(box, h(failed ? "div.failed" : "div", message, undo && button("Undo", () => undo().then(close))));
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(close, 9000);
+}
+
+/** Runs `action`, and shows why if it fails. */
+export async function attempt(action) {
+  try {
+    await action();
+  } catch (error) {
+    toast(error.message, { failed: true });
+  }
+}
+
+/** It ignores presses while its action runs. `key` presses it while its card has the focus. */
+export function button(label, action, { look, key } = {}) {
+  const element = h(look ? `button.${look}` : "button", { type: "button", "data-key": key }, label);
+  element.onclick = async () => {
+    if (element.ariaBusy) return;
+    element.ariaBusy = "true";
+    await attempt(action);
+    element.ariaBusy = null;
+  };
+  return element;
+}
+
+/** A modal dialog. `actions` is given the function that closes it. */
+export function dialog(title, body, actions = () => []) {
+  const close = () => element.close();
+  const problem = h("p.problem", { role: "alert" });
+  const guarded = ([label, action, look]) =>
+    button(label, () => (fill(problem), action().catch((error) => fill(problem, error.message))), { look });
+  const buttons = actions(close).map(guarded);
+  const footer = h("div.actions", button(buttons.length ? "Cancel" : "Close", close), buttons);
+  const element = h("dialog", { "aria-label": title }, h("h2", title), body, problem, footer);
+  element.onclose = () => element.remove();
+  document.body.append(element);
+  element.showModal();
+}
+
+const days = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const day = (time) => days.format(new Date(time));
+export const moment = (time) => moments.format(new Date(time));
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const count = (number, one, many = `${one}s`) => `${number.toLocaleString()} ${number === 1 ? one : many}`;
+
+export function clip(text, length) {
+  const letters = [...text.slice(0, 4 * length).trim().replace(/\s+/g, " ")];
+  return letters.length > length ? `${letters.slice(0, length - 1).join("").trimEnd()}…` : letters.join("");
+}

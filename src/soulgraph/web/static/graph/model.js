@@ -1,0 +1,63 @@
+// The part of the graph that has been loaded, and how it stood at any time.
+
+const time = (text) => (text ? new Date(text).getTime() : undefined);
+
+export class Model {
+  nodes = new Map();
+  links = []; // the edges that have both ends
+  #edges = new Map();
+
+  /** New nodes start beside `anchor`. With `replace`, nodes that the pieces lack are dropped. */
+  add(pieces, { anchor, replace } = {}) {
+    const known = this.nodes;
+    if (replace) [this.nodes, this.#edges] = [new Map(), new Map()];
+    for (const piece of pieces) {
+      piece.nodes.forEach((node, n) => {
+        const start = anchor ? { x: anchor.x + 12 * Math.cos(n), y: anchor.y + 12 * Math.sin(n) } : {};
+        this.nodes.set(node.id, Object.assign(this.nodes.get(node.id) ?? known.get(node.id) ?? start, node));
+      });
+      for (const edge of piece.edges) this.#edges.set([edge.source, edge.relation, edge.target, edge.valid_at].join(), edge);
+    }
+    this.#join();
+  }
+
+  #join() {
+    this.links = [];
+    for (const node of this.nodes.values()) Object.assign(node, { links: [], from: time(node.time), to: time(node.until) });
+    for (const edge of this.#edges.values()) {
+      const [source, target] = [this.nodes.get(edge.source), this.nodes.get(edge.target)];
+      if (!source || !target) continue;
+      const link = { ...edge, source, target, from: time(edge.valid_at), to: time(edge.invalid_at) };
+      for (const list of [this.links, source.links, target.links]) list.push(link);
+    }
+    // An entity or a project has no time of its own: it is there from the first thing that leads to it.
+    for (const node of [...this.nodes.values()].filter((one) => !one.time)) {
+      const times = node.links.map((link) => link.from ?? time(link.source.time)).filter(Boolean);
+      node.from = times.length ? Math.min(...times) : undefined;
+    }
+  }
+
+  get start() {
+    return Math.min(Date.now(), ...[...this.nodes.values()].map((node) => node.from).filter(Boolean));
+  }
+
+  /** A node's neighbours, and all that it rests on. */
+  trail(node) {
+    const found = new Set([node]);
+    for (const one of found) {
+      for (const { source, relation, target } of one.links) {
+        if (source === one && !["NEXT", "MENTIONS", "RELATES_TO", "CORRECTS"].includes(relation)) found.add(target);
+      }
+    }
+    for (const { source, target } of node.links) found.add(source).add(target);
+    return found;
+  }
+}
+
+export const statusAt = (node, at) => node.history?.findLast((step) => time(step.time) <= at)?.status;
+
+export function exists(thing, at) {
+  return !(thing.from > at) && (!thing.source || (exists(thing.source, at) && exists(thing.target, at)));
+}
+
+export const isClosed = (thing, at) => thing.to <= at || ["rejected", "deprecated"].includes(statusAt(thing, at));

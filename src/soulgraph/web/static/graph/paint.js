@@ -1,0 +1,136 @@
+// How nodes, edges and labels look. Sizes of nodes are in the graph's units; labels keep their size on the screen.
+
+import { clip, day } from "../dom.js";
+import { exists, isClosed, statusAt } from "./model.js";
+
+// By kind: the radius, the label's rank where labels would collide, and the zoom from which it has one.
+const LOOKS = {
+  principle: [10, 9, 0],
+  project: [9, 8, 0],
+  decision: [6.5, 7, 0],
+  insight: [7, 6, 0],
+  seed: [7, 6, 0],
+  entity: [3.5, 4, 0.8],
+  pattern: [6, 3, 3],
+  episode: [3.2, 2, 2.6],
+  signal: [3.2, 1, 4],
+  session: [2.6, 0, 3.5],
+};
+const look = (node) => LOOKS[node.kind] ?? LOOKS.entity;
+const DIMMED = 0.45;
+
+export const radius = (node) => look(node)[0];
+
+export function palette() {
+  const probe = document.body.appendChild(document.createElement("span"));
+  const names = ["raw", "reflection", "topic_lab", "soul", "text", "muted", "back", "panel", "edge"];
+  const colours = names.map((name) => ((probe.style.color = `var(--${name})`), [name, getComputedStyle(probe).color]));
+  probe.remove();
+  return { ...Object.fromEntries(colours), font: getComputedStyle(document.body).fontFamily };
+}
+
+export function caption(node) {
+  if (node.kind === "session") return `Session, ${day(node.time)}`;
+  if (node.kind === "insight") return `Meditation, ${day(node.label ? `${node.label}T12:00` : node.time)}`;
+  if (node.kind === "seed") return `Seed: ${clip(node.text.match(/both with (.*):\n/)?.[1] ?? node.text, 30)}`;
+  return clip(node.label || node.text, node.kind === "principle" ? 52 : 30);
+}
+
+function outline(pen, { kind, x, y }, size) {
+  pen.beginPath();
+  if (kind === "decision") {
+    for (const [dx, dy] of [[0, -1], [1, 0], [0, 1], [-1, 0]]) pen.lineTo(x + 1.2 * size * dx, y + 1.2 * size * dy);
+    pen.closePath();
+  } else if (kind === "project") pen.roundRect(x - size, y - size, 2 * size, 2 * size, size / 2.5);
+  else pen.arc(x, y, size, 0, 2 * Math.PI);
+}
+
+const strength = (node, scene) => (!scene.trail || scene.trail.has(node) ? 1 : DIMMED);
+
+export function paintNode(node, pen, scene) {
+  const { colours, at } = scene;
+  const [size, alpha, closed] = [radius(node), strength(node, scene), isClosed(node, at)];
+  const isFrame = ["session", "project", "entity"].includes(node.kind);
+  const colour = closed || isFrame ? colours.muted : colours[node.group];
+  const isHollow = closed || node.kind === "entity" || statusAt(node, at) === "candidate";
+  const disc = (style, opacity, reach) => {
+    Object.assign(pen, { fillStyle: style, globalAlpha: opacity });
+    outline(pen, node, reach);
+    pen.fill();
+  };
+  if (size > 5 && !isHollow && !isFrame) disc(colour, 0.16 * alpha, size * 1.7);
+  disc(colours.back, 1, size);
+  if (!isHollow) disc(colour, alpha, size);
+  Object.assign(pen, { strokeStyle: colour, globalAlpha: alpha, lineWidth: 1.4 });
+  if (isHollow) pen.stroke();
+  if (node === scene.selected || node === scene.hovered) {
+    outline(pen, node, size + 3.5);
+    pen.stroke();
+  }
+  pen.globalAlpha = 1;
+}
+
+export function paintLink(link, pen, zoom, scene) {
+  const { source, target } = link;
+  const isLit = scene.trail?.has(source) && scene.trail.has(target);
+  const closed = isClosed(link, scene.at) || link.relation === "SUPERSEDES";
+  const colour = isLit ? scene.selected.group : source.group !== "raw" || link.fact ? source.group : "edge";
+  pen.strokeStyle = scene.colours[closed && !isLit ? "muted" : colour];
+  pen.globalAlpha = isLit ? 0.85 : (colour === "edge" ? 0.9 : 0.45) * (scene.trail ? 0.65 : 1);
+  pen.lineWidth = (isLit ? 1.6 : 1) / zoom;
+  pen.setLineDash(closed ? [4 / zoom, 4 / zoom] : []);
+  pen.beginPath();
+  pen.moveTo(source.x, source.y);
+  pen.lineTo(target.x, target.y);
+  pen.stroke();
+  pen.setLineDash([]);
+  pen.globalAlpha = 1;
+}
+
+const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+/** The most important first, each on the first side of its node where it covers no other label or large node. */
+export function paintLabels(nodes, pen, zoom, scene) {
+  const { colours, at, trail } = scene;
+  const isFocus = (node) => node === scene.hovered || node === scene.selected;
+  const isQuote = (node) => trail?.has(node) && node.kind === "episode";
+  const rank = (node) => look(node)[1] + 20 * isFocus(node) + (isQuote(node) ? 4.5 : 0);
+  const present = nodes.filter((node) => exists(node, at));
+  const around = (node, reach = radius(node)) => ({ x: node.x - reach, y: node.y - reach, width: 2 * reach, height: 2 * reach });
+  const taken = present.filter((node) => radius(node) > 5).map((node) => around(node));
+  const wanted = present.filter((node) => zoom >= look(node)[2] || isFocus(node) || isQuote(node));
+  Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
+  for (const node of wanted.sort((a, b) => rank(b) - rank(a))) {
+    const isBoxed = node.kind === "principle" || node === scene.hovered;
+    const isBold = node.kind === "principle" || node.kind === "project";
+    const words = node === scene.hovered && node.text && node.kind !== "insight" ? clip(node.text, 80) : caption(node);
+    const text = node.kind === "episode" ? `“${words}”` : words;
+    const size = (node.kind === "project" ? 15 : isBold ? 12.5 : 11.5) / zoom;
+    pen.font = `${isBold ? 600 : 450} ${size}px ${colours.font}`;
+    const [width, height] = [pen.measureText(text).width + (isBoxed ? 16 : 4) / zoom, size * (isBoxed ? 1.9 : 1.3)];
+    const gap = 1.2 * radius(node) + 4 / zoom;
+    const sides = [[-width / 2, gap], [-width / 2, -gap - height], [gap, -height / 2], [-gap - width, -height / 2]];
+    const boxes = sides.map(([dx, dy]) => ({ x: node.x + dx, y: node.y + dy, width, height }));
+    const free = boxes.filter((one) => !taken.some((other) => overlap(one, other)));
+    const box = free.find((one) => scene.holds(one)) ?? (isFocus(node) ? boxes[0] : null);
+    if (!box) continue;
+    taken.push(box);
+    const [x, y, closed] = [box.x + width / 2, box.y + height / 2, isClosed(node, at)];
+    if (isBoxed) {
+      Object.assign(pen, { fillStyle: colours.panel, strokeStyle: colours[node.group], lineWidth: 1 / zoom });
+      pen.beginPath();
+      pen.roundRect(box.x, box.y, width, height, 6 / zoom);
+      pen.fill();
+      pen.globalAlpha = strength(node, scene);
+      pen.stroke();
+    } else {
+      Object.assign(pen, { strokeStyle: colours.back, lineWidth: 4 / zoom });
+      pen.strokeText(text, x, y);
+    }
+    pen.globalAlpha = Math.max(0.8, strength(node, scene));
+    pen.fillStyle = closed || (look(node)[1] < 5 && !isQuote(node) && !isBoxed) ? colours.muted : colours.text;
+    pen.fillText(text, x, y);
+    if (closed) pen.fillRect(box.x, y, width, 1 / zoom);
+    pen.globalAlpha = 1;
+  }
+}

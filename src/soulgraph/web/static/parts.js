@@ -1,0 +1,105 @@
+// Pieces that several views share.
+
+import { button, clip, day, fill, h } from "./dom.js";
+import { go, href, opens } from "./route.js";
+
+export const GROUPS = {
+  soul: "Principles",
+  reflection: "Patterns and insights",
+  topic_lab: "Seeds",
+  raw: "Conversations and decisions",
+};
+const SPEAKERS = { user: "You", assistant: "Agent", system: "Document or program" };
+const PAGE = 25;
+
+export const kindOf = (item) => (item.kind === "episode" ? (SPEAKERS[item.role] ?? "Message") : item.kind);
+export const dot = (group) => h("span.dot", { "data-group": group });
+export const badge = (text, tone = text) => text && h("span.badge", { "data-tone": tone }, text);
+
+export function meta(...facts) {
+  return h("div.meta", facts.filter(Boolean).map((fact) => (fact instanceof Node ? fact : h("span", fact))));
+}
+
+export function origin(item, ...more) {
+  return meta(h("span.kind", dot(item.group), kindOf(item)), item.project, item.time && day(item.time), ...more);
+}
+
+/** A remembered item, which opens its details. */
+export function card(item, text = item.text, ...more) {
+  return h("a.card", { ...opens(item.id), "data-stop": true }, origin(item, ...more), h("p.said", text));
+}
+
+export function quote(item, length = 220) {
+  const source = meta(kindOf(item), item.project, day(item.time));
+  return h("a.quote", opens(item.id), h("p.said", clip(item.text, length)), source);
+}
+
+/** Text in which each [1a2b3c4d] leads to what it cites. Headings and bullets are told by their form. */
+export function prose(text, citations) {
+  const numbers = Object.keys(citations).sort((a, b) => text.indexOf(a) - text.indexOf(b));
+  const cite = (key) => h("a.cite", { ...opens(citations[key]), title: "Show the source" }, numbers.indexOf(key) + 1);
+  const linked = (line) =>
+    line.split(/\[([0-9a-f]{8})\]/).map((part, n) => (n % 2 ? (citations[part] ? cite(part) : `[${part}]`) : part));
+  const block = (line) => {
+    if (line.startsWith("- ")) return h("p.bullet", linked(line.slice(2)));
+    return line.endsWith(":") && line.length < 120 ? h("h4", line.slice(0, -1)) : h("p", linked(line));
+  };
+  return h("div.prose", text.split("\n").filter(Boolean).map(block));
+}
+
+export const heading = (title, note, ...tools) => h("div.heading", h("div", h("h1", title), h("p", note)), tools);
+export const section = (title, ...body) => h("section", h("h3", title), body);
+export const empty = (title, ...body) => h("div.empty", h("h2", title), body.map((one) => h("p", one)));
+
+export function tabs(labels, chosen) {
+  const tab = ([name, label]) =>
+    h("a", { href: href({ tab: name, item: null }), "aria-current": name === chosen && "page" }, label);
+  return h("nav.tabs", { "aria-label": "Sections" }, Object.entries(labels).map(tab));
+}
+
+export function select(name, label, options, chosen) {
+  const option = ([value, text]) => h("option", { value, selected: value === chosen }, text);
+  return h("select", { name, "aria-label": label }, Object.entries(options).map(option));
+}
+
+/** A form whose fields become the route's parameters. */
+export function filters(...fields) {
+  const form = h("form.filters", fields);
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    go({ ...Object.fromEntries(new FormData(form)), item: null });
+  };
+  form.onchange = ({ target }) => target.matches("select") && form.requestSubmit();
+  return form;
+}
+
+/** A long list, a page at a time. `draw` turns a page of rows into elements. */
+export async function paged(rows, draw) {
+  const list = h("div.list");
+  const rest = h("div.actions");
+  let shown = 0;
+  const more = async () => {
+    list.append(...(await draw(rows.slice(shown, shown + PAGE))));
+    shown += PAGE;
+    fill(rest, shown < rows.length && button(`Show more (${rows.length - shown} left)`, more));
+  };
+  await more();
+  return [list, rest];
+}
+
+/** What any view shows while nothing is stored. */
+export function welcome() {
+  const step = (command, text) => h("li", h("code", command), h("span", text));
+  return h(
+    "div.empty",
+    h("img", { src: "logo.svg", alt: "", width: 56, height: 56 }),
+    h("h2", "Nothing is remembered yet"),
+    h("p", "Your conversations, and the principles and decisions in them, will show up here."),
+    h(
+      "ul.steps",
+      step("soulgraph init", "Connect your coding agent, and import its history"),
+      step("soulgraph import PATH", "Add transcripts, chat exports or notes"),
+      step("soulgraph ui --demo", "Look around an invented history first"),
+    ),
+  );
+}
