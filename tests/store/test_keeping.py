@@ -142,3 +142,8 @@ def test_an_export_from_a_newer_format_or_with_a_forged_label_is_refused(app):
         app.call("restore", records=[{"soulgraph_export": 99}])
     with pytest.raises(SoulgraphError, match="damaged"):
         app.call("restore", records=[{"node": ["A) DETACH DELETE x //"], "properties": {"uuid": "1"}}])
+
+
+def test_a_query_matches_in_any_case_and_form_among_odd_text(app):
+    app.store.add(session("s", "broken \ufffd bytes", "the Straße café", "unrelated"))
+    assert [item["text"] for item in app.call("forget", query="STRASSE CAFE\u0301")["items"]] == ["the Straße café"]

@@ -1,6 +1,7 @@
 """Finding what is to be forgotten, and the marks that keep it from coming back."""
 
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Sequence
 from itertools import batched
 
 from soulgraph.graph.connection import Graph
@@ -16,14 +17,29 @@ def items_where(graph: Graph, *, session: str | None = None, project_id: str | N
     return _ids(graph, f"MATCH (n:Item) WHERE n.{name} = $value", value=value)
 
 
+def _containing(graph: Graph, label: str, fields: Sequence[str], words: str) -> list[str]:
+    """Compared here, because FalkorDB's toLower fails on some valid text."""
+    texts = ", ".join(f"n.{name}" for name in fields)
+    cypher = f"MATCH (n:{label}) WHERE n.seq > $low AND n.seq <= $high RETURN n.uuid AS id, [{texts}] AS texts"
+    wanted = _folded(words)
+    return [
+        row["id"]
+        for low in range(0, graph.last_seq, 4 * BATCH)
+        for row in graph.query(cypher, low=low, high=low + 4 * BATCH)
+        if any(text and wanted in _folded(text) for text in row["texts"])
+    ]
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def items_containing(graph: Graph, words: str) -> list[str]:
-    text = "n.content + ' ' + coalesce(n.data, '')"
-    return _ids(graph, f"MATCH (n:Item) WHERE toLower({text}) CONTAINS toLower($words)", words=words)
+    return _containing(graph, "Item", ["content"], words)
 
 
 def actions_containing(graph: Graph, words: str) -> list[str]:
-    text = " + ' ' + ".join(f"coalesce(n.{name}, '')" for name in ("command", "path", "old", "new"))
-    return _ids(graph, f"MATCH (n:Action) WHERE toLower({text}) CONTAINS toLower($words)", words=words)
+    return _containing(graph, "Action", ["command", "path", "old", "new"], words)
 
 
 def actions_in(graph: Graph, sessions: Iterable[str]) -> list[str]:

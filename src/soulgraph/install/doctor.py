@@ -38,7 +38,8 @@ def examine(home: Home, call: Call) -> Iterator[Finding]:
         check_database(home)
         subject = "daemon"
         yield from _daemon(call)
-        for subject, module in modules("soulgraph.install.checks").items():  # noqa: B007
+        for name, module in modules("soulgraph.install.checks").items():
+            subject = name.replace("_", " ")
             yield from module.check(home, call)
     except SoulgraphError as error:
         yield Finding("failure", subject, str(error))

@@ -3,17 +3,31 @@ from typing import Any
 
 import click
 
-from soulgraph.cli.common import call, json_option, show
+from soulgraph.cli.common import call, json_option, plain, show
+
+
+COUNTED = ("episodes", "projects", "signals", "patterns", "principles", "decisions", "entities", "insights", "seeds")
+
+
+def _words(value: Any) -> str:
+    """A value without the parts that are zero or empty."""
+    if isinstance(value, dict):
+        parts = ((name.replace("_", " "), inner, _words(inner)) for name, inner in value.items())
+        return ", ".join(
+            name if inner is True else f"{name} ({said})" if isinstance(inner, dict) else f"{name} {said}"
+            for name, inner, said in parts
+            if said
+        )
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return plain(str(value)) if value else ""
 
 
 def _lines(status: dict[str, Any]) -> Iterator[str]:
+    yield f"{'stored':17}{', '.join(f'{status[name]:,} {name}' for name in COUNTED if status.get(name)) or 'nothing'}"
     for name, value in status.items():
-        if isinstance(value, dict):
-            value = ", ".join(f"{key.replace('_', ' ')} {inner}" for key, inner in value.items() if inner)
-        elif isinstance(value, list):
-            value = ", ".join(map(str, value))
-        if value or name == "episodes":
-            yield f"{name.replace('_', ' '):14}{value}"
+        if name not in COUNTED and (said := _words(value)):
+            yield f"{name.replace('_', ' '):16} {said}"
 
 
 @click.command()
