@@ -1,6 +1,6 @@
 """Keeps principles in step with the rules that are written in files."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from soulgraph.graph.model import make_id
 from soulgraph.guards.files import WrittenRule
@@ -25,31 +25,39 @@ def adopt(store: Store, project_id: str | None, shelf: str, rules: Sequence[Writ
         key, by_words = _keys(project_id, rule)
         is_taken = key in wanted and _keys(project_id, wanted[key])[1] != by_words
         wanted.setdefault(by_words if is_taken else key, rule)
-    for key, rule in wanted.items():
-        old = known.get(key)
-        extra = {"key": key, "shelf": shelf, "file": rule.file, "paths": list(rule.paths)}
-        if old and old.status != "deprecated" and (old.extra["shelf"] != shelf or _is_current(old, rule, extra)):
-            continue  # another clone or device may hold the same rule
-        unread: Status = "candidate" if widens_authority(rule.text) else "mature"
-        verdicts.add(
-            store,
-            rule.text,
-            origin="file",
-            key=key,
-            project_id=project_id,
-            directory=rule.directory or None,
-            status=unread if rule.by_agent else "rule",
-            confidence=None if rule.by_agent else WRITTEN_CONFIDENCE,
-            at=None if old else min(rule.at, store.now()),
-            extra=extra,
-        )
-    for key, old in known.items():
-        if key not in wanted and old.extra["shelf"] == shelf and old.status not in ("deprecated", "rejected"):
+    extras = {
+        key: {"key": key, "shelf": shelf, "file": rule.file, "paths": list(rule.paths)} for key, rule in wanted.items()
+    }
+    changed = [key for key, rule in wanted.items() if not _is_settled(known.get(key), rule, extras[key])]
+    ours = (old for key, old in known.items() if key not in wanted and old.extra["shelf"] == shelf)
+    gone = [old for old in ours if old.status not in ("deprecated", "rejected")]
+    if not changed and not gone:
+        return  # without waiting for reflection, as a change must
+    with verdicts.together(store):
+        for key in changed:
+            rule = wanted[key]
+            unread: Status = "candidate" if widens_authority(rule.text) else "mature"
+            verdicts.add(
+                store,
+                rule.text,
+                origin="file",
+                key=key,
+                project_id=project_id,
+                directory=rule.directory or None,
+                status=unread if rule.by_agent else "rule",
+                confidence=None if rule.by_agent else WRITTEN_CONFIDENCE,
+                at=None if key in known else min(rule.at, store.now()),
+                extra=extras[key],
+            )
+        for old in gone:
             verdicts.retire(store, old.id, f"no longer in {old.extra['file']}")
 
 
-def _is_current(old: Principle, rule: WrittenRule, extra: object) -> bool:
-    return old.extra == extra and old.text == rule.text
+def _is_settled(old: Principle | None, rule: WrittenRule, extra: Mapping[str, object]) -> bool:
+    """Stored as it reads, or held by another clone or device."""
+    if not old or old.status == "deprecated":
+        return False
+    return old.extra["shelf"] != extra["shelf"] or (old.extra == extra and old.text == rule.text)
 
 
 def _keys(project_id: str | None, rule: WrittenRule) -> tuple[str, str]:
