@@ -18,7 +18,7 @@ def items_where(graph: Graph, *, session: str | None = None, project_id: str | N
 
 
 def _containing(graph: Graph, label: str, fields: Sequence[str], words: str) -> list[str]:
-    """Compared here, because FalkorDB's toLower fails on some valid text."""
+    """Compared here, since Cypher can fold neither ß nor the several ways to write an accent."""
     texts = ", ".join(f"n.{name}" for name in fields)
     cypher = f"MATCH (n:{label}) WHERE n.seq > $low AND n.seq <= $high RETURN n.uuid AS id, [{texts}] AS texts"
     wanted = _folded(words)
