@@ -51,11 +51,11 @@ def leaving(graph: Graph, refs: Iterable[Ref]) -> list[Arrow]:
 
 
 def arriving(graph: Graph, ref: Ref, besides: Collection[str], limit: int) -> list[Ref]:
-    """The newest nodes that point to this one."""
+    """Nodes that point to this one: entities, whose edges are facts, and then the newest."""
     (label,) = by_label([ref])
     rows = graph.query(
         f"""MATCH (a:{label} {{uuid: $id}}) WITH a MATCH (a)<-[]-(n)
-        WITH DISTINCT n, coalesce(n.at, n.last_at, 0) AS at ORDER BY at DESC LIMIT $most
+        WITH DISTINCT n, coalesce(n.at, n.last_at, 1e12) AS at ORDER BY at DESC LIMIT $most
         RETURN n.uuid AS id, labels(n) AS labels""",
         id=ref.id,
         most=limit + len(besides),

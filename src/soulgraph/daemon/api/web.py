@@ -21,6 +21,7 @@ PRINCIPLES = 10
 LATEST: dict[Kind, int] = {"decision": 12, "insight": 2, "seed": 3, "episode": 8}
 FAN = 4  # edges of one relation that are followed from each node
 SHARED_ENTITIES = 20
+ROOMY = 130  # nodes; a smaller picture is filled up with the turns that followed
 STEP = 12  # neighbours that one expansion adds
 MOST_FACTS = 500
 BARS = 28
@@ -81,7 +82,7 @@ def _item_node(item: Item) -> dict[str, Any]:
         history = [{"time": iso(change["at"]), "status": change["status"]} for change in item.data["history"]]
         return node | {"time": history[0]["time"], "history": history}
     if item.kind == "decision":
-        return node | {"label": item.data["choice"]}
+        return node | {"label": item.data["topic"] and item.data["choice"]}
     return node | ({"label": item.data["day"]} if item.kind == "insight" and "day" in item.data else {})
 
 
@@ -95,6 +96,9 @@ def atlas(store: Store, *, project: str | None = None) -> dict[str, Any]:
     for kind, most in LATEST.items():
         roots += items.select(store.graph, kind, project_id=project_id, newest=most)
     piece.descend(Ref("Item", item.id) for item in roots)
+    arrows = piece.arrows
+    while arrows and (room := ROOMY - len(piece.refs)) > 0:
+        arrows = piece.add([a.target for a in arrows if a.relation == "NEXT" and a.target not in piece.refs][:room])
     mentioned = Counter(arrow.target for arrow in piece.arrows if arrow.relation == "MENTIONS")
     piece.add(ref for ref, times in mentioned.most_common(SHARED_ENTITIES) if times > 1)
     return piece.to_json()

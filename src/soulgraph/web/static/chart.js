@@ -40,9 +40,9 @@ export function rateChart({ before, after, live_since: since, trend }) {
     side("after", after, split + GAP / 2, step, scale),
     since && svg("line.live", { x1: split, x2: split, y1: 0, y2: HEIGHT }),
   );
-  const verdict = { falling: "It fell.", rising: "It rose.", steady: "No change." }[trend] ?? "No trend yet.";
+  const verdict = { falling: "It fell.", rising: "It rose.", steady: "No clear change." }[trend] ?? "No trend yet.";
   return h(
-    "figure.rate",
+    rateOf(after) < rateOf(before) ? "figure.rate.lower" : "figure.rate",
     h("div.figures", figure("before", since ? "before" : "so far", before), since && figure("after", "after", after)),
     plot,
     h("figcaption", since ? `Live since ${day(since)}. ${verdict}` : "Not in force yet."),

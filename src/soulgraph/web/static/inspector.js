@@ -4,7 +4,7 @@ import { call, change } from "./api.js";
 import { rateChart } from "./chart.js";
 import { button, count, day, fill, h, toast } from "./dom.js";
 import { forget } from "./forget.js";
-import { badge, kindOf, meta, origin, prose, quote, section } from "./parts.js";
+import { badge, meta, origin, prose, quote, section } from "./parts.js";
 import { standing, verdicts } from "./principle.js";
 import { current, go, href } from "./route.js";
 
@@ -17,9 +17,11 @@ function whole(text) {
   return [shown, text.length > LONGEST && more];
 }
 
-function evidence(found) {
-  const title = found.length > QUOTES ? `Evidence: the latest ${QUOTES} of ${found.length}` : "Evidence";
-  return found.length > 0 && section(title, found.slice(-QUOTES).map((one) => quote(one)));
+function evidence(item, found) {
+  const quotes = (list) => list.map((one) => quote(one, { about: item.text }));
+  const older = found.slice(0, -QUOTES);
+  const more = button(`Show ${older.length} earlier`, () => more.replaceWith(...quotes(older)));
+  return found.length > 0 && section("Evidence", older.length > 0 && more, quotes(found.slice(-QUOTES)));
 }
 
 async function principle({ item, evidence: found, history, supersedes, tensions }) {
@@ -33,7 +35,7 @@ async function principle({ item, evidence: found, history, supersedes, tensions 
     standing(item, guard),
     h("div.actions", verdicts(item, guard)),
     chart && section("How often you had to say it", chart),
-    evidence(found),
+    evidence(item, found),
     others("In tension with", tensions),
     others("Replaces", supersedes),
     section("History", turns.map((step) => h("div.step", meta(badge(step.status), day(step.time)), h("p", step.reason)))),
@@ -42,14 +44,14 @@ async function principle({ item, evidence: found, history, supersedes, tensions 
 
 async function episode({ item }) {
   const { before, after } = await call("fetch", { id: item.id });
-  const turns = (title, list) => list.length > 0 && section(title, list.map((one) => quote(one, 400)));
+  const turns = (title, list) => list.length > 0 && section(title, list.map((one) => quote(one, { length: 400 })));
   return [whole(item.text), turns("Before", before), turns("After", after)];
 }
 
 function other({ item, evidence: found }) {
   const isBrief = item.kind === "insight" || item.kind === "seed";
   const keys = [...item.text.matchAll(/\[([0-9a-f]{8})\]/g)].map(([, key]) => [key, key]);
-  return [isBrief ? prose(item.text, Object.fromEntries(keys)) : h("h2.said", item.text), evidence(found)];
+  return [isBrief ? prose(item.text, Object.fromEntries(keys)) : h("h2.said", item.text), evidence(item, found)];
 }
 
 function footer(item) {
@@ -64,13 +66,20 @@ function footer(item) {
   );
 }
 
-async function entity(node) {
-  const { nodes } = await call("atlas_around", { id: node.id });
+function fact({ fact: text, valid_at: from, invalid_at: until }) {
+  return h("div.step", meta(badge(until && "ended"), from && `${day(from)} to ${until ? day(until) : "now"}`), h("p.said", text));
+}
+
+/** An entity, a session or a project. */
+function hub(node, { nodes, edges }) {
+  const facts = edges.filter((edge) => edge.fact && [edge.source, edge.target].includes(node.id));
   const said = nodes.filter((one) => one.kind === "episode").sort((a, b) => new Date(a.time) - new Date(b.time));
   const title = node.kind === "session" ? `A session in ${node.project ?? "no project"}` : node.text;
   const which = { project: { project: node.id }, session: node.session && { session: node.session } }[node.kind];
   return [
     h("h2.said", title),
+    facts.length > 0 && section("Facts", facts.map(fact)),
+    node.kind === "project" && h("a.button", { href: href({ project: node.id }, "graph") }, "Show only this project"),
     said.length > 0 && section(`The latest ${count(said.length, "message")}`, said.map((one) => quote(one))),
     which && h("div.actions.footer", button(`Forget ${node.kind}…`, () => forget(which))),
   ];
@@ -86,12 +95,13 @@ export async function details(id) {
     why = await call("why", { id });
   } catch (error) {
     if (error.status !== 404) throw error;
-    const node = (await call("atlas_around", { id })).nodes.find((one) => one.id === id); // not an item
-    return [bar(origin(node)), await entity(node)];
+    const piece = await call("atlas_around", { id });
+    const node = piece.nodes.find((one) => one.id === id);
+    return [bar(origin(node)), hub(node, piece)];
   }
   const { item } = why;
   const body = await ({ principle, episode }[item.kind] ?? other)(why);
-  const title = item.kind === "principle" ? origin({ kind: kindOf(item), group: item.group }) : origin(item, item.branch);
+  const title = item.kind === "principle" ? origin({ kind: item.kind, group: item.group }) : origin(item, item.branch);
   return [bar(title), body, footer(item)];
 }
 

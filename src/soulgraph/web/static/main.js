@@ -29,7 +29,7 @@ const VIEWS = new Map([
 const EMPTY_POLL_MS = 3000;
 
 const [main, aside, nav, chooser] = ["main", "aside", ".top nav", "#project"].map((one) => document.querySelector(one));
-let [place, item, live, isEmpty, opener] = [];
+let [place, item, live, isEmpty, opener, poll] = [];
 let [viewTurn, itemTurn] = [0, 0]; // an answer that comes after a later question is dropped
 
 async function survey() {
@@ -38,7 +38,8 @@ async function survey() {
   const twice = (name) => projects.filter((one) => one.name === name).length > 1;
   const option = ({ id, name, paths }) => h("option", { value: id }, twice(name) ? `${name} (${paths[0] ?? id})` : name);
   fill(chooser, h("option", { value: "" }, "All projects"), projects.map(option));
-  if (isEmpty) setTimeout(() => attempt(() => survey().then(() => isEmpty || update(true))), EMPTY_POLL_MS);
+  clearTimeout(poll);
+  if (isEmpty) poll = setTimeout(() => attempt(() => survey().then(() => isEmpty || update(true))), EMPTY_POLL_MS);
 }
 
 async function drawView(name, params, isSamePlace) {

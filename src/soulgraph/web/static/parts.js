@@ -26,12 +26,23 @@ export function origin(item, ...more) {
 
 /** A remembered item, which opens its details. */
 export function card(item, text = item.text, ...more) {
-  return h("a.card", { ...opens(item.id), "data-stop": true }, origin(item, ...more), h("p.said", text));
+  const body = [origin(item, ...more), h("p.said", text)];
+  if (item.kind === "fact") return h("div.card", body); // an edge, which has no details
+  return h("a.card", { ...opens(item.id), "data-stop": true }, body);
 }
 
-export function quote(item, length = 220) {
+/** A long text from where most of the words of `about` stand together. */
+function passage(text, about, length) {
+  const words = [...new Set(about.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu))];
+  const starts = [0, ...[...text.slice(0, 20000).matchAll(/[.!?:]\s+|\n+|。/g)].map((end) => end.index + end[0].length)];
+  const score = (start) => words.filter((word) => text.slice(start, start + length).toLowerCase().includes(word)).length;
+  const best = starts.reduce((a, b) => (score(b) > score(a) ? b : a));
+  return (best ? "… " : "") + clip(text.slice(best), length);
+}
+
+export function quote(item, { about = "", length = 220 } = {}) {
   const source = meta(kindOf(item), item.project, day(item.time));
-  return h("a.quote", opens(item.id), h("p.said", clip(item.text, length)), source);
+  return h("a.quote", opens(item.id), h("p.said", passage(item.text, about, length)), source);
 }
 
 /** Text in which each [1a2b3c4d] leads to what it cites. Headings and bullets are told by their form. */

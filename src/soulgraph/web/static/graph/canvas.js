@@ -3,17 +3,17 @@
 import { exists } from "./model.js";
 import { paintLabels, paintLink, paintNode, palette, radius } from "./paint.js";
 
-const LENGTHS = { PROMOTED_FROM: 34, EVIDENCE: 24, SAID_IN: 18, IN: 20, NEXT: 18, DRAWS_ON: 60, MENTIONS: 40 };
-const SLACK = { DRAWS_ON: 0.12, MENTIONS: 0.25, RELATES_TO: 0.2 }; // edges that would knot the projects together
+const LENGTHS = { PROMOTED_FROM: 34, EVIDENCE: 24, SAID_IN: 18, IN: 20, NEXT: 18, DRAWS_ON: 45, MENTIONS: 40 };
+const SLACK = { DRAWS_ON: 0.5, MENTIONS: 0.35, RELATES_TO: 0.2, NEXT: 0.6 }; // edges that would knot the projects together
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const MARGIN = 70;
+const MARGIN = 42;
 const CLOSEST_FIT = 2.4;
 
 /** Pulls loose parts towards the middle, into a shape wider than high. */
 function gravity() {
   let nodes = [];
   const force = (alpha) => {
-    for (const node of nodes) [node.vx, node.vy] = [node.vx - node.x * 0.045 * alpha, node.vy - node.y * 0.07 * alpha];
+    for (const node of nodes) [node.vx, node.vy] = [node.vx - node.x * 0.04 * alpha, node.vy - node.y * 0.075 * alpha];
   };
   return Object.assign(force, { initialize: (given) => (nodes = given) });
 }

@@ -2,18 +2,36 @@
 
 const time = (text) => (text ? new Date(text).getTime() : undefined);
 
+/** Projects on a ring, each with its sessions around it in the order of time. */
+function homes(nodes) {
+  const order = (list) => [...new Set(list.filter(Boolean))];
+  const projects = order(nodes.map((node) => node.project)).sort();
+  const sessions = order(nodes.toSorted((a, b) => (time(a.time) ?? 0) - (time(b.time) ?? 0)).map((node) => node.session));
+  const ring = (list, name, size) => {
+    const [angle, reach] = [(2 * Math.PI * list.indexOf(name)) / list.length, list.includes(name) ? size : 0];
+    return [reach * Math.cos(angle), reach * Math.sin(angle)];
+  };
+  return (node) => {
+    const project = node.kind === "project" ? node.text : node.project;
+    const [[x, y], [dx, dy]] = [ring(projects, project, 120 + 30 * projects.length), ring(sessions, node.session, 90)];
+    return { x: x + dx, y: y + dy };
+  };
+}
+
 export class Model {
   nodes = new Map();
   links = []; // the edges that have both ends
   #edges = new Map();
 
-  /** New nodes start beside `anchor`. With `replace`, nodes that the pieces lack are dropped. */
+  /** New nodes start beside `anchor`, or else with their project, which spares the layout most knots. With `replace`, nodes that the pieces lack are dropped. */
   add(pieces, { anchor, replace } = {}) {
     const known = this.nodes;
     if (replace) [this.nodes, this.#edges] = [new Map(), new Map()];
     for (const piece of pieces) {
+      const homeOf = homes(piece.nodes);
       piece.nodes.forEach((node, n) => {
-        const start = anchor ? { x: anchor.x + 12 * Math.cos(n), y: anchor.y + 12 * Math.sin(n) } : {};
+        const { x, y } = anchor ?? homeOf(node);
+        const start = { x: x + 12 * Math.cos(n), y: y + 12 * Math.sin(n) };
         this.nodes.set(node.id, Object.assign(this.nodes.get(node.id) ?? known.get(node.id) ?? start, node));
       });
       for (const edge of piece.edges) this.#edges.set([edge.source, edge.relation, edge.target, edge.valid_at].join(), edge);

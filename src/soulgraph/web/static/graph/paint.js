@@ -5,19 +5,22 @@ import { exists, isClosed, statusAt } from "./model.js";
 
 // By kind: the radius, the label's rank where labels would collide, and the zoom from which it has one.
 const LOOKS = {
-  principle: [10, 9, 0],
+  principle: [11, 9, 0],
+  candidate: [6, 5, 0], // a principle that is not in force
   project: [9, 8, 0],
   decision: [6.5, 7, 0],
   insight: [7, 6, 0],
   seed: [7, 6, 0],
   entity: [3.5, 4, 0.8],
   pattern: [6, 3, 3],
-  episode: [3.2, 2, 2.6],
+  episode: [3.8, 2, 2.6],
   signal: [3.2, 1, 4],
-  session: [2.6, 0, 3.5],
+  session: [3, 0, 3.5],
 };
-const look = (node) => LOOKS[node.kind] ?? LOOKS.entity;
-const DIMMED = 0.45;
+const isWeak = (node) => node.history && !["mature", "rule"].includes(node.history.at(-1).status);
+const look = (node) => (isWeak(node) ? LOOKS.candidate : (LOOKS[node.kind] ?? LOOKS.entity));
+const MOST_LABELS = 80;
+const DIMMED = 0.8;
 
 export const radius = (node) => look(node)[0];
 
@@ -32,8 +35,8 @@ export function palette() {
 export function caption(node) {
   if (node.kind === "session") return `Session, ${day(node.time)}`;
   if (node.kind === "insight") return `Meditation, ${day(node.label ? `${node.label}T12:00` : node.time)}`;
-  if (node.kind === "seed") return `Seed: ${clip(node.text.match(/both with (.*):\n/)?.[1] ?? node.text, 30)}`;
-  return clip(node.label || node.text, node.kind === "principle" ? 52 : 30);
+  if (node.kind === "seed") return `Seed, ${day(node.time)}`;
+  return clip(node.label || node.text, look(node) === LOOKS.principle ? 56 : 34);
 }
 
 function outline(pen, { kind, x, y }, size) {
@@ -76,8 +79,8 @@ export function paintLink(link, pen, zoom, scene) {
   const closed = isClosed(link, scene.at) || link.relation === "SUPERSEDES";
   const colour = isLit ? scene.selected.group : source.group !== "raw" || link.fact ? source.group : "edge";
   pen.strokeStyle = scene.colours[closed && !isLit ? "muted" : colour];
-  pen.globalAlpha = isLit ? 0.85 : (colour === "edge" ? 0.9 : 0.45) * (scene.trail ? 0.65 : 1);
-  pen.lineWidth = (isLit ? 1.6 : 1) / zoom;
+  pen.globalAlpha = isLit ? 0.85 : (colour === "edge" ? 0.9 : 0.45) * (scene.trail ? 0.85 : 1);
+  pen.lineWidth = (isLit ? 2 : 1) / zoom;
   pen.setLineDash(closed ? [4 / zoom, 4 / zoom] : []);
   pen.beginPath();
   pen.moveTo(source.x, source.y);
@@ -89,20 +92,23 @@ export function paintLink(link, pen, zoom, scene) {
 
 const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
-/** The most important first, each on the first side of its node where it covers no other label or large node. */
+/** The most important first, each on the side of its node where it hides least, and never over another label. */
 export function paintLabels(nodes, pen, zoom, scene) {
   const { colours, at, trail } = scene;
   const isFocus = (node) => node === scene.hovered || node === scene.selected;
   const isQuote = (node) => trail?.has(node) && node.kind === "episode";
   const rank = (node) => look(node)[1] + 20 * isFocus(node) + (isQuote(node) ? 4.5 : 0);
-  const present = nodes.filter((node) => exists(node, at));
+  const present = nodes.filter((node) => exists(node, at) && scene.holds({ x: node.x, y: node.y, width: 0, height: 0 }));
   const around = (node, reach = radius(node)) => ({ x: node.x - reach, y: node.y - reach, width: 2 * reach, height: 2 * reach });
+  const dots = present.map((node) => around(node, radius(node) + 3));
   const taken = present.filter((node) => radius(node) > 5).map((node) => around(node));
-  const wanted = present.filter((node) => zoom >= look(node)[2] || isFocus(node) || isQuote(node));
+  const chosen = new Set(present.map((node) => node.label)); // an entity need not repeat its decision's label
+  const isNamed = (node) => zoom >= look(node)[2] && !(node.kind === "entity" && chosen.has(node.text));
+  const wanted = present.filter((node) => isNamed(node) || isFocus(node) || isQuote(node));
   Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
-  for (const node of wanted.sort((a, b) => rank(b) - rank(a))) {
-    const isBoxed = node.kind === "principle" || node === scene.hovered;
-    const isBold = node.kind === "principle" || node.kind === "project";
+  for (const node of wanted.sort((a, b) => rank(b) - rank(a)).slice(0, MOST_LABELS)) {
+    const isBoxed = look(node) === LOOKS.principle || node === scene.hovered;
+    const isBold = look(node) === LOOKS.principle || node.kind === "project";
     const words = node === scene.hovered && node.text && node.kind !== "insight" ? clip(node.text, 80) : caption(node);
     const text = node.kind === "episode" ? `“${words}”` : words;
     const size = (node.kind === "project" ? 15 : isBold ? 12.5 : 11.5) / zoom;
@@ -110,9 +116,12 @@ export function paintLabels(nodes, pen, zoom, scene) {
     const [width, height] = [pen.measureText(text).width + (isBoxed ? 16 : 4) / zoom, size * (isBoxed ? 1.9 : 1.3)];
     const gap = 1.2 * radius(node) + 4 / zoom;
     const sides = [[-width / 2, gap], [-width / 2, -gap - height], [gap, -height / 2], [-gap - width, -height / 2]];
+    for (const dy of [0.7 * gap, -0.7 * gap - height]) sides.push([0, dy], [-width, dy]);
     const boxes = sides.map(([dx, dy]) => ({ x: node.x + dx, y: node.y + dy, width, height }));
     const free = boxes.filter((one) => !taken.some((other) => overlap(one, other)));
-    const box = free.find((one) => scene.holds(one)) ?? (isFocus(node) ? boxes[0] : null);
+    const hidden = (one) => dots.filter((dot) => overlap(one, dot)).length;
+    const ranked = free.filter(scene.holds).map((one) => [hidden(one), one]).sort(([a], [b]) => a - b);
+    const box = ranked[0]?.[1] ?? (isFocus(node) ? boxes[0] : null);
     if (!box) continue;
     taken.push(box);
     const [x, y, closed] = [box.x + width / 2, box.y + height / 2, isClosed(node, at)];
@@ -127,7 +136,7 @@ export function paintLabels(nodes, pen, zoom, scene) {
       Object.assign(pen, { strokeStyle: colours.back, lineWidth: 4 / zoom });
       pen.strokeText(text, x, y);
     }
-    pen.globalAlpha = Math.max(0.8, strength(node, scene));
+    pen.globalAlpha = Math.max(0.9, strength(node, scene));
     pen.fillStyle = closed || (look(node)[1] < 5 && !isQuote(node) && !isBoxed) ? colours.muted : colours.text;
     pen.fillText(text, x, y);
     if (closed) pen.fillRect(box.x, y, width, 1 / zoom);

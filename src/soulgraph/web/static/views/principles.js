@@ -20,7 +20,7 @@ function principleCard(principle, guard, rate, withForm) {
       "div",
       h("h2.said", h("a", opens(principle.id), principle.text)),
       standing(principle, guard),
-      principle.quotes?.map((one) => quote(one)) ?? h("p.note", principle.reason),
+      principle.quotes?.map((one) => quote(one, { about: principle.text })) ?? h("p.note", principle.reason),
       withForm && [meta(badge(`guard ${guard.state}`, guard.state)), h("pre", guard.guard)],
       h("div.actions", verdicts(principle, guard)),
     ),
@@ -41,7 +41,7 @@ async function corrections(project) {
         `${count(times, "time")} in ${count(sessions, "session")}`,
         trend !== "unknown" && badge(trend),
       ),
-      quote(example),
+      quote({ ...example, kind: "episode", role: "user" }),
     );
   return h("div.list", categories.map(row));
 }
