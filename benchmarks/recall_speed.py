@@ -49,19 +49,26 @@ def embed_at_random(vectors, columns):
         vectors.add(columns, np.array(rows), unit_rows(chance.standard_normal((len(rows), 384), np.float32)))
 
 
-def fill(store, sentences, size):
-    chance, at = random.Random(0), "2025-01-01T00:00:00+00:00"
+def sentences_of(folder):
+    replies = read_lines(folder / "replies.jsonl")
+    return [text for reply in replies for text in reply["text"].split(". ") if 30 < len(text) < 160]
 
-    def message(n):
-        place, text = Place("shop" if n // 20 % 3 == 0 else f"p{n // 20 % 12}"), ". ".join(chance.sample(sentences, 2))
+
+def messages(sentences, numbers):
+    for n in numbers:
+        place = Place("shop" if n // 20 % 3 == 0 else f"p{n // 20 % 12}")
+        text = ". ".join(random.Random(n).sample(sentences, 2))
         role, via = (("user", "prompt"), ("assistant", "reply"))[n % 2]
-        return Message(str(n), str(n), str(n // 20), place, 1.7e9 + 300 * n, role, text, "messages", via)
+        yield Message(str(n), str(n), str(n // 20), place, 1.7e9 + 300 * n, role, text, "messages", via)
 
-    store.add(map(message, range(size)))
+
+def fill(store, sentences, size, facts):
+    chance, at = random.Random(0), "2025-01-01T00:00:00+00:00"
+    store.add(messages(sentences, range(size)))
     embed_at_random(store.index.view.vectors, store.index.view.columns)
     store.graph.query(ENTITIES, at=at)
-    facts = ([f"f{n}", f"e{n % 1000}", f"e{n // 1000}", chance.choice(sentences)] for n in range(size // 2))
-    for rows in batched(facts, 1000):
+    edges = ([f"f{n}", f"e{n % 1000}", f"e{n // 1000}", chance.choice(sentences)] for n in range(facts))
+    for rows in batched(edges, 1000):
         store.graph.query(FACTS, rows=rows, at=at)
 
 
@@ -143,13 +150,11 @@ def main():
     parser.add_argument("--copies", type=int, default=10)
     args = parser.parse_args()
     queries = [question["query"] for question in read_lines(args.folder / "questions.jsonl")]
-    replies = read_lines(args.folder / "replies.jsonl")
-    sentences = [text for reply in replies for text in reply["text"].split(". ") if 30 < len(text) < 160]
     with tempfile.TemporaryDirectory(prefix="sg") as scratch:
         home = Home(args.home or scratch)
         with scratch_app(home.root) as app:
             if not app.store.index.view.columns.count:
-                fill(app.store, sentences, args.episodes)
+                fill(app.store, sentences_of(args.folder), args.episodes, facts=args.episodes // 2)
             compare(app.store, queries, args.copies)
         wake(home, queries[0])
 

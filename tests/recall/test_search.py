@@ -53,6 +53,7 @@ def test_time_phrases_lift_and_as_of_hides(app):
     app.store.clock = lambda: START + 81 * DAY
     assert found(app, "why did the deploy fail in May?")[0] == "d0/0"
     assert found(app, "why did the deploy fail yesterday?")[0] == "d80/0"
+    assert found(app, "what did we do yesterday?") == ["d80/0"]
     assert found(app, "why did the deploy fail yesterday?", as_of=iso(START + 41 * DAY)) == ["d40/0", "d0/0"]
 
 

@@ -34,6 +34,7 @@ class VectorSet:
         self._first = np.zeros(0, np.int32)  # by row: its first passage, and how many it has
         self._count = np.zeros(0, np.int32)
         self._row = np.zeros(0, np.int32)  # by passage
+        self._last_scan: tuple[Vectors | None, NDArray[np.int16]] = None, np.zeros(0, np.int16)
         self._adopt(0, columns)
 
     def _open_matrices(self, width: int) -> None:
@@ -103,11 +104,10 @@ class VectorSet:
             return np.zeros(0, np.intp)
         if np.count_nonzero(allowed) <= EXACT_UP_TO or not len(self._mapped[1]):
             return np.flatnonzero(allowed)
-        signs = self._mapped[1]
-        distances = np.asarray(simsimd.cdist(np.packbits(query > 0)[None], signs, "hamming", dtype="bin8"))[0]
-        rows = self._row[: len(signs)]
+        distances = self._sign_distances(query)
+        rows = self._row[: len(distances)]
         permitted = np.append(allowed, False)  # NONE, and rows newer than the mask, land on the last place
-        stride = max(1, len(signs) // 20_000)  # a sample finds the cut-off as well as sorting all would
+        stride = max(1, len(rows) // 20_000)  # a sample finds the cut-off as well as sorting all would
         sample = distances[::stride][permitted[np.minimum(rows[::stride], len(allowed))]]
         wanted = SHORTLIST // stride
         limit = np.partition(sample, wanted)[wanted] if len(sample) > wanted else np.inf
@@ -129,6 +129,15 @@ class VectorSet:
             source, target = file.mapped(), RecordFile(folder / file.path.name, file.dtype)
             for start in range(0, len(kept), 50_000):
                 target.append(source[kept[start : start + 50_000]])
+
+    def _sign_distances(self, query: Vectors) -> NDArray[np.int16]:
+        """Kept for the next call: one prompt asks first of its own project, then of the others."""
+        signs, (asked, distances) = self._mapped[1], self._last_scan
+        if asked is not query or len(distances) != len(signs):
+            found = simsimd.cdist(np.packbits(query > 0)[None], signs, "hamming", dtype="bin8", out_dtype="int16")
+            distances = np.asarray(found)[0]
+            self._last_scan = query, distances
+        return distances
 
     def _cosines(self, query: Vectors, passages: Positions) -> Scores:
         matrix, _, scales = self._mapped

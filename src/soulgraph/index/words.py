@@ -11,6 +11,8 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u
 # A letter or digit of any other script. Python's \w leaves out the vowel signs of Indic scripts.
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:[-_./\\:'’]{{1,2}}{_LETTER}+)*")
+_ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+(?:[-_./\\:']{1,2}[A-Za-z0-9]+)*")  # the same, and three times as fast
+_NON_ASCII_LETTER = re.compile(r"[^\x00-\x7f\u2000-\u2018\u201a-\u206f\u2190-\u27bf]")  # or anything like one
 _UNSPACED_START = re.compile(f"[{_UNSPACED}]")
 _CYRILLIC_START = re.compile("[\u0400-\u04ff]")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -63,7 +65,9 @@ def terms_by_word(text: str) -> list[tuple[str, ...]]:
 
 
 def _tokens(text: str) -> list[str]:
-    return _TOKEN.findall(text if text.isascii() else unicodedata.normalize("NFKC", text))
+    if text.isascii() or not _NON_ASCII_LETTER.search(text):
+        return _ASCII_TOKEN.findall(text)
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text))
 
 
 def with_characters(found: list[str]) -> list[str]:
@@ -79,11 +83,11 @@ def with_characters(found: list[str]) -> list[str]:
 
 def is_unspaced(term: str) -> bool:
     """Whether a term is a pair of characters rather than a word."""
-    return _UNSPACED_START.match(term) is not None
+    return term >= "\u0e00" and _UNSPACED_START.match(term) is not None
 
 
 def _expand(token: str) -> tuple[str, ...]:
-    if is_unspaced(token):
+    if token >= "\u0e00" and is_unspaced(token):
         return tuple(token[i : i + 2] for i in range(max(1, len(token) - 1)))
     if len(token) > _LONGEST:
         return tuple(term for piece in _JOINT.split(token) if len(piece) <= _LONGEST for term in _spaced(piece))

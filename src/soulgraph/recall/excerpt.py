@@ -8,7 +8,7 @@ from soulgraph.index import passages
 from soulgraph.index.words import terms
 
 _PIECE = 110  # characters: about a sentence
-_LOOKED_AT = 6000  # of a longer text, the stretches that hold the query's words are picked out first
+_LOOKED_AT = 3000  # of a longer text, the stretches that hold the query's words are picked out first
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\(/[^()\s]{1,400}\)")  # to a local file, which its label names already
 _NOISE = re.compile(
     r"\*\*|^#+ |```\w*|[-─=|: ]{5,}$|[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", re.MULTILINE

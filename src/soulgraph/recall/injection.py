@@ -215,6 +215,8 @@ def _old_instances(view: View, asked: Query, found: list[Memory]) -> set[str]:
 
 
 def _is_same_request(request: Item, asked: Query) -> bool:
+    if len(request.text) > 3 * len(asked.text):
+        return False
     ours, theirs = (
         {term for term, weight in one.weights.items() if weight == 1} for one in (asked, query.read(request.text))
     )

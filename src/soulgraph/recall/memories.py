@@ -45,6 +45,9 @@ class Memory:
         """Whether it says what the other says. Texts that differ in a number do not."""
         if self.item.text == other.item.text or self.item.data.get("repeats") == other.item.id:
             return True
+        shorter, longer = sorted((len(self.item.text), len(other.item.text)))
+        if shorter < ALIKE * longer:
+            return False
         differing = self.terms ^ other.terms
         is_close = len(differing) < (1 - ALIKE) * len(self.terms | other.terms)
         return is_close and not any(character.isdigit() for term in differing for character in term)

@@ -84,6 +84,8 @@ def gather(view: View, query: Query, allowed: Mask, period: Period | None, wante
     if period:  # its turns get seeds of their own, so that better matches from other times cannot crowd them out
         inside = [(columns.at[rows] >= period.start) & (columns.at[rows] < period.end) for rows, _ in lists]
         lists += [(rows[kept], scores[kept]) for (rows, scores), kept in zip(lists, inside, strict=True)]
+        then = np.flatnonzero(allowed & (columns.at >= period.start) & (columns.at < period.end))
+        lists.append((then, columns.length[then]))  # "what did we do yesterday?" has nothing else to go by
     seeds = np.concatenate([_best(rows, scores, max(SEEDS, wanted)) for rows, scores in lists])
     if not len(seeds):
         return None

@@ -118,8 +118,10 @@ def _weights(text: str) -> dict[str, float]:
     weights: dict[str, float] = {}
     for word in terms_by_word(text):
         share = 1.0 if len(word) <= MOST_PER_WORD or is_unspaced(word[0]) else MOST_PER_WORD / len(word)
-        weights |= {term: max(share, weights.get(term, 0)) for term in word}
-    weights = dict.fromkeys(with_characters(list(weights)), CHARACTER_WEIGHT) | weights
+        for term in word:
+            weights[term] = max(share, weights.get(term, 0))
+    if not text.isascii():
+        weights = dict.fromkeys(with_characters(list(weights)), CHARACTER_WEIGHT) | weights
     return {term: weight * (FRAME_WEIGHT if _is_frame(term) else 1) for term, weight in weights.items()}
 
 

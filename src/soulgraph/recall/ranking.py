@@ -84,6 +84,8 @@ def rank(
     scores = np.sum(list(steps.values()), axis=0)
     is_aside = _is_aside(columns, pool.rows)
     is_related = (pool.mean_around(nearby @ pool.weights, 2) > 0) | (pool.cosines >= UNRELATED)
+    if period:
+        is_related |= values["time"] == 1
     left = np.where(is_related, scores, -np.inf)
 
     total = float(pool.weights.sum()) or 1.0
