@@ -146,3 +146,19 @@ def test_the_model_settles_doubtful_corrections_and_words_principles(app, model)
     app.ask("reflect")
     assert doubtful <= {one["source_id"] for one in app.ask("corrections") if one["category"] == "process"}
     assert "Run the linter before every commit." in [one["text"] for one in app.ask("principles")]
+
+
+def test_forgetting_does_not_trust_the_models_citations(app, model):
+    def miscited(prompt):
+        answer = extracted(prompt)
+        return answer | {"edges": [edge | {"episode_indices": [0]} for edge in answer["edges"]]}
+
+    model.answers["CombinedExtraction"] = miscited
+    app.store.add(session("a", "we'll use mysql for the ledger"))
+    say(app, "b", "we'll use quuxbase for the ledger", day=1)
+    assert [evidence for *_, evidence in facts(app)] == [["a/0"], ["a/0"]]
+    app.ask("forget", id=app.ask("episodes")[1]["id"], confirm=True)
+    everything = app.store.graph.query("MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN properties(n), properties(e)")
+    assert "quuxbase" not in str(everything).lower()
+    app.ask("model_run")
+    assert facts(app) == [("shop", "mysql", None, ["a/0"])]

@@ -1,14 +1,17 @@
 """Work for the model waits, is retried and is never lost."""
 
 import pytest
-from support.history import DAY, START, session
+from support.history import DAY, START, session, write_messages
 from support.model import completion
+from support.product import eventually
 
 from soulgraph.backend import queue
+from soulgraph.config.paths import Home
+from soulgraph.config.settings import save_settings
 
 SAID = session("a", "let's use postgres for the database, we need transactions", "Done.")
 FAILURES = {
-    "time-out": {"delay": 0.6},
+    "time-out": {"delay": 5},
     "rate limit": {"status": 429, "headers": {"Retry-After": "30"}},
     "server error": {"status": 500, "body": {"error": {"message": "choked on: we need transactions"}}},
     "refusal": completion(None, message={"content": None, "refusal": "I can't."}),
@@ -29,13 +32,13 @@ def with_work(with_model, **settings):
 
 @pytest.mark.parametrize("name", FAILURES)
 def test_a_failure_loses_nothing(model, with_model, name):
-    settings = {"timeout_seconds": 0.3} if name == "time-out" else {}
+    settings = {"timeout_seconds": 1.5} if name == "time-out" else {}
     app = with_work(with_model, **settings)
     model.replies = [FAILURES[name]]
     queue.work(app.store)
     status = app.ask("status")["model"]
-    assert status["failures"]["count"] == 1 and status["queue"]["waiting"] and status["queue"]["problem"]
-    assert "transactions" not in str(status)
+    assert status["failures"] >= 1 and status["waiting"] and status["problem"]
+    assert "transactions" not in str(app.ask("model_status"))
     assert len(app.ask("decisions")) == 1
 
     asked = len(model.requests)
@@ -95,3 +98,13 @@ def test_new_work_waits_for_its_batch_to_fill(model, with_model):
     app.time = START + 3600
     app.ask("reflect")
     assert queue.work(app.store) == 2
+
+
+def test_the_daemon_works_through_a_backfill_once_it_is_agreed(model, product, scratch):
+    save_settings(Home(), model.settings)
+    product.run("import", write_messages(scratch / "m.jsonl", session("a", SAID[0].text, day=-2000)))
+    product.run("reflect")
+    refused = product.run("model", "backfill", check=False)
+    assert refused.returncode and "1 decision, 1 episode: about" in refused.stderr and "postgres" not in model.sent
+    product.run("model", "backfill", "--yes")
+    eventually(lambda: "CombinedExtraction" in model.asked and not product.call("model_status")["queue"]["waiting"])

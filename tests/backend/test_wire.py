@@ -55,7 +55,8 @@ def test_tiers_and_spend(model, with_model):
     assert [ask(app), ask(app, tier="deep")] == ["red", "blue"]
     assert [request["model"] for request in model.requests] == ["mock", "big"]
     spent = {"calls": 2, "input_tokens": 2000, "output_tokens": 200, "dollars": 0.006}
-    assert app.ask("status")["model"]["today"] == spent
+    assert app.ask("model_status")["today"] == spent
+    assert app.ask("status")["model"]["dollars_today"] == 0.006
 
 
 @pytest.mark.parametrize("cap", [{"daily_calls": 2}, {"daily_dollars": 0.005, "input_price": 2, "output_price": 10}])

@@ -116,23 +116,27 @@ def facts(graph: Graph, entity_id: str) -> list[dict[str, Any]]:
     )
 
 
-def forget(graph: Graph, episode_ids: Iterable[str]) -> None:
-    """Remove what these episodes gave rise to. A model wrote summaries from all it had read, so those go too."""
+def forget(graph: Graph, episode_ids: Iterable[str]) -> set[str]:
+    """Remove what these episodes gave rise to. Returns the ids of all episodes that the removed facts were read from.
+
+    A model wrote an entity's summary from all it had read, so those go too.
+    """
+    doomed = "MATCH (a)-[e:RELATES_TO]->(b) WHERE any(id IN e.episodes + coalesce(e.read_from, []) WHERE id IN $ids)"
+    read_from: set[str] = set()
     for ids in batched(episode_ids, 4 * BATCH):
         mentioned = "UNWIND $ids AS id MATCH (e:Item {uuid: id}) WITH e MATCH (e)-[m:MENTIONS]->(n)"
         graph.query(f"{mentioned} SET n.summary = '' DELETE m", ids=ids)
+        for fact in graph.query(f"{doomed} RETURN e.read_from AS ids", ids=ids):
+            read_from.update(fact["ids"] or ())
         graph.query(  # a fact that one of them had closed holds again, for as long as its closer did
-            """MATCH ()-[e:RELATES_TO]->() WHERE e.stated_in IS NOT NULL AND any(id IN e.episodes WHERE id IN $ids)
-            WITH e MATCH ()-[old:RELATES_TO]->() WHERE old.stated_in = e.stated_in AND old.invalid_at = e.valid_at
+            f"""{doomed} AND e.stated_in IS NOT NULL WITH e MATCH ()-[old:RELATES_TO]->()
+            WHERE old.stated_in = e.stated_in AND old.invalid_at = e.valid_at
             SET old.invalid_at = e.invalid_at, old.expired_at = e.expired_at""",
             ids=ids,
         )
-        graph.query(
-            """MATCH (a)-[e:RELATES_TO]->(b) WHERE any(id IN e.episodes WHERE id IN $ids)
-            SET a.summary = '', b.summary = '' DELETE e""",
-            ids=ids,
-        )
+        graph.query(f"{doomed} SET a.summary = '', b.summary = '' DELETE e", ids=ids)
     prune(graph)
+    return read_from
 
 
 def prune(graph: Graph) -> None:

@@ -48,3 +48,10 @@ def give(graph: Graph, task: str, ids: Iterable[str]) -> None:
     graph.ensure_index("Given", "uuid")
     for batch in batched(ids, 4 * BATCH):
         graph.query("UNWIND $keys AS key MERGE (:Given {uuid: key})", keys=[make_id(task, one) for one in batch])
+
+
+def take_back(graph: Graph, task: str, ids: Iterable[str]) -> None:
+    for batch in batched(ids, 4 * BATCH):
+        graph.query(
+            "UNWIND $keys AS key MATCH (n:Given {uuid: key}) DELETE n", keys=[make_id(task, one) for one in batch]
+        )

@@ -11,6 +11,7 @@ from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import device_op, hook, on_forget, op, status_part, step
 from soulgraph.graph import entities as entity_nodes
+from soulgraph.graph import facts
 from soulgraph.graph.model import Item, Place
 from soulgraph.ingest import pastes
 from soulgraph.ingest.places import locate
@@ -34,6 +35,8 @@ def extract_entities_and_decisions(store: Store) -> None:
 @on_forget
 def forget_entities_and_decisions(store: Store, forgotten: Sequence[Item]) -> None:
     ledger.forget(store, forgotten)
+    read_with_them = entity_nodes.forget(store.graph, [item.id for item in forgotten if item.kind == "episode"])
+    facts.take_back(store.graph, "extract", read_with_them)  # so that the model reads the rest again
 
 
 @status_part

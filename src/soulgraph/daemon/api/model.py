@@ -54,7 +54,16 @@ def model_status(store: Store) -> dict[str, Any]:
 
 @status_part
 def model(store: Store) -> dict[str, Any]:
-    return {"model": model_status(store)}
+    """The gist of `model_status`, on one line."""
+    status = model_status(store)
+    gist = {
+        "calls_today": status["today"]["calls"],
+        "dollars_today": status["today"]["dollars"],
+        "dollars_in_all": status["total"]["dollars"],
+        "failures": status["failures"]["count"],
+        **status["queue"],
+    }
+    return {"model": {"backend": status["backend"]} | (gist if status["backend"] != "none" else {})}
 
 
 def _required(store: Store) -> backend.Backend:

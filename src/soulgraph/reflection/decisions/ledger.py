@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any
 
 from soulgraph.graph import decisions as decision_nodes
-from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph import episodes, items
 from soulgraph.graph.items import Link
 from soulgraph.graph.model import Episode, Item
@@ -137,13 +136,12 @@ def _gist(decision: Item) -> str:
 
 
 def forget(store: Store, forgotten: Sequence[Item]) -> None:
-    """Take out the facts, entities and quotations that rest on these items, and reopen what they had closed."""
+    """Take out the decisions among these items, with their facts and quotations, and reopen what they had closed."""
     ids = {item.id for item in forgotten}
     gone = [item for item in forgotten if item.kind == "decision"]
     unsettle(store, (decision.project_id for decision in gone))
     store.remove(decision.id for decision in gone)
     settle(store)
-    entity_nodes.forget(store.graph, [item.id for item in forgotten if item.kind == "episode"])
     for key in store.state.starting_with(MARKS):
         if store.state.get(key)["episode"] in ids:
             store.state.delete(key)

@@ -17,7 +17,7 @@ from graphiti_core.utils.maintenance.edge_operations import resolve_extracted_ed
 from graphiti_core.utils.maintenance.node_operations import resolve_extracted_nodes
 from pydantic import BaseModel, create_model
 
-from soulgraph.backend import Backend, queue
+from soulgraph.backend import Backend, BackendError, queue
 from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph import episodes, facts
 from soulgraph.graph.entities import Node
@@ -80,7 +80,9 @@ def extract(store: Store, episode_ids: Sequence[str], urgent: bool) -> None:
     """Store the entities and facts of one project's episodes. Each fact is then resolved in a job of its own."""
     found = sorted(episodes.by_id(store.graph, episode_ids), key=lambda episode: episode.at)
     if not found:
-        return None
+        return
+    if not store.index.embedder.available:
+        raise BackendError("Facts need the embedding model, which is missing. Run `soulgraph doctor`.", is_outage=True)
     graphiti, turns = open_graphiti(store), [_as_node(episode) for episode in found]
     clients, run = graphiti.clients, store.graph.run
     extracted, edges, _ = run(
@@ -92,30 +94,30 @@ def extract(store: Store, episode_ids: Sequence[str], urgent: bool) -> None:
     if unknown := [node for node in extracted if nodes[node.uuid].id not in stored]:
         _, _, same = run(resolve_extracted_nodes(clients, unknown, turns[0], turns[1:], ENTITY_TYPES))
         nodes |= {new.uuid: Node(old.uuid, old.name, "Concept") for new, old in same if old.uuid not in nodes}
-    project_id = found[0].project_id or ""
+    batch = [episode.id for episode in found]
     for edge, vector in zip(edges, mentions.listed(store.index.embedder.embed([e.fact for e in edges])), strict=True):
         edge.source_node_uuid, edge.target_node_uuid = nodes[edge.source_node_uuid].id, nodes[edge.target_node_uuid].id
         edge.fact, edge.name, edge.fact_embedding = storable(edge.fact), storable(edge.name), vector
         edge.uuid = make_id("fact", edge.source_node_uuid, edge.target_node_uuid, edge.fact, *edge.episodes)
         edge.valid_at = edge.valid_at or edge.reference_time
-        edge.attributes = {"stated_in": project_id, "resolved": False}
+        # A model may cite the wrong episode, so forgetting goes by all that it read.
+        edge.attributes = {"stated_in": found[0].project_id or "", "resolved": False, "read_from": batch}
     with store.reflecting:
-        if len(episodes.known(store.graph, (episode.id for episode in found))) < len(found):
-            # One was forgotten while the model read it, and any fact may hold its words.
-            return queue.add(
-                store,
-                "extract",
-                {"ids": sorted(episodes.known(store.graph, episode_ids)), "urgent": urgent},
-                urgent=urgent,
-            )
-        entity_nodes.ensure(store.graph, nodes.values(), store.now())
-        for edge in sorted(edges, key=lambda edge: str(edge.valid_at)):
-            ends = {edge.source_node_uuid, edge.target_node_uuid}
-            entity_nodes.mention(store.graph, ((one, end) for one in edge.episodes for end in ends), store.now())
-            if not facts.exists(store.graph, edge.uuid):
-                run(edge.save(store.graph.driver))
-            queue.add(store, "resolve", edge.uuid, urgent=urgent)
-        return mentions.embed(store)
+        if (left := episodes.known(store.graph, batch)) != set(batch):  # one was forgotten while the model read it
+            queue.add(store, "extract", {"ids": sorted(left), "urgent": urgent}, urgent=urgent)
+        else:
+            _save(store, found, list(nodes.values()), edges, urgent)
+
+
+def _save(store: Store, read: list[Episode], nodes: list[Node], edges: list[EntityEdge], urgent: bool) -> None:
+    entity_nodes.ensure(store.graph, nodes, store.now())
+    named_in = [(one.id, node.id) for one in read for node in nodes if node.name.lower() in one.text.lower()]
+    entity_nodes.mention(store.graph, named_in, store.now())
+    for edge in sorted(edges, key=lambda edge: str(edge.valid_at)):
+        if not facts.exists(store.graph, edge.uuid):
+            store.graph.run(edge.save(store.graph.driver))
+        queue.add(store, "resolve", edge.uuid, urgent=urgent)
+    mentions.embed(store)
 
 
 def resolve(store: Store, backend: Backend, fact_id: str) -> None:
