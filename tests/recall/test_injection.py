@@ -86,6 +86,8 @@ def test_a_replaced_decision_never_comes_as_current(app):
     question = "what did we pick for the orders database?"
     context = app.ask("recall", query=question, project="shop")["context"]
     assert "PostgreSQL" in context
+    assert "replaced MySQL" in app.ask("recall", query="database", project="shop")["context"]
+    assert "replaced MySQL" in app.ask("recall", query="MySQL orders database", project="shop")["context"]
     assert all("PostgreSQL" in line for line in context.split("\n") if "MySQL" in line)
     then = app.ask("recall", query=question, project="shop", as_of=iso(START + DAY))["context"]
     assert "MySQL" in then and "PostgreSQL" not in then
@@ -149,6 +151,6 @@ def test_a_principle_given_at_the_start_is_not_given_again(app, say, scratch):
     for day in range(3):
         remember(app, session(f"s{day}", "add it", "I ran npm install.", "No, don't use npm here. Use pnpm.", day=day))
     app.ask("reflect")
-    assert "<soulgraph-memory>" in say(app, "npm install lodash", "cold")
+    assert "- Use pnpm" in app.ask("recall", query="npm install lodash", project="shop")["context"]
     assert "pnpm" in app.context("SessionStart", session_id="now", source="startup", cwd=str(scratch / "shop"))
     assert "How this person wants" not in say(app, "npm install lodash")

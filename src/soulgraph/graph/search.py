@@ -5,8 +5,6 @@ from datetime import datetime
 from itertools import batched
 from typing import Any, NamedTuple
 
-import orjson
-
 from soulgraph.graph import items
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.model import Item
@@ -20,22 +18,19 @@ class Turn(NamedTuple):
 
     item: Item
     is_correction: bool
-    ended: list[tuple[float, str | None]]  # when each decision made in it ended, and the id of what replaced it
+    decisions: list[Item]  # those made in it
 
 
 def turns(graph: Graph, seqs: Iterable[int]) -> dict[int, Turn]:
     cypher = """UNWIND $seqs AS seq MATCH (n:Item {seq: seq}) WITH n
-        OPTIONAL MATCH (n)<-[:SAID_IN]-(d) WHERE d.until IS NOT NULL OR d.data STARTS WITH $correction
-        WITH n, collect([d.kind, d.until, d.data]) AS derived RETURN properties(n) AS n, derived"""
+        OPTIONAL MATCH (n)<-[:SAID_IN]-(d) WHERE d.kind = 'decision' OR d.data STARTS WITH $correction
+        WITH n, collect(CASE WHEN d.kind = 'decision' THEN properties(d) END) AS decisions, count(d) AS derived
+        RETURN properties(n) AS n, decisions, derived"""
     found = {}
     for batch in batched(set(map(int, seqs)), items.BATCH):
         for row in graph.query(cypher, seqs=batch, correction='{"type":"correction"'):
-            derived = [(kind, until, orjson.loads(data or "{}")) for kind, until, data in row["derived"] if kind]
-            found[row["n"]["seq"]] = Turn(
-                from_node(row["n"], graph.project_names),
-                any(data.get("type") == "correction" for _, _, data in derived),
-                [(until, data.get("replaced_by")) for kind, until, data in derived if kind == "decision"],
-            )
+            item, *decisions = (from_node(node, graph.project_names) for node in (row["n"], *row["decisions"]))
+            found[item.seq] = Turn(item, row["derived"] > len(decisions), decisions)
     return found
 
 

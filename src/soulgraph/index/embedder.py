@@ -2,9 +2,12 @@
 
 import logging
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -22,9 +25,20 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _TOKENIZER, _ONNX, _SAFETENSORS = "tokenizer.json", "onnx/model_quantized.onnx", ("config.json", "model.safetensors")
 _MAX_TOKENS = 256  # what the MiniLM models were trained to read
 _MAX_CHARACTERS = 8 * _MAX_TOKENS  # spares the tokenizer text that would be cut anyway
+_FEW = 4  # so many texts are embedded on the caller's thread, and never queue behind an import
 RETRY_SECONDS = 300
 
 log = logging.getLogger(__name__)
+
+
+def _give_way() -> None:
+    """Bulk embedding must not slow the person's own work. Only Linux has a priority for each thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)
+
+
+_WORKERS = ThreadPoolExecutor(min(4, os.cpu_count() or 1), "embedding", _give_way)
 
 
 class Embedder(Hashable, Protocol):
@@ -104,10 +118,14 @@ class LocalEmbedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         tokenizer, encode = self._load()
+
         # One text a run. Nothing is spent on padding, and a text always gets the same vector: the quantised model
         # scales its activations by the range of the whole batch.
-        tokens = (tokenizer.encode(text[:_MAX_CHARACTERS].encode(errors="replace").decode()) for text in texts or [""])
-        return unit_rows(np.array([encode(one.ids).mean(axis=0) for one in tokens]))[: len(texts)]
+        def mean(text: str) -> Any:
+            return encode(tokenizer.encode(text[:_MAX_CHARACTERS].encode(errors="replace").decode()).ids).mean(axis=0)
+
+        rows = _WORKERS.map(mean, texts) if len(texts) > _FEW else map(mean, texts or [""])
+        return unit_rows(np.array(list(rows)))[: len(texts)]
 
     def embed_query(self, text: str) -> Vectors | None:
         try:
@@ -165,7 +183,7 @@ def _onnx(path: Path) -> Encode:
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    # A run stays on its caller's thread, so no pool spins when idle and a prompt never queues behind an import.
+    # A run stays on one thread: the runtime's own pool spins when idle.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])

@@ -34,7 +34,7 @@ class VectorSet:
         self._first = np.zeros(0, np.int32)  # by row: its first passage, and how many it has
         self._count = np.zeros(0, np.int32)
         self._row = np.zeros(0, np.int32)  # by passage
-        self._last_scan: tuple[Vectors | None, NDArray[np.int16]] = None, np.zeros(0, np.int16)
+        self._last_scan: tuple[Vectors | None, Scores] = None, np.zeros(0, np.float32)
         self._adopt(0, columns)
 
     def _open_matrices(self, width: int) -> None:
@@ -130,11 +130,11 @@ class VectorSet:
             for start in range(0, len(kept), 50_000):
                 target.append(source[kept[start : start + 50_000]])
 
-    def _sign_distances(self, query: Vectors) -> NDArray[np.int16]:
+    def _sign_distances(self, query: Vectors) -> Scores:
         """Kept for the next call: one prompt asks first of its own project, then of the others."""
         signs, (asked, distances) = self._mapped[1], self._last_scan
         if asked is not query or len(distances) != len(signs):
-            found = simsimd.cdist(np.packbits(query > 0)[None], signs, "hamming", dtype="bin8", out_dtype="int16")
+            found = simsimd.cdist(np.packbits(query > 0)[None], signs, "hamming", dtype="bin8", out_dtype="float32")
             distances = np.asarray(found)[0]
             self._last_scan = query, distances
         return distances

@@ -19,6 +19,7 @@ from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit, rank
 from soulgraph.recall.search import Scope, isolated_from
 from soulgraph.reflection import budget
+from soulgraph.reflection.entities import catalogue
 from soulgraph.store.store import Store
 
 SPARE = 3  # candidates beyond the limit, for those that turn out to be repeats
@@ -85,7 +86,7 @@ def recall(store: Store, prompt: str, occasion: Occasion, *, explain: bool = Fal
     lines = []
     if not settings.enabled:
         result.silence = "recall.enabled is off"
-    elif len(asked.subjects) < (1 if asked.looks_back or asked.is_question else 2):
+    elif not asked.subjects or (asked.is_terse and not _names_a_choice(prompt)):
         result.silence = "the prompt names no subject"
     else:
         result.query = asked = query.embedded(asked, view.embedder)
@@ -96,6 +97,11 @@ def recall(store: Store, prompt: str, occasion: Occasion, *, explain: bool = Fal
     return result
 
 
+def _names_a_choice(prompt: str) -> bool:
+    """A lone word such as "database" or "redis" still brings up what was decided about it."""
+    return len(prompt) < 40 and bool(catalogue.topics(prompt)[0] or catalogue.tools(prompt))
+
+
 def _topic(store: Store, columns: Columns, session: str, prompt: str) -> str:
     """The last prompt of this session that named a subject."""
     rows = np.flatnonzero((columns.session == digest(session)) & (columns.role == code("user")) & columns.alive)
@@ -103,10 +109,11 @@ def _topic(store: Store, columns: Columns, session: str, prompt: str) -> str:
     return next((one.text for one in recent if one.text != prompt and len(query.read(one.text).subjects) > 1), "")
 
 
-def _eligible(columns: Columns, occasion: Occasion, hidden: list[str]) -> Mask:
+def _eligible(columns: Columns, asked: Query, occasion: Occasion, hidden: list[str]) -> Mask:
     """Principles come by their own test of relevance. What reflection wrote about the history is for search."""
     allowed = Scope(hidden=hidden, as_of=occasion.as_of).mask(columns)
-    allowed &= (columns.kind == code("episode")) | (columns.kind == code("decision"))
+    is_decision = columns.kind == code("decision")
+    allowed &= is_decision if asked.is_terse else is_decision | (columns.kind == code("episode"))
     if occasion.session:
         own = np.flatnonzero(columns.session == digest(occasion.session))
         allowed[own[columns.at[own] >= occasion.held_since]] = False
@@ -116,7 +123,7 @@ def _eligible(columns: Columns, occasion: Occasion, hidden: list[str]) -> Mask:
 def _candidates(store: Store, view: View, asked: Query, occasion: Occasion, settings: Section) -> list[Candidate]:
     """The project's own hits, then the others'. Those that the evidence does not carry have their outcome set."""
     columns, now = view.columns, store.now() if occasion.as_of is None else occasion.as_of
-    allowed = _eligible(columns, occasion, isolated_from(store, occasion.project_id))
+    allowed = _eligible(columns, asked, occasion, isolated_from(store, occasion.project_id))
     is_own = (columns.project == code(occasion.project_id)) | (columns.project == 0)
     found: list[Candidate] = []
     for is_foreign in (False, True):
@@ -155,7 +162,8 @@ def _choose(result: Injection, view: View, asked: Query, occasion: Occasion, set
     given = [one.memory for one in standing if one.memory and one.memory.item.id in occasion.held]
     lines: list[str] = []
     room = settings.tokens
-    for one in standing:
+    # What still holds goes first, and then usually covers what it replaced.
+    for one in sorted(standing, key=lambda one: bool(one.memory and one.memory.successor)):
         if one.outcome or not (memory := one.memory):
             continue
         if not is_heard:
@@ -181,7 +189,7 @@ def _objection(memory: Memory | None, stale: set[str], rules: list[Item], occasi
     item = memory.item
     if memory.mark:
         return {"wrong": "marked wrong", "mute": "muted"}[memory.mark]
-    if item.id in occasion.held or (item.kind == "decision" and item.sources[:1] and item.sources[0] in occasion.held):
+    if item.id in occasion.held or not _made_in(item).isdisjoint(occasion.held):
         return "the session has it"
     if item.until is not None and memory.ended is not None and not memory.successor:
         return "no longer holds"
@@ -223,14 +231,18 @@ def _is_same_request(request: Item, asked: Query) -> bool:
     return len(ours & theirs) >= SAME_REQUEST * len(ours | theirs)
 
 
-def _says_the_same(memory: Memory, other: Memory) -> bool:
-    def shown(one: Memory) -> set[str]:
-        made_in = one.item.sources[:1] if one.item.kind == "decision" else ()
-        return {one.item.id, *made_in, *(beside.id for beside in (one.correction, one.successor) if beside)}
-
-    made_in = memory.item.sources[:1] if memory.item.kind == "decision" else ()
-    if len(memory.item.text) <= wording.QUESTION and any(
-        one.question and one.question.id == another.item.id for one, another in ((other, memory), (memory, other))
+def _says_the_same(memory: Memory, shown: Memory) -> bool:
+    item, other = memory.item, shown.item
+    if (
+        item.role == "user"
+        and len(item.text) <= wording.QUESTION
+        and (item == shown.question or memory.question == other)
     ):
-        return memory.item.role == "user"  # it is quoted with its answer, or is a bare reply to what is shown
-    return memory.repeats(other) or not shown(other).isdisjoint([memory.item.id, *made_in])
+        return True  # it is quoted with its answer, or is a bare reply to what is shown
+    covered = {one.id for one in (other, shown.correction, shown.decision, shown.successor) if one}
+    own = {one.id for one in (item, memory.decision, memory.successor) if one}
+    return memory.repeats(shown) or bool((covered | _made_in(other)) & (own | _made_in(item)))
+
+
+def _made_in(item: Item) -> set[str]:
+    return set(item.sources[:1] if item.kind == "decision" else ())

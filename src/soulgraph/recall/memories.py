@@ -33,6 +33,7 @@ class Memory:
     hit: Hit
     question: Item | None = None  # the prompt that a reply answers, or the agent's question that a prompt answers
     correction: Item | None = None  # what the person said against it
+    decision: Item | None = None  # one made in it, and still in force
     ended: float | None = None  # when it, or a decision made in it, stopped holding
     successor: Item | None = None  # the decision in force instead
     mark: Verdict | None = None
@@ -71,12 +72,10 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
         turn, question, reaction = (None if row == NONE else turns.get(int(columns.seq[row])) for row in rows)
         if turn is None:
             continue
-        endings = [*turn.ended, *(question.ended if question else ())]  # a reply carries out what was decided
-        if turn.item.until is not None:
-            endings.append((turn.item.until, turn.item.data.get("replaced_by")))
-        ended, replaced_by = max(
-            (one for one in endings if one[0] <= until), key=lambda one: one[0], default=(None, None)
-        )
+        stated = [turn.item, *turn.decisions, *(question.decisions if question else ())]  # a reply carries those out
+        closed = [one for one in stated if one.until is not None and one.until <= until]
+        last = max(closed, key=lambda one: one.until or 0, default=None)
+        firm = (one for one in turn.decisions if one.data.get("firm") and one.sources[:1] == (turn.item.id,))
         is_denied = reaction and (reaction.is_correction or _DENIAL.search(_own_words(reaction.item)[:400]))
         memories.append(
             Memory(
@@ -84,8 +83,9 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
                 hit,
                 question=question.item if question and not marks.of(question.item) else None,
                 correction=reaction.item if reaction and is_denied else None,
-                ended=ended,
-                successor=_in_force(store, replaced_by, until),
+                decision=next((one for one in firm if one not in closed), None),
+                ended=last.until if last else None,
+                successor=_in_force(store, last.data.get("replaced_by"), until) if last else None,
                 mark=marks.of(turn.item),
             )
         )

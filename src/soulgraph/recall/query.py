@@ -78,6 +78,11 @@ class Query:
         return bool(_QUESTION.search(self.text)) and not _REQUEST.search(self.text)
 
     @property
+    def is_terse(self) -> bool:
+        """One subject at most, and no question about it: too little to pick a turn by."""
+        return len(self.subjects) < 2 and not (self.looks_back or self.is_question)
+
+    @property
     def asks_when(self) -> bool:
         return bool(_ASKS_WHEN.match(self.text))
 

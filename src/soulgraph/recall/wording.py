@@ -32,6 +32,8 @@ def line(memory: Memory, query: Query, size: int, as_of: float | None) -> str:
     asked = excerpt(memory.question.text, query.weights, QUESTION) if memory.question else ""
     asked = f'Asked "{asked}", ' if read(asked).subjects else ""  # "yes, go on" explains nothing
     said = f"{asked}{source(item, as_of)}: {excerpt(item.text, query.weights, size)}"
+    if memory.decision:
+        said += f" — a {source(memory.decision, as_of)}"
     if memory.correction:
         said += f' — THEN THE PERSON OBJECTED: "{excerpt(memory.correction.text, {}, _BESIDE)}"'
     if memory.successor:
