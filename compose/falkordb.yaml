@@ -18,7 +18,8 @@ services:
     environment:
       REDIS_ARGS: --requirepass ${DATABASE_PASSWORD} --appendonly yes --appendfsync always
       # By default the image cuts results at 10,000 rows, and keeps the text of recent queries, forgotten or not.
-      FALKORDB_ARGS: RESULTSET_SIZE -1 CMD_INFO no
+      # It also logs slow writes as their effects, whose replay can leave a graph that crashes the server.
+      FALKORDB_ARGS: RESULTSET_SIZE -1 CMD_INFO no EFFECTS_THRESHOLD 1000000000000
       REDISCLI_AUTH: ${DATABASE_PASSWORD}
     ports:
       - 127.0.0.1:6379:6379

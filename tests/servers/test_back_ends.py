@@ -2,10 +2,12 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 import yaml
+from neo4j.time import DateTime
 from support.cypher import neo4j_errors
 from support.history import session
 from support.product import eventually
@@ -26,6 +28,7 @@ CORRECTIONS = (
     "wrong, I told you to use pnpm, not npm",
     "Stop using npm! Use pnpm.",
 )
+COMPOSE = Path(__file__).parents[2] / "compose"
 CONTAINERS = {
     "falkordb": (6379, {"REDIS_ARGS": "--requirepass a-password"}, "falkor://:a-password@{}:{}"),
     "neo4j": (7687, {"NEO4J_AUTH": "neo4j/a-password"}, "bolt://neo4j:a-password@{}:{}"),
@@ -51,7 +54,7 @@ def url(request, tmp_path_factory):
             pytest.skip("there is no Docker engine")
         from testcontainers.core.container import DockerContainer
 
-        stack = yaml.safe_load((Path(__file__).parents[2] / "compose" / f"{request.param}.yaml").read_text())
+        stack = yaml.safe_load((COMPOSE / f"{request.param}.yaml").read_text())
         port, env, template = CONTAINERS[request.param]
         with DockerContainer(stack["services"][request.param]["image"], env=env, ports=[port]) as container:
             found = template.format(container.get_container_host_ip(), container.get_exposed_port(port))
@@ -146,10 +149,6 @@ def test_neo4js_parser_tells_the_dialects_apart():
 
 
 def test_neo4j_times_are_read_as_falkordbs_are():
-    from datetime import UTC, datetime
-
-    from neo4j.time import DateTime
-
     time = datetime(2026, 5, 4, 9, tzinfo=UTC)
     assert servers.as_in_falkordb({"n": [DateTime.from_native(time), 1]}) == {"n": [time.isoformat(), 1]}
 
@@ -184,13 +183,21 @@ def test_a_bad_url_is_refused_without_quoting_it(bad):
     assert "hunter2" not in str(refused.value)
 
 
+def test_the_compose_files_settings_draw_no_warning(tmp_path):
+    stack = yaml.safe_load((COMPOSE / "falkordb.yaml").read_text())
+    with FalkorServer(tmp_path, stack["services"]["falkordb"]["environment"]["FALKORDB_ARGS"].split()) as server:
+        graph = Graph(server.url)
+        assert graph.driver.warnings == []
+        graph.close()
+
+
 def test_a_second_home_cannot_write_to_the_same_database(tmp_path, open_app):
     with FalkorServer(tmp_path) as server:
         app = open_app({"database.url": server.url})
         save_settings(home := Home(tmp_path / "other"), {"database.url": server.url})
         other = App(home, load_settings(home))
         app.ask("save", text="first")
-        assert [found.level for found in check(Home(), app.ask)] == ["warning", "warning"]  # the image's defaults
+        assert [found.level for found in check(Home(), app.ask)] == ["warning"] * 3  # the image's defaults
         with pytest.raises(SoulgraphError, match="soulgraph connect"):
             other.call("save", text="second")
         other.close()

@@ -1,10 +1,12 @@
 import dataclasses
+import json
 import os
 
 import httpx2
 import pytest
 from mcp import StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
+from support.claude import tool
 from support.history import session
 from support.product import COMMAND
 from support.servers import BEARER, ToolFailed, Tools, http_server
@@ -37,10 +39,10 @@ def over_http(app):
 def test_the_default_tools_are_few_described_and_annotated(tools):
     listed = tools.listed()
     assert set(listed) == READING | WRITING | CONFIRMED
-    assert {name for name, tool in listed.items() if tool.annotations.read_only_hint} == READING
-    for name, tool in listed.items():
-        assert 20 < len(tool.description) < 2000 and tool.output_schema, name
-        assert not {"agreed", "context"} & set(tool.input_schema.get("properties", ())), name
+    assert {name for name, one in listed.items() if one.annotations.read_only_hint} == READING
+    for name, one in listed.items():
+        assert 20 < len(one.description) < 2000 and one.output_schema, name
+        assert not {"agreed", "context"} & set(one.input_schema.get("properties", ())), name
 
 
 def test_a_save_survives_a_kill_and_is_found_at_once_on_stdio(product):
@@ -113,7 +115,7 @@ def test_walk_starts_from_a_name_and_keeps_out_of_isolated_projects(tools, app):
 
 
 @pytest.mark.parametrize(
-    "tool, arguments, said",
+    "name, arguments, said",
     [
         ("fetch", {"id": "0123456789"}, "No memory has the id"),
         ("forget", {"id": "' OR 1=1"}, "No memory has the id"),
@@ -124,6 +126,16 @@ def test_walk_starts_from_a_name_and_keeps_out_of_isolated_projects(tools, app):
         ("search", {"query": "x", "as_of": "last week"}, "ISO 8601"),
     ],
 )
-def test_bad_input_is_a_real_error_that_names_the_cause(tools, tool, arguments, said):
+def test_bad_input_is_a_real_error_that_names_the_cause(tools, name, arguments, said):
     with pytest.raises(ToolFailed, match=said):
-        getattr(tools, tool)(**arguments)
+        getattr(tools, name)(**arguments)
+
+
+def test_the_real_client_searches_over_http_and_cannot_forget_unattended(app, claude):
+    saved = app.ask("save", text=FACT)
+    replies = [tool("mcp__memory__search", query="RabbitMQ"), tool("mcp__memory__forget", id=saved["id"])]
+    with http_server(app.ask) as http:
+        config = {"mcpServers": {"memory": {"type": "http", "url": f"{http.base_url}/mcp", "headers": BEARER}}}
+        claude.say("look", "--mcp-config", json.dumps(config), "--allowedTools", "mcp__memory", replies=replies)
+    assert "JetStream" in claude.sent and "Nothing was changed" in claude.sent
+    assert app.ask("fetch", id=saved["id"])

@@ -23,6 +23,8 @@ LONGEST_QUERY_SECONDS = 300  # FalkorDB's Docker image would end a read after on
 QUERIES_AT_ONCE = 16  # and refuses more than 25 that wait
 CAPPED = "The FalkorDB server returns {:,} rows at most. Start it with `RESULTSET_SIZE -1` in FALKORDB_ARGS."
 LOGGING = "The FalkorDB server keeps its recent queries, forgotten text included. Start it with `CMD_INFO no`."
+NEVER = 10**12
+EFFECTS = f"FalkorDB can crash after it replays an append-only log. Start it with `EFFECTS_THRESHOLD {NEVER}`."
 
 logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # its notices quote whole queries
 
@@ -32,8 +34,12 @@ class FalkorServerDriver(SoulgraphDriver):
         super().__init__(falkor_db=client, database=name)
         self.row_cap: int = limits.get("RESULTSET_SIZE", -1)
         self.milliseconds: int = min(LONGEST_QUERY_SECONDS * 1000, limits.get("TIMEOUT_MAX") or 2**31)
-        is_logging = bool(limits.get("CMD_INFO") and limits.get("MAX_INFO_QUERIES"))
-        self.warnings = [CAPPED.format(self.row_cap)] * (self.row_cap > 0) + [LOGGING] * is_logging
+        faults = {
+            CAPPED.format(self.row_cap): self.row_cap > 0,
+            LOGGING: limits.get("CMD_INFO") and limits.get("MAX_INFO_QUERIES"),
+            EFFECTS: limits.get("EFFECTS_THRESHOLD", NEVER) < NEVER,
+        }
+        self.warnings = [warning for warning, applies in faults.items() if applies]
         self.turns = asyncio.Semaphore(QUERIES_AT_ONCE)
 
     def _get_graph(self, graph_name: str | None) -> Any:

@@ -10,9 +10,7 @@ from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING
 
 import uvicorn
-from starlette.responses import PlainTextResponse
 from starlette.routing import BaseRoute, Route, Router, request_response
-from starlette.types import ASGIApp
 
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.paths import Home, write_atomically
@@ -20,6 +18,7 @@ from soulgraph.daemon.client import Call, Client
 from soulgraph.http_server.access import Access, new_token
 from soulgraph.http_server.guard import Guard
 from soulgraph.http_server.routes import Health, Ops
+from soulgraph.web.app import build as build_page
 
 if TYPE_CHECKING:
     from soulgraph.http_server.mcp import McpRoute
@@ -41,14 +40,6 @@ def address(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def _page(call: Call) -> ASGIApp:
-    try:
-        page: ASGIApp = __import__("soulgraph.web.app", fromlist=["build"]).build(call)
-    except ModuleNotFoundError:
-        page = PlainTextResponse("Not found.", 404)
-    return page
-
-
 class Server:
     """With `mcp`, all that `soulgraph serve` offers. Without it, the web page alone."""
 
@@ -58,7 +49,7 @@ class Server:
         if mcp:
             routes += [Route(path, mcp) for path in ("/mcp", "/mcp/")]
             routes.append(Route("/op/{name}", Ops(call).answer, methods=["POST"]))
-        page = _page(call)
+        page = build_page(call)
         guard = Guard(
             access,
             routes=Router(routes, redirect_slashes=False, default=page),

@@ -54,7 +54,7 @@ def graphiti_nodes(
 
 
 @op
-def graphiti_episodes(store: Store, *, groups: list[str] | None, limit: Limit) -> list[Shown]:
+def graphiti_episodes(store: Store, *, groups: list[str] | None, limit: Annotated[int, Field(ge=1)]) -> list[Shown]:
     return reading.episodes(store, groups, limit)
 
 
