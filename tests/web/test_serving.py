@@ -1,0 +1,89 @@
+"""What the page is served by, without a browser."""
+
+import inspect
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import httpx
+from support.history import session
+from support.product import COMMAND
+from support.servers import BEARER, http_server
+
+from soulgraph.daemon import registry
+from soulgraph.daemon.api import web
+from soulgraph.web.app import OPS, STATIC
+
+
+def test_only_the_listed_ops_answer_and_only_to_json_with_the_token(app):
+    rule = {"text": "Keep commits small"}
+    with http_server(app.ask) as http:
+
+        def status(op="add_principle", headers=BEARER, **request):
+            return http.post(f"/api/{op}", headers=headers, **request).status_code
+
+        assert status(json=rule, headers={}) == 401
+        assert status(json=rule, headers=BEARER | {"Origin": "https://elsewhere.example"}) == 403
+        assert status(content='{"text": "x"}', headers=BEARER | {"Content-Type": "text/plain"}) == 415
+        assert status(json=[rule]) == status(json={"words": "x"}) == status(json={"text": 1}) == 400
+        assert status("import", json={"paths": []}) == 404
+        for path in ("/api/add_principle?text=x", "/app.py", "/%2e%2e/app.py", "/vendor"):
+            assert http.get(path, headers=BEARER).status_code == 404
+        assert app.ask("principles") == []
+        assert status(json=rule) == 200
+        assert "default-src 'none'" in http.get("/", headers=BEARER).headers["content-security-policy"]
+
+
+def test_each_listed_op_exists_is_used_and_takes_no_path(app):
+    scripts = "".join(path.read_text() for path in STATIC.rglob("*.js") if "vendor" not in path.parts)
+    assert set(re.findall(r'\b(?:call|change)\("(\w+)"', scripts)) <= OPS
+    for name in OPS:
+        assert f'"{name}"' in scripts
+        assert "Path" not in str(inspect.signature((registry.op | registry.device_op)[name]))
+
+
+def test_a_principle_leads_down_to_its_conversations(app, history):
+    piece = app.ask("atlas_around", id=history["id"])
+    nodes = {node["id"]: node for node in piece["nodes"]}
+    reached, way = {history["id"]}, []
+    for relation in ("PROMOTED_FROM", "EVIDENCE", "SAID_IN", "IN", "IN"):
+        reached = {e["target"] for e in piece["edges"] if e["source"] in reached and e["relation"] == relation}
+        way.append([nodes[key]["kind"] for key in reached])
+    assert way == [["pattern"], ["signal"] * 3, ["episode"] * 3, ["session"] * 3, ["project"]]
+
+
+def test_pieces_stay_small_and_expanding_again_reaches_every_neighbour(app):
+    for number in range(40):
+        app.store.add(session(f"s{number}", *(f"turn {number}.{n}" for n in range(10)), day=number), ())
+    assert len(app.ask("atlas")["nodes"]) <= web.ROOMY
+    shown, sizes, piece = set(), [], {"more": True}
+    while piece["more"]:
+        piece = app.ask("atlas_around", id=app.store.projects.id_of("shop"), shown=list(shown))
+        shown |= {node["id"] for node in piece["nodes"]}
+        sizes.append(len(piece["nodes"]) - 1)
+    assert (sizes, len(shown)) == ([12, 12, 12, 4], 41)
+
+
+def test_the_chart_counts_what_why_counts(app, history):
+    for number in range(50):
+        app.store.add(session(f"later{number}", "go on", day=20 + number), ())
+    series, rate = app.ask("rates", ids=[history["id"]])[history["id"]], app.ask("why", id=history["id"])["rate"]
+    totals = {
+        side: [sum(bar[n] for bar in series[side]) for n in ("sessions", "said_in")] for side in ("before", "after")
+    }
+    assert totals == {"before": [3, 3], "after": [52, 0]} == {side: list(rate[side].values()) for side in totals}
+    assert len(series["before"] + series["after"]) <= web.BARS
+
+
+def test_the_demo_serves_its_own_home_and_deletes_it(scratch):
+    command = [COMMAND, "ui", "--demo", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as ui:
+        try:
+            base, _, token = ui.stdout.readline().strip().partition("#token=")
+            headers = {"Authorization": f"Bearer {token}"}
+            status = httpx.post(f"{base}api/status", json={}, headers=headers, trust_env=False, timeout=60).json()
+        finally:
+            ui.send_signal(signal.SIGTERM)
+    assert status["live_principles"] and status["insights"]
+    assert not Path(status["home"]).exists() and not (scratch / "soulgraph").exists()
