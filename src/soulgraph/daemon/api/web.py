@@ -83,7 +83,10 @@ def _item_node(item: Item) -> dict[str, Any]:
         return node | {"time": history[0]["time"], "history": history}
     if item.kind == "decision":
         return node | {"label": item.data["topic"] and item.data["choice"]}
-    return node | ({"label": item.data["day"]} if item.kind == "insight" and "day" in item.data else {})
+    if item.kind == "seed":
+        joined_by = (step["label"] for step in item.data.get("path", ()) if step["kind"] == "entity")
+        return node | {"label": next(joined_by, None)}
+    return node | {"label": item.data.get("day") if item.kind == "insight" else None}
 
 
 @op

@@ -93,7 +93,7 @@ function update(isStale) {
     fill(nav, [...VIEWS].map(link));
   }
   if (isStale || place !== wasAt) drawView(view, params, place === wasAt);
-  if (isStale || item !== wasOn) drawItem(item !== wasOn);
+  if (isStale || item !== wasOn || place !== wasAt) drawItem(item !== wasOn);
   if (item !== wasOn) live?.select(item);
 }
 

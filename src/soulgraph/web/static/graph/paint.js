@@ -35,8 +35,8 @@ export function palette() {
 export function caption(node) {
   if (node.kind === "session") return `Session, ${day(node.time)}`;
   if (node.kind === "insight") return `Meditation, ${day(node.label ? `${node.label}T12:00` : node.time)}`;
-  if (node.kind === "seed") return `Seed, ${day(node.time)}`;
-  return clip(node.label || node.text, look(node) === LOOKS.principle ? 56 : 34);
+  if (node.kind === "seed") return node.label ? `Seed: ${clip(node.label, 26)}` : "Seed";
+  return clip(node.label || node.text, look(node) === LOOKS.principle ? 56 : 32);
 }
 
 function outline(pen, { kind, x, y }, size) {
@@ -48,6 +48,7 @@ function outline(pen, { kind, x, y }, size) {
   else pen.arc(x, y, size, 0, 2 * Math.PI);
 }
 
+const isLit = (link, { trail }) => trail?.has(link.source) && trail.has(link.target);
 const strength = (node, scene) => (!scene.trail || scene.trail.has(node) ? 1 : DIMMED);
 
 export function paintNode(node, pen, scene) {
@@ -75,12 +76,12 @@ export function paintNode(node, pen, scene) {
 
 export function paintLink(link, pen, zoom, scene) {
   const { source, target } = link;
-  const isLit = scene.trail?.has(source) && scene.trail.has(target);
+  const lit = isLit(link, scene);
   const closed = isClosed(link, scene.at) || link.relation === "SUPERSEDES";
-  const colour = isLit ? scene.selected.group : source.group !== "raw" || link.fact ? source.group : "edge";
-  pen.strokeStyle = scene.colours[closed && !isLit ? "muted" : colour];
-  pen.globalAlpha = isLit ? 0.85 : (colour === "edge" ? 0.9 : 0.45) * (scene.trail ? 0.85 : 1);
-  pen.lineWidth = (isLit ? 2 : 1) / zoom;
+  const colour = lit ? scene.selected.group : source.group !== "raw" || link.fact ? source.group : "edge";
+  pen.strokeStyle = scene.colours[closed && !lit ? "muted" : colour];
+  pen.globalAlpha = lit ? 0.85 : (colour === "edge" ? 0.9 : 0.45) * (scene.trail ? 0.85 : 1);
+  pen.lineWidth = (lit ? 2 : 1) / zoom;
   pen.setLineDash(closed ? [4 / zoom, 4 / zoom] : []);
   pen.beginPath();
   pen.moveTo(source.x, source.y);
@@ -101,6 +102,10 @@ export function paintLabels(nodes, pen, zoom, scene) {
   const present = nodes.filter((node) => exists(node, at) && scene.holds({ x: node.x, y: node.y, width: 0, height: 0 }));
   const around = (node, reach = radius(node)) => ({ x: node.x - reach, y: node.y - reach, width: 2 * reach, height: 2 * reach });
   const dots = present.map((node) => around(node, radius(node) + 3));
+  for (const { source, target } of [...(trail ?? [])].flatMap((node) => node.links).filter((link) => isLit(link, scene))) {
+    const along = (share) => ({ x: source.x + share * (target.x - source.x), y: source.y + share * (target.y - source.y) });
+    for (let n = 1; n < 10; n++) dots.push(around(along(n / 10), 2)); // labels keep off the trail too
+  }
   const taken = present.filter((node) => radius(node) > 5).map((node) => around(node));
   const chosen = new Set(present.map((node) => node.label)); // an entity need not repeat its decision's label
   const isNamed = (node) => zoom >= look(node)[2] && !(node.kind === "entity" && chosen.has(node.text));

@@ -62,6 +62,7 @@ export default async function graph({ project, around }) {
     canvas.show({ selected: node });
     fill(
       tools,
+      !id && h("span.note", "Click a node for its story, and again to expand it"),
       node && button("Expand", () => expand(node), { look: "primary" }),
       id && id !== around && h("a.button", { href: href({ around: id, item: id }) }, "Focus"),
       around && h("a.button", { href: href({ around: null }) }, "Overview"),
