@@ -21,7 +21,7 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as ui:
             playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
         ):
             page = browser.new_page(
-                viewport={"width": 1360, "height": 830}, device_scale_factor=1.5, color_scheme="dark"
+                viewport={"width": 1360, "height": 850}, device_scale_factor=1.5, color_scheme="dark"
             )
             page.goto(link)
             page.get_by_role("link", name="Principles").click()

@@ -107,7 +107,8 @@ export function paintLabels(nodes, pen, zoom, scene) {
     for (let n = 1; n < 10; n++) dots.push(around(along(n / 10), 2)); // labels keep off the trail too
   }
   const taken = present.filter((node) => radius(node) > 5).map((node) => around(node));
-  const chosen = new Set(present.map((node) => node.label)); // an entity need not repeat its decision's label
+  // An entity need not repeat its decision's label.
+  const chosen = new Set(present.filter((node) => node.kind === "decision").map((node) => node.label));
   const isNamed = (node) => zoom >= look(node)[2] && !(node.kind === "entity" && chosen.has(node.text));
   const wanted = present.filter((node) => isNamed(node) || isFocus(node) || isQuote(node));
   Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
