@@ -129,6 +129,7 @@ def run(rounds: int, seed: int) -> dict[str, int]:
         try:
             for number in range(rounds):
                 harness.round(number)
+                print(f"round {number + 1}: {dict(+harness.tally)}", file=sys.stderr)
             harness.audit()
             harness.client.call("reflect")
         finally:
