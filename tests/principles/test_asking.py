@@ -120,7 +120,7 @@ def test_why_and_shadow_show_the_rate_or_say_that_it_is_too_early(app, store, te
         tell(task, f"I ran npm install {library}.", f"no, use pnpm for {library}, not npm", reflect=False)
     tell("hello")
     (principle,) = verdicts.listed(store)
-    assert "Too few sessions" in run(why, principle.id)
+    assert "too small to show a trend" in run(why, principle.id)
     assert "too few to show a trend" in run(shadow, "--brief")
     for _ in range(12):
         tell("install a package", reflect=False)

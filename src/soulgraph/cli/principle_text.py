@@ -13,7 +13,8 @@ _COLOURS = {"rule": "green", "mature": "cyan"}
 def where(principle: Mapping[str, Any]) -> str:
     if principle["scope"] == "global":
         return "everywhere"
-    return plain("/".join(filter(None, [principle["project"], principle["directory"]])))
+    first = "/".join(filter(None, [principle["project"], principle["directory"]]))
+    return plain(", ".join([first, *principle["also_in"]]))
 
 
 def principle_lines(principle: Mapping[str, Any]) -> Iterator[str]:

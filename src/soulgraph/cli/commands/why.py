@@ -11,7 +11,7 @@ _TRENDS = {
     "falling": "You say it less often since.",
     "rising": "You say it more often since.",
     "steady": "No clear change.",
-    "unknown": "Too few sessions to show a trend.",
+    "unknown": "The counts are too small to show a trend.",
 }
 
 

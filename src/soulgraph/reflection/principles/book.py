@@ -207,6 +207,8 @@ class Book:
                 links += pattern[1]
             if life.history:
                 principle = shapes.principle_of(group, life, against, self._idle.get(group))
+                names = [store.graph.project_names.get(key, key) for key in principle.data["also_in"]]
+                principle = replace(principle, data={**principle.data, "also_in_names": names})
                 if _has_changed(principle, shelf.all.get(group)):
                     derived.append(Item(**values(principle)))
                     links += [Link(group, "PROMOTED_FROM", pattern[0].id)] if pattern else []

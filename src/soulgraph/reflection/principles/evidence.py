@@ -6,7 +6,7 @@ from statistics import fmean
 
 from soulgraph.reflection.principles.meaning import widens_authority
 from soulgraph.reflection.principles.model import Scope
-from soulgraph.reflection.signals.demands import Demand
+from soulgraph.reflection.signals.demands import BRIEF, Demand
 from soulgraph.reflection.signals.detector import LASTING
 from soulgraph.reflection.signals.instructions import INSTRUCTIVE, UNSPOKEN
 from soulgraph.reflection.signals.prose import length
@@ -114,7 +114,8 @@ class Evidence:
             if d.is_complaint or d.corrects
         }
         best = sorted(scores.values())[-REPEATS:]
-        is_said = any(d.form in INSTRUCTIVE and d.strength >= _PLAIN and d.session in scores for d in on_point)
+        plain = [d for d in on_point if d.form in INSTRUCTIVE and d.strength >= _PLAIN and length(d.text) <= BRIEF]
+        is_said = any(demand.session in scores and subjects(demand.text) & self.core for demand in plain)
         return is_said and len(best) == REPEATS and sum(best) / REPEATS >= _CORRECTED
 
     def _is_habit(self) -> bool:
@@ -129,7 +130,8 @@ class Evidence:
     def is_worth_review(self) -> bool:
         wording = self.wording
         if wording.form in UNSPOKEN:
-            return wording.form == "remark" and sum(demand.corrects for demand in self.occasions) >= REPEATS
+            is_clear = wording.form == "remark" and len(self.core) > 1
+            return is_clear and sum(demand.corrects for demand in self.occasions) >= REPEATS
         return self.is_stated or self.promise * (1 + 0.5 * min(3, len(self.occasions) - 1)) >= 0.85 * LASTING
 
     @property

@@ -118,6 +118,7 @@ class Principle(Item):
             "confidence": self.confidence,
             "scope": self.scope,
             "directory": self.directory,
+            "also_in": self.data.get("also_in_names", []),
             "origin": self.origin,
             "reason": self.reason,
             "sessions": self.data.get("sessions", 0),

@@ -23,7 +23,8 @@ def pattern_id(group: str) -> str:
 def pattern_of(group: str, life: Life, demands: Sequence[Demand]) -> tuple[Item, list[Link]] | None:
     """A demand is a pattern from its second session on, unless it is merely a task that comes up often."""
     evidence = life.total
-    if len(evidence.occasions) < 2 or not (life.history or sum(d.corrects for d in evidence.occasions) >= 2):
+    is_complaint = sum(demand.corrects for demand in evidence.occasions) >= 2 and len(evidence.core) > 1
+    if len(evidence.occasions) < 2 or not (life.history or is_complaint):
         return None
     projects, demands = evidence.projects, [demand for demand in demands if demand.episode in life.cited]
     pattern = Item(

@@ -165,7 +165,7 @@ FINDING = re.compile(r"^[-*•\d. ]{0,8}[(\[]?(?:High|Medium|Low|Critical|P[0-3]
 FAILURE = phrases(
     r"error|errors|fail|failed|failure|panic|traceback|exception|fatal|undefined|not found|exit (?:code|status) [1-9]"
 )
-SHELL = re.compile(r"^\s*(?:[❯❮$] |\S+@\S+.{0,60}[$%#] |\[[\w:-]+\] )", re.MULTILINE)
+SHELL = re.compile(r"^[ \t]*(?:[❯❮$] |\S+@\S+.{0,60}[$%#] |\[[\w:-]+\] )", re.MULTILINE)
 COMPLAINTS = frozenset(
     ("opens_no", "opens_but", "still", "broken", "lost", "wrong", "meant", "why_you", "you_did", "too", "undo", "upset")
 )

@@ -26,7 +26,7 @@ from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects
 
 DOUBTFUL = 0.2  # a turn that might be a correction can still join others that clearly are
 SHORT = 30  # words: a correction no longer than this is about one thing
-_BRIEF = 14
+BRIEF = 14  # words: one this short has no room for anything but its point
 _MOST = 5  # demands from one prompt
 _TEMPLATE_WORDS = 40  # nobody types this much twice alike
 _SKETCH = 12
@@ -134,19 +134,19 @@ def _demands(turn: Turn, judged: Judgement) -> list[Demand]:
     is_fault = bool(turn.cues & {"broken", "still"}) and "checks" not in turn.cues
     is_fault = is_fault and not any(one.form in INSTRUCTIVE for one in given)
     # Detect generously: a brief prompt may be a correction however calm it is.
-    is_possible = judged.correction >= (DOUBTFUL / 2 if turn.size <= _BRIEF else DOUBTFUL)
-    is_one_thing = len(given) < 2 or judged.correction >= CORRECTION or turn.size <= _BRIEF
+    is_possible = judged.correction >= (DOUBTFUL / 2 if turn.size <= BRIEF else DOUBTFUL)
+    is_one_thing = len(given) < 2 or judged.correction >= CORRECTION or turn.size <= BRIEF
     if about and turn.reply and is_possible and is_one_thing and subjects(about) and not is_temporary(about):
         if given and not is_fault:
             return [_demand(_joined(given, tidy(about)), about)]
-        if turn.size <= _BRIEF or judged.correction >= CORRECTION:
+        if turn.size <= BRIEF or judged.correction >= CORRECTION:
             return [_demand(Instruction(tidy(about), "fault" if is_fault else "remark", stands_alone(about)), about)]
     # A plain order such as "open a pull request" is a task, unless it names something particular.
     return [
         _demand(one)
         for one in sorted(given, key=lambda one: one.form == "order")
         if mass(terms := subjects(one.text)) >= 1
-        if one.form != "order" or (terms - ROUTINE and len(terms) > 1 and length(one.text) <= _BRIEF)
+        if one.form != "order" or (terms - ROUTINE and len(terms) > 1 and length(one.text) <= BRIEF)
     ]
 
 

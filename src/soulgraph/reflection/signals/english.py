@@ -142,13 +142,16 @@ CHANGE_OF_MIND = pattern(
 NO_LONGER = pattern(r"no longer|any ?more|after all")  # a change of mind only within an instruction
 # Says how the work is to be done, which is what sets a habit apart from a task such as "commit and push".
 MANNER = pattern(
-    r"\b(?:short(?:er)?|brief(?:ly)?|concise(?:ly)?|terse|small(?:er)?|minimal|simple|plain|meaningful|atomic|"
+    r"\b(?:short(?:er)?|briefly|(?:be|keep .*|a) brief|concise(?:ly)?|terse|small(?:er)?|minimal|simple|plain|"
+    r"meaningful|atomic|"
     r"separate(?:ly)?|"
     r"individual|logical|smart|focused|descriptive|conventional|consistent|fresh|multiple|per|each|every \w+ you|only|"
     r"without|instead|rather than|yourself|myself|manually|locally|before|beforehand|as you go|"
     r"parallel|sub-?agents?|step by step|one at a time|long.term|thorough(?:ly)?|draft|in english|"
     r"off (?:of )?(?:main|master|develop)|new branch)\b|(?:,| and| but) (?:not|no)\b|\bno \w+"
 )
+# "We should add a cache" plans the product. "We should not log tokens" is about the work.
+PLANNING = pattern(rf"we {_MODAL} (?!not\b|never|avoid|always|make sure)")
 URGED = pattern(
     rf"{_URGING}|{_NOT} |never |always |stop |quit |avoid |prefer |follow |stick |keep (?!going|it up|on)|use "
 )
@@ -172,7 +175,13 @@ FRAGMENT = pattern(
     r".*\btoo (?:long|wordy|verbose|many|much|chatty|formal|big|vague)\b"
 )
 QUESTION = pattern(r"do (?:we|you|i|they)\b|be\b(?! \w+(?:ful|ive|ise|ent|ic|ief|it|est)\b)|say we\b")
-FAULT = pattern(r"\b(?:does|do|did|is|are|was|will|ca)(?: not|n'?t|nnot) (?:work|load|show|run|start|appear|av)\w*")
+# A question, a fault or a feature, although it may say "not" or "should".
+NO_WISH = pattern(
+    r"^(?:what|how|why|where|which|who|is|are|does|do)\b|be able to|"
+    r"\b(?:does|do|did|is|are|was|will|ca)(?: not|n'?t|nnot) (?:work|load|show|run|start|appear|av)"
+)
+ADDED = pattern(r"\W*(?:and )?also (?:update|run|bump)\b")  # a step that the agent had left out
+CONTRAST = pattern(r"not\b|no \w+\W*$|instead|rather|而不是|不是")
 DID_YOU = pattern(
     r"(?:why )?(?:did|have|didn'?t|haven'?t) you (?:not |actually |even |really |ever |"
     r"already )*(?:(?:remember|forget|forgotten|bother) to )?(?=\w)"

@@ -93,19 +93,15 @@ def is_temporary(text: str) -> bool:
 def tidy(clause: str) -> str:
     """Without the words that only ease a request in and out."""
     text = en.CLOSING.sub("", en.OPENING.sub("", " ".join(clause.split()))).lstrip(",:;-–— ，、").replace("**", "")
-    is_name = not text.partition(" ")[0].rstrip(",").replace("'", "").isalpha() or re.match(
-        r"\S+(?:,? not| only|$)", text
-    )
+    is_name = not re.match(r"[^\W\d_]+(?:'\w+)?,? (?!not |only\b)", text)
     return text if is_name else text[:1].upper() + text[1:]  # the name of a tool keeps its case
 
 
 def stands_alone(text: str) -> bool:
     text = _THIS_PROJECT.sub("repo", text)
     opening = re.split(r"[,;]| (?:before|after|when|if|unless|because|so|and) ", text, maxsplit=1)[0]
-    if en.CONDITION.match(text) and len(opening.split()) > 2:
-        text = opening  # "When you add a route, document it": the condition names what "it" is
-    elif len(opening.split()) > 2:
-        text = opening
+    if len(opening.split()) > 2:
+        text = opening  # "When you add a route, document it": the opening names what "it" is
     return not (en.POINTING.search(text) or languages.POINTING.search(text))
 
 
@@ -120,7 +116,8 @@ def _clauses(sentence: str, in_document: bool) -> Iterator[tuple[str, Form]]:
     reported = en.REPORTED.search(sentence) or languages.REPORTED.search(sentence)
     asks = sentence.rstrip().endswith(("?", "？")) or bool(languages.QUESTION.search(sentence))
     is_polite = re.search(rf"\b(?:{en.ASKING})\b|してもらえ|くれますか|可以.*[吗嗎]", sentence, re.IGNORECASE)
-    if is_temporary(sentence):
+    marker = en.FROM_NOW_ON.search(sentence)
+    if is_temporary(sentence[marker.start() if marker else 0 :]):
         return
     if (not asks or is_polite) and (rule := _standing(sentence, starts, parts, in_document)):
         if not reported or reported.start() > sentence.find(rule[:12]) + 8:
@@ -133,9 +130,7 @@ def _clauses(sentence: str, in_document: bool) -> Iterator[tuple[str, Form]]:
             position += 1
         head = parts[position]
         # A contrast belongs to the clause before it: "use pnpm, not npm".
-        while position + 1 < len(parts) and re.match(
-            r"(?i)not\b|no \w+\W*$|instead|rather|而不是|不是", parts[position + 1]
-        ):
+        while position + 1 < len(parts) and en.CONTRAST.match(parts[position + 1]):
             position += 1
         clause = sentence[starts[start] : ends[position]]
         position += 1
@@ -152,17 +147,14 @@ def _form(head: str, clause: str, asks: bool) -> Form:
     if CJK.search(bare) or not en.IMPERATIVE.match(bare):
         if languages.DIRECTIVE.search(bare):
             return "preference"
-        if asks or en.FAULT.search(bare) or re.match(r"(?i)(?:what|how|why|where|which|who|is|are|does|do)\b", bare):
+        if asks or en.NO_WISH.search(bare):
             return "remark"
         return "preference" if en.PREFERENCE.match(bare) or en.FRAGMENT.match(_bare(clause)) else "remark"
     if en.QUESTION.match(bare):
         return "remark"
-    is_added = re.match(r"(?i)\W*(?:and )?also (?:update|run|bump)\b", head)
-    return (
-        "manner"
-        if en.URGED.match(bare) or en.MANNER.search(clause) or en.FIRST.match(tidy(bare)) or is_added
-        else "order"
-    )
+    is_urged = en.URGED.match(bare) and not en.PLANNING.match(bare)
+    is_manner = is_urged or en.MANNER.search(clause) or en.FIRST.match(tidy(bare)) or en.ADDED.match(head)
+    return "manner" if is_manner else "order"
 
 
 def _standing(sentence: str, starts: list[int], parts: list[str], in_document: bool) -> str | None:

@@ -92,10 +92,12 @@ def subjects(text: str) -> frozenset[str]:
     return frozenset(t for t in found if t not in _EMPTY and (len(t) > 1 or t.isdigit()) and not _KANA.search(t))
 
 
+@lru_cache(maxsize=50_000)
 def weight(term: str) -> float:
     """How much it says that two texts share a term. A pair of characters is about half a word."""
     return 0.5 if term in ROUTINE or is_unspaced(term) or term.isdigit() else 1.0
 
 
+@lru_cache(maxsize=20_000)
 def mass(found: frozenset[str]) -> float:
     return sum(map(weight, found))
