@@ -1,25 +1,34 @@
-"""How long `soulgraph profile` takes, against parsing the same transcripts once with `json.loads`.
+"""How long the profile takes to build, against parsing the same transcripts once with `json.loads`.
 
     python benchmarks/profile.py 10000          generated sessions
     python benchmarks/profile.py FOLDER         real transcripts
 
-Importing and reflecting come first and are not timed, as they have happened by the time anyone asks for a profile.
-The profile's own share of reflection, the digests, is timed separately. `--keep DIR` saves the set-up for another run.
+What is timed is the daemon's whole answer to `soulgraph profile`, from the graph to the files, in this process. The
+import and the signals and principles come first and are not timed: they are there by the time anyone asks for a
+profile. The profile's own share of reflection, the digests, is timed separately. CPU time includes the database's.
+`--keep DIR` saves the set-up for another run.
 """
 
 import argparse
 import json
 import os
 import random
-import statistics
-import subprocess
-import sys
 import tempfile
 import time
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-RUNS = 5
+import numpy as np
+import redis
+
+from soulgraph.config.paths import Home, claude_dir
+from soulgraph.config.settings import load_settings
+from soulgraph.daemon.api.principles import find_signals, promote_principles
+from soulgraph.daemon.app import App
+from soulgraph.profile import digest
+
+RUNS = 3
 TURNS, CALLS, OUTPUT_LINES = 5, 2, 20  # a session of about 45 KB
 NOUNS = ("cart", "invoice", "parser", "router", "cache", "queue", "login", "search", "report", "upload", "webhook")
 REQUESTS = (
@@ -95,11 +104,6 @@ def generate(folder, sessions):
         path.write_text("".join(json.dumps(record) + "\n" for record in session(number, cwd, chance)))
 
 
-def soulgraph(*args):
-    command = [Path(sys.executable).with_name("soulgraph"), *args]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
 def parse(paths):
     for path in paths:
         with path.open("rb") as file:
@@ -110,25 +114,43 @@ def parse(paths):
                     continue
 
 
-def seconds(work, *args):
-    start = time.perf_counter()
-    work(*args)
-    return time.perf_counter() - start
+def timed(app, work, *args, **options):
+    """Seconds on the clock, and of CPU."""
+    with redis.Redis(unix_socket_path=str(app.store.database.socket)) as database:
+
+        def clocks():
+            used = database.info("cpu")
+            return time.perf_counter(), time.process_time() + used["used_cpu_user"] + used["used_cpu_sys"]
+
+        before = clocks()
+        work(*args, **options)
+        return [end - start for start, end in zip(before, clocks(), strict=True)]
 
 
-def digest_seconds():
-    """The digests of all sessions, made again from nothing."""
-    from soulgraph.config.paths import Home
-    from soulgraph.config.settings import load_settings
-    from soulgraph.profile import digest
-    from soulgraph.store.store import Store
-
-    store = Store(Home(), load_settings(Home()))
-    try:
-        store.state.set(digest.POSITION, 0)
-        return seconds(digest.refresh, store)
-    finally:
-        store.close()
+def measure(app, folder, out):
+    paths, store = list(folder.rglob("*.jsonl")), app.store
+    app.call("import", paths=[folder], wait=False)
+    find_signals(store)
+    promote_principles(store)
+    store.state.set(digest.POSITION, 0)
+    digests = timed(app, digest.refresh, store)
+    parsing, building = [], []
+    for run in range(RUNS):
+        parsing.append(timed(app, parse, paths))
+        building.append(timed(app, app.call, "profile", claude=claude_dir(), zone="Europe/Oslo", out=out / str(run)))
+    built = app.call("profile", claude=claude_dir(), zone="UTC")
+    megabytes = sum(path.stat().st_size for path in paths) / 1e6
+    print(f"{built['sessions']:,} sessions, {built['prompts']:,} prompts, {megabytes:,.0f} MB of transcripts")
+    baseline = np.median(parsing, axis=0)
+    for name, (clock, cpu) in {
+        f"json.loads of every line, median of {RUNS}": baseline,
+        "profile, first run": building[0],
+        f"profile, median of {RUNS}": np.median(building, axis=0),
+        "digests from nothing, during reflection": digests,
+    }.items():
+        print(
+            f"{name:41} clock {clock:6.2f} s {clock / baseline[0]:5.2f} x   CPU {cpu:6.2f} s {cpu / baseline[1]:5.2f} x"
+        )
 
 
 def main():
@@ -138,33 +160,14 @@ def main():
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="sg") as temporary:
         scratch = (args.keep or Path(temporary)).absolute()
-        (scratch / "no-model").mkdir(parents=True, exist_ok=True)
         homes = {"HOME": "", "SOULGRAPH_HOME": "home", "CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex"}
         os.environ |= {name: str(scratch / folder) for name, folder in homes.items()}
         os.environ["SOULGRAPH_EMBEDDING__MODEL"] = str(scratch / "no-model")  # the profile uses no vectors
-        folder = scratch / "transcripts" if args.history.isdigit() else Path(args.history)
+        folder = scratch / "transcripts" if args.history.isdigit() else Path(args.history).absolute()
         if args.history.isdigit() and not folder.exists():
             generate(folder, int(args.history))
-        paths = list(folder.rglob("*.jsonl"))
-        try:
-            soulgraph("import", folder)
-            soulgraph("reflect")
-            baseline, profile = [], []
-            for run in range(RUNS):
-                baseline.append(seconds(parse, paths))
-                profile.append(seconds(soulgraph, "profile", "--out", scratch / f"out-{os.getpid()}-{run}"))
-            built = json.loads(soulgraph("profile", "--json"))
-        finally:
-            soulgraph("stop")
-        megabytes, parsing = sum(path.stat().st_size for path in paths) / 1e6, statistics.median(baseline)
-        print(f"{built['sessions']:,} sessions, {built['prompts']:,} prompts, {megabytes:,.0f} MB of transcripts")
-        for name, taken in {
-            f"json.loads of every line, median of {RUNS}": parsing,
-            "soulgraph profile, first run": profile[0],
-            f"soulgraph profile, median of {RUNS}": statistics.median(profile),
-            "digests from nothing, during reflection": digest_seconds(),
-        }.items():
-            print(f"{name:42}{taken:7.2f} s{taken / parsing:7.2f} x")
+        with closing(App(Home(), load_settings(Home()))) as app:
+            measure(app, folder, Path(temporary, "out"))
 
 
 if __name__ == "__main__":

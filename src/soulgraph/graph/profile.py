@@ -77,14 +77,12 @@ def digests(graph: Graph) -> Iterator[tuple[str | None, str]]:
 
 
 def signal_data(graph: Graph, types: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """The episode's id and the JSON of each signal of these types. Joined in the database, they arrive faster."""
+    """The episode's id and the JSON of each signal of these types. As two lists, they arrive faster than as rows."""
     cypher = """MATCH (n:Signal) WHERE n.sources IS NOT NULL
         AND any(opening IN $openings WHERE n.data STARTS WITH opening)
-        RETURN collect(n.sources[0] + ' ' + n.data) AS found"""
+        RETURN collect(n.sources[0]) AS ids, collect(n.data) AS data"""
     for row in graph.query(cypher, openings=[f'{{"type":"{name}"' for name in types]):
-        for found in row["found"]:
-            episode_id, _, data = found.partition(" ")
-            yield episode_id, data
+        yield from zip(row["ids"], row["data"], strict=True)
 
 
 def following(graph: Graph, ids: Iterable[str]) -> set[str]:
