@@ -54,7 +54,7 @@ def test_the_graph_expands_and_goes_back_in_time(page, app, history):
     for key in ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "ArrowLeft"):
         page.keyboard.press(key)
         expect(title).to_be_visible()
-        if f"item={app.store.projects.id_of('notes')}" not in page.url:
+        if f"item={app.store.projects.id_of('notes')}" not in page.evaluate("location.hash"):
             break
     expect(title).to_have_text("A session in notes")
     before = canvas.screenshot()

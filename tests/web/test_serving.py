@@ -76,14 +76,18 @@ def test_the_chart_counts_what_why_counts(app, history):
     assert len(series["before"] + series["after"]) <= web.BARS
 
 
-def test_the_demo_serves_its_own_home_and_deletes_it(scratch):
-    command = [COMMAND, "ui", "--demo", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as ui:
+def test_the_demo_serves_its_own_home_and_deletes_it(scratch, monkeypatch):
+    (browser := scratch / "browser").write_text('#!/bin/sh\necho "$1" > "$HOME/opened"\n')
+    browser.chmod(0o700)
+    monkeypatch.setenv("BROWSER", str(browser))
+    with subprocess.Popen([COMMAND, "ui", "--demo"], stdout=subprocess.PIPE, text=True) as ui:
         try:
             base, _, token = ui.stdout.readline().strip().partition("#token=")
             headers = {"Authorization": f"Bearer {token}"}
             status = httpx.post(f"{base}api/status", json={}, headers=headers, trust_env=False, timeout=60).json()
         finally:
             ui.send_signal(signal.SIGTERM)
+    opened = (scratch / "opened").read_text()  # in the person's own HOME, and without the token among its arguments
+    assert opened.startswith("file://") and token not in opened
     assert status["live_principles"] and status["insights"]
     assert not Path(status["home"]).exists() and not (scratch / "soulgraph").exists()

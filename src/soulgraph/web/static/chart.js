@@ -23,7 +23,11 @@ function figure(name, label, bars) {
   if (!bars.length) return h(`div.${name}`, h("b", "–"), h("span", "no session since"));
   const sessions = `${total(bars, "said_in")} of ${count(total(bars, "sessions"), "session")}`;
   const rate = rateOf(bars);
-  return h(`div.${name}`, h("b", rate > 0 && rate < 0.01 ? "<1%" : percent(rate), h("small", label)), h("span", sessions));
+  return h(
+    `div.${name}`,
+    h("b", rate > 0 && rate < 0.01 ? "<1%" : percent(rate), h("small", label)),
+    h("span", sessions),
+  );
 }
 
 /** Null for a principle that the person never had to say, such as one from a file. */

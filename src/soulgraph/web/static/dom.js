@@ -86,6 +86,16 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 export const count = (number, one, many = `${one}s`) => `${number.toLocaleString()} ${number === 1 ? one : many}`;
 
 export function clip(text, length) {
-  const letters = [...text.slice(0, 4 * length).trim().replace(/\s+/g, " ")];
-  return letters.length > length ? `${letters.slice(0, length - 1).join("").trimEnd()}…` : letters.join("");
+  const letters = [
+    ...text
+      .slice(0, 4 * length)
+      .trim()
+      .replace(/\s+/g, " "),
+  ];
+  return letters.length > length
+    ? `${letters
+        .slice(0, length - 1)
+        .join("")
+        .trimEnd()}…`
+    : letters.join("");
 }

@@ -15,9 +15,15 @@ export async function forget(which) {
   const plan = await call("forget", which);
   if (!total(plan) && !which.project) return toast("Nothing matches, so nothing would be forgotten.");
   const body = [
-    h("p", `This erases ${total(plan) || "the project"} from the graph, the index and the backups. It cannot be undone.`),
+    h(
+      "p",
+      `This erases ${total(plan) || "the project"} from the graph, the index and the backups. It cannot be undone.`,
+    ),
     !plan.counts.episodes && h("p.note", "The conversations behind it stay."),
-    h("ul.doomed", plan.items.map((item) => h("li", origin(item), h("p.said", clip(item.text, 160))))),
+    h(
+      "ul.doomed",
+      plan.items.map((item) => h("li", origin(item), h("p.said", clip(item.text, 160)))),
+    ),
   ];
   const erase = async () => {
     const result = await call("forget", { ...which, confirm: true });

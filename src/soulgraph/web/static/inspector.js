@@ -2,11 +2,11 @@
 
 import { call, change } from "./api.js";
 import { rateChart } from "./chart.js";
-import { button, count, day, fill, h, toast } from "./dom.js";
+import { button, count, day, fill, h, moment, toast } from "./dom.js";
 import { forget } from "./forget.js";
 import { badge, meta, origin, prose, quote, section } from "./parts.js";
 import { standing, verdicts } from "./principle.js";
-import { current, go, href } from "./route.js";
+import { current, go, href, opens } from "./route.js";
 
 const QUOTES = 12;
 const LONGEST = 16000; // characters shown at once: a pasted log can be megabytes
@@ -28,8 +28,15 @@ async function principle({ item, evidence: found, history, supersedes, tensions 
   const [rates, guards] = await Promise.all([call("rates", { ids: [item.id] }), call("guards")]);
   const guard = guards.find(({ id }) => id === item.id);
   const chart = rateChart(rates[item.id]);
-  const turns = history.filter((step, n) => step.status !== history[n - 1]?.status || step.text !== history[n - 1].text);
-  const others = (title, list) => list.length > 0 && section(title, list.map((one) => quote(one)));
+  const turns = history.filter(
+    (step, n) => step.status !== history[n - 1]?.status || step.text !== history[n - 1].text,
+  );
+  const others = (title, list) =>
+    list.length > 0 &&
+    section(
+      title,
+      list.map((one) => quote(one)),
+    );
   return [
     h("h2.said", item.text),
     standing(item, guard),
@@ -38,13 +45,21 @@ async function principle({ item, evidence: found, history, supersedes, tensions 
     evidence(item, found),
     others("In tension with", tensions),
     others("Replaces", supersedes),
-    section("History", turns.map((step) => h("div.step", meta(badge(step.status), day(step.time)), h("p", step.reason)))),
+    section(
+      "History",
+      turns.map((step) => h("div.step", meta(badge(step.status), day(step.time)), h("p", step.reason))),
+    ),
   ];
 }
 
 async function episode({ item }) {
   const { before, after } = await call("fetch", { id: item.id });
-  const turns = (title, list) => list.length > 0 && section(title, list.map((one) => quote(one, { length: 400 })));
+  const turns = (title, list) =>
+    list.length > 0 &&
+    section(
+      title,
+      list.map((one) => quote(one, { length: 400 })),
+    );
   return [whole(item.text), turns("Before", before), turns("After", after)];
 }
 
@@ -59,7 +74,8 @@ function footer(item) {
   const mute = () => mark("mute").then(() => toast("It will not be injected again.", { undo: () => mark("clear") }));
   return h(
     "div.actions.footer",
-    current().view !== "graph" && h("a.button", { href: href({ around: item.id, item: item.id }, "graph") }, "Show in graph"),
+    current().view !== "graph" &&
+      h("a.button", { href: href({ around: item.id, item: item.id }, "graph") }, "Show in graph"),
     item.kind === "episode" && button("Mute", mute),
     button("Forget…", () => forget({ id: item.id })),
     item.kind === "episode" && item.session && button("Forget session…", () => forget({ session: item.session })),
@@ -67,21 +83,36 @@ function footer(item) {
 }
 
 function fact({ fact: text, valid_at: from, invalid_at: until }) {
-  return h("div.step", meta(badge(until && "ended"), from && `${day(from)} to ${until ? day(until) : "now"}`), h("p.said", text));
+  return h(
+    "div.step",
+    meta(badge(until && "ended"), from && `${day(from)} to ${until ? day(until) : "now"}`),
+    h("p.said", text),
+  );
 }
 
 /** An entity, a session or a project. */
 function hub(node, { nodes, edges }) {
   const facts = edges.filter((edge) => edge.fact && [edge.source, edge.target].includes(node.id));
   const said = nodes.filter((one) => one.kind === "episode").sort((a, b) => new Date(a.time) - new Date(b.time));
+  const sessions = node.kind === "project" ? nodes.filter((one) => one.kind === "session") : [];
+  const sessionLink = (one) => h("a.quote", opens(one.id), moment(one.time));
   const title = node.kind === "session" ? `A session in ${node.project ?? "no project"}` : node.text;
   const which = { project: { project: node.id }, session: node.session && { session: node.session } }[node.kind];
   return [
     h("h2.said", title),
     facts.length > 0 && section("Facts", facts.map(fact)),
     node.kind === "project" && h("a.button", { href: href({ project: node.id }, "graph") }, "Show only this project"),
-    said.length > 0 && section(`The latest ${count(said.length, "message")}`, said.map((one) => quote(one))),
-    which && h("div.actions.footer", button(`Forget ${node.kind}…`, () => forget(which))),
+    sessions.length > 0 && section("The latest sessions", sessions.map(sessionLink)),
+    said.length > 0 &&
+      section(
+        `The latest ${count(said.length, "message")}`,
+        said.map((one) => quote(one)),
+      ),
+    which &&
+      h(
+        "div.actions.footer",
+        button(`Forget ${node.kind}…`, () => forget(which)),
+      ),
   ];
 }
 

@@ -17,7 +17,13 @@ const KEYS = {
 };
 
 export function showKeys() {
-  dialog("Keyboard", h("dl.facts", Object.entries(KEYS).map(([key, effect]) => [h("dt", key), h("dd", effect)])));
+  dialog(
+    "Keyboard",
+    h(
+      "dl.facts",
+      Object.entries(KEYS).map(([key, effect]) => [h("dt", key), h("dd", effect)]),
+    ),
+  );
 }
 
 export const stops = () => [...document.querySelectorAll("main [data-stop]")];

@@ -36,7 +36,8 @@ async function survey() {
   const [projects, { episodes, principles: rules }] = await Promise.all([call("projects"), call("status")]);
   isEmpty = !episodes && !rules;
   const twice = (name) => projects.filter((one) => one.name === name).length > 1;
-  const option = ({ id, name, paths }) => h("option", { value: id }, twice(name) ? `${name} (${paths[0] ?? id})` : name);
+  const option = ({ id, name, paths }) =>
+    h("option", { value: id }, twice(name) ? `${name} (${paths[0] ?? id})` : name);
   fill(chooser, h("option", { value: "" }, "All projects"), projects.map(option));
   clearTimeout(poll);
   if (isEmpty) poll = setTimeout(() => attempt(() => survey().then(() => isEmpty || update(true))), EMPTY_POLL_MS);
@@ -99,7 +100,9 @@ function update(isStale) {
 
 function switchTheme() {
   const root = document.documentElement;
-  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = root.dataset.theme
+    ? root.dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   localStorage.theme = root.dataset.theme = isDark ? "light" : "dark";
   dispatchEvent(new Event("themechange"));
 }

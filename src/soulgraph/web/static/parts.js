@@ -17,7 +17,10 @@ export const dot = (group) => h("span.dot", { "data-group": group });
 export const badge = (text, tone = text) => text && h("span.badge", { "data-tone": tone }, text);
 
 export function meta(...facts) {
-  return h("div.meta", facts.filter(Boolean).map((fact) => (fact instanceof Node ? fact : h("span", fact))));
+  return h(
+    "div.meta",
+    facts.filter(Boolean).map((fact) => (fact instanceof Node ? fact : h("span", fact))),
+  );
 }
 
 export function origin(item, ...more) {
@@ -34,8 +37,17 @@ export function card(item, text = item.text, ...more) {
 /** A long text from where most of the words of `about` stand together. */
 function passage(text, about, length) {
   const words = [...new Set(about.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu))];
-  const starts = [0, ...[...text.slice(0, 20000).matchAll(/[.!?:]\s+|\n+|。/g)].map((end) => end.index + end[0].length)];
-  const score = (start) => words.filter((word) => text.slice(start, start + length).toLowerCase().includes(word)).length;
+  const starts = [
+    0,
+    ...[...text.slice(0, 20000).matchAll(/[.!?:]\s+|\n+|。/g)].map((end) => end.index + end[0].length),
+  ];
+  const score = (start) =>
+    words.filter((word) =>
+      text
+        .slice(start, start + length)
+        .toLowerCase()
+        .includes(word),
+    ).length;
   const best = starts.reduce((a, b) => (score(b) > score(a) ? b : a));
   return (best ? "… " : "") + clip(text.slice(best), length);
 }
@@ -60,7 +72,12 @@ export function prose(text, citations) {
 
 export const heading = (title, note, ...tools) => h("div.heading", h("div", h("h1", title), h("p", note)), tools);
 export const section = (title, ...body) => h("section", h("h3", title), body);
-export const empty = (title, ...body) => h("div.empty", h("h2", title), body.map((one) => h("p", one)));
+export const empty = (title, ...body) =>
+  h(
+    "div.empty",
+    h("h2", title),
+    body.map((one) => h("p", one)),
+  );
 
 export function tabs(labels, chosen) {
   const tab = ([name, label]) =>

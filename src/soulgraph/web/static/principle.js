@@ -27,7 +27,11 @@ async function judge({ id, text, status }, verdict, done) {
 /** Asks for a principle's words and scope. Without a principle, adds one. */
 export async function edit(principle) {
   const projects = (await call("projects")).map(({ id, name }) => [id, `Only in ${name}`]);
-  const scopes = { ...(principle && { same: "Keep its scope" }), all: "In every project", ...Object.fromEntries(projects) };
+  const scopes = {
+    ...(principle && { same: "Keep its scope" }),
+    all: "In every project",
+    ...Object.fromEntries(projects),
+  };
   const words = h("textarea", { rows: 3, "aria-label": "Wording", autofocus: true }, principle?.text);
   const scope = select("scope", "Scope", scopes);
   const save = async () => {
@@ -66,7 +70,10 @@ async function offerGuard(id) {
     await change("accept_guard", { principle: id, form: offer.guard });
     toast("The guard is in force.");
   };
-  const note = h("p.note", "A guard stops the agent’s tool call before it breaks the rule. Accepting approves the rule.");
+  const note = h(
+    "p.note",
+    "A guard stops the agent’s tool call before it breaks the rule. Accepting approves the rule.",
+  );
   dialog("Guard this rule", [h("p.said", offer.rule), note, form, replay], (close) => [
     ["Replay", preview],
     ["Accept guard", () => accept().then(close), "primary"],

@@ -51,7 +51,10 @@ export class Canvas {
     graph
       .d3Force("link")
       .distance((link) => (link.target.kind === "project" ? 46 : (LENGTHS[link.relation] ?? 36)))
-      .strength((link) => (SLACK[link.relation] ?? 1.4) / Math.max(1.4, Math.min(link.source.links.length, link.target.links.length)));
+      .strength(
+        (link) =>
+          (SLACK[link.relation] ?? 1.4) / Math.max(1.4, Math.min(link.source.links.length, link.target.links.length)),
+      );
     [this.#graph, this.#model] = [graph, model];
 
     scene.holds = ({ x, y, width, height }) => {
@@ -77,7 +80,9 @@ export class Canvas {
     const graph = this.#graph;
     const isStill = isSettled || matchMedia("(prefers-reduced-motion: reduce)").matches;
     graph.warmupTicks(isStill ? 300 : 0).cooldownTicks(isStill ? 0 : 160);
-    graph.onEngineStop(() => (graph.onEngineStop(() => {}).cooldownTicks(160), this.#isSteered || this.fit(isStill ? 0 : 400)));
+    graph.onEngineStop(
+      () => (graph.onEngineStop(() => {}).cooldownTicks(160), this.#isSteered || this.fit(isStill ? 0 : 400)),
+    );
     graph.graphData({ nodes: [...this.#model.nodes.values()], links: this.#model.links });
   }
 
@@ -105,15 +110,23 @@ export class Canvas {
 
   #press(event, select, expand) {
     const { selected, at } = this.#scene;
-    const zooms = { "+": () => this.zoom(1.4), "=": () => this.zoom(1.4), "-": () => this.zoom(1 / 1.4), 0: () => this.fit() };
+    const zooms = {
+      "+": () => this.zoom(1.4),
+      "=": () => this.zoom(1.4),
+      "-": () => this.zoom(1 / 1.4),
+      0: () => this.fit(),
+    };
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key in ARROWS) {
       const [[dx, dy], from] = [ARROWS[event.key], selected ?? { x: 0, y: 0 }];
       const ahead = (node) => (node.x - from.x) * dx + (node.y - from.y) * dy;
       const cost = (node) => ahead(node) + 2 * Math.abs((node.x - from.x) * dy + (node.y - from.y) * dx);
-      const nodes = [...this.#model.nodes.values()].filter((node) => exists(node, at) && (!selected || ahead(node) > 0));
+      const nodes = [...this.#model.nodes.values()].filter(
+        (node) => exists(node, at) && (!selected || ahead(node) > 0),
+      );
       const [next] = nodes.sort((a, b) => Math.abs(cost(a)) - Math.abs(cost(b)));
-      if (next && !this.#scene.holds({ x: next.x, y: next.y, width: 0, height: 0 })) this.#graph.centerAt(next.x, next.y, 200);
+      if (next && !this.#scene.holds({ x: next.x, y: next.y, width: 0, height: 0 }))
+        this.#graph.centerAt(next.x, next.y, 200);
       if (next) select(next);
     } else if (event.key === "Enter" && selected) expand(selected);
     else if (event.key in zooms) zooms[event.key]();

@@ -6,7 +6,9 @@ const time = (text) => (text ? new Date(text).getTime() : undefined);
 function homes(nodes) {
   const order = (list) => [...new Set(list.filter(Boolean))];
   const projects = order(nodes.map((node) => node.project)).sort();
-  const sessions = order(nodes.toSorted((a, b) => (time(a.time) ?? 0) - (time(b.time) ?? 0)).map((node) => node.session));
+  const sessions = order(
+    nodes.toSorted((a, b) => (time(a.time) ?? 0) - (time(b.time) ?? 0)).map((node) => node.session),
+  );
   const ring = (list, name, size) => {
     const [angle, reach] = [(2 * Math.PI * list.indexOf(name)) / list.length, list.includes(name) ? size : 0];
     return [reach * Math.cos(angle), reach * Math.sin(angle)];
@@ -34,14 +36,16 @@ export class Model {
         const start = { x: x + 12 * Math.cos(n), y: y + 12 * Math.sin(n) };
         this.nodes.set(node.id, Object.assign(this.nodes.get(node.id) ?? known.get(node.id) ?? start, node));
       });
-      for (const edge of piece.edges) this.#edges.set([edge.source, edge.relation, edge.target, edge.valid_at].join(), edge);
+      for (const edge of piece.edges)
+        this.#edges.set([edge.source, edge.relation, edge.target, edge.valid_at].join(), edge);
     }
     this.#join();
   }
 
   #join() {
     this.links = [];
-    for (const node of this.nodes.values()) Object.assign(node, { links: [], from: time(node.time), to: time(node.until) });
+    for (const node of this.nodes.values())
+      Object.assign(node, { links: [], from: time(node.time), to: time(node.until) });
     for (const edge of this.#edges.values()) {
       const [source, target] = [this.nodes.get(edge.source), this.nodes.get(edge.target)];
       if (!source || !target) continue;

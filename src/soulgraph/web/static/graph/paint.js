@@ -42,7 +42,13 @@ export function caption(node) {
 function outline(pen, { kind, x, y }, size) {
   pen.beginPath();
   if (kind === "decision") {
-    for (const [dx, dy] of [[0, -1], [1, 0], [0, 1], [-1, 0]]) pen.lineTo(x + 1.2 * size * dx, y + 1.2 * size * dy);
+    for (const [dx, dy] of [
+      [0, -1],
+      [1, 0],
+      [0, 1],
+      [-1, 0],
+    ])
+      pen.lineTo(x + 1.2 * size * dx, y + 1.2 * size * dy);
     pen.closePath();
   } else if (kind === "project") pen.roundRect(x - size, y - size, 2 * size, 2 * size, size / 2.5);
   else pen.arc(x, y, size, 0, 2 * Math.PI);
@@ -99,11 +105,23 @@ export function paintLabels(nodes, pen, zoom, scene) {
   const isFocus = (node) => node === scene.hovered || node === scene.selected;
   const isQuote = (node) => trail?.has(node) && node.kind === "episode";
   const rank = (node) => look(node)[1] + 20 * isFocus(node) + (isQuote(node) ? 4.5 : 0);
-  const present = nodes.filter((node) => exists(node, at) && scene.holds({ x: node.x, y: node.y, width: 0, height: 0 }));
-  const around = (node, reach = radius(node)) => ({ x: node.x - reach, y: node.y - reach, width: 2 * reach, height: 2 * reach });
+  const present = nodes.filter(
+    (node) => exists(node, at) && scene.holds({ x: node.x, y: node.y, width: 0, height: 0 }),
+  );
+  const around = (node, reach = radius(node)) => ({
+    x: node.x - reach,
+    y: node.y - reach,
+    width: 2 * reach,
+    height: 2 * reach,
+  });
   const dots = present.map((node) => around(node, radius(node) + 3));
-  for (const { source, target } of [...(trail ?? [])].flatMap((node) => node.links).filter((link) => isLit(link, scene))) {
-    const along = (share) => ({ x: source.x + share * (target.x - source.x), y: source.y + share * (target.y - source.y) });
+  for (const { source, target } of [...(trail ?? [])]
+    .flatMap((node) => node.links)
+    .filter((link) => isLit(link, scene))) {
+    const along = (share) => ({
+      x: source.x + share * (target.x - source.x),
+      y: source.y + share * (target.y - source.y),
+    });
     for (let n = 1; n < 10; n++) dots.push(around(along(n / 10), 2)); // labels keep off the trail too
   }
   const taken = present.filter((node) => radius(node) > 5).map((node) => around(node));
@@ -121,12 +139,20 @@ export function paintLabels(nodes, pen, zoom, scene) {
     pen.font = `${isBold ? 600 : 450} ${size}px ${colours.font}`;
     const [width, height] = [pen.measureText(text).width + (isBoxed ? 16 : 4) / zoom, size * (isBoxed ? 1.9 : 1.3)];
     const gap = 1.2 * radius(node) + 4 / zoom;
-    const sides = [[-width / 2, gap], [-width / 2, -gap - height], [gap, -height / 2], [-gap - width, -height / 2]];
+    const sides = [
+      [-width / 2, gap],
+      [-width / 2, -gap - height],
+      [gap, -height / 2],
+      [-gap - width, -height / 2],
+    ];
     for (const dy of [0.7 * gap, -0.7 * gap - height]) sides.push([0, dy], [-width, dy]);
     const boxes = sides.map(([dx, dy]) => ({ x: node.x + dx, y: node.y + dy, width, height }));
     const free = boxes.filter((one) => !taken.some((other) => overlap(one, other)));
     const hidden = (one) => dots.filter((dot) => overlap(one, dot)).length;
-    const ranked = free.filter(scene.holds).map((one) => [hidden(one), one]).sort(([a], [b]) => a - b);
+    const ranked = free
+      .filter(scene.holds)
+      .map((one) => [hidden(one), one])
+      .sort(([a], [b]) => a - b);
     const box = ranked[0]?.[1] ?? (isFocus(node) ? boxes[0] : null);
     if (!box) continue;
     taken.push(box);

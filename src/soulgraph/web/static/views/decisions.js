@@ -42,11 +42,20 @@ export default async function decisions({ project, q, show }) {
   return [
     heading("Decisions", "What was chosen, in which project, and for how long it held."),
     filters(
-      h("input", { type: "search", name: "q", value: q, "aria-label": "Topic", placeholder: "A topic, such as database" }),
+      h("input", {
+        type: "search",
+        name: "q",
+        value: q,
+        "aria-label": "Topic",
+        placeholder: "A topic, such as database",
+      }),
       select("show", "Show", { "": "With history", current: "Current only" }, show),
     ),
     found.length
-      ? [h("div.axis", h("span", day(start)), h("span", "today")), await paged(found, (page) => page.map((one) => row(one, start, end)))]
+      ? [
+          h("div.axis", h("span", day(start)), h("span", "today")),
+          await paged(found, (page) => page.map((one) => row(one, start, end))),
+        ]
       : empty("No decisions found", none),
   ];
 }

@@ -93,7 +93,11 @@ export default async function graph({ project, around }) {
   }
 
   slider.update();
-  const legend = h("div.legend", Object.entries(GROUPS).map(([group, name]) => h("span.kind", dot(group), name)), tally);
+  const legend = h(
+    "div.legend",
+    Object.entries(GROUPS).map(([group, name]) => h("span.kind", dot(group), name)),
+    tally,
+  );
   const element = h("div.atlas", h("div.toolbar", legend, tools), surface, slider.element);
   return { element, select, refresh, close: () => (slider.stop(), canvas.close()) };
 }

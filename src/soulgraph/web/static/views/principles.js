@@ -6,7 +6,10 @@ import { edit, standing, verdicts } from "../principle.js";
 import { opens } from "../route.js";
 
 const NONE = {
-  review: ["Nothing awaits your verdict", "What you keep telling your agent shows up here, with your own words as evidence."],
+  review: [
+    "Nothing awaits your verdict",
+    "What you keep telling your agent shows up here, with your own words as evidence.",
+  ],
   live: ["No principle is in force", "Approve one under Review, or add a rule of your own."],
   guards: ["No guards yet", "A rule about commands, files or branches gets a proposed guard, which you can accept."],
   retired: ["Nothing is retired", "Rejected and superseded principles are kept here, with their history."],
@@ -47,7 +50,9 @@ async function corrections(project) {
 }
 
 export default async function principles({ project, tab }) {
-  const [all, review, guards] = await Promise.all(["principles", "proposals", "guards"].map((op) => call(op, { project })));
+  const [all, review, guards] = await Promise.all(
+    ["principles", "proposals", "guards"].map((op) => call(op, { project })),
+  );
   const guardOf = new Map(guards.map((guard) => [guard.id, guard]));
   const shelves = {
     review,
@@ -55,16 +60,29 @@ export default async function principles({ project, tab }) {
     guards: all.filter(({ id }) => guardOf.has(id)),
     retired: all.filter(({ status }) => status === "rejected" || status === "deprecated"),
   };
-  const titles = { review: "Review", live: "In force", guards: "Guards", retired: "Retired", corrections: "Corrections" };
+  const titles = {
+    review: "Review",
+    live: "In force",
+    guards: "Guards",
+    retired: "Retired",
+    corrections: "Corrections",
+  };
   const chosen = Object.hasOwn(titles, tab) ? tab : "review";
-  const labels = Object.entries(titles).map(([name, title]) => [name, [title, shelves[name] && h("small", shelves[name].length)]]);
+  const labels = Object.entries(titles).map(([name, title]) => [
+    name,
+    [title, shelves[name] && h("small", shelves[name].length)],
+  ]);
   const draw = async (page) => {
     const rates = await call("rates", { ids: page.map(({ id }) => id) });
     return page.map((one) => principleCard(one, guardOf.get(one.id), rates[one.id], chosen === "guards"));
   };
   const shelf = shelves[chosen];
   return [
-    heading("Principles", "What you should have to say only once.", button("Add a rule", () => edit())),
+    heading(
+      "Principles",
+      "What you should have to say only once.",
+      button("Add a rule", () => edit()),
+    ),
     tabs(Object.fromEntries(labels), chosen),
     shelf ? (shelf.length ? await paged(shelf, draw) : empty(...NONE[chosen])) : await corrections(project),
   ];

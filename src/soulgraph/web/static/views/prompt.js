@@ -9,7 +9,12 @@ function candidate(one) {
   return h(
     "a.card",
     { ...opens(one.id), "data-stop": true },
-    meta(badge(one.outcome), h("span.kind", meter, `${percent(one.chance)} likely to help`), one.project, day(one.time)),
+    meta(
+      badge(one.outcome),
+      h("span.kind", meter, `${percent(one.chance)} likely to help`),
+      one.project,
+      day(one.time),
+    ),
     h("p.said", one.excerpt),
     meta(one.cosine != null && `similarity ${one.cosine}`, `${percent(one.coverage)} of the terms`, steps.join(", ")),
   );
@@ -24,7 +29,13 @@ async function outcome({ q, project }) {
   return [
     context ? section("What the agent would be given", h("pre", context)) : empty("Nothing would be added", reason),
     rules.length > 0 &&
-      section("Principles that bear on it", h("div.list", rules.map((one) => card(one, one.text, badge(one.status))))),
+      section(
+        "Principles that bear on it",
+        h(
+          "div.list",
+          rules.map((one) => card(one, one.text, badge(one.status))),
+        ),
+      ),
     candidates.length > 0 &&
       section(
         "Memories considered, and why",

@@ -12,7 +12,11 @@ function note(item, title, ...actions) {
     { tabindex: -1, "data-stop": true },
     origin({ ...item, time: null }, title, AUTHORS[item.by], item.status && badge(item.status)),
     prose(item.text, item.citations),
-    h("div.actions", actions, h("a.button", { href: href({ around: item.id, item: item.id }, "graph") }, "Show in graph")),
+    h(
+      "div.actions",
+      actions,
+      h("a.button", { href: href({ around: item.id, item: item.id }, "graph") }, "Show in graph"),
+    ),
   );
 }
 
@@ -43,8 +47,18 @@ export default async function reflections({ tab, project }) {
   const here = (item) => item.status !== "dropped" && (!name || !item.project || item.project === name);
   const [rows, draw, ...none] =
     tab === "seeds"
-      ? [seeds.filter(here), seed, "No seeds yet", "A daydream pairs memories that seem related and were never connected."]
-      : [insights.filter(here), meditation, "No meditations yet", "Each night, soulgraph looks back on the day’s sessions."];
+      ? [
+          seeds.filter(here),
+          seed,
+          "No seeds yet",
+          "A daydream pairs memories that seem related and were never connected.",
+        ]
+      : [
+          insights.filter(here),
+          meditation,
+          "No meditations yet",
+          "Each night, soulgraph looks back on the day’s sessions.",
+        ];
   return [
     heading(
       "Reflections",

@@ -13,7 +13,8 @@ function marked(text, query) {
 }
 
 async function results({ q, project, group, kind, as_of: asOf }) {
-  if (!q?.trim()) return empty("Ask in your own words", "Such as “why did we leave RabbitMQ?”, a file’s name, or an error.");
+  if (!q?.trim())
+    return empty("Ask in your own words", "Such as “why did we leave RabbitMQ?”, a file’s name, or an error.");
   const end = asOf && new Date(`${asOf}T23:59:59`).toISOString();
   const answer = await call("search", { query: q, project, group, kind, as_of: end, limit: LIMIT });
   const found = answer.results;
