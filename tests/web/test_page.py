@@ -158,6 +158,7 @@ def test_decisions_are_judged_and_forgetting_asks_first(page, app, history):
     expect(current).to_contain_text("confirmed")
 
     page.visit("status")
+    expect(page.locator("dt:text('Next meditation') + dd")).to_contain_text(":")
     episodes = app.ask("status")["episodes"]
     page.get_by_label("Text to forget").fill("rabbitmq")
     press(page, "Forget…")

@@ -11,21 +11,20 @@ function health(status) {
   const problems = [
     status.capture_error,
     index.problem,
-    model.queue.problem,
+    model.problem,
     ...cognition.problems,
     ...Object.entries(status.failed_steps).map(([step, why]) => `Reflection failed at ${step}: ${why}`),
   ];
-  const next = (job) => (job ? moment(job.next) : "off");
+  const next = (time) => (time ? moment(time) : "off");
   const facts = {
     Capture: status.paused_since ? `paused since ${moment(status.paused_since)}` : "on",
     Index: index.pending
       ? `${count(index.pending, "item")} still to embed`
       : `up to date, ${count(index.items, "item")}`,
     "Embedding model": index.model,
-    "Language model":
-      model.backend && model.backend !== "none" ? `${model.backend}, ${model.queue.waiting} waiting` : "none",
-    "Next meditation": next(cognition.meditation),
-    "Next daydream": next(cognition.daydream),
+    "Language model": model.backend !== "none" ? `${model.backend}, ${model.waiting} waiting` : "none",
+    "Next meditation": next(cognition.next_meditation),
+    "Next daydream": next(cognition.next_daydream),
     "Last backup": status.last_backup ?? "none",
     Database: status.database,
     Version: status.version,
