@@ -1,6 +1,6 @@
 """Throughput and errors with many clients at once, against one client in the same run.
 
-    python benchmarks/clients.py MESSAGES.jsonl [--clients 20] [--seconds 8] [--rounds 3]
+    python benchmarks/clients.py MESSAGES.jsonl [--clients 20] [--seconds 5] [--rounds 3]
 
 It imports a messages file into a scratch home and starts `soulgraph serve`. Each client sends its next request as
 soon as it has an answer: nine in ten are searches or prompts made of the file's messages, and one in ten is a save.
@@ -90,29 +90,35 @@ def work(client, texts, seed, deadline, saved):
     return times, errors
 
 
-def measure(make, count, texts, seconds, saved):
-    start = time.perf_counter()
+def cpu_seconds(pids):
+    """Zero where there is no /proc."""
+    stats = [Path(f"/proc/{pid}/stat") for pid in pids]
+    fields = [stat.read_text().rpartition(")")[2].split() for stat in stats if stat.exists()]
+    return sum(int(one[11]) + int(one[12]) for one in fields) / os.sysconf("SC_CLK_TCK")
+
+
+def measure(make, count, texts, seconds, saved, pids):
+    """Requests a second; the median, the 95th percentile and the server's CPU per request, in ms; errors."""
+    start, cpu = time.perf_counter(), cpu_seconds(pids)
     with ThreadPoolExecutor(count) as pool:
         runs = [pool.submit(work, make(), texts, next(NUMBERS), start + seconds, saved) for _ in range(count)]
     times = sorted(time for run in runs for time in run.result()[0])
-    errors = sum(run.result()[1] for run in runs)
-    return len(times) / (time.perf_counter() - start), times[len(times) // 2], times[len(times) * 95 // 100], errors
+    done, errors = len(times), sum(run.result()[1] for run in runs)
+    each = times[done // 2], times[done * 95 // 100], (cpu_seconds(pids) - cpu) / done
+    return done / (time.perf_counter() - start), *(1000 * seconds for seconds in each), errors
 
 
-def compare(kind, port, cwd, texts, options, saved):
+def compare(kind, port, cwd, texts, options, saved, pids):
     rounds = {1: [], options.clients: []}
-    measure(lambda: kind(port, cwd), 1, texts, 1, saved)
+    measure(lambda: kind(port, cwd), 1, texts, 1, saved, pids)
     for _, count in itertools.product(range(options.rounds), rounds):
-        rounds[count].append(measure(lambda: kind(port, cwd), count, texts, options.seconds, saved))
+        rounds[count].append(measure(lambda: kind(port, cwd), count, texts, options.seconds, saved, pids))
     rates, errors = [], 0
     for count, results in rounds.items():
-        rate, median, p95, _ = map(statistics.median, zip(*results, strict=True))
-        failed = sum(result[3] for result in results)
-        print(
-            f"{kind.name:14} {count:3} at once {rate:6.1f}/s  median {median * 1e3:4.0f} ms  p95 {p95 * 1e3:4.0f} ms",
-            end="",
-        )
-        print(f"  {failed} errors")
+        rate, median, p95, cpu, _ = map(statistics.median, zip(*results, strict=True))
+        failed = sum(result[-1] for result in results)
+        times = f"median {median:4.0f} ms  p95 {p95:4.0f} ms  CPU {cpu:3.0f} ms"
+        print(f"{kind.name:14} {count:3} at once {rate:6.1f}/s  {times}  {failed} errors")
         rates.append(rate)
         errors += failed
     print(f"{kind.name:14} throughput, many to one: {rates[-1] / rates[0]:.2f}")
@@ -123,7 +129,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("messages", type=Path)
     parser.add_argument("--clients", type=int, default=20)
-    parser.add_argument("--seconds", type=float, default=8)
+    parser.add_argument("--seconds", type=float, default=5)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     messages = [json.loads(line) for line in options.messages.read_text().splitlines()]
@@ -139,7 +145,8 @@ def main():
                 port = int(server.stdout.readline().rpartition(":")[2].strip("/\n"))
                 print(Client().call("import", paths=[str(options.messages.absolute())])["episodes"], "episodes")
                 Client().call("reflect")
-                errors = sum(compare(kind, port, str(cwd), texts, options, saved) for kind in (OverHttp, OverSocket))
+                pids, kinds = [server.pid, *Client().call("status")["pids"]], (OverHttp, OverSocket)
+                errors = sum(compare(kind, port, str(cwd), texts, options, saved, pids) for kind in kinds)
                 stored = [one["text"] for one in Client().call("episodes", limit=0) if one["via"] == "saved"]
                 logged = Home().log.read_text().count(" ERROR ")  # a hook that fails only says so there
             finally:
