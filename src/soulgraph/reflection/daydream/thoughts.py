@@ -44,7 +44,7 @@ class Thought(NamedTuple):
 
 def thoughts(memory: Item, *, is_correction: bool = False) -> list[Thought]:
     if memory.kind == "principle":
-        return [Thought("principle", memory.text, memory)]
+        return [Thought("principle", memory.text, memory)] if quotes.substance(memory.text) >= 3 else []
     if not isinstance(memory, Episode):
         is_clear = memory.data.get("firm") and not memory.data.get("repeats") and quotes.substance(memory.text) >= 4
         return [Thought("decision", memory.text[:LONGEST], memory)] if is_clear else []
