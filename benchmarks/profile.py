@@ -24,7 +24,7 @@ import redis
 
 from soulgraph.config.paths import Home, claude_dir
 from soulgraph.config.settings import load_settings
-from soulgraph.daemon.api.principles import find_signals, promote_principles
+from soulgraph.daemon.api import profile as api
 from soulgraph.daemon.app import App
 from soulgraph.profile import digest
 
@@ -130,8 +130,8 @@ def timed(app, work, *args, **options):
 def measure(app, folder, out):
     paths, store = list(folder.rglob("*.jsonl")), app.store
     app.call("import", paths=[folder], wait=False)
-    find_signals(store)
-    promote_principles(store)
+    api.find_signals(store)
+    api.promote_principles(store)
     store.state.set(digest.POSITION, 0)
     digests = timed(app, digest.refresh, store)
     parsing, building = [], []
@@ -157,7 +157,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("history", help="a number of sessions to generate, or a folder of transcripts")
     parser.add_argument("--keep", type=Path, metavar="DIR")
+    parser.add_argument("--no-principles", action="store_true", help="learn none: it is the longest part of the set-up")
     args = parser.parse_args()
+    if args.no_principles:
+        api.promote_principles = lambda store: None
     with tempfile.TemporaryDirectory(prefix="sg") as temporary:
         scratch = (args.keep or Path(temporary)).absolute()
         homes = {"HOME": "", "SOULGRAPH_HOME": "home", "CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex"}
