@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 from itertools import batched
 
-from soulgraph.graph import episodes, items, periods
+from soulgraph.graph import items, periods
 from soulgraph.graph.model import Episode, Item
 from soulgraph.reflection import days
 from soulgraph.reflection.briefs import Line
@@ -157,6 +157,9 @@ class Day:
         start, end = days.bounds(self.date)
         said = {episode.id for episode in self.spoken}
         for latest in verdicts.listed(self.store):
+            times = (*latest.data["said_at"], *(change["at"] for change in latest.data["history"]))
+            if not any(start <= at < end for at in times):
+                continue
             now, before = latest.as_of(end), latest.as_of(start)
             if not now or not now.sources or (now.project_id and now.project_id not in self.projects):
                 continue
@@ -164,8 +167,8 @@ class Day:
                 if now.is_live or (before and before.is_live):
                     yield Note(f"{_BECAME[now.status]}: {quoted(now.text)}", [now])
             elif before and before.sources and now.status != "rejected" and said.intersection(now.sources):
-                first = episodes.by_id(self.store.graph, now.sources[:1])[0]
-                yield Note(f"Said again, first on {days.local_date(first.at)}: {quoted(now.text)}", [now])
+                first = days.local_date(now.data["said_at"][0])
+                yield Note(f"Said again, first on {first}: {quoted(now.text)}", [now])
 
     def sections(self) -> dict[str, list[Note]]:
         return {
