@@ -164,6 +164,7 @@ def _joined(given: list[Instruction], whole: str) -> Instruction:
     """The clauses of one short correction as one instruction, leaving out those that lean on the conversation."""
     kept = [one for one in given if one.alone and (one.form != "order" or len(given) < 3)] or given
     kept = [one for one in kept if not one.text.lower().startswith(("too ", "way too "))] or kept
+    kept = [one for one in kept if not any(o.text.lower().startswith(f"{one.text.lower()} ") for o in kept)]
     text = "; ".join([kept[0].text, *(_uncapitalised(one.text) for one in kept[1:3])])
     only_forbids = len(kept) == 1 and cues.PROMPT["dont"].search(text.lower())
     if only_forbids and length(whole) <= 10 and stands_alone(whole) and not set(whole) & set("?？"):

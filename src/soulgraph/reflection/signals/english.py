@@ -123,7 +123,8 @@ STATEMENT = pattern(
 )
 WISH = pattern(rf"\b{_MODAL}\b|\bi(?:'d| would)? (?:want|prefer|like|expect)\b|\bi {_NOT} want\b|\bgo(?:es)? in")
 TEMPORARY = pattern(
-    r"\b(?:for now|(?:this|just) once|this (?:one )?time|today|tonight|temporar\w+|right now|at the moment|"
+    r"\b(?:for now|(?:this|just) once|this (?:one )?time|today|tonight|for (?:tomorrow|later)|temporar\w+|right now|"
+    r"at the moment|"
     r"for the moment|"
     r"for the time being|yet|for th(?:is|e) (?:one\b|task|ticket|session|pr\b|run|demo|spike|experiment|prototype)|"
     r"(?:in|during) this (?:task|ticket|session|pr|chat|conversation|case|run)|this (?:week|sprint|morning|afternoon)|"
