@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 import time
+from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from statistics import median, quantiles
@@ -78,7 +79,7 @@ def main():
         more = messages(sentences, count(args.episodes))
 
         def import_more():
-            Client().call("add", messages=[next(more) for _ in range(2000)])
+            Client().call("add", messages=[asdict(next(more)) for _ in range(args.episodes // 5)])
             Client().call("settle")
 
         try:
