@@ -5,8 +5,8 @@
 Run it once for each new format, and never for one that has been released.
 """
 
-import json
 import gzip
+import json
 import shutil
 import subprocess
 import sys

@@ -5,7 +5,6 @@ import click
 
 from soulgraph.cli.common import call, json_option, plain, show
 
-
 COUNTED = ("episodes", "projects", "signals", "patterns", "principles", "decisions", "entities", "insights", "seeds")
 
 
