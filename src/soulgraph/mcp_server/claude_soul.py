@@ -101,7 +101,7 @@ def _soul(server: MCPServer, call: Call) -> None:
     @_tool(server, READS)
     def soul_framework(name: str) -> str:
         """One way of working and its evidence, by its id or a part of its text."""
-        return "\n\n".join(map(_framework, call("frameworks", name=name)))
+        return "\n\n".join(map(_framework, call("frameworks", name=name, for_agent=True)))
 
     @_tool(server, WRITES)
     def soul_signal(signals: list[Signal]) -> str:
@@ -121,7 +121,7 @@ def _soul(server: MCPServer, call: Call) -> None:
     @_tool(server, READS)
     def soul_status() -> str:
         """What has been learned so far, and how the frameworks stand."""
-        return "\n\n".join([_counts(call("status")), *map(_framework, call("frameworks"))])
+        return "\n\n".join([_counts(call("status")), *map(_framework, call("frameworks", for_agent=True))])
 
     @_tool(server, WRITES)
     def soul_reflect(tier: Literal["quick", "deep", "meta"]) -> str:

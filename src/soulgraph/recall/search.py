@@ -52,7 +52,7 @@ class Scope:
 
 def isolated_from(store: Store, project_id: str | None) -> list[str]:
     """Ids of the projects whose memories must not show up in this one."""
-    return [project.id for project in store.projects.all() if project.isolated and project.id != project_id]
+    return sorted(store.projects.isolated() - {project_id})
 
 
 def search(store: Store, text: str, scope: Scope, limit: int, *, without: Collection[str] = ()) -> list[Memory]:

@@ -112,7 +112,7 @@ def follow_changes(store: Store) -> None:
 
 def keep_isolation(store: Store) -> None:
     """Take a project that has been isolated out of the meditations and seeds that it shares with others."""
-    isolated = sorted(project.id for project in store.projects.all() if project.isolated)
+    isolated = sorted(store.projects.isolated())
     if isolated != store.state.get(ISOLATED, []):
         with store.reflecting:
             found = (item for kind in ("insight", "seed") for item in items.select(store.graph, kind))

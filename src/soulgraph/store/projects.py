@@ -45,6 +45,14 @@ class Projects:
         """For an optional `--project`."""
         return None if reference is None else self.named(reference).id
 
+    def id_at(self, place: Place | None) -> str | None:
+        """For a hook's or an agent's folder, which may be in no known project."""
+        project = self.find(place) if place else None
+        return project.id if project else None
+
+    def isolated(self) -> set[str]:
+        return {project.id for project in self.all() if project.isolated}
+
     def find(self, place: Place) -> Project | None:
         """The project that this place belongs to, if it has been seen before."""
         for alias in _aliases(place):

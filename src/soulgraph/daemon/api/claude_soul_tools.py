@@ -23,8 +23,7 @@ def project_here(device: Device, *, cwd: str | None) -> str | None:
 
 @op
 def project_at(store: Store, *, place: Place) -> str | None:
-    project = store.projects.find(place)
-    return project.id if project else None
+    return store.projects.id_at(place)
 
 
 @op

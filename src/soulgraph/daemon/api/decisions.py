@@ -17,6 +17,7 @@ from soulgraph.ingest import pastes
 from soulgraph.ingest.places import locate
 from soulgraph.ingest.readers.prompts import is_notice
 from soulgraph.ingest.redact import redact
+from soulgraph.recall.search import isolated_from
 from soulgraph.reflection.decisions import documents, invitation, ledger, listing, manual, story
 from soulgraph.reflection.entities import mentions
 from soulgraph.store.store import Store
@@ -56,7 +57,7 @@ def invite_to_record(store: Store, event: HookEvent) -> Reply | None:
 
 def _hidden(store: Store, project_id: str | None, for_agent: bool) -> list[str]:
     """An agent sees an isolated project only by asking for it."""
-    return [one.id for one in store.projects.all() if for_agent and one.isolated and one.id != project_id]
+    return isolated_from(store, project_id) if for_agent else []
 
 
 @op

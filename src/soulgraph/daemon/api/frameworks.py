@@ -27,8 +27,10 @@ class Report(BaseModel):
 
 
 @op
-def frameworks(store: Store, *, name: Words | None = None) -> list[dict[str, Any]]:
-    return [ledger.to_json(one) for one in ([ledger.named(store, name)] if name else ledger.listed(store))]
+def frameworks(store: Store, *, name: Words | None = None, for_agent: bool = False) -> list[dict[str, Any]]:
+    hidden = store.projects.isolated() if for_agent else set()
+    found = [ledger.named(store, name)] if name else ledger.listed(store)
+    return [ledger.to_json(one) for one in found if one.project_id not in hidden]
 
 
 @op

@@ -134,11 +134,6 @@ def see_what_is_at_hand(device: Device, event: HookEvent) -> None:
     _note_at_hand(event, triggers.in_conversation(event.prompt, last_turn, recent), scene)
 
 
-def _project_id(store: Store, event: HookEvent) -> str | None:
-    project = store.projects.find(event.place) if event.place else None
-    return project.id if project else None
-
-
 @hook("UserPromptSubmit", "PreToolUse", order=25)
 def remind(store: Store, event: HookEvent) -> Reply | None:
     at_hand, thread = event.payload.get(AT_HAND), (event.session, event.text("agent_id"))
@@ -146,7 +141,7 @@ def remind(store: Store, event: HookEvent) -> Reply | None:
         store.part(Reminders).count_prompt(thread)
     if not at_hand or not at_hand["triggers"]:
         return None
-    project_id, now = _project_id(store, event), Triggers.from_json(at_hand["triggers"])
+    project_id, now = store.projects.id_at(event.place), Triggers.from_json(at_hand["triggers"])
     found = store.part(Reminders).take(thread, project_id, now, at_hand["folder"])
     if found and event.session and not event.text("agent_id"):  # so that recall, which comes next, leaves them out
         store.part(Ledger).record(event.session, event.name, project_id, [principle.id for principle, _ in found])
@@ -158,7 +153,7 @@ def remind_after_compaction(store: Store, event: HookEvent) -> Reply | None:
     if event.text("source") != "compact":
         return None
     thread = (event.session, event.text("agent_id"))
-    lost = store.part(Reminders).given(thread, _project_id(store, event))
+    lost = store.part(Reminders).given(thread, store.projects.id_at(event.place))
     store.part(Reminders).reset(thread)
     return Reply(reminders.render(lost))
 
@@ -166,7 +161,7 @@ def remind_after_compaction(store: Store, event: HookEvent) -> Reply | None:
 @hook("SubagentStart", order=60)
 def brief_the_sub_agent(store: Store, event: HookEvent) -> Reply:
     """It starts with none of what the session was told. Its own tool calls bring reminders as they come."""
-    project_id = _project_id(store, event)
+    project_id = store.projects.id_at(event.place)
     parts = [part(store, project_id) for part in registry.standing]
     given = store.part(Reminders).given((event.session, ""), project_id)
     parts.append(reminders.render((p, moment) for p, moment in given if not any(p.text in part for part in parts)))

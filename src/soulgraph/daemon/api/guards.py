@@ -107,8 +107,7 @@ def replay(
 
 @op
 def active_guards(store: Store, *, place: Place | None) -> list[dict[str, Any]]:
-    project = store.projects.find(place) if place else None
-    return [guard.to_json() for guard in store.part(Book).active(project.id if project else None)]
+    return [guard.to_json() for guard in store.part(Book).active(store.projects.id_at(place))]
 
 
 @op

@@ -53,7 +53,7 @@ def _meditate(store: Store, day: str | None, text: str | None) -> dict[str, Any]
 def _daydream(store: Store, text: str | None) -> dict[str, Any]:
     if not text:
         seeds.find(store)
-    isolated = {project.id for project in store.projects.all() if project.isolated}
+    isolated = store.projects.isolated()
     waiting = [seed for seed in seeds.undeveloped(store) if seed.project_id not in isolated]
     if text:
         return {"saved": [seeds.to_json(seed) for seed in seeds.develop(store, waiting, text, "agent")]}

@@ -51,11 +51,6 @@ def principle_counts(store: Store) -> dict[str, Any]:
     return {"live_principles": sum(principle.is_live for principle in store.part(Shelf).ever_live)}
 
 
-def _project_id(store: Store, place: Place | None) -> str | None:
-    project = store.projects.find(place) if place else None
-    return project.id if project else None
-
-
 @registry.standing
 def standing_principles(store: Store, project_id: str | None) -> str:
     return standing(store, project_id)
@@ -63,7 +58,7 @@ def standing_principles(store: Store, project_id: str | None) -> str:
 
 @hook("SessionStart", order=20)
 def give_principles(store: Store, event: HookEvent) -> Reply | None:
-    text = standing(store, _project_id(store, event.place), event.cwd)
+    text = standing(store, store.projects.id_at(event.place), event.cwd)
     return Reply(text) if text else None
 
 
@@ -71,7 +66,9 @@ def give_principles(store: Store, event: HookEvent) -> Reply | None:
 def ask_about_principles(store: Store, event: HookEvent) -> Reply | None:
     if event.prompt.lstrip().startswith(("<", "/")):  # a notice from the client, or a command
         return None
-    text = asking.nudge(store, event.prompt, _project_id(store, event.place), event.cwd, interactive=event.interactive)
+    text = asking.nudge(
+        store, event.prompt, store.projects.id_at(event.place), event.cwd, interactive=event.interactive
+    )
     return Reply(text) if text else None
 
 
@@ -94,7 +91,7 @@ def mark_correction(store: Store, *, id: str, is_correction: bool) -> Item:
 def principles(
     store: Store, *, project: str | None = None, place: Place | None = None, as_of: str | None = None
 ) -> list[Principle]:
-    project_id = store.projects.id_of(project) or _project_id(store, place)
+    project_id = store.projects.id_of(project) or store.projects.id_at(place)
     found = verdicts.listed(store, project_id, parse_time(as_of) if as_of else None)
     return [one for one in found if one.project_id is None] if place and not project_id else found
 
@@ -208,7 +205,7 @@ def record_correction(
 def store_correction(
     store: Store, *, quote: str, rule: str | None, category: str | None, place: Place | None
 ) -> dict[str, Any]:
-    project_id = _project_id(store, place)
+    project_id = store.projects.id_at(place)
     if place and not project_id:
         raise NotFound("Nothing was recorded: no prompt from this project is stored, so the quote cannot be checked.")
     episode, principle = recording.record(store, quote, rule, category, project_id)

@@ -36,11 +36,6 @@ def _time(as_of: str | None) -> float | None:
     return parse_time(as_of) if as_of else None
 
 
-def _project_id(store: Store, place: Place | None) -> str | None:
-    project = store.projects.find(place) if place else None
-    return project.id if project else None
-
-
 @op
 def search(
     store: Store,
@@ -56,7 +51,7 @@ def search(
 ) -> dict[str, Any]:
     """An agent, working at `place`, gets excerpts, and nothing from an isolated project other than its own."""
     project_id = store.projects.id_of(project)
-    hidden = searching.isolated_from(store, _project_id(store, place) if place else project_id) if for_agent else []
+    hidden = searching.isolated_from(store, store.projects.id_at(place) if place else project_id) if for_agent else []
     if project_id in hidden:
         raise SoulgraphError(f"The project {project} is isolated: it can be searched only from its own folder.")
     found = searching.search(store, query, Scope(project_id, hidden, kind, group, _time(as_of)), limit)
@@ -82,7 +77,7 @@ def recall(
     as_of: str | None = None,
     explain: bool = False,
 ) -> dict[str, Any]:
-    occasion = Occasion(store.projects.id_of(project) or _project_id(store, place), _time(as_of))
+    occasion = Occasion(store.projects.id_of(project) or store.projects.id_at(place), _time(as_of))
     result = injection.recall(store, query, occasion, explain=explain)
     return result.to_json() | ({"explanation": reports.explanation(result)} if explain else {})
 
@@ -94,7 +89,7 @@ def recall_here(device: Device, *, cwd: str, arguments: dict[str, Any]) -> dict[
 
 @hook("UserPromptSubmit", order=30)
 def inject(store: Store, event: HookEvent) -> Reply | None:
-    ledger, project_id = store.part(Ledger), _project_id(store, event.place)
+    ledger, project_id = store.part(Ledger), store.projects.id_at(event.place)
     occasion = Occasion(project_id, None, event.session, event.cwd, event.branch, *ledger.held(event.session))
     result = injection.recall(store, event.prompt, occasion)
     if not result.context:
@@ -110,7 +105,7 @@ def inject(store: Store, event: HookEvent) -> Reply | None:
 def open_ledger(store: Store, event: HookEvent) -> None:
     if not event.session:
         return
-    ledger, project_id = store.part(Ledger), _project_id(store, event.place)
+    ledger, project_id = store.part(Ledger), store.projects.id_at(event.place)
     if event.text("source") in ("compact", "clear"):
         ledger.record(event.session, "compacted", project_id)
     standing = principles.standing(store, project_id, event.cwd)

@@ -40,11 +40,6 @@ def soul_standing(store: Store, project_id: str | None) -> str:
     return _context(store, project_id)
 
 
-def _project_id(store: Store, event: HookEvent) -> str | None:
-    project = store.projects.find(event.place) if event.place else None
-    return project.id if project else None
-
-
 @hook("SessionStart", order=90)
 def start_session(store: Store, event: HookEvent) -> Reply | None:
     """A resumed session still holds what it was told; a compacted one has lost it, but is busy with its own thread."""
@@ -56,7 +51,9 @@ def start_session(store: Store, event: HookEvent) -> Reply | None:
         store.state.delete(schedule.NEWS)
     else:
         notice = ""
-    return Reply(_context(store, _project_id(store, event), branch=event.branch, threads=source != "compact"), notice)
+    return Reply(
+        _context(store, store.projects.id_at(event.place), branch=event.branch, threads=source != "compact"), notice
+    )
 
 
 @hook("Stop", order=90)
@@ -68,7 +65,9 @@ def remind_to_save(store: Store, event: HookEvent) -> Reply | None:
         or event.payload.get("background_tasks")
     ):
         return None
-    is_due = reminder.is_due(store, event.session, _project_id(store, event), event.text("last_assistant_message"))
+    is_due = reminder.is_due(
+        store, event.session, store.projects.id_at(event.place), event.text("last_assistant_message")
+    )
     if not (is_due and store.nudges.take(interactive=True)):
         return None
     reminder.mark(store, event.session)

@@ -131,7 +131,7 @@ def sample(found: Sequence[Pair], rng: random.Random) -> list[Pair]:
 class Matcher:
     def __init__(self, store: Store, memories: Sequence[Memory]) -> None:
         self._memories = memories
-        self._isolated = {project.id for project in store.projects.all() if project.isolated}
+        self._isolated = store.projects.isolated()
         self._reached = cache(lambda key: bridges.through_entities(store.graph, key, UNCOMMON_MENTIONS))
         counts = Counter(term for memory in memories for term in set(terms(memory.gist)))
         most = max(2, UNCOMMON_SHARE * len(memories))

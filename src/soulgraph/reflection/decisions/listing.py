@@ -96,7 +96,7 @@ def listed(
 ) -> list[dict[str, Any]]:
     """Decisions as JSON: oldest first, or the best answer to `query` first. `hidden` holds ids of projects."""
     known = [one for one in decision_nodes.select(store.graph) if as_of is None or one.at <= as_of]
-    isolated = {project.id for project in store.projects.all() if project.isolated}
+    isolated = store.projects.isolated()
     repeats, by_topic = defaultdict(list), defaultdict(list)
     for one in known:
         if one.data["repeats"]:

@@ -82,7 +82,7 @@ def _deep(store: Store, meanings: Meanings) -> list[str]:
         ):
             changes.append(ledger.merge(store, lesser, greater))
             merged.add(lesser.id)
-    isolated = {project.id for project in store.projects.all() if project.isolated}
+    isolated = store.projects.isolated()
     recent = evidence.reactions(store, periods.signalled_sessions(store.graph, 0, 0, SESSIONS_READ))
     for key, grounds in evidence.suggested([one for one in recent if one.answer.project_id not in isolated]):
         text = PRACTICES[key].text

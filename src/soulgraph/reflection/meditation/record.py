@@ -30,7 +30,7 @@ INSTRUCTIONS = (
 
 def read(store: Store, day: date) -> list[Day]:
     """The day across projects, then each isolated project's day. Empty if nobody said anything."""
-    isolated = {project.id for project in store.projects.all() if project.isolated}
+    isolated = store.projects.isolated()
     circles = defaultdict(list)
     for episode in periods.spoken(store.graph, *days.bounds(day)):
         circles[episode.project_id if episode.project_id in isolated else ""].append(episode)

@@ -38,7 +38,7 @@ class Book:
         self._idle: dict[str, Idle] = {}
         self._unplaced: dict[str, Item] = {}
         self._moved: dict[str, Demand] = {}  # whose group the graph does not know yet
-        self._isolated = self._isolated_projects()
+        self._isolated = self._store.projects.isolated()
         self.is_deferring = False  # many verdicts are being given, and one write will follow
         for signal in signals.select(store.graph, ("demand", "verdict")):
             if "principle" in signal.data:
@@ -49,9 +49,6 @@ class Book:
         self._dirty = {*self.groups.members, *self.verdicts, *store.part(Shelf).all}
         self._dirty |= {pattern.data["group"] for pattern in self._patterns.values() if "group" in pattern.data}
         self._replay(self.verdicts)
-
-    def _isolated_projects(self) -> set[str]:
-        return {project.id for project in self._store.projects.all() if project.isolated}
 
     def _take(self, key: str, signal: Item | None) -> None:
         self._unplaced.pop(key, None)
@@ -152,7 +149,7 @@ class Book:
             self._dirty |= {signal.data["group"]} if signal and "group" in signal.data else set()
             self._take(key, signal)
         changes.demands = {}
-        if self._isolated != (isolated := self._isolated_projects()):
+        if self._isolated != (isolated := self._store.projects.isolated()):
             self._isolated = isolated
             self._dirty |= set(self.groups.members)
         new = sorted(self._unplaced.values(), key=lambda signal: (signal.at, signal.id))
