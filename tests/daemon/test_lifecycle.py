@@ -139,3 +139,23 @@ def test_contexts_are_cut_at_a_boundary_below_the_cap():
     assert (
         compose("SessionStart", replies)["hookSpecificOutput"]["additionalContext"] == "a" * 6000 + "\n\n" + "c" * 100
     )
+
+
+@pytest.mark.skipif(not Path("/proc/self").exists(), reason="threads and files are counted through /proc")
+def test_many_sessions_leave_no_pile_of_processes_threads_or_files(product, scratch):
+    def use(first):
+        for n in range(first, first + 40):
+            common = write_transcript(scratch / "shop", f"s{n}", f"what about module {n}?", "It is fine.")
+            for event in ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"):
+                with socket.socket(socket.AF_UNIX) as connection:
+                    connection.connect(str(product.home.socket()))
+                    connection.sendall(f"hook {event} cli\n{json.dumps(common | {'prompt': 'why modules?'})}".encode())
+                    connection.shutdown(socket.SHUT_WR)
+                    connection.makefile("rb").read()
+        product.call("capture_now")
+        product.call("reflect")
+        return sum(len(list(Path(f"/proc/{pids[0]}/{what}").iterdir())) for what in ("task", "fd"))
+
+    pids = product.call("status")["pids"]
+    assert use(0) + 15 > use(40)  # a leak of one for each session would add forty
+    eventually(lambda: processes_in(product.home.root) == sorted(pids), 20)

@@ -1,4 +1,5 @@
 import random
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,6 +11,8 @@ from soulgraph.config.errors import NotFound, SoulgraphError
 from soulgraph.graph import actions, episodes, items
 from soulgraph.graph.items import Link
 from soulgraph.graph.model import Action, Item, Place
+
+GROUPS = ("soul", "topic_lab")
 
 
 def chain(store):
@@ -115,3 +118,14 @@ def test_nudges_share_a_daily_cap(open_app):
     assert [store.nudges.take(interactive=True) for _ in range(3)] == [True, True, False]
     store.clock = lambda: START + 86400
     assert store.nudges.take(interactive=True)
+
+
+@pytest.mark.parametrize("name", ["my-app", "3f2b8c1e-9d4a-4e6f-8a7b-0c1d2e3f4a5b"])
+def test_writes_made_at_once_to_two_groups_are_read_back_after_a_restart(open_app, name):
+    app = open_app()
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda group: app.call("save", text=f"quokka {group}", project=name, group=group), GROUPS))
+    app = open_app()
+    for group in GROUPS:
+        found = app.ask("search", query="quokka", project=name, group=group)["results"]
+        assert [item["text"] for item in found] == [f"quokka {group}"]

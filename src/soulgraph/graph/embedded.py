@@ -20,6 +20,7 @@ from soulgraph.graph.binaries import Machine, find_binaries, remedy
 # The log is replayed query by query at start-up, at about three megabytes a second; a rewritten one loads at once.
 LOG_TAIL_AT_REST, LOG_TAIL_AT_WORK = 2**19, 2**23
 LONGEST_SERVER_LOG = 1024 * 1024
+TICKS_AT_REST, TICKS_AT_WORK = 1, 50  # a second; the server notices that a rewrite has ended at its next tick
 LOGS = "appendonlydir"
 MODULE_OPTIONS = (
     *("RESULTSET_SIZE", "-1"),
@@ -81,7 +82,7 @@ class EmbeddedDatabase:
             "appendfsync": "always",  # a write is on the disk before it is acknowledged
             "auto-aof-rewrite-percentage": "0",  # see compact()
             "crash-log-enabled": "no",  # a crash report would quote the query, and so people's text
-            "hz": "1",
+            "hz": str(TICKS_AT_WORK),  # until the first compact(), which follows every start
         }
         arguments = [word for name, value in options.items() for word in (f"--{name}", value)]
         try:
@@ -145,11 +146,15 @@ class EmbeddedDatabase:
     def compact(self, tail: int = LOG_TAIL_AT_REST) -> None:
         """Rewrite the log if it has grown by this many bytes, and wait for that."""
         with self._rewriting:
-            state = self._after_rewrite()
-            if not tail or state["aof_current_size"] - state["aof_base_size"] > tail:
-                self._client.bgrewriteaof()
-                if self._after_rewrite()["aof_last_bgrewrite_status"] != "ok":
-                    raise Unavailable(f"The database could not rewrite its log. Check the free space in {self.folder}.")
+            self._client.config_set("hz", TICKS_AT_WORK)
+            try:
+                state = self._after_rewrite()
+                if not tail or state["aof_current_size"] - state["aof_base_size"] > tail:
+                    self._client.bgrewriteaof()
+                    if self._after_rewrite()["aof_last_bgrewrite_status"] != "ok":
+                        raise Unavailable(f"The database cannot rewrite its log. Is the disk of {self.folder} full?")
+            finally:
+                self._client.config_set("hz", TICKS_AT_REST)
 
     def snapshot(self, target: Path) -> None:
         """Copy the whole database, as it is now, into one file."""
@@ -172,15 +177,11 @@ class EmbeddedDatabase:
             write_atomically(self.folder / "format", f"{memory_format}\n")
 
     def _after_rewrite(self) -> dict[str, Any]:
-        self._client.config_set("hz", 50)  # the server notices a finished rewrite on its next tick
-        try:
-            while True:
-                state = self._client.info("persistence")
-                if not state["aof_rewrite_in_progress"] and not state["aof_rewrite_scheduled"]:
-                    return state
-                time.sleep(0.02)
-        finally:
-            self._client.config_set("hz", 1)
+        while True:
+            state = self._client.info("persistence")
+            if not state["aof_rewrite_in_progress"] and not state["aof_rewrite_scheduled"]:
+                return state
+            time.sleep(0.02)
 
     def stop(self) -> None:
         if self._process.poll() is None:
