@@ -29,7 +29,7 @@ def test_the_wheel_installs_as_a_tool_and_runs_init_and_the_demo(product, scratc
     assert {str(path.relative_to(ROOT / "src")) for path in source} <= set(zipfile.ZipFile(wheel).namelist())
 
     folders = {"UV_TOOL_DIR": str(scratch / "tools"), "UV_TOOL_BIN_DIR": str(scratch / "bin")}
-    run(UV, "tool", "install", "--python", sys.executable, wheel, env=os.environ | folders, cwd=scratch)
+    run(UV, "tool", "install", "--python", sys.executable, wheel, env=os.environ | folders)
     environment = os.environ | {"PATH": f"{scratch / 'bin'}:/usr/bin:/bin"}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
 

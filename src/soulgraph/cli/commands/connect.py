@@ -47,7 +47,7 @@ def _reach(url: str) -> tuple[str | None, dict[str, Any]]:
 
 def _is_own(home: Home, status: dict[str, Any]) -> bool:
     """A home connected to itself would pass each call round in a circle."""
-    if not locks.is_held(home.lock) or home.lock.read_text() != str(status["pids"][0]):
+    if not locks.is_held(home.lock) or home.lock.read_text().strip() != str(status["pids"][0]):
         return False
     own = Client(home).call("status")
     return "server" not in own and (own["pids"], own["episodes"]) == (status["pids"], status["episodes"])
