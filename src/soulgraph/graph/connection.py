@@ -63,7 +63,10 @@ class Graph:
             raise Unavailable(f"The database does not answer ({error}). Run `soulgraph doctor`.") from error
 
     def query(self, cypher: str, /, **params: Any) -> list[dict[str, Any]]:
-        """Run one query. People's text goes in `params`, never in `cypher`."""
+        """Run one query. People's text goes in `params`, never in `cypher`.
+
+        Cut and join text in Python: on multi-byte text, FalkorDB's own functions for that can abort the server.
+        """
         result = self.run(self.driver.execute_query(cypher, **params))
         if not result:
             return []

@@ -49,10 +49,11 @@ def conversations(graph: Graph, sessions: Sequence[str]) -> dict[str, list[dict[
 
 def calls(graph: Graph, sessions: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
     """By session, in order, the actions without the text of their edits."""
-    cypher = f"""UNWIND $names AS name MATCH (a:Action {{session: name}})
+    cypher = """UNWIND $names AS name MATCH (a:Action {session: name})
         RETURN name, a.at AS at, a.seq AS seq, a.tool AS tool, a.outcome AS outcome, a.path AS path,
-            left(a.command, {_OPENING}) AS command"""
-    return _by_session(graph.query(cypher, names=list(sessions)))
+            a.command AS command"""
+    rows = graph.query(cypher, names=list(sessions))
+    return _by_session([row | {"command": row["command"] and row["command"][:_OPENING]} for row in rows])
 
 
 def _by_session(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:

@@ -25,7 +25,7 @@ class Edge(NamedTuple):
     invalid_at: str | None
 
 
-_FIELDS = f"""n.uuid AS id, labels(n) AS labels, n.kind AS kind, left(coalesce(n.content, n.name), {EXCERPT}) AS text,
+_FIELDS = """n.uuid AS id, labels(n) AS labels, n.kind AS kind, coalesce(n.content, n.name) AS text,
     n.role AS role, coalesce(n.at, n.last_at, 0) AS at, n.until AS until, n.project_id AS project_id"""
 
 
@@ -34,7 +34,7 @@ def _node(graph: Graph, row: dict[str, Any]) -> Node:
     shown = {
         "id": row["id"],
         "kind": row["kind"] or label.lower(),
-        "text": row["text"],
+        "text": (row["text"] or "")[:EXCERPT],
         "role": row["role"],
         "project": graph.project_names.get(row["project_id"]),
         "time": row["at"] and iso(row["at"]),
