@@ -15,6 +15,7 @@ SOURCE = Path(soulgraph.__file__).parent
 WAYS_IN = {"__main__", "api", "cli", "daemon", "demo", "hooks", "http_server", "install", "mcp_server", "web"}
 LAYERS = [
     {"__init__", "config"},
+    {"core", "text"},
     {"graph"},
     {"index"},
     {"store"},

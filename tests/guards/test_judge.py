@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from soulgraph.core.guard_form import read_form
 from soulgraph.guards.call import Scene, from_tool
-from soulgraph.guards.form import read_form
 from soulgraph.guards.judge import Guard, breach, claims_done, unmet
 from soulgraph.guards.propose import propose
 

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.guard_form import read_form
 from soulgraph.guards import markdown
 from soulgraph.guards.call import Scene, from_tool
-from soulgraph.guards.form import read_form
 from soulgraph.guards.propose import propose
 from soulgraph.guards.triggers import in_calls, in_conversation, triggers_of
 

@@ -8,9 +8,14 @@ from typing import Any, Literal
 from soulgraph.config.times import iso
 
 type Group = Literal["raw", "reflection", "topic_lab", "soul"]
-type Kind = Literal["episode", "entity", "fact", "decision", "signal", "pattern", "insight", "seed", "principle"]
+type Kind = Literal[
+    "episode", "entity", "fact", "lesson", "decision", "signal", "pattern", "insight", "seed", "principle"
+]
 # `user` is only what a person wrote. `system` is machine text in the user's seat, such as a script's prompt.
 type Role = Literal["user", "assistant", "system"]
+# How a model has read an episode. whole: with its conversation. turn: the agent recorded something from it as it was
+# said. undone: the person took that reading back.
+type Read = Literal["whole", "turn", "undone"]
 type Outcome = Literal["unknown", "ok", "failed", "rejected", "denied"]
 
 
@@ -143,6 +148,12 @@ class Episode(Item):
     interrupted: bool = False
     pasted: tuple[tuple[int, int], ...] = ()
     previous: str | None = None  # id of the episode before it in its thread
+    read: Read | None = None
+
+    @property
+    def is_read(self) -> bool:
+        """Whether a model's reading stands in for what the local detectors would guess from it."""
+        return self.read in ("whole", "turn")
 
     @property
     def own_words(self) -> str:

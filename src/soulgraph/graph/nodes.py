@@ -60,6 +60,7 @@ def to_node(item: Item) -> dict[str, Any]:
             "interrupted": item.interrupted or None,
             "pasted": [edge for span in item.pasted for edge in span] or None,
             "previous": item.previous,
+            "read": item.read,
         }
     return without_nulls(properties)
 
@@ -93,5 +94,6 @@ def from_node(node: Mapping[str, Any], project_names: Mapping[str, str]) -> Item
         interrupted=get("interrupted", False),
         pasted=tuple(zip(edges[::2], edges[1::2], strict=True)),
         previous=get("previous"),
+        read=get("read"),
         **common,
     )

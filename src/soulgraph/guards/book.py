@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.guard_form import HELP, Form, from_yaml
 from soulgraph.graph import guards as nodes
 from soulgraph.graph.guards import Record
 from soulgraph.graph.model import make_id
-from soulgraph.guards.form import HELP, Form, from_yaml
 from soulgraph.guards.judge import Guard
 from soulgraph.guards.propose import propose
 from soulgraph.reflection.principles import verdicts

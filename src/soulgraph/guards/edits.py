@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from pathspec import GitIgnoreSpec
 
+from soulgraph.core.guard_form import expression
 from soulgraph.graph.nodes import storable
 from soulgraph.guards.commands import invocation
-from soulgraph.guards.form import expression
 from soulgraph.guards.shell import Command, resolve
 
 # Output of any other program is taken for a generator's, which is how generated files are meant to change.

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
+from soulgraph.core.guard_form import Form, from_yaml
 from soulgraph.guards.branches import EVERY_BRANCH, folder_of
 from soulgraph.guards.call import Call, Scene
 from soulgraph.guards.commands import excused, matches
 from soulgraph.guards.edits import Edit, added_line, covers
-from soulgraph.guards.form import Form, from_yaml
 from soulgraph.guards.shell import Command
 
 _SHOWN = 160  # characters of a command or line that a reason quotes

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.guard_form import Form, read_form
 from soulgraph.guards import vocabulary as known
-from soulgraph.guards.form import Form, read_form
 from soulgraph.guards.phrases import (
     HARMLESS,
     PATH,

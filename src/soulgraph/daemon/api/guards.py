@@ -7,13 +7,13 @@ from pydantic import StringConstraints
 
 from soulgraph.config.errors import NotFound
 from soulgraph.config.times import iso
+from soulgraph.core.guard_form import HELP, read_form
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, on_forget, op, status_part, step
 from soulgraph.graph import guards as nodes
 from soulgraph.graph.model import Item, Place
 from soulgraph.guards import replay as history
 from soulgraph.guards.book import Book, Entry, Firing
-from soulgraph.guards.form import HELP, read_form
 from soulgraph.guards.reminders import live
 from soulgraph.ingest.places import locate
 from soulgraph.ingest.redact import redact

@@ -4,8 +4,8 @@ from typing import Any
 
 from mcp.server import MCPServer
 
+from soulgraph.core.guard_form import HELP
 from soulgraph.daemon.client import Call
-from soulgraph.guards.form import HELP
 from soulgraph.mcp_server.kit import WRITES, here
 
 EXAMPLES = 10
