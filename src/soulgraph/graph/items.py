@@ -11,7 +11,7 @@ from soulgraph.graph.connection import Graph
 from soulgraph.graph.model import Item, Kind
 from soulgraph.graph.nodes import from_node, to_node
 
-INDEXED_KINDS = ("episode", "decision", "pattern", "insight", "seed", "principle")
+INDEXED_KINDS = ("episode", "decision", "fact", "lesson", "pattern", "insight", "seed", "principle")
 # A write holds the whole graph, and a reply is parsed in one piece: small queries let a prompt's recall in between.
 BATCH = 250
 

@@ -10,6 +10,7 @@ from soulgraph.config.sections.principles import Section
 from soulgraph.graph import items, signals
 from soulgraph.graph.items import Link
 from soulgraph.graph.model import Item, make_id
+from soulgraph.reflection.findings import Findings, Teaching
 from soulgraph.reflection.principles import shapes
 from soulgraph.reflection.principles.decay import Idle, idleness
 from soulgraph.reflection.principles.grouping import Groups
@@ -17,6 +18,7 @@ from soulgraph.reflection.principles.lifecycle import Life, Superseded, replay
 from soulgraph.reflection.principles.model import Principle
 from soulgraph.reflection.principles.rivals import Opposition, opposition
 from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.principles.testimony import Heard, Testimony, Withdrawn, events_of
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.model import values
 from soulgraph.reflection.signals.step import Changes
@@ -49,6 +51,27 @@ class Book:
         self._dirty = {*self.groups.members, *self.verdicts, *store.part(Shelf).all}
         self._dirty |= {pattern.data["group"] for pattern in self._patterns.values() if "group" in pattern.data}
         self._replay(self.verdicts)
+        self.reread({finding.principle for finding in store.part(Findings).of_type(Teaching)})
+
+    def reread(self, groups: Iterable[str]) -> None:
+        """Take note that the findings about these principles have changed."""
+        for group in groups:
+            self._dirty.add(group)
+            testimony = Testimony.of(group, self._store.part(Findings).about(group))
+            if testimony.text and not testimony.withdrawn:  # so that a later repeat is not proposed as a new principle
+                project_id = testimony.projects[0]
+                self.groups.add(
+                    Demand(id=group, group=group, text=testimony.text, form="manner", project_id=project_id)
+                )
+            elif not any(verdict.data["action"] == "state" for verdict in self.verdicts.get(group, ())):
+                self.groups.discard(group)
+
+    def _read(self, group: str) -> list[Heard | Withdrawn]:
+        events = events_of(group, self._store.part(Findings).about(group))
+        projects = [event.quote.project_id for event in events if isinstance(event, Heard)]
+        # A project may have been isolated since. The principle then stays on the side where it was first said.
+        apart = set(projects) - {projects[0]} if projects and projects[0] in self._isolated else self._isolated
+        return [event for event in events if not isinstance(event, Heard) or event.quote.project_id not in apart]
 
     def _take(self, key: str, signal: Item | None) -> None:
         self._unplaced.pop(key, None)
@@ -96,6 +119,8 @@ class Book:
         self._dirty.add(group)
 
     def demands(self, group: str) -> list[Demand]:
+        if any(finding.action == "add" for finding in self._store.part(Findings).about(group)):
+            return []  # only a model's reading is evidence for what a model has read
         found = [demand for demand in self.groups.members.get(group, {}).values() if demand.episode]
         if len({demand.project_id for demand in found}) > 1:  # a project may have been isolated since
             found = [demand for demand in found if demand.project_id not in self._isolated]
@@ -105,6 +130,8 @@ class Book:
         first = next(iter(self.groups.members[group].values())).project_id
         if first != project_id and {first, project_id} & self._isolated:
             return False
+        if self._store.part(Findings).about(group) and (read := self.lives.get(group)) and read.history:
+            return read.history[-1].project_id in (None, project_id) or project_id in read.projects
         life = self.lives.get(group) if self.verdicts.get(group) else None
         if not life or not life.history or not life.is_settled:
             return True
@@ -119,9 +146,13 @@ class Book:
             self._moved[demand.id] = replace(demand, group=group)
             self.groups.add(self._moved[demand.id])
 
+    def _is_judged(self, group: str) -> bool:
+        """Whether a person or a model has said something about it, so that it must keep its id."""
+        return bool(self.verdicts.get(group) or self._store.part(Findings).about(group))
+
     def _gather(self, group: str) -> None:
         """Give a stated principle what had been learned to the same effect, so that it is not proposed again."""
-        for other in self.groups.matches(self.groups.by_id[group], lambda other: not self.verdicts.get(other)):
+        for other in self.groups.matches(self.groups.by_id[group], lambda other: not self._is_judged(other)):
             members = self.groups.members[other].values()
             if all(self._accepts(group, demand.project_id) for demand in members):
                 self._move(members, group)
@@ -133,10 +164,10 @@ class Book:
             return
         # A principle that has been judged, or else the larger group, keeps its id. A wording that also matches a
         # lone earlier one shows that both meant the same.
-        home = max(matches, key=lambda group: (bool(self.verdicts.get(group)), min(3, len(self.groups.members[group]))))
+        home = max(matches, key=lambda group: (self._is_judged(group), min(3, len(self.groups.members[group]))))
         self._move([demand], home)
         for other in matches:
-            if other != home and not self.verdicts.get(other) and len(self.groups.members[other]) < 3:
+            if other != home and not self._is_judged(other) and len(self.groups.members[other]) < 3:
                 members = list(self.groups.members[other].values())
                 if all(self._accepts(home, one.project_id) and self.groups.may_join(one, home) for one in members):
                     self._move(members, home)
@@ -151,7 +182,7 @@ class Book:
         changes.demands = {}
         if self._isolated != (isolated := self._store.projects.isolated()):
             self._isolated = isolated
-            self._dirty |= set(self.groups.members)
+            self._dirty |= {*self.groups.members, *self.lives}
         new = sorted(self._unplaced.values(), key=lambda signal: (signal.at, signal.id))
         mentioned = signals.mentioned(self._store.graph, {signal.sources[0] for signal in new if signal.sources})
         for number, signal in enumerate(new):
@@ -168,7 +199,8 @@ class Book:
 
     def _life(self, group: str, rivals: Sequence[Superseded] = ()) -> Life:
         required = self._store.settings.section(Section).require_approval
-        return replay(self.demands(group), self.verdicts.get(group, ()), rivals, require_approval=required)
+        verdicts = self.verdicts.get(group, ())
+        return replay(self.demands(group), self._read(group), verdicts, rivals, require_approval=required)
 
     def write(self, *, decay: bool = False) -> None:
         store, shelf = self._store, self._store.part(Shelf)

@@ -5,7 +5,7 @@ from functools import cached_property
 from statistics import fmean
 
 from soulgraph.reflection.principles.meaning import widens_authority
-from soulgraph.reflection.principles.model import Scope
+from soulgraph.reflection.principles.model import GLOBAL_PROJECTS, Scope
 from soulgraph.reflection.signals.demands import BRIEF, Demand
 from soulgraph.reflection.signals.detector import LASTING
 from soulgraph.reflection.signals.instructions import INSTRUCTIVE, UNSPOKEN
@@ -13,7 +13,6 @@ from soulgraph.reflection.signals.prose import length
 from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects
 
 REPEATS = 3  # separate sessions that make a pattern a principle
-GLOBAL = 3  # projects that make a principle global; in two, it holds in just those two
 _ON_POINT = 0.2  # the share of a complaint's terms that must be the group's own
 _PLAIN = 0.35  # and the strength of the one that says what is wanted
 _CORRECTED = 0.25  # the mean score that its three clearest corrections need
@@ -148,7 +147,7 @@ class Evidence:
         """The narrowest scope that spans the evidence, with its project and directory."""
         said = {demand.scope for demand in self.demands}
         projects = self.projects
-        if "global" in said or projects == [None] or (len(projects) >= GLOBAL and None in said):
+        if "global" in said or projects == [None] or (len(projects) >= GLOBAL_PROJECTS and None in said):
             return "global", None, None
         folders = {demand.directory for demand in (*self.demands, *self.occasions)}
         # Where a session happened to be counts only when every one of several was there.

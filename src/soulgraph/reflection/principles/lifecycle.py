@@ -1,12 +1,14 @@
-"""One group's demands and verdicts, replayed in order of time into a principle's history."""
+"""One group's demands, findings and verdicts, replayed in order of time into a principle's history."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from soulgraph.graph.model import Item, make_id
+from soulgraph.reflection.findings import Quote
 from soulgraph.reflection.principles.evidence import Evidence
 from soulgraph.reflection.principles.meaning import widens_authority
 from soulgraph.reflection.principles.model import LIVE, Change, Origin, Scope, Status
+from soulgraph.reflection.principles.testimony import Heard, Testimony, Withdrawn
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.instructions import UNSPOKEN
 
@@ -38,6 +40,8 @@ class Life:
     )  # when it was put with force enough to end a rival
     total: Evidence = field(default_factory=Evidence)
     evidence: Evidence = field(default_factory=Evidence)  # what counts: nothing from before it was superseded
+    testimony: Testimony = field(default_factory=Testimony)  # what a model has read
+    retraction: str | None = None  # one that waits for the person to confirm it
     projects: list[str | None] = field(default_factory=list)
     statement: Item | None = None  # the verdict that added it, unless it was learned
     worded_by: str = "quote"  # or: person, agent, model, edit (from a change to the code), origin
@@ -52,8 +56,25 @@ class Life:
 
     @property
     def origin(self) -> Origin:
-        found: Origin = self.statement.data["origin"] if self.statement else "learned"
+        if not self.statement:
+            return "agent" if self.testimony.route == "turn" else "learned"
+        found: Origin = self.statement.data["origin"]
         return found
+
+    @property
+    def is_theirs(self) -> bool:
+        """Whether the person approved it or wrote it down, so that no model may change it."""
+        is_written = self.origin == "person" or (self.origin == "file" and self.history[-1].status == "rule")
+        return is_written or self._verdict == "approve" or self.worded_by == "person"
+
+    @property
+    def sessions(self) -> int:
+        """In how many sessions the person asked for it."""
+        return len({(one.project_id, one.session) for one in self.occasions})
+
+    @property
+    def occasions(self) -> list[Demand | Quote]:
+        return [*self.total.occasions, *self.testimony.occasions]
 
     @property
     def is_settled(self) -> bool:
@@ -80,6 +101,28 @@ class Life:
         if takes_back or (is_live and (demand.form == "standing" or not was_live)):
             self.asserted.append((demand.at, demand))
 
+    def heard(self, event: Heard) -> None:
+        self.testimony.take(event)
+        self.cited.setdefault(event.quote.episode, event.at)
+        self.touched, self.retraction = event.at, None
+        if self.origin != "file":
+            self._ended, self._faded, self.superseded_by = None, False, None
+        if self.testimony.text and not self._verdict and not (self.history and self.is_theirs):
+            self._text, self.worded_from = self.testimony.text, event.quote.episode
+            self.worded_by = "agent" if self.testimony.route == "turn" else "model"
+        self._note(event.at)
+
+    def withdrawn(self, event: Withdrawn) -> None:
+        if not self.history or self._ended or self._verdict == "reject":
+            return
+        if self.is_theirs:
+            self.retraction = event.reason
+            return
+        self.testimony.take(event)
+        self._ended, self.superseded_by = event.reason, event.merged_into
+        self._note(event.at)
+        self.evidence = Evidence()
+
     def superseded(self, event: Superseded) -> None:
         if self.history and not self._ended and self._verdict != "reject":
             self._ended, self.superseded_by = f"superseded by {event.by}", event.by
@@ -89,6 +132,8 @@ class Life:
     def verdict(self, verdict: Item) -> None:
         data, action = verdict.data, verdict.data["action"]
         self.cited |= {key: at for key, at in data.get("cites", {}).items() if key in verdict.sources}
+        if action in ("state", "approve", "reject", "retire"):
+            self.retraction = None
         if action in ("state", "approve"):
             self._ended, self._faded, self.superseded_by = None, False, None
         if "place" in data:
@@ -115,13 +160,17 @@ class Life:
             self._ended, self._faded = verdict.text, action == "fade"
         self.touched = max(self.touched, verdict.at)
         self._note(verdict.at, force=True)
-        is_theirs = self.origin in ("learned", "person", "agent")
-        if is_theirs and action in ("state", "approve", "edit") and self.history and self.history[-1].status in LIVE:
+        # What a model has read, it has also compared with the other principles.
+        may_oppose = self.origin in ("learned", "person", "agent") and not self.testimony.text
+        if may_oppose and action in ("state", "approve", "edit") and self.history and self.history[-1].status in LIVE:
             self.asserted.append((verdict.at, Demand(text=self.history[-1].text)))
 
     def _note(self, at: float, *, force: bool = False) -> None:
         evidence, last = self.evidence, self.history[-1] if self.history else None
-        if evidence.demands:
+        if self.testimony.text:
+            if not self.is_settled:
+                self.projects = self.testimony.projects
+        elif evidence.demands:
             if not (last or force or self.statement or evidence.is_worth_review or evidence.is_repeated):
                 return
             if not self._text:
@@ -134,8 +183,8 @@ class Life:
         elif not (last or self.statement):
             return
         text = self._text or (evidence.wording.text if evidence.demands else last.text if last else "")
-        if self._place or evidence.demands:
-            place = self._place or evidence.place
+        if self._place or evidence.demands or self.testimony.text:
+            place = self._place or (self.testimony.place if self.testimony.text else evidence.place)
         elif last:
             place = last.scope, last.project_id, last.directory
         else:
@@ -154,6 +203,10 @@ class Life:
             return "deprecated", self._ended
         if self._verdict == "approve":
             return "rule", "approved by you"
+        if self.testimony.text and self.origin in ("learned", "agent"):
+            status, reason = self.testimony.status(text, len(self.testimony.occasions))
+            is_held = status == "mature" and self.require_approval
+            return ("candidate", "your settings require approval") if is_held else (status, reason)
         stated: Status = self.statement.data["status"] if self.statement else "candidate"
         if self.origin not in ("learned", "agent"):
             if stated != "mature":
@@ -181,24 +234,35 @@ class Life:
         given = self.statement and self.statement.data["status"] == status and self.statement.data.get("confidence")
         if given or not _FLOOR[status]:
             return int(given or 0)
+        if status == "rule":
+            return min(100, _FLOOR[status] + 3 * self.sessions)
+        if self.testimony.text:
+            return self.testimony.confidence(status, self.sessions)
         if status == "candidate":
             if not evidence.demands:
                 return _FLOOR[status]
             earned = 20 * evidence.promise + 4 * min(sessions, 4) + 15 * (evidence.is_repeated or evidence.is_stated)
             return max(1, min(39, round(earned)))
-        if status == "mature":
-            return min(79, _FLOOR[status] + 4 * (sessions - (1 if evidence.is_stated or self.statement else 4)))
-        return min(100, _FLOOR[status] + 3 * sessions)
+        return min(79, _FLOOR[status] + 4 * (sessions - (1 if evidence.is_stated or self.statement else 4)))
 
 
 def replay(
-    demands: Sequence[Demand], verdicts: Sequence[Item], rivals: Sequence[Superseded] = (), *, require_approval: bool
+    demands: Sequence[Demand],
+    read: Sequence[Heard | Withdrawn],
+    verdicts: Sequence[Item],
+    rivals: Sequence[Superseded] = (),
+    *,
+    require_approval: bool,
 ) -> Life:
     life = Life(require_approval)
-    events: list[Demand | Superseded | Item] = [*demands, *rivals, *verdicts]
+    events: list[Demand | Heard | Withdrawn | Superseded | Item] = [*demands, *read, *rivals, *verdicts]
     for event in sorted(events, key=lambda event: event.at):
         if isinstance(event, Demand):
             life.demand(event)
+        elif isinstance(event, Heard):
+            life.heard(event)
+        elif isinstance(event, Withdrawn):
+            life.withdrawn(event)
         elif isinstance(event, Superseded):
             life.superseded(event)
         elif event.data["action"] == "delete":

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from soulgraph.config.times import iso
 from soulgraph.graph.model import Item
+from soulgraph.reflection.findings import Details
 
 type Status = Literal["candidate", "mature", "rule", "deprecated", "rejected"]
 type Scope = Literal["directory", "project", "global"]
@@ -13,6 +14,7 @@ type Scope = Literal["directory", "project", "global"]
 type Origin = Literal["learned", "person", "agent", "file", "framework", "starter"]
 
 LIVE = ("mature", "rule")
+GLOBAL_PROJECTS = 3  # projects that make a principle global; in two, it holds in just those two
 _PLACES = ("also_in", "overruled")  # keys of `data`: project ids, each with the time from which that holds
 
 
@@ -74,6 +76,18 @@ class Principle(Item):
         return dict(self.data.get("extra", {}))
 
     @property
+    def details(self) -> Details | None:
+        """What a model that read it said of its reason, its trigger and its guard."""
+        found = self.data.get("details") or self.data.get("extra", {}).get("details")
+        return Details(**found) if found else None
+
+    @property
+    def retraction(self) -> str | None:
+        """For a rule of the person's own: what they said that seems to take it back. It holds until they confirm."""
+        found: str | None = self.data.get("retraction")
+        return found
+
+    @property
     def history(self) -> list[Change]:
         return [Change(**change) for change in self.data["history"]]
 
@@ -113,7 +127,11 @@ class Principle(Item):
         )
 
     def to_json(self) -> dict[str, Any]:
+        details = self.details or Details()
         return Item.to_json(self) | {
+            "because": details.because or None,
+            "when": details.when or None,
+            "retraction": self.retraction,
             "status": self.status,
             "confidence": self.confidence,
             "scope": self.scope,

@@ -25,7 +25,11 @@ def _reach(life: Life) -> set[str | None] | None:
 
 def opposition(lives: Mapping[str, Life]) -> dict[str, Opposition]:
     """What stands against each principle. Only those that were ever put with force can oppose another."""
-    standing = {key: life for key, life in lives.items() if life.history and (life.asserted or life.statement)}
+    standing = {
+        key: life
+        for key, life in lives.items()
+        if life.history and (life.asserted or life.statement or life.testimony.text)
+    }
     by_term: dict[str, list[str]] = {}
     for key, life in standing.items():
         for term in subjects(life.history[-1].text):

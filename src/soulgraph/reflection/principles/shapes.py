@@ -22,6 +22,8 @@ def pattern_id(group: str) -> str:
 
 def pattern_of(group: str, life: Life, demands: Sequence[Demand]) -> tuple[Item, list[Link]] | None:
     """A demand is a pattern from its second session on, unless it is merely a task that comes up often."""
+    if life.testimony.text:
+        return _read_pattern(group, life)
     evidence = life.total
     is_complaint = sum(demand.corrects for demand in evidence.occasions) >= 2 and len(evidence.core) > 1
     if len(evidence.occasions) < 2 or not (life.history or is_complaint):
@@ -46,6 +48,28 @@ def pattern_of(group: str, life: Life, demands: Sequence[Demand]) -> tuple[Item,
     return pattern, [Link(pattern.id, "EVIDENCE", signal) for signal in signals]
 
 
+def _read_pattern(group: str, life: Life) -> tuple[Item, list[Link]] | None:
+    testimony = life.testimony
+    if len(occasions := testimony.occasions) < 2:
+        return None
+    pattern = Item(
+        id=pattern_id(group),
+        kind="pattern",
+        group="reflection",
+        text=life.history[-1].text,
+        at=occasions[1].at,
+        project_id=testimony.projects[0] if len(testimony.projects) == 1 else None,
+        sources=tuple(life.cited),
+        data={
+            "group": group,
+            "projects": testimony.projects,
+            "occasions": [[quote.session, quote.at] for quote in occasions],
+            "corrections": len(life.cited),
+        },
+    )
+    return pattern, [Link(pattern.id, "EVIDENCE", event.finding.id) for event in testimony.heard]
+
+
 def forgotten(group: str, origin: Origin, at: float) -> Principle:
     """Stands in for a principle that may not be stored again."""
     life = Life(require_approval=False, history=[Change(at, "rejected", 0, "", "global", None, None, "forgotten")])
@@ -63,7 +87,8 @@ def principle_of(group: str, life: Life, against: Opposition, idle: Idle | None 
     context = Counter(term for demand in demands for term in sorted({*demand.terms, *demand.task}))
     # It dates from when it got this wording, so that a search as of an earlier day shows no later words.
     worded = next(change.at for change in history if change.text == now.text)
-    also_in = {d.project_id: d.at for d in reversed(life.total.occasions) if d.project_id in life.projects}
+    also_in = {one.project_id: one.at for one in reversed(life.occasions) if one.project_id in life.projects}
+    details = life.testimony.details.model_dump(mode="json") if life.testimony.text else None
     return Principle(
         id=group,
         kind="principle",
@@ -78,7 +103,10 @@ def principle_of(group: str, life: Life, against: Opposition, idle: Idle | None 
             "history": [asdict(change) for change in history],
             "said_at": [at for _, at in cited],
             "extra": life.statement.data.get("extra", {}) if life.statement else {},
-            "sessions": len(life.total.occasions),
+            "sessions": life.sessions,
+            "details": details,
+            "quoted": {event.quote.episode: event.quote.words for event in life.testimony.heard},
+            "retraction": life.retraction,
             "worded_by": life.worded_by,
             "context": [term for term, count in context.most_common(16) if count > 1 or len(demands) <= 3],
             "also_in": {key: at for key, at in also_in.items() if key and now.project_id not in (None, key)},

@@ -7,6 +7,7 @@ from typing import Any
 from soulgraph.config.errors import NotFound, SoulgraphError
 from soulgraph.graph import episodes, forgetting
 from soulgraph.graph.model import Episode, Item, make_id
+from soulgraph.reflection.findings import Findings
 from soulgraph.reflection.principles import shapes
 from soulgraph.reflection.principles.book import Book
 from soulgraph.reflection.principles.model import Origin, Principle, Scope, Status
@@ -138,7 +139,7 @@ def record(store: Store, text: str, episode: Episode, *, group: str | None, stat
 def approve(store: Store, reference: str) -> Principle:
     with _deciding(store) as book:
         principle = get(store, reference)
-        if principle.status != "rule" or principle.data["stale"]:
+        if principle.status != "rule" or principle.data["stale"] or principle.retraction:
             book.decide(principle.id, "approve", digest=make_id(principle.text))
             book.write(decay=True)
     return get(store, principle.id)
@@ -200,6 +201,7 @@ def delete(store: Store, *references: str) -> None:
     with _deciding(store) as book:
         for principle in [get(store, reference) for reference in references]:
             book.withdraw(principle.id, book.verdicts[principle.id])
+            store.part(Findings).remove(store.part(Findings).about(principle.id))
             if book.demands(principle.id):
                 book.decide(principle.id, "delete")
 
@@ -221,4 +223,5 @@ def forget(store: Store, doomed: Sequence[Item]) -> None:
         book = store.part(Book)
         demands = [demand.id for demand in book.groups.members.get(group, {}).values() if demand.episode]
         forgetting.mark(store.graph, demands)
+        store.part(Findings).remove(store.part(Findings).about(group))
         store.remove([*demands, *(verdict.id for verdict in book.verdicts[group]), group, shapes.pattern_id(group)])

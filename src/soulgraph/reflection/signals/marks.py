@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from soulgraph.reflection.findings import Correction, Findings
 from soulgraph.reflection.signals.detector import Detector, Judgement
 from soulgraph.reflection.signals.exchanges import Exchange
 from soulgraph.reflection.signals.features import hashed
@@ -25,6 +26,7 @@ def likeness(a: NDArray[np.intp], b: NDArray[np.intp]) -> float:
 
 class Marks:
     def __init__(self, store: Store) -> None:
+        self._store = store
         self.by_episode: dict[str, Mapping[str, Any]] = {}
         self._lessons: dict[str, tuple[NDArray[np.intp], int]] = {}
         for signal in read(store, "verdict"):
@@ -40,7 +42,11 @@ class Marks:
         buckets = hashed(exchange.turn.words) if self._lessons else np.zeros(0, np.intp)
         shift = sum(_PULL * sign * likeness(buckets, marked) for marked, sign in self._lessons.values())
         judged = detector.judge(exchange.turn, shift)
-        if mark := self.by_episode.get(exchange.episode.id):
+        mark = self.by_episode.get(exchange.episode.id)
+        found = [one for one in self._store.part(Findings).about(exchange.episode.id) if isinstance(one, Correction)]
+        if (found or exchange.episode.read == "whole") and not (mark and mark["by"] == "person"):
+            mark = {"by": "model", "is_correction": bool(found), "category": found[-1].category if found else None}
+        if mark:
             sure = 1.0 if mark["by"] == "person" else 0.9
             correction = sure if mark["is_correction"] else round(1 - sure, 1)
             return replace(judged, correction=correction, category=mark.get("category") or judged.category)

@@ -23,6 +23,7 @@ type SignalType = Literal[
     "depth_change",
     "topic_shift",
     "identity_drift",
+    "finding",  # something that a model found in it
     "verdict",  # not a turn: something done to a principle, such as approving it
 ]
 

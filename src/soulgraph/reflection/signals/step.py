@@ -33,13 +33,24 @@ def record(store: Store, exchanges: Sequence[Exchange], detector: Detector | Non
     marks = store.part(Marks)
     new = {s.id: s for one in exchanges for s in _signals(store, one, marks.judge(detector or shipped(), one))}
     old = signals.said_in(store.graph, {one.episode.id for one in exchanges})
-    stale = [s for s in old if s.id not in new and s.data.get("seen_in") != "file"]
+    read = {one.episode.id for one in exchanges if one.episode.is_read}
+    if guessed := {key for key, s in new.items() if s.data["type"] == "demand" and s.sources[0] in read}:
+        # A model's reading takes the place of these guesses, unless the person has judged a principle made of them.
+        judged = _judged_principles(store)
+        guessed -= {signal.id for signal in old if signal.data.get("group") in judged}
+        new = {key: signal for key, signal in new.items() if key not in guessed}
+    stale = [s for s in old if s.id not in new and s.data["type"] != "finding" and s.data.get("seen_in") != "file"]
     for signal in old:  # a demand stays in its group
         if signal.id in new and "group" in signal.data:
             new[signal.id] = replace(new[signal.id], data={**new[signal.id].data, "group": signal.data["group"]})
     store.remove(signal.id for signal in stale)
     store.part(Changes).demands |= {signal.id: None for signal in stale if signal.data["type"] == "demand"}
     write(store, list(new.values()))
+
+
+def _judged_principles(store: Store) -> set[str]:
+    verdicts = signals.select(store.graph, ["verdict"])
+    return {one.data["principle"] for one in verdicts if one.data["action"] in ("approve", "reject", "edit", "move")}
 
 
 def write(store: Store, found: Sequence[Item]) -> None:

@@ -1,0 +1,227 @@
+"""Findings: what a model found in the conversations, after the applier has checked it.
+
+They are the record. Each is stored as a signal that rests on the episodes it quotes, so it is exported and forgotten
+with them. Principles, decisions, facts and lessons are derived from findings, and removing a finding undoes it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from soulgraph.graph import signals
+from soulgraph.graph.items import Link
+from soulgraph.graph.model import Item
+from soulgraph.store.store import Store
+
+SIGNAL_TYPE = "finding"
+
+# turn: the agent recorded it as it was said. agent: the agent read the history. backend: the model back end did.
+type Route = Literal["turn", "agent", "backend"]
+# lasting: plainly meant to hold from now on. likely: a preference that a second session would confirm. weak: a hint.
+type Strength = Literal["weak", "likely", "lasting"]
+type Moment = Literal["commit", "push", "pull_request", "branch", "install", "release", "finish"]
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Quote(_Stored):
+    """Words that were found in an episode."""
+
+    episode: str
+    words: str
+    at: float
+    session: str | None = None
+    project_id: str | None = None
+
+
+class Details(_Stored):
+    """What a model says about a principle, besides its sentence."""
+
+    because: str = ""
+    when: str = ""  # the occasion that it is for, in a few words
+    keywords: tuple[str, ...] = ()  # words that a prompt would hold on that occasion
+    moments: tuple[Moment, ...] = ()
+    files: tuple[str, ...] = ()  # it matters when these are edited
+    guard: str = ""  # a drafted guard, in YAML
+    is_harmless: bool = False  # it gives the agent no new authority
+    is_global: bool = False
+    directory: str | None = None
+
+
+class _Finding(_Stored):
+    id: str
+    reading: str  # shared by the findings of one answer
+    route: Route
+    text: str
+    at: float
+    project_id: str | None = None
+    quotes: tuple[Quote, ...] = ()
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The ids of what it makes or changes."""
+        return ()
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The episodes that it is forgotten with."""
+        return tuple(dict.fromkeys(quote.episode for quote in self.quotes))
+
+
+class Correction(_Finding):
+    """The quoted prompt corrects the agent."""
+
+    action: Literal["correction"] = "correction"
+    category: str | None = None
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return self.sources
+
+
+class Teaching(_Finding):
+    """Evidence for a principle. With `details`, `text` is the principle's new sentence."""
+
+    action: Literal["add", "support", "reword"]
+    principle: str
+    strength: Strength
+    details: Details | None = None
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.principle,)
+
+
+class Merge(_Finding):
+    """One principle says the same as another, which takes over its quotes."""
+
+    action: Literal["merge"] = "merge"
+    principle: str
+    into: str
+    strength: Strength
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return self.principle, self.into
+
+
+class Retirement(_Finding):
+    """A principle, decision, fact or lesson no longer holds."""
+
+    action: Literal["retire"] = "retire"
+    target: str
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.target,)
+
+
+class Knowledge(_Finding):
+    """A decision, fact or lesson. It joins two entities: `subject` and `object`."""
+
+    action: Literal["decision", "fact", "lesson"]
+    item: str  # the id of the item that is derived from it
+    subject: str  # of a lesson: the symptom
+    object: str  # of a decision: what was chosen. Of a lesson: the fix
+    alternative: str = ""
+    reason: str = ""  # of a lesson: the cause
+    replaces: str | None = None
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.item,)
+
+
+class Summary(_Finding):
+    """What happened in a session, or in the part of it that ends at `at`."""
+
+    action: Literal["summary"] = "summary"
+    session: str
+    covers: tuple[str, ...]  # the episodes that the model was shown
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.session,)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.covers
+
+
+class FileRule(_Finding):
+    """A rule in an instructions file. It holds for as long as the file has its `words`."""
+
+    action: Literal["rule"] = "rule"
+    file: str  # the id of the stored copy of the file
+    words: str
+    details: Details
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.file,)
+
+
+type Finding = Correction | Teaching | Merge | Retirement | Knowledge | Summary | FileRule
+_ANY: TypeAdapter[Finding] = TypeAdapter(Annotated[Finding, Field(discriminator="action")])
+_OF_THE_ITEM = {"id", "text", "at", "project_id"}
+
+
+def to_item(finding: Finding) -> Item:
+    data: dict[str, Any] = finding.model_dump(mode="json", exclude=_OF_THE_ITEM, exclude_defaults=True)
+    return Item(
+        id=finding.id,
+        kind="signal",
+        group="raw",
+        text=finding.text,
+        at=finding.at,
+        project_id=finding.project_id,
+        sources=finding.sources,
+        data={"type": SIGNAL_TYPE, "action": finding.action, **data},
+    )
+
+
+def from_item(item: Item) -> Finding:
+    return _ANY.validate_python({**item.data, **{name: getattr(item, name) for name in _OF_THE_ITEM}})
+
+
+class Findings:
+    """Every finding, in memory. Whoever changes them holds `store.reflecting`; reading takes no lock."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._keep(map(from_item, signals.select(store.graph, [SIGNAL_TYPE])))
+
+    def _keep(self, findings: Iterable[Finding]) -> None:
+        ordered = sorted(findings, key=lambda finding: (finding.at, finding.id))
+        by_target = defaultdict(list)
+        for finding in ordered:
+            for target in finding.targets:
+                by_target[target].append(finding)
+        self.by_id = {finding.id: finding for finding in ordered}
+        self._by_target = dict(by_target)
+
+    def about(self, target: str) -> list[Finding]:
+        """Those that make or change this item, oldest first."""
+        return self._by_target.get(target, [])
+
+    def of_type[T: Finding](self, kind: type[T]) -> list[T]:
+        """Oldest first."""
+        return [finding for finding in self.by_id.values() if isinstance(finding, kind)]
+
+    def summaries(self, project_id: str | None, session: str) -> list[Summary]:
+        """A long session has one for each part, oldest first."""
+        return [one for one in self.about(session) if isinstance(one, Summary) and one.project_id == project_id]
+
+    def add(self, findings: Sequence[Finding]) -> None:
+        links = [Link(finding.id, "SAID_IN", quote.episode) for finding in findings for quote in finding.quotes]
+        stored = [from_item(item) for item in self._store.put(map(to_item, findings), links) if item.seq]
+        self._keep((self.by_id | {finding.id: finding for finding in stored}).values())
+
+    def remove(self, findings: Iterable[Finding]) -> None:
+        if ids := {finding.id for finding in findings}:
+            self._store.remove(ids)
+            self._keep(finding for finding in self.by_id.values() if finding.id not in ids)
