@@ -3,16 +3,18 @@
 import json
 import os
 from pathlib import Path
+from typing import Annotated, Literal
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from support.claude import tool
 from support.history import DAY, session
 from support.model import completion
 
 from soulgraph import backend
-from soulgraph.backend import BackendError, CapReached
+from soulgraph.backend import BackendError, CapReached, RawAnswer
 from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.sections.model import Section
 
 
 class Colour(BaseModel):
@@ -77,6 +79,81 @@ def test_a_server_without_schemas_gets_plain_json_mode(model, with_model):
     model.replies = [refusal, completion({"colour": "red"})]
     assert ask(with_model()) == "red"
     assert model.requests[-1]["response_format"] == {"type": "json_object"}
+
+
+class Add(BaseModel):
+    op: Literal["add"]
+    title: str = Field("", max_length=80, description="A heading.")
+
+
+class Drop(BaseModel):
+    op: Literal["drop"]
+    default: int | None = None
+
+
+class Changes(BaseModel):
+    first: Add = Field(description="The main one.")
+    rest: list[Annotated[Add | Drop, Field(discriminator="op")]] = []
+
+
+def test_the_schema_is_sent_in_strict_form(model, with_model):
+    def closed(**properties):
+        return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+    opened = backend.open(with_model().store)
+    for _ in range(2):
+        opened.ask("What changed?", Changes)
+    add, drop = {"$ref": "#/$defs/Add"}, {"$ref": "#/$defs/Drop"}
+    schema = closed(
+        first={"description": "The main one.", "anyOf": [add]}, rest={"type": "array", "items": {"anyOf": [add, drop]}}
+    )
+    heading = {"type": "string", "description": "A heading. (maxLength 80)"}
+    number = {"anyOf": [{"type": "integer"}, {"type": "null"}]}
+    definitions = {
+        "Add": closed(op={"type": "string", "enum": ["add"]}, title=heading),
+        "Drop": closed(op={"type": "string", "enum": ["drop"]}, default=number),
+    }
+    first, second = model.requests
+    form = first["response_format"]["json_schema"]
+    assert form == {"name": "answer", "strict": True, "schema": schema | {"title": "Changes", "$defs": definitions}}
+    assert first["messages"][0]["content"].endswith(json.dumps(form["schema"], separators=(",", ":")))
+    assert json.dumps(first) == json.dumps(second)
+
+
+def test_the_answer_is_capped_under_the_name_that_the_server_takes(model, with_model):
+    app = with_model()
+    model.replies = [{"status": 400, "body": {"error": {"message": "Use 'max_completion_tokens' instead."}}}]
+    ask(app), ask(app)
+    caps = [{name: value for name, value in request.items() if name.startswith("max")} for request in model.requests]
+    assert caps == [{"max_tokens": 8000}, {"max_completion_tokens": 8000}, {"max_completion_tokens": 8000}]
+
+
+@pytest.mark.parametrize(
+    ("settings", "room"),
+    [
+        ({"backend": "openai"}, (24_000, 8000)),
+        ({"backend": "claude"}, (84_000, 16_000)),
+        ({"backend": "claude", "context_tokens": 32_000}, (24_000, 8000)),
+    ],
+)
+def test_the_context_is_shared_between_request_and_answer(settings, room):
+    assert (backend.request_tokens(Section(**settings)), backend.answer_tokens(Section(**settings))) == room
+
+
+@pytest.mark.parametrize(
+    ("content", "ending", "text"),
+    [
+        ('<think>{hm}</think>\n{"hue": 1}', "stop", '{"hue": 1}'),
+        ('hm</think>{"colour": "</think>"}', "stop", '{"colour": "</think>"}'),
+        ('{"colour": "</think> re', "length", '{"colour": "</think> re'),
+        ('<think>perhaps {"colour": "red"}', "length", ""),
+        (None, "length", ""),
+    ],
+)
+def test_a_raw_answer_is_returned_unchecked(model, with_model, content, ending, text):
+    model.replies = [completion(content, finish_reason=ending)]
+    answer = backend.open(with_model().store).ask_raw("Which colour?", Colour, system="Say.")
+    assert answer == RawAnswer(text, is_cut_off=ending == "length")
 
 
 @pytest.fixture

@@ -13,10 +13,18 @@ def completion(content, **choice):
     return {"body": {"choices": [{"message": message, "finish_reason": "stop"} | choice], "usage": usage}}
 
 
-def empty(schema):
-    """The least that satisfies a schema whose required fields are lists, text or flags."""
-    blanks = {"array": [], "string": "", "boolean": True}
-    return {name: blanks.get(schema["properties"][name].get("type")) for name in schema.get("required", ())}
+def empty(schema, definitions=None):
+    """The least that satisfies a strict schema."""
+    definitions = schema.get("$defs", definitions)
+    if "$ref" in schema:
+        return empty(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+    if "anyOf" in schema:
+        return empty(schema["anyOf"][-1], definitions)
+    if "enum" in schema:
+        return schema["enum"][0]
+    if "properties" in schema:
+        return {name: empty(part, definitions) for name, part in schema["properties"].items()}
+    return {"array": [], "string": "", "boolean": True, "integer": 0, "number": 0}.get(schema.get("type"))
 
 
 class Model:

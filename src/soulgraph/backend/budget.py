@@ -1,4 +1,4 @@
-"""What the model has cost, and the daily caps."""
+"""What the model has cost, the daily caps, and how large one call may be."""
 
 import threading
 from datetime import datetime, time, timedelta
@@ -12,6 +12,20 @@ from soulgraph.store.store import Store
 _KEY = "model:spend"
 _NOTHING = {"calls": 0, "input_tokens": 0, "output_tokens": 0, "dollars": 0.0}
 _counting = threading.Lock()
+
+
+def context_tokens(settings: Section) -> int:
+    return settings.context_tokens or (100_000 if settings.backend == "claude" else 32_000)
+
+
+def answer_tokens(settings: Section) -> int:
+    """The cap on one answer."""
+    return min(context_tokens(settings) // 4, 16_000)
+
+
+def request_tokens(settings: Section) -> int:
+    """The room for one request: its system message, schema and prompt."""
+    return context_tokens(settings) - answer_tokens(settings)
 
 
 def price(settings: Section, input_tokens: int, output_tokens: int) -> float | None:

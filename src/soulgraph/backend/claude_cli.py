@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from contextlib import suppress
 
+from soulgraph.backend.schema import compact
 from soulgraph.backend.wire import Answer, BackendError, Request, key, number
 from soulgraph.config.sections.model import Section
 
@@ -44,7 +45,7 @@ class ClaudeCli:
         content = result.get("structured_output")
         problem = "The model did not answer in the form asked for." if content is None else None
         cost = float(dollars) if isinstance(dollars, int | float) else None
-        return Answer(content, read, number(usage.get("output_tokens")), cost, problem)
+        return Answer(compact(content), read, number(usage.get("output_tokens")), cost, problem)
 
     def _run(self, request: Request) -> tuple[int, bytes]:
         settings = self._settings
@@ -59,7 +60,7 @@ class ClaudeCli:
             "--system-prompt",
             request.system,
             "--json-schema",
-            json.dumps(request.schema),
+            compact(request.schema),
         ]
         with tempfile.TemporaryDirectory(prefix="soulgraph-") as empty:
             try:

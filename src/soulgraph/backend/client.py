@@ -1,11 +1,13 @@
 """One question to the model, answered in a given shape and within the day's budget."""
 
 import json
-from typing import Any, Literal, Protocol
+from dataclasses import dataclass
+from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
 from soulgraph.backend import budget
+from soulgraph.backend.schema import strict_schema
 from soulgraph.backend.wire import Answer, BackendError, CapReached, Request
 from soulgraph.config.sections.model import Section
 from soulgraph.config.times import iso
@@ -21,6 +23,12 @@ SYSTEM = (
 FAILURES = "model:failures"
 
 
+@dataclass(frozen=True, slots=True)
+class RawAnswer:
+    text: str  # it should hold JSON, which a local model may put in a code fence
+    is_cut_off: bool
+
+
 class Transport(Protocol):
     def send(self, request: Request) -> Answer: ...
 
@@ -28,6 +36,8 @@ class Transport(Protocol):
 class Backend:
     def __init__(self, store: Store) -> None:
         self._store, self._settings = store, store.settings.section(Section)
+        self.answer_tokens = budget.answer_tokens(self._settings)
+        self.request_tokens = budget.request_tokens(self._settings)
         self._transport: Transport
         if self._settings.backend == "claude":
             from soulgraph.backend.claude_cli import ClaudeCli
@@ -47,27 +57,52 @@ class Backend:
         return name or "haiku"
 
     def ask[T: BaseModel](self, prompt: str, schema: type[T], *, tier: Tier = "quick", system: str = SYSTEM) -> T:
-        """One call, without retries. It blocks, so hold no lock. Every failure is a `BackendError`."""
+        """`ask_raw`, with an answer that is whole and fits the schema."""
+        answer = self.ask_raw(prompt, schema, system=system, tier=tier)
         try:
-            request = Request(self.model(tier), storable(system), storable(prompt), schema.model_json_schema())
+            return _parse(answer, schema)
+        except BackendError as error:
+            self._count_failure(error)
+            raise
+
+    def ask_raw(self, prompt: str, schema: type[BaseModel], *, system: str, tier: Tier = "quick") -> RawAnswer:
+        """One counted call, without retries. It blocks, so hold no lock. Every failure is a `BackendError`.
+
+        The answer is not validated. `system` may go on a command line, so it must hold nobody's words.
+        """
+        try:
+            form = strict_schema(schema)
+            request = Request(self.model(tier), storable(system), storable(prompt), form, self.answer_tokens)
             budget.begin_call(self._store, self._settings)
             answer = self._transport.send(request)
             budget.end_call(self._store, self._settings, answer)
             if answer.problem:
                 raise BackendError(answer.problem)
-            return _parse(answer.content, schema)
         except BackendError as error:
             if not isinstance(error, CapReached):
-                count = self._store.state.get(FAILURES, {}).get("count", 0) + 1
-                self._store.state.set(FAILURES, {"count": count, "last": str(error), "time": iso(self._store.now())})
+                self._count_failure(error)
             raise
+        return RawAnswer(_without_thinking(answer.text), answer.is_cut_off)
+
+    def _count_failure(self, error: BackendError) -> None:
+        count = self._store.state.get(FAILURES, {}).get("count", 0) + 1
+        self._store.state.set(FAILURES, {"count": count, "last": str(error), "time": iso(self._store.now())})
 
 
-def _parse[T: BaseModel](content: Any, schema: type[T]) -> T:
+def _without_thinking(text: str) -> str:
+    """Local models think aloud first. The opening tag may be missing, and so may the closing one if it is cut off."""
+    text = text.strip()
+    if text.startswith(("{", "```")):  # a tag further on is part of a quotation
+        return text
+    _, closed, rest = text.partition("</think>")
+    return rest.strip() if closed or text.startswith("<think>") else text
+
+
+def _parse[T: BaseModel](answer: RawAnswer, schema: type[T]) -> T:
+    if answer.is_cut_off:
+        raise BackendError("The model's answer was cut off. Raise model.context_tokens, if the model has the room.")
     try:
-        if isinstance(content, str):  # local models wrap it in a code fence, or think aloud first
-            text = content.rpartition("</think>")[2]
-            content, _ = json.JSONDecoder().raw_decode(text, text.index("{"))
+        content, _ = json.JSONDecoder().raw_decode(answer.text, answer.text.index("{"))
         return schema.model_validate(content)
     except (ValueError, RecursionError):
         raise BackendError("The model's answer was not in the form asked for. Try a stronger model.") from None

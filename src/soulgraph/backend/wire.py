@@ -27,17 +27,19 @@ class Request:
     system: str
     prompt: str
     schema: dict[str, Any]
+    answer_tokens: int
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
     """What came back. It was paid for even if it has a `problem`."""
 
-    content: Any  # JSON, or text that should hold it
+    text: str  # it should hold JSON
     input_tokens: int = 0
     output_tokens: int = 0
     dollars: float | None = None
     problem: str | None = None
+    is_cut_off: bool = False
 
 
 def key(settings: Section) -> str | None:

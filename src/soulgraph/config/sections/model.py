@@ -18,7 +18,9 @@ class Section(BaseModel):
         None, ge=0, description="Dollars per million input tokens, for spend and estimates."
     )
     output_price: float | None = Field(None, ge=0, description="Dollars per million output tokens.")
-    context_tokens: int = Field(32_000, ge=8000, description="How much one request and its answer may hold.")
+    context_tokens: int | None = Field(
+        None, ge=8000, description="How much one request and its answer may hold: 32,000, or 100,000 for claude."
+    )
     background: bool = Field(True, description="Let the daemon call the model by itself. If not, only commands do.")
     extraction: bool = Field(False, description="Also run Graphiti's own extraction of facts, which sends far more.")
-    timeout_seconds: float = Field(120, gt=0, description="How long one call may take.")
+    timeout_seconds: float = Field(600, gt=0, description="How long one call may take.")
