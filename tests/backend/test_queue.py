@@ -64,9 +64,10 @@ def test_a_job_that_keeps_failing_is_set_aside_but_kept(model, with_model):
 
 def test_an_outage_blames_no_job(model, with_model):
     app = with_work(with_model)
-    model.replies = [{"status": 503}] * 10
+    model.replies = [{"status": status} for status in (402, 408, 500, 503, 529)] * 2
     for _ in range(10):
         queue.work(app.store)
+        assert not any(job["attempts"] for job in queue.jobs(app.store).values())
         app.time = queue.next_due(app.store)
     assert len(model.requests) == 10 and app.ask("model_status")["queue"]["set_aside"] == 0
     assert queue.work(app.store) == 2

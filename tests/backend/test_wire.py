@@ -9,20 +9,22 @@ import pytest
 from pydantic import BaseModel, Field
 from support.claude import tool
 from support.history import DAY, session
-from support.model import completion
+from support.model import Model, completion
 
 from soulgraph import backend
 from soulgraph.backend import BackendError, CapReached, RawAnswer
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.sections.model import Section
 
+USAGE = {"prompt_tokens": 1000, "completion_tokens": 100}
+
 
 class Colour(BaseModel):
     colour: str
 
 
-def ask(app, **options):
-    return backend.open(app.store).ask("Which colour?", Colour, **options).colour
+def ask(app, prompt="Which colour?", **options):
+    return backend.open(app.store).ask(prompt, Colour, **options).colour
 
 
 def test_a_key_in_the_environment_switches_nothing_on(monkeypatch, model, open_app):
@@ -41,6 +43,7 @@ def test_a_key_in_the_environment_switches_nothing_on(monkeypatch, model, open_a
 def test_only_the_named_key_is_sent(monkeypatch, model, with_model):
     for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY"):
         monkeypatch.setenv(name, "lying-about")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer lying-about\nX-Api-Key: lying-about")
     ask(with_model())
     assert "lying-about" not in str(model.headers[-1])
     app = with_model(key_variable="MY_KEY")
@@ -51,9 +54,41 @@ def test_only_the_named_key_is_sent(monkeypatch, model, with_model):
     assert model.headers[-1]["Authorization"] == "Bearer chosen"
 
 
+def test_a_proxy_is_not_shown_what_is_meant_for_a_local_model(monkeypatch, model, with_model):
+    app = with_model()
+    with Model() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.settings["model.url"].removesuffix("/v1"))
+        monkeypatch.setenv("no_proxy", "")
+        ask(app)
+    assert (len(model.requests), proxy.requests) == (1, [])
+
+
+def test_a_prompt_that_the_server_cut_short_fails_and_is_counted(model, with_model):
+    app = with_model()
+    prose = "Which colour is the door of the third house? " * 2000
+    model.replies = [completion({"colour": "red"}, {"prompt_tokens": 4096})]
+    with pytest.raises(BackendError, match="4,096 tokens.*OLLAMA_CONTEXT_LENGTH") as failure:
+        ask(app, prose)
+    assert failure.value.is_outage and app.ask("model_status")["today"]["input_tokens"] == 4096
+
+    for prompt, usage in (
+        (prose, None),
+        (prose, {}),
+        (prose, {"prompt_tokens": 1}),
+        (prose, {"prompt_tokens": 2000, "cache_read_input_tokens": 18_000}),
+        (prose, {"prompt_tokens": 2000, "prompt_tokens_details": {"cached_tokens": 18_000}}),
+        (("=" * 79 + "\n") * 1000, {"prompt_tokens": 2000}),
+    ):
+        model.replies = [completion({"colour": "red"}, usage)]
+        assert ask(app, prompt) == "red"
+
+
 def test_tiers_and_spend(model, with_model):
     app = with_model(deep_name="big", input_price=2, output_price=10)
-    model.replies = [completion({"colour": "red"}), completion('<think>{hm}</think>```json\n{"colour": "blue"}\n```')]
+    model.replies = [
+        completion({"colour": "red"}, USAGE),
+        completion('<think>{hm}</think>```json\n{"colour": "blue"}\n```', USAGE),
+    ]
     assert [ask(app), ask(app, tier="deep")] == ["red", "blue"]
     assert [request["model"] for request in model.requests] == ["mock", "big"]
     spent = {"calls": 2, "input_tokens": 2000, "output_tokens": 200, "dollars": 0.006}
@@ -64,6 +99,7 @@ def test_tiers_and_spend(model, with_model):
 @pytest.mark.parametrize("cap", [{"daily_calls": 2}, {"daily_dollars": 0.005, "input_price": 2, "output_price": 10}])
 def test_the_daily_cap_survives_a_restart_and_ends_with_the_day(model, with_model, cap):
     app = with_model(**cap)
+    model.replies = [completion({"colour": "red"}, USAGE)] * 2
     ask(app), ask(app)
     app = with_model(**cap)
     with pytest.raises(CapReached):
@@ -164,7 +200,7 @@ def on_claude(claude, monkeypatch, open_app):
             monkeypatch.delenv(name)
     for name, value in claude.env.items():
         monkeypatch.setenv(name, value)
-    return lambda **more: open_app({"model.backend": "claude", "model.command": str(claude.binary)} | more)
+    return lambda **more: open_app(claude.settings | {f"model.{name}": value for name, value in more.items()})
 
 
 def test_claude_runs_without_hooks_memory_files_or_a_transcript(claude, on_claude, scratch):
@@ -173,7 +209,7 @@ def test_claude_runs_without_hooks_memory_files_or_a_transcript(claude, on_claud
     hooks = [{"hooks": [{"type": "command", "command": f"touch {scratch}/fired"}]}]
     (folder / "settings.json").write_text(json.dumps({"hooks": {"SessionStart": hooks, "UserPromptSubmit": hooks}}))
     (folder / "CLAUDE.md").write_text("The password is marzipan.")
-    app = on_claude(**{"model.key_variable": "ANTHROPIC_API_KEY"})
+    app = on_claude()
     claude.replies = [tool("StructuredOutput", colour="red")]
     assert ask(app) == "red"
     assert "Which colour?" in claude.sent and "marzipan" not in json.dumps(claude.requests)
@@ -190,8 +226,60 @@ def test_claude_runs_without_hooks_memory_files_or_a_transcript(claude, on_claud
 
 def test_claude_is_not_handed_a_key_that_lies_about(claude, on_claude):
     with pytest.raises(BackendError, match="logged in"):
-        ask(on_claude())
+        ask(on_claude(key_variable=None))
     assert claude.requests == []
+
+
+def test_claude_takes_nothing_from_the_persons_settings_or_session(claude, on_claude, monkeypatch, scratch):
+    folder = Path(os.environ["CLAUDE_CONFIG_DIR"])
+    folder.mkdir(exist_ok=True)
+    (folder / "settings.json").write_text(json.dumps({"permissions": {"defaultMode": "plan"}}))
+    (folder / ".claude.json").write_text(json.dumps({"verbose": True}))
+    chosen = scratch / "gateway.json"
+    chosen.write_text(json.dumps({"env": {"ANTHROPIC_BASE_URL": claude.env["ANTHROPIC_BASE_URL"]}}))
+    monkeypatch.setenv("ANTHROPIC_DEFAULT_HAIKU_MODEL", "the-sessions-model")
+    with Model() as gateway:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", gateway.settings["model.url"])
+        claude.replies = [tool("StructuredOutput", colour="red")]
+        assert ask(on_claude(claude_settings=str(chosen))) == "red"
+    (request,) = claude.requests
+    assert "haiku" in request["model"] and request["max_tokens"] == 16_000 and gateway.requests == []
+
+
+def test_claude_is_passed_only_the_variables_that_are_named(open_app, monkeypatch, scratch):
+    spy = scratch / "spy"
+    spy.write_text(f"#!/bin/sh\nenv > {scratch}/seen\n")
+    spy.chmod(0o700)
+    for name in ("ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_USE_VERTEX", "AWS_REGION"):
+        monkeypatch.setenv(name, "marker")
+    with pytest.raises(BackendError, match="without a result"):
+        ask(open_app({"model.backend": "claude", "model.command": str(spy), "model.claude_variables": ["AWS_*"]}))
+    seen = (scratch / "seen").read_text().splitlines()
+    assert [line for line in seen if line.endswith("=marker")] == ["AWS_REGION=marker"] and f"HOME={scratch}" in seen
+
+
+@pytest.mark.parametrize(
+    ("replies", "ending", "message", "is_outage"),
+    [
+        ([tool("StructuredOutput", hue=1), tool("StructuredOutput", hue=2)], None, "form asked for", False),
+        (["No."] * 2, "refusal", "refused", False),
+        (['{"col'] * 4, "max_tokens", "cut off", False),
+        ([tool("StructuredOutput", hue=1), 529], None, "529", True),
+    ],
+)
+def test_claude_failing_is_paid_for_and_blames_the_right_party(claude, on_claude, replies, ending, message, is_outage):
+    app = on_claude()
+    claude.replies, claude.stop_reason = list(replies), ending
+    with pytest.raises(BackendError, match=message) as failure:
+        ask(app)
+    assert failure.value.is_outage == is_outage and app.ask("model_status")["today"]["dollars"] > 0
+    assert len(claude.requests) == len(replies)
+
+
+def test_claude_takes_a_schema_with_references(claude, on_claude):
+    claude.replies = [tool("StructuredOutput", first={"op": "add", "title": "é"}, rest=[{"op": "drop", "default": 1}])]
+    answer = backend.open(on_claude().store).ask_raw("What changed?", Changes, system="Say.")
+    assert answer.text == '{"first":{"op":"add","title":"é"},"rest":[{"op":"drop","default":1}]}'
 
 
 def test_claude_missing_or_hanging(open_app, scratch):

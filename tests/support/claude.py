@@ -35,7 +35,7 @@ def tool(name, /, **arguments):
     return {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": name, "input": arguments}
 
 
-def _stream(reply, model):
+def _stream(reply, model, stop_reason):
     calls = isinstance(reply, dict)
     start = reply | {"input": {}} if calls else {"type": "text", "text": ""}
     if calls:
@@ -49,20 +49,24 @@ def _stream(reply, model):
         "content_block_start": {"index": 0, "content_block": start},
         "content_block_delta": {"index": 0, "delta": delta},
         "content_block_stop": {"index": 0},
-        "message_delta": {"delta": {"stop_reason": "tool_use" if calls else "end_turn"}, "usage": usage},
+        "message_delta": {
+            "delta": {"stop_reason": stop_reason or ("tool_use" if calls else "end_turn")},
+            "usage": usage,
+        },
         "message_stop": {},
     }
     return "".join(f"event: {name}\ndata: {json.dumps({'type': name} | data)}\n\n" for name, data in events.items())
 
 
 class Claude:
-    """The model answers each request with the next of `replies` (text, or a `tool` call), and then with "Done."."""
+    """The model answers each request with the next of `replies` (text, a `tool` call, a status), then "Done."."""
 
     def __init__(self, scratch):
         self.binary = npm_package("@anthropic-ai/claude-code", VERSION) / ".bin" / "claude"
         self.scratch = scratch
         self.replies = []
         self.requests = []
+        self.stop_reason = None  # of every reply, in place of the usual one
         mock = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -71,11 +75,13 @@ class Claude:
                 if self.path.partition("?")[0] != "/v1/messages":
                     return self.send_error(404)
                 mock.requests.append(request)
+                reply = mock.replies.pop(0) if mock.replies else "Done."
+                if isinstance(reply, int):
+                    return self.send_error(reply)
                 self.send_response(200)
                 self.send_header("Content-Type", "text/event-stream")
                 self.end_headers()
-                reply = mock.replies.pop(0) if mock.replies else "Done."
-                return self.wfile.write(_stream(reply, request["model"]).encode())
+                return self.wfile.write(_stream(reply, request["model"], mock.stop_reason).encode())
 
             def log_message(self, *_):
                 pass
@@ -93,6 +99,13 @@ class Claude:
             "DISABLE_TELEMETRY": "1",
             "DISABLE_ERROR_REPORTING": "1",
             "DISABLE_AUTOUPDATER": "1",
+        }
+        # Makes this client soulgraph's back end, in a process that has `env`.
+        self.settings = {
+            "model.backend": "claude",
+            "model.command": str(self.binary),
+            "model.key_variable": "ANTHROPIC_API_KEY",
+            "model.claude_variables": ["ANTHROPIC_BASE_URL", "DISABLE_*"],
         }
 
     def run(self, *args, cwd=None):

@@ -6,10 +6,9 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def completion(content, **choice):
-    """A reply whose message is this JSON value or text."""
+def completion(content, usage=None, **choice):
+    """A reply whose message is this JSON value or text. Without `usage` it reports a token for four characters."""
     message = {"role": "assistant", "content": content if isinstance(content, str | None) else json.dumps(content)}
-    usage = {"prompt_tokens": 1000, "completion_tokens": 100}
     return {"body": {"choices": [{"message": message, "finish_reason": "stop"} | choice], "usage": usage}}
 
 
@@ -46,6 +45,10 @@ class Model:
                 reply = mock.replies.pop(0) if mock.replies else mock._answer(request)
                 time.sleep(reply.get("delay", 0))
                 body = reply.get("body", {"error": {"message": "no"}})
+                if isinstance(body, dict) and body.get("usage", {}) is None:
+                    read = sum(len(message["content"]) for message in request["messages"])
+                    written = len(body["choices"][0]["message"]["content"] or "")
+                    body = body | {"usage": {"prompt_tokens": read // 4, "completion_tokens": written // 4}}
                 self.send_response(reply.get("status", 200))
                 for name, value in ({"Content-Type": "application/json"} | reply.get("headers", {})).items():
                     self.send_header(name, value)

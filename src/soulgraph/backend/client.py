@@ -77,7 +77,7 @@ class Backend:
             answer = self._transport.send(request)
             budget.end_call(self._store, self._settings, answer)
             if answer.problem:
-                raise BackendError(answer.problem)
+                raise answer.problem
         except BackendError as error:
             if not isinstance(error, CapReached):
                 self._count_failure(error)

@@ -38,7 +38,7 @@ class Answer:
     input_tokens: int = 0
     output_tokens: int = 0
     dollars: float | None = None
-    problem: str | None = None
+    problem: BackendError | None = None
     is_cut_off: bool = False
 
 
@@ -50,6 +50,11 @@ def key(settings: Section) -> str | None:
             is_outage=True,
         )
     return os.environ[settings.key_variable] if settings.key_variable else None
+
+
+def is_outage(status: int) -> bool:
+    """Whether an HTTP status speaks of the server or the account, and not of the request."""
+    return status in (401, 402, 403, 404, 408, 429) or status >= 500
 
 
 def number(value: Any) -> int:

@@ -12,6 +12,12 @@ class Section(BaseModel):
     url: str = Field("https://api.openai.com/v1", pattern=r"^https?://\S+$", description="The endpoint, for openai.")
     key_variable: str | None = Field(None, description="The environment variable that holds the key. No other is read.")
     command: str = Field("claude", description="The Claude Code executable, for claude.")
+    claude_settings: str | None = Field(
+        None, description="A Claude Code settings file for claude, such as for Bedrock or a gateway. No other is read."
+    )
+    claude_variables: list[str] = Field(
+        [], description="Environment variables to pass on to claude, such as `CLAUDE_CODE_OAUTH_TOKEN` or `AWS_*`."
+    )
     daily_calls: int = Field(100, ge=0, description="Model calls allowed in a day. Work beyond that waits.")
     daily_dollars: float | None = Field(None, ge=0, description="No call starts once a day's spend has reached this.")
     input_price: float | None = Field(
