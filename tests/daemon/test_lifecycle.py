@@ -2,20 +2,24 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 from support.history import session, write_messages, write_transcript
+from support.model import Model
 from support.product import COMMAND, eventually
 
 from soulgraph.config import locks
 from soulgraph.config.errors import SoulgraphError, Unavailable
-from soulgraph.daemon import client
+from soulgraph.config.settings import save_settings
+from soulgraph.daemon import client, launch
 from soulgraph.daemon.events import Reply, compose
 from soulgraph.hooks import events
 
@@ -27,6 +31,11 @@ def processes_in(folder):
         with suppress(OSError):
             found += [int(entry.name)] * (entry / "cwd").readlink().is_relative_to(folder)
     return sorted(found)
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")
 
 
 def fill(product):
@@ -105,6 +114,58 @@ def test_the_daemon_is_replaced_for_a_newer_client_or_new_settings(product):
         connection.sendall(b'{"op": "status", "args": {}, "version": "99.0.0"}\n')
         assert connection.recv(1) == b""
     assert len({*first, *second, *product.call("status")["pids"]}) == 6
+
+
+@pytest.mark.parametrize("ending", ["stop", "upgrade", "crash"])
+def test_a_waiting_command_restarts_any_daemon_but_a_stopped_one(product, scratch, ending):
+    slow, calls = scratch / "slow", scratch / "calls"
+    slow.write_text(f"#!/bin/sh\necho $$ >> {calls}\nexec sleep 100\n")
+    slow.chmod(0o700)
+    calls.touch()
+    save_settings(product.home, {"model.backend": "claude", "model.command": str(slow)})
+    product.run("stop")  # an earlier stop cancels nothing
+    daemon = product.call("status")["pids"][0]
+    with subprocess.Popen([COMMAND, "model", "test"], stderr=subprocess.PIPE, text=True) as waiting:
+        try:
+            first = int(eventually(calls.read_text))
+            if ending == "stop":
+                product.run("stop")
+                assert waiting.wait(60) and "`soulgraph stop` ended the daemon" in waiting.stderr.read()
+                assert not locks.is_held(product.home.lock) and calls.read_text() == f"{first}\n"
+                eventually(lambda: not is_running(first), 10)
+            else:
+                if ending == "upgrade":
+                    launch.stop(product.home)
+                else:
+                    os.kill(daemon, signal.SIGKILL)
+                    os.kill(first, signal.SIGKILL)
+                eventually(lambda: len(calls.read_text().split()) == 2)
+        finally:
+            waiting.kill()
+
+
+def test_a_stop_between_two_calls_ends_a_command_but_not_a_server(product):
+    command, server = client.Client(is_one_command=True), client.Client()
+    command.call("status")
+    product.run("stop")
+    with pytest.raises(Unavailable, match="soulgraph stop"):
+        command.call("status")
+    assert not locks.is_held(product.home.lock)
+    assert server.call("status")["episodes"] == 0
+
+
+def test_a_waiting_command_prints_its_progress_to_a_pipe(product, scratch):
+    with Model() as model:
+        model.replies = [{"status": 503}, {"delay": 100}]
+        save_settings(product.home, model.settings)
+        product.call("model_backfill")
+        said = session("s", "add retries to the webhook", "Done.", "no, you didn't run the tests", "Sorry.", day=-2000)
+        product.call("import", paths=[str(write_messages(scratch / "m.jsonl", said))])
+        product.call("meditate", day=datetime.fromtimestamp(said[0].at).date().isoformat())  # leaves a job
+        with subprocess.Popen([COMMAND, "model", "run"], stderr=subprocess.PIPE, text=True) as waiting:
+            line = waiting.stderr.readline()
+            waiting.kill()
+    assert re.fullmatch(r"(Asking|Waiting for) the model: 0 of \d+\n", line)
 
 
 def test_the_daemon_exits_when_idle(product, monkeypatch):

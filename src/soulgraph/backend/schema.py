@@ -23,7 +23,7 @@ def compact(value: Any) -> str:
 
 
 def _strict(schema: dict[str, Any]) -> dict[str, Any]:
-    strict = {name: schema[name] for name in ("type", "description", "enum") if name in schema}
+    strict: dict[str, Any] = {name: schema[name] for name in ("type", "description", "enum") if name in schema}
     if limits := ", ".join(f"{name} {schema[name]}" for name in _LIMITS if name in schema):
         strict["description"] = f"{schema.get('description', '')} ({limits})".lstrip()
     if "const" in schema:

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
@@ -19,13 +20,42 @@ project_option = click.option("--project", help="A project's name or id.")
 as_of_option = click.option("--as-of", metavar="TIME", help="Answer from what had been said by this ISO 8601 time.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
 
+FIRST_PROGRESS_LINE, NEXT_PROGRESS_LINE = 3, 15  # seconds of waiting before each
+
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def call(op: str, /, **args: Any) -> Any:
-    """Run an op in the daemon, with a progress bar on a terminal if it reports any."""
-    with _progress_bar():
-        return Client().call(op, **args)
+    """Run an op in the daemon, and show its progress if it reports any."""
+    client = Client(is_one_command=True)
+    if context := click.get_current_context(silent=True):
+        client = context.meta.setdefault(f"client:{client.home.root}", client)
+    with _progress_bar() if sys.stderr.isatty() else _progress_lines():
+        return client.call(op, **args)
+
+
+@contextmanager
+def _progress_lines() -> Iterator[None]:
+    """For a log or an agent: the latest report now and then, and nothing at all from a quick command."""
+    latest, finished = "", threading.Event()
+
+    def note(label: str, done: float, total: float) -> None:
+        nonlocal latest
+        latest = f"{plain(label)}: {done:,.0f} of {total:,.0f}"
+
+    def keep_printing() -> None:
+        printed = ""
+        while not finished.wait(NEXT_PROGRESS_LINE if printed else FIRST_PROGRESS_LINE):
+            if latest != printed:
+                printed = latest
+                click.echo(printed, err=True)
+
+    threading.Thread(target=keep_printing, daemon=True).start()
+    try:
+        with progress.listening(note):
+            yield
+    finally:
+        finished.set()
 
 
 @contextmanager
@@ -42,8 +72,7 @@ def _progress_bar() -> Iterator[None]:
                 bars.extend([bar, bar.add_task(label)])
             bars[0].update(bars[1], description=label, completed=done, total=total)
 
-        if sys.stderr.isatty():
-            stack.enter_context(progress.listening(draw))
+        stack.enter_context(progress.listening(draw))
         yield
 
 

@@ -27,15 +27,18 @@ class Call(Protocol):
 
 
 class Client:
-    def __init__(self, home: Home | None = None, attempts: int = 4) -> None:
+    def __init__(self, home: Home | None = None, attempts: int = 4, *, is_one_command: bool = False) -> None:
+        """`soulgraph stop` cancels the call that is waiting, and with `is_one_command` every later call too."""
         self.home, self._attempts = home or Home(), attempts
+        self._last_stop = launch.last_stop(self.home) if is_one_command else None
 
     def call(self, op: str, /, **args: Any) -> Any:
         """Run an op. Ops can be repeated safely, so one that loses its daemon is sent again to the next."""
         request = json.dumps({"op": op, "args": args, "version": __version__}).encode() + b"\n"
+        last_stop = launch.last_stop(self.home) if self._last_stop is None else self._last_stop
         for attempt in range(1, self._attempts + 1):
             try:
-                with self._connect() as connection:
+                with self._connect(last_stop) as connection:
                     connection.sendall(request)
                     return self._answer(connection)
             except TimeoutError:
@@ -46,10 +49,12 @@ class Client:
             raise Unavailable(f"The disk that holds {self.home.root} is full. Free some space, then try again.")
         raise Unavailable(f"The daemon keeps stopping. Run `soulgraph doctor`, and see {self.home.log}.")
 
-    def _connect(self) -> socket.socket:
+    def _connect(self, last_stop: int) -> socket.socket:
         deadline = time.monotonic() + START_SECONDS
         started: subprocess.Popen[bytes] | None = None
         while time.monotonic() < deadline:
+            if launch.last_stop(self.home) != last_stop:
+                raise Unavailable("`soulgraph stop` ended the daemon before this was done. Run it again to carry on.")
             connection = socket.socket(socket.AF_UNIX)
             connection.settimeout(GREETING_SECONDS)
             try:

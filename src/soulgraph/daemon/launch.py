@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
 from soulgraph.config import locks
 from soulgraph.config.paths import Home
@@ -36,8 +37,22 @@ def start(home: Home) -> subprocess.Popen[bytes] | None:
         os.close(lock)
 
 
-def stop(home: Home) -> bool:
-    """End the daemon, even a hung one, and a database that a killed daemon left. Returns whether either ran."""
+def last_stop(home: Home) -> int:
+    """A number that changes whenever the person stops the daemon. Whoever saw an earlier one must not restart it."""
+    try:
+        return (home.run / "stopped").stat().st_mtime_ns
+    except OSError:
+        return 0
+
+
+def stop(home: Home, *, cancel_waiting: bool = False) -> bool:
+    """End the daemon, even a hung one, and a database that a killed daemon left. Returns whether either ran.
+
+    Calls that are waiting on it start another and carry on, unless they are cancelled.
+    """
+    if cancel_waiting:
+        with suppress(OSError):  # there is no home yet, or no room on its disk
+            (home.run / "stopped").touch(0o600)
     held = [lock for lock in (home.lock, home.database / "lock") if locks.is_held(lock)]
     for lock in (home.lock, home.database / "lock"):
         locks.end_holder(lock, patience=15)

@@ -51,7 +51,8 @@ class Life:
             self.ending.set()
 
     def run(self) -> None:
-        from soulgraph.config.settings import load_settings  # imported here, so that a failure is reported
+        from soulgraph.backend import claude_cli  # imported here, so that a failure is reported
+        from soulgraph.config.settings import load_settings
         from soulgraph.daemon.app import App
         from soulgraph.daemon.server import Server
 
@@ -81,6 +82,7 @@ class Life:
                     database.compact()
         finally:
             app.close()
+            claude_cli.end_calls()  # after the store has closed, so that no job is blamed
 
 
 def _release(version: str) -> tuple[int, ...]:
@@ -91,7 +93,7 @@ def main(lock: int) -> None:
     os.set_inheritable(lock, False)
     sys.setswitchinterval(0.0005)  # a prompt's thread gets the interpreter back quickly from background work
     home = Home()
-    life = Life(home)
+    life, last_stop = Life(home), launch.last_stop(home)
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=life.ending.set).start())
     handler = logging.handlers.RotatingFileHandler(home.log, maxBytes=2**20, backupCount=1, encoding="utf-8")
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s")
@@ -103,7 +105,7 @@ def main(lock: int) -> None:
         with suppress(OSError):
             home.start_error.write_text(str(error) if known else f"The daemon failed ({error!r}). See {home.log}.")
     os.close(lock)
-    if life.wants_successor and home.root.exists():
+    if life.wants_successor and home.root.exists() and launch.last_stop(home) == last_stop:
         launch.start(home)
     os._exit(0)  # workers are not waited for: their work can be repeated
 

@@ -9,4 +9,5 @@ from soulgraph.daemon import launch
 @json_option
 def command(as_json: bool) -> None:
     """End the daemon and its database. The next hook or command starts them again."""
-    show({"stopped": launch.stop(Home())}, as_json, lambda result: "Stopped." if result["stopped"] else "Not running.")
+    stopped = launch.stop(Home(), cancel_waiting=True)
+    show({"stopped": stopped}, as_json, lambda result: "Stopped." if result["stopped"] else "Not running.")
