@@ -24,7 +24,7 @@ class Colour(BaseModel):
 
 
 def ask(app, prompt="Which colour?", **options):
-    return backend.open(app.store).ask(prompt, Colour, **options).colour
+    return backend.open(app.store).ask(prompt, Colour, said_from=None, **options).colour
 
 
 def test_a_key_in_the_environment_switches_nothing_on(monkeypatch, model, open_app):
@@ -138,7 +138,7 @@ def test_the_schema_is_sent_in_strict_form(model, with_model):
 
     opened = backend.open(with_model().store)
     for _ in range(2):
-        opened.ask("What changed?", Changes)
+        opened.ask("What changed?", Changes, said_from=None)
     add, drop = {"$ref": "#/$defs/Add"}, {"$ref": "#/$defs/Drop"}
     schema = closed(
         first={"description": "The main one.", "anyOf": [add]}, rest={"type": "array", "items": {"anyOf": [add, drop]}}
@@ -188,7 +188,7 @@ def test_the_context_is_shared_between_request_and_answer(settings, room):
 )
 def test_a_raw_answer_is_returned_unchecked(model, with_model, content, ending, text):
     model.replies = [completion(content, finish_reason=ending)]
-    answer = backend.open(with_model().store).ask_raw("Which colour?", Colour, system="Say.")
+    answer = backend.open(with_model().store).ask_raw("Which colour?", Colour, system="Say.", said_from=None)
     assert answer == RawAnswer(text, is_cut_off=ending == "length")
 
 
@@ -278,7 +278,7 @@ def test_claude_failing_is_paid_for_and_blames_the_right_party(claude, on_claude
 
 def test_claude_takes_a_schema_with_references(claude, on_claude):
     claude.replies = [tool("StructuredOutput", first={"op": "add", "title": "é"}, rest=[{"op": "drop", "default": 1}])]
-    answer = backend.open(on_claude().store).ask_raw("What changed?", Changes, system="Say.")
+    answer = backend.open(on_claude().store).ask_raw("What changed?", Changes, system="Say.", said_from=None)
     assert answer.text == '{"first":{"op":"add","title":"é"},"rest":[{"op":"drop","default":1}]}'
 
 

@@ -5,6 +5,8 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from soulgraph.backend import consent
+
 
 def completion(content, usage=None, **choice):
     """A reply whose message is this JSON value or text. Without `usage` it reports a token for four characters."""
@@ -62,6 +64,12 @@ class Model:
         self._server.handle_error = lambda *_: None  # a client that timed out has hung up
         url = f"http://127.0.0.1:{self._server.server_port}/v1"
         self.settings = {"model.backend": "openai", "model.url": url, "model.name": "mock"}
+
+    def agreed(self, open_app, settings=None):
+        """The app on this mock, for a person who has agreed to send their whole history."""
+        app = open_app(self.settings | (settings or {}))
+        consent.agree(app.store, 0)
+        return app
 
     def _answer(self, request):
         schema = request["response_format"]["json_schema"]["schema"]

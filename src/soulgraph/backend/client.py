@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
-from soulgraph.backend import budget
+from soulgraph.backend import budget, consent
 from soulgraph.backend.schema import strict_schema
 from soulgraph.backend.wire import Answer, BackendError, CapReached, Request
 from soulgraph.config.sections.model import Section
@@ -56,20 +56,33 @@ class Backend:
             raise BackendError("model.name is not set. Set it to a model that the endpoint serves.", is_outage=True)
         return name or "haiku"
 
-    def ask[T: BaseModel](self, prompt: str, schema: type[T], *, tier: Tier = "quick", system: str = SYSTEM) -> T:
+    def ask[T: BaseModel](
+        self, prompt: str, schema: type[T], *, said_from: float | None, tier: Tier = "quick", system: str = SYSTEM
+    ) -> T:
         """`ask_raw`, with an answer that is whole and fits the schema."""
-        answer = self.ask_raw(prompt, schema, system=system, tier=tier)
+        answer = self.ask_raw(prompt, schema, system=system, said_from=said_from, tier=tier)
         try:
             return _parse(answer, schema)
         except BackendError as error:
             self._count_failure(error)
             raise
 
-    def ask_raw(self, prompt: str, schema: type[BaseModel], *, system: str, tier: Tier = "quick") -> RawAnswer:
+    def ask_raw(
+        self,
+        prompt: str,
+        schema: type[BaseModel],
+        *,
+        system: str,
+        said_from: float | None,
+        tier: Tier = "quick",
+        is_conversation: bool = False,
+    ) -> RawAnswer:
         """One counted call, without retries. It blocks, so hold no lock. Every failure is a `BackendError`.
 
         The answer is not validated. `system` may go on a command line, so it must hold nobody's words.
+        `said_from` is the time of the oldest words in the prompt, or None if it holds no memory.
         """
+        consent.check(self._store, said_from, is_conversation=is_conversation)
         try:
             form = strict_schema(schema)
             request = Request(self.model(tier), storable(system), storable(prompt), form, self.answer_tokens)

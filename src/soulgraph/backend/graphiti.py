@@ -13,7 +13,7 @@ from graphiti_core.llm_client.client import LLMClient, get_extraction_language_i
 from graphiti_core.prompts.models import Message
 from pydantic import BaseModel
 
-from soulgraph.backend.client import SYSTEM, Backend, open_backend
+from soulgraph.backend.client import Backend, open_backend
 from soulgraph.backend.wire import BackendError
 from soulgraph.index.embedder import Embedder
 from soulgraph.store.store import Store
@@ -22,9 +22,9 @@ from soulgraph.store.store import Store
 class BackendClient(LLMClient):
     """Calls run on a thread, since Graphiti runs on the loop that also serves every query of the graph."""
 
-    def __init__(self, backend: Backend | None) -> None:
+    def __init__(self, backend: Backend | None, said_from: float = 0) -> None:
         super().__init__(None)
-        self._backend = backend
+        self._backend, self._said_from = backend, said_from
         self._failure: BackendError | None = None
 
     async def generate_response(
@@ -42,7 +42,7 @@ class BackendClient(LLMClient):
         # A command line is open to every user of the machine, so only fixed text may go in the system prompt.
         prompt = "\n\n".join(message.content for message in messages) + get_extraction_language_instruction()
         try:
-            answer = await asyncio.to_thread(self._backend.ask, prompt, response_model, system=SYSTEM)
+            answer = await asyncio.to_thread(self._backend.ask, prompt, response_model, said_from=self._said_from)
         except BackendError as error:
             self._failure = error
             raise
@@ -79,12 +79,15 @@ class CosineRanker(CrossEncoderClient):
         return sorted(zip(passages, (vectors[1:] @ vectors[0]).tolist(), strict=True), key=lambda pair: -pair[1])
 
 
-def open_graphiti(store: Store) -> Graphiti:
-    """For one piece of work, whose coroutines go to `store.graph.run`. Searching needs no back end."""
+def open_graphiti(store: Store, said_from: float = 0) -> Graphiti:
+    """For one piece of work, whose coroutines go to `store.graph.run`. Searching needs no back end.
+
+    Without `said_from` the work is taken to send anything in the graph, however old.
+    """
     embedder = store.index.embedder
     return Graphiti(
         graph_driver=store.graph.driver,
-        llm_client=BackendClient(open_backend(store)),
+        llm_client=BackendClient(open_backend(store), said_from),
         embedder=IndexEmbedder(embedder),
         cross_encoder=CosineRanker(embedder),
         max_coroutines=2,

@@ -1,13 +1,17 @@
-"""Work for the model, kept in the graph until it is done. A failed job waits, and is never dropped."""
+"""Work for the model, kept in the graph until it is done. A failed job waits, and is never dropped.
+
+A job that the person has not agreed to ends at once, and its local result stands.
+"""
 
 import json
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from soulgraph.backend.client import Backend, open_backend
-from soulgraph.backend.wire import BackendError, CapReached
+from soulgraph.backend.wire import BackendError, CapReached, NotAgreed
 from soulgraph.config import progress
 from soulgraph.config.times import iso
 from soulgraph.graph.model import make_id
@@ -77,8 +81,19 @@ def next_due(store: Store) -> float | None:
     return None if due is None else max(due, _pause(store)["until"])
 
 
+@contextmanager
+def _turn(store: Store) -> Iterator[None]:
+    """One job runs at a time. A command that waits for the daemon's own worker still shows how much is left."""
+    while not _working.acquire(timeout=1):
+        progress.report("Waiting for the model", 0, len(_live(store)))
+    try:
+        yield
+    finally:
+        _working.release()
+
+
 def retry_now(store: Store) -> None:
-    with _working:
+    with _turn(store):
         store.state.delete(_PAUSE)
         for key, job in jobs(store).items():
             store.state.set(key, job | {"attempts": 0, "due": 0})
@@ -88,7 +103,7 @@ def work(store: Store, stopping: threading.Event | None = None) -> int:
     """Do the jobs that are due, until none is left or the model cannot be had. Returns how many were done."""
     backend, done = open_backend(store), 0
     while backend and not (stopping and stopping.is_set()):
-        with _working:
+        with _turn(store):
             due = [(key, job) for key, job in _live(store).items() if job["due"] <= store.now()]
             if not due or _pause(store)["until"] > store.now():
                 break
@@ -100,6 +115,9 @@ def work(store: Store, stopping: threading.Event | None = None) -> int:
 def _attempt(store: Store, backend: Backend, key: str, job: dict[str, Any]) -> bool:
     try:
         _handlers[job["kind"]](store, backend, job["payload"])
+    except NotAgreed:
+        store.state.delete(key)
+        return False
     except Exception as error:
         if store.closed:
             raise

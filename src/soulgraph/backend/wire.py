@@ -21,6 +21,10 @@ class CapReached(BackendError):
     """Today's calls or dollars are spent."""
 
 
+class NotAgreed(BackendError):
+    """The person has not agreed to send this. Nothing was sent, and trying again will not help."""
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     model: str

@@ -42,6 +42,8 @@ def at_once(store: Store, kind: str, payload: Any) -> tuple[Any, str | None]:
     """The model's result, or why there is none yet: a failed job is left in the queue."""
     try:
         return JOBS[kind](store, payload) if backend.open(store) else None, None
+    except backend.NotAgreed as error:
+        return None, str(error)
     except backend.BackendError as error:
         later(store, kind, payload)
         return None, str(error)

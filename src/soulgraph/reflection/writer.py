@@ -1,8 +1,12 @@
 """Prose from the model back end. Every job has its local result first, and keeps it until the model's text passes."""
 
+from collections.abc import Sequence
+
 from pydantic import BaseModel
 
 from soulgraph import backend
+from soulgraph.backend import consent
+from soulgraph.graph.model import Item
 from soulgraph.reflection.briefs import RULES, Brief, Refused
 from soulgraph.store.store import Store
 
@@ -13,14 +17,18 @@ class Text(BaseModel):
     text: str
 
 
-def write(store: Store, brief: Brief, tier: backend.Tier) -> str | None:
-    """A text that passes the brief's check at the first or second try. It blocks, and may raise `BackendError`."""
+def write(store: Store, brief: Brief, tier: backend.Tier, uncited: Sequence[Item] = ()) -> str | None:
+    """A text that passes the brief's check at the first or second try. It blocks, and may raise `BackendError`.
+
+    `uncited` are items that the brief quotes without citing them.
+    """
     model, complaint = backend.open(store), ""
     if not model:
         return None
+    said_from = consent.oldest(store, [*brief.items, *uncited])
     for _ in range(2):
         prompt = f"{brief.instructions} {RULES}{complaint}\n\n{brief.to_json()['material']}"
-        text = model.ask(prompt, Text, tier=tier).text.strip()
+        text = model.ask(prompt, Text, said_from=said_from, tier=tier).text.strip()
         try:
             brief.check(text)
         except Refused as refusal:

@@ -21,7 +21,8 @@ from soulgraph.store.store import CURSOR, REVISIT, Store
 
 HEADER, END = "soulgraph_export", "soulgraph_export_end"
 PAGE = 4 * 2**20
-LOCAL_STATE = (CURSOR, REVISIT, PLAN, "failed_steps")  # means nothing in another store
+CONSENT = ("model:consent", "model:since")  # given for one home and its model
+LOCAL_STATE = (CURSOR, REVISIT, PLAN, "failed_steps", *CONSENT)  # means nothing in another store
 PATIENCE = 60  # seconds for which reflection waits for a restore's next batch
 
 
@@ -52,7 +53,7 @@ class Exports:
         with store.reflecting, store.writing():
             file.write(orjson.dumps({HEADER: FORMAT, "version": __version__}) + b"\n")
             for number, record in enumerate(transfer.records(store.graph)):
-                if record.get("node") != ["State"] or not record["properties"]["uuid"].startswith(LOCAL_STATE):
+                if not _is_local(record):
                     file.write(orjson.dumps(record) + b"\n")
                 progress.report("Exporting", number, max(number + 1, 3 * store.graph.last_seq))
             file.write(orjson.dumps({END: True}) + b"\n")
@@ -73,7 +74,7 @@ class Restorer:
             try:
                 for record in records:
                     refuse_newer(record.get(HEADER, FORMAT))
-                added = self._add_nodes([record for record in records if "node" in record])
+                added = self._add_nodes([record for record in records if "node" in record and not _is_local(record)])
                 transfer.write_edges(store.graph, [record for record in records if "edge" in record])
             except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
                 raise SoulgraphError(f"a record in this export is damaged ({error!r:.80}). Export it again.") from None
@@ -109,6 +110,10 @@ class Restorer:
         store.reload()
         store.busy_until = 0
         store.announce([])
+
+
+def _is_local(record: Record) -> bool:
+    return record.get("node") == ["State"] and record["properties"]["uuid"].startswith(LOCAL_STATE)
 
 
 def _rests_on(node: Record) -> list[str]:

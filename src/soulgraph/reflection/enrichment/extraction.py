@@ -17,7 +17,7 @@ from graphiti_core.utils.maintenance.edge_operations import resolve_extracted_ed
 from graphiti_core.utils.maintenance.node_operations import resolve_extracted_nodes
 from pydantic import BaseModel, create_model
 
-from soulgraph.backend import Backend, BackendError, queue
+from soulgraph.backend import Backend, BackendError, consent, queue
 from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph import episodes, facts
 from soulgraph.graph.entities import Node
@@ -76,14 +76,28 @@ def _own_node(extracted: EntityNode) -> Node:
     return mentions.node(Entity(entity.name, typed if entity.type == "Concept" else entity.type))
 
 
+def _may_send_any_entity(store: Store) -> bool:
+    """To match a new name, Graphiti shows the model similar entities from the whole history."""
+    agreed = consent.current(store)
+    return agreed is not None and not episodes.select(store.graph, end=agreed.since, newest=1)
+
+
+def _said_from(store: Store, edges: Sequence[EntityEdge]) -> float:
+    """A fact that cites no episode may be of any age."""
+    return min(consent.oldest(store, episode_ids=edge.episodes) or 0 for edge in edges)
+
+
 def extract(store: Store, episode_ids: Sequence[str], urgent: bool) -> None:
     """Store the entities and facts of one project's episodes. Each fact is then resolved in a job of its own."""
     found = sorted(episodes.by_id(store.graph, episode_ids), key=lambda episode: episode.at)
     if not found:
         return
+    if not consent.covers(store, found[0].at):  # what is not sent now is left for a backfill
+        facts.take_back(store.graph, "extract", episode_ids)
+        return
     if not store.index.embedder.available:
         raise BackendError("Facts need the embedding model, which is missing. Run `soulgraph doctor`.", is_outage=True)
-    graphiti, turns = open_graphiti(store), [_as_node(episode) for episode in found]
+    graphiti, turns = open_graphiti(store, found[0].at), [_as_node(episode) for episode in found]
     clients, run = graphiti.clients, store.graph.run
     extracted, edges, _ = run(
         extract_nodes_and_edges(clients, turns, [], ENTITY_TYPES, custom_extraction_instructions=INSTRUCTIONS)
@@ -91,7 +105,8 @@ def extract(store: Store, episode_ids: Sequence[str], urgent: bool) -> None:
     cast(BackendClient, graphiti.llm_client).check()
     nodes = {node.uuid: _own_node(node) for node in extracted}
     stored = {node.id for node in entity_nodes.by_id(store.graph, (node.id for node in nodes.values()))}
-    if unknown := [node for node in extracted if nodes[node.uuid].id not in stored]:
+    unknown = [node for node in extracted if nodes[node.uuid].id not in stored]
+    if unknown and _may_send_any_entity(store):
         _, _, same = run(resolve_extracted_nodes(clients, unknown, turns[0], turns[1:], ENTITY_TYPES))
         nodes |= {new.uuid: Node(old.uuid, old.name, "Concept") for new, old in same if old.uuid not in nodes}
     batch = [episode.id for episode in found]
@@ -134,12 +149,14 @@ def resolve(store: Store, backend: Backend, fact_id: str) -> None:
     others = sorted((one for one in others if cosines[one.uuid] >= RELATED), key=lambda one: -cosines[one.uuid])[
         :CANDIDATES
     ]
+    others = [one for one in others if consent.covers(store, _said_from(store, [one]))]
     kept = edge
     closed: list[EntityEdge] = []
     if others and (cited := episodes.by_id(store.graph, edge.episodes)):
         same_pair = [one for one in others if {one.source_node_uuid, one.target_node_uuid} == set(ends)]
         rest = [one for one in others if one not in same_pair]
-        kept, closed, _ = run(resolve_extracted_edge(BackendClient(backend), edge, same_pair, rest, _as_node(cited[0])))
+        client = BackendClient(backend, _said_from(store, [edge, *others]))
+        kept, closed, _ = run(resolve_extracted_edge(client, edge, same_pair, rest, _as_node(cited[0])))
     kept.attributes["resolved"] = True
     with store.reflecting:
         if not facts.exists(store.graph, fact_id):
