@@ -16,6 +16,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
 
+from soulgraph.backend import consent
 from soulgraph.backend.graphiti import open_graphiti
 from soulgraph.config.paths import Home
 from soulgraph.config.settings import load_settings, save_settings
@@ -85,6 +86,7 @@ def main():
         sample = sorted(random.Random(1).sample(stored, min(arguments.baseline, len(stored))), key=lambda one: one.at)
         app = opened(Path(scratch, "b"), model)
         try:
+            consent.agree(app.store, 0)
             for episode in sample:
                 text = excerpt(episode)
                 answer = extraction([text])

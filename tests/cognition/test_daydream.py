@@ -59,7 +59,7 @@ def test_the_host_agent_develops_a_pair_by_citing_both_ends(app):
 
 def test_a_pair_that_the_model_passes_over_is_dropped(open_app):
     with Model() as model:
-        app = open_app(model.settings)
+        app = model.agreed(open_app)
         findings(app.store)
         model.answers["Text"] = lambda prompt: {"text": "NOTHING"}
         assert app.ask("daydream") == []

@@ -134,7 +134,7 @@ def test_meta_finds_the_principle_that_helped_and_slows_the_pace(app):
 
 def test_each_tier_asks_its_own_model_whose_proposal_needs_two_sessions(open_app):
     with Model() as model:
-        app = open_app(model.settings | {"model.deep_name": "large", "cognition.quick_signals": 1})
+        app = model.agreed(open_app, {"model.deep_name": "large", "cognition.quick_signals": 1})
         a, b = (meet(app, day, UNTESTED).id[:8] for day in range(2))
         answer = f"propose: Open the page in a browser first. [{a}][{b}]\npropose: Never sleep. [{a}]"
         model.answers["Text"] = lambda prompt: {"text": answer}

@@ -88,7 +88,7 @@ def test_the_host_agent_writes_its_own_note(app, repo):
 
 def test_a_model_is_asked_once_the_transcript_is_complete(open_app, repo):
     with Model() as model:
-        app = open_app(model.settings)
+        app = model.agreed(open_app)
         last = checkout(app.store, project=locate(repo), branch="retries")[-1].id[:8]
         model.answers["Text"] = lambda prompt: {"text": f"Goal: sturdier webhooks [{last}]"}
         at(app.store, 0, 10)

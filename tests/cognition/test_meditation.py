@@ -129,7 +129,7 @@ def test_the_host_agents_text_is_checked_and_then_stands(app):
 
 def test_a_model_gets_a_second_try_and_the_digest_stays_if_that_fails_too(open_app):
     with Model() as model:
-        app = open_app(model.settings | {"model.deep_name": "large"})
+        app = model.agreed(open_app, {"model.deep_name": "large"})
         first = checkout(app.store)[0].id[:8]
         model.answers["Text"] = lambda prompt: {"text": "A fine day [0badc0de]."}
         assert app.ask("meditate", day=DAY)["by"] == "local"
@@ -141,7 +141,7 @@ def test_a_model_gets_a_second_try_and_the_digest_stays_if_that_fails_too(open_a
 
 def test_an_outage_leaves_the_digest_and_a_queued_job(open_app):
     with Model() as model:
-        app = open_app(model.settings)
+        app = model.agreed(open_app)
         first = checkout(app.store)[0].id[:8]
         model.replies.append({"status": 503})
         insight = app.ask("meditate", day=DAY)

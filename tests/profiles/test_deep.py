@@ -56,7 +56,7 @@ def talk():
 
 def test_a_back_end_reads_each_topic_once_and_resumes_after_a_failure(open_app, build, talk):
     with Model() as model:
-        app = open_app(model.settings | {"model.daily_calls": 1})
+        app = model.agreed(open_app, {"model.daily_calls": 1})
         app.store.add(talk)
         model.answers["Findings"] = reader
         build(app)

@@ -76,7 +76,8 @@ def related_pairs(graph: Graph, ids: Sequence[str] | None, hidden: Sequence[str]
     return graph.query(
         """MATCH (a:Entity)-[r:RELATES_TO]->(b:Entity) WHERE r.invalid_at IS NULL
         AND NOT coalesce(r.decided_in, r.stated_in, '') IN $hidden AND ($ids IS NULL OR r.episodes[0] IN $ids)
-        RETURN a.uuid AS source, b.uuid AS target, r.fact AS fact ORDER BY r.valid_at DESC""",
+        RETURN a.uuid AS source, b.uuid AS target, r.fact AS fact, r.episodes AS episodes
+        ORDER BY r.valid_at DESC""",
         ids=ids,
         hidden=hidden,
     )

@@ -196,7 +196,8 @@ def read_with_backend(store: Store, scope: str | None) -> list[str]:
     for number, (topic, excerpts) in enumerate(due.items()):
         progress.report(f"Reading: {topic}", number, len(due))
         try:
-            found = model.ask(f"{INSTRUCTIONS}\n\n{_dossier(store, scope, topic, excerpts)}", Findings, tier="deep")
+            prompt = f"{INSTRUCTIONS}\n\n{_dossier(store, scope, topic, excerpts)}"
+            found = model.ask(prompt, Findings, said_from=excerpts[0].at, tier="deep")
         except backend.BackendError as error:
             return [*notes, f"Deep reading stopped at `{topic}`: {error} Run it again to resume."]
         notes += _keep(store, scope, history, topic, found, model.model("deep"), retry=False)

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from soulgraph import backend
-from soulgraph.backend import budget, queue
+from soulgraph.backend import budget, consent, queue
 from soulgraph.backend.client import FAILURES
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.sections.model import Section
@@ -83,6 +83,7 @@ def model_estimate(store: Store, *, since: str | None = None) -> dict[str, Any]:
 @op
 def model_backfill(store: Store, *, since: str | None = None) -> dict[str, Any]:
     _required(store)
+    consent.agree(store, parse_time(since) if since else 0)
     with store.reflecting:
         jobs = planning.plan(store, parse_time(since) if since else 0)
         planning.enqueue(store, jobs, urgent=False)
@@ -104,5 +105,5 @@ def model_run(store: Store) -> dict[str, Any]:
 def model_test(store: Store) -> dict[str, Any]:
     """One small call that holds nothing from the memory."""
     opened = _required(store)
-    opened.ask('Answer with {"ok": true}.', Greeting)
+    opened.ask('Answer with {"ok": true}.', Greeting, said_from=None)
     return {"ok": True, "model": opened.model()}

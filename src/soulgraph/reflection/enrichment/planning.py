@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import batched
 from typing import Any
 
-from soulgraph.backend import Backend, budget, queue
+from soulgraph.backend import Backend, budget, consent, queue
 from soulgraph.config.sections.model import Section
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import episodes, facts
@@ -21,7 +21,6 @@ from soulgraph.store.store import Store
 BATCH = 12  # items a job
 DOUBTFUL = 1000  # corrections at most that wait for a second opinion, the least sure first
 PATIENCE = 1800  # seconds that new work waits for its batch to fill
-SINCE = "model:since"  # what was said before the back end was turned on is sent only by a backfill
 
 # For estimates. Graphiti's prompts were measured; how many facts a model finds, and how long it writes, are guesses.
 _TOKENS_A_CALL = {"extract": 2200, "other": 400}
@@ -84,20 +83,15 @@ def enqueue(store: Store, jobs: Sequence[Job], *, urgent: bool) -> None:
 
 def begin(store: Store) -> None:
     """Note when the back end was turned on. Turning it off and on again does not send what was said in between."""
-    if store.settings.section(Section).backend == "none":
-        if store.state.get(SINCE) is not None:
-            store.state.delete(SINCE)
-    elif store.state.get(SINCE) is None:
-        store.state.set(SINCE, store.now())
+    consent.current(store)
 
 
 def enqueue_new(store: Store, *, patience: float = PATIENCE) -> float | None:
     """Queue the batches that are full or have waited long enough. Returns when the next of the others is due."""
-    begin(store)
-    if (since := store.state.get(SINCE)) is None:
+    if not (agreed := consent.current(store)):
         return None
     with store.reflecting:
-        due = [(0 if len(job.items) == BATCH else job.items[0].at + patience, job) for job in plan(store, since)]
+        due = [(0 if len(job.items) == BATCH else job.items[0].at + patience, job) for job in plan(store, agreed.since)]
         enqueue(store, [job for at, job in due if at <= store.now() or not patience], urgent=True)
     return min((at for at, _ in due if at > store.now()), default=None)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from soulgraph.backend import Backend
+from soulgraph.backend import Backend, consent
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.graph import episodes, items
 from soulgraph.graph.model import Item
@@ -80,7 +80,12 @@ def decisions(store: Store, backend: Backend, ids: Sequence[str]) -> None:
         "an option only discussed and a step of the work are not decisions."
     )
     cases = [[*turns(store, one.sources), {"supposed decision": one.text}] for one in asked]
-    answers = {verdict.number: verdict for verdict in backend.ask(numbered(task, cases), DecisionVerdicts).verdicts}
+    answers = {
+        verdict.number: verdict
+        for verdict in backend.ask(
+            numbered(task, cases), DecisionVerdicts, said_from=consent.oldest(store, asked)
+        ).verdicts
+    }
     with store.reflecting:
         current = {one.id: one for one in items.by_id(store.graph, ids)}
         for number, decision in enumerate(asked):
@@ -114,7 +119,9 @@ def corrections(store: Store, backend: Backend, ids: Sequence[str]) -> None:
         f"of mind are not. Give a correction one of these categories: {', '.join(CATEGORIES)}."
     )
     cases = [turns(store, [*filter(None, [one.previous]), one.id]) for one in asked]
-    for verdict in backend.ask(numbered(task, cases), CorrectionVerdicts).verdicts:
+    for verdict in backend.ask(
+        numbered(task, cases), CorrectionVerdicts, said_from=consent.oldest(store, asked)
+    ).verdicts:
         if 0 <= verdict.number < len(asked):
             with suppress(SoulgraphError):  # it was forgotten meanwhile
                 feedback.mark(
@@ -131,7 +138,7 @@ def principles(store: Store, backend: Backend, ids: Sequence[str]) -> None:
         "short instruction that they all ask for, in their language, adding nothing. Leave it empty if there is none."
     )
     cases = [[{"user": one.own_words[:QUOTE]} for one in episodes.by_id(store.graph, p.sources[-5:])] for p in asked]
-    wordings = backend.ask(numbered(task, cases), Wordings).wordings
+    wordings = backend.ask(numbered(task, cases), Wordings, said_from=consent.oldest(store, asked)).wordings
     with store.reflecting:
         # One that has lost evidence since may have had it forgotten, and the wording could hold those words.
         still = {one.id: set(one.sources) for one in verdicts.unphrased(store)}

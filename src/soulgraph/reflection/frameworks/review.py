@@ -91,7 +91,8 @@ def ask_model(store: Store, tier: Tier) -> list[str]:
     has_reactions = any(item.kind == "episode" for item in given.items)
     if not has_reactions or (tier == "quick" and not ledger.active(store)):
         return []
-    text = writer.write(store, given, "quick" if tier == "quick" else "deep")
+    uncited = [principle for principle, _ in tiers.effects(store)] if tier == "meta" else []
+    text = writer.write(store, given, "quick" if tier == "quick" else "deep", uncited)
     try:
         return apply(store, given, text, tier) if text else []
     except Refused:
