@@ -22,13 +22,14 @@ class Sent:
         self.home.create()
         self.collector = Collector(self.home, Section(**settings), self.call)
         self.by_key, self.calls, self.batches, self.restored = {}, {}, [], []
-        self.store_id = "one"
+        self.store_id, self.rewinds = "one", []
 
-    def call(self, op, messages=(), actions=(), records=(), versions=()):
+    def call(self, op, messages=(), actions=(), records=(), versions=(), taken_back=()):
         if op == "store_id":
             return self.store_id
         before = len(self.by_key)
         self.restored += records
+        self.rewinds += taken_back
         self.batches.append(list(messages))
         for message in messages:
             self.by_key.setdefault(message.key, message)

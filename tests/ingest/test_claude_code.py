@@ -165,3 +165,19 @@ def test_the_history_list(read):
         "shop",
         "why?",
     )
+
+
+@pytest.mark.parametrize(
+    ("first", "fields", "role"),
+    [
+        ("Sum this up.\n<chat_log>\nhello\n</chat_log>\nNever use tools.", {}, "system"),
+        ("Name this session.", {"cwd": "/gone/.notes-tool/runs", "gitBranch": "HEAD"}, "system"),
+        ("fix the cart", {}, "user"),
+        ("fix the cart", {"cwd": "/gone/.front-end/trees/shop"}, "user"),
+        ("why does this fail?\n```\n<build_depend>x</build_depend>\n```", {}, "user"),
+        ("why does this fail?\n<build_depend>x</build_depend>", {"entrypoint": "cli"}, "user"),
+    ],
+)
+def test_another_tools_session_is_told_from_a_front_ends_by_its_first_prompt(read, first, fields, role):
+    session = Claude(**{"entrypoint": "sdk-ts"} | fields).user(first).user("carry on")
+    assert [message.role for message in read(session.records).messages] == [role, role]

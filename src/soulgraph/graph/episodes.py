@@ -9,7 +9,7 @@ from typing import Any
 from soulgraph.config.times import day
 from soulgraph.graph import items
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Episode, Item, make_id
+from soulgraph.graph.model import Episode, Item, Rewind, make_id
 from soulgraph.graph.nodes import storable, to_node
 
 # One query, so that a crash leaves all of a batch or none of it. The second part moves stored episodes down
@@ -42,6 +42,7 @@ WITH s
 MATCH (p:Project {uuid: s.project_id})
 MERGE (s)-[:IN]->(p)
 """
+_TIME_ERROR = 0.0001  # seconds; stored times are rounded
 
 
 def only_episodes(found: Iterable[Item]) -> list[Episode]:
@@ -70,6 +71,27 @@ def around(graph: Graph, episode: Episode, before: int, after: int) -> list[Epis
 def known(graph: Graph, ids: Iterable[str], label: str = "Item") -> set[str]:
     cypher = f"UNWIND $ids AS id MATCH (n:{label} {{uuid: id}}) RETURN id"
     return {row["id"] for batch in batched(ids, 4 * items.BATCH) for row in graph.query(cypher, ids=batch)}
+
+
+def abandoned(graph: Graph, ids: Iterable[str]) -> set[str]:
+    cypher = "UNWIND $ids AS id MATCH (n:Item {uuid: id}) WITH n, id WHERE n.abandoned RETURN id"
+    return {row["id"] for batch in batched(ids, 4 * items.BATCH) for row in graph.query(cypher, ids=batch)}
+
+
+def taken_back(graph: Graph, rewind: Rewind) -> list[Episode]:
+    """The stored episodes that this rewind covers, less those that are marked already."""
+    cypher = """MATCH (n:Item {session: $session}) WITH n
+        WHERE n.kind = 'episode' AND n.source_description = $origin AND n.abandoned IS NULL
+            AND (n.uuid IN $ids OR (n.thread IS NULL AND n.at >= $start AND n.at < $end))
+        RETURN properties(n) AS n"""
+    span = {"start": rewind.start - _TIME_ERROR, "end": rewind.end - _TIME_ERROR}
+    ids = [make_id(key) for key in rewind.keys]
+    return only_episodes(items.read(graph, cypher, session=rewind.session, origin=rewind.origin, ids=ids, **span))
+
+
+def abandon(graph: Graph, ids: Iterable[str]) -> None:
+    for batch in batched(ids, 4 * items.BATCH):
+        graph.query("UNWIND $ids AS id MATCH (n:Item {uuid: id}) SET n.abandoned = true", ids=batch)
 
 
 def thread_id(episode: Episode) -> str:

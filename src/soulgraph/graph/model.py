@@ -84,6 +84,20 @@ class Action:
 
 
 @dataclass(frozen=True, slots=True)
+class Rewind:
+    """Messages that the person took back, by rewinding a session or editing an earlier prompt.
+
+    They are those with one of the `keys`, and those of the main thread from `start` until just before `end`.
+    """
+
+    origin: str
+    session: str
+    start: float = 0
+    end: float = 0
+    keys: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Project:
     id: str
     name: str
@@ -115,6 +129,11 @@ class Item:
     project: str | None = None  # the project's name
     evidence: tuple[str, ...] = ()  # the source_id of each of its sources
     seq: int = 0  # rises with every write of new text, and is never used twice
+
+    @property
+    def needs_kept_sources(self) -> bool:
+        """Whether it falls when an episode that it rests on is abandoned. A summary only tells what happened."""
+        return self.kind in ("signal", "decision", "fact", "lesson") and self.data.get("action") != "summary"
 
     def to_json(self) -> dict[str, Any]:
         """The public shape of an item."""
@@ -149,6 +168,7 @@ class Episode(Item):
     pasted: tuple[tuple[int, int], ...] = ()
     previous: str | None = None  # id of the episode before it in its thread
     read: Read | None = None
+    abandoned: bool = False  # a `Rewind` took it back, so it is evidence for nothing
 
     @property
     def is_read(self) -> bool:
@@ -157,8 +177,8 @@ class Episode(Item):
 
     @property
     def own_words(self) -> str:
-        """What the person wrote themselves, the only text that may be evidence for a principle."""
-        if self.role != "user":
+        """What the person wrote themselves and kept, the only text that may be evidence for a principle."""
+        if self.role != "user" or self.abandoned:
             return ""
         kept, position = [], 0
         for start, end in self.pasted:
@@ -167,4 +187,5 @@ class Episode(Item):
         return "\n".join([*kept, self.text[position:]]).strip()
 
     def to_json(self) -> dict[str, Any]:
-        return Item.to_json(self) | {"branch": self.branch, "origin": self.origin, "via": self.via}
+        own = {"branch": self.branch, "origin": self.origin, "via": self.via, "abandoned": self.abandoned}
+        return Item.to_json(self) | own

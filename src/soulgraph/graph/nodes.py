@@ -61,6 +61,7 @@ def to_node(item: Item) -> dict[str, Any]:
             "pasted": [edge for span in item.pasted for edge in span] or None,
             "previous": item.previous,
             "read": item.read,
+            "abandoned": item.abandoned or None,
         }
     return without_nulls(properties)
 
@@ -95,5 +96,6 @@ def from_node(node: Mapping[str, Any], project_names: Mapping[str, str]) -> Item
         pasted=tuple(zip(edges[::2], edges[1::2], strict=True)),
         previous=get("previous"),
         read=get("read"),
+        abandoned=get("abandoned", False),
         **common,
     )

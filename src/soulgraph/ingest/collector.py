@@ -131,6 +131,7 @@ class _Run:
                 )
             if self._outbox.put(entry):
                 progress.report("Reading", self._done + reading.position, self._total)
+        self._outbox.rewinds += reading.reader.rewinds
         version = reading.reader.version
         if version and not privacy.is_excluded(self._collector.settings.exclude, version.place, str(path.parent)):
             self._outbox.versions.append(version)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from soulgraph.graph.documents import Version
-from soulgraph.graph.model import Action, Message
+from soulgraph.graph.model import Action, Message, Rewind
 from soulgraph.ingest import privacy
 from soulgraph.ingest.offsets import Mark, Offsets
 from soulgraph.ingest.report import Report
@@ -25,6 +25,7 @@ class Outbox:
         self._marks: dict[Path, Mark] = {}
         self._chars = 0
         self.versions: list[Version] = []  # of the documents among the messages
+        self.rewinds: list[Rewind] = []
 
     def put(self, entry: Message | Action) -> bool:
         """Returns whether this filled a batch, which is then sent."""
@@ -49,9 +50,12 @@ class Outbox:
             self._report.actions += added["actions"]
         if self.versions:
             self._call("revise_documents", versions=self.versions)
+        if self.rewinds:
+            self._call("abandon", taken_back=self.rewinds)
         if self._marks:
             self._offsets.save(self._marks)
         self.clear()
 
     def clear(self) -> None:
         self._messages, self._actions, self._marks, self._chars, self.versions = [], {}, {}, 0, []
+        self.rewinds = []

@@ -78,6 +78,11 @@ class Store:
                     self._parts[make] = make(self)
         return self._parts[make]  # type: ignore[return-value]
 
+    def discard(self, *makers: Callable[["Store"], object]) -> None:
+        """Have these parts made again on their next use."""
+        with self._making:
+            self._parts = {make: part for make, part in self._parts.items() if make not in makers}
+
     def reload(self) -> None:
         """Drop all that is held in memory, after the graph was changed wholesale."""
         self.projects.reload()
@@ -118,7 +123,8 @@ class Store:
     def put(self, derived: Iterable[Item], links: Iterable[Link] = ()) -> list[Item]:
         """Create or replace derived items by id, and return them as stored. Unchanged ones cost no write.
 
-        One that the person has forgotten by its id is not written again, and comes back with a `seq` of 0.
+        One that the person has forgotten by its id, or whose evidence is abandoned, is not written, and comes back
+        with a `seq` of 0.
         A link replaces the other edges of its relation that leave its source.
         """
         unique = {item.id: item for item in derived}.values()
@@ -131,8 +137,8 @@ class Store:
             old = {item.id: item for item in items.by_id(self.graph, (item.id for item in batch))}
             cited = items.source_ids(self.graph, (source for item in batch for source in item.sources))
             stored = {item.id: self._completed(item, old.get(item.id), cited) for item in batch}
-            forgotten = episodes.known(self.graph, stored.keys() - old.keys(), "Forgotten")
-            changed = [item for item in stored.values() if item != old.get(item.id) and item.id not in forgotten]
+            refused = self._refused([item for item in stored.values() if item.id not in old])
+            changed = [item for item in stored.values() if item != old.get(item.id) and item.id not in refused]
             if changed:
                 renumbered = [item.id for item in changed if not item.seq]
                 with self.graph.numbering(len(renumbered)) as seqs:
@@ -141,6 +147,12 @@ class Store:
                 self.index.remove([old[key].seq for key in renumbered if key in old and old[key].kind in INDEXED_KINDS])
                 self.announce([stored[key] for key in renumbered])
             return list(stored.values())
+
+    def _refused(self, new: Sequence[Item]) -> set[str]:
+        claims = [item for item in new if item.needs_kept_sources]
+        abandoned = episodes.abandoned(self.graph, {source for item in claims for source in item.sources})
+        forgotten = episodes.known(self.graph, (item.id for item in new), "Forgotten")
+        return forgotten | {item.id for item in claims if abandoned.intersection(item.sources)}
 
     def _completed(self, item: Item, old: Item | None, cited: dict[str, str]) -> Item:
         """The item with the fields that the store fills in. It keeps its number unless the index must see it anew."""

@@ -9,13 +9,15 @@ from soulgraph.config.sections.ingest import Section
 from soulgraph.config.times import iso
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
-from soulgraph.daemon.registry import device_hook, device_op, device_service, device_status_part, op
+from soulgraph.daemon.registry import device_hook, device_op, device_service, device_status_part, op, step
 from soulgraph.graph.documents import Version
+from soulgraph.graph.model import Rewind
 from soulgraph.ingest import privacy
 from soulgraph.ingest.collector import Collector
 from soulgraph.ingest.follower import SECOND_LOOKS, Follower
 from soulgraph.ingest.redact import redact
 from soulgraph.ingest.sources import history_paths
+from soulgraph.reflection import rewinds
 from soulgraph.store import documents
 from soulgraph.store.store import Store
 
@@ -43,6 +45,16 @@ def import_(device: Device, *, paths: list[Path], wait: bool = True, again: bool
 def revise_documents(store: Store, *, versions: list[Version]) -> None:
     for version in versions:
         documents.revise(store, version)
+
+
+@op
+def abandon(store: Store, *, taken_back: list[Rewind]) -> None:
+    rewinds.mark(store, taken_back)
+
+
+@step(order=5)
+def remove_abandoned_evidence(store: Store) -> None:
+    rewinds.remove_derived(store)
 
 
 @device_op

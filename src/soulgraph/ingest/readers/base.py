@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from soulgraph.graph.documents import Version
-from soulgraph.graph.model import Action, Message, Outcome, Place
+from soulgraph.graph.model import Action, Message, Outcome, Place, Rewind
 from soulgraph.ingest import limits
 
 type Record = dict[str, Any]
@@ -36,6 +36,7 @@ class Reader(ABC):
         self.unattended = unattended  # count a script's prompts as the person's
         self.place: Place | None = None  # of the record read last
         self.version: Version | None = None  # for a document, once it has been read
+        self.rewinds: list[Rewind] = []  # found in this pass; they may cover messages of an earlier one
         self.calls: dict[str, list[Action]] = {}  # tool calls that await their result; the offset stays before them
 
     @staticmethod

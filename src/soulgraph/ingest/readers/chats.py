@@ -1,9 +1,9 @@
 """The data exports of ChatGPT and claude.ai. A record is a whole conversation."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from soulgraph.graph.model import Message, Role
+from soulgraph.graph.model import Message, Rewind, Role
 from soulgraph.ingest import pastes
 from soulgraph.ingest.readers.base import (
     Entry,
@@ -19,6 +19,7 @@ from soulgraph.ingest.readers.base import (
 )
 
 _CITATION = re.compile("\ue200[^\ue200\ue201]{0,500}\ue201")  # ChatGPT's marks for its own page to draw
+_PARENT = "parent_message_uuid"
 _ROLES: dict[str, Role] = {"user": "user", "human": "user", "assistant": "assistant"}
 
 
@@ -32,7 +33,10 @@ class ChatGPT(Reader):
     def read(self, record: Record) -> Iterator[Entry]:
         session = label(record.get("conversation_id")) or required(record, "id")
         at = record.get("create_time")
-        for message in _shown(record):
+        nodes = {key: mapping(node) for key, node in mapping(record.get("mapping")).items()}
+        shown, others = _branch(nodes, "parent", string(record.get("current_node")))
+        self.rewinds += _rewinds(self.name, session, (mapping(node.get("message")).get("id") for node in others))
+        for message in (mapping(node.get("message")) for node in shown):
             at = message.get("create_time") or at
             content, role = (
                 mapping(message.get("content")),
@@ -53,7 +57,12 @@ class ClaudeAI(Reader):
 
     def read(self, record: Record) -> Iterator[Entry]:
         session = required(record, "uuid")
-        for message in mappings(record.get("chat_messages")):
+        shown = mappings(record.get("chat_messages"))
+        if all(message.get(_PARENT) for message in shown[1:]):  # older exports do not say which message follows which
+            nodes = {string(message.get("uuid")): message for message in shown}
+            shown, others = _branch(nodes, _PARENT, string(record.get("current_leaf_message_uuid")))
+            self.rewinds += _rewinds(self.name, session, (message.get("uuid") for message in others))
+        for message in shown:
             if role := _ROLES.get(string(message.get("sender"))):
                 # Its `text` also holds the model's thinking and notes of tool use, so the blocks come first.
                 blocks = mappings(message.get("content"))
@@ -64,14 +73,20 @@ class ClaudeAI(Reader):
                 yield _message(self.name, required(message, "uuid"), session, at, role, text)
 
 
-def _shown(conversation: Record) -> list[Record]:
-    """Edits and retries make a tree. This is the branch that the person last saw, oldest first."""
-    nodes = dict(mapping(conversation.get("mapping")))
-    current, branch = string(conversation.get("current_node")) or next(reversed(nodes), ""), []
-    while node := mapping(nodes.pop(current, None)):
-        branch.append(mapping(node.get("message")))
-        current = string(node.get("parent"))
-    return branch[::-1]
+def _branch(nodes: dict[str, Record], parent: str, leaf: str) -> tuple[list[Record], list[Record]]:
+    """Edits and retries make a tree. Gives the branch that the person last saw, oldest first, and the other nodes."""
+    others, branch = dict(nodes), []
+    current = leaf if leaf in nodes else next(reversed(nodes), "")
+    while node := others.pop(current, None):
+        branch.append(node)
+        current = string(node.get(parent))
+    return branch[::-1], list(others.values())
+
+
+def _rewinds(origin: str, session: str, ids: Iterable[object]) -> list[Rewind]:
+    """Other branches are not imported, but an earlier export may have shown them."""
+    keys = tuple(f"{origin}:{source_id}" for source_id in map(label, ids) if source_id)
+    return [Rewind(origin, session, keys=keys)] if keys else []
 
 
 def _message(origin: str, source_id: str, session: str, at: float, role: Role, text: str) -> Message:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePosixPath
 
-from soulgraph.graph.model import Action, Message, Place, Role
+from soulgraph.graph.model import Action, Message, Place, Rewind, Role
 from soulgraph.ingest import pastes, places
 from soulgraph.ingest.readers import claude_folders, claude_tools, prompts
 from soulgraph.ingest.readers.base import (
@@ -24,6 +25,7 @@ from soulgraph.ingest.readers.base import (
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode", "last-prompt", "mode")
 _LINE_NUMBER = re.compile(r"^ {0,8}\d{1,8}[\t→]", re.MULTILINE)
 _PROGRAM_OPENINGS = ("You are a", "You are the", "Your task", "<", "{", "#")
+_TEMPLATE_FIELD = re.compile(r"^<(?!pasted_content)([a-z]{1,30}_[a-z_]{1,40})>", re.MULTILINE)  # <session_log>
 _PLAN_START = "Implement the following plan:"
 _PLAN_END = "If you need specific details from before exiting plan mode"
 _PLAN_FEEDBACK = "User feedback on this plan:"
@@ -41,6 +43,9 @@ class ClaudeCode(Reader):
     def read(self, record: Record) -> Iterator[Entry]:
         kind, attachment = record.get("type"), mapping(record.get("attachment"))
         content = mapping(record.get("message")).get("content")
+        results = [block for block in mappings(content) if block.get("type") == "tool_result"]
+        if "parentUuid" in record and not record.get("isSidechain"):
+            self._follow_tree(record, is_prompt=kind == "user" and not results)
         if kind == "assistant":
             yield from self._assistant(record, content)
         elif kind == "attachment" and attachment.get("type") == "queued_command":
@@ -53,10 +58,29 @@ class ClaudeCode(Reader):
             edit = _action(blank, blank.key, "UserEdit")
             yield replace(edit, path=label(attachment.get("filename")), new=now or None, outcome="ok")
         elif kind == "user":
-            if results := [block for block in mappings(content) if block.get("type") == "tool_result"]:
+            if results:
                 yield from self._results(record, results, text_of(content))
             else:
                 yield from self._prompt(record, text_of(content), "prompt")
+
+    def _follow_tree(self, record: Record, *, is_prompt: bool) -> None:
+        """Note a rewind: a prompt with the same parent as an earlier one replaces that one and all that followed it.
+
+        Parallel tool calls, hooks and compaction also branch the tree, but never into two prompts.
+        """
+        parent = label(record["parentUuid"]) or ""
+        turns: dict[str, float] = self.state.get("turns", {})  # for each prompt that stands: its parent, and its time
+        meta: list[str] = self.state.get("meta", [])  # older versions hang unrelated commands on one such record
+        if is_prompt and record.get("isMeta"):
+            self.state["meta"] = [*meta, label(record.get("uuid"))]
+        if not parent and (not is_prompt or record.get("isMeta")):  # a new root, as after compaction or /clear
+            self.state["turns"] = {key: at for key, at in turns.items() if key}
+        elif is_prompt and parent not in meta and not record.get("isCompactSummary"):
+            at, session = moment(record.get("timestamp")), label(record.get("sessionId")) or self.path.stem
+            if (start := turns.get(parent, at)) < at:  # some clients write a prompt twice, with one time
+                self.rewinds.append(Rewind(self.name, session, start, at))
+                turns = {key: began for key, began in turns.items() if began < start}
+            self.state["turns"] = turns | {parent: at}
 
     def _assistant(self, record: Record, content: object) -> Iterator[Entry]:
         if record.get("isApiErrorMessage") or mapping(record.get("message")).get("model") == "<synthetic>":
@@ -136,7 +160,9 @@ class ClaudeCode(Reader):
             )
         elif text.startswith("<user-memory-input>"):
             text = prompts.inside("user-memory-input", text)
-        if _is_scripted(record, text) and not self.unattended:
+        if "is_helper" not in self.state:
+            self.state["is_helper"] = _opens_helper_session(blank, text)
+        if _is_scripted(record, text, in_helper=self.state["is_helper"]) and not self.unattended:
             yield replace(blank, role="system", via="unattended", text=text)
         elif text:
             yield self._typed(blank, text)
@@ -189,12 +215,21 @@ def _action(blank: Message, key: str, tool: str) -> Action:
     return Action(key=key, session=blank.session or "", at=blank.at, tool=tool, thread=blank.thread, cwd=blank.cwd)
 
 
-def _is_scripted(record: Record, text: str) -> bool:
+def _opens_helper_session(first: Message, text: str) -> bool:
+    """Whether a first prompt looks like another tool's: a filled-in template, or sent from a tool's own folder."""
+    in_hidden_folder = any(part.startswith(".") for part in PurePosixPath(first.cwd or "").parts)
+    if in_hidden_folder and not first.branch and not (first.place and first.place.is_root):
+        return True
+    outside_code = "".join(text.split("```")[::2])
+    return any(f"</{name}>" in outside_code for name in set(_TEMPLATE_FIELD.findall(outside_code)[:20]))
+
+
+def _is_scripted(record: Record, text: str, *, in_helper: bool) -> bool:
     if mapping(record.get("origin")).get("kind") == "human":
         return False
     entrypoint = string(record.get("entrypoint"))
     if entrypoint == "sdk-ts":  # editors and desktop front ends pass on typed prompts this way, and so do programs
-        return text.startswith(_PROGRAM_OPENINGS)
+        return in_helper or text.startswith(_PROGRAM_OPENINGS)
     return (
         entrypoint.startswith("sdk")
         or "github-action" in entrypoint

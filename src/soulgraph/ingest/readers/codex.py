@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from soulgraph.graph.model import Action, Message, Outcome, Role, make_id
+from soulgraph.graph.model import Action, Message, Outcome, Rewind, Role, make_id
 from soulgraph.ingest import pastes, places
 from soulgraph.ingest.readers import prompts
 from soulgraph.ingest.readers.base import (
@@ -111,6 +111,8 @@ class Codex(Reader):
             self.calls.clear()
         elif kind == "task_complete":
             self.calls.clear()
+        elif kind == "thread_rolled_back":
+            self._roll_back(event.get("num_turns"), moment(record.get("timestamp")))
         elif kind in ("entered_review_mode", "exited_review_mode"):
             self.state["reviewing"] = kind == "entered_review_mode"
         elif kind in ("agent_message", "plan"):
@@ -122,8 +124,17 @@ class Codex(Reader):
             text = prompts.without_additions(
                 text.partition(_REQUEST)[2] if text.startswith("# ") and _REQUEST in text else text
             )
-            if text and not prompts.is_notice(text):
-                yield self._prompt(record, text)
+            if not prompts.is_notice(text):  # a prompt that is only an image starts a turn too
+                self.state["turns"] = [*self.state.get("turns", ()), moment(record.get("timestamp"))]
+                if text:
+                    yield self._prompt(record, text)
+
+    def _roll_back(self, count: object, at: float) -> None:
+        """The last `count` prompts that stand are taken back, with their replies."""
+        turns: list[float] = self.state.get("turns", [])
+        if isinstance(count, int) and count > 0 and turns and not self.state["thread"]:
+            self.rewinds.append(Rewind(self.name, self.state["session"], turns[-count:][0], at))
+            self.state["turns"] = turns[:-count]
 
     def _prompt(self, record: Record, text: str) -> Message:
         if self.state["thread"] or self.state.get("reviewing"):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from soulgraph.graph.model import Action, Message, Outcome, Role
+from soulgraph.graph.model import Action, Message, Outcome, Rewind, Role
 from soulgraph.ingest import pastes, places
 from soulgraph.ingest.readers import prompts
 from soulgraph.ingest.readers.base import (
@@ -42,9 +42,16 @@ class Gemini(Reader):
     def _messages(self) -> dict[str, Record]:
         return {}
 
+    @cached_property
+    def _rewound(self) -> set[str]:
+        return set()
+
     def read(self, record: Record) -> Iterator[Entry]:
         if self.claims(record):
             self.state = {field: label(record.get(field)) for field in ("sessionId", "projectHash", "kind")}
+        if (target := label(record.get("$rewindTo"))) and target in self._messages:  # it goes too, with all after it
+            order = list(self._messages)
+            self._rewound.update(order[order.index(target) :])
         held = mappings(mapping(record.get("$set")).get("messages") or record.get("messages"))
         for message in [*held, record]:
             if message.get("type") in ("user", "gemini"):
@@ -56,6 +63,8 @@ class Gemini(Reader):
         self.place = places.locate(cwd) if cwd else None
         thread = own if self.state.get("kind") == "subagent" else ""
         session = self.path.parent.name if thread and self.path.parent.name != "chats" else own
+        if keys := tuple(f"gemini:{session}:{source_id}" for source_id in sorted(self._rewound)):
+            self.rewinds.append(Rewind(self.name, session, keys=keys))
         interrupted = False
         for source_id, message in self._messages.items():
             text = _words(message.get("displayContent") or message.get("content"))

@@ -1,0 +1,48 @@
+"""Messages that the person took back: mark them, and remove what was derived from them before that was known."""
+
+from collections.abc import Iterable
+
+from soulgraph.graph import episodes, forgetting, items
+from soulgraph.graph.model import Item, Rewind
+from soulgraph.reflection.decisions import ledger
+from soulgraph.reflection.findings import Findings
+from soulgraph.reflection.principles.book import Book
+from soulgraph.reflection.signals.step import Changes
+from soulgraph.store.store import Store
+
+_PENDING = "abandoned:"  # state keys that list the episodes whose derived items have yet to be removed
+
+
+def mark(store: Store, rewinds: Iterable[Rewind]) -> None:
+    """Leaves the removal to the next reflection, so that capture never waits for one."""
+    with store.writing():
+        if found := [episode for rewind in rewinds for episode in episodes.taken_back(store.graph, rewind)]:
+            store.state.set(_PENDING + found[0].id, [episode.id for episode in found])
+            episodes.abandon(store.graph, (episode.id for episode in found))
+            for listener in store.listeners:
+                listener(found)
+
+
+def remove_derived(store: Store) -> None:
+    """Principles and patterns are not removed here: they are replayed from the signals that remain."""
+    with store.writing():
+        keys = list(store.state.starting_with(_PENDING))
+    if not keys:
+        return
+    abandoned = {episode_id for key in keys for episode_id in store.state.get(key)}
+    derived = items.by_id(store.graph, forgetting.resting_on(store.graph, abandoned))
+    if gone := [item for item in (*derived, *_orphans(store, abandoned)) if item.needs_kept_sources]:
+        ledger.forget(store, gone)
+        store.remove(item.id for item in gone)
+        store.discard(Book, Changes, Findings)
+    for key in keys:
+        store.state.delete(key)
+
+
+def _orphans(store: Store, abandoned: set[str]) -> list[Item]:
+    """What was derived in these episodes' sessions from copies in history.jsonl, which the transcript has replaced."""
+    graph = store.graph
+    sessions = {episode.session for episode in episodes.by_id(graph, abandoned) if episode.session}
+    signals = [item for session in sessions for item in items.select(graph, "signal", session=session)]
+    stored = episodes.known(graph, {source for signal in signals for source in signal.sources})
+    return [signal for signal in signals if not stored.issuperset(signal.sources)]
