@@ -99,6 +99,28 @@ def test_table(rule, wrong, near_miss):
     assert breach(guard(rule), near_miss) is None
 
 
+SIGNED = 'git commit -m fix -m "Co-Authored-By: Claude <x>"'
+
+
+@pytest.mark.parametrize(
+    ("pattern", "wrong", "near_miss"),
+    [
+        ("npm run test", "npm test -- cart", "npm run test:e2e"),
+        ("rails secrets*", "bin/rails secrets:edit", "bin/rails credentials:edit"),
+        ("uv add *@next", "uv add --dev httpx pkg@next", "uv add pkg@1.2 next"),
+        ("git commit *co-authored-by*", SIGNED, "git log --grep Co-Authored-By"),
+        ("git commit '*Co-Authored-By: Claude*'", SIGNED, "git commit -m fix -m 'Co-Authored-By: Kim'"),
+        ("git commit *co-authored-by*", "git commit -F - <<E\nCo-authored-by: x\nE", "git commit -F - <<E\nfix\nE"),
+        ("git commit *co-authored*", "git commit -m \"$(cat <<'E'\nfix\n\nCo-Authored-By: x\nE\n)\"", "git commit"),
+        ("git commit -m *co-authored-by*", SIGNED.replace("-m", "--message"), "git commit -m fix"),
+    ],
+)
+def test_command_patterns(pattern, wrong, near_miss):
+    written = Guard("id", "", read_form({"command": pattern}), "shop")
+    assert breach(written, bash(wrong))
+    assert breach(written, bash(near_miss)) is None
+
+
 def test_a_directory_rule_stays_in_its_directory():
     web = guard(PNPM, directory="web")
     assert breach(web, bash("cd web/app && npm i"))

@@ -39,7 +39,7 @@ _SPELLINGS = {
     "gh pr": {"new": "create"},
     "git add": {"--all": "-A"},
     "git clean": {"--force": "-f"},
-    "git commit": {"-n": "--no-verify", "--all": "-a"},
+    "git commit": {"-n": "--no-verify", "--all": "-a", "--message": "-m"},
     "git push": {"-f": "--force", "-n": "--dry-run", "-d": "--delete"},
     "git rebase": {"--interactive": "-i"},
     "npm": {"i": "install", "in": "install", "add": "install", "t": "test", "rm": "uninstall", "--global": "-g"},
@@ -101,7 +101,7 @@ def invocation(words: Words) -> Invocation:
             for name, value in _options(word, valued, program):
                 options.add(spellings.get(name, name))
                 if value or name in valued:
-                    options.add(f"{name}={value or next(rest, '')}")
+                    options.add(f"{spellings.get(name, name)}={value or next(rest, '')}")
     if program == "git" and operands[:1] == ["push"] and any(word.startswith("+") for word in operands):
         options.add("--force")
     return Invocation(program, tuple(operands), frozenset(options))
@@ -134,7 +134,7 @@ def matches(command: Command, patterns: Words) -> bool:
     """Whether the command does what one of the patterns names. Asking for help or a dry run does not."""
     for wanted in _for_program(command.program, patterns):
         seen = invocation(command.words)
-        if _fits(seen, wanted) and not (seen.options - wanted.options) & _HARMLESS:
+        if _fits(seen, wanted, command) and not (seen.options - wanted.options) & _HARMLESS:
             return True
     return False
 
@@ -156,11 +156,15 @@ def excused(command: Command | None, patterns: Words) -> bool:
     return command is not None
 
 
-def _fits(seen: Invocation, wanted: Invocation) -> bool:
-    if not all(any(_like(option, choices) for option in seen.options) for choices in wanted.options):
+def _fits(seen: Invocation, wanted: Invocation, command: Command) -> bool:
+    if not all(any(_like_option(option, choices) for option in seen.options) for choices in wanted.options):
         return False
     rest, anywhere = list(seen.operands), False
     for choices in wanted.operands:
+        if len(choices) > 2 and choices[0] == choices[-1] == "*":  # text to find in any argument, or in the input
+            if not any(_like(text.lower(), choices.lower()) for text in (*command.words[1:], command.stdin or "")):
+                return False
+            continue
         # A plain word is a sub-command and must come next. A file may be any of the operands.
         reach = len(rest) if anywhere or re.search(r"[./]|^\*", choices) else 1
         position = next((n for n, word in enumerate(rest[:reach]) if _like(word, choices)), None)
@@ -169,6 +173,15 @@ def _fits(seen: Invocation, wanted: Invocation) -> bool:
         anywhere = anywhere or rest[position] in _TAKES_A_LIST
         del rest[: position + 1]
     return True
+
+
+def _like_option(option: str, choices: str) -> bool:
+    """An option's name is matched exactly, and its value in any case."""
+    name, _, value = option.partition("=")
+    wanted_name, has_value, wanted_value = choices.partition("=")
+    if not has_value or "|-" in choices:
+        return _like(option, choices)
+    return _like(name, wanted_name) and _like(value.lower(), wanted_value.lower())
 
 
 def _like(word: str, choices: str) -> bool:
