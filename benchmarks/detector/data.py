@@ -1,6 +1,7 @@
 """Labelled turns for the detector, read by soulgraph's own importer into a throw-away home.
 
-The data folder holds a tar archive of transcripts, `prompts.jsonl` and `labels.jsonl`, and may hold `extra.jsonl`:
+A data folder holds a tar archive of transcripts, `prompts.jsonl`, and `rules.jsonl`: each project's rules with the
+prompts that are their evidence. It may hold `labels.jsonl`, which marks corrections and decisions, and `extra.jsonl`:
 labelled prompts that have no transcripts. docs/principles.md names the sources.
 """
 
@@ -45,6 +46,9 @@ class Example:
     rule: str | None
     exchange: Exchange | None = None
     is_extra: bool = False
+    is_labelled: bool = True  # if not, all that is known is whether it is evidence for a rule
+    is_evidence: bool = False
+    decides: bool = False
 
 
 def rows(path: Path) -> list[dict]:
@@ -72,11 +76,23 @@ def load(app: App, scratch: Path, data: Path) -> list[Example]:
     app.call("import", paths=[str(scratch / "transcripts")], wait=False)
     extra = rows(data / "extra.jsonl")
     app.store.add(message for row in extra for message in _messages(row))
-    labels = {row["id"]: row for row in rows(data / "labels.jsonl") + extra}
+    labels = {row["id"]: {} for row in rows(data / "prompts.jsonl")}
+    labels |= {row["id"]: row for row in rows(data / "labels.jsonl") + extra}
+    evidence = {key for rule in rows(data / "rules.jsonl") for key in rule["evidence"]}
     return [
-        Example(one.episode.project or "", one.turn, label["category"], label["rule"], one, "text" in label)
+        Example(
+            one.episode.project or "",
+            one.turn,
+            label.get("category"),
+            label.get("rule"),
+            one,
+            is_extra="text" in label,
+            is_labelled=bool(label),
+            is_evidence=one.episode.source_id in evidence or bool(label.get("rule")),
+            decides=label.get("decision", False),
+        )
         for one in exchanges(app.store)
-        if (label := labels.get(one.episode.source_id))
+        if (label := labels.get(one.episode.source_id)) is not None
     ]
 
 
@@ -103,9 +119,8 @@ def written() -> list[Example]:
         elif line and not line.startswith("#"):
             own, _, line = line.rpartition(" => ")
             reply = own or next(replies)
-            turn = Turn(line.lstrip("*"), reply, earlier="go on" * bool(reply), pause=(60, 400)[number % 2])
+            turn = Turn(line.lstrip("*+"), reply, earlier="go on" * bool(reply), pause=(60, 400)[number % 2])
             turn = replace(turn, edited=bool(turn.reply_cues & {"reports_edit", "claims_done"}))
-            found.append(
-                Example(WRITTEN, turn, None if category == "none" else category, line if line[0] == "*" else None)
-            )
+            rule, kind = line if line[0] == "*" else None, None if category == "none" else category
+            found.append(Example(WRITTEN, turn, kind, rule, is_evidence=bool(rule), decides=line[0] == "+"))
     return found
