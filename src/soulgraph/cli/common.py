@@ -5,7 +5,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -30,8 +30,12 @@ def call(op: str, /, **args: Any) -> Any:
     client = Client(is_one_command=True)
     if context := click.get_current_context(silent=True):
         client = context.meta.setdefault(f"client:{client.home.root}", client)
-    with _progress_bar() if sys.stderr.isatty() else _progress_lines():
+    with showing_progress():
         return client.call(op, **args)
+
+
+def showing_progress() -> AbstractContextManager[None]:
+    return _progress_bar() if sys.stderr.isatty() else _progress_lines()
 
 
 @contextmanager

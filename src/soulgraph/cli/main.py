@@ -12,7 +12,7 @@ from soulgraph.config.errors import SoulgraphError
 
 COMMANDS = "soulgraph.cli.commands"
 # `--help` describes these, and only names the rest.
-EVERYDAY = ("init", "demo", "search", "review", "principles", "decisions", "ui", "status", "forget")
+EVERYDAY = ("init", "demo", "learn", "search", "review", "principles", "decisions", "ui", "status", "forget")
 
 
 class Commands(click.Group):

@@ -20,6 +20,10 @@ def where(principle: Mapping[str, Any]) -> str:
 def principle_lines(principle: Mapping[str, Any]) -> Iterator[str]:
     status = click.style(f"{principle['status']} {principle['confidence']}", fg=_COLOURS.get(principle["status"]))
     yield f"{principle['id'][:8]}  {one_line(principle['text'], 500)}"
+    if principle["because"]:
+        yield f"          Because: {one_line(principle['because'], 300)}"
+    if principle["retraction"]:
+        yield f"          Perhaps {one_line(principle['retraction'])}. `soulgraph principles retire` confirms that."
     notes = [where(principle), plain(principle["reason"]), plain(principle["file"] or ""), "stale" * principle["stale"]]
     if principle["evidence"]:
         notes.append(count(len(principle["evidence"]), "quote"))
@@ -27,10 +31,11 @@ def principle_lines(principle: Mapping[str, Any]) -> Iterator[str]:
 
 
 def quote_lines(quotes: Iterable[Mapping[str, Any]], about: str = "") -> Iterator[str]:
-    """Dated quotes. A long one is shown from the first place where it has the rarest word of `about`."""
+    """Dated quotes. A long one is shown from the words that a model quoted, or else from the rarest word of `about`."""
     for quote in quotes:
         text = " ".join(quote["text"].split())
-        found = (text.lower().find(word) for word in sorted(about.lower().split(), key=len, reverse=True))
+        words = [*filter(None, [quote.get("words")]), *sorted(about.split(), key=len, reverse=True)]
+        found = (text.lower().find(word.lower()) for word in words)
         start = next((position for position in found if position >= 0), 0)
         shown = text if len(text) <= 200 or start < 140 else "…" + text[start - 60 :]
         heading = "  ".join(filter(None, [local_day(quote["time"]), quote["project"]]))

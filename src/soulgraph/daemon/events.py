@@ -34,7 +34,7 @@ class HookEvent:
 class Reply:
     context: str = ""  # for the model
     notice: str = ""  # for the person
-    decision: Literal["deny", "ask", "block"] | None = None  # deny and ask on PreToolUse; block on Stop
+    decision: Literal["deny", "ask", "allow", "block"] | None = None  # block on Stop; the others on PreToolUse
     reason: str = ""
     final: bool = False  # no later handler is asked
 
@@ -51,7 +51,7 @@ def compose(event: str, replies: Iterable[Reply]) -> dict[str, Any]:
     output: dict[str, Any] = {"systemMessage": " ".join(notices)} if notices else {}
     specific: dict[str, Any] = {"additionalContext": context} if context else {}
     if decisions and event == "PreToolUse":
-        strictest = min(decisions, key=lambda reply: reply.decision != "deny")
+        strictest = min(decisions, key=lambda reply: (reply.decision != "deny", reply.decision != "ask"))
         specific |= {"permissionDecision": strictest.decision, "permissionDecisionReason": strictest.reason}
     elif decisions and event in ("Stop", "SubagentStop"):
         output |= {"decision": "block", "reason": "\n\n".join(reply.reason for reply in decisions)}

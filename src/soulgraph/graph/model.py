@@ -18,6 +18,8 @@ type Role = Literal["user", "assistant", "system"]
 type Read = Literal["whole", "turn", "undone"]
 type Outcome = Literal["unknown", "ok", "failed", "rejected", "denied"]
 
+KNOWLEDGE = ("decision", "fact", "lesson")  # the kinds that hold for a time, and can replace one another
+
 
 def make_id(*parts: str) -> str:
     """The id that these parts always get, so that every write can be repeated safely."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from soulgraph.graph import items
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Item
+from soulgraph.graph.model import KNOWLEDGE, Item
 from soulgraph.graph.nodes import from_node, storable
 
 SCANNED = 2000  # the most matches read for a kind that the index does not hold
@@ -18,17 +18,17 @@ class Turn(NamedTuple):
 
     item: Item
     is_correction: bool
-    decisions: list[Item]  # those made in it
+    decisions: list[Item]  # those made in it, with the facts and lessons
 
 
 def turns(graph: Graph, seqs: Iterable[int]) -> dict[int, Turn]:
     cypher = """UNWIND $seqs AS seq MATCH (n:Item {seq: seq}) WITH n
-        OPTIONAL MATCH (n)<-[:SAID_IN]-(d) WHERE d.kind = 'decision' OR d.data STARTS WITH $correction
-        WITH n, collect(CASE WHEN d.kind = 'decision' THEN properties(d) END) AS decisions, count(d) AS derived
+        OPTIONAL MATCH (n)<-[:SAID_IN]-(d) WHERE d.kind IN $kinds OR d.data STARTS WITH $correction
+        WITH n, collect(CASE WHEN d.kind IN $kinds THEN properties(d) END) AS decisions, count(d) AS derived
         RETURN properties(n) AS n, decisions, derived"""
     found = {}
     for batch in batched(set(map(int, seqs)), items.BATCH):
-        for row in graph.query(cypher, seqs=batch, correction='{"type":"correction"'):
+        for row in graph.query(cypher, seqs=batch, kinds=list(KNOWLEDGE), correction='{"type":"correction"'):
             item, *decisions = (from_node(node, graph.project_names) for node in (row["n"], *row["decisions"]))
             found[item.seq] = Turn(item, row["derived"] > len(decisions), decisions)
     return found

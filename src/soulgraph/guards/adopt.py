@@ -1,42 +1,91 @@
-"""Keeps principles in step with the rules that are written in files."""
+"""Keeps principles in step with the rules that are written in files.
 
-from collections.abc import Mapping, Sequence
+Where a model has read a line, its rules stand. On the other lines, the local parser's do.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from soulgraph.graph.model import make_id
+from soulgraph.guards import markdown
+from soulgraph.guards.book import Book
 from soulgraph.guards.files import WrittenRule
 from soulgraph.guards.propose import propose
+from soulgraph.reflection.findings import Details
 from soulgraph.reflection.principles import verdicts
-from soulgraph.reflection.principles.meaning import widens_authority
+from soulgraph.reflection.principles.meaning import is_harmless, widens_authority
 from soulgraph.reflection.principles.model import Principle, Status
+from soulgraph.reflection.reading import rule_files
+from soulgraph.reflection.reading.log import FILES_CHANGED
+from soulgraph.reflection.reading.rule_files import RuleFile
 from soulgraph.store.store import Store
 
 WRITTEN_CONFIDENCE = 90
+MOST_RULES = 300  # that the local parser takes from one file; past that it is a manual
+
+
+@dataclass(frozen=True, slots=True)
+class _Rule:
+    written: WrittenRule
+    details: Details | None = None  # if a model read it
+    is_replaced: bool = False  # the local parser's, on a line that a model has read
+
+
+def adopt_files(store: Store, project_id: str | None, shelf: str, files: Sequence[RuleFile]) -> None:
+    """`files` are all that one shelf holds now."""
+    rule_files.keep(store, shelf, files)
+    _adopt(store, project_id, shelf, [rule for file in files for rule in _rules_in(store, file)])
 
 
 def adopt(store: Store, project_id: str | None, shelf: str, rules: Sequence[WrittenRule]) -> None:
-    """`rules` are all that one shelf holds now. Those it held before and no longer does are retired."""
-    known = {
-        principle.extra["key"]: principle
-        for principle in verdicts.listed(store)
-        if principle.origin == "file" and "key" in principle.extra
-    }
-    wanted: dict[str, WrittenRule] = {}
-    for rule in sorted(rules, key=lambda rule: rule.by_agent):
-        key, by_words = _keys(project_id, rule)
-        is_taken = key in wanted and _keys(project_id, wanted[key])[1] != by_words
-        wanted.setdefault(by_words if is_taken else key, rule)
-    extras = {
-        key: {"key": key, "shelf": shelf, "file": rule.file, "paths": list(rule.paths)} for key, rule in wanted.items()
-    }
-    changed = [key for key, rule in wanted.items() if not _is_settled(known.get(key), rule, extras[key])]
+    """For rules that come without their files."""
+    _adopt(store, project_id, shelf, [_Rule(rule) for rule in rules])
+
+
+def follow_readings(store: Store) -> None:
+    """Adopt the stored files again, if a reading of them was applied or undone."""
+    if not store.state.get(FILES_CHANGED):
+        return
+    with store.reflecting:
+        stored = rule_files.stored(store)
+        for shelf, project_id in dict.fromkeys((file.shelf, file.project_id) for file in stored):
+            files = [file for file in stored if file.shelf == shelf]
+            rules = [rule for file in files for rule in _rules_in(store, file)]
+            _adopt(store, project_id, shelf, rules, only={file.written.name for file in files})
+        store.state.delete(FILES_CHANGED)
+
+
+def _rules_in(store: Store, file: RuleFile) -> Iterator[_Rule]:
+    source, document = file.written, markdown.read(file.written.text)
+    unread = set(rule_files.unread_lines(store, file))
+
+    def written(text: str, line: int) -> WrittenRule:
+        return WrittenRule(text, source.name, line, source.at, source.directory, document.paths, source.by_agent)
+
+    for line, text in document.rules[:MOST_RULES]:
+        yield _Rule(written(text, line), is_replaced=line - 1 not in unread)
+    for line, found in rule_files.rules_of(store, file):
+        yield _Rule(written(found.text, line), found.details)
+
+
+def _adopt(
+    store: Store, project_id: str | None, shelf: str, rules: Sequence[_Rule], only: Collection[str] | None = None
+) -> None:
+    """Rules that the shelf held before and no longer does are retired. With `only`, just those of these files."""
+    known = {one.extra["key"]: one for one in verdicts.listed(store) if one.origin == "file" and "key" in one.extra}
+    wanted = _keyed(project_id, _standing(store, project_id, rules, known), known)
+    extras = {key: _extra(key, shelf, rule) for key, rule in wanted.items()}
+    changed = [key for key, rule in wanted.items() if not _is_settled(known.get(key), rule.written, extras[key])]
     ours = (old for key, old in known.items() if key not in wanted and old.extra["shelf"] == shelf)
     gone = [old for old in ours if old.status not in ("deprecated", "rejected")]
+    gone = [old for old in gone if only is None or old.extra["file"] in only]
     if not changed and not gone:
         return  # without waiting for reflection, as a change must
+    replaced = {rule.written.text for rule in rules if rule.is_replaced}
     with verdicts.together(store):
         for key in changed:
-            rule = wanted[key]
-            unread: Status = "candidate" if widens_authority(rule.text) else "mature"
+            rule = wanted[key].written
             verdicts.add(
                 store,
                 rule.text,
@@ -44,13 +93,69 @@ def adopt(store: Store, project_id: str | None, shelf: str, rules: Sequence[Writ
                 key=key,
                 project_id=project_id,
                 directory=rule.directory or None,
-                status=unread if rule.by_agent else "rule",
+                status=_status(wanted[key]),
                 confidence=None if rule.by_agent else WRITTEN_CONFIDENCE,
                 at=None if key in known else min(rule.at, store.now()),
                 extra=extras[key],
             )
         for old in gone:
-            verdicts.retire(store, old.id, f"no longer in {old.extra['file']}")
+            if old.text in replaced:  # it was never more than a guess
+                verdicts.delete(store, old.id)
+            else:
+                verdicts.retire(store, old.id, f"no longer in {old.extra['file']}")
+
+
+def _standing(
+    store: Store, project_id: str | None, rules: Sequence[_Rule], known: Mapping[str, Principle]
+) -> list[_Rule]:
+    """A rule that the person has rejected or guarded stays as they saw it, in place of the model's for its line."""
+    guards = store.part(Book)
+    judged = {
+        one.text
+        for one in known.values()
+        if one.project_id == project_id and (one.status == "rejected" or guards.is_decided(one))
+    }
+    kept = [rule for rule in rules if not rule.is_replaced or rule.written.text in judged]
+    taken = {(rule.written.file, rule.written.line) for rule in kept if rule.is_replaced}
+    read = Counter((rule.written.file, rule.written.line) for rule in kept if rule.details)
+    twins = {place for place in taken if read[place] == 1}
+    return [rule for rule in kept if not (rule.details and (rule.written.file, rule.written.line) in twins)]
+
+
+def _keyed(project_id: str | None, rules: Sequence[_Rule], known: Mapping[str, Principle]) -> dict[str, _Rule]:
+    """A rule keeps the key that its words had, even if another guard now follows from them."""
+    earlier = {
+        (one.directory or "", tuple(one.extra["paths"]), one.text): key
+        for key, one in known.items()
+        if one.project_id == project_id and one.status != "deprecated"
+    }
+    wanted: dict[str, _Rule] = {}
+    for rule in sorted(rules, key=lambda rule: rule.written.by_agent):
+        written = rule.written
+        key, by_words = _keys(project_id, written)
+        key = earlier.get((written.directory, written.paths, written.text), key)
+        is_taken = key in wanted and _keys(project_id, wanted[key].written)[1] != by_words
+        wanted.setdefault(by_words if is_taken else key, rule)
+    return wanted
+
+
+def _extra(key: str, shelf: str, rule: _Rule) -> dict[str, object]:
+    extra: dict[str, object] = {
+        "key": key,
+        "shelf": shelf,
+        "file": rule.written.file,
+        "paths": list(rule.written.paths),
+    }
+    return extra | {"details": rule.details.model_dump(mode="json")} if rule.details else extra
+
+
+def _status(rule: _Rule) -> Status:
+    """The person may never have read what the agent wrote in its own memory."""
+    text = rule.written.text
+    if not rule.written.by_agent:
+        return "rule"
+    is_safe = rule.details.is_harmless and not widens_authority(text) if rule.details else is_harmless(text)
+    return "mature" if is_safe else "candidate"
 
 
 def _is_settled(old: Principle | None, rule: WrittenRule, extra: Mapping[str, object]) -> bool:

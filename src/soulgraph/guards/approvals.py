@@ -4,7 +4,9 @@ import re
 from typing import Any
 
 DECISIONS = (
-    "principles approve|add|edit|reject|delete|reset",
+    "principles approve|add|edit|reject|retire|delete|reset",
+    "learn undo|--yes|-y",
+    "model backfill",
     "guards accept|edit|lift",
     "review|forget",
 )

@@ -73,11 +73,15 @@ class Book:
         record = self._records.get(principle.id) or Record(principle.id)
         draft = from_yaml(record.draft) if record.draft else None
         # An approval covers the rule as it read. Once the rule asks for something else, its guard is a proposal again.
-        if record.form and record.basis == _basis(principle):
+        if record.form and (record.basis == _basis(principle) or len({one.text for one in principle.history}) == 1):
             state = "proposed" if record.state == "active" and principle.status != "rule" else record.state
             return Entry(principle, state, from_yaml(record.form), draft, record.once)
         form = draft or _proposed(principle) or (from_yaml(record.form) if record.form else None)
         return Entry(principle, "proposed", form) if form else None
+
+    def is_decided(self, principle: Principle) -> bool:
+        """Whether the person has accepted or lifted its guard."""
+        return principle.id in self._records and bool(self._records[principle.id].form)
 
     def entries(self, project_id: str | None = None) -> list[Entry]:
         """All but the guesses made from a candidate's words."""
@@ -163,7 +167,14 @@ def reaches(store: Store, principle: Principle, project_id: str | None) -> bool:
 
 
 def _proposed(principle: Principle) -> Form | None:
-    form, paths = propose(principle.text), tuple(principle.extra.get("paths", ()))
+    """The guard of a model that read the rule, or its word that there is none; otherwise the local guess."""
+    if details := principle.details:
+        return _within_paths(from_yaml(details.guard) if details.guard else None, principle)
+    return _within_paths(propose(principle.text), principle)
+
+
+def _within_paths(form: Form | None, principle: Principle) -> Form | None:
+    paths = tuple(principle.extra.get("paths", ()))
     if not form or not paths or form.path:
         return form
     # A rule file for certain paths says nothing about commands run elsewhere.
@@ -171,5 +182,5 @@ def _proposed(principle: Principle) -> Form | None:
 
 
 def _basis(principle: Principle) -> str:
-    form = _proposed(principle)
+    form = _within_paths(propose(principle.text), principle)
     return make_id(form.to_yaml() if form else principle.text)

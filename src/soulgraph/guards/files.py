@@ -9,10 +9,10 @@ from pathlib import Path
 from soulgraph.config.paths import claude_dir, codex_dir
 from soulgraph.guards import markdown
 from soulgraph.ingest.redact import redact
+from soulgraph.reflection.reading.rule_files import WrittenFile
 
 NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md")
 _LARGEST_FILE = 256 * 1024
-_MOST_RULES = 300  # of one file; past that it is a manual
 _IMPORT_DEPTH = 4
 _FOLDER_DEPTH = 4  # how far below the root nested files are looked for
 _MOST_FOLDERS = 2000
@@ -45,13 +45,13 @@ class Shelf:
     def forget(self) -> None:
         self._stamps = {}
 
-    def read(self, *, search: bool) -> list[WrittenRule]:
-        """All rules. With `search`, the project's folders are walked for nested files."""
+    def read(self, *, search: bool) -> list[WrittenFile]:
+        """All files. With `search`, the project's folders are walked for nested files."""
         if self.root and (search or not self._stamps):
             self._nested = list(_nested(self.root))
         self._stamps = {}
         seen: set[str] = set()
-        return [rule for path, directory in self._files() for rule in self._rules(path, directory, seen, 0)]
+        return [file for path, directory in self._files() for file in self._read(path, directory, seen, 0)]
 
     def _files(self) -> Iterator[tuple[Path, str]]:
         if not self.root:
@@ -75,7 +75,8 @@ class Shelf:
             found += [Path(parent, name) for name in names if name.endswith((".md", ".mdc"))]
         return sorted(found)
 
-    def _rules(self, path: Path, directory: str, seen: set[str], depth: int) -> Iterator[WrittenRule]:
+    def _read(self, path: Path, directory: str, seen: set[str], depth: int) -> Iterator[WrittenFile]:
+        """A file, and those that it imports."""
         stamp = self._stamps[path] = _stamp(path)
         real = os.path.realpath(path)
         if not stamp or real in seen or path.name.startswith("soulgraph") or path.parent.name == "soulgraph":
@@ -90,15 +91,14 @@ class Shelf:
             return
         if source.rstrip().rpartition("\n")[2].startswith("<!-- soulgraph-profile:"):  # how the files of a profile end
             return
-        document = markdown.read(redact(source))
+        text = markdown.written_by_others(redact(source))
         by_agent = bool(self.root and path.is_relative_to(_memory(self.root)))
-        for line, text in document.rules[:_MOST_RULES]:
-            yield WrittenRule(text, self._shown(path), line, stamp[0] / 1e9, directory, document.paths, by_agent)
-        for name in document.imports if depth < _IMPORT_DEPTH else ():
+        yield WrittenFile(self._shown(path), text, stamp[0] / 1e9, directory, by_agent)
+        for name in markdown.read(text).imports if depth < _IMPORT_DEPTH else ():
             target = Path(os.path.normpath(path.parent / os.path.expanduser(name)))
             # A cloned repository has no say over which of the person's other files are read.
             if not self.root or Path(os.path.realpath(target)).is_relative_to(os.path.realpath(self.root)):
-                yield from self._rules(target, directory, seen, depth + 1)
+                yield from self._read(target, directory, seen, depth + 1)
 
     def _shown(self, path: Path) -> str:
         if self.root and path.is_relative_to(self.root):

@@ -58,13 +58,18 @@ class Document:
     imports: list[str]  # `@path` references, as written
 
 
+def written_by_others(source: str) -> str:
+    """A file with blank lines in place of what soulgraph wrote into it."""
+    return _OUR_OWN.sub(_blank, source.removeprefix("\ufeff").replace("\r\n", "\n"))
+
+
 def read(source: str) -> Document:
-    source = source.removeprefix("\ufeff").replace("\r\n", "\n")
+    source = written_by_others(source)
     header: dict[str, Any] = {}
     if front := _FRONT_MATTER.match(source):
         header = _header(front[1])
         source = _blank(front) + source[front.end() :]
-    tree = SyntaxTreeNode(_PARSER.parse(_OUR_OWN.sub(_blank, source)))
+    tree = SyntaxTreeNode(_PARSER.parse(source))
     rules = {text: line for line, text in reversed(list(_rules(tree, "")))}
     prose = " ".join(re.sub(r"`[^`]*`", "", node.content) for node in tree.walk() if node.type == "inline")
     patterns = header.get("paths") or header.get("globs") or ()

@@ -19,6 +19,8 @@ QUIET_PROMPTS = 8
 
 def triggers_for(principle: Principle) -> Triggers:
     own, paths = triggers_of(principle.text), tuple(principle.extra.get("paths", ()))
+    if details := principle.details:
+        own |= Triggers(frozenset(details.moments), details.files)
     return Triggers(own.moments, paths) if paths else own
 
 

@@ -6,15 +6,13 @@ import functools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 from soulgraph.guards.call import Call
 from soulgraph.guards.commands import matches
 from soulgraph.guards.edits import covers
 from soulgraph.guards.propose import propose
 from soulgraph.guards.vocabulary import LANGUAGES, TESTS
-
-type Moment = Literal["commit", "push", "pull_request", "branch", "install", "release", "finish"]
+from soulgraph.reflection.reading.operations import Moment
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """Text to vectors with a local model, fetched on first use."""
 
+import functools
 import logging
 import os
 import sys
@@ -195,3 +196,14 @@ def _onnx(path: Path) -> Encode:
         return np.asarray(session.run(None, {name: feed[name] for name in wanted})[0][0])
 
     return encode
+
+
+@functools.lru_cache(maxsize=4)
+def floor(embedder: Embedder) -> float:
+    """Some models put all texts within a narrow cone. Thresholds hold once that is taken out."""
+    if embedder.name == DEFAULT_MODEL:
+        return 0.0
+    strangers = ("The build fails on a missing header.", "Which colour should the button be?", "Renew the lease.")
+    vectors = [vector for text in strangers if (vector := embedder.embed_query(text)) is not None]
+    cosines = [float(a @ b) for n, a in enumerate(vectors) for b in vectors[:n]]
+    return float(np.clip(np.mean(cosines or [0]) - 0.05, 0, 0.9))

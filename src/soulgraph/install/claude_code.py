@@ -13,7 +13,8 @@ from soulgraph.install.json_file import Document, JsonFile
 
 SERVER = "soulgraph"
 # Reading the memory, and recording what the person really said. Nothing that approves, lifts or deletes.
-PRE_ALLOWED = tuple(f"mcp__{SERVER}__{tool}" for tool in ("search", "record_correction"))
+PRE_ALLOWED = tuple(f"mcp__{SERVER}__{tool}" for tool in ("search", "record_correction", "record", "learn"))
+PLUGIN_TOOLS = tuple(f"mcp__plugin_{SERVER}_{SERVER}__{tool}" for tool in ("record", "learn"))
 
 
 def settings_file() -> JsonFile:
@@ -56,6 +57,23 @@ def pre_allow(home: Home) -> None:
         noted = _receipt(home).read().get("allowed", [])
         _receipt(home).add(lambda receipt: receipt.update(allowed=sorted({*noted, *missing})), dict.clear)
         file.add(lambda settings: _allowed(settings).extend(missing), remove_hooks)
+
+
+def is_allowed(tool: str) -> bool:
+    return not {f"mcp__{SERVER}", f"mcp__{SERVER}__*", f"mcp__{SERVER}__{tool}"}.isdisjoint(
+        _allowed(settings_file().read())
+    )
+
+
+def asks_before_recording() -> bool:
+    """Whether `init` registered soulgraph without leave to use the `record` tool."""
+    return bool(installed_hooks()) and not is_allowed("record")
+
+
+def extend_leave(home: Home) -> None:
+    """Someone who let the agent record corrections unasked gets the tools that have joined that one."""
+    if is_allowed("record_correction"):
+        pre_allow(home)
 
 
 def unregister(home: Home) -> list[Path]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from soulgraph.config.sections.recall import Section
 from soulgraph.graph import items
-from soulgraph.graph.model import Item
+from soulgraph.graph.model import KNOWLEDGE, Episode, Item
 from soulgraph.index.index import View
 from soulgraph.index.rows import Columns, Mask, code, digest
 from soulgraph.ingest import pastes
@@ -113,7 +113,8 @@ def _eligible(columns: Columns, asked: Query, occasion: Occasion, hidden: list[s
     """Principles come by their own test of relevance. What reflection wrote about the history is for search."""
     allowed = Scope(hidden=hidden, as_of=occasion.as_of).mask(columns)
     is_decision = columns.kind == code("decision")
-    allowed &= is_decision if asked.is_terse else is_decision | (columns.kind == code("episode"))
+    is_memory = np.isin(columns.kind, [code("episode"), code("fact"), code("lesson")])
+    allowed &= is_decision if asked.is_terse else is_decision | is_memory
     if occasion.session:
         own = np.flatnonzero(columns.session == digest(occasion.session))
         allowed[own[columns.at[own] >= occasion.held_since]] = False
@@ -189,6 +190,8 @@ def _objection(memory: Memory | None, stale: set[str], rules: list[Item], occasi
     item = memory.item
     if memory.mark:
         return {"wrong": "marked wrong", "mute": "muted"}[memory.mark]
+    if isinstance(item, Episode) and item.abandoned:
+        return "the person took it back"
     if item.id in occasion.held or not _made_in(item).isdisjoint(occasion.held):
         return "the session has it"
     if item.until is not None and memory.ended is not None and not memory.successor:
@@ -245,4 +248,4 @@ def _says_the_same(memory: Memory, shown: Memory) -> bool:
 
 
 def _made_in(item: Item) -> set[str]:
-    return set(item.sources[:1] if item.kind == "decision" else ())
+    return set(item.sources[:1] if item.kind in KNOWLEDGE else ())

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from soulgraph.graph.model import Item
+from soulgraph.graph.model import KNOWLEDGE, Item
 from soulgraph.index.rows import digest
 from soulgraph.store.store import Store
 
@@ -45,4 +45,4 @@ class Marks:
 
 
 def _names(item: Item) -> list[str]:
-    return [item.id, str(digest(item.text)), *(item.sources[:1] if item.kind == "decision" else ())]
+    return [item.id, str(digest(item.text)), *(item.sources[:1] if item.kind in KNOWLEDGE else ())]

@@ -76,4 +76,6 @@ def line(item: Item) -> str:
         how = "from their edits" if principle.data["worded_by"] == "edit" else "said"
         when = f"in {sessions} sessions" if sessions > 1 else day(principle.at)
         notes.append(f"unconfirmed, {how} {when}" if principle.sources else "unconfirmed")
+    if principle.retraction:
+        notes.append("they may have taken this back")
     return f"{principle.text} ({'; '.join(notes)})" if notes else principle.text

@@ -2,11 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
 
-import numpy as np
-
-from soulgraph.index.embedder import DEFAULT_MODEL, Embedder, Vectors
+from soulgraph.index.embedder import Embedder, Vectors, floor
 from soulgraph.index.words import is_unspaced, terms, terms_by_word, with_characters
 
 # Words that frame a request. They are rare enough in replies to look telling, and say nothing of the subject.
@@ -105,18 +102,7 @@ def embedded(query: Query, embedder: Embedder) -> Query:
     """The query with its vector, if the model is there and can read it."""
     text = _ends(query.text, _EMBEDDED)
     vector = embedder.embed_query(text) if text and embedder.available and embedder.reads(text) else None
-    return query if vector is None else Query(query.text, query.weights, vector, _floor(embedder))
-
-
-@lru_cache(maxsize=4)
-def _floor(embedder: Embedder) -> float:
-    """Some models put all texts within a narrow cone. Recall's thresholds hold once that is taken out."""
-    if embedder.name == DEFAULT_MODEL:
-        return 0.0
-    strangers = ("The build fails on a missing header.", "Which colour should the button be?", "Renew the lease.")
-    vectors = [vector for text in strangers if (vector := embedder.embed_query(text)) is not None]
-    cosines = [float(a @ b) for n, a in enumerate(vectors) for b in vectors[:n]]
-    return float(np.clip(np.mean(cosines or [0]) - 0.05, 0, 0.9))
+    return query if vector is None else Query(query.text, query.weights, vector, floor(embedder))
 
 
 def _weights(text: str) -> dict[str, float]:

@@ -13,15 +13,13 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from soulgraph.graph import signals
 from soulgraph.graph.items import Link
 from soulgraph.graph.model import Item
+from soulgraph.reflection.reading.operations import Moment, Strength
 from soulgraph.store.store import Store
 
 SIGNAL_TYPE = "finding"
 
 # turn: the agent recorded it as it was said. agent: the agent read the history. backend: the model back end did.
 type Route = Literal["turn", "agent", "backend"]
-# lasting: plainly meant to hold from now on. likely: a preference that a second session would confirm. weak: a hint.
-type Strength = Literal["weak", "likely", "lasting"]
-type Moment = Literal["commit", "push", "pull_request", "branch", "install", "release", "finish"]
 
 
 class _Stored(BaseModel):
@@ -67,6 +65,11 @@ class _Finding(_Stored):
         return ()
 
     @property
+    def wording(self) -> str:
+        """What the model says in its own words."""
+        return self.text
+
+    @property
     def sources(self) -> tuple[str, ...]:
         """The episodes that it is forgotten with."""
         return tuple(dict.fromkeys(quote.episode for quote in self.quotes))
@@ -90,6 +93,10 @@ class Teaching(_Finding):
     principle: str
     strength: Strength
     details: Details | None = None
+
+    @property
+    def wording(self) -> str:
+        return f"{self.text} {self.details.because} {self.details.guard}" if self.details else self.text
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -130,6 +137,10 @@ class Knowledge(_Finding):
     alternative: str = ""
     reason: str = ""  # of a lesson: the cause
     replaces: str | None = None
+
+    @property
+    def wording(self) -> str:
+        return " ".join((self.text, self.subject, self.object, self.alternative, self.reason))
 
     @property
     def targets(self) -> tuple[str, ...]:

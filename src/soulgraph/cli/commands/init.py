@@ -2,10 +2,11 @@ from typing import Any
 
 import click
 
-from soulgraph.cli.common import call, confirm, count, json_option, one_line, plain, show, yes_option
+from soulgraph.cli.common import call, confirm, count, json_option, plain, show, yes_option
+from soulgraph.cli.reading import offer_rules
 from soulgraph.config.paths import Home
 from soulgraph.ingest.sources import history_paths
-from soulgraph.install import claude_code, launcher
+from soulgraph.install import claude_code, first_reading, launcher
 from soulgraph.install.model import Setup
 from soulgraph.install.setup import check_database, extra_options, history_table, kept_elsewhere, run_extras
 
@@ -33,7 +34,7 @@ def command(yes: bool, as_json: bool, **options: Any) -> None:
         host = kept_elsewhere(home)
         for line in [*changes, *reads, f"keep its memory {f'on {host}' if host else f'in {home.root}'}"]:
             setup.say(f"  - {line}")
-        local = "" if host else " One model is downloaded, and nothing you said leaves this machine."
+        local = "" if host else " One model is downloaded, and nothing you said leaves this machine unless you agree."
         setup.say(f"Each settings file is backed up first.{local}")
         confirm("Go ahead?", yes, default=True)
 
@@ -42,6 +43,7 @@ def command(yes: bool, as_json: bool, **options: Any) -> None:
     launcher.add(home)
     if is_first and setup.offer("Let the agent search memory and record your rules without asking?", default=True):
         claude_code.pre_allow(home)
+    claude_code.extend_leave(home)
     run_extras("configure", setup)
 
     imported = call("import", paths=[], wait=False)
@@ -49,6 +51,8 @@ def command(yes: bool, as_json: bool, **options: Any) -> None:
         click.echo(plain(f"Warning: {problem}"), err=True)
     _show_findings(setup)
     run_extras("summarize", setup)
+    first_reading.offer(setup)
+    offer_rules(interactive=setup.interactive, err=setup.quiet)
     setup.say("\nReady: your next Claude Code session has a memory." if changes else "\nAlready set up.")
     if not launcher.on_path():
         setup.say(f"To run `soulgraph` by name, add {launcher.link_path().parent} to your PATH.")
@@ -73,7 +77,3 @@ def _show_findings(setup: Setup) -> None:
     if problem := call("status")["index"]["problem"]:
         setup.say(f"\nSearch uses keywords alone for now: {problem}.")
     setup.say(f"\nIn them: {count(found['decisions'], 'decision')} and {count(found['principles'], 'principle')}.")
-    if live := [principle for principle in call("principles") if principle["status"] == "mature"]:
-        for principle in live[:5]:
-            setup.say(f"  {one_line(principle['text'], 110)}")
-        setup.say("`soulgraph review` shows the evidence, and lets you keep or reject each.")

@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from soulgraph.cli.common import call, confirm, count, json_option, show, yes_option
+from soulgraph.cli.common import call, confirm, count, json_option, plain, show, yes_option
+from soulgraph.cli.reading import SENT, estimate_line
 from soulgraph.config.errors import SoulgraphError
 
 since_option = click.option("--since", metavar="TIME", help="Only what was said from this ISO 8601 time on.")
@@ -30,20 +31,6 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
         yield f"Failures  {failures['count']}, the last at {failures['time'][:16]} UTC: {failures['last']}"
 
 
-def _estimate_line(estimate: dict[str, Any]) -> str:
-    if not estimate["calls"]:
-        return "There is nothing that the model has not been given."
-    sent = ", ".join(count(number, kind.removesuffix("s")) for kind, number in estimate["items"].items())
-    cost = (
-        "set model.input_price and output_price for a cost"
-        if estimate["dollars"] is None
-        else f"${estimate['dollars']:.2f}"
-    )
-    days = f", over {count(estimate['days'], 'day')} at the daily cap" if estimate["days"] else ""
-    tokens = count(estimate["input_tokens"] + estimate["output_tokens"], "token")
-    return f"{sent}: about {count(estimate['calls'], 'call')} and {tokens} ({cost}){days}."
-
-
 @click.group(invoke_without_command=True)
 @json_option
 @click.pass_context
@@ -64,8 +51,8 @@ def test(as_json: bool) -> None:
 @since_option
 @json_option
 def estimate(since: str | None, as_json: bool) -> None:
-    """Say what a backfill would send and cost. Nothing is sent."""
-    show(call("model_estimate", since=since), as_json, _estimate_line)
+    """Say what reading the history would send and cost. Nothing is sent."""
+    show(call("model_estimate", since=since), as_json, estimate_line)
 
 
 @command.command()
@@ -74,14 +61,15 @@ def estimate(since: str | None, as_json: bool) -> None:
 @json_option
 def backfill(since: str | None, yes: bool, as_json: bool) -> None:
     """Queue the history for the model, after showing an estimate. The daemon works through it within the daily cap."""
-    planned = call("model_estimate", since=since)
-    if planned["calls"]:
-        click.echo(_estimate_line(planned), err=True)
-        confirm("Send this to the model?", yes)
-    done = "Queued. `soulgraph model` shows how far it is."
-    show(
-        call("model_backfill", since=since), as_json, lambda queued: done if queued["calls"] else _estimate_line(queued)
-    )
+    destination, planned = call("model_destination"), call("model_estimate", since=since)
+    if not planned["calls"]:
+        show(planned, as_json, estimate_line)
+        return
+    click.echo(f"{estimate_line(planned)}\n{SENT}", err=True)
+    confirm(f"Send that to {plain(destination)}?", yes)
+    is_on = call("model_status")["background"]
+    done = f"Queued. {'`soulgraph model` shows how far it is' if is_on else '`soulgraph model run` does it'}."
+    show(call("model_backfill", since=since), as_json, lambda _: done)
 
 
 @command.command()

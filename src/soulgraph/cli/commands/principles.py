@@ -16,7 +16,7 @@ def _listing(principles: list[dict[str, Any]], everything: bool) -> Iterator[str
     for principle in shown:
         yield from principle_lines(principle)
     if not shown:
-        yield "No principles yet. They come from a correction in three sessions, or from one 'always' or 'never'."
+        yield "No principles yet. Your agent records them as you teach it, and `soulgraph learn` reads your history."
     if waiting := sum(one["status"] == "candidate" for one in principles) * (not everything):
         yield f"And {count(waiting, 'candidate')}: `soulgraph review` walks them, and --all lists them."
 
@@ -66,6 +66,14 @@ def approve(id: str, guard: bool, as_json: bool) -> None:
 def reject(id: str, as_json: bool) -> None:
     """Drop a principle. It is never proposed again."""
     show(call("judge_principle", id=id, verdict="reject"), as_json, principle_lines)
+
+
+@command.command()
+@click.argument("id")
+@json_option
+def retire(id: str, as_json: bool) -> None:
+    """End a principle that no longer holds. It comes back if you ask for it again."""
+    show(call("judge_principle", id=id, verdict="retire"), as_json, principle_lines)
 
 
 @command.command()

@@ -22,7 +22,8 @@ def _decide(proposal: dict[str, Any]) -> str:
     if choice == "e":
         call("edit_principle", id=proposal["id"], text=click.prompt("Wording", plain(proposal["text"])))
     if choice in "aer":
-        call("judge_principle", id=proposal["id"], verdict="reject" if choice == "r" else "approve")
+        drop = "retire" if proposal["retraction"] else "reject"
+        call("judge_principle", id=proposal["id"], verdict=drop if choice == "r" else "approve")
     return choice
 
 

@@ -5,7 +5,19 @@ import click
 
 from soulgraph.cli.common import call, json_option, plain, show
 
-COUNTED = ("episodes", "projects", "signals", "patterns", "principles", "decisions", "entities", "insights", "seeds")
+COUNTED = (
+    "episodes",
+    "projects",
+    "signals",
+    "patterns",
+    "principles",
+    "decisions",
+    "facts",
+    "lessons",
+    "entities",
+    "insights",
+    "seeds",
+)
 
 
 def _words(value: Any) -> str:

@@ -15,6 +15,7 @@ def command(as_json: bool) -> None:
     if not claude_code.installed_hooks():
         raise SoulgraphError(f"{claude_code.settings_file().path} has no soulgraph hooks. Run `soulgraph init`.")
     changed = [str(path) for path in claude_code.register(home)]
+    claude_code.extend_leave(home)
     launcher.add(home)
     launch.stop(home)
     show({"changed": changed}, as_json, lambda _: [f"Updated {path}" for path in changed] or "Already up to date.")

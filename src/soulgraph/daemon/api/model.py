@@ -8,34 +8,70 @@ from pydantic import BaseModel
 from soulgraph import backend
 from soulgraph.backend import budget, consent, queue
 from soulgraph.backend.client import FAILURES
-from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.sections.model import Section
-from soulgraph.config.times import parse_time
-from soulgraph.daemon.registry import op, service, status_part, step
+from soulgraph.config.times import day, parse_time
+from soulgraph.daemon.api.reading import model_estimate, required_backend
+from soulgraph.daemon.events import HookEvent, Reply
+from soulgraph.daemon.registry import hook, op, service, status_part, step
+from soulgraph.guards import adopt
 from soulgraph.reflection.enrichment import planning
+from soulgraph.reflection.reading import by_backend
+from soulgraph.reflection.reading.results import Estimate
 from soulgraph.store.store import Store
+
+_TOLD = "model:told"  # the day on which the person was last told that the work is held up
+_RETIRED_JOBS = ("decisions", "corrections", "principles")  # second opinions that 0.1.0 queued
+NOT_AGREED = "Reading sends whole conversations, which you have not agreed to. `soulgraph learn` shows them and asks."
 
 
 class Greeting(BaseModel):
     ok: bool
 
 
+def work_through(store: Store, stopping: threading.Event | None = None, *, at_once: bool = False) -> float | None:
+    """Queue and do what is due, until nothing is. Returns when more will be."""
+    for key, job in queue.jobs(store).items():
+        if job["kind"] in _RETIRED_JOBS:
+            store.state.delete(key)
+    while True:
+        times = [by_backend.enqueue(store, at_once=at_once), planning.enqueue(store, at_once=at_once)]
+        done = queue.work(store, stopping)
+        adopt.follow_readings(store)
+        if not done:
+            return min((at for at in (*times, queue.next_due(store)) if at is not None), default=None)
+
+
 @step(order=80)
-def queue_work_for_the_model(store: Store) -> None:
-    if planning.enqueue_new(store):
-        queue.added.set()
+def wake_the_model(store: Store) -> None:
+    consent.current(store)  # notes a back end that was just turned on
+    queue.added.set()
 
 
 @service
 def keep_asking_the_model(store: Store, stopping: threading.Event) -> None:
-    planning.begin(store)
-    while backend.open(store) and not stopping.is_set():
+    consent.current(store)
+    while backend.open(store) and store.settings.section(Section).background and not stopping.is_set():
         queue.added.clear()
-        unfilled = planning.enqueue_new(store)
-        queue.work(store, stopping)
-        due = min((at for at in (unfilled, queue.next_due(store)) if at is not None), default=None)
+        due = work_through(store, stopping)
         # The clock that waits stops while the machine sleeps, so a long wait is taken in parts.
         queue.added.wait(None if due is None else min(max(due - store.now(), 1), 600))
+
+
+def _queue_status(store: Store) -> dict[str, Any]:
+    status, agreed = queue.status(store), consent.current(store)
+    is_waiting = agreed and not agreed.may_read and store.settings.section(Section).background
+    return status | {"problem": status["problem"] or NOT_AGREED} if is_waiting else status
+
+
+@hook("SessionStart", order=95)
+def tell_when_held_up(store: Store, event: HookEvent) -> Reply | None:
+    """Once a day at most, so that reading never stalls unnoticed."""
+    is_on = backend.open(store) and store.settings.section(Section).background
+    if not is_on or not event.interactive or store.state.get(_TOLD) == day(store.now()):
+        return None
+    if problem := _queue_status(store)["problem"]:
+        store.state.set(_TOLD, day(store.now()))
+    return Reply(notice=f"soulgraph's model is held up. {problem}") if problem else None
 
 
 @op
@@ -44,10 +80,11 @@ def model_status(store: Store) -> dict[str, Any]:
     return {
         "backend": settings.backend,
         "name": settings.name,
+        "background": settings.background,
         "daily_calls": settings.daily_calls,
         "today": spent["today"],
         "total": spent["total"],
-        "queue": queue.status(store),
+        "queue": _queue_status(store),
         "failures": store.state.get(FAILURES, {"count": 0, "last": None, "time": None}),
     }
 
@@ -66,37 +103,21 @@ def model(store: Store) -> dict[str, Any]:
     return {"model": {"backend": status["backend"]} | (gist if status["backend"] != "none" else {})}
 
 
-def _required(store: Store) -> backend.Backend:
-    if not (opened := backend.open(store)):
-        raise SoulgraphError(
-            f'No model is set up. Set backend = "openai" or "claude" under [model] in {store.home.config}.'
-        )
-    return opened
-
-
 @op
-def model_estimate(store: Store, *, since: str | None = None) -> dict[str, Any]:
-    with store.reflecting:
-        return planning.estimate(store, planning.plan(store, parse_time(since) if since else 0))
-
-
-@op
-def model_backfill(store: Store, *, since: str | None = None) -> dict[str, Any]:
-    _required(store)
+def model_backfill(store: Store, *, since: str | None = None) -> Estimate:
+    required_backend(store)
     consent.agree(store, parse_time(since) if since else 0)
-    with store.reflecting:
-        jobs = planning.plan(store, parse_time(since) if since else 0)
-        planning.enqueue(store, jobs, urgent=False)
-    return planning.estimate(store, jobs)
+    estimate = model_estimate(store, since=since)
+    by_backend.enqueue(store, at_once=True)
+    return estimate
 
 
 @op
 def model_run(store: Store) -> dict[str, Any]:
     """Do now all that is waiting or set aside, as far as the daily cap allows."""
-    _required(store)
-    planning.enqueue_new(store, patience=0)
+    required_backend(store)
     queue.retry_now(store)
-    queue.work(store)
+    work_through(store, at_once=True)
     queue.added.set()  # the worker takes over whatever failed
     return model_status(store)
 
@@ -104,6 +125,6 @@ def model_run(store: Store) -> dict[str, Any]:
 @op
 def model_test(store: Store) -> dict[str, Any]:
     """One small call that holds nothing from the memory."""
-    opened = _required(store)
+    opened = required_backend(store)
     opened.ask('Answer with {"ok": true}.', Greeting, said_from=None)
     return {"ok": True, "model": opened.model()}

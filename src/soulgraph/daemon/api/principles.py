@@ -1,11 +1,13 @@
 """Corrections, patterns and principles: their steps, ops and hooks."""
 
 import threading
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from soulgraph.config.errors import NotFound, SoulgraphError
 from soulgraph.config.times import iso, parse_time
 from soulgraph.daemon import registry
+from soulgraph.daemon.api.reading import project_quoted
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import device_op, hook, on_forget, op, service, status_part, step
@@ -15,13 +17,25 @@ from soulgraph.ingest.places import locate
 from soulgraph.ingest.redact import redact
 from soulgraph.recall import asking
 from soulgraph.recall.principles import standing
-from soulgraph.reflection.principles import recording, trends, verdicts
+from soulgraph.reflection.findings import Findings
+from soulgraph.reflection.principles import trends, verdicts
 from soulgraph.reflection.principles.book import Book
+from soulgraph.reflection.principles.meaning import is_harmless
 from soulgraph.reflection.principles.model import Principle
 from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.reading import in_turn
+from soulgraph.reflection.reading.operations import (
+    Category,
+    Citation,
+    MarkCorrection,
+    Operation,
+    StatePrinciple,
+    Strength,
+)
 from soulgraph.reflection.signals import feedback
 from soulgraph.reflection.signals import step as signal_step
 from soulgraph.reflection.signals.detector import shipped
+from soulgraph.reflection.signals.instructions import is_temporary
 from soulgraph.reflection.signals.model import CATEGORIES, Signal, read, values
 from soulgraph.store.store import Store
 
@@ -108,8 +122,11 @@ def add_principle(store: Store, *, text: str, project: str | None = None, direct
 
 
 @op
-def judge_principle(store: Store, *, id: str, verdict: Literal["approve", "reject", "reset"]) -> Principle:
-    return {"approve": verdicts.approve, "reject": verdicts.reject, "reset": verdicts.reset}[verdict](store, id)
+def judge_principle(store: Store, *, id: str, verdict: Literal["approve", "reject", "retire", "reset"]) -> Principle:
+    if verdict == "retire" and verdicts.get(store, id).origin != "file":
+        return verdicts.retire(store, id, "retired by you")
+    # A rule that its file still has would be adopted again, so retiring it is rejecting it.
+    return {"approve": verdicts.approve, "reset": verdicts.reset}.get(verdict, verdicts.reject)(store, id)
 
 
 @op
@@ -149,12 +166,19 @@ def proposals(store: Store, *, project: str | None = None, limit: int = 0) -> li
     waiting = [
         one
         for one in verdicts.listed(store, store.projects.id_of(project))
-        if one.data["stale"] or (one.status in ("mature", "candidate") and one.origin in ("learned", "agent"))
+        if one.data["stale"]
+        or one.retraction
+        or (one.status in ("mature", "candidate") and one.origin in ("learned", "agent"))
     ]
-    return [
-        one.to_json() | {"quotes": [quote.to_json() for quote in items.by_id(store.graph, one.sources[-3:])]}
-        for one in sorted(waiting, key=lambda one: one.data["stale"])[: limit or None]
-    ]
+    waiting.sort(key=lambda one: (not one.retraction, one.data["stale"]))
+    return [one.to_json() | {"quotes": _quotes(store, one, one.sources[-3:])} for one in waiting[: limit or None]]
+
+
+def _quotes(store: Store, item: Item, episode_ids: Sequence[str]) -> list[dict[str, Any]]:
+    """Episodes, oldest first, each with the `words` that a model quoted of it, if one did."""
+    quoted = item.data.get("quoted", {})
+    found = sorted(items.by_id(store.graph, episode_ids), key=lambda one: one.at)
+    return [one.to_json() | {"words": quoted.get(one.id)} for one in found]
 
 
 @op
@@ -164,10 +188,9 @@ def why(store: Store, *, id: str) -> dict[str, Any]:
         item: Item = verdicts.get(store, id)
     except NotFound:
         item = items.one(store.graph, id)
-    evidence = sorted(items.by_id(store.graph, item.sources), key=lambda one: one.at)
     found: dict[str, Any] = {
         "item": (Signal(**values(item)) if item.kind == "signal" else item).to_json(),
-        "evidence": [one.to_json() for one in ([item] if item.kind == "episode" else evidence)],
+        "evidence": [item.to_json()] if item.kind == "episode" else _quotes(store, item, item.sources),
     }
     if isinstance(item, Principle):
         others = store.part(Shelf).all.values()
@@ -203,10 +226,21 @@ def record_correction(
 
 @op
 def store_correction(
-    store: Store, *, quote: str, rule: str | None, category: str | None, place: Place | None
+    store: Store, *, quote: str, rule: str | None, category: Category | None, place: Place | None
 ) -> dict[str, Any]:
-    project_id = store.projects.id_at(place)
-    if place and not project_id:
-        raise NotFound("Nothing was recorded: no prompt from this project is stored, so the quote cannot be checked.")
-    episode, principle = recording.record(store, quote, rule, category, project_id)
-    return {"quoted": episode.id, "principle": principle and principle.to_json()}
+    """The older, narrower form of the op `record`. Its caller says nothing of a rule's strength or harm."""
+    evidence = [Citation(quote=quote)]
+    operations: list[Operation] = (
+        [MarkCorrection(op="correction", evidence=evidence, category=category)] if category else []
+    )
+    if rule:
+        strength: Strength = "weak" if is_temporary(quote) else "lasting"
+        operations.append(
+            StatePrinciple(op="add", evidence=evidence, text=rule, strength=strength, harmless=is_harmless(rule))
+        )
+    outcome = in_turn.record(store, project_quoted(store, place), operations)
+    if not outcome["changes"]:
+        raise NotFound(f"Nothing was recorded. {outcome['refused'][-1].partition(': ')[2]}")
+    last = store.part(Findings).by_id[outcome["changes"][-1]["id"]]
+    principle = store.part(Shelf).all.get(last.targets[0])
+    return {"quoted": last.sources[0], "principle": principle and principle.to_json()}

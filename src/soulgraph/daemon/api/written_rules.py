@@ -11,15 +11,16 @@ from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent
 from soulgraph.daemon.registry import device_hook, device_op, device_service, op
 from soulgraph.graph.model import Place, make_id
-from soulgraph.guards.adopt import adopt
+from soulgraph.guards.adopt import adopt, adopt_files
 from soulgraph.guards.files import Shelf, WrittenRule
 from soulgraph.ingest.places import locate
 from soulgraph.ingest.privacy import is_excluded
+from soulgraph.reflection.reading.rule_files import RuleFile, WrittenFile
 from soulgraph.store.store import Store
 
 
 class Librarian:
-    """Sends a shelf's rules to the store when its files have changed. Hooks only ask for that, and never wait."""
+    """Sends a shelf's files to the store when they have changed. Hooks only ask for that, and never wait."""
 
     def __init__(self, device: Device) -> None:
         self._device, self._lock = device, threading.Lock()
@@ -38,14 +39,23 @@ class Librarian:
             if thorough or shelf.changed():
                 try:
                     name = make_id(socket.gethostname(), root or "")
-                    self._device.call("store_rules", place=place, shelf=name, rules=shelf.read(search=thorough))
+                    self._device.call("store_rule_files", place=place, shelf=name, files=shelf.read(search=thorough))
                 except BaseException:
                     shelf.forget()
                     raise
 
 
 @op
+def store_rule_files(store: Store, *, place: Place | None, shelf: str, files: list[WrittenFile]) -> None:
+    if place and not files and not store.projects.find(place):
+        return
+    project_id = store.projects.resolve(place).id if place else None
+    adopt_files(store, project_id, shelf, [RuleFile(shelf, project_id, file) for file in files])
+
+
+@op
 def store_rules(store: Store, *, place: Place | None, shelf: str, rules: list[WrittenRule]) -> None:
+    """For a connected device of release 0.1.0."""
     if place and not rules and not store.projects.find(place):
         return
     adopt(store, store.projects.resolve(place).id if place else None, shelf, rules)

@@ -39,7 +39,7 @@ def register(server: MCPServer, call: Call) -> None:
     ) -> dict[str, Any]:
         """Remember something that the person asks you to. It is on disk and searchable when this returns.
 
-        Conversations are captured anyway. For a rule use `record_correction`; for a choice, `record_decision`.
+        Conversations are captured anyway. For a rule, a decision or a fact that they told you, use `record`.
         """
         return dict(call("save", text=text, project=project, group=group, cwd=here()))
 

@@ -7,18 +7,8 @@ from mcp.server.mcpserver import Context
 
 from soulgraph.daemon.client import Call
 from soulgraph.mcp_server.kit import READS, WRITES, Id, Question, ask, consent, here
+from soulgraph.reflection.reading.operations import Category
 
-Category = Literal[
-    "premature_done",
-    "wrong_approach",
-    "misunderstood",
-    "wrong_fact",
-    "process",
-    "style",
-    "ignored_instruction",
-    "scope_creep",
-    "other",
-]
 Verdict = Literal["approve", "reject"]
 _SHOWN = ("id", "text", "status", "confidence", "scope", "project", "directory", "reason")
 _MOST, _QUOTES, _QUOTE_LENGTH = 50, 8, 400
@@ -49,7 +39,7 @@ def register(server: MCPServer, call: Call) -> None:
 
     @server.tool(annotations=WRITES)
     def record_correction(quote: str, rule: str | None = None, category: Category | None = None) -> dict[str, Any]:
-        """Record that the person corrected you, or stated a lasting rule.
+        """Record that the person corrected you, or stated a lasting rule. `record` does this and more.
 
         `quote` is their exact words. `rule`, only if it should hold in later sessions too, is one short instruction
         that stands alone, in their terms. `category` is for a correction.

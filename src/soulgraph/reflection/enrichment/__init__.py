@@ -1,1 +1,1 @@
-"""What a model back end adds to local reflection: Graphiti's facts, and second opinions on what the rules found."""
+"""Graphiti's own extraction of entities and facts. It is off unless `model.extraction` is set."""

@@ -64,11 +64,13 @@ class Cues:
 
 
 def cues_of(principle: Principle) -> Cues:
-    return _cues(principle.text, tuple(principle.data.get("context", ())))
+    details = principle.data.get("details") or principle.data["extra"].get("details") or {}
+    return _cues(principle.text, tuple(principle.data.get("context", ())), " ".join(details.get("keywords", ())))
 
 
 @lru_cache(maxsize=5000)
-def _cues(text: str, context: tuple[str, ...]) -> Cues:
-    own = subjects(text)
+def _cues(text: str, context: tuple[str, ...], keywords: str) -> Cues:
+    """`keywords` are a model's, for the occasion that the principle is for."""
+    own = subjects(text) | subjects(keywords)
     topical = frozenset().union(*(calls for calls, marks in _CALLS_UP if own & marks))
     return Cues(own, topical, frozenset(context) - own - ROUTINE - _VAGUE)

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from soulgraph.reflection.findings import Details, Finding, Merge, Quote, Retirement, Route, Strength, Teaching
+from soulgraph.reflection.findings import Details, Finding, Merge, Quote, Retirement, Route, Teaching
 from soulgraph.reflection.principles.meaning import widens_authority
 from soulgraph.reflection.principles.model import GLOBAL_PROJECTS, Scope, Status
+from soulgraph.reflection.reading.operations import Strength
 
 STRENGTHS: tuple[Strength, ...] = ("weak", "likely", "lasting")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from soulgraph.config.errors import NotFound, SoulgraphError
 from soulgraph.graph import episodes, forgetting
-from soulgraph.graph.model import Episode, Item, make_id
+from soulgraph.graph.model import Item, make_id
 from soulgraph.reflection.findings import Findings
 from soulgraph.reflection.principles import shapes
 from soulgraph.reflection.principles.book import Book
@@ -34,16 +34,6 @@ def get(store: Store, reference: str) -> Principle:
         problem = "More than one principle has" if len(found) > 1 else "No principle has"
         raise NotFound(f"{problem} the id {reference[:40]!r}. `soulgraph principles` lists them.")
     return found[0]
-
-
-def unphrased(store: Store) -> list[Principle]:
-    """Learned principles that are still a quote and have enough behind them to be worth a model's wording."""
-    return [
-        one
-        for one in listed(store)
-        if one.status in ("mature", "candidate") and one.data["worded_by"] == "quote"
-        if one.is_live or one.data["sessions"] > 1 or one.confidence >= 30
-    ]
 
 
 @contextmanager
@@ -125,17 +115,6 @@ def add(
     return get(store, group)
 
 
-def record(store: Store, text: str, episode: Episode, *, group: str | None, status: Status) -> Principle:
-    """State a principle in the agent's wording, for a group of demands or alone. Its evidence sets its scope."""
-    text = _checked(text)
-    group = group or make_id("principle", "agent", episode.id, text)
-    with _deciding(store) as book:
-        if not any(verdict.text == text for verdict in book.verdicts[group]):
-            details = {"origin": "agent", "status": status, "project_id": episode.project_id}
-            book.decide(group, "state", text, **details, **_cites(store, [episode.id]))
-    return get(store, group)
-
-
 def approve(store: Store, reference: str) -> Principle:
     with _deciding(store) as book:
         principle = get(store, reference)
@@ -168,15 +147,6 @@ def move(store: Store, reference: str, project_id: str | None, directory: str | 
     with _deciding(store) as book:
         principle = get(store, reference)
         book.decide(principle.id, "move", place=_place(project_id, directory))
-    return get(store, principle.id)
-
-
-def phrase(store: Store, reference: str, text: str) -> Principle:
-    """Give a learned principle a model's wording."""
-    with _deciding(store) as book:
-        principle = get(store, reference)
-        if _checked(text) != principle.text:
-            book.decide(principle.id, "phrase", _checked(text), sources=principle.sources)
     return get(store, principle.id)
 
 

@@ -1,0 +1,117 @@
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import TextIO
+
+import click
+
+from soulgraph.cli.common import call, confirm, count, json_option, one_line, plain, project_option, show, yes_option
+from soulgraph.cli.reading import SENT, Tally, estimate_line, offer_rules, read_through
+from soulgraph.config.errors import SoulgraphError
+from soulgraph.reflection.reading.results import HandedTask, LoggedChange, LoggedReading, Outcome
+
+_ROUTES = {"turn": "recorded in the turn", "agent": "read by your agent", "backend": "read by the back end"}
+
+
+@click.group(invoke_without_command=True)
+@project_option
+@click.option("--since", metavar="TIME", help="Only what was said from this ISO 8601 time on.")
+@yes_option
+@json_option
+@click.pass_context
+def command(context: click.Context, project: str | None, since: str | None, yes: bool, as_json: bool) -> None:
+    """Have a model read your conversations and rule files.
+
+    It finds your rules, corrections, decisions, facts and lessons. This uses the model back end, after showing an
+    estimate. With none, type /mcp__soulgraph__learn in Claude Code, and your own agent does the reading.
+    """
+    if context.invoked_subcommand:
+        return
+    destination = call("model_destination")
+    call("capture_now")
+    call("adopt_rules", cwd=os.getcwd())
+    call("reflect")
+    estimate, tally = call("model_estimate", since=since, project=project), Tally()
+    click.echo(estimate_line(estimate), err=True)
+    click.echo(SENT, err=True)
+    later = ", and new conversation as it comes," if call("model_status")["background"] and not project else ""
+    confirm(f"Send that{later} to {plain(destination)}?", yes)
+    if not project:
+        call("agree_to_reading", since=since)
+    read_through(estimate, since, tally, one_project=bool(project))
+    call("reflect")
+    show(asdict(tally) | {"applied": dict(tally.applied)}, as_json, lambda _: tally.lines())
+    if tally.problems:
+        raise SoulgraphError(f"{' '.join(tally.problems)} What was read is kept: run this again for the rest.")
+    if not as_json and tally.applied:
+        offer_rules(interactive=not yes)
+
+
+def _task_lines(task: HandedTask | None) -> Iterator[str]:
+    if not task:
+        yield "Nothing is left to read."
+        return
+    from soulgraph.reflection.reading.operations import ConversationAnswer
+
+    schema = json.dumps(ConversationAnswer.model_json_schema(), separators=(",", ":"))
+    yield f"{task['instructions']}\n\nAnswer in JSON of this schema:\n{schema}\n\n{plain(task['material'])}\n"
+    yield f"Pass the answer to `soulgraph learn answer {task['task']} -` on standard input."
+
+
+@command.command("next")
+@project_option
+@json_option
+def next_(project: str | None, as_json: bool) -> None:
+    """Print the next reading task, for an agent to answer."""
+    call("unread_here", cwd=os.getcwd())
+    show(call("next_task", project=project, cwd=os.getcwd()), as_json, _task_lines)
+
+
+def _outcome_lines(outcome: Outcome) -> Iterator[str]:
+    yield f"Applied {count(len(outcome['changes']), 'change')}."
+    yield from outcome["refused"]
+
+
+@command.command()
+@click.argument("task")
+@click.argument("file", type=click.File(encoding="utf-8-sig"))
+@json_option
+def answer(task: str, file: TextIO, as_json: bool) -> None:
+    """Apply an agent's answer to a task from `learn next`."""
+    try:
+        operations = json.load(file)["operations"]
+    except (ValueError, LookupError, TypeError):
+        raise SoulgraphError('Nothing was changed: the answer must be JSON, as in {"operations": []}.') from None
+    show(call("record", operations=operations, task=task, cwd=os.getcwd()), as_json, _outcome_lines)
+
+
+def _change_line(change: LoggedChange) -> str:
+    return f"  {change['id'][:8]}  {change['action']:<10}  {one_line(change['text'], 140)}"
+
+
+def _log_lines(readings: list[LoggedReading]) -> Iterator[str]:
+    for reading in readings:
+        refused = f"{count(reading['refused'], 'operation')} refused" if reading["refused"] else None
+        notes = [reading["id"][:8], reading["time"][:10], reading["project"], _ROUTES[reading["route"]], refused]
+        yield click.style(plain("  ".join(filter(None, notes))), bold=True)
+        yield from map(_change_line, reading["changes"])
+    if not readings:
+        yield "No model has read anything yet."
+
+
+@command.command()
+@project_option
+@click.option("--limit", type=click.IntRange(min=0), default=5, help="The latest so many readings; 0 is all.")
+@json_option
+def log(project: str | None, limit: int, as_json: bool) -> None:
+    """Show what the latest readings changed."""
+    show(call("reading_log", project=project, limit=limit), as_json, _log_lines)
+
+
+@command.command()
+@click.argument("id")
+@json_option
+def undo(id: str, as_json: bool) -> None:
+    """Take back one change, or a whole reading."""
+    show(call("undo_reading", id=id), as_json, lambda undone: ["Taken back:", *map(_change_line, undone)])

@@ -1,0 +1,48 @@
+"""`init` offers to have a model read the newest history. Only a typed yes sends anything."""
+
+import shutil
+from contextlib import suppress
+
+import click
+
+from soulgraph.cli.common import plain
+from soulgraph.cli.reading import SENT, Tally, estimate_line, read_through
+from soulgraph.config.sections.model import Section
+from soulgraph.config.settings import load_settings, save_settings
+from soulgraph.install.model import Setup
+from soulgraph.install.setup import kept_elsewhere
+
+NEWEST = 500  # prompts: a few minutes of reading
+# The daemon stays out of it: from now on the agent records what it is taught, as it is said.
+_OWN_CLAUDE = {"model.backend": "claude", "model.name": "sonnet", "model.background": False}
+BY_AGENT = "type /mcp__soulgraph__learn in Claude Code"
+
+
+def offer(setup: Setup) -> None:
+    settings = load_settings(setup.home).section(Section)
+    has_backend = setup.call("model_status")["backend"] != "none"
+    since = setup.call("start_of_newest", prompts=NEWEST)
+    estimate = setup.call("model_estimate", since=since)
+    if not estimate["items"].get("prompts"):
+        return
+    later = "run `soulgraph learn`" if has_backend else BY_AGENT
+    setup.say("\nA model finds far more in your history than soulgraph can alone: rules, decisions, facts and lessons.")
+    setup.say(f"{'The newest ' if since else ''}{estimate_line(estimate)}")
+    can_read = has_backend or (shutil.which(settings.command) and not kept_elsewhere(setup.home))
+    if can_read and setup.interactive:
+        setup.say(SENT)
+    destination = setup.call("model_destination") if has_backend else "Sonnet, through your own `claude -p`"
+    if not can_read or not setup.offer(f"Send that to {plain(destination)} now?", default=False):
+        setup.say(f"Nothing was sent. To have it read, {later}.")
+        return
+    if not has_backend:
+        save_settings(setup.home, _OWN_CLAUDE)
+    setup.call("agree_to_reading", since=since)
+    tally = Tally()
+    with suppress(KeyboardInterrupt):  # what was read so far is kept
+        read_through(setup.call("model_estimate", since=since), since, tally)
+    setup.say("\n".join(tally.lines()))
+    for problem in tally.problems:
+        click.echo(f"Warning: {problem}", err=True)
+    if setup.call("status")["unread_prompts"]:
+        setup.say("`soulgraph learn` reads the rest.")

@@ -1,0 +1,85 @@
+"""The tools by which the agent records what it is taught, and reads the history when the person asks."""
+
+from typing import Annotated, Any, TypedDict
+
+from mcp.server import MCPServer
+from pydantic import Field, SkipValidation
+
+from soulgraph.daemon.client import Call
+from soulgraph.mcp_server.kit import READS, WRITES, here
+from soulgraph.reflection.reading.instructions import IN_TURN
+from soulgraph.reflection.reading.operations import Operation
+from soulgraph.reflection.reading.results import HandedTask, Outcome, UnreadProject
+
+TASKS_AN_AGENT = 4  # which leaves a sub-agent's context room to spare
+# Clients otherwise show only the tool's name, and the agent would need a call to fetch it first.
+_ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
+
+PLAN = f"""\
+Have the person's history read for soulgraph. The material is long, so keep it out of this conversation: if you can \
+start sub-agents, do not fetch it yourself. Start one for each project listed, in that order and up to three at once, \
+with this brief:
+
+  "Call soulgraph's `learn` tool with project=NAME and task=true. Do as its instructions say, judging by reading, and \
+send your operations to soulgraph's `record` tool with the task's id. Repeat until nothing is left, but stop after \
+{TASKS_AN_AGENT} tasks. Report only how many prompts are left."
+
+While a project has prompts left, start a fresh sub-agent on it, never two at once. Last, start one with no project, \
+for what remains. Then show the person the live rules from the `principles` tool in a short list, and tell them that \
+`soulgraph review` keeps or drops them."""
+
+
+class Recorded(TypedDict):
+    recorded: list[str]
+    refused: list[str]
+
+
+def _plan(projects: list[UnreadProject]) -> str:
+    if not projects:
+        return "soulgraph has no unread conversation or rule file."
+    rows = [
+        f"- {one['name']} (project={one['id']}): {one['prompts']} prompts, about {one['calls']} tasks"
+        for one in projects
+        if one["id"]
+    ]
+    return "\n".join([PLAN, "", *rows])
+
+
+def _in_short(outcome: Outcome, *, is_task: bool) -> Recorded:
+    if is_task:
+        recorded = [f"{count} {action}" for action, count in outcome["applied"].items()]
+    else:
+        recorded = [
+            f"{one['action']} {one['target'][:8]}" + (f": now {one['status']}" if one["status"] else "")
+            for one in outcome["changes"]
+        ]
+    return Recorded(recorded=recorded, refused=outcome["refused"])
+
+
+def register(server: MCPServer, call: Call) -> None:
+    # The applier checks each operation by itself, so that one that is malformed does not sink the others.
+    @server.tool(description=IN_TURN, annotations=WRITES, meta=_ALWAYS_LOADED)
+    def record(operations: list[SkipValidation[Operation]], task: str | None = None) -> Recorded:
+        given: list[Any] = operations
+        return _in_short(call("record", operations=given, task=task, cwd=here()), is_task=bool(task))
+
+    @server.tool(annotations=READS, structured_output=False)
+    def learn(
+        project: Annotated[str | None, Field(description="A name or an id. Default: each in turn.")] = None,
+        task: Annotated[bool, Field(description="Fetch the next task, which is long, instead of the plan.")] = False,
+    ) -> str:
+        """When the person asks you to read, or learn from, their past conversations: what is unread, and how."""
+        if not task:
+            found: list[UnreadProject] = call("unread_here", cwd=here())
+            return _plan([one for one in found if project in (None, one["id"], one["name"])])
+        handed: HandedTask | None = call("next_task", project=project, cwd=here())
+        if not handed:
+            return "Nothing is left to read."
+        closing = f'Send your operations, or an empty list, to the `record` tool with task="{handed["task"]}".'
+        left = f"The project has {handed['prompts_left']} unread prompts, these included."
+        return "\n\n".join([handed["instructions"], handed["material"], f"{closing} {left}"])
+
+    @server.prompt(name="learn")
+    def learn_prompt() -> str:
+        """Read your past conversations for rules, decisions, facts and lessons."""
+        return f"Please read my history for soulgraph.\n\n{_plan(call('unread_here', cwd=here()))}"

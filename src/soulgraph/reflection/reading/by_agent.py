@@ -1,0 +1,59 @@
+"""Reading by the person's own agent, which is handed one task at a time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from soulgraph.config.errors import NotFound, SoulgraphError
+from soulgraph.reflection.reading import backlog, comparison, log, operations
+from soulgraph.reflection.reading.backlog import Unread
+from soulgraph.reflection.reading.results import HandedTask, Outcome
+from soulgraph.reflection.reading.task import INSTRUCTIONS, Size, Task
+from soulgraph.store.store import Store
+
+SIZE = Size(tokens=11_000, prompts=50)  # with its instructions, within what clients let a tool return
+KEPT = 50  # tasks that are out at once
+
+
+class Handed(dict[str, Task]):
+    """The tasks that await an answer. They are cheap to make again, so they last only as long as the daemon."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+
+
+def unread(store: Store, working_in: str | None) -> list[Unread]:
+    """What an agent that works in this project may read."""
+    hidden = store.projects.isolated() - {working_in}
+    return [one for one in backlog.unread(store) if one.project_id not in hidden]
+
+
+def _refuse_isolated(store: Store, project_id: str | None, working_in: str | None) -> None:
+    if project_id != working_in and project_id in store.projects.isolated():
+        raise SoulgraphError("That project is isolated: only an agent that works in its folder can read it.")
+
+
+def next_task(store: Store, project_id: str | None, working_in: str | None) -> HandedTask | None:
+    """Of one project or, without one, of the first that has any. The last task compares the projects."""
+    _refuse_isolated(store, project_id, working_in)
+    waiting = next((one for one in unread(store, working_in) if project_id in (None, one.project_id)), None)
+    task = waiting.next_task(store, SIZE) if waiting else None if project_id else comparison.next_task(store, SIZE)
+    if not task:
+        return None
+    handed = store.part(Handed)
+    handed[task.id] = task
+    for old in list(handed)[:-KEPT]:
+        del handed[old]
+    left = waiting.prompts if waiting else 0
+    return HandedTask(task=task.id, instructions=INSTRUCTIONS[task.kind], material=task.material, prompts_left=left)
+
+
+def answer(store: Store, task_id: str, given: Sequence[Any], working_in: str | None) -> Outcome:
+    if not (task := store.part(Handed).get(task_id)):
+        raise NotFound("That task was answered already, or has expired. Nothing was changed. Ask for the next one.")
+    _refuse_isolated(store, task.project_id, working_in)
+    parsed = operations.Answer([operations.parse(one) for one in given])
+    if parsed.is_gibberish:
+        raise SoulgraphError(f"Nothing was changed: no operation is well formed ({parsed.operations[0]}).")
+    outcome = log.apply(store, task, parsed, "agent")
+    store.part(Handed).pop(task_id, None)
+    return outcome

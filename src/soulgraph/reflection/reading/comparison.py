@@ -1,0 +1,46 @@
+"""The task of comparing projects' principles. One that is merged across projects holds in each of them."""
+
+import numpy as np
+
+from soulgraph.graph.model import Item
+from soulgraph.reflection.findings import Findings
+from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.principles.testimony import Testimony
+from soulgraph.reflection.reading.likeness import likeness
+from soulgraph.reflection.reading.records import Readings
+from soulgraph.reflection.reading.task import Size, Task, indented
+from soulgraph.store.store import Store
+
+ALIKE = 0.55  # two principles less alike than this are not worth a model's look
+
+
+def _comparable(store: Store) -> list[Principle]:
+    """Those that a model has read and the person has not judged, in projects that may share them."""
+    isolated, findings = store.projects.isolated(), store.part(Findings)
+    found = [
+        one
+        for one in store.part(Shelf).all.values()
+        if one.status not in ("rule", "rejected") and one.project_id not in isolated
+        if (testimony := Testimony.of(one.id, findings.about(one.id))).text and not testimony.withdrawn
+    ]
+    return sorted(found, key=lambda one: (one.project or "", one.text))
+
+
+def next_task(store: Store, size: Size) -> Task | None:
+    """Each principle that was never compared, with its nearest in other projects."""
+    found = _comparable(store)
+    compared = {key for reading in store.part(Readings).by_id.values() for key in reading.compared}
+    new = [one for one in found if one.id not in compared]
+    if not new or len({one.project_id for one in found}) < 2:
+        return None
+    scores = likeness(store, [one.text for one in new], [one.text for one in found])
+    chosen: dict[str, Item] = {}
+    for principle, row in zip(new, scores, strict=True):
+        order = (found[position] for position in np.argsort(-row, kind="stable") if row[position] >= ALIKE)
+        near = [other for other in order if other.project_id != principle.project_id][:2]
+        if near and len(chosen) < size.prompts:
+            chosen |= {one.id: one for one in (principle, *near)}
+    known = {f"P{number}": item for number, item in enumerate(chosen.values(), 1)}
+    lines = [f"[{label}] in {indented(one.project or 'every project')}: {one.text}" for label, one in known.items()]
+    return Task(kind="comparison", project_id=None, material="\n".join(lines), known=known) if known else None

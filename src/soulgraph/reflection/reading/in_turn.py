@@ -1,0 +1,67 @@
+"""Reading in the turn: the agent records what it has just been taught, quoting its own conversation."""
+
+import math
+from collections.abc import Sequence
+
+from soulgraph.graph import decisions as decision_nodes
+from soulgraph.graph import episodes
+from soulgraph.graph.model import Item
+from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.reading import known, log
+from soulgraph.reflection.reading.operations import Answer, Malformed, Operation
+from soulgraph.reflection.reading.results import Outcome
+from soulgraph.reflection.reading.task import Task
+from soulgraph.reflection.signals import step
+from soulgraph.store.store import Store
+
+RECENT = 100  # of the project's prompts, and of its replies, that a quote is looked for in
+SHORT_ID = 8
+
+
+def is_within_reach(store: Store, principle: Principle, project_id: str | None) -> bool:
+    """Whether an agent that works in this project may name a principle.
+
+    That includes what was read in other projects, since a repeat is how a principle comes to hold in both.
+    """
+    if principle.status in ("deprecated", "rejected"):
+        return False
+    if principle.covers(project_id):
+        return principle.is_live or bool(principle.details)
+    is_shared = store.projects.isolated().isdisjoint((project_id, principle.project_id))
+    return is_shared and bool(principle.details) and principle.status != "rule"
+
+
+def latest_project(store: Store) -> str | None:
+    """Of the latest prompt outside the isolated projects."""
+    isolated, prompts = store.projects.isolated(), episodes.select(store.graph, role="user", newest=RECENT)
+    return next((one.project_id for one in reversed(prompts) if one.project_id not in isolated), None)
+
+
+def _nameable(store: Store, project_id: str | None) -> list[Item]:
+    """Rejected principles are among them, so that the agent is told why it is refused."""
+    shelf = store.part(Shelf).all.values()
+    rejected = [one for one in shelf if one.status == "rejected" and one.covers(project_id)]
+    decisions = [one for one in decision_nodes.select(store.graph, project_id or "") if one.until is None]
+    principles = [one for one in shelf if is_within_reach(store, one, project_id)]
+    return [*principles, *rejected, *decisions, *known.knowledge(store, project_id, math.inf)]
+
+
+def record(store: Store, project_id: str | None, operations: Sequence[Operation | Malformed]) -> Outcome:
+    with store.reflecting:
+        step.run(store)  # so that the guesses made from this prompt are there to be cleared
+        said = [
+            episode
+            for role in ("user", "assistant")
+            for episode in episodes.select(store.graph, project_id=project_id, role=role, newest=RECENT)
+            if episode.session and not (episode.thread or episode.abandoned) and episode.project_id == project_id
+        ]
+        items = _nameable(store, project_id)
+        task = Task(
+            kind="turn",
+            project_id=project_id,
+            material=max(said, key=lambda episode: episode.at).id if said else "",
+            messages={episode.id: episode for episode in said},
+            known={label: item for item in items for label in (item.id, item.id[:SHORT_ID], item.id[:10])},
+        )
+        return log.apply(store, task, Answer(list(operations)), "turn")

@@ -1,0 +1,91 @@
+"""The items that a reader is shown beside new conversation, so that it can support, replace or retire them.
+
+Local guesses are left out, and so is all that depends on them or on the clock: the same memory gives the same task.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from soulgraph.graph import decisions as decision_nodes
+from soulgraph.graph.model import Item
+from soulgraph.index.words import terms
+from soulgraph.reflection import budget
+from soulgraph.reflection.decisions import ledger
+from soulgraph.reflection.findings import Findings, Knowledge, Retirement
+from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.principles.testimony import Testimony
+from soulgraph.store.store import Store
+
+PRINCIPLES_SHARE = 0.65  # of the room; they matter most, since a habit shows only across tasks
+
+
+def standing(store: Store, principle: Principle) -> str | None:
+    """How a reader should take a principle, in a word or two. None if it is only a guess, or has ended."""
+    if principle.status == "rejected":
+        return "rejected"
+    testimony = Testimony.of(principle.id, store.part(Findings).about(principle.id))
+    if principle.origin == "file":
+        return "written" if principle.status != "deprecated" else None
+    if principle.status == "rule":
+        return "approved"
+    if testimony.text and not testimony.withdrawn:
+        sessions = len(testimony.occasions)
+        return f"{testimony.strength}, {sessions} session{'s' if sessions > 1 else ''}"
+    return "recorded" if principle.origin == "agent" and principle.status != "deprecated" else None
+
+
+def principles(store: Store, project_id: str | None) -> list[Principle]:
+    shelf = store.part(Shelf).all.values()
+    in_scope = (one for one in shelf if one.project_id in (None, project_id) or project_id in one.data["also_in"])
+    return [one for one in in_scope if standing(store, one)]
+
+
+def knowledge(store: Store, project_id: str | None, until: float) -> list[Item]:
+    """The decisions, facts and lessons that a model read or the person confirmed, and that nobody has ended."""
+    findings = store.part(Findings)
+    read = [one for one in findings.of_type(Knowledge) if one.project_id == project_id]
+    ended = {one.replaces for one in read} | {one.target for one in findings.of_type(Retirement)}
+    found = {
+        one.item: Item(id=one.item, kind=one.action, group="raw", text=one.text, at=one.at, project_id=project_id)
+        for one in read
+        if one.item not in ended
+    }
+    decisions = decision_nodes.select(store.graph, project_id or "")
+    found |= {one.id: one for one in decisions if one.data["status"] == "confirmed" and one.until is None}
+    ours = (one for one in found.values() if one.at <= until)
+    return [one for one in ours if ledger.marks(store, one.id).keys().isdisjoint(("closed", "dismissed"))]
+
+
+def listing(store: Store, project_id: str | None, text: str, until: float, room: int) -> tuple[dict[str, Item], str]:
+    """Those nearest to this text that fit in so many tokens: by their labels, and as they are shown."""
+    said = frozenset(terms(text))
+    chosen = _nearest(principles(store, project_id), said, int(PRINCIPLES_SHARE * room))
+    chosen += _nearest(knowledge(store, project_id, until), said, int((1 - PRINCIPLES_SHARE) * room))
+    labelled: dict[str, Item] = {}
+    lines = []
+    for number, item in enumerate(chosen, 1):
+        label = f"{item.kind[0].upper()}{number}"
+        labelled[label] = item
+        note = f", {standing(store, item)}" if isinstance(item, Principle) else ""
+        lines.append(f"[{label}] {item.kind}{note}: {' '.join(item.text.split())}")
+    return labelled, "\n".join(lines)
+
+
+def _nearest(found: Sequence[Item], said: frozenset[str], room: int) -> list[Item]:
+    held = {item.id: frozenset(terms(item.text)) for item in found}
+    counts = Counter(term for words in held.values() for term in words)
+
+    def closeness(item: Item) -> float:
+        """The share of its terms that were said, the rare ones counting most. What was repeated may be again."""
+        weights = {term: math.log(1 + len(found) / counts[term]) for term in held[item.id]}
+        share = math.fsum(weights[term] for term in weights.keys() & said) / (math.fsum(weights.values()) or 1)
+        return share + (0.5 if isinstance(item, Principle) and item.details and item.origin != "file" else 0)
+
+    chosen = []
+    for item in sorted(found, key=lambda item: (-closeness(item), item.text)):
+        if (room := room - budget.tokens(item.text) - 8) < 0:
+            break
+        chosen.append(item)
+    return sorted(chosen, key=lambda item: (0 if isinstance(item, Principle) else item.at, item.text))

@@ -1,0 +1,186 @@
+"""Stores checked findings, derives the memory from them, and takes them back.
+
+What must be derived is noted before the first write and crossed off after the last, so that a daemon that is killed
+in between finishes the work when it next reflects.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from soulgraph.config.errors import NotFound, Unavailable
+from soulgraph.config.times import iso
+from soulgraph.graph import episodes
+from soulgraph.graph import reading as read_marks
+from soulgraph.graph.model import make_id
+from soulgraph.reflection import findings as found
+from soulgraph.reflection import knowledge
+from soulgraph.reflection.decisions import ledger
+from soulgraph.reflection.findings import Finding, Findings, Route
+from soulgraph.reflection.principles.book import Book
+from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.reading import applier, rule_files
+from soulgraph.reflection.reading.applier import Refusal
+from soulgraph.reflection.reading.operations import Answer
+from soulgraph.reflection.reading.records import Reading, Readings
+from soulgraph.reflection.reading.results import LoggedChange, LoggedReading, Outcome
+from soulgraph.reflection.reading.task import Task
+from soulgraph.reflection.signals import exchanges, step
+from soulgraph.store.store import Store
+
+_UNDERIVED = "reading:underived"
+FILES_CHANGED = "reading:files_changed"  # the rules of files must be adopted again
+
+
+@dataclass(frozen=True, slots=True)
+class _Underived:
+    project_id: str | None
+    episodes: list[str]
+    principles: list[str]
+
+
+def apply(store: Store, task: Task, answer: Answer, route: Route) -> Outcome:
+    with store.reflecting:
+        _check_still_open(store, task)
+        derive(store)  # whatever an earlier failure left
+        key = make_id("reading", task.id, *map(repr, answer.operations))
+        checked = applier.check(store, task, answer.operations, route, key)
+        reading = _reading(store, task, key, route, checked, is_whole=answer.is_whole)
+        note_change(store, task.project_id, checked.findings, reading)
+        store.part(Findings).add(checked.findings)
+        if checked.findings or task.kind != "turn":
+            store.part(Readings).add(reading)
+        read_marks.mark(store.graph, reading.episodes, "turn" if task.kind == "turn" else "whole")
+        derive(store)
+        return _outcome(store, reading, checked.findings, checked.refusals, task.prompts if answer.is_whole else 0)
+
+
+def _check_still_open(store: Store, task: Task) -> None:
+    """A model takes its time, and no lock is held meanwhile."""
+    wanted = {episode.id for episode in (*task.messages.values(), *task.covers)}
+    now = {episode.id: episode for episode in episodes.by_id(store.graph, wanted)}
+    if now.keys() != wanted or any(now[one.id].read == "whole" for one in task.covers if one.role == "user"):
+        raise Unavailable("Part of this task has been forgotten, or read by another reader. Ask for the next task.")
+
+
+def _reading(store: Store, task: Task, key: str, route: Route, checked: applier.Checked, *, is_whole: bool) -> Reading:
+    """What an answer never got to stays unread."""
+    covered = [episode.id for episode in task.covers]
+    if task.kind == "turn":
+        taught = (one for one in checked.findings if not isinstance(one, found.Correction | found.Merge))
+        quoted = {source for finding in taught for source in finding.sources}
+        covered = [one.id for one in task.messages.values() if one.id in quoted and one.read != "whole"]
+    lines = {passage.file: tuple(map(rule_files.digest, passage.lines)) for passage in task.passages.values()}
+    return Reading(
+        id=key,
+        at=store.now(),
+        project_id=task.project_id,
+        kind=task.kind,
+        route=route,
+        refused=len(checked.refusals),
+        episodes=tuple(covered) if is_whole else (),
+        lines=lines if is_whole else {},
+        compared=tuple(item.id for item in task.known.values()) if is_whole and task.kind == "comparison" else (),
+    )
+
+
+def note_change(
+    store: Store, project_id: str | None, changed: Sequence[Finding], reading: Reading | None = None
+) -> None:
+    """Before findings are added or removed: what `derive` will have to look at."""
+    quoted = {quote.episode for finding in changed for quote in finding.quotes}
+    shelf = store.part(Shelf).all
+    principles = {
+        target
+        for finding in changed
+        for target in finding.targets
+        if target in shelf or isinstance(finding, found.Teaching | found.Merge)
+    }
+    underived = _Underived(project_id, sorted({*quoted, *(reading.episodes if reading else ())}), sorted(principles))
+    store.state.set(_UNDERIVED, [*store.state.get(_UNDERIVED, []), asdict(underived)])
+    if (reading and reading.lines) or any(isinstance(finding, found.FileRule) for finding in changed):
+        store.state.set(FILES_CHANGED, True)
+
+
+def derive(store: Store) -> None:
+    """Bring corrections, principles, decisions, facts and lessons in step with the findings that last changed."""
+    if not (noted := store.state.get(_UNDERIVED)):
+        return
+    for underived in (_Underived(**one) for one in noted):
+        step.record(store, exchanges.touched_by(store.graph, episodes.by_id(store.graph, underived.episodes)))
+        store.part(Book).reread(underived.principles)
+        store.part(Book).update()
+        ledger.reread(store, underived.project_id, underived.episodes)
+        knowledge.sync(store, underived.project_id)
+    store.state.delete(_UNDERIVED)
+
+
+def _outcome(
+    store: Store, reading: Reading, findings: Sequence[Finding], refusals: Sequence[Refusal], prompts: int
+) -> Outcome:
+    return Outcome(
+        reading=reading.id,
+        prompts=prompts,
+        applied=dict(Counter(finding.action for finding in findings)),
+        refused=[f"Operation {refusal.operation}: {refusal.reason}" for refusal in refusals],
+        changes=[_change(store, finding) for finding in findings],
+    )
+
+
+def _change(store: Store, finding: Finding) -> LoggedChange:
+    target = finding.targets[0]
+    principle = store.part(Shelf).all.get(target)
+    made = (one.text for one in store.part(Findings).about(target) if isinstance(one, found.Knowledge))
+    return LoggedChange(
+        id=finding.id,
+        action=finding.action,
+        target=target,
+        text=principle.text if principle and not isinstance(finding, found.Teaching) else next(made, finding.text),
+        status=principle and ("awaits the person's confirmation" if principle.retraction else principle.status),
+        quotes=[quote.words for quote in finding.quotes],
+    )
+
+
+def listed(store: Store, project_id: str | None, limit: int) -> list[LoggedReading]:
+    """The latest readings with their changes, oldest first."""
+    readings = [one for one in store.part(Readings).by_id.values() if project_id in (None, one.project_id)]
+    return [_logged(store, reading) for reading in sorted(readings, key=lambda one: one.at)[-limit:]]
+
+
+def _of_reading(store: Store, reading: Reading) -> list[Finding]:
+    return [finding for finding in store.part(Findings).by_id.values() if finding.reading == reading.id]
+
+
+def _logged(store: Store, reading: Reading) -> LoggedReading:
+    return LoggedReading(
+        id=reading.id,
+        time=iso(reading.at),
+        project=store.graph.project_names.get(reading.project_id or ""),
+        kind=reading.kind,
+        route=reading.route,
+        refused=reading.refused,
+        changes=[_change(store, finding) for finding in _of_reading(store, reading)],
+    )
+
+
+def undo(store: Store, reference: str) -> list[LoggedChange]:
+    """Take back one change, or a whole reading. The local guesses that a reading had cleared then come back."""
+    with store.reflecting:
+        findings, readings = store.part(Findings), store.part(Readings)
+        keys = [key for key in (*findings.by_id, *readings.by_id) if key.startswith(reference)]
+        if len(keys) != 1 or len(reference) < 6:
+            raise NotFound(f"No one change or reading has the id {reference[:40]!r}. `soulgraph learn log` lists them.")
+        reading = readings.by_id.get(keys[0])
+        gone = _of_reading(store, reading) if reading else [findings.by_id[keys[0]]]
+        undone = [_change(store, finding) for finding in gone]
+        note_change(store, reading.project_id if reading else gone[0].project_id, gone, reading)
+        findings.remove(gone)
+        if reading:
+            marked = episodes.by_id(store.graph, reading.episodes)
+            if reading.kind == "turn":
+                read_marks.mark(store.graph, (one.id for one in marked if one.read == "turn"), None)
+            else:
+                read_marks.mark(store.graph, (one.id for one in marked), "undone")
+            readings.remove([reading.id])
+        derive(store)
+        return undone

@@ -1,0 +1,58 @@
+"""The record of each answer that was applied. It holds ids and digests, and nobody's words."""
+
+from collections.abc import Iterable
+
+from pydantic import BaseModel, ConfigDict
+
+from soulgraph.graph import signals
+from soulgraph.graph.model import Item
+from soulgraph.reflection.findings import Route
+from soulgraph.reflection.reading.task import TaskKind
+from soulgraph.store.store import Store
+
+SIGNAL_TYPE = "reading"
+
+
+class Reading(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    at: float
+    project_id: str | None
+    kind: TaskKind
+    route: Route
+    refused: int = 0  # operations
+    episodes: tuple[str, ...] = ()  # that it marked as read
+    lines: dict[str, tuple[str, ...]] = {}  # by rule file, a digest of each line that it read
+    compared: tuple[str, ...] = ()  # principles
+
+
+class Readings:
+    """Every reading, in memory. Whoever changes them holds `store.reflecting`."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        stored = signals.select(store.graph, [SIGNAL_TYPE])
+        self.by_id = {one.id: Reading(id=one.id, at=one.at, project_id=one.project_id, **one.data) for one in stored}
+
+    def add(self, reading: Reading) -> None:
+        data = reading.model_dump(mode="json", exclude={"id", "at", "project_id"}, exclude_defaults=True)
+        item = Item(
+            id=reading.id,
+            kind="signal",
+            group="raw",
+            text="a reading",
+            at=reading.at,
+            project_id=reading.project_id,
+            data={"type": SIGNAL_TYPE, **data},
+        )
+        self._store.put([item])
+        self.by_id = self.by_id | {reading.id: reading}
+
+    def remove(self, ids: Iterable[str]) -> None:
+        gone = set(ids)
+        self._store.remove(gone)
+        self.by_id = {key: one for key, one in self.by_id.items() if key not in gone}
+
+    def lines_read(self, file: str) -> set[str]:
+        return {digest for one in self.by_id.values() for digest in one.lines.get(file, ())}
