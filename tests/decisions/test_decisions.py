@@ -13,9 +13,8 @@ from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.times import iso
 from soulgraph.graph import items
 from soulgraph.graph.driver import connect
-from soulgraph.graph.model import Action
 from soulgraph.mcp_server.server import build
-from soulgraph.reflection.decisions import listing
+from soulgraph.reflection.decisions import detect, listing
 
 MYSQL = session("a", "we'll use mysql for the user service because ops runs it", "Done.")
 POSTGRES = session("b", "we're switching the user service to postgres, we need jsonb", "Done.", day=10)
@@ -66,16 +65,6 @@ def test_a_repeat_adds_evidence(app):
     assert app.ask("decisions", as_of=iso(START + DAY))[0]["evidence"] == ["a/0"]
 
 
-def test_a_change_in_other_words_is_linked_by_meaning(app):
-    old, other, new = tell(
-        app,
-        session("a", "we'll charge customers a monthly subscription fee, it is predictable"),
-        session("b", "we'll write the changelog by hand, generated ones are unreadable", day=1),
-        session("c", "changed my mind: we'll bill customers yearly, monthly fees churn too much", day=2),
-    )
-    assert (old["replaced_by"], other["invalid_at"]) == (new["id"], None)
-
-
 def test_projects_that_chose_differently(app):
     shop, blog = tell(app, MYSQL, session("b", "let's use sqlite for the database", project="blog", day=1))
     assert shop["invalid_at"] is None
@@ -104,7 +93,7 @@ def test_changes_by_hand_survive_reflection(app):
     assert choices(app) == ["mysql", "postgres"]
     assert app.ask("judge_decision", id=old["id"], verdict="close")["invalid_at"] == iso(START + 11 * DAY)
     app.ask("judge_decision", id=new["id"], verdict="dismiss")
-    app.store.state.delete("cursor:decisions")
+    app.store.state.delete("cursor:stated decisions")
     assert [one["choice"] for one in tell(app, [])] == ["mysql"]
     app.ask("judge_decision", id=new["id"], verdict="reopen")
     fixed = app.ask("record_decision", text="Use CockroachDB for the user service", corrects=new["id"], by="user")
@@ -114,13 +103,8 @@ def test_changes_by_hand_survive_reflection(app):
         app.ask("judge_decision", id=MYSQL[0].id, verdict="confirm")
 
 
-def test_the_hook_invites_the_agent_whose_record_confirms_the_decision(app):
-    def invited(prompt, **more):
-        return "record_decision" in app.context("UserPromptSubmit", prompt=prompt, session_id="a", **more)
-
+def test_the_agents_record_confirms_the_decision(app):
     at_day(app, 0.002)
-    assert invited(MYSQL[0].text)
-    assert not invited("should we use mysql?") and not invited(MYSQL[0].text, entrypoint="sdk-cli")
 
     async def record():
         async with Client(build(app.ask)) as client:
@@ -132,7 +116,6 @@ def test_the_hook_invites_the_agent_whose_record_confirms_the_decision(app):
     (only,) = asyncio.run(record())
     assert (only["status"], only["evidence"][0], only["invalid_at"]) == ("confirmed", "a/0", None)
     assert only["text"].endswith("Keep user accounts in MySQL, because ops already runs it")
-    assert [invited(MYSQL[0].text) for _ in range(6)].count(True) == app.store.settings.daily_nudges - 1
 
 
 def test_a_recorded_decision_is_redacted_and_can_name_what_it_ends(app):
@@ -144,25 +127,39 @@ def test_a_recorded_decision_is_redacted_and_can_name_what_it_ends(app):
     assert secret not in str(app.ask("episodes")) + str(new)
 
 
-def test_answers_and_plans(app):
+def test_an_answer_counts_if_it_picks_an_option_about_the_product(app):
     asked = "Where do uploads go?\n- S3 (Recommended): durable\n- Local disk: simple\n\nCommit now?\n- Yes\n- No\n"
-    turns = ("go", asked, "Where do uploads go? → S3 (Recommended)\nCommit now? → Yes", "# Plan: Add tar support", "no")
-    vias = ("prompt", "question", "answer", "plan", "rejection", "plan")
-    said = session("a", *turns, "# Plan: Add zip support\n\nRead archives with the standard library, in memory.")
-    said = [replace(message, via=via, origin="claude-code") for message, via in zip(said, vias, strict=True)]
-    fates = [
-        Action(said[n].key, "a", said[n].at, "ExitPlanMode", outcome=fate) for n, fate in ((3, "rejected"), (5, "ok"))
-    ]
-    app.store.add(said, fates)
-    answer, plan = tell(app, [])
+    asked += "\nWhich format?\n- PNG\n- WebP\n"
+    answers = "Where do uploads go? → S3 (Recommended)\nCommit now? → Yes\nWhich format? → whichever is smaller"
+    said = zip(session("a", "go", asked, answers), ("prompt", "question", "answer"), strict=True)
+    (answer,) = tell(app, [replace(message, via=via) for message, via in said])
     assert (answer["choice"], answer["alternative"], answer["evidence"]) == ("S3", "Local disk", ["a/2", "a/1"])
-    assert plan["text"] == "Plan: Add zip support. Read archives with the standard library, in memory."
 
 
-def test_an_agents_own_choice_never_closes_the_persons(app):
-    reply = "I'll use Postgres instead of MySQL for the user service because it has jsonb."
-    mine, its = tell(app, MYSQL, session("b", "add profiles", reply, day=1))
-    assert (its["how"], its["conflicts"], mine["invalid_at"]) == ("agent", [mine["id"]], None)
+def test_an_upgrade_drops_old_guesses_and_keeps_what_the_person_judged(app):
+    said = session("a", "fix the footer", "Done.", "tidy the header", "Done.", MYSQL[0].text)
+    (plain,) = tell(app, said)
+    template = items.one(app.store.graph, plain["id"])
+    guess = {"how": "agent", "firm": False, "confidence": 0.4, "heading": 0, "reading": "old", "topic": None}
+    guesses = [
+        replace(
+            template,
+            id=detect.decision_id(one.id),
+            text=f"A guess from {one.source_id}",
+            at=one.at,
+            sources=(one.id,),
+            data={**template.data, **guess, "choice": one.source_id, "subject": ""},
+        )
+        for one in said
+    ]
+    app.store.put(guesses)
+    at_day(app, 1)
+    for position, verdict in ((1, "confirm"), (2, "close"), (4, "confirm")):
+        app.ask("judge_decision", id=guesses[position].id, verdict=verdict)
+    before = app.ask("decisions", history=True)
+    app.store.state.set("cursor:decisions", app.store.state.get("cursor:stated decisions"))
+    app.store.state.delete("cursor:stated decisions")
+    assert tell(app, []) == [before[1], before[2], before[4]]
 
 
 def test_decision_records(app, scratch):
@@ -171,6 +168,8 @@ def test_decision_records(app, scratch):
         "0002": "---\nstatus: accepted\ndate: 2026-02-01\n---\n# Message broker\n\n## Considered Options\n\n* Kafka\n"
         '* NATS\n\n## Decision Outcome\n\nChosen option: "Kafka", because we must replay events.',
         "0003": "# 3. Cache\n\nStatus: Proposed\n\n## Decision\n\nWe will use Redis for the cache.",
+        "0004": "# 4. Search\n\nStatus: On hold\n\n## Decision\n\nWe will use Solr for search.",
+        "template": '# {title}\n\n## Decision Outcome\n\nChosen option: "{name of an option}", because {why}.',
     }
     (scratch / "shop" / ".git").mkdir(parents=True)
     for name, text in records.items():
@@ -180,6 +179,15 @@ def test_decision_records(app, scratch):
     assert (old["choice"], old["replaced_by"]) == ("RabbitMQ", new["id"])
     expected = ("Kafka", "NATS", "we must replay events", "confirmed")
     assert (new["choice"], new["alternative"], new["reason"], new["status"]) == expected
+
+
+def test_an_accepted_record_is_neither_closed_nor_merged_by_another(app, scratch):
+    (scratch / "shop" / ".git").mkdir(parents=True)
+    for month, choice in enumerate(("Kafka", "Kafka", "NATS"), 1):
+        text = f"# {month}. Queue\n\nDate: 2026-0{month}-05\n\n## Decision\n\nWe will use {choice} for the queue."
+        (scratch / "shop" / f"{month}.md").write_text(text)
+    app.ask("import", paths=[str(scratch / "shop")])
+    assert [one["invalid_at"] for one in tell(app, [])] == [None] * 3
 
 
 @pytest.mark.parametrize("forgotten", ["the old", "the new"])

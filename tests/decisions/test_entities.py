@@ -52,9 +52,9 @@ PIECES += ["1. ", "\n", "(a) ", ",", ":", "?", '"', "`", "改用", "に", "\\", 
 @given(*[st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=14).map(" ".join)] * 2)
 def test_any_text_can_be_read(prompt, before):
     heard = Episode(id="b", group="raw", text=before, at=0, role="assistant")
-    for via in ("prompt", "answer", "plan", "document", "decision"):
+    for via in ("prompt", "answer", "document", "decision"):
         said = Episode(id="a", group="raw", text=f"x {prompt}", at=1, role="user", via=via)
-        assert all(one.text and one.sources[0] == "a" for one in detect.decisions(Turn(said, heard, approved=True)))
+        assert all(one.text and one.sources[0] == "a" for one in detect.decisions(Turn(said, heard)))
     assert all(entity.name for entity in entities(prompt))
 
 

@@ -21,13 +21,13 @@ def decisions_of(story):
             text = line[2:].replace("\\n", "\n")
             turns.append(Episode(id=f"{day} {line}", group="raw", text=text, at=86400 * day + 60 * minute, role=role))
             marks[turns[-1].id] = line[0]
-        for before, turn, after in zip([None, *turns], turns, [*turns[1:], None], strict=False):
-            found += detect.decisions(Turn(turn, before, after))
+        for before, turn in zip([None, *turns], turns, strict=False):
+            found += detect.decisions(Turn(turn, before))
     return marks, found
 
 
 def ends(found):
-    entries = (timeline.Entry(one.id, one.at, detect.statement_of(one), one.data["how"] == "agent") for one in found)
+    entries = (timeline.Entry(one.id, one.at, detect.statement_of(one)) for one in found)
     return {entry.id: entry.until for entry in timeline.arrange(entries)}
 
 

@@ -1,4 +1,4 @@
-"""What decisions need of the graph: the turns around them, and their copies as Graphiti fact edges."""
+"""Reading decisions, facts and lessons, and keeping their copies as Graphiti fact edges."""
 
 from collections.abc import Iterable, Sequence
 from itertools import batched
@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.entities import stamp, vector
-from soulgraph.graph.items import BATCH
-from soulgraph.graph.model import Episode, Item
+from soulgraph.graph.items import BATCH, checked
+from soulgraph.graph.model import Episode, Item, Kind
 from soulgraph.graph.nodes import without_nulls
 
-FACT_NAME = "DECIDED"
+EDGE_NAMES: dict[Kind, str] = {"decision": "DECIDED", "fact": "STATED", "lesson": "FIXED_BY"}
 
 
 class Fact(NamedTuple):
-    decision: Item
+    item: Item
     source: str  # entity ids
     target: str
     embedding: list[float] | None
@@ -28,25 +28,12 @@ def following(graph: Graph, ids: Iterable[str]) -> list[Episode]:
     return episodes.only_episodes(n for batch in batched(ids, BATCH) for n in items.read(graph, cypher, ids=batch))
 
 
-def prompts(graph: Graph, sessions: Iterable[str]) -> list[tuple[str, float, str]]:
-    """The session, time and id of what the person wrote in these sessions, oldest first."""
-    cypher = """UNWIND $sessions AS session MATCH (n:Item {session: session}) WITH session, n
-        WHERE n.kind = 'episode' AND n.role = 'user' RETURN session, n.at AS at, n.uuid AS id"""
-    return sorted((row["session"], row["at"], row["id"]) for row in graph.query(cypher, sessions=list(sessions)))
-
-
-def edits_and_approvals(graph: Graph, sessions: Iterable[str]) -> list[tuple[str, float, str]]:
-    """The session, time and tool of each change to a file and each approved plan, oldest first."""
-    cypher = """UNWIND $sessions AS session MATCH (a:Action {session: session}) WITH session, a
-        WHERE a.tool IN ['Edit', 'MultiEdit', 'Write'] OR (a.tool = 'ExitPlanMode' AND a.outcome = 'ok')
-        RETURN session, a.at AS at, a.tool AS tool"""
-    return sorted((row["session"], row["at"], row["tool"]) for row in graph.query(cypher, sessions=list(sessions)))
-
-
-def select(graph: Graph, project_id: str | None = None, *, start: float | None = None) -> list[Item]:
-    """Every decision, or those of one project ("" for those of none), oldest first."""
+def select(
+    graph: Graph, project_id: str | None = None, *, start: float | None = None, kind: Kind = "decision"
+) -> list[Item]:
+    """Every item of a kind, or those of one project ("" for those of none), oldest first."""
     rows = graph.query(
-        """MATCH (n:Decision) WHERE ($project_id IS NULL OR coalesce(n.project_id, '') = $project_id)
+        f"""MATCH (n:{checked(kind.title())}) WHERE ($project_id IS NULL OR coalesce(n.project_id, '') = $project_id)
         AND ($start IS NULL OR n.at >= $start) RETURN n.seq AS seq, n.at AS at, n.uuid AS id ORDER BY at, id""",
         project_id=project_id,
         start=start,
@@ -66,24 +53,33 @@ def project_ids(graph: Graph) -> list[str]:
 
 
 def unlink(graph: Graph, ids: Sequence[str]) -> None:
-    """Remove the edges by which these decisions supersede others."""
+    """Remove the edges by which these items supersede others."""
     graph.query("UNWIND $ids AS id MATCH (n:Item {uuid: id}) WITH n MATCH (n)-[e:SUPERSEDES]->() DELETE e", ids=ids)
 
 
-def fact_versions(graph: Graph, project_id: str) -> dict[str, str]:
-    cypher = (
-        """MATCH ()-[e:RELATES_TO]->() WHERE e.decided_in = $project_id RETURN e.uuid AS id, e.version AS version"""
-    )
-    return {row["id"]: row["version"] for row in graph.query(cypher, project_id=project_id)}
+def fact_versions(graph: Graph, project_id: str, kinds: Iterable[Kind]) -> dict[str, str]:
+    cypher = """MATCH ()-[e:RELATES_TO]->() WHERE e.decided_in = $project_id AND e.name IN $names
+        RETURN e.uuid AS id, e.version AS version"""
+    rows = graph.query(cypher, project_id=project_id, names=[EDGE_NAMES[kind] for kind in kinds])
+    return {row["id"]: row["version"] for row in rows}
 
 
 def delete_facts(graph: Graph, ids: Iterable[str]) -> None:
+    """Delete these edges, and the mentions that only their findings gave."""
     for batch in batched(ids, 4 * BATCH):
-        graph.query("MATCH ()-[e:RELATES_TO]->() WHERE e.uuid IN $ids DELETE e", ids=batch)
+        doomed = "MATCH ()-[e:RELATES_TO]->() WHERE e.uuid IN $ids"
+        rows = graph.query(f"{doomed} RETURN e.episodes AS ids", ids=batch)
+        graph.query(f"{doomed} DELETE e", ids=batch)
+        graph.query(
+            """UNWIND $ids AS id MATCH (a:Item {uuid: id}) WITH a MATCH (a)-[m:MENTIONS]->(n) WHERE m.by_finding = true
+            OPTIONAL MATCH (n)-[e:RELATES_TO]-() WITH a, m, collect(e.episodes) AS cited
+            WHERE none(ids IN cited WHERE a.uuid IN ids) DELETE m""",
+            ids=list({episode for row in rows for episode in row["ids"]}),
+        )
 
 
 def write_facts(graph: Graph, facts: Sequence[Fact], now: float) -> None:
-    """Each fact has its decision's id."""
+    """Each fact has its item's id."""
     rows = [[fact.source, fact.target, _properties(fact, now), fact.embedding] for fact in facts]
     graph.query(
         f"""UNWIND $rows AS row MATCH (a:Entity {{uuid: row[0]}}) WITH a, row MATCH (b:Entity {{uuid: row[1]}})
@@ -93,23 +89,23 @@ def write_facts(graph: Graph, facts: Sequence[Fact], now: float) -> None:
 
 
 def _properties(fact: Fact, now: float) -> dict[str, Any]:
-    decision = fact.decision
+    item = fact.item
     return without_nulls(
         {
-            "uuid": decision.id,
-            "group_id": decision.group,
-            "name": FACT_NAME,
-            "fact": decision.text,
-            "episodes": list(decision.sources),
+            "uuid": item.id,
+            "group_id": item.group,
+            "name": EDGE_NAMES[item.kind],
+            "fact": item.text,
+            "episodes": list(item.sources),
             "source_node_uuid": fact.source,
             "target_node_uuid": fact.target,
             "created_at": stamp(now),
-            "valid_at": stamp(decision.at),
-            "invalid_at": stamp(decision.until),
-            "expired_at": stamp(None if decision.until is None else now),
-            "decided_in": decision.project_id or "",
-            "project": decision.project,
-            "status": decision.data.get("status"),
+            "valid_at": stamp(item.at),
+            "invalid_at": stamp(item.until),
+            "expired_at": stamp(None if item.until is None else now),
+            "decided_in": item.project_id or "",  # of facts and lessons too: isolation goes by it
+            "project": item.project,
+            "status": item.data.get("status"),
             "version": fact.version,
         }
     )

@@ -44,13 +44,15 @@ def ensure(graph: Graph, nodes: Iterable[Node], now: float) -> None:
             )
 
 
-def mention(graph: Graph, pairs: Iterable[tuple[str, str]], now: float) -> None:
-    """Join each episode to an entity, once."""
+def mention(graph: Graph, pairs: Iterable[tuple[str, str]], now: float, *, by_finding: bool = False) -> None:
+    """Join each episode to an entity, once. A mention that only a finding gave goes with the finding's fact."""
     for batch in batched(pairs, 2 * BATCH):
         graph.query(
             """UNWIND $rows AS row MATCH (e:Item {uuid: row[0]}) WITH e, row MATCH (n:Entity {uuid: row[1]})
-            MERGE (e)-[m:MENTIONS]->(n) ON CREATE SET m.uuid = row[2], m.group_id = 'raw', m.created_at = $now""",
+            MERGE (e)-[m:MENTIONS]->(n) ON CREATE SET m.uuid = row[2], m.group_id = 'raw', m.created_at = $now,
+            m.by_finding = $by_finding ON MATCH SET m.by_finding = CASE WHEN $by_finding THEN m.by_finding END""",
             rows=[[episode, entity, make_id(episode, entity)] for episode, entity in batch],
+            by_finding=by_finding or None,
             now=stamp(now),
         )
 
@@ -107,7 +109,7 @@ def naming(graph: Graph, name: str) -> list[dict[str, Any]]:
 
 
 def facts(graph: Graph, entity_id: str) -> list[dict[str, Any]]:
-    """What a model extracted about an entity: id, text, valid_at, invalid_at and the ids of its episodes."""
+    """What Graphiti's extraction found about an entity: id, text, valid_at, invalid_at and the ids of its episodes."""
     return graph.query(
         """MATCH (n:Entity {uuid: $id}) WITH n MATCH (n)-[e:RELATES_TO]-() WHERE e.decided_in IS NULL
         RETURN DISTINCT e.uuid AS id, e.fact AS text, e.valid_at AS valid_at, e.invalid_at AS invalid_at,

@@ -11,9 +11,9 @@ def decision_lines(decision: dict[str, Any]) -> Iterator[str]:
     span = local_day(decision["valid_at"])
     if decision["invalid_at"]:
         span += f" to {local_day(decision['invalid_at'])}"
-    is_guess = decision["status"] == "inferred" and decision["confidence"] < 0.9
-    status = decision["status"] + (f" ({decision['confidence']:.0%} sure)" if is_guess else "")
-    yield click.style(plain("  ".join(filter(None, (span, decision["project"], status, decision["id"])))), dim=True)
+    yield click.style(
+        plain("  ".join(filter(None, (span, decision["project"], decision["status"], decision["id"])))), dim=True
+    )
     yield f"  {one_line(decision['text'], 420)}"
     if decision["alternative"] and decision["alternative"] not in decision["text"]:
         yield f"    instead of: {one_line(decision['alternative'])}"
@@ -21,6 +21,8 @@ def decision_lines(decision: dict[str, Any]) -> Iterator[str]:
         yield f"    replaced: {one_line(old['text'], 120)}"
     if decision["conflicts"]:
         yield f"    in conflict with: {', '.join(decision['conflicts'])} (settle it with --confirm or --dismiss)"
+    if decision["disputed"]:
+        yield f"    may no longer hold: {one_line(decision['disputed'])} (settle it with --close or --reopen)"
     if decision["elsewhere"]:
         others = dict.fromkeys(f"{other['choice']} in {other['project']}" for other in decision["elsewhere"])
         yield f"    elsewhere: {plain(', '.join(others))}"

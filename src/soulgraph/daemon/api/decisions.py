@@ -1,4 +1,4 @@
-"""Entities and decisions."""
+"""Entities, decisions, facts and lessons."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
@@ -8,17 +8,15 @@ from pydantic import Field, StringConstraints
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.times import parse_time
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.events import HookEvent, Reply
-from soulgraph.daemon.registry import device_op, hook, on_forget, op, status_part, step
+from soulgraph.daemon.registry import device_op, on_forget, op, status_part, step
 from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph import facts
 from soulgraph.graph.model import Item, Place
-from soulgraph.ingest import pastes
 from soulgraph.ingest.places import locate
-from soulgraph.ingest.readers.prompts import is_notice
 from soulgraph.ingest.redact import redact
 from soulgraph.recall.search import isolated_from
-from soulgraph.reflection.decisions import documents, invitation, ledger, listing, manual, story
+from soulgraph.reflection import knowledge
+from soulgraph.reflection.decisions import documents, ledger, listing, manual, story
 from soulgraph.reflection.entities import mentions
 from soulgraph.store.store import Store
 
@@ -30,11 +28,13 @@ type Slot = Annotated[str, StringConstraints(max_length=2000)]
 def extract_entities_and_decisions(store: Store) -> None:
     mentions.update(store)
     ledger.update(store)
+    knowledge.update(store)
     mentions.embed(store)
 
 
 @on_forget
 def forget_entities_and_decisions(store: Store, forgotten: Sequence[Item]) -> None:
+    knowledge.forget(store, forgotten)
     ledger.forget(store, forgotten)
     read_with_them = entity_nodes.forget(store.graph, [item.id for item in forgotten if item.kind == "episode"])
     facts.take_back(store.graph, "extract", read_with_them)  # so that the model reads the rest again
@@ -43,16 +43,6 @@ def forget_entities_and_decisions(store: Store, forgotten: Sequence[Item]) -> No
 @status_part
 def count_entities(store: Store) -> dict[str, Any]:
     return {"entities": entity_nodes.count(store.graph)}
-
-
-@hook("UserPromptSubmit", order=80)
-def invite_to_record(store: Store, event: HookEvent) -> Reply | None:
-    if not store.nudges.left or is_notice(event.prompt):
-        return None
-    text, pasted = pastes.split(event.prompt[:8000])
-    if invitation.is_due(store, text, pasted, event.session) and store.nudges.take(interactive=event.interactive):
-        return Reply(context=invitation.TEXT)
-    return None
 
 
 def _hidden(store: Store, project_id: str | None, for_agent: bool) -> list[str]:

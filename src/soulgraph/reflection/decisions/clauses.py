@@ -7,7 +7,7 @@ from soulgraph.reflection.decisions import wording
 from soulgraph.reflection.decisions.statement import Statement
 from soulgraph.reflection.entities import catalogue
 
-CHANGES = ("replace", "trade", "switch", "leave", "back")  # the frames that say something else held until now
+CHANGES = ("replace", "trade", "switch", "leave")  # the frames that say something else held until now
 
 
 def slot(text: str | None) -> str:
@@ -21,11 +21,15 @@ def _with_purpose(text: str) -> tuple[str, str]:
     return slot(thing), slot("".join(purpose))
 
 
-def _is_tool(phrase: str) -> bool:
-    return (
-        any(tool.topic not in catalogue.LAYOUTS for tool in catalogue.tools(phrase, expected=True))
-        and not catalogue.topics(phrase)[0]
-    )
+def is_tool(phrase: str) -> bool:
+    """Whether a phrase is little more than the name of a known tool."""
+    words = len(re.findall(r"\w+", phrase))
+    tools = catalogue.tools(phrase, expected=words == 1) if words <= 4 else []
+    return any(tool.topic not in catalogue.LAYOUTS for tool in tools)
+
+
+def _is_only_tool(phrase: str) -> bool:
+    return is_tool(phrase) and not catalogue.topics(phrase)[0]
 
 
 def _frame(claim: str, text: str) -> tuple[str, Statement]:
@@ -36,13 +40,11 @@ def _frame(claim: str, text: str) -> tuple[str, Statement]:
     old, old_purpose = _with_purpose(parts.get("old") or parts.get("former", ""))
     subject = slot(parts.get("subject"))
     renames = claim.lower().startswith("renam")
-    if not kind and (done := re.match(r"(?i)(?:do|doing|going) (.+)", choice)):
-        choice = "" if done[1].lower().startswith("the ") else slot(done[1])  # "the rest" is work, not a choice
-    elif renames and re.match(r"(?i)the |our ", parts.get("subject", "")):
+    if renames and re.match(r"(?i)the |our ", parts.get("subject", "")):
         subject = f"{subject} name"
-    elif kind == "switch" and not old and (renames or _is_tool(subject)):
+    elif kind == "switch" and not old and (renames or _is_only_tool(subject)):
         old, subject = subject, ""
-    elif kind == "be" and " is the " in claim and _is_tool(subject) and not _is_tool(choice):  # "Ruff is the linter"
+    elif kind == "be" and " is the " in claim and _is_only_tool(subject):  # "Ruff is the linter"
         choice, subject = subject, choice
     elif kind == "leave" and catalogue.tools(old_purpose, expected=True):  # "ditch Jest for Vitest"
         kind, choice, old_purpose = "trade", *_with_purpose(claim.split(" for ", 1)[-1])
@@ -72,11 +74,10 @@ def _without_rival(clause: str) -> tuple[str, str]:
     return clause[: other.start()] + clause[other.end() :], slot(other["alternative"])
 
 
-def _reason(before: str, after: str) -> str:
+def _reason(after: str) -> str:
     if wording.NOT_A_REASON.match(after) or len(after) < 6:
         after = (re.split(r"\b(?:because|since) ", after, maxsplit=1)[1:] or [""])[0]
-    cause = re.match(r"(?i)(?:since |because )?(.{12,}?),? so \W*(?:\w+\W+){0,3}$", before)
-    return wording.BECAUSE.sub("", after or (cause[1] if cause else ""))
+    return wording.BECAUSE.sub("", after)
 
 
 def read(sentence: str, start: int) -> tuple[str, Statement]:
@@ -92,7 +93,7 @@ def read(sentence: str, start: int) -> tuple[str, Statement]:
             subject = taken.subject or found.subject
             return "trade", replace(taken, text=sentence, change=True, alternative=found.alternative, subject=subject)
     change = found.change or bool(wording.CHANGE.search(before + claim))
-    return kind, replace(found, alternative=found.alternative or rival, reason=_reason(before, after), change=change)
+    return kind, replace(found, alternative=found.alternative or rival, reason=_reason(after), change=change)
 
 
 def leading_subject(text: str) -> str:

@@ -1,22 +1,22 @@
-"""The decisions that one episode makes, as items that are not yet placed in a timeline."""
+"""The decisions that one episode or one finding holds, as items that are not yet placed in a timeline."""
 
-import re
 from dataclasses import asdict, fields
 from typing import Any
 
 from soulgraph.graph.model import Item, make_id
-from soulgraph.reflection.decisions import classifier, documents, english, offers, prompts, rivalry
-from soulgraph.reflection.decisions.prompts import Finding
-from soulgraph.reflection.decisions.statement import READ, Statement, clip, is_question, sentences
+from soulgraph.reflection.decisions import clauses, documents, prompts, rivalry
+from soulgraph.reflection.decisions.statement import Found, Statement, clip
 from soulgraph.reflection.decisions.turns import Turn
 from soulgraph.reflection.entities import catalogue
+from soulgraph.reflection.findings import Knowledge
 
 RECORDED = "decision"  # the `via` of an episode that holds a decision recorded by hand or by the host agent
 MOST = 8  # decisions from one episode, so that all their ids are known without reading it
 LONGEST = 420
+READ = "read"  # the `how` of a decision that a model found
+WRITTEN = ("recorded", "documented")  # the `how` of those that a model's reading does not replace
 
-_MAY_CHOOSE = re.compile(r"\bI(?:['’]\w+| will| am)? (?:\w+ ){0,2}(?:us|go|went|cho|pick|opt|switch|settl|decid)")
-_NOT_ADOPTED = ("proposed", "draft", "rejected", "withdrawn", "open", "pending")
+_ADOPTED = ("accepted", "approved", "adopted", "decided", "active", "implemented", "final", "done", "amended")
 _LAPSED = ("superseded", "deprecated", "obsolete", "replaced")
 
 
@@ -31,14 +31,6 @@ def statement_of(item: Item) -> Statement:
     return Statement(text=item.text[item.data["heading"] :], **slots)
 
 
-def _agents_own(reply: str, answer: str) -> list[Finding]:
-    """What an agent chose by itself, unless the person's next words refuse it."""
-    if not _MAY_CHOOSE.search(reply[: 2 * READ]) or offers.REFUSAL.match(answer[:200]):
-        return []
-    said = (english.read_own(one) for one in sentences(reply[: 2 * READ]) if not is_question(one))
-    return [Finding(statement, "agent", confidence=0.6) for statement in said if statement][:1]
-
-
 def decisions(turn: Turn) -> list[Item]:
     episode = turn.episode
     extra: dict[str, Any] = {}
@@ -46,52 +38,71 @@ def decisions(turn: Turn) -> list[Item]:
         found, extra = [documents.recorded(episode.text)], {"attested": True}
     elif episode.via in ("document", "saved"):
         if record := documents.record(episode.text):
-            found = [] if record[1] in _NOT_ADOPTED else [record[0]]
+            found = [record[0]] if record[1] in (*_ADOPTED, *_LAPSED) else []
             extra = {"lapsed": True} if record[1] in _LAPSED else {"attested": True}
         else:
-            found = documents.stated(episode.text, "documented")
-    elif episode.thread or episode.role == "system":
+            found = documents.note(episode.text)
+    elif episode.thread or episode.role != "user":
         found = []
     elif episode.via == "answer":
         found = documents.answers(episode.text, turn.heard)
-    elif episode.via == "plan":
-        found = documents.plan(episode.text) if turn.approved else []
-    elif episode.role == "user":
-        found = prompts.findings(turn, classifier.shipped())
     else:
-        found = _agents_own(episode.text, turn.after.own_words if turn.after else "")
-    return [_item(turn, position, finding, extra) for position, finding in enumerate(found[:MOST])]
+        found = prompts.decisions(episode.own_words, turn.heard)
+    return [_item(turn, position, one, extra) for position, one in enumerate(found[:MOST])]
+
+
+def from_finding(finding: Knowledge) -> Item:
+    """The model's sentence stands as it is, with no heading before it and no reason after it."""
+    statement = Statement(
+        text=finding.text,
+        choice=finding.object,
+        subject=finding.subject,
+        alternative=finding.alternative,
+        reason=finding.reason,
+    )
+    found = {"how": READ, "confidence": 0.9, "withdrawn_at": None, "heading": 0, "names": finding.replaces}
+    return Item(
+        id=finding.item,
+        kind="decision",
+        group="raw",
+        text=finding.text,
+        at=finding.at,
+        project_id=finding.project_id,
+        session=finding.quotes[0].session,
+        sources=finding.sources,
+        data=_slots(statement) | found | {"reading": make_id(finding.model_dump_json())},
+    )
+
+
+def _slots(statement: Statement) -> dict[str, Any]:
+    slots = {name: clip(value, 200) if isinstance(value, str) else value for name, value in asdict(statement).items()}
+    del slots["text"]
+    return slots | {"topic": rivalry.topic_of(statement)}
 
 
 def _heading(statement: Statement, topic: str | None) -> str:
     """Names the tool and its kind, so that "database" finds "let's use postgres"."""
     tools = catalogue.tools(statement.choice, expected=True)
-    if not (tools and statement.firm):
+    if not clauses.is_tool(statement.choice):
         return ""
-    if (
-        not catalogue.tools(statement.choice)
-        and statement.subject
-        and topic not in catalogue.topics(statement.subject)[0]
-    ):
+    if not catalogue.tools(statement.choice) and topic not in catalogue.topics(statement.subject)[0]:
         return ""  # an ordinary word, such as "linear", chosen for something that the tool of that name is not for
     return f"{tools[0].name} ({topic}): "
 
 
 def worded(statement: Statement) -> tuple[str, dict[str, Any]]:
     """An item's text for a statement, and the data from which `statement_of` gets it back."""
-    slots = {name: clip(value, 200) if isinstance(value, str) else value for name, value in asdict(statement).items()}
-    del slots["text"]
-    topic = rivalry.topic_of(statement)
-    heading = _heading(statement, topic)
-    return heading + clip(statement.text, LONGEST), slots | {"topic": topic, "heading": len(heading)}
+    slots = _slots(statement)
+    heading = _heading(statement, slots["topic"])
+    return heading + clip(statement.text, LONGEST), slots | {"heading": len(heading)}
 
 
-def _item(turn: Turn, position: int, finding: Finding, extra: dict[str, Any]) -> Item:
+def _item(turn: Turn, position: int, one: Found, extra: dict[str, Any]) -> Item:
     episode = turn.episode
-    text, slots = worded(finding.statement)
-    context = ((turn.before, finding.cites_before), (turn.after, finding.cites_after))
-    sources = (episode.id, *(other.id for other, cited in context if other and cited))
-    found = {"how": finding.how, "confidence": finding.confidence, "withdrawn_at": episode.until, **extra}
+    text, slots = worded(one.statement)
+    sources = (episode.id, turn.before.id) if turn.before and one.cites_before else (episode.id,)
+    confidence = 1.0 if one.how == "recorded" else 0.9
+    found = {"how": one.how, "confidence": confidence, "withdrawn_at": episode.until, **extra}
     return Item(
         id=decision_id(episode.id, position),
         kind="decision",

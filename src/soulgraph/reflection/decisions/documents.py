@@ -1,27 +1,20 @@
-"""Decisions in texts that have a shape: answered questions, approved plans, decision records and recorded ones."""
+"""Decisions in texts that have a shape: answered questions, notes, decision records and recorded ones."""
 
 import re
 from dataclasses import replace
 
-from soulgraph.reflection.decisions import english, languages, offers, wording
-from soulgraph.reflection.decisions.prompts import MOST, Finding
-from soulgraph.reflection.decisions.statement import LONGEST, READ, Statement, clip, is_question, plain, sentences
-from soulgraph.reflection.entities import catalogue
+from soulgraph.reflection.decisions import chinese, clauses, english, offers, prompts, wording
+from soulgraph.reflection.decisions.statement import LONGEST, READ, Found, Statement, clip, plain, sentences
 
-# Questions about how the session should go on, or about what happened, as opposed to what should be built.
-_PROCEDURE = re.compile(
-    r"(?i)\b(?:commit|push|branch|pr|review|proceed|continue|next|todo|tdd|test-driven|run|would you like me|did|was"
-    r"|were|do you (?:have|see|believe)"
-    r"|can you|are you"
-    r"|should i|would you like to (?:do|discuss)|more questions|discuss|ready|reproduce|autonomous|work unit"
-    r"|look (?:right|good))\b|跑|流程|[审審]查|[测測][试試]|完成[后後]"
+# A question about the person or about what happened, and not about what to build: "Did the upload work?"
+_PERSONAL = re.compile(
+    r"(?i)\b(?:did|was|were|(?:do|can|are|have) you(?! want| prefer)|should i|me to|more questions|next|ready"
+    r"|make sense|look (?:right|good))\b"
 )
-_NO_ANSWER = re.compile(
-    r"(?i)\W*(?:you decide|up to you|not sure|i don'?t know|explain|skip|next|other|none|hm+|what|why|how)\b"
-)
+_NO_ANSWER = re.compile(r"(?i)\W*(?:you decide|up to you|not sure|skip|other|none)\b")  # "Up to you"
 _HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)
-_NUMBER = re.compile(r"^\d+[.)] ")
-_STATUS = re.compile(r"(?im)^\W*status\W*(\w+)")
+_STATUS = re.compile(r"(?im)^\W*status\W*(\w+)")  # "Status: Accepted"
+_PLACEHOLDER = re.compile(r"\{[^{}]* [^{}]*\}|\[option \d\]")  # in a blank template: "{title of option}"
 _CHOSEN = re.compile(r"(?i)chosen option:\s*[\"“]?(.+?)[\"”]?(?:,? because (.+?))?\.?$")
 _FIELDS = {"subject": "Subject", "choice": "Choice", "alternative": "Instead of", "reason": "Because"}
 
@@ -29,37 +22,36 @@ _FIELDS = {"subject": "Subject", "choice": "Choice", "alternative": "Instead of"
 def slots(text: str) -> Statement:
     """The slots of a text that is known to be a decision."""
     opening = text[:LONGEST]
-    return replace(languages.read(opening) or english.read_phrase(opening), text=text, firm=True)
+    return replace(chinese.read(opening) or english.read_phrase(opening), text=text)
 
 
 def _label(option: str) -> str:
     return re.sub(r"(?i)^option \w\W+", "", option).partition(": ")[0]
 
 
-def answers(text: str, questions: str) -> list[Finding]:
+def answers(text: str, questions: str) -> list[Found]:
     """From lines of `question → answer`. `questions` lists each question with a line for each of its options."""
     found = []
     for line in text[: 10 * READ].split("\n"):
         question, arrow, answer = line.partition(" → ")
         answer = plain(answer.replace(" (Recommended)", ""))
-        if not arrow or not answer or _PROCEDURE.search(question) or _NO_ANSWER.match(answer) or is_question(answer):
-            continue
-        if wording.UNDECIDED.search(answer):
+        if not arrow or _PERSONAL.search(question) or wording.PROCEDURE.search(question) or _NO_ANSWER.match(answer):
             continue
         listed = questions.partition(question)[2].partition("\n\n")[0]
         options = [plain(one.replace(" (Recommended)", "")) for one in re.findall(r"(?m)^- (.+)", listed)]
         choice = answer.partition(" — ")[0]
-        described = next((one for one in options if one.startswith(choice)), choice)
+        described = next((one for one in options if one.startswith(choice)), None)
+        if not choice or not described:  # words typed in place of an option may be a question, or refer to one
+            continue
         asked = (sentences(question) or [question])[-1]
         statement = Statement(
             text=f"{clip(plain(question), 160)} → {clip(described + answer[len(choice) :], 240)}",
             choice=clip(choice, 90),
-            subject=offers.subject_of(asked) or clip(asked.rstrip("?？"), 90),
+            subject=clip(asked.rstrip("?？"), 90),
             alternative="; ".join(_label(one) for one in options if one != described and not _NO_ANSWER.match(one)),
             reason=answer.partition(" — ")[2],
-            firm=True,
         )
-        found.append(Finding(statement, "answered", cites_before=bool(options)))
+        found.append(Found(statement, "answered", cites_before=True))
     return found
 
 
@@ -68,40 +60,14 @@ def _sections(text: str) -> list[tuple[str, str]]:
     return [(plain(title), body.strip()) for title, body in zip(parts[1::2], parts[2::2], strict=True)]
 
 
-def stated(text: str, how: str) -> list[Finding]:
-    """What a note or a plan states firmly about named tools, or declares to be decided."""
-    found = []
-    for sentence in sentences(text[: 4 * READ]):
-        sentence = _NUMBER.sub("", sentence)
-        if is_question(sentence) or wording.UNDECIDED.search(sentence):
-            continue
-        said = languages.read(sentence) or english.read(sentence)
-        if (
-            said
-            and said.firm
-            and (
-                re.search("(?i)deci|chose|[决決]定", sentence) or catalogue.tools(said.choice) and len(said.choice) < 40
-            )
-        ):
-            found.append(Finding(said, how))
-    return found[:MOST]
+def note(text: str) -> list[Found]:
+    """What a note declares to be decided, or states about a known tool."""
+    stated = prompts.statements(text[: 4 * READ])
+    sure = (one for one in stated if re.search("(?i)deci|chose|[决決]定", one.text) or clauses.is_tool(one.choice))
+    return [Found(one, "documented") for one in sure][: prompts.MOST]
 
 
-def plan(text: str) -> list[Finding]:
-    """An approved plan is one decision, and the tools that it picks are others."""
-    said = [_NUMBER.sub("", sentence) for sentence in sentences(_HEADING.sub("", text[:READ]))]
-    title = re.sub(
-        r"(?i)^(?:implementation )?plan(?: to | for |\W+)|\W+(?:implementation )?plan$",
-        "",
-        next(iter(_sections(text)), ("",))[0],
-    )
-    aim = next((sentence for sentence in said if len(sentence) > 30 and not sentence.endswith(":")), "")
-    summary = ". ".join(filter(None, (title, clip(aim, 220))))
-    whole = [Finding(Statement(text=f"Plan: {summary}", choice=clip(title or aim, 90)), "planned")] if summary else []
-    return whole + stated(text, "planned")
-
-
-def record(text: str) -> tuple[Finding, str] | None:
+def record(text: str) -> tuple[Found, str] | None:
     """The decision of a decision record in Nygard's form or MADR's, with its status in lower case."""
     sections = _sections(text)
     body = next((body for title, body in sections if re.fullmatch(r"(?i)(?:the )?decision(?: outcome)?\W*", title)), "")
@@ -123,7 +89,9 @@ def record(text: str) -> tuple[Finding, str] | None:
         text=clip(": ".join(filter(None, (title, " ".join(said)))), 400),
         alternative=found.alternative or "; ".join(offers.Option("", rival).title for rival in rivals),
     )
-    return Finding(statement, "documented"), status[1].lower() if status else "accepted"
+    if _PLACEHOLDER.search(said[0]):
+        return Found(statement, "documented"), "template"
+    return Found(statement, "documented"), status[1].lower() if status else "accepted"
 
 
 def write_recorded(text: str, **given: str) -> str:
@@ -132,7 +100,7 @@ def write_recorded(text: str, **given: str) -> str:
     return "\n".join([" ".join(text.split()), *lines])
 
 
-def recorded(text: str) -> Finding:
+def recorded(text: str) -> Found:
     first, *lines = text.split("\n")
     written = dict(line.partition(": ")[::2] for line in lines)
     given = {name: written[label] for name, label in _FIELDS.items() if label in written}
@@ -146,4 +114,4 @@ def recorded(text: str) -> Finding:
         alternative=given.get("alternative", found.alternative),
         reason=reason,
     )
-    return Finding(statement, "recorded", confidence=1.0)
+    return Found(statement, "recorded")

@@ -1,66 +1,106 @@
-"""Mirror each decision as a Graphiti fact: (its subject, or its project)-[DECIDED]->(what was chosen)."""
+"""Mirror each decision, fact and lesson as a Graphiti edge: (its subject, or its project)-[DECIDED]->(the choice)."""
 
 from collections.abc import Sequence
 from itertools import batched
+from typing import NamedTuple
 
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph.decisions import Fact
 from soulgraph.graph.entities import Node
-from soulgraph.graph.model import Item, make_id
+from soulgraph.graph.model import Item, Kind, make_id
+from soulgraph.index.words import terms
 from soulgraph.reflection.decisions.statement import clip
 from soulgraph.reflection.entities import catalogue
 from soulgraph.reflection.entities.extract import Entity, entities, named
-from soulgraph.reflection.entities.mentions import listed, node
+from soulgraph.reflection.entities.mentions import embed, listed, node
 from soulgraph.store.store import Store
 
 LONGEST_NAME = 4  # words; a longer phrase is a description, which no other decision would share
+LONGEST_PHRASE = 80  # characters of what a finding names, such as a lesson's symptom
+
+# A setting's value or a time. As entities they would join decisions that have nothing in common.
+_VALUES = frozenset(terms("true false yes no on off none null enabled disabled now later today tomorrow always never"))
+
+
+class Edge(NamedTuple):
+    item: Item
+    source: Node
+    target: Node
+    is_named: bool  # a model named its ends, so its episodes mention them
+
+
+def _is_name(phrase: str) -> bool:
+    return bool(catalogue.tools(phrase, expected=True)) or any(
+        not one.isdigit() for one in set(terms(phrase)) - _VALUES
+    )
+
+
+def _ends(item: Item, subject: Entity | None, chosen: Entity | None) -> tuple[Node, Node]:
+    """With no name for an end, the edge leads from the repository, or to the item's own sentence."""
+    project = Node(make_id("repository", item.project_id or ""), item.project or "no project", "Repository")
+    target = node(chosen or Entity(clip(item.text, 60), "Concept"))
+    return node(subject) if subject and subject.id != target.id else project, target
+
+
+def between(item: Item, subject: str, object: str) -> Edge:
+    """The edge between the two entities that a finding names."""
+    first, second = (named(clip(name, LONGEST_PHRASE)) if _is_name(name) else None for name in (subject, object))
+    source, target = _ends(item, first, second) if second else _ends(item, None, first)
+    return Edge(item, source, target, is_named=True)
 
 
 def _entity(phrase: str) -> Entity | None:
     if tools := catalogue.tools(phrase, expected=True):
         return Entity(tools[0].name, "Package")
-    return named(phrase) if 0 < len(phrase.split()) <= LONGEST_NAME and len(phrase) <= 40 else None
+    is_short = len(phrase.split()) <= LONGEST_NAME and len(phrase) <= 40
+    return named(phrase) if is_short and _is_name(phrase) else None
 
 
-def ends(decision: Item) -> tuple[Node, Node]:
+def of_statement(decision: Item) -> Edge:
+    """The edge of a decision whose slots were cut from its sentence, and may hold any words."""
     data = decision.data
-    project = Node(make_id("repository", decision.project_id or ""), decision.project or "no project", "Repository")
     subject = _entity(data["subject"]) or _entity(data.get("topic") or "")
     chosen = _entity(data["choice"] or data["alternative"]) or next(iter(entities(decision.text)), None)
-    target = node(chosen or Entity(clip(data["choice"] or decision.text, 60), "Concept"))
-    return node(subject) if subject and subject.id != target.id else project, target
+    return Edge(decision, *_ends(decision, subject, chosen), is_named=False)
 
 
-def _embeddings(store: Store, decisions: Sequence[Item]) -> list[list[float] | None]:
+def _embeddings(store: Store, items: Sequence[Item]) -> list[list[float] | None]:
     """The index has embedded most of them already."""
     if not store.index.embedder.available:
-        return [None] * len(decisions)
-    stored = store.index.vectors([decision.seq for decision in decisions])
-    missing = [decision.text for decision, row in zip(decisions, stored, strict=True) if not row.any()]
+        return [None] * len(items)
+    stored = store.index.vectors([item.seq for item in items])
+    missing = [item.text for item, row in zip(items, stored, strict=True) if not row.any()]
     made = iter(listed(store.index.embedder.embed(missing)) if missing else [])
     return [row if any(row) else next(made) for row in listed(stored)]
 
 
-def mirror(store: Store, project_id: str, decisions: Sequence[Item]) -> None:
-    """Make these the facts of a project's decisions."""
-    embedder = store.index.embedder.name if store.index.embedder.available else ""
-    wanted = {
-        one.id: make_id(one.text, repr((one.at, one.until, one.sources, one.project)), one.data["status"], embedder)
-        for one in decisions
-        if not one.data["repeats"]
-    }
-    stored = decision_nodes.fact_versions(store.graph, project_id)
+def _version(edge: Edge, embedder: str) -> str:
+    item = edge.item
+    shown = (item.at, item.until, item.sources, item.project, item.data.get("status"), edge.source.id, edge.target.id)
+    return make_id(item.text, repr(shown), embedder)
+
+
+def mirror(store: Store, project_id: str, kinds: Sequence[Kind], edges: Sequence[Edge]) -> None:
+    """Make these the only edges of a project's items of these kinds."""
+    graph, embedder = store.graph, store.index.embedder
+    wanted = {edge.item.id: _version(edge, embedder.name if embedder.available else "") for edge in edges}
+    stored = decision_nodes.fact_versions(graph, project_id, kinds)
     stale = [key for key, version in stored.items() if wanted.get(key) != version]
-    decision_nodes.delete_facts(store.graph, stale)
-    new = [one for one in decisions if one.id in wanted and stored.get(one.id) != wanted[one.id]]
-    if store.index.pending <= len(decisions):  # else an import is under way, and this need not wait for it
+    decision_nodes.delete_facts(graph, stale)
+    new = [edge for edge in edges if stored.get(edge.item.id) != wanted[edge.item.id]]
+    if store.index.pending <= len(edges):  # else an import is under way, and this need not wait for it
         store.settle()
     for batch in batched(new, 100):
-        joined = [ends(decision) for decision in batch]
-        entity_nodes.ensure(store.graph, (end for pair in joined for end in pair), store.now())
-        parts = zip(batch, joined, _embeddings(store, batch), strict=True)
-        facts = [Fact(one, source.id, target.id, vector, wanted[one.id]) for one, (source, target), vector in parts]
-        decision_nodes.write_facts(store.graph, facts, store.now())
+        ends = [(edge, end) for edge in batch for end in (edge.source, edge.target)]
+        entity_nodes.ensure(graph, (end for _, end in ends), store.now())
+        names = [(edge, end) for edge, end in ends if edge.is_named and end.type != "Repository"]
+        mentions = ((episode, end.id) for edge, end in names for episode in edge.item.sources)
+        entity_nodes.mention(graph, mentions, store.now(), by_finding=True)
+        vectors = zip(batch, _embeddings(store, [edge.item for edge in batch]), strict=True)
+        facts = [Fact(one.item, one.source.id, one.target.id, vector, wanted[one.item.id]) for one, vector in vectors]
+        decision_nodes.write_facts(graph, facts, store.now())
     if stale:
-        entity_nodes.prune(store.graph)
+        entity_nodes.prune(graph)
+    if new:
+        embed(store)

@@ -1,23 +1,27 @@
-"""Keep the stored decisions and their timelines in step with the episodes."""
+"""Keep the stored decisions and their timelines in step with the episodes and with a model's findings."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import episodes, items
 from soulgraph.graph.items import Link
 from soulgraph.graph.model import Episode, Item
+from soulgraph.reflection import knowledge
 from soulgraph.reflection.decisions import detect, facts, timeline, turns
 from soulgraph.reflection.decisions.statement import clip
-from soulgraph.reflection.decisions.timeline import Entry, Similarity
-from soulgraph.store.store import Store
+from soulgraph.reflection.decisions.timeline import Entry
+from soulgraph.reflection.findings import Retirement
+from soulgraph.store.store import CURSOR, REVISIT, Store
 
 # Under this key and a decision's id, what a person did to it: the time at which they `confirmed`, `closed`,
 # `reopened` or `dismissed` it, the `episode` it came from, the id it `replaces`, and the time
 # of the decision that it `corrects`.
 MARKS = "decision:"
+# Under a new name, every episode is read again, and the guesses of an earlier release go.
+_CURSOR, _FORMER_CURSOR = "stated decisions", "decisions"
 _UNSETTLED = "decisions:unsettled"  # projects whose timeline must be worked out again
 _EMBEDDER = "decisions:embedder"
 _UNPLACED: dict[str, Any] = {
@@ -41,31 +45,71 @@ def mark(store: Store, decision: Item, **changes: float | str | None) -> None:
 
 
 def update(store: Store) -> None:
-    for batch in store.fresh("decisions"):
+    if store.state.get(CURSOR + _FORMER_CURSOR) is not None:
+        unsettle(store, decision_nodes.project_ids(store.graph))
+        store.state.delete(REVISIT + _FORMER_CURSOR)
+        store.state.delete(CURSOR + _FORMER_CURSOR)
+    for batch in store.fresh(_CURSOR):
         read(store, batch)
     settle(store)
+
+
+def reread(store: Store, project_id: str | None, episode_ids: Iterable[str]) -> None:
+    """Catch up after a project's findings, or these episodes' `read`, have changed. Hold `store.reflecting`."""
+    unsettle(store, [project_id])
+    read(store, episodes.by_id(store.graph, episode_ids))
+    settle(store)
+
+
+def _judged(store: Store) -> set[str]:
+    """The ids of the decisions that carry a person's mark, or that a recorded one names as replaced."""
+    marked = {key.removeprefix(MARKS): store.state.get(key) for key in store.state.starting_with(MARKS)}
+    return marked.keys() | {one["replaces"] for one in marked.values() if "replaces" in one}
 
 
 def read(store: Store, new: Sequence[Episode]) -> None:
     """Find the decisions in these episodes, and again in those whose meaning they may have changed."""
     touched = {turn.episode.id: turn for turn in turns.touched_by(store.graph, new)}
-    found = [
-        one for turn in touched.values() for one in detect.decisions(turn) if "dismissed" not in marks(store, one.id)
-    ]
-    stored = {one.id: one for one in decision_nodes.of_sessions(store.graph, {t.session for t in new if t.session})}
     sessionless = (detect.decision_id(t.id, n) for t in new if not t.session for n in range(detect.MOST))
-    stored |= {one.id: one for one in items.by_id(store.graph, sessionless)}
+    near = decision_nodes.of_sessions(store.graph, {t.session for t in new if t.session})
+    stored = {one.id: one for one in (*near, *items.by_id(store.graph, sessionless)) if one.data["how"] != detect.READ}
+    # What the person has judged, or confirmed by recording it, stays whatever its turn is now taken to say.
+    confirmed = {key for key, one in stored.items() if one.data["status"] == "confirmed"}
+    kept = _judged(store) | {key for key in confirmed if not stored[key].data.get("attested")}
+    worded = stored.keys() & (kept | confirmed)
+    found = {
+        one.id: _as_worded(stored[one.id], one) if one.id in worded else one
+        for turn in touched.values()
+        for one in detect.decisions(turn)
+        if not turn.episode.is_read or one.data["how"] in detect.WRITTEN or one.id in kept
+    }
     # A decision goes when its turn no longer reads as one, or when a fuller copy of its episode has taken its place.
     untouched = episodes.known(store.graph, {one.sources[0] for one in stored.values()} - touched.keys())
-    kept = {one.id for one in found} | {
-        key for key, one in stored.items() if one.sources[0] in touched and marks(store, key)
-    }
-    gone = [one for one in stored.values() if one.sources[0] not in untouched and one.id not in kept]
-    changed = [one for one in found if one.id not in stored or one.data["reading"] != stored[one.id].data["reading"]]
+    for key, one in stored.items():
+        if one.sources[0] in untouched or one.sources[0] in touched and key in kept:
+            found.setdefault(key, one)
+    _replace(store, stored, found.values())
+
+
+def _as_worded(stored: Item, found: Item) -> Item:
+    """The stored decision, with only the news of whether its document was withdrawn."""
+    if (withdrawn_at := found.data["withdrawn_at"]) == stored.data["withdrawn_at"]:
+        return stored
+    return replace(stored, data={**stored.data, "withdrawn_at": withdrawn_at, "reading": found.data["reading"]})
+
+
+def _replace(store: Store, stored: dict[str, Item], found: Iterable[Item]) -> None:
+    """Put the decisions that were found, unless dismissed, in place of the stored ones."""
+    wanted = {one.id: one for one in found if "dismissed" not in marks(store, one.id)}
+    gone = [one for key, one in stored.items() if key not in wanted]
+    changed = [
+        one for key, one in wanted.items() if key not in stored or one.data["reading"] != stored[key].data["reading"]
+    ]
     unsettle(store, (one.project_id for one in (*gone, *changed)))
     store.remove(one.id for one in gone)
+    decision_nodes.unlink(store.graph, [one.id for one in changed if one.id in stored])
     store.put(
-        (replace(one, data=_UNPLACED | dict(one.data)) for one in changed),
+        (replace(one, data=dict(one.data) | _UNPLACED) for one in changed),
         (Link(one.id, "SAID_IN", source) for one in changed for source in one.sources),
     )
 
@@ -81,34 +125,47 @@ def settle(store: Store) -> None:
         unsettle(store, decision_nodes.project_ids(store.graph))
         store.state.set(_EMBEDDER, embedder)
     while waiting := store.state.get(_UNSETTLED, []):
+        _derive(store, waiting[0])
         _arrange(store, waiting[0])
         store.state.set(_UNSETTLED, waiting[1:])
 
 
-def _similarity(store: Store) -> Similarity:
-    vector = lru_cache(maxsize=2000)(lambda phrase: store.index.embedder.embed([phrase])[0])
-    return lambda a, b: float(vector(a) @ vector(b))
+def _derive(store: Store, project_id: str) -> None:
+    """Give the project a decision for each of a model's findings."""
+    stored = {one.id: one for one in decision_nodes.select(store.graph, project_id) if one.data["how"] == detect.READ}
+    _replace(store, stored, map(detect.from_finding, knowledge.findings_of(store, project_id, ["decision"])))
+
+
+def retirement(store: Store, decision: Item) -> Retirement | None:
+    """A model's first finding that a decision no longer holds, unless the person has reopened it since."""
+    reopened_at = marks(store, decision.id).get("reopened", -math.inf)
+    found = knowledge.retirements(store, decision.id, decision.at)
+    return next((one for one in found if one.at > reopened_at), None)
 
 
 def _entry(store: Store, decision: Item) -> Entry:
     marked, data = marks(store, decision.id), decision.data
+    retired = retirement(store, decision)
+    is_record = data["how"] == "documented" and data.get("attested")
     return Entry(
         id=decision.id,
         at=marked.get("corrects", decision.at),
         statement=detect.statement_of(decision),
-        by_agent=data["how"] == "agent",
+        is_read=data["how"] == detect.READ,
+        is_marked=bool(marked.keys() & {"confirmed", "closed", "reopened"}),
+        record="lapsed" if data.get("lapsed") else "accepted" if is_record else None,
         confirmed_at=marked.get("corrects", decision.at) if data.get("attested") else marked.get("confirmed"),
         reopened_at=marked.get("reopened"),
         closed_at=marked.get("closed") or (None if "reopened" in marked else data["withdrawn_at"]),
-        names=marked.get("replaces"),
+        retired_at=retired.at if retired else None,
+        names=marked.get("replaces") or data.get("names"),
     )
 
 
 def _arrange(store: Store, project_id: str) -> None:
     stored = {one.id: one for one in decision_nodes.select(store.graph, project_id)}
-    similar = store.part(_similarity) if store.index.embedder.available else None
     placed = []
-    for entry in timeline.arrange((_entry(store, one) for one in stored.values()), similar):
+    for entry in timeline.arrange(_entry(store, one) for one in stored.values()):
         decision = stored[entry.id]
         # A record that calls itself superseded is over, even if what superseded it was never imported.
         lapsed = entry.until is None and decision.data.get("lapsed") and entry.reopened_at is None
@@ -127,7 +184,15 @@ def _arrange(store: Store, project_id: str) -> None:
     changed = [one for one in placed if one != stored[one.id]]
     decision_nodes.unlink(store.graph, [one.id for one in changed if stored[one.id].data["replaces"]])
     written = store.put(changed, (Link(one.id, "SUPERSEDES", old) for one in changed for old in one.data["replaces"]))
-    facts.mirror(store, project_id, list((stored | {one.id: one for one in written}).values()))
+    current = (stored | {one.id: one for one in written}).values()
+    facts.mirror(store, project_id, ["decision"], [_edge(one) for one in current if not one.data["repeats"]])
+
+
+def _edge(decision: Item) -> facts.Edge:
+    data = decision.data
+    if data["how"] == detect.READ:
+        return facts.between(decision, data["subject"], data["choice"])
+    return facts.of_statement(decision)
 
 
 def _gist(decision: Item) -> str:
@@ -136,11 +201,10 @@ def _gist(decision: Item) -> str:
 
 
 def forget(store: Store, forgotten: Sequence[Item]) -> None:
-    """Take out the decisions among these items, with their facts and quotations, and reopen what they had closed."""
+    """Take out the decisions among these items, with their findings and facts, and reopen what they had closed."""
     ids = {item.id for item in forgotten}
-    gone = [item for item in forgotten if item.kind == "decision"]
-    unsettle(store, (decision.project_id for decision in gone))
-    store.remove(decision.id for decision in gone)
+    unsettle(store, knowledge.remove_findings(store, forgotten, ["decision"]))
+    store.remove(item.id for item in forgotten if item.kind == "decision")
     settle(store)
     for key in store.state.starting_with(MARKS):
         if store.state.get(key)["episode"] in ids:

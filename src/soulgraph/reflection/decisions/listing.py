@@ -9,6 +9,9 @@ from soulgraph.config.times import day, iso
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph.model import Item
 from soulgraph.index.words import terms
+from soulgraph.reflection.decisions import ledger
+from soulgraph.reflection.decisions.clauses import is_tool
+from soulgraph.reflection.decisions.detect import READ
 from soulgraph.reflection.entities import catalogue
 from soulgraph.store.store import Store
 
@@ -29,7 +32,7 @@ def status(decision: Item, as_of: float | None = None) -> str:
 def note(decision: Item, as_of: float | None = None) -> str:
     """What a reader must know besides a decision's text: "inferred; replaced MySQL"."""
     data = decision.data
-    parts = [status(decision, as_of) + (" from the agent's words" if data.get("how") == "agent" else "")]
+    parts = [status(decision, as_of)]
     if data.get("replaced"):
         parts.append(f"replaced {', '.join(data['replaced'])}")
     if has_ended(decision, as_of):
@@ -82,7 +85,8 @@ def _with_successions(scores: dict[str, float], by_id: dict[str, Item]) -> dict[
 
 def _tool(decision: Item) -> str | None:
     tools = catalogue.tools(decision.data["choice"], expected=True)
-    return tools[0].name if tools and decision.data["heading"] else None
+    is_named = decision.data["heading"] or decision.data["how"] == READ and is_tool(decision.data["choice"])
+    return tools[0].name if tools and is_named else None
 
 
 def listed(
@@ -112,9 +116,16 @@ def listed(
         )
     return [
         _to_json(one, repeats[one.id], by_topic[one.data["topic"]] if _tool(one) else [], by_id, as_of)
+        | {"disputed": _disputed(store, one, as_of)}
         for one in mine
         if not one.data["repeats"] and (history or not has_ended(one, as_of))
     ]
+
+
+def _disputed(store: Store, decision: Item, as_of: float | None) -> str | None:
+    """What a model found against a decision that stays open because the person had confirmed it."""
+    retired = None if has_ended(decision, as_of) else ledger.retirement(store, decision)
+    return retired.text if retired and (as_of is None or retired.at <= as_of) else None
 
 
 def _to_json(
@@ -136,7 +147,7 @@ def _to_json(
         "topic": decision.data["topic"],
         "status": status(decision, as_of),
         "how": decision.data["how"],
-        "confidence": decision.data["confidence"],
+        "confidence": None if decision.data["how"] == READ else decision.data["confidence"],
         "replaces": [{"id": key, "text": known[key].text} for key in decision.data["replaces"] if key in known],
         "replaced_by": decision.data["replaced_by"] if ended else None,
         "conflicts": [key for key in decision.data["conflicts"] if key in known and not has_ended(known[key], as_of)],

@@ -8,6 +8,7 @@ from soulgraph.graph import episodes, items
 from soulgraph.graph.model import Item, Message, Place, Role, make_id
 from soulgraph.reflection.decisions import detect, ledger, listing
 from soulgraph.reflection.decisions.ledger import MARKS
+from soulgraph.reflection.findings import Findings
 from soulgraph.store.store import Store
 
 type Verdict = Literal["confirm", "close", "reopen", "dismiss"]
@@ -36,6 +37,7 @@ def judge(store: Store, reference: str, verdict: Verdict) -> dict[str, Any]:
         marked = ledger.marks(store, reference)
         if verdict == "reopen" and marked.pop("dismissed", None):
             store.state.set(MARKS + reference, marked)
+            ledger.unsettle(store, (finding.project_id for finding in store.part(Findings).about(reference)))
             ledger.read(store, episodes.by_id(store.graph, [marked["episode"]]))
             ledger.settle(store)
             return listing.one(store, get(store, reference))

@@ -9,14 +9,14 @@ from soulgraph.reflection.entities import catalogue
 # How sure a rivalry is. Each word of the subject that the two share adds one.
 NAMED, MENTIONED, SAME_SUBJECT, HINTED = 3.0, 2.5, 2.0, 1.0
 
-# Words that do not tell one subject from another, with the articles of the languages that are read.
+# Words that do not tell one subject from another.
 _GENERIC_WORDS = """
     tool tooling library lib framework provider service system solution platform layer engine stack vendor package thing
     stuff project app application repo codebase code site website product main primary default new whole entire
     everything fix direction data
     use using handle handling manage management store storing storage send sending run running need choice option plan
     now going go let ok yes instead actually keep switch move change make set want like one way approach back decided
-    el la los las de del le les des du o os da dos das der die den dem 方案
+    方案
 """
 _GENERIC = frozenset(terms(_GENERIC_WORDS))
 # Topics whose words more often say where a tool is used than what it is: many tools are "for tests".
@@ -103,8 +103,8 @@ def _versions(meaning: Meaning) -> list[str]:
 
 def rivalry(new: Meaning, old: Meaning) -> float:
     """How surely the new decision is about the same thing as the old one, and chooses otherwise. 0 if it is not."""
-    if not (new.said.firm or old.said.firm or new.tools or new.old_tools):
-        return 0.0  # two guesses
+    if not new.said.firm:
+        return 0.0
     if _apart(new, old) or _ADDS.search(new.claim) and not new.said.change:
         return 0.0
     if old.said.stance == "drop":  # taking up again what was dropped
@@ -123,14 +123,12 @@ def _by_name(new: Meaning, old: Meaning) -> float:
     if said.stance == "drop":
         return 0.0
     same_kind = bool(new.kinds & old.kinds)
-    if old.tools & new.mentions and (
-        said.change and (same_kind or not new.kinds) or same_kind and said.firm and not narrower
-    ):
+    if old.tools & new.mentions and (said.change and (same_kind or not new.kinds) or same_kind and not narrower):
         return MENTIONED
     if said.change and same_kind and _within(new.old, old.words):  # "swarm" for Docker Swarm
         return MENTIONED
     is_blamed = not old.tools and _within(old.choice, _words(said.reason))
-    return HINTED if is_blamed and said.change and said.firm and old.said.firm else 0.0
+    return HINTED if is_blamed and said.change else 0.0
 
 
 def _by_dropping(new: Meaning, old: Meaning) -> float:
@@ -141,9 +139,7 @@ def _by_dropping(new: Meaning, old: Meaning) -> float:
 
 
 def _by_subject(new: Meaning, old: Meaning) -> float:
-    both_firm, changes = new.said.firm and old.said.firm, new.said.change and new.said.firm
-    if not (both_firm or new.said.subject and old.said.subject or changes and new.scope | new.kinds):
-        return 0.0
+    changes = new.said.change
     if changes and new.old_tools and old.tools and not new.named:
         return 0.0  # it says what it replaces, and that is something else
     named = new.named & old.named
@@ -153,17 +149,11 @@ def _by_subject(new: Meaning, old: Meaning) -> float:
     if new.topics & old.topics and (changes or new.scope == old.scope or _covers(new.scope, old.scope)):
         # A topic's word alone is too broad ("the API", "tests") unless tools or a change of mind bear it out.
         are_its_tools = new.kinds & new.topics and old.kinds & old.topics
-        return SAME_SUBJECT if changes or are_its_tools or named and both_firm else 0.0
+        return SAME_SUBJECT if changes or are_its_tools or named else 0.0
     if new.scope and old.scope:
         same = new.scope == old.scope and (new.topics == old.topics or not (new.topics and old.topics))
         return SAME_SUBJECT if same or changes and _covers(new.scope, old.scope) else 0.0
     return HINTED if changes and (_within(new.scope, old.words) or _within(old.scope, new.words)) else 0.0
-
-
-def may_be_rivals(new: Meaning, old: Meaning) -> bool:
-    """Nothing that is known of their tools and topics tells them apart, so their meaning may be compared."""
-    known = new.kinds and old.kinds or new.named and old.named or new.scope and old.scope and new.topics & old.topics
-    return not known and not new.old_tools and old.said.firm and old.said.stance != "drop"
 
 
 def topic_of(statement: Statement) -> str | None:

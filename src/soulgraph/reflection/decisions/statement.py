@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from soulgraph.index.words import is_unspaced, terms
-
 READ = 2000  # characters of a message; a choice stated later than that is usually in pasted material
 LONGEST = 400  # characters of a sentence; the time that patterns take grows much faster than its length
 
@@ -25,7 +23,14 @@ class Statement:
     # adopt takes the choice, keep stands by it, drop gives up the alternative and names nothing in its place.
     stance: Literal["adopt", "keep", "drop"] = "adopt"
     change: bool = False  # its wording says that something else held until now
-    firm: bool = False  # its wording alone makes it a decision
+    firm: bool = True  # false only for a stored guess that the person has kept
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    statement: Statement
+    how: str  # stated, picked, answered, documented or recorded
+    cites_before: bool = False  # the agent's turn before is part of the evidence
 
 
 def plain(text: str) -> str:
@@ -49,12 +54,6 @@ def clip(text: str, most: int) -> str:
         return text
     cut = text.rfind(" ", most // 2, most)
     return text[: cut if cut > 0 else most - 1].rstrip(" ,;:") + "…"
-
-
-def length(text: str, without: frozenset[str] = frozenset()) -> int:
-    """About how many words that mean something it has. Two pairs of Chinese characters make about one."""
-    words = set(terms(text)) - without
-    return len(words) - sum(map(is_unspaced, words)) // 2
 
 
 def is_question(sentence: str) -> bool:

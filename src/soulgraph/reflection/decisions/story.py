@@ -1,29 +1,40 @@
-"""The story of one entity across projects: the decisions about it, the facts, and when it came up."""
+"""The story of one entity across projects: the decisions about it, facts and lessons, and when it came up."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
 from soulgraph.config.errors import NotFound
 from soulgraph.config.times import iso
+from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph import items
+from soulgraph.reflection import knowledge
 from soulgraph.reflection.decisions import listing
 from soulgraph.reflection.entities import catalogue
 from soulgraph.reflection.entities.extract import Entity, entities, named
 from soulgraph.store.store import Store
 
+_SLOTS = ("choice", "alternative", "subject", "topic")
+
 type Shown = Callable[[float, str | None], bool]  # whether to show what was said then, in that project
 
 
-def _is_about(decision: dict[str, Any], entity: Entity) -> bool:
-    slots = [decision[slot] or "" for slot in ("choice", "alternative", "subject", "topic")]
-    if any(entity.key == one.key for one in (*entities(decision["text"]), *(named(slot) for slot in slots if slot))):
+def _is_about(text: str, slots: Iterable[str | None], entity: Entity) -> bool:
+    if any(entity.key == one.key for one in (*entities(text), *(named(slot) for slot in slots if slot))):
         return True
     is_tool = bool(catalogue.tools(entity.name, expected=True))  # its name may be an ordinary word
-    return not is_tool and bool(re.search(rf"(?i)(?<![a-z]){re.escape(entity.name)}(?![a-z])", decision["text"]))
+    return not is_tool and bool(re.search(rf"(?i)(?<![a-z]){re.escape(entity.name)}(?![a-z])", text))
+
+
+def _knowledge(store: Store, entity: Entity, is_shown: Shown, as_of: float | None) -> Iterator[dict[str, Any]]:
+    for item in (item for kind in knowledge.KINDS for item in decision_nodes.select(store.graph, kind=kind)):
+        said = knowledge.fields(item)
+        if is_shown(item.at, item.project_id) and _is_about(item.text, (said.subject, said.object), entity):
+            until = item.until if listing.has_ended(item, as_of) else None
+            yield item.to_json() | {"event": item.kind, "invalid_at": until and iso(until)}
 
 
 def _seconds(value: Any) -> float | None:
@@ -59,10 +70,11 @@ def tell(
     # Graphiti's own tools make entities under ids of their own.
     ids = {entity.id, *(one.id for one in entity_nodes.like(store.graph, name, 6) if named(one.name).key == entity.key)}
     decisions = listing.listed(store, project_id=project_id, as_of=as_of, history=True, hidden=hidden)
-    about = {decision["id"] for decision in decisions if _is_about(decision, entity)}
+    about = {one["id"] for one in decisions if _is_about(one["text"], (one[slot] for slot in _SLOTS), entity)}
     events = [
         one | {"event": "decided"} for one in decisions if about & {one["id"], *(old["id"] for old in one["replaces"])}
     ]
+    events += _knowledge(store, entity, is_shown, as_of)
     events += [fact for key in ids for fact in _facts(store, key, is_shown, as_of)]
     rows = [row for key in ids for row in entity_nodes.mentions(store.graph, key)]
     if not rows and entity.type != "Package":  # a tool's name that was not extracted is an ordinary word

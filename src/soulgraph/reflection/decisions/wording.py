@@ -8,7 +8,7 @@ def pattern(source: str) -> re.Pattern[str]:
 
 
 FILLER = (
-    r"(?:(?:just|also|now|then|actually|definitely|officially|finally|simply|only|still|all|please|instead|be"
+    r"(?:(?:just|still|also|now|then|actually|definitely|officially|finally|simply|only|all|please|instead|be"
     r"|go ahead and) )*"
 )
 USE = (
@@ -42,65 +42,51 @@ PLACE = (
 NAME = r"call(?:ing)?|nam(?:e|ing)|mak(?:e|ing)"
 POLICY = r"support(?:ing)?|requir(?:e|ing)|allow(?:ing)?|target(?:ing)?|enforc(?:e|ing)|offer(?:ing)?|self.host(?:ing)?"
 VERB = rf"(?:{USE}|{DROP}|{KEEP}|{SWITCH}|{REPLACE}|{PLACE}|{NAME}|{POLICY})\b"
+SHAPE = r"(?:add|introduce|expose|split|put|have|hide|delete)\b"
+STEP = r"(?:see|look|check|try|start|run|test|fix|go|get|talk|move on|do (?:it|this|that|so))\b"  # of the work
 CLAUSE = r"(?:^|(?<=[,:;] )|(?<= - )|(?<=— )|(?<=\bso )|(?<=\bok )|(?<=\bjust )|(?<=\bactually )|(?<=\bplease ))"
 
-# From the surest wording to the least sure. Each ends where the choice begins.
+# Each of these ends where the choice begins. "we decided to ", "change of plan for hosting: "
 DECLARED = pattern(
     rf"(?:\b(?:we|i|team)(?:'ve|'re| have| has| had| all| are| just| finally)* |{CLAUSE}(?:it'?s |that'?s )?)"
-    r"(?:(?:decided|agreed)(?:(?: to| that| on| upon| for)? |[:,] ?)(?!with\b|yet\b|what\b|whether\b)|opted to "
+    r"(?:(?:decided|agreed(?= to | on | that ))(?:(?: to| that| on| upon| for)? |[:,] ?)"
+    r"(?!with\b|yet\b|what\b|whether\b|against\b)|opted to "
     r"|(?=(?:settled on|landed on|opted for|went with|chose(?! what)|chosen|picked(?! up)) ))"
-    r"|\b(?:decision|final (?:call|answer|choice)|my call|made (?:the|a|our) (?:call|decision)|settled|made up my mind"
+    r"|\b(?:decision|final (?:call|answer|choice)|made (?:the|a|our) (?:call|decision)|changed (?:my|our) minds?"
     r"|(?:change (?:of|in)|new) plans?)"
-    r"(?: made| time)?(?P<about> (?:on|for|about) [^:,]{2,40})?(?: ?[:—] ?| - |, | is (?:to |that )?)"
-    r"|\b(?:the|our) plan is to |\bchanged (?:my|our) minds?(?P<topic> (?:on|about) [^:,]{2,40})[:,] "
+    r"(?P<about> (?:on|for|about) [^:,]{2,40})?(?: ?[:—] ?| - |, | is (?:to |that )?)"
 )
-SEALED = pattern(r"[,.;] (?:that'?s|that is|it'?s|this is) (?:decided|settled|final|the (?:decision|plan))\W*$")
-COMMITTED = pattern(
-    r"(?:\b(?:we'?re|we are|i'?m|i am|we'?ve|we have)(?: going to| gonna)?|\bwe(?:'ll| will| shall)"
-    r"|\bwe(?= (?:no longer|go with))"
-    r"|\bi(?:'ll| will)(?= go with| take)|\blet'?s|\blet us"
-    rf"|\b(?:from now on|going forward),?(?: we)?) {FILLER}(?={VERB})"
-    rf"|\bwe (?P<wont>won'?t|will not|aren'?t|don'?t) (?:be |going to )?(?=us|support|offer)"
-    rf"|{CLAUSE}(?:gonna |(?=(?:going|sticking) (?:with|back to) |switching |dropping |ditching |moving |no more "
-    r"|back to ))"
-)
-# "We'll" before any other verb commits too, if a reason follows and the verb is no mere step of the work.
-INTENDED = pattern(
-    r"\b(?:we(?:'ll| will)|we(?:'?re| are) (?:going to|gonna)|we(?:'?re"
-    rf"| are)(?= going (?!to|in|on|thr|over))) {FILLER}"
-    r"(?!(?:see|need|have|get|talk|look|check|test|try|fix|deal|come"
-    r"|figure|find|know|wait|continue|start|finish|commit"
-    r"|push|merge|review|discuss|revisit|worry|want|probably|likely|never|not|do|run|go|pick|work|address|tackle|add"
-    r"|clean|update|end|miss|lose|hit|leave|meet|catch)\b)(?=\w)"
-)
-WISHED = pattern(
-    r"(?:\b(?:we|you) (?:should|need to|have to|must|can)|\bi(?:'d| would)? (?:like|want|prefer)(?: us| you)? to"
-    r"|\bi'd(?: rather)?"
-    rf"|\btime to|\b(?:can|could) (?:we|you)) {FILLER}(?={VERB})|{CLAUSE}(?={VERB} )(?!\w+(?:ing|ed) )"
-)
-OUT = pattern(r"(?P<old>\S+(?: \S+)?) is out(?=[,:.!]|$)\W*(?P<why>.*)")
-OPENING = pattern(
-    r"(?:(?:ok|okay|so|actually|from now on|going forward|on second thought|scra(?:p|tch) that"
-    r"|(?:i )?changed my mind)\W+)*"
-)
-PROPOSED = pattern(
-    r"\b(?:i(?:'d| would)? (?:propose|suggest|recommend)(?: that)?(?: we| you)?|(?:shall|should|can) (?:i|we)"
-    r"|(?:want|like) me to"
-    r"|(?:i|we) (?:can|could|would|should)|i'd|(?:how|what) about|my (?:recommendation|suggestion|proposal) is"
-    r"(?: to)?) "
-    rf"{FILLER}"
-)
-OWN = pattern(rf"\bi(?:'ll| will|'m going to|'m| am|'ve|)(?: decided to)? {FILLER}(?=(?:{USE}|switch(?:ing|ed)? to)\b)")
-IT_IS = pattern(
-    rf"{CLAUSE}(?P<choice>[\w.#+-]+(?: [\w.#+-]+){{0,2}}) (?:it is|wins|from (?:now|here) on|going forward)(?= for |, "
-    r"| then|[.!]|$)"
-)
-WILL_BE = pattern(
-    r"^(?P<subject>.{2,50}?) (?:(?:is|are|gets?|will be|should be|must be|will|should) (?:now )?"
-    r"(?:\w+ed|kept|sent|shown|written|built|done|go|live|use|run|move)"
-    r"(?: in| on| as| to| with| by| via| at| under)?|(?:is|are) (?:moving|switching|going) to"
-    r"(?! be )|(?:go(?:es)?|lives?|moves?|runs?)(?: out)? (?:in|into|on|to|through|via)|are going to be"
-    r"|is now|are now|is going to be|will be|should be|must be|becomes?|stays?|uses?|is|are|=) (?P<new>.+)"
+# The surest first.
+LEADS = {
+    # "let's ", "we're going to ", or nothing before "going with"
+    "committed": pattern(
+        r"(?:\b(?:we'?re|we are|we'?ve|we have)(?: going to| gonna)?|\bwe(?:'ll| will| shall)|\blet'?s|\blet us"
+        r"|\bwe(?= (?:no longer|go with))|\bi(?:'ll| will|'?m| am)(?= go(?:ing)? with| switching)"
+        rf"|\b(?:from now on|going forward),?(?: we)?) {FILLER}(?={VERB})"
+        rf"|{CLAUSE}(?=(?:going|sticking) (?:with|back to) |switching |ditching |moving to )"
+    ),
+    # "I think we should ", "yes, let's ", or "let's " before a verb that shapes the product
+    "advised": pattern(
+        r"(?:\bi (?:think|guess|feel)(?: like)? (?:(?:\S+ ){1,3}should|it'?s better(?: to)?)"
+        r"|\bi(?:'d| would)? suggest we|\bi(?:'d| would) (?:prefer|rather)(?: that| we)?"
+        rf"|^(?:yes|yeah|yep|agreed)\W+(?:then )?let'?s|\blet'?s(?= {FILLER}{SHAPE})"
+        rf"|^(?:yes|yeah|yep|agreed|no)\W*(?= {FILLER}(?:{SHAPE}|{USE}|{KEEP}|{DROP}) )) {FILLER}(?!{STEP})"
+    ),
+    # "we should ", "I'd like to "
+    "wished": pattern(
+        r"\b(?:we (?:should|need to|have to|must)|(?:^|(?<=, )|(?<=\bi guess )|(?<=\bi think ))we can"
+        rf"|i(?:'d| would)? (?:like|want|prefer)(?: us)? to|i'd(?: rather)?) {FILLER}(?={VERB})"
+    ),
+    # nothing, before "switch to"
+    "ordered": pattern(rf"{CLAUSE}(?={VERB} )(?!\w+(?:ing|ed) )"),
+}
+# "option 2", "方案 B"
+LABEL = pattern(r"(?:(?:option|approach|path|plan|方案) ?)?[#(]?[a-e1-9]\)?(?: ?方案)?")
+# How the session is run, as opposed to what is built: "let's use a new branch", "Commit after each phase?"
+PROCEDURE = pattern(
+    r"\b(?:commit\w*|push\w*|rebase|squash|branch\w*|prs?|worktrees?|review\w*|proceed|continue|todos?|plans?|phas\w+"
+    r"|steps?|tasks?|(?:sub-?)?agents?|skills?|mcp|discuss\w*|investigat\w+|verify|debug\w*|tdd|e2e|loop)\b"
+    r"|流程|[审審]查|[测測][试試]"
 )
 
 # A sentence with one of these before the choice, or anywhere for the second, commits nobody.
@@ -111,7 +97,8 @@ UNREAL = pattern(
     r"|they(?:'re| are|'ve| have)?"
     r"|(?:blog|article|post|readme|docs?|comment|tutorial|friend|colleague|coworker|client|someone|he|she) (?:\w+ )?"
     r"(?:says?|said|wrote|suggest\w*|thinks?)"
-    r"|might|back (?:then|in \d+)|years ago|why|how come|remind me|don't think|doubt|not saying|before)\b"
+    r"|might|potentially|maybe|perhaps|probably|possibly|i thought"
+    r"|back (?:then|in \d+)|years ago|why|how come|remind me|don't think|doubt|not saying|before)\b"
 )
 UNDECIDED = pattern(
     r"\b(?:hypothetical\w*|some ?day|one day|at some point|eventually|down the (?:road|line)|not planning|in theory"
@@ -121,7 +108,8 @@ UNDECIDED = pattern(
     r"|no decision|still (?:deciding|torn|thinking|weighing)|can'?t decide|thinking out loud|what if|on the fence"
     r"|park (?:it|that|this)|just kidding)\b"
 )
-HEDGED = pattern(r"\b(?:maybe|perhaps|probably|possibly)\b")
+# Before the label of an option: "don't do b", "what about option 2"
+DOUBTED = pattern(rf"{UNREAL.pattern}|\b(?:not|never|what|how|would|should|explain)\b|n't\b|\bdont\b|不")
 CHANGE = pattern(
     r"\b(?:chang\w+ (?:of|in) (?:plan|heart|course)|changed? (?:my|our) minds?|new plan|second thoughts?|after all"
     r"|scra(?:p|tch) that"
@@ -150,11 +138,11 @@ LEADING_SUBJECT = pattern(
 PADDING = pattern(
     r"^(?:(?:the|a|an|our|all|using|just|plain|both|of|everything|over|back) )+"
     r"|(?: (?:then|now|for now|instead|again|too|please|entirely|completely|altogether|after all|any ?more|here"
-    r"|everywhere|from now on|going forward|for good|over|back|out))+$"
+    r"|though|everywhere|from now on|going forward|for good|over|back|out))+$"
 )
 NOTHING = pattern(
     r"^(?:it|this|that|them|these|those|one|now|on|going|ahead|sure|everything|main|master|next .*|.*\bbranch|.*\bprs?"
-    r"|(?:this|that|it|these) .*|)$"
+    r"|(?:this|that|it|these|them|current) .*|)$"
 )
 # The shapes of a clause of choice, tried in this order.
 FRAMES = {
@@ -172,8 +160,10 @@ FRAMES = {
         r"|for(?= \d)) (?P<new>.+)"
     ),
     "keep": pattern(rf"(?:{KEEP}) (?P<new>.+)"),
-    "name": pattern(rf"(?P<verb>{NAME}) (?P<subject>it|this|the .+?) (?P<new>\d.*|\S+)$"),
+    "name": pattern(rf"(?P<verb>{NAME}) (?P<subject>it|this|the .+?) (?P<new>\d.*|\S+(?: instead| though| then)?)$"),
     "policy": pattern(rf"(?:{POLICY}) (?P<new>.+)"),
-    "back": pattern(r"back to (?P<new>.+)"),
-    "be": WILL_BE,
+    # "uploads are stored on disk", "the page size is 50"
+    "be": pattern(
+        r"(?P<subject>.{2,50}?) (?:is|are|gets?|will be|will)(?: (?:\w+ed|kept|live) (?:in|on|as|with|by))? (?P<new>.+)"
+    ),
 }

@@ -1,0 +1,107 @@
+"""Facts and lessons: derived from a model's findings, and mirrored as Graphiti edges."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import BaseModel, ConfigDict
+
+from soulgraph.graph import decisions as decision_nodes
+from soulgraph.graph.items import Link
+from soulgraph.graph.model import Item, Kind
+from soulgraph.reflection.decisions import facts
+from soulgraph.reflection.findings import Findings, Knowledge, Retirement
+from soulgraph.store.store import Store
+
+KINDS: tuple[Kind, ...] = ("fact", "lesson")
+_EMBEDDER = "knowledge:embedder"
+
+
+class Fields(BaseModel):
+    """The `data` of a fact or a lesson."""
+
+    model_config = ConfigDict(frozen=True)
+
+    subject: str  # of a lesson: the symptom
+    object: str  # of a lesson: the fix
+    reason: str = ""  # of a lesson: the cause
+    replaces: str | None = None
+    replaced_by: str | None = None
+
+
+def fields(item: Item) -> Fields:
+    return Fields.model_validate(item.data)
+
+
+def findings_of(store: Store, project_id: str | None, kinds: Sequence[Kind]) -> list[Knowledge]:
+    """The latest finding for each of a project's items of these kinds, oldest first."""
+    known = store.part(Findings).of_type(Knowledge)
+    latest = {one.item: one for one in known if one.action in kinds and (one.project_id or "") == (project_id or "")}
+    return sorted(latest.values(), key=lambda one: (one.at, one.replaces is not None))
+
+
+def retirements(store: Store, item_id: str, since: float) -> list[Retirement]:
+    return [one for one in store.part(Findings).about(item_id) if isinstance(one, Retirement) and one.at >= since]
+
+
+def remove_findings(store: Store, forgotten: Sequence[Item], kinds: Sequence[Kind]) -> set[str | None]:
+    """Remove the forgotten findings of these kinds, and those behind forgotten items. Returns the projects to sync."""
+    findings = store.part(Findings)
+    doomed = [item for item in forgotten if item.kind in kinds or item.data.get("action") in (*kinds, "retire")]
+    behind = [one for item in doomed for one in findings.about(item.id)]
+    findings.remove([*behind, *(findings.by_id[item.id] for item in doomed if item.id in findings.by_id)])
+    return {item.project_id for item in doomed}
+
+
+def _item(store: Store, finding: Knowledge) -> Item:
+    return Item(
+        id=finding.item,
+        kind=finding.action,
+        group="raw",
+        text=finding.text,
+        at=finding.at,
+        until=next((one.at for one in retirements(store, finding.item, finding.at)), None),
+        project_id=finding.project_id,
+        session=finding.quotes[0].session,
+        sources=finding.sources,
+        data=Fields(subject=finding.subject, object=finding.object, reason=finding.reason).model_dump(),
+    )
+
+
+def _derive(store: Store, project_id: str | None) -> dict[str, Item]:
+    derived: dict[str, Item] = {}
+    for finding in findings_of(store, project_id, KINDS):
+        new, old = _item(store, finding), derived.get(finding.replaces or "")
+        if old and (old.until is None or old.until >= new.at) and not fields(old).replaced_by:
+            derived[old.id] = replace(old, until=new.at, data={**old.data, "replaced_by": new.id})
+            new = replace(new, data={**new.data, "replaces": old.id})
+        derived[new.id] = new
+    return derived
+
+
+def sync(store: Store, project_id: str | None) -> None:
+    """Bring a project's facts and lessons in step with its findings. Hold `store.reflecting`."""
+    derived, graph = _derive(store, project_id), store.graph
+    stored = [item for kind in KINDS for item in decision_nodes.select(graph, project_id or "", kind=kind)]
+    store.remove(item.id for item in stored if item.id not in derived)
+    replaced = {key: old for key, item in derived.items() if (old := fields(item).replaces)}
+    decision_nodes.unlink(graph, [item.id for item in stored if fields(item).replaces and item.id not in replaced])
+    links = [Link(key, "SAID_IN", source) for key, item in derived.items() for source in item.sources]
+    links += [Link(key, "SUPERSEDES", old) for key, old in replaced.items()]
+    written = [item for item in store.put(derived.values(), links) if item.seq]
+    edges = [facts.between(item, fields(item).subject, fields(item).object) for item in written]
+    facts.mirror(store, project_id or "", KINDS, edges)
+
+
+def update(store: Store) -> None:
+    """Embed the edges anew after a change of embedding model."""
+    embedder = store.index.embedder.name if store.index.embedder.available else None
+    if store.state.get(_EMBEDDER) != embedder:
+        for project_id in {one.project_id for one in store.part(Findings).of_type(Knowledge)}:
+            sync(store, project_id)
+        store.state.set(_EMBEDDER, embedder)
+
+
+def forget(store: Store, forgotten: Sequence[Item]) -> None:
+    """Take out the facts and lessons among these items with their findings, and reopen what they had closed."""
+    for project_id in remove_findings(store, forgotten, KINDS):
+        sync(store, project_id)
