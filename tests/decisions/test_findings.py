@@ -108,7 +108,7 @@ def test_a_read_decision_closes_only_what_it_names(app):
     last = find(app, 3, "Billing uses MongoDB.", replaces=first.item)
     assert spans(app) == [("MySQL", on(3)), ("MySQL", None), ("SQLite", None), ("MongoDB", None)]
     assert [old.id for old in items.neighbours(app.store.graph, last.item, "SUPERSEDES")] == [first.item]
-    app.store.add(session("later", "we're switching billing from sqlite to postgres", day=4))
+    app.store.add(session("later", "we're switching invoices from sqlite to postgres", day=4))
     app.ask("reflect")
     undo(app, last)
     assert spans(app) == [("MySQL", None), ("MySQL", None), ("SQLite", on(4)), ("postgres", None)]
