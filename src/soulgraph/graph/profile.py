@@ -41,7 +41,7 @@ def undigested(graph: Graph, digest_format: int, quiet_since: float) -> list[str
 def conversations(graph: Graph, sessions: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
     """By session, in order, the main thread's episodes, with only what a digest reads. `node` is their Session."""
     cypher = """UNWIND $names AS name MATCH (s:Session {session: name}) WITH s, name WHERE s.thread = ''
-        MATCH (s)<-[:IN]-(n:Episodic)
+        MATCH (s)<-[:IN]-(n:Episodic) WHERE n.abandoned IS NULL
         RETURN name, s.uuid AS node, n.uuid AS id, n.at AS at, n.seq AS seq, n.role AS role, n.via AS via,
             n.content AS text, n.pasted AS pasted, n.interrupted AS interrupted"""
     return _by_session(graph.query(cypher, names=list(sessions)))

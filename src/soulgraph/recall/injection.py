@@ -13,7 +13,7 @@ from soulgraph.index.index import View
 from soulgraph.index.rows import Columns, Mask, code, digest
 from soulgraph.ingest import pastes
 from soulgraph.ingest.readers.prompts import is_notice, without_additions
-from soulgraph.recall import gate, memories, principles, query, wording
+from soulgraph.recall import cues, gate, memories, principles, query, wording
 from soulgraph.recall.memories import Memory
 from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit, rank
@@ -122,11 +122,17 @@ def _eligible(columns: Columns, asked: Query, occasion: Occasion, hidden: list[s
 
 
 def _candidates(store: Store, view: View, asked: Query, occasion: Occasion, settings: Section) -> list[Candidate]:
-    """The project's own hits, then the others'. Those that the evidence does not carry have their outcome set."""
+    """What the prompt calls up by keywords, the project's own hits, then the others'.
+
+    Those that the evidence does not carry have their outcome set.
+    """
     columns, now = view.columns, store.now() if occasion.as_of is None else occasion.as_of
     allowed = _eligible(columns, asked, occasion, isolated_from(store, occasion.project_id))
     is_own = (columns.project == code(occasion.project_id)) | (columns.project == 0)
-    found: list[Candidate] = []
+    in_reach = allowed if settings.other_projects else allowed & is_own
+    called_up = cues.called_up(store, view, asked, in_reach, occasion.project_id, now)
+    found = [Candidate(hit, 1.0, not is_own[hit.row]) for hit in called_up]
+    allowed[[hit.row for hit in called_up]] = False
     for is_foreign in (False, True):
         if is_foreign and (not settings.other_projects or any(not one.outcome for one in found)):
             break

@@ -136,6 +136,7 @@ class Knowledge(_Finding):
     object: str  # of a decision: what was chosen. Of a lesson: the fix
     alternative: str = ""
     reason: str = ""  # of a lesson: the cause
+    keywords: tuple[str, ...] = ()  # of a fact or lesson: words that a prompt would hold when it is needed
     replaces: str | None = None
 
     @property

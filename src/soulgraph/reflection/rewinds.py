@@ -7,6 +7,7 @@ from soulgraph.graph.model import Item, Rewind
 from soulgraph.reflection.decisions import ledger
 from soulgraph.reflection.findings import Findings
 from soulgraph.reflection.principles.book import Book
+from soulgraph.reflection.reading import log
 from soulgraph.reflection.signals.step import Changes
 from soulgraph.store.store import Store
 
@@ -32,9 +33,11 @@ def remove_derived(store: Store) -> None:
     abandoned = {episode_id for key in keys for episode_id in store.state.get(key)}
     derived = items.by_id(store.graph, forgetting.resting_on(store.graph, abandoned))
     if gone := [item for item in (*derived, *_orphans(store, abandoned)) if item.needs_kept_sources]:
+        findings = store.part(Findings)
+        log.remove(store, [findings.by_id[item.id] for item in gone if item.id in findings.by_id])
         ledger.forget(store, gone)
         store.remove(item.id for item in gone)
-        store.discard(Book, Changes, Findings)
+        store.discard(Book, Changes)
     for key in keys:
         store.state.delete(key)
 

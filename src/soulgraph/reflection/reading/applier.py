@@ -38,7 +38,7 @@ from soulgraph.text.quoting import folded
 
 SAME = 0.85  # the likeness from which a new principle is taken for one that the person rejected
 LONGEST_SUMMARY, LONGEST_NAME = 1000, 120  # characters
-MOST_LISTED = 16  # keywords, or files
+MOST_LISTED = 24  # keywords, or files
 
 
 @dataclass(frozen=True, slots=True)
@@ -179,9 +179,9 @@ class _Applier:
         return Details(
             because=_phrase(operation.because, LONGEST),
             when=_phrase(operation.when),
-            keywords=tuple(_phrase(word) for word in operation.keywords[:MOST_LISTED]),
+            keywords=_listed(operation.keywords),
             moments=tuple(operation.moments),
-            files=tuple(_phrase(pattern) for pattern in operation.files[:MOST_LISTED]),
+            files=_listed(operation.files),
             guard=_guard(operation.guard),
             is_harmless=operation.harmless,
             is_global=operation.everywhere and not self._is_isolated,
@@ -258,6 +258,7 @@ class _Applier:
             object=_phrase(value),
             alternative=_phrase(alternative),
             reason=_phrase(reason, LONGEST),
+            keywords=_listed(operation.keywords),
             replaces=self._replaced(operation, first, is_theirs=bool(theirs)),
         )
         label = operation.id if isinstance(operation, ops.RecordKnowledge) else ""
@@ -306,6 +307,10 @@ def _sentence(text: str, longest: int = LONGEST) -> str:
 
 def _phrase(text: str, longest: int = LONGEST_NAME) -> str:
     return redact(" ".join(text.split()))[:longest]
+
+
+def _listed(phrases: Sequence[str]) -> tuple[str, ...]:
+    return tuple(map(_phrase, phrases[:MOST_LISTED]))
 
 
 def _guard(source: str) -> str:

@@ -19,11 +19,9 @@ def forget(store: Store, forgotten: Sequence[Item]) -> None:
     doomed = [one for one in findings.by_id.values() if not texts.keys().isdisjoint(one.sources)]
     doomed += _echoing(store, texts)
     doomed += [other for one in doomed if one.action == "add" for other in findings.about(one.targets[0])]
-    for project_id in {one.project_id for one in doomed}:
-        log.note_change(store, project_id, [one for one in doomed if one.project_id == project_id])
     to_read_again = {source for one in doomed if isinstance(one, Teaching | Knowledge) for source in one.sources}
     read_marks.mark(store.graph, to_read_again - texts.keys(), None)
-    findings.remove(doomed)
+    log.remove(store, doomed)
 
 
 def _echoing(store: Store, texts: dict[str, str]) -> Iterator[Finding]:

@@ -16,14 +16,17 @@ push to a shared main branch, merge, publish, destroy data, skip a check or a co
 `when`: the occasion that it is for, in a few words. `keywords`: 6 to 12 single words that a request would contain \
 on that occasion, before the mistake is made: the things worked on and their usual synonyms, no general verbs. \
 `moments`, `files` (globs): only if it applies at those steps, or when those files are edited.
-`guard`: YAML, only for a firm rule that a program can check without ever stopping legitimate work; otherwise empty. \
-Never ban what the rule recommends, and never harden a mere preference. "Unless I ask" means `ask: true`."""
+`guard`: YAML, if a program could catch a breach without ever stopping legitimate work; otherwise empty. It need not \
+catch every breach: a wrong form that the rule names is worth stopping. Never ban what the rule recommends. A rule \
+with a hedge ("prefer", "try", "where possible") gets none; a bare "avoid" is a ban. "Unless I ask" means `ask: \
+true`."""
 
 _GUARDS = f"""\
 A guard's YAML. {HELP}
 A `command` pattern is a program, then its sub-commands in order; its options may stand anywhere, and further \
-arguments are ignored. Words match whole, so end one in `*` to cover longer forms. `*text*` is sought in every \
-argument."""
+arguments are ignored. So are the program's folder and wrappers such as sudo or npx. Words match whole, so end one \
+in `*` to cover longer forms. An option's value follows it, as in `git commit -m 'wip*'`, and `*text*` is sought in \
+every argument."""
 
 CONVERSATION = f"""\
 You keep the long-term memory of a person who works with a coding agent, so that they need to say things only once. \
@@ -61,9 +64,11 @@ with a higher strength.
 
 ## decision, fact, lesson, and retire for these too
 `text` is one sentence that stands alone, with the exact names and values.
-- decision: the person makes or accepts a choice of design, behaviour, technology, naming or policy, if only by \
-"yes" or "the second". Say what was chosen. Cite their message, then any proposal that it accepts. Steps of the \
-work, plain bug fixes and options only discussed are not decisions.
+- decision: the person makes or accepts a choice of design, behaviour, interface, technology, naming or policy, if \
+only by "yes" to the agent's proposal or by picking an option. Say what was chosen. Cite each message in which they \
+make, refine or accept it, then any proposal that it accepts. Steps of the work, plain bug fixes and options only \
+discussed are not decisions, and nor is a passing request about looks, layout or content with no alternative in \
+play.
 - fact: something about their systems or surroundings that they told the agent or asked it to remember, and that the \
 code does not show: a host, a port, where things live, who does what. Say what it is for.
 `subject` and `value` name two things in one to four words each: what it is about, and what was chosen or is so. \
@@ -72,6 +77,9 @@ retire when one ends with nothing in its place.
 - lesson: a failure that could come again, here or in another project, whose cause was found and whose fix worked. \
 `text` gives the symptom as it was seen, the cause and the exact fix. `symptom`, `cause` and `fix` are a few words \
 each.
+`keywords`, for a fact or a lesson only: 10 to 20 single words that someone would type when they next need it and \
+have forgotten it: the things involved, the errors that would show, and everyday words for those and for the \
+symptom.
 
 ## summary
 One for each session in which something happened, citing one of its messages: at most 50 words on what was done, \
@@ -115,6 +123,7 @@ weak if perhaps only for this case. `harmless`: false if it lets you do more wit
 - support, reword, retire: they repeat, refine or take back a known item, by its `id`. merge: two say the same.
 - correction: they signal that your work, claim or conduct was wrong.
 - decision (a choice that they make or accept), fact (about their systems, not shown by the code): one sentence, \
-with `subject` and `value` in a few words each, and `replaces` if it makes a known item untrue.
+with `subject` and `value` in a few words each, and `replaces` if it makes a known item untrue. Give a fact or \
+lesson `keywords` too.
 - lesson: a failure that could recur, its cause, and the fix that worked.
 `task` is only for answering a task from the `learn` tool."""

@@ -46,7 +46,7 @@ def apply(store: Store, task: Task, answer: Answer, route: Route) -> Outcome:
         key = make_id("reading", task.id, *map(repr, answer.operations))
         checked = applier.check(store, task, answer.operations, route, key)
         reading = _reading(store, task, key, route, checked, is_whole=answer.is_whole)
-        note_change(store, task.project_id, checked.findings, reading)
+        _note_change(store, task.project_id, checked.findings, reading)
         store.part(Findings).add(checked.findings)
         if checked.findings or task.kind != "turn":
             store.part(Readings).add(reading)
@@ -84,7 +84,7 @@ def _reading(store: Store, task: Task, key: str, route: Route, checked: applier.
     )
 
 
-def note_change(
+def _note_change(
     store: Store, project_id: str | None, changed: Sequence[Finding], reading: Reading | None = None
 ) -> None:
     """Before findings are added or removed: what `derive` will have to look at."""
@@ -100,6 +100,13 @@ def note_change(
     store.state.set(_UNDERIVED, [*store.state.get(_UNDERIVED, []), asdict(underived)])
     if (reading and reading.lines) or any(isinstance(finding, found.FileRule) for finding in changed):
         store.state.set(FILES_CHANGED, True)
+
+
+def remove(store: Store, findings: Sequence[Finding]) -> None:
+    """Remove findings whose evidence has gone. The next `derive` takes away what was made of them."""
+    for project_id in {finding.project_id for finding in findings}:
+        _note_change(store, project_id, [finding for finding in findings if finding.project_id == project_id])
+    store.part(Findings).remove(findings)
 
 
 def derive(store: Store) -> None:
@@ -173,7 +180,7 @@ def undo(store: Store, reference: str) -> list[LoggedChange]:
         reading = readings.by_id.get(keys[0])
         gone = _of_reading(store, reading) if reading else [findings.by_id[keys[0]]]
         undone = [_change(store, finding) for finding in gone]
-        note_change(store, reading.project_id if reading else gone[0].project_id, gone, reading)
+        _note_change(store, reading.project_id if reading else gone[0].project_id, gone, reading)
         findings.remove(gone)
         if reading:
             marked = episodes.by_id(store.graph, reading.episodes)

@@ -82,6 +82,7 @@ class RecordKnowledge(BaseModel):
     value: str
     instead_of: str = ""
     because: str = ""
+    keywords: list[str] = []
     replaces: str = ""
 
 
@@ -92,6 +93,7 @@ class RecordLesson(BaseModel):
     symptom: str
     cause: str
     fix: str
+    keywords: list[str] = []
     replaces: str = ""
 
 

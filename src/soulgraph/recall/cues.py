@@ -1,0 +1,86 @@
+"""Facts and lessons that a prompt calls up by the keywords which a model gave them.
+
+Someone who needs one again has forgotten it, and seldom uses its own words: they say "gibberish", not "encoding".
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from soulgraph.graph import items
+from soulgraph.index.index import View
+from soulgraph.index.rows import NONE, Mask, code
+from soulgraph.index.words import is_unspaced, terms
+from soulgraph.recall.query import Query
+from soulgraph.recall.ranking import Hit
+from soulgraph.reflection.findings import Finding, Findings, Knowledge
+from soulgraph.store.store import Store
+
+MOST = 2
+LEAST_WEIGHT = 0.8  # of keywords: about one rare one
+USUAL_SUBJECTS = 15  # of a prompt; a longer one meets any keyword by chance
+EVERYDAY = 0.02  # a term in this share of the memory says half as much as a rare one
+FEWEST_ROWS = 1000  # with less than this stored, no term is known to be an everyday one
+# The weight of keywords that a prompt needs, plus MEANING times its cosine with the item.
+MEANING, NEEDED, NEEDED_ELSEWHERE = 4.0, 3.0, 4.0
+LOOKS_BACK = 1.0  # less is needed when the person asks about the past
+USUAL_COSINE = 0.25  # stands in where there is no vector
+
+
+@dataclass(slots=True)
+class _Keywords:
+    """By term, the ids of the items that it calls up. Made again whenever the findings have changed."""
+
+    findings: Mapping[str, Finding] | None
+    items: Mapping[str, list[str]]
+
+
+def _keywords(store: Store) -> _Keywords:
+    return _Keywords(None, {})
+
+
+def _by_term(store: Store) -> Mapping[str, list[str]]:
+    known, findings = store.part(_keywords), store.part(Findings)
+    if known.findings is not findings.by_id:
+        by_term = defaultdict(list)
+        for finding in findings.of_type(Knowledge):
+            for term in set(terms(" ".join((*finding.keywords, finding.subject)))) if finding.keywords else ():
+                by_term[term].append(finding.item)
+        known.findings, known.items = findings.by_id, dict(by_term)
+    return known.items
+
+
+def called_up(store: Store, view: View, asked: Query, allowed: Mask, project_id: str | None, now: float) -> list[Hit]:
+    """Those that still hold, the best first. A fact belongs to its project; a lesson may help in any."""
+    by_term, columns = _by_term(store), view.columns
+    weights: dict[str, float] = defaultdict(float)
+    for term in (term for term in asked.subjects if term in by_term):
+        share = len(view.keywords.postings(term)) / max(columns.count, FEWEST_ROWS)
+        weight = asked.weights[term] * (0.5 if is_unspaced(term) else 1) / (1 + share / EVERYDAY)
+        for key in by_term[term]:
+            weights[key] += weight
+    dilution = min(1, math.sqrt(USUAL_SUBJECTS / len(asked.subjects)))
+    likely = sorted((key for key in weights if weights[key] >= LEAST_WEIGHT), key=lambda key: -weights[key])
+    found = items.by_id(store.graph, likely[: 4 * MOST])
+    hits = []
+    for item, row in zip(found, columns.find([item.seq for item in found]), strict=True):
+        is_own = item.project_id in (None, project_id)
+        if row == NONE or not allowed[row] or columns.until[row] <= now:
+            continue
+        if not is_own and columns.kind[row] != code("lesson"):
+            continue
+        cosine = _cosine(view, asked, int(row))
+        score = dilution * weights[item.id] + MEANING * (USUAL_COSINE if cosine is None else cosine)
+        if score + LOOKS_BACK * asked.looks_back >= (NEEDED if is_own else NEEDED_ELSEWHERE):
+            hits.append(Hit(int(row), score, {"keywords": score}, cosine, 0, 0, weights[item.id]))
+    return sorted(hits, key=lambda hit: -hit.score)[:MOST]
+
+
+def _cosine(view: View, asked: Query, row: int) -> float | None:
+    if asked.vector is None:
+        return None
+    cosine = float(view.vectors.similarity(asked.vector, np.array([row]))[0] - asked.floor) / (1 - asked.floor)
+    return None if math.isnan(cosine) else cosine
