@@ -2,9 +2,14 @@
 
 from dataclasses import replace
 
+from support import read
 from support.history import DAY, START, session
 
 from soulgraph.graph.model import Action
+
+POOL = "Requests hung because workers never released their Redis connections; closing them after each job fixed it."
+LEAK = "The Redis connection pool ran out because background workers leaked connections; a context manager fixed it."
+TILES = "Map tiles were misplaced because latitude and longitude were swapped; reordering the pair fixed it."
 
 
 def at(store, day, hour=9):
@@ -42,14 +47,13 @@ def checkout(store, name="s1", **where):
     )
 
 
+def lesson(store, project, text, day=0):
+    said = work(store, f"{project}{day}", "look at this", "Found it, and fixed it.", project=project, day=day)
+    return read.knowledge(store, said[1], "lesson", text)
+
+
 def findings(store):
-    """Two projects that met the same trouble, and a third that did not."""
-    lessons = {
-        "shop": "The root cause is that the Redis connection pool is exhausted when workers never release connections.",
-        "blog": "The problem is that background workers leak Redis connections until the pool runs out.",
-        "atlas": "The issue was that the map tiles were projected with swapped latitude and longitude coordinates.",
-    }
+    """The lessons of two projects that met the same trouble, and of a third that did not."""
     return [
-        work(store, name, "look at this", text, project=name, day=n)[1]
-        for n, (name, text) in enumerate(lessons.items())
+        lesson(store, *learned, day=n) for n, learned in enumerate([("shop", POOL), ("blog", LEAK), ("atlas", TILES)])
     ]

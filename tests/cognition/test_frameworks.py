@@ -1,5 +1,6 @@
 import pytest
 from cognition.kit import at, work
+from support import read
 from support.model import Model
 
 from soulgraph.backend import queue
@@ -20,6 +21,8 @@ def meet(app, day, reaction, calls=(EDIT,)):
     said = work(
         app.store, f"s{day}", ask, "Done, all fixed and working.", reaction, "Understood.", calls=calls, day=day
     )
+    if reaction == UNTESTED:
+        read.correction(app.store, said[2], "premature_done")
     at(app.store, day, 18)
     return said[2]
 
@@ -81,7 +84,21 @@ def test_deep_reflection_proposes_from_history_and_only_later_evidence_proves(ap
     assert (framework["stage"], framework["confirming"], framework["evidence"]) == ("hypothesis", 0, grounds)
     assert "Run the tests" not in app.context("SessionStart", source="startup")
     meet(app, 3, UNTESTED)
-    assert "is now observed" in app.ask("reflect_tier", tier="quick")["changes"][0]
+    app.ask("reflect_tier", tier="quick")
+    assert stage(app, "Run the tests") == "observed"
+
+
+def test_a_later_reading_is_weighed_though_quick_reflection_has_passed_its_session(app):
+    at(app.store, -1)
+    app.ask("add_starters")
+    app.ask("add_framework", text="Add a docstring to every function.")
+    said = meet(app, 0, "hm, what does this one do? and the page is blank")
+    app.ask("reflect_tier", tier="quick")
+    assert [stage(app, name) for name in ("Run the tests", "docstring")] == ["hypothesis"] * 2
+    read.correction(app.store, said, "premature_done")
+    read.rule(app.store, said, "Give every function a docstring.", strength="weak")
+    app.ask("reflect")
+    assert [stage(app, name) for name in ("Run the tests", "docstring")] == ["observed"] * 2
 
 
 def test_a_practice_falls_only_where_it_mostly_failed(app):
@@ -89,12 +106,13 @@ def test_a_practice_falls_only_where_it_mostly_failed(app):
     app.ask("add_starters")
     turns = ["Add paging to the list", "Done.", "Add sorting to the list", "Done.", "Add export to the list", "Done."]
     calls = [(position, what, "ok") for position in (0, 2, 4) for what in ("/src/list.py", "pytest -q")]
-    work(app.store, "mostly", *turns, UNTESTED, calls=calls)
+    read.correction(app.store, work(app.store, "mostly", *turns, UNTESTED, calls=calls)[-1], "premature_done")
     app.ask("reflect_tier", tier="quick")
     assert app.ask("frameworks", name="Run the tests")[0]["contradicting"] == 0
     for day in (1, 2, 3):
         meet(app, day, UNTESTED, calls=(EDIT, TEST))
-    assert "is now retired" in app.ask("reflect_tier", tier="quick")["changes"][0]
+    app.ask("reflect_tier", tier="quick")
+    assert stage(app, "Run the tests") == "retired"
 
 
 def test_twins_are_merged_and_opposites_are_not(app):

@@ -2,12 +2,14 @@ import subprocess
 
 import pytest
 from cognition.kit import at, checkout, work
+from support import read
 from support.model import Model
 
 from soulgraph.backend import queue
 from soulgraph.graph import items
 from soulgraph.graph.model import Action
 from soulgraph.ingest.places import locate
+from soulgraph.reflection.findings import Findings
 from soulgraph.reflection.recap import deeds, quotes
 from soulgraph.reflection.recap.resuming import asks_to_resume
 
@@ -36,7 +38,12 @@ def test_the_next_session_on_the_branch_gets_the_note_though_none_ended_cleanly(
     )
     work(app.store, "s3", "hi", "Hello.", project=locate(repo), branch="retries", day=2)
     note = handed(app, repo)
-    for part in ("Goal: “Add retries", "Committed the retry", "pytest tests/test_webhook.py", "duplicate delivery"):
+    for part in (
+        "First request: “Add retries",
+        "Committed the retry",
+        "pytest tests/test_webhook.py",
+        "duplicate delivery",
+    ):
         assert part in note
     assert "login" not in note and not handed(app, repo, "add a resume upload form")
 
@@ -130,6 +137,62 @@ def test_commits_and_checks_are_read_from_commands():
     assert not deeds.failing(ran(("uv run pytest -x", "failed"), ("pytest", "ok"), ("grep pytest x", "failed")))
 
 
-def test_small_talk_is_no_next_step():
-    assert not quotes.next_step("Renamed the module. Is there anything else you need?")
-    assert "open a PR" in quotes.next_step("All 98 tests pass. Want me to push and open a PR?")
+def test_a_long_reply_is_quoted_from_both_ends():
+    reply = "Moved the parser. " + "One more detail of the change follows here. " * 40 + "The lexer is yet to be moved."
+    ends = quotes.both_ends(reply, 200)
+    assert ends.startswith("Moved the parser.") and ends.endswith("yet to be moved.") and len(ends) <= 200
+
+
+def test_a_goodbye_does_not_hide_the_work(app):
+    turns = ("Port the invoice export to streaming", "Ported it, but the totals row is missing.")
+    goodbye = ("great stuff, logging off, see you tomorrow morning", "See you tomorrow!")
+    work(app.store, "s1", *turns, *goodbye, calls=[(0, "pytest tests/export", "failed")])
+    note = app.ask("handoff", project="shop")["text"]
+    assert "Last result: “Ported it, but the totals" in note and "pytest tests/export" in note
+
+
+def test_words_that_tool_calls_follow_are_no_result(app):
+    turns = ("Port the invoice export to streaming", "Now let me run the export tests.")
+    work(app.store, "s1", *turns, calls=[(1, "/src/export.py", "ok")])
+    assert "Cut off after: “Now let me" in app.ask("handoff", project="shop")["text"]
+    assert "→ changed export.py" in app.ask("meditate", day="2026-05-04")["text"]
+
+
+def test_a_stored_note_follows_a_later_reading_and_its_undoing(app, repo):
+    said = checkout(app.store, project=locate(repo), branch="retries")
+    at(app.store, 0, 10)
+    app.hook("SessionEnd", session_id="s1", cwd=repo)
+    for hour in (10, 11):
+        at(app.store, 0, hour)
+        app.ask("reflect")
+    (before,) = items.select(app.store.graph, "insight")
+    summary = read.summary(app.store, said, "Webhooks are retried now. Next: test duplicate deliveries.")
+    assert handed(app, repo).count(f"Summary: {summary.text}") == 1
+    app.ask("reflect")
+    (note,) = items.select(app.store.graph, "insight")
+    assert summary.text in note.text and "pytest tests/test_webhook.py" in note.text and "Last result" not in note.text
+    assert summary.text in app.context("SessionStart", cwd=repo, source="clear")
+    assert [one["source_id"] for one in app.ask("why", id=summary.id[:8])["evidence"]] == list(note.evidence)
+    app.store.part(Findings).remove([summary])
+    app.ask("reflect")
+    assert [one.text for one in items.select(app.store.graph, "insight")] == [before.text]
+
+
+@pytest.mark.parametrize("messages_read", [2, 3])
+def test_a_summary_of_the_start_does_not_hide_the_end(app, messages_read):
+    turns = (
+        "Add retries to the webhook handler",
+        "Added them.",
+        "Rotate the signing secret daily",
+        "Rotation half works.",
+    )
+    read.summary(app.store, work(app.store, "s1", *turns)[:messages_read], "Webhooks are retried now.")
+    at(app.store, 0, 10)
+    note, meditation = app.ask("handoff", project="shop")["text"], app.ask("meditate")["text"]
+    for text in (note, meditation):
+        assert all(part in text for part in ("Webhooks are retried now.", "Rotate the signing", "half works"))
+        assert "Add retries" not in text
+    assert "Summary of an earlier part" in note
+    ((entry,),) = (day["sessions"] for day in app.ask("journal", query="retried"))
+    assert (entry["summary"], entry["summary_is_whole"]) == ("Webhooks are retried now.", False)
+    assert entry["result"] == "Rotation half works."

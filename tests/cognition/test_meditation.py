@@ -3,12 +3,14 @@ from dataclasses import replace
 
 import pytest
 from cognition.kit import at, checkout, work
+from support import read
 from support.model import Model
 
 from soulgraph.backend import queue
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.graph import items
 from soulgraph.reflection import briefs
+from soulgraph.reflection.findings import Findings
 
 DAY = "2026-05-04"
 
@@ -47,9 +49,9 @@ def test_a_day_is_told_under_its_headings_and_every_citation_resolves(app):
     text = insight["text"]
     assert (insight["kind"], insight["group"], insight["by"]) == ("insight", "reflection", "local")
     assert "Retry failed webhooks" in section(text, "Worked on shop") and "monthly" in section(text, "Worked on blog")
-    assert re.search("PostgreSQL.* replaces .*MySQL.*2026-05-02", section(text, "Reversed"))
-    assert "still broken" in text or "didn't test it" in section(text, "Corrected")
-    assert "pytest tests/test_webhook.py" in section(text, "Left open") and "duplicate delivery" in text
+    assert re.search("PostgreSQL.*replaces, from 2026-05-02.*MySQL", section(text, "Reversed"))
+    assert "Corrected" not in text and "soulgraph learn" in text
+    assert "pytest tests/test_webhook.py" in section(text, "Left open")
     assert "No work on blog" in section(text, "Against earlier days")
     assert len(text.split()) < 300
     cited = {items.one(store.graph, key).id for key in briefs.citations(text)}
@@ -58,6 +60,42 @@ def test_a_day_is_told_under_its_headings_and_every_citation_resolves(app):
     assert app.ask("meditate", day=DAY) == insight and len(app.ask("meditations")) == 1
     found = app.ask("search", query="webhook retries", kind="insight")["results"]
     assert [one["id"] for one in found] == [insight["id"]]
+
+
+def test_a_stored_meditation_follows_a_later_reading_and_its_undoing(app):
+    store = app.store
+    turns = ("Render the archive page by month", "Done.", "hm, is the footer meant to sit there? Anyway, on to feeds")
+    said = work(store, "s1", *turns, "Moved it.", "No, that's wrong, it is still broken", "It is a browser cache.")
+    app.ask("host_task", task="meditate", day=DAY, text=f"A day of archives [{said[0].id[:8]}].")
+    summary = read.summary(store, said, "The archive page is grouped by month. Feeds are not begun.")
+    read.correction(store, said[2], words="is the footer meant to sit there?")
+    stated = {
+        "Decided": read.knowledge(store, said[0], "decision", "Group the archive by month."),
+        "Learned": read.knowledge(store, said[5], "lesson", "The page looked broken because of a cached style sheet."),
+    }
+    read.knowledge(store, said[5], "fact", "Style sheets are cached for a day.")
+    read.retire(store, read.knowledge(store, said[3], "fact", "The footer is fixed in place."))
+    read.rule(store, said[2], "Check the layout in a browser.", strength="weak")
+    app.ask("reflect")
+    (text,) = (one["text"] for one in app.ask("meditations"))
+    assert f"- {summary.text} [" in section(text, "Worked on shop") and "Render the archive" not in text
+    assert all(f"- {item.text} [" in section(text, heading) for heading, item in stated.items())
+    assert "cached for a day" in section(text, "Learned") and "“is the footer meant to sit there?”" in text
+    assert not any(part in text for part in ("still broken", "fixed in place", "in a browser", "soulgraph learn"))
+    store.part(Findings).remove([summary])
+    app.ask("reflect")
+    assert "Feeds are not begun" not in app.ask("meditations")[0]["text"]
+
+
+def test_rates_of_correction_are_compared_only_once_both_sides_are_read(app):
+    turns = ("No, that's wrong, it is still broken", "Fixed it.") * 16
+    earlier, today = work(app.store, "s0", *turns, day=-1), work(app.store, "s1", *turns)
+    read.summary(app.store, today, "Fixed the page.")
+    for message in today[2:10:2]:
+        read.correction(app.store, message)
+    assert "were corrections" not in app.ask("meditate", day=DAY)["text"]
+    read.summary(app.store, earlier, "Began the page.")
+    assert "4 of 16 prompts were corrections (25%), against 0%" in app.ask("meditate", day=DAY)["text"]
 
 
 def test_a_busy_day_fills_the_page_and_no_more(app):

@@ -5,6 +5,7 @@ import pytest
 from cognition.kit import at, checkout, findings, work
 from hypothesis import given
 from hypothesis import strategies as st
+from support import read
 
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.graph.model import Action
@@ -126,6 +127,20 @@ def test_an_export_brings_the_files_to_another_home(open_app, scratch, monkeypat
     app.call("import", paths=[scratch / "export"])
     assert "I am Ada.\n\n- Tea.\n- Compilers." in app.ask("soul_read", file="SOUL")["text"]
     assert app.ask("daydream") == []
+
+
+def test_the_files_show_read_rules_with_their_reasons_and_no_guessed_repeats(app):
+    rule = "Keep subject lines short."
+    for day in range(2):
+        turns = ("tidy up", "Done.", "No, lint is still failing", "Fixed.", f"bit long, that subject {day}", "Cut it.")
+        said = work(app.store, f"s{day}", *turns, day=day)
+        read.rule(app.store, said[4], rule, action="support" if day else "add", because="The terminal cuts them.")
+    app.ask("reflect")
+    shadow, text = (app.ask("soul_read", file=name)["text"] for name in ("SHADOW", "CORRECTIONS"))
+    assert f"{rule} Said in 2 sessions" in shadow and "lint" not in shadow.lower()
+    assert f"{rule} _(shop, unconfirmed; why: The terminal cuts them)_" in text
+    app.ask("soul_write", file="CORRECTIONS", content=text.replace("short.", "brief."), by="person")
+    assert "Keep subject lines brief." in [one["text"] for one in app.ask("principles")]
 
 
 def test_an_unreadable_file_is_left_alone_and_reported(app, soul):

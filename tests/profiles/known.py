@@ -5,8 +5,10 @@ from collections import namedtuple
 from datetime import UTC, datetime
 
 from ingest.kit import REFUSAL, Claude, write
+from support import read
 
 from soulgraph.config.paths import claude_dir
+from soulgraph.graph import episodes
 
 Said = namedtuple("Said", "text stance verb language")
 Turn = namedtuple("Turn", "agent said at")  # what the agent did, and what the person then said
@@ -73,13 +75,12 @@ def write_transcripts(sessions):
 
 
 def load(app, sessions):
-    """Store it, and mark the prompts that the classifier gets wrong, as their author could."""
+    """Store it, as a model would have read it."""
     write_transcripts(sessions)
     app.ask("import", paths=[], wait=False)
+    said = episodes.select(app.store.graph)
+    read.mark_read(app.store, said)
+    for episode in said:
+        if category := {OPEN.text: "wrong_approach", IMPLICIT.text: "premature_done"}.get(episode.text):
+            read.correction(app.store, episode, category)
     app.ask("profile_report")
-    pushback = (OPEN.text, IMPLICIT.text)
-    found = {correction["source_id"] for correction in app.ask("corrections")}
-    for episode in app.ask("episodes", role="user", limit=0):
-        if (episode["source_id"] in found) != (episode["text"] in pushback):
-            app.ask("mark_correction", id=episode["id"], is_correction=episode["text"] in pushback)
-            found = {correction["source_id"] for correction in app.ask("corrections")}  # a mark also teaches it

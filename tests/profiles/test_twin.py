@@ -27,7 +27,8 @@ def test_each_claim_cites_prompts_that_show_it(app, store, known, build):
     assert ["local commit" in claim["text"] for claim in spec["may_decide_alone"]] == [True]
     assert spec["trust"][0]["text"] == "Look twice when the agent edited code and ran no check."
     assert re.search(
-        r"Run the tests before.*\n.*in \d+ of 17 sessions.*\n.*run the tests for", files["verification.md"]
+        r"Repeatedly asks for the tests to be run.*\n.*In \d+ of 17 sessions.*\n.*run the tests for",
+        files["verification.md"],
     )
     assert re.search(r"## Only in harbour\n\n- .*pnpm.*not confirmed", files["preferences.md"])
     assert "Changed it, step" in files["gotchas.md"]

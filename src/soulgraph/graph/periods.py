@@ -8,6 +8,8 @@ from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.model import Episode, Item, Kind
 
+ALL = 10**9  # as a limit
+
 # The WITH keeps the planner on the index of times, rather than that of kinds.
 _BETWEEN = "MATCH (n:Item) WHERE n.at >= $start AND n.at < $end WITH n"
 _OF_SESSION = "MATCH (n:Item {session: $session}) WITH n"
@@ -36,10 +38,11 @@ def last_prompt_before(graph: Graph, start: float, end: float) -> float | None:
 
 
 def tallies(graph: Graph, start: float, end: float) -> list[dict[str, Any]]:
-    """For each project: its project_id, its branches, and how many prompts and corrections it had."""
+    """For each project: its project_id, its branches, and counts of its prompts, `unread` prompts and corrections."""
     return graph.query(
         f"""{_BETWEEN} WHERE n.role = 'user' RETURN n.project_id AS project_id, collect(DISTINCT n.branch) AS branches,
         sum(CASE WHEN n.kind = 'episode' THEN 1 ELSE 0 END) AS prompts,
+        sum(CASE WHEN {_SPOKEN} AND coalesce(n.read, '') <> 'whole' THEN 1 ELSE 0 END) AS unread,
         sum(CASE WHEN n.kind = 'signal' AND n.data STARTS WITH $opening THEN 1 ELSE 0 END) AS corrections""",
         start=start,
         end=end,

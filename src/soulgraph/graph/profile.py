@@ -86,6 +86,12 @@ def signal_data(graph: Graph, types: Sequence[str]) -> Iterator[tuple[str, str]]
         yield from zip(row["ids"], row["data"], strict=True)
 
 
+def read_prompts(graph: Graph) -> set[str]:
+    """The ids of the prompts that a model has read with their conversation."""
+    cypher = "MATCH (n:Episodic) WHERE n.read = 'whole' AND n.role = 'user' RETURN collect(n.uuid) AS ids"
+    return {key for row in graph.query(cypher) for key in row["ids"]}
+
+
 def following(graph: Graph, ids: Iterable[str]) -> set[str]:
     cypher = "UNWIND $ids AS id MATCH (a:Item {uuid: id}) WITH a MATCH (a)-[:NEXT]->(b) RETURN b.uuid AS next"
     return {row["next"] for batch in batched(ids, 4 * BATCH) for row in graph.query(cypher, ids=batch)}

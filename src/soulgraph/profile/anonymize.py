@@ -25,12 +25,12 @@ def anonymized(original: Report) -> Report:
         return numbers.setdefault(name, f"Project {len(numbers) + 1}")
 
     def kept(claims: list[Claim]) -> list[Claim]:
-        ours = [claim for claim in claims if claim.basis in ("habit", "measured")]
+        ours = [claim for claim in claims if claim.basis in ("habit", "measured", "estimated")]
         for claim in ours:
             if claim.project:
                 name = alias(claim.project)
                 claim.why = re.sub(rf"in {re.escape(claim.project)}\.\Z", f"in {name}.", claim.why)
-                claim.how, claim.project = claim.how.replace(f"In {claim.project},", f"In {name},", 1), name
+                claim.project = name
             claim.evidence = []
         return ours
 
@@ -48,7 +48,7 @@ def anonymized(original: Report) -> Report:
         gotcha.evidence = []
     if report.reviews:
         report.reviews.examples = []
-    report.repeats, report.examples, report.zone, report.anonymous = [], {}, None, True
+    report.repeats, report.lessons, report.examples, report.zone, report.anonymous = [], [], {}, None, True
     report.day, report.project = report.day[:7], report.project and alias(report.project)
     dropped = count(len(original.claims) - len(report.claims), "rule")
     report.notes = [

@@ -11,6 +11,7 @@ from soulgraph.profile.metrics import accepts
 from soulgraph.profile.model import Claim, Metrics, Section
 from soulgraph.profile.quotes import Quoter, clip
 from soulgraph.profile.wording import count, of, share
+from soulgraph.reflection.findings import Details
 from soulgraph.reflection.principles.model import Principle
 from soulgraph.reflection.signals.cues import phrases
 
@@ -56,6 +57,12 @@ def section_of(text: str) -> Section:
     return next((section for section, pattern in _ROUTES.items() if pattern.search(text.lower())), "preferences")
 
 
+def _section_of_principle(text: str, details: Details) -> Section:
+    if details.moments:
+        return "verification" if "finish" in details.moments else "workflows"
+    return section_of(text)
+
+
 def of_principle(principle: Principle, quoter: Quoter, name_of: Callable[[str | None], str]) -> Claim:
     projects = [name_of(key) for key in (principle.project_id, *principle.data.get("also_in", ())) if key]
     project = " and ".join(projects) if principle.project_id else None
@@ -63,16 +70,20 @@ def of_principle(principle: Principle, quoter: Quoter, name_of: Callable[[str | 
     if overruled := principle.data.get("overruled"):
         where += f", except {' and '.join(map(name_of, overruled))}"
     where += f", under {principle.directory}/" if principle.directory else ""
-    reason = principle.reason.rstrip(".")
+    reason, details = principle.reason.rstrip("."), principle.details or Details()
+    standing = f"{reason[:1].upper()}{reason[1:]}, as of {quoter.day(principle.history[-1].at)}."
+    because = details.because.rstrip(".")
+    occasion = f" Occasion: {details.when.rstrip('.')}." if details.when else ""
+    force = "without asking again" if principle.status == "rule" else "unless the task says otherwise"
     return Claim(
         text=clip(principle.text, 600),
-        why=f"{reason[:1].upper()}{reason[1:]}, as of {quoter.day(principle.history[-1].at)}.",
-        how=f"{where}, {'without asking again' if principle.status == 'rule' else 'unless the task says otherwise'}.",
+        why=f"{because[:1].upper()}{because[1:]}. {standing}" if because else standing,
+        how=f"{where}, {force}.{occasion}",
         basis="rule" if principle.status == "rule" else "unconfirmed",
-        section=section_of(principle.text),
+        section=_section_of_principle(principle.text, details),
         project=project,
         id=principle.id,
-        evidence=quoter.cite(principle.sources[:-13:-1], about=principle.text),
+        evidence=quoter.cite(principle.sources[:-13:-1], about=principle.text, exact=principle.data.get("quoted")),
     )
 
 
@@ -93,9 +104,8 @@ def of_habits(history: History, quoter: Quoter, name_of: Callable[[str | None], 
             project = name_of(project_id) if is_local else None
             span = project or count(len(where), "project")
             yield Claim(
-                text=HABITS[name].advice,
-                why=f"Asked {HABITS[name].asks} in {of(asked, among)} sessions, in {span}.",
-                how=f"In {project or 'every project'}, as a default. A rule wins over it.",
+                text=f"Repeatedly asks {HABITS[name].asks}.",
+                why=f"In {of(asked, among)} sessions, in {span}.",
                 basis="habit",
                 section=HABITS[name].section,
                 project=project,
@@ -153,7 +163,7 @@ def trust(history: History, metrics: Metrics, quoter: Quoter) -> Iterator[Claim]
                 text=f"{advice} when the agent {wording.PRECEDED_BY[name]}.",
                 why=f"{share(after.pushback, after.total)} of {after.total:,} such turns drew pushback, "
                 f"against {otherwise:.0%} of the others.",
-                basis="measured",
+                basis="estimated" if metrics.is_estimate else "measured",
                 section="verification",
                 evidence=quoter.prompts(sorted(shown, key=lambda p: (-p.confidence, -p.at)), context=True),
             )

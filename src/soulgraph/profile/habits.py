@@ -1,6 +1,7 @@
 """Things that people ask of an agent in session after session, in any project.
 
-None of these is said of a person until their own prompts show it, and then it is shown with those prompts.
+None of these is said of a person until their own prompts show it, and then it is shown as a count with those prompts.
+What an agent should do about it is left to a model's reading.
 """
 
 import re
@@ -14,7 +15,6 @@ from soulgraph.profile.model import Section
 class Habit:
     section: Section
     asks: str  # completes "Asked …"
-    advice: str
     order: str = ""  # a pattern that counts only as the verb of a request, so not after "don't"
     anywhere: str = ""
 
@@ -24,7 +24,6 @@ HABITS = {
     "plan": Habit(
         "workflows",
         "for a plan or a discussion before the work",
-        "For anything but a small change, lay out the approach before editing.",
         rf"(?:make|write|create|draft|propose|come up with) {_FEW}plan\b|plan (?:on|out|this|it|how|first|the)\b"
         r"|discuss\b",
         r"\b(?:plan|approach|discuss\w*) (?:\w+ ){0,3}(?:first\b|before (?:you |we )?(?:implement|start|cod|writ))"
@@ -33,7 +32,6 @@ HABITS = {
     "hands_off": Habit(
         "workflows",
         "for an answer without any change",
-        "When asked to look into something, report what you found and leave the files alone.",
         rf"(?:don'?t|do not) (?:change|edit|modify|implement|fix|touch) (?:anything|any \w+|{_FEW}yet)"
         r"|just (?:investigate|explain|tell me|answer)\b",
         r"\b(?:no (?:code )?changes yet|without (?:changing|editing) anything)|先不要(?:改|修|[实實])",
@@ -41,27 +39,23 @@ HABITS = {
     "branch": Habit(
         "workflows",
         "for the work to go on a new branch",
-        "Before starting a separate piece of work, offer to put it on a branch of its own.",
         rf"(?:make|create|start|open|cut|use|do) {_FEW}branch\b",
         r"\b(?:on|in|to|via) a (?:new|fresh|separate) branch\b",
     ),
     "commit": Habit(
         "workflows",
         "for a commit",
-        "When a piece of work is finished, leave it ready to commit and offer the commit.",
         r"commit\b(?! (?:messages?|hash|history|[0-9a-f]{7}))",
         r"[帮幫]我\s?(?:commit|提交)",
     ),
     "pull_request": Habit(
         "workflows",
         "for a pull request",
-        "Work tends to end in a pull request: offer to draft one when a branch is ready.",
         rf"(?:create|open|make|raise|draft|write) {_FEW}(?:pr|pull request)\b",
     ),
     "docs": Habit(
         "workflows",
         "for the documentation to be updated",
-        "When a change makes the README, docs or changelog out of date, bring them up to date with it.",
         rf"(?:update|add (?:\w+ ){{0,3}}(?:to|in)) {_FEW}@?(?:docs?|documentation|readme|changelog)\b"
         r"|document (?:this|that|it|the)\b",
         r"更新.{0,8}(?:文[档件檔]|readme)",
@@ -69,26 +63,22 @@ HABITS = {
     "follow_up": Habit(
         "workflows",
         "for side work to be filed as an issue or a to-do",
-        "Offer to file side findings as an issue or a to-do, rather than widening the task.",
         rf"(?:add|file|create|log|open|make) {_FEW}(?:an?|new) (?:[\w:]+[ :])?(?:issue|todo|to-do|ticket)\b",
     ),
     "feedback": Habit(
         "workflows",
         "for reviewers' comments to be worked through",
-        "Take reviewers' comments one by one, and say for each whether it holds and what you did.",
         rf"(?:address|resolve|check|fix|review|look at|go through) {_FEW}(?:feedback|(?:pr|review) comments?"
         r"|comments? (?:on|in|from) (?:the |this )?pr)\b",
     ),
     "delegate": Habit(
         "substitution",
         "for sub-agents or parallel work",
-        "Hand independent parts of a large task to sub-agents.",
         rf"(?:use|spawn|launch|dispatch|spin up|have) {_FEW}(?:sub-?)?agents?\b",
     ),
     "run_tests": Habit(
         "verification",
         "for the tests to be run",
-        "Run the tests before reporting a change as done, and give the result.",
         rf"(?:re-?)?run {_FEW}tests?\b|make sure {_FEW}tests? (?:still )?pass",
         r"\b(?:did you run (?:all )?(?:the )?tests?|do (?:all )?(?:the )?tests (?:still )?pass)"
         r"|(?<!不要)(?<!不用)跑.{0,6}[测測][试試]",
@@ -96,26 +86,22 @@ HABITS = {
     "add_tests": Habit(
         "verification",
         "for tests to be added",
-        "Cover new behaviour and fixed bugs with tests, or say what is left uncovered.",
         rf"(?:add|write|create) {_FEW}tests?\b|(?:improve|increase) {_FEW}coverage",
         r"\b(?:do we have|are there|is there) (?:\w+ ){0,2}(?:tests?|coverage)\b|(?:[补補]|[写寫]).{0,4}[测測][试試]",
     ),
     "lint": Habit(
         "verification",
         "for lint, type or CI failures to be dealt with",
-        "Run the project's linters and type checks before handing work back.",
         rf"(?:fix|run|check) {_FEW}(?:lint\w*|type ?checks?|type errors?|ci|pyright|mypy|ruff|eslint|clippy)\b",
     ),
     "review": Habit(
         "verification",
         "for a review of the changes",
-        "Expect the changes to be reviewed before they ship: read your own diff first.",
         rf"review (?:again|{_FEW}(?:changes?|branch|diff|pr|commits?|code|implementation))\b|(?:do|run) {_FEW}review\b",
     ),
     "proof": Habit(
         "verification",
         "for a claim to be checked",
-        "Check a claim against the code or a real run before stating it, and say what you did not check.",
         r"(?:verify|double[ -]check|prove)\b|confirm (?:the|that|this|it|whether)\b",
         r"\bare (?:you|we) (?:sure|certain)|\bhow do (?:you|we) know|\bdid you (?:actually )?(?:check|verify|test)"
         r"|你[确確]定",
@@ -123,14 +109,12 @@ HABITS = {
     "try_it": Habit(
         "verification",
         "for the result to be tried in the running product",
-        "Try a visible change in the running product, not only in unit tests.",
         rf"(?:test|try|check|verify) {_FEW}(?:in (?:the|a) browser|manually|end[ -]to[ -]end)|(?:use|using) playwright"
         r"|take a screenshot",
     ),
     "options": Habit(
         "preferences",
         "for options and their trade-offs",
-        "At a design choice, set out the options with their trade-offs and say which you would take.",
         anywhere=r"\b(?:pros and cons|trade-?offs\?|what (?:are|would be) (?:the |our |some |other )*(?:options"
         r"|alternatives|(?:dis)?advantages|downsides)|what (?:do|would) you (?:think|recommend|suggest)"
         r"|(?:any|your) thoughts)|[优優]缺[点點]|[优優]劣",
@@ -138,21 +122,18 @@ HABITS = {
     "explain": Habit(
         "preferences",
         "for an explanation",
-        "Say why a change is needed and how it works, not only what was changed.",
         r"explain\b|walk me through|help me understand",
         r"解[释釋]一下",
     ),
     "brief": Habit(
         "preferences",
         "for shorter text",
-        "Keep what you write short.",
         r"shorten (?:it|this|the)\b|(?:make|keep) (?:\w+ ){1,3}(?:short|shorter|brief|concise)\b|be (?:brief|concise)",
         r"\btoo (?:verbose|wordy)|\b(?:is|it'?s|way|bit) too long\b|\bmore concise|太[啰囉][嗦唆]|[简簡]短",
     ),
     "simple": Habit(
         "preferences",
         "for something simpler",
-        "Take the simplest design that does the job.",
         r"simplify\b|keep (?:it|this|things) simple",
         r"\b(?:over-?engineer|overkill|too (?:complex|complicated)|a simpler\b|do we (?:really|even|still) need)"
         r"|太[复複][杂雜]",
@@ -160,7 +141,6 @@ HABITS = {
     "cause": Habit(
         "recovery",
         "for the cause of a failure",
-        "When something fails, find the cause before trying another fix.",
         r"investigate\b|(?:figure|find) out why|diagnose\b",
         r"\broot cause\b|\bwhy (?:is|does|did) (?:\w+ ){1,4}(?:fail|break|crash|happen)|根本原因|找.{0,3}原因"
         r"|分析.{0,6}原因",
@@ -168,21 +148,18 @@ HABITS = {
     "logging": Habit(
         "recovery",
         "for logging, to see what happens",
-        "When the cause is unclear, add logging and look, rather than guess.",
         rf"add {_FEW}(?:logging|logs|debug (?:output|prints?|logs?))\b",
         r"加.{0,8}(?:log|日[志誌])",
     ),
     "undo": Habit(
         "recovery",
         "for a change to be taken back",
-        "Keep each attempt small and separate, so that it can be taken back by itself.",
         r"(?:revert|undo|roll ?back)\b|(?:change|put) it back",
         r"改回|[还還]原",
     ),
     "lesson": Habit(
         "recovery",
         "for a lesson to be written down",
-        "After a hard-won fix, offer to write down what was learned.",
         r"(?:remember|memori[sz]e) (?:this|that|the)\b"
         rf"|(?:add|update|log|put) {_FEW}\S*(?:claude\.md|agents\.md|learnings)",
     ),

@@ -1,4 +1,7 @@
-"""Every prompt that the profile covers, from the digests, with the stance that its signals give it."""
+"""Every prompt that the profile covers, from the digests, with the stance that its signals give it.
+
+Digests hold nothing that a model's reading changes: signals and findings are joined to them at each load.
+"""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -8,7 +11,9 @@ import orjson
 
 from soulgraph.graph import profile as nodes
 from soulgraph.profile import digest
+from soulgraph.reflection.findings import Correction, Findings
 from soulgraph.reflection.signals import step as signals
+from soulgraph.reflection.signals.marks import Marks
 from soulgraph.store.store import Store
 
 type Stance = Literal["opening", "approval", "open", "implicit", "neutral"]
@@ -29,7 +34,8 @@ class Prompt:
     session: int
     project_id: str | None
     stance: Stance = "neutral"
-    category: str | None = None  # of its correction
+    is_judged: bool = False  # a model or the person, and not the detector, said whether it is a correction
+    category: str | None = None  # of its correction, where one of them gave it
     confidence: float = 0  # in that correction
     cost: int | None = None  # for a pushback: the prompts from it to the next approval, if one came
     settled_by: str | None = None  # that approval
@@ -92,10 +98,19 @@ def load(store: Store, scope: str | None) -> History:
         digest.refresh(store)
         digests = list(nodes.digests(store.graph))
     approving = {episode_id for episode_id, _ in nodes.signal_data(store.graph, APPROVING)}
+    corrections = store.part(Findings).of_type(Correction)
+    given = {key: one.category for one in corrections for key in one.sources}
+    marks = store.part(Marks).by_episode
+    judged = nodes.read_prompts(store.graph) | given.keys() | marks.keys()
     pushing: dict[str, dict[str, str]] = defaultdict(dict)
     for episode_id, data in nodes.signal_data(store.graph, PUSHING_BACK):
         signal = orjson.loads(data)
-        pushing[episode_id] |= signal if signal["type"] == "correction" else {}
+        if signal["type"] == "correction":
+            pushing[episode_id] |= signal | {
+                "category": marks.get(episode_id, {}).get("category") or given.get(episode_id)
+            }
+        elif signal["type"] != "rephrasing" or episode_id not in judged:  # a rephrasing is the detector's guess too
+            pushing.setdefault(episode_id, {})
     history = History()
     for project_id, text in digests:
         if not covers(store, scope, project_id) or not (session := orjson.loads(text))["prompts"]:
@@ -106,6 +121,7 @@ def load(store: Store, scope: str | None) -> History:
         ]
         prompts[0].stance = "opening"
         for prompt in prompts[1:]:
+            prompt.is_judged = prompt.id in judged
             if prompt.id in pushing:
                 prompt.stance = "implicit" if _OPEN_MARKS.isdisjoint(prompt.tags) else "open"
                 prompt.category = pushing[prompt.id].get("category")

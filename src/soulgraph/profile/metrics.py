@@ -56,6 +56,7 @@ def measure(history: History, zone: tzinfo, name_of: Callable[[str | None], str]
         weekdays=[weekdays[day] for day in range(7)],
         convergence=stances(prompts),
         convergence_over_time={name: stances(found) for name, found in by_period.items()},
+        estimated_replies=sum(prompt.stance != "opening" and not prompt.is_judged for prompt in prompts),
         recovery=recovery(prompts),
         categories=ranked(Counter(prompt.category for prompt in prompts if prompt.category)),
         preceded_by={name: stances(found) for name, found in history.under("after").items()},

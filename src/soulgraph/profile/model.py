@@ -6,8 +6,10 @@ from pydantic import BaseModel
 
 type Section = Literal["substitution", "preferences", "workflows", "verification", "recovery"]
 # rule: a principle that the person approved. unconfirmed: one that they have not. habit: a request that keeps
-# coming. measured: follows from a figure. read: a language model's reading.
-type Basis = Literal["rule", "unconfirmed", "habit", "measured", "read"]
+# coming. measured: follows from a figure. estimated: from a figure that the detector guessed. read: a language
+# model's reading.
+type Basis = Literal["rule", "unconfirmed", "habit", "measured", "estimated", "read"]
+MOSTLY_JUDGED = 0.9  # of the replies; the newest are always unread
 
 
 class Quote(BaseModel):
@@ -99,8 +101,9 @@ class Metrics(BaseModel):
     weekdays: list[int]  # from Monday
     convergence: Stances
     convergence_over_time: dict[str, Stances]
+    estimated_replies: int = 0  # whose pushback only the detector has judged
     recovery: Recovery
-    categories: dict[str, int]
+    categories: dict[str, int]  # of the corrections whose kind a model or the person gave
     preceded_by: dict[str, Stances]
     plans: Plans
     plans_over_time: dict[str, Plans]
@@ -118,9 +121,13 @@ class Metrics(BaseModel):
     recommended: Offer
     projects: list[ProjectFigures]
 
+    @property
+    def is_estimate(self) -> bool:
+        return self.estimated_replies > (1 - MOSTLY_JUDGED) * self.convergence.total
+
 
 class Gotcha(BaseModel):
-    """One way in which the agent's work draws pushback."""
+    """One way in which the agent's work draws pushback, or a problem that was solved before."""
 
     title: str
     detail: str
@@ -160,6 +167,7 @@ class Report(BaseModel):
     trust: list[Claim]
     gotchas: list[Gotcha]
     repeats: list[Gotcha]
+    lessons: list[Gotcha] = []
     examples: dict[str, list[Quote]]  # of each stance
     notes: list[str]
     inventory: Inventory = Inventory()

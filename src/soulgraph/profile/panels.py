@@ -2,7 +2,7 @@
 
 import calendar
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from soulgraph.profile import wording
 from soulgraph.profile.charts import Chart, Series
@@ -47,8 +47,11 @@ def _stance_cells(stances: Stances) -> list[str | int]:
 def panels(report: Report) -> dict[str, list[Panel]]:
     """By heading."""
     metrics = report.metrics
+    pushback = [*_convergence(metrics), _recovery(metrics), _preceded_by(metrics)]
+    if metrics.is_estimate:
+        pushback = [replace(panel, title=f"{panel.title} (estimated)") for panel in pushback]
     return {
-        "Steering": [*_convergence(metrics), _recovery(metrics), _preceded_by(metrics), *_answers(metrics)],
+        "Steering": [*pushback, *_answers(metrics)],
         "Plans and words": [_plans(metrics), _drift(metrics), *_usage(metrics)],
         "Rhythm": list(_rhythm(metrics, report.zone)),
         "Projects and files": [*_projects(metrics), *_inventory(report.inventory), *_reviews(report.reviews)],
@@ -74,8 +77,9 @@ def _convergence(metrics: Metrics) -> Iterator[Panel]:
         else "No replies yet.",
         "A reply is any prompt but a session's first. Pushback is a correction, a refused tool call, a rephrasing or a "
         "reworked edit; it is open if it interrupts or uses a word such as no, wrong or stop. Approval is a yes, "
-        "thanks, word that it works, or a request for a commit or a pull request. Corrections are found by a "
-        f"classifier, which misses some and invents others. The chart omits periods under {CHARTED_REPLIES} replies.",
+        "thanks, word that it works, or a request for a commit or a pull request. Approval is told from the wording, "
+        "and so are corrections and rephrasings until a model has read the conversation. The chart omits periods "
+        f"under {CHARTED_REPLIES} replies.",
         ("Period", *_STANCES),
         [[name, *_stance_cells(one)] for name, one in {"All": every, **periods}.items()],
         Chart(list(charted), series, upright=True, captions=captions, is_share=True) if periods else None,
@@ -128,8 +132,9 @@ def _preceded_by(metrics: Metrics) -> Panel:
 def _answers(metrics: Metrics) -> Iterator[Panel]:
     categories = {wording.CATEGORIES.get(name, name): number for name, number in metrics.categories.items()}
     found = count(sum(categories.values()), "correction")
-    method = "The classifier's category for each reply that it takes for a correction."
-    yield _tally("Corrections", f"{found}, by what went wrong.", method, categories, "Kind", "Corrections")
+    method = "The kind that a model or the person gave to each correction. The others are left out."
+    kinds = _tally("Corrections", f"{found} of a known kind.", method, categories, "Kind", "Corrections")
+    yield kinds if categories else replace(kinds, finding="No kind is known. `soulgraph learn` has a model sort them.")
     offers = {text: metrics.offers[name] for name, text in wording.OFFERS.items() if name in metrics.offers}
     offers |= {"take its recommended option": metrics.recommended} if metrics.recommended.total else {}
     series = [

@@ -1,7 +1,7 @@
 """The person's own words, as evidence."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, tzinfo
 
 from soulgraph.graph import episodes
@@ -59,11 +59,15 @@ class Quoter:
         *,
         habit: str = "",
         about: str = "",
+        exact: Mapping[str, str] | None = None,
         context: bool = False,
         limit: int = SHOWN,
         length: int = LENGTH,
     ) -> list[Quote]:
-        """Differently worded quotes. Of a long prompt, the part that shows the `habit`, or is closest to `about`."""
+        """Differently worded quotes. Of a long prompt, the part that shows the `habit`, or is closest to `about`.
+
+        `exact` has the words that a model chose, by episode.
+        """
         chosen: dict[str, tuple[Episode, str]] = {}
         found, wanted = episodes.by_id(self._store.graph, ids), set(terms(about))
         if wanted:
@@ -71,6 +75,7 @@ class Quoter:
         for episode in found:
             if covers(self._store, self._scope, episode.project_id) and len(chosen) < limit:
                 words = episode.text if episode.via == "answer" else prose(episode.own_words) or episode.own_words
+                words = (exact or {}).get(episode.id, words)
                 if text := clip(_part(words, habit, wanted) if len(words) > length else words, length):
                     chosen.setdefault(text.lower(), (episode, text))
         earlier = [episode.previous for episode, _ in chosen.values() if context and episode.previous]

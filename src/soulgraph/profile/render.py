@@ -75,10 +75,12 @@ def _render(name: str, **values: object) -> str:
 
 def _summary(report: Report) -> Iterator[str]:
     """The few findings to read first."""
-    yield from [f"You a{claim.why[1:]}" for claim in report.claims if claim.basis == "habit"][:3]
-    for gotcha in report.gotchas[:1]:
+    for claim in [claim for claim in report.claims if claim.id][:3]:
+        yield f"{claim.text} ({', '.join(filter(None, [claim.project, wording.BASES[claim.basis]]))})"
+    yield from [f"{claim.text} {claim.why}" for claim in report.claims if claim.basis == "habit"][:3]
+    for gotcha in [] if report.metrics.is_estimate else report.gotchas[:1]:
         yield f"Your most common complaint: {gotcha.title.lower()} ({gotcha.detail.partition('.')[0]})."
-    yield from (f"{claim.text} {claim.why}" for claim in report.trust[:1])
+    yield from (f"{claim.text} {claim.why}" for claim in report.trust[:1] if claim.basis == "measured")
 
 
 def twin(spec: Spec) -> str:

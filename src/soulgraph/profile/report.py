@@ -16,11 +16,12 @@ from soulgraph.profile.quotes import Quoter, clip
 from soulgraph.profile.wording import count, of
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.soul.contents import has_real_repeats
 from soulgraph.store.store import Store
 
 # With less, one afternoon's mood would pass for a character.
 ENOUGH_SESSIONS, ENOUGH_PROMPTS = 5, 30
-MOST_PRINCIPLES, MOST_REPEATS = 100, 10
+MOST_PRINCIPLES, MOST_REPEATS, MOST_LESSONS = 100, 10, 20
 
 
 def time_zone(name: str) -> tzinfo:
@@ -55,6 +56,7 @@ def report(store: Store, scope: str | None, zone_name: str) -> Report:
     if not too_little:
         found += [*claims.of_habits(history, quoter, name_of), *deep.claims(store, scope, history, quoter)]
     surest_first = sorted(history.prompts, key=lambda prompt: (prompt.confidence, prompt.at), reverse=True)
+    known = [prompt for prompt in surest_first if prompt.is_judged or prompt.stance not in PUSHBACK]
     return Report(
         day=quoter.day(store.now()),
         zone=zone_name,
@@ -66,8 +68,9 @@ def report(store: Store, scope: str | None, zone_name: str) -> Report:
         trust=[] if too_little else list(claims.trust(history, metrics, quoter)),
         gotchas=list(_gotchas(surest_first, metrics, quoter)),
         repeats=list(_repeats(store, scope, quoter)),
+        lessons=list(_lessons(store, scope, quoter)),
         examples={
-            stance: quoter.prompts(prompt for prompt in surest_first if prompt.stance == stance)
+            stance: quoter.prompts(prompt for prompt in known if prompt.stance == stance)
             for stance in ("opening", "approval", *PUSHBACK)
         },
         notes=notes,
@@ -93,7 +96,7 @@ def _gotchas(prompts: list[Prompt], metrics: Metrics, quoter: Quoter) -> Iterato
         if number >= claims.SESSIONS and category != "other":
             found = [prompt for prompt in corrections if prompt.category == category]
             cost = recovery(found)
-            detail = f"{of(number, len(corrections))} corrections."
+            detail = f"{of(number, len(corrections))} corrections of a known kind."
             if cost.settled >= claims.SESSIONS:
                 later = count(cost.median or 0, "prompt")
                 detail += f" {cost.settled:,} were followed by an approval, a median of {later} later."
@@ -102,13 +105,13 @@ def _gotchas(prompts: list[Prompt], metrics: Metrics, quoter: Quoter) -> Iterato
 
 
 def _repeats(store: Store, scope: str | None, quoter: Quoter) -> Iterator[Gotcha]:
-    """Patterns that were corrections more than once, and that the person has not disowned."""
-    ended = {one.id for one in verdicts.listed(store) if one.status in ("rejected", "deprecated")}
+    """Patterns that were corrections more than once, and that a model has read or that are in force."""
+    known = {one.id: one for one in verdicts.listed(store) if has_real_repeats(one)}
     patterns = [
         pattern
         for pattern in items.select(store.graph, "pattern")
         if pattern.data["corrections"] > 1 and len(pattern.data["occasions"]) >= claims.SESSIONS
-        if pattern.data["group"] not in ended
+        if pattern.data["group"] in known
         if (
             scope in pattern.data["projects"]
             if scope
@@ -118,5 +121,15 @@ def _repeats(store: Store, scope: str | None, quoter: Quoter) -> Iterator[Gotcha
     for pattern in sorted(patterns, key=lambda pattern: (-pattern.data["corrections"], pattern.id))[:MOST_REPEATS]:
         occasions = pattern.data["occasions"]
         detail = f"Said in {count(len(occasions), 'session')}, last on {quoter.day(max(at for _, at in occasions))}."
-        evidence = quoter.cite(pattern.sources[:-13:-1], about=pattern.text)
-        yield Gotcha(title=clip(pattern.text), detail=detail, evidence=evidence)
+        principle = known[pattern.data["group"]]
+        evidence = quoter.cite(pattern.sources[:-13:-1], about=pattern.text, exact=principle.data.get("quoted"))
+        yield Gotcha(title=clip(principle.text), detail=detail, evidence=evidence)
+
+
+def _lessons(store: Store, scope: str | None, quoter: Quoter) -> Iterator[Gotcha]:
+    """The newest that still hold."""
+    found = reversed(items.select(store.graph, "lesson", project_id=scope))
+    current = [one for one in found if one.until is None and covers(store, scope, one.project_id)]
+    for lesson in current[:MOST_LESSONS]:
+        detail = ", ".join(filter(None, [quoter.day(lesson.at), lesson.project, lesson.id]))
+        yield Gotcha(title=clip(lesson.text, 600), detail=f"({detail})", evidence=[])

@@ -1,6 +1,7 @@
 """How figures and tags are put into words."""
 
 from soulgraph.profile.digest import LONG_REPLY_WORDS, LONG_RUN_CALLS
+from soulgraph.profile.model import Metrics
 
 # Each completes "after the agent …".
 PRECEDED_BY = {
@@ -49,8 +50,20 @@ BASES = {
     "unconfirmed": "learned, not confirmed",
     "habit": "repeated request",
     "measured": "measured",
+    "estimated": "a detector's estimate",
     "read": "a model's reading",
 }
+
+
+def estimate(metrics: Metrics) -> str:
+    """Which figures are guessed, if any are."""
+    if not metrics.estimated_replies:
+        return ""
+    return (
+        f"For {of(metrics.estimated_replies, metrics.convergence.total)} replies, pushback is a detector's estimate, "
+        "which misses some corrections and invents others. Recovery cost and what precedes pushback share its errors. "
+        "`soulgraph learn` replaces the estimate with a model's reading."
+    )
 
 
 def count(number: float, noun: str, plural: str = "") -> str:

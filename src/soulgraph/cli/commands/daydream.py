@@ -19,14 +19,15 @@ def _render(seeds: list[dict[str, Any]]) -> Iterator[str]:
 
 @click.command()
 @click.option("--list", "listing", is_flag=True, help="Show the seeds that are new or kept.")
-@click.option("--keep", metavar="ID", help="Keep a seed: later daydreams start from it too.")
+@click.option("--keep", metavar="ID", help="Keep a seed.")
 @click.option("--drop", metavar="ID", help="Drop a seed. Its pair never comes up again.")
 @click.option("--local", is_flag=True, help="Do not ask the model back end.")
 @json_option
 def command(listing: bool, keep: str | None, drop: str | None, local: bool, as_json: bool) -> None:
-    """Look for distant memories that belong together, and save them as idea seeds.
+    """Look for what one project has learned that bears on another, and save it as idea seeds.
 
-    The daemon does this by itself each afternoon. It prints nothing when it finds nothing.
+    The daemon does this by itself each afternoon. It draws on what `soulgraph learn` has read, and prints nothing
+    when it has nothing to say.
     """
     if keep or drop:
         seeds = [

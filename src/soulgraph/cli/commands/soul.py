@@ -112,10 +112,10 @@ def _journal(found: list[dict[str, Any]]) -> Iterator[str]:
             hours = "-".join(f"{datetime.fromisoformat(one[end]).astimezone():%H:%M}" for end in ("start", "end"))
             heading = filter(None, [hours, one["project"], one["branch"], count(one["prompts"], "prompt")])
             yield click.style(plain(f"  {'  '.join(heading)}"), dim=True)
-            told = {label: one[label] for label in ("goal", "result", "failed", "next")} | {
-                "commits": "; ".join(one["commits"])
-            }
-            yield from (f"    {label + ':':8} {one_line(text)}" for label, text in told.items() if text)
+            quoted = () if one.get("summary_is_whole") else ("goal", "result")
+            told = {label: one.get(label) for label in ("summary", *quoted, "failed", "next")}
+            told["commits"] = "; ".join(one["commits"])
+            yield from (f"    {label + ':':8} {one_line(text, 2000)}" for label, text in told.items() if text)
     if not found:
         yield "No sessions on those days."
 

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
@@ -21,6 +21,7 @@ from soulgraph.recall.ledger import Ledger
 from soulgraph.recall.search import isolated_from
 from soulgraph.reflection import budget, days, schedule, writer
 from soulgraph.reflection.daydream import seeds as lab
+from soulgraph.reflection.findings import Finding, Findings
 from soulgraph.reflection.frameworks import tiers
 from soulgraph.reflection.meditation import record
 from soulgraph.reflection.recap import handoff as notes
@@ -80,6 +81,27 @@ def tend(store: Store) -> None:
     store.part(soul_files).sync_all(only_edited=True)
 
 
+class Followed:
+    """The findings that the stored texts were last compared with."""
+
+    def __init__(self, store: Store) -> None:
+        self.findings: Mapping[str, Finding] | None = None
+
+
+@step(order=65)
+def follow_reading(store: Store) -> None:
+    """It comes after the steps that derive decisions and principles from the findings."""
+    followed, findings = store.part(Followed), store.part(Findings).by_id
+    if findings is followed.findings:
+        return
+    record.refresh(store)
+    notes.refresh(store)
+    lab.prune(store)
+    if store.settings.section(Section).frameworks:
+        tiers.weigh_read(store, [one for key, one in findings.items() if key not in (followed.findings or ())])
+    followed.findings = findings
+
+
 @service
 def keep_schedule(store: Store, stopping: threading.Event) -> None:
     """The first tick comes after a wait too, so that catching up never competes with the first prompt."""
@@ -129,7 +151,7 @@ def hand_over(store: Store, event: HookEvent) -> Reply | None:
     project = store.projects.find(event.place)
     if not (project and event.session and (note := notes.latest(store, project.id, event.branch, event.session))):
         return None
-    store.part(Ledger).record(event.session, event.name, project.id, [note.id, *note.sources])
+    store.part(Ledger).record(event.session, event.name, project.id, [note.id, *note.data["citations"].values()])
     return Reply(context=budget.block("handoff", notes.describe(note, event.branch)))
 
 

@@ -1,4 +1,1 @@
-"""Idea seeds: two memories that belong together and that nothing joins yet.
-
-`thoughts` finds the sentences worth carrying elsewhere, `pairs` samples and matches them, and `seeds` stores them.
-"""
+"""Idea seeds: what was learned in one place, joined to a problem in another. `pairs` finds and `seeds` stores them."""

@@ -1,96 +1,63 @@
 """Seeds in the topic lab. One that is dropped stays, closed, so that its pair never comes up again."""
 
-import random
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
 
 from soulgraph.config.errors import NotFound, Unavailable
-from soulgraph.graph import items
+from soulgraph.graph import episodes, items
 from soulgraph.graph.model import Item, make_id
 from soulgraph.reflection import briefs, days, writer
 from soulgraph.reflection.briefs import Author, Brief, Line, Refused
 from soulgraph.reflection.daydream import pairs
-from soulgraph.reflection.daydream.pairs import Memory, Pair
-from soulgraph.reflection.daydream.thoughts import LONGEST, Sort
-from soulgraph.reflection.decisions.statement import clip
-from soulgraph.reflection.recap.quotes import quoted
+from soulgraph.reflection.daydream.pairs import Pair
+from soulgraph.reflection.recap.quotes import one_line, quoted
 from soulgraph.store.store import Store
 
 type Status = Literal["new", "kept", "dropped"]
 
 MOST = 3  # seeds from one daydream
+MOST_DRAFTS = 6  # pairs that a writer is shown besides
 WORDS = 110
+LONGEST = 600  # characters of each memory
 INSTRUCTIONS = (
-    "Each numbered pair holds two memories that seem related and were never connected. For each pair that suggests "
-    "something worth doing, write one paragraph of at most 80 words: the idea, and a first step. Cite both memories of "
-    "the pair. Pass over pairs that only sound alike; if all do, answer NOTHING."
+    "Each numbered pair holds something that is known in one place, and work or a problem from another. Where the "
+    "first would really help with the second, write one paragraph of at most 80 words: the idea, and a first step. "
+    "Cite both memories of the pair. Pass over pairs that only share a topic; if all do, answer NOTHING."
 )
-_CALLED: dict[Sort, str] = {
-    "lesson": "a finding",
-    "idea": "an idea",
-    "decision": "a decision",
-    "correction": "a correction",
-    "principle": "a principle",
-    "note": "a saved note",
-    "request": "a request",
-}
 
 
-def _key(a: Memory, b: Memory) -> str:
-    """Two sessions that are alike yield many pairs, and the first says it all."""
-    return make_id("seed", *sorted(one.episode.session or one.episode.id for one in (a, b)))
+def _step(store: Store, item: Item) -> dict[str, str]:
+    project = store.graph.project_names.get(item.project_id or "", "no project")
+    return {"id": item.id, "kind": item.kind, "label": f"{project}, {days.local_date(item.at)}"}
 
 
-def _step(item: Item) -> dict[str, str]:
-    return {"id": item.id, "kind": item.kind, "label": f"{item.project or 'all projects'}, {days.local_date(item.at)}"}
+def _id(pair: Pair) -> str:
+    return make_id("seed", pair.known.id, pair.problem.id)
 
 
-def _path(pair: Pair) -> list[dict[str, str]]:
-    ours, theirs = pair.sampled, pair.partner
-    steps = [_step(one) for one in (ours.through, ours.item, ours.episode) if one]
-    if pair.entity:
-        steps.append({"id": pair.entity["id"], "kind": "entity", "label": pair.entity["name"]})
-    else:
-        steps.append({"id": "", "kind": "meaning", "label": f"similarity {pair.cosine:.2f}"})
-    return list({step["id"]: step for step in (*steps, _step(theirs.episode), _step(theirs.item))}.values())
-
-
-def _seed(pair: Pair, now: float) -> Item:
-    first, second = ends = sorted((pair.sampled, pair.partner), key=lambda memory: memory.episode.at)
-    gap = (days.local_date(second.episode.at) - days.local_date(first.episode.at)).days
-    is_one_project = first.episode.project_id == second.episode.project_id
-    names = list(dict.fromkeys([*([pair.entity["name"]] if pair.entity else []), *pair.words]))[:4]
-    a, b = (_CALLED[end.thought.sort] for end in ends)
-    opening = f"Two {a.partition(' ')[2]}s" if a == b else f"{a.capitalize()} and {b}"
-    opening += f", {gap} days apart" if is_one_project else " from different projects"
-    lines = [Line(f"- {_step(end.episode)['label']}: {quoted(end.thought.text, LONGEST)}", [end.item]) for end in ends]
-    link = (
-        f"Joined through {pair.entity['name']}, which {pair.entity['mentions']} messages mention" if pair.entity else ""
-    )
-    text = [
-        f"{opening}{', both with ' + ', '.join(names) if names else ''}:",
-        *map(str, lines),
-        f"{link or 'Joined by meaning'} (similarity {pair.cosine:.2f}). Found without a language model.",
+def _seed(store: Store, pair: Pair) -> Item:
+    ends = [pair.known, pair.problem]
+    first, second = steps = [_step(store, end) for end in ends]
+    lines = [
+        str(Line(f"- {step['label']}: {one_line(end.text, LONGEST)}", [end]))
+        for step, end in zip(steps, ends, strict=True)
     ]
-    cited = [end.item for end in ends]
     return Item(
-        id=_key(first, second),
+        id=_id(pair),
         kind="seed",
         group="topic_lab",
-        text="\n".join(text),
-        at=now,
-        project_id=first.episode.project_id if is_one_project else None,
-        sources=briefs.sources(cited),
+        text="\n".join(["Two close lessons:" if pair.is_sure else "A pair that was passed over:", *lines]),
+        at=store.now(),
+        project_id=pair.known.project_id if pair.known.project_id == pair.problem.project_id else None,
+        sources=briefs.sources(ends),
         data={
             "status": "new",
             "by": "local",
-            "citations": briefs.index(cited),
-            "projects": [end.episode.project_id for end in ends if end.episode.project_id],
-            "path": _path(pair),
-            "pair": [f"{_CALLED[end.thought.sort]} {line}" for end, line in zip(ends, lines, strict=True)],
-            "used": [make_id(end.thought.text) for end in ends],
+            "citations": briefs.index(ends),
+            "projects": [end.project_id for end in ends if end.project_id],
+            "path": [first, {"id": "", "kind": "meaning", "label": f"similarity {pair.cosine:.2f}"}, second],
         },
     )
 
@@ -100,62 +67,78 @@ def listed(store: Store, status: Status | None = None) -> list[Item]:
     return [seed for seed in reversed(items.select(store.graph, "seed")) if status in (None, seed.data["status"])]
 
 
-def find(store: Store) -> list[Item]:
-    """Store and return the seeds of one daydream, as quotes. A sentence serves in one seed, unless that was kept."""
+def _unused(store: Store, *, sure: bool, most: int) -> list[Item]:
+    """Seeds, not yet stored, of pairs that never came up. A memory serves in one seed until that is judged."""
     store.settle()
     if not store.index.embedder.fetch():
         raise Unavailable("A daydream needs the embedding model, which could not be loaded. Run `soulgraph doctor`.")
+    earlier = listed(store)
+    taken = {seed.id for seed in earlier}
+    evidence = {frozenset(seed.sources) for seed in earlier}
+    busy = {key for seed in earlier if seed.data["status"] == "new" for key in seed.data["citations"].values()}
+    close = [pair for pair in pairs.find(store) if pair.is_sure == sure]
+    taken |= episodes.known(store.graph, map(_id, close), "Forgotten")
+    found: list[Item] = []
+    for pair in close:
+        ends, sources = {pair.known.id, pair.problem.id}, frozenset(briefs.sources([pair.known, pair.problem]))
+        if len(found) < most and _id(pair) not in taken and busy.isdisjoint(ends) and sources not in evidence:
+            found.append(_seed(store, pair))
+            busy |= ends
+            evidence.add(sources)
+    return found
+
+
+def drafts(store: Store) -> list[Item]:
+    """Pairs that only a writer can judge. They are not stored, and become seeds if a writer has something to say."""
+    return _unused(store, sure=False, most=MOST_DRAFTS)
+
+
+def find(store: Store) -> list[Item]:
+    """One daydream: store the seeds that need no writer, and return them with the drafts."""
     with store.reflecting:
-        earlier = listed(store)
-        taken = {seed.id for seed in earlier}
-        spent = {key for seed in earlier if seed.data["status"] != "kept" for key in seed.data["used"]}
-        cited = {frozenset(seed.sources) for seed in earlier}
-        rng = random.Random(f"{store.now()} {len(earlier)}")
-        kept = [seed for seed in earlier if seed.data["status"] == "kept"]
-        memories = [one for one in pairs.pool(store, rng, kept) if make_id(one.thought.text) not in spent]
-        if len(memories) < 2:
-            return []
-        found = pairs.sample(list(pairs.Matcher(store, memories).partners(lambda a, b: _key(a, b) not in taken)), rng)
-        saved: list[Item] = []
-        for seed in (_seed(pair, store.now()) for pair in sorted(found, key=lambda pair: -pair.score)):
-            is_new = (
-                seed.id not in taken and spent.isdisjoint(seed.data["used"]) and frozenset(seed.sources) not in cited
-            )
-            if is_new and len(saved) < MOST:
-                saved += filter(None, [briefs.save(store, seed)])
-                taken.add(seed.id)
-                spent.update(seed.data["used"])
-        return saved
+        saved = [briefs.save(store, seed) for seed in _unused(store, sure=True, most=MOST)]
+        return [*filter(None, saved), *drafts(store)]
+
+
+def prune(store: Store) -> None:
+    """Remove the unjudged seeds that cite a finding which has been undone."""
+    for seed in listed(store, "new"):
+        if len(items.by_id(store.graph, cited := seed.data["citations"].values())) < len(cited):
+            store.remove([seed.id])
 
 
 def brief(store: Store, seeds: Sequence[Item]) -> Brief:
     lines = []
     for number, seed in enumerate(seeds, 1):
-        lines += [Line(f"Pair {number}:"), *map(Line, seed.data["pair"])]
+        lines.append(Line(f"Pair {number}:"))
         for end in items.by_id(store.graph, seed.data["citations"].values()):
-            lines.append(Line(f"In context: {quoted(end.text, 1200)}", [end]))
+            lines.append(Line(f"- {_step(store, end)['label']}: {quoted(end.text, 1200)}", [end]))
     return Brief(INSTRUCTIONS, lines, WORDS * len(seeds), may_decline=True)
 
 
 def develop(store: Store, seeds: Sequence[Item], text: str, by: Author) -> list[Item]:
-    """Give each seed the paragraph that cites both of its memories."""
-    if not brief(store, seeds).check(text):
-        return []
+    """Give each seed the paragraph that cites both of its memories. A draft that gets none is stored as dropped."""
+    cited = brief(store, seeds).check(text)
     written = {
         seed.id: paragraph
         for paragraph in briefs.paragraphs(text)
         for seed in seeds
         if set(briefs.citations(paragraph)) == seed.data["citations"].keys()
     }
-    if not written:
+    if cited and not written:
         raise Refused("The text was not saved: no paragraph cites both memories of one pair, and no others.")
     with store.reflecting:  # the person may have judged them meanwhile
+        stored = episodes.known(store.graph, (seed.id for seed in seeds))
+        for draft in (seed for seed in seeds if not seed.seq and seed.id not in stored):
+            dropped = replace(draft, until=store.now(), data={**draft.data, "status": "dropped"})
+            briefs.save(store, replace(draft, text=written[draft.id]) if draft.id in written else dropped)
         latest = items.by_id(store.graph, written)
         return store.put(replace(seed, text=written[seed.id], data={**seed.data, "by": by}) for seed in latest)
 
 
 def undeveloped(store: Store) -> list[Item]:
-    return [seed for seed in listed(store, "new") if seed.data["by"] == "local"][: 2 * MOST]
+    """The seeds and the drafts that no writer has seen."""
+    return [seed for seed in listed(store, "new") if seed.data["by"] == "local"][: 2 * MOST] + drafts(store)
 
 
 def ask_model(store: Store, ids: Sequence[str]) -> None:
@@ -163,9 +146,9 @@ def ask_model(store: Store, ids: Sequence[str]) -> None:
     seeds = [seed for seed in undeveloped(store) if seed.id in ids]
     if seeds and (text := writer.write(store, brief(store, seeds), "deep")):
         with suppress(Refused):
-            developed = {seed.id for seed in develop(store, seeds, text, "model")}
-            for seed in undeveloped(store):
-                if seed.id in ids and seed.id not in developed:
+            develop(store, seeds, text, "model")
+            for seed in listed(store, "new"):
+                if seed.id in ids and seed.data["by"] == "local":
                     judge(store, seed.id, "drop")
 
 
@@ -179,9 +162,7 @@ def judge(store: Store, reference: str, verdict: Literal["keep", "drop"]) -> Ite
 
 
 def gist(seed: Item) -> str:
-    """Its opening and its later quotation, or the start of what a writer made of it."""
-    lines = seed.text.split("\n")
-    return clip(f"{lines[0]} {lines[2][2:]}" if seed.data["by"] == "local" else " ".join(lines), 240)
+    return one_line(seed.text, 240)
 
 
 def to_json(seed: Item) -> dict[str, Any]:

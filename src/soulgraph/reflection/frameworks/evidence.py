@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from soulgraph.graph import periods
 from soulgraph.graph.model import Episode, Item
 from soulgraph.index.embedder import Vectors
+from soulgraph.reflection.findings import Findings, Teaching
 from soulgraph.reflection.frameworks.ledger import PERSON, Evidence
 from soulgraph.reflection.frameworks.practices import PRACTICES, Practice
 from soulgraph.reflection.principles.meaning import opposed, overlap
@@ -30,10 +31,11 @@ class Reaction:
     turn: Turn
     answer: Episode
     signals: Sequence[Item]
+    taught: Sequence[str]  # the rules that a model found in the answer
 
     @cached_property
     def marks(self) -> set[str]:
-        """The types of its signals, and the category of a correction."""
+        """The types of its signals, and the category of a correction where that is known."""
         return {mark for one in self.signals for mark in (one.data["type"], one.data.get("category")) if mark}
 
     def faults(self, practice: Practice) -> bool:
@@ -62,10 +64,14 @@ def reactions(store: Store, sessions: Sequence[str]) -> list[Reaction]:
     for signal in periods.of_sessions(store.graph, "signal", sessions):
         if signal.sources and signal.data["type"] != "verdict":
             by_episode[signal.sources[0]].append(signal)
+    taught = defaultdict(list)
+    for teaching in store.part(Findings).of_type(Teaching):
+        for quote in teaching.quotes:
+            taught[quote.episode].append(teaching.text if teaching.details else quote.words)
     spoken = (one for session in sessions for one in periods.conversation(store.graph, session, LONGEST_SESSION))
     return [
-        Reaction(turn, following.prompt, by_episode[following.prompt.id])
-        for sitting in sittings(store.graph, spoken)
+        Reaction(turn, following.prompt, by_episode[following.prompt.id], taught[following.prompt.id])
+        for sitting in sittings(store, spoken)
         for turn, following in pairwise([Turn(None), *sitting.turns])
         if following.prompt
     ]
@@ -85,7 +91,7 @@ def _in_words(
     framework: Principle, session: Sequence[Reaction], meanings: Meanings
 ) -> Iterator[tuple[Reaction, float]]:
     for reaction in session:
-        demands = (one.text for one in reaction.signals if one.data["type"] == "demand")
+        demands = [*reaction.taught, *(one.text for one in reaction.signals if one.data["type"] == "demand")]
         if stance := next(filter(None, (meanings.stance(demand, framework.text) for demand in demands)), 0):
             yield reaction, stance * PERSON
 

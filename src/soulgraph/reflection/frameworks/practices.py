@@ -91,5 +91,5 @@ PRACTICES = {
         ("scope_creep",),
         _only_answered,
     ),
-    "brief": Practice("Keep replies short, with the result first.", ("style", "confusion"), _was_brief),
+    "brief": Practice("Keep replies short, with the result first.", ("style",), _was_brief),
 }

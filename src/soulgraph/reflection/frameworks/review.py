@@ -42,7 +42,7 @@ def brief(store: Store, tier: Tier) -> Brief:
     ]
     lines.append(Line("Reactions:"))
     for said in episodes.by_id(store.graph, list(latest)[-SIGNALS[tier] :]):
-        heading = f"{days.local_date(said.at)}, session {(said.session or '')[:6]}, {latest[said.id].data['type']}"
+        heading = f"{days.local_date(said.at)}, session {(said.session or '')[:6]}"
         lines.append(Line(f"- {heading}: {quoted(said.own_words, 300)}", [said]))
     if tier == "meta":
         lines += [

@@ -1,11 +1,13 @@
 """Quick reflection weighs evidence. Deep also proposes and merges. Meta asks what worked, and sets the pace."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any, Literal
 
 from soulgraph.config.sections.cognition import Section
 from soulgraph.graph import periods
+from soulgraph.reflection.findings import Correction, Finding, Teaching
 from soulgraph.reflection.frameworks import evidence, ledger, tensions
 from soulgraph.reflection.frameworks.evidence import Meanings
 from soulgraph.reflection.frameworks.practices import PRACTICES
@@ -51,9 +53,22 @@ def _quick(store: Store, meanings: Meanings) -> list[str]:
         return []
     since = min(framework.extra["since"] for framework in frameworks)
     sessions = periods.signalled_sessions(store.graph, store.state.get(RAN + "quick", 0), since, SESSIONS_READ)
+    return _weigh(store, frameworks, sessions, meanings)
+
+
+def _weigh(store: Store, frameworks: Sequence[Principle], sessions: Sequence[str], meanings: Meanings) -> list[str]:
     reactions = evidence.reactions(store, sessions)
     changes = (ledger.weigh(store, one, evidence.gather(one, reactions, meanings)) for one in frameworks)
     return list(filter(None, changes))
+
+
+def weigh_read(store: Store, findings: Sequence[Finding]) -> None:
+    """Weigh again the sessions of these findings: quick reflection may have passed them before they were read."""
+    if frameworks := ledger.active(store):
+        since = min(framework.extra["since"] for framework in frameworks)
+        said = (quote for one in findings if isinstance(one, Correction | Teaching) for quote in one.quotes)
+        sessions = list(dict.fromkeys(quote.session for quote in said if quote.session and quote.at > since))
+        _weigh(store, frameworks, sessions[-SESSIONS_READ:], Meanings(store))
 
 
 def is_known(store: Store, text: str, meanings: Meanings) -> bool:

@@ -9,7 +9,10 @@ from soulgraph.reflection.meditation.notes import Note
 type Sections = Mapping[str, Sequence[Note]]
 
 # The share of the page that each heading gets while all still have something to say.
-SHARES = {"Worked on": 3.5, "Decided": 2, "Reversed": 3, "Corrected": 2, "Left open": 2, "Against earlier days": 2}
+SHARES = {
+    "Worked on": 3.5, "Decided": 2, "Reversed": 3, "Learned": 2, "Corrected": 2, "Left open": 2,
+    "Against earlier days": 2,
+}  # fmt: skip
 CHARACTERS_PER_WORD = 9  # bounds text in scripts without spaces
 
 
@@ -31,7 +34,7 @@ def _layout(headline: str, chosen: Sections) -> list[Line]:
 
 def _marks(heading: str, note: Note) -> set[str]:
     """What two notes share if they say the same: the prompt that they quote, or the start of its words."""
-    if heading in ("Left open", "Against earlier days"):
+    if note.is_read or heading in ("Left open", "Against earlier days"):
         return {note.text}
     first = note.cites[0]
     prompt = first.sources[:1] or ([first.id] if first.role == "user" else [])

@@ -11,16 +11,18 @@ from soulgraph.graph import items, periods
 from soulgraph.graph.model import Episode, Item
 from soulgraph.reflection import days
 from soulgraph.reflection.briefs import Line
+from soulgraph.reflection.findings import Correction, Findings, to_item
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.recap import deeds, quotes
 from soulgraph.reflection.recap.quotes import plural, quoted
-from soulgraph.reflection.recap.sitting import MAIN_BRANCHES, Sitting, Task, sittings
+from soulgraph.reflection.recap.sitting import MAIN_BRANCHES, SUMMARY, Sitting, Task, sittings
+from soulgraph.reflection.signals.marks import Marks
 from soulgraph.store.store import Store
 
 EARLIER_DAYS = 14  # what a day is compared with
 ENOUGH_PROMPTS = 15  # on both sides, before rates of correction are worth comparing
 COMMITS_NAMED = 2  # beside the request that led to them
-_BECAME = {"mature": "Became a principle", "rule": "Became a rule", "deprecated": "No longer a principle"}
+_BECAME = {"mature": "Became a principle, unconfirmed", "rule": "Became a rule", "deprecated": "No longer a principle"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Note(Line):
     at: float = 0
     project: str = ""  # where lines are grouped by project, and within it by branch
     branch: str = ""
+    is_read: bool = False  # a model's sentence, and no quote
 
 
 def _place(sitting: Sitting) -> str:
@@ -35,9 +38,18 @@ def _place(sitting: Sitting) -> str:
     return f"{project}, {branch}" if branch and branch not in MAIN_BRANCHES else project
 
 
-def _clarity(decision: Item) -> float:
-    """A decision whose wording alone makes it one is surer than one that only the classifier found."""
-    return float(decision.data["firm"] + decision.data["confidence"] + min(quotes.substance(decision.text), 8) / 8)
+def _is_read(item: Item) -> bool:
+    return item.kind in ("fact", "lesson") or item.data.get("how") == "read"
+
+
+def _stated(item: Item, most: int) -> str:
+    """Only the words of the conversation stand in quotation marks."""
+    return quotes.one_line(item.text, 2 * most) if _is_read(item) else quoted(item.text, most)
+
+
+def _under(sitting: Sitting, branch: str | None) -> tuple[str, str]:
+    """The project and the branch that a line about this session is listed under."""
+    return sitting.last.project or "no project", branch if branch and branch not in MAIN_BRANCHES else ""
 
 
 @dataclass
@@ -48,7 +60,7 @@ class Day:
 
     @cached_property
     def sittings(self) -> list[Sitting]:
-        return sittings(self.store.graph, self.spoken, *days.bounds(self.date))
+        return sittings(self.store, self.spoken, *days.bounds(self.date))
 
     @cached_property
     def projects(self) -> dict[str | None, str]:
@@ -58,12 +70,19 @@ class Day:
 
     @cached_property
     def _derived(self) -> list[Item]:
-        found = periods.between(self.store.graph, ("signal", "decision"), *days.bounds(self.date))
+        found = periods.between(self.store.graph, ("signal", "decision", "fact", "lesson"), *days.bounds(self.date))
         return [item for item in found if item.project_id in self.projects]
 
     @cached_property
-    def corrections(self) -> list[Item]:
-        return [item for item in self._derived if item.kind == "signal" and item.data["type"] == "correction"]
+    def corrections(self) -> list[Episode]:
+        """The prompts that a model or the person judged to be corrections. The detector's guesses are left out."""
+        found = {key for one in self._derived if one.data.get("type") == "correction" for key in one.sources}
+        marked = self.store.part(Marks).by_episode
+        return [one for one in self.spoken if one.id in found and (one.is_read or one.id in marked)]
+
+    @property
+    def is_read(self) -> bool:
+        return all(prompt.read == "whole" for sitting in self.sittings for prompt in sitting.prompts)
 
     @cached_property
     def decisions(self) -> list[Item]:
@@ -86,52 +105,63 @@ class Day:
 
     def worked_on(self) -> Iterator[Note]:
         """Each session gets its say before any gets a second line, unless that line weighs much more."""
-        ranked = []
+        ranked: list[tuple[float, Note]] = []
+        commits = []
         for sitting in self.sittings:
-            tasks = sorted(sitting.tasks, key=lambda task: -task.weight)
-            ranked += [(task.weight * 0.85**rank, sitting, task) for rank, task in enumerate(tasks)]
-        told = [(task, _told(sitting, task)) for _, sitting, task in sorted(ranked, key=lambda entry: -entry[0])]
-        yield from (note for _, note in told if note)
-        for task, note in told:  # an agent left to itself gets much done on one request
-            for more in batched(task.commits[COMMITS_NAMED:], COMMITS_NAMED + 1):
-                if note:
-                    yield replace(note, text=f"Also committed {_subjects(more)}", cites=task.episodes[-1:])
+            for summary in sitting.summaries:
+                covered = set(summary.covers)
+                weight = sum(task.weight for task in sitting.tasks if any(one.id in covered for one in task.episodes))
+                text, place = quotes.one_line(summary.text, SUMMARY), _under(sitting, sitting.branch)
+                ranked.append((weight, Note(text, [to_item(summary)], summary.at, *place, is_read=True)))
+            for rank, task in enumerate(sorted(sitting.unsummarised, key=lambda task: -task.weight)):
+                if note := _told(sitting, task):
+                    ranked.append((task.weight * 0.85**rank, note))
+                    commits += [  # an agent left to itself gets much done on one request
+                        replace(note, text=f"Also committed {_subjects(more)}", cites=task.episodes[-1:])
+                        for more in batched(task.commits[COMMITS_NAMED:], COMMITS_NAMED + 1)
+                    ]
+        yield from (note for _, note in sorted(ranked, key=lambda entry: -entry[0]))
+        yield from commits
+
+    def _lasted(self, item: Item) -> bool:
+        return item.until is None or item.until >= days.bounds(self.date)[1]
 
     def decided(self) -> Iterator[Note]:
-        end = days.bounds(self.date)[1]
-        kept = [one for one in self.decisions if not one.data.get("replaces") and (one.until or end) >= end]
-        for one in sorted(kept, key=_clarity, reverse=True):
-            if quotes.substance(one.text) >= 2:
-                by_agent = " (the agent's choice)" if one.data["how"] == "agent" else ""
-                yield Note(f"{self._within(one)}{quoted(one.text, 200)}{by_agent}", [one], one.at)
+        for one in sorted(self.decisions, key=lambda one: not _is_read(one)):
+            if self._lasted(one) and not one.data.get("replaces"):
+                by_agent = " (the agent's choice)" if one.data.get("how") == "agent" else ""
+                yield Note(f"{self._within(one)}{_stated(one, 200)}{by_agent}", [one], one.at, is_read=_is_read(one))
 
     def reversed(self) -> Iterator[Note]:
         for one in self.decisions:
             for old in items.by_id(self.store.graph, one.data.get("replaces", [])[:1]):
                 then = days.local_date(old.at)
                 when = "earlier that day" if then == self.date else f"from {then}"
-                text = f"{self._within(one)}{quoted(one.text, 140)} replaces {quoted(old.text, 110)}, {when}."
-                yield Note(text, [one, old], one.at)
+                text = f"{self._within(one)}{_stated(one, 140)} (replaces, {when}: {_stated(old, 110)})"
+                yield Note(text, [one, old], one.at, is_read=_is_read(one))
+
+    def learned(self) -> Iterator[Note]:
+        """Lessons first, then facts."""
+        for one in (item for kind in ("lesson", "fact") for item in self._derived if item.kind == kind):
+            if self._lasted(one):
+                yield Note(f"{self._within(one)}{_stated(one, 200)}", [one], one.at, is_read=True)
 
     def corrected(self) -> Iterator[Note]:
-        said = {episode.id: episode for episode in self.spoken}
-        for one in sorted(self.corrections, key=lambda one: -one.data["confidence"] - bool(one.data.get("lasting"))):
-            episode = said.get(one.sources[0]) if one.sources else None
-            if episode and quotes.length(words := quotes.request(episode.own_words)) >= 4:
-                yield Note(f"{self._within(one)}{quoted(words)}", [episode], one.at)
+        for prompt in self.corrections:
+            found = (one for one in self.store.part(Findings).about(prompt.id) if isinstance(one, Correction))
+            chosen = (quote.words for one in found for quote in one.quotes if quote.episode == prompt.id)
+            if words := next(chosen, "") or quotes.opening(prompt.own_words):
+                yield Note(f"{self._within(prompt)}{quoted(words)}", [prompt], prompt.at)
 
     def left_open(self) -> Iterator[Note]:
-        """What the last session on each branch left behind, and what the person put off."""
+        """What the last session on each branch is known to have left behind."""
         final = {(s.last.project_id, s.branch): s for s in sorted(self.sittings, key=lambda s: s.last.at)}
         for sitting in sorted(final.values(), key=lambda sitting: (not sitting.failing, -len(sitting.episodes))):
             place, last = _place(sitting), sitting.last
             if sitting.failing:
                 yield Note(f"{place}: the last run of {quoted(sitting.failing, 80)} failed.", [last], last.at)
-            if step := sitting.next_step:
-                unanswered = " got no answer." if step.episode.role == "user" else ""
-                yield Note(f"{place}: {quoted(step.text)}{unanswered}", [step.episode], last.at)
-        for text, episode in (quote for sitting in self.sittings for quote in sitting.put_off):
-            yield Note(f"{self._within(episode)}You put off: {quoted(text)}", [episode], episode.at)
+            if asked := sitting.unanswered:
+                yield Note(f"{place}: {quoted(asked.text)} got no answer.", [asked.episode], last.at)
 
     def against_earlier_days(self) -> Iterator[Note]:
         yield from self._principles()
@@ -139,9 +169,10 @@ class Day:
         tallies = periods.tallies(self.store.graph, start - EARLIER_DAYS * days.DAY, start)
         earlier = {row["project_id"]: row for row in tallies if row["project_id"] in self.projects}
         prompts, corrections = (int(sum(row[key] for row in earlier.values())) for key in ("prompts", "corrections"))
-        if min(prompts, self.prompts) >= ENOUGH_PROMPTS and (corrections or self.corrections):
+        are_read = self.is_read and not any(row["unread"] for row in earlier.values())
+        if are_read and min(prompts, self.prompts) >= ENOUGH_PROMPTS and (corrections or self.corrections):
             yield Note(
-                f"{len(self.corrections)} of {self.prompts} prompts read as corrections "
+                f"{len(self.corrections)} of {self.prompts} prompts were corrections "
                 f"({len(self.corrections) / self.prompts:.0%}), against {corrections / prompts:.0%} "
                 f"in the {EARLIER_DAYS} days before."
             )
@@ -163,18 +194,20 @@ class Day:
             now, before = latest.as_of(end), latest.as_of(start)
             if not now or not now.sources or (now.project_id and now.project_id not in self.projects):
                 continue
+            wording = quotes.one_line(now.text, 2 * quotes.QUOTE) if now.details else quoted(now.text)
             if now.status in _BECAME and now.status != (before and before.status):
                 if now.is_live or (before and before.is_live):
-                    yield Note(f"{_BECAME[now.status]}: {quoted(now.text)}", [now])
-            elif before and before.sources and now.status != "rejected" and said.intersection(now.sources):
+                    yield Note(f"{_BECAME[now.status]}: {wording}", [now])
+            elif before and before.sources and now.is_live and said.intersection(now.sources):
                 first = days.local_date(now.data["said_at"][0])
-                yield Note(f"Said again, first on {first}: {quoted(now.text)}", [now])
+                yield Note(f"Said again, first on {first}: {wording}", [now])
 
     def sections(self) -> dict[str, list[Note]]:
         return {
             "Worked on": list(self.worked_on()),
             "Decided": list(self.decided()),
             "Reversed": list(self.reversed()),
+            "Learned": list(self.learned()),
             "Corrected": list(self.corrected()),
             "Left open": list(self.left_open()),
             "Against earlier days": list(self.against_earlier_days()),
@@ -203,6 +236,4 @@ def _told(sitting: Sitting, task: Task) -> Note | None:
         cited.append(task.episodes[-1])
     if not parts:
         return None
-    branch = task.episodes[-1].branch or ""
-    project = sitting.last.project or "no project"
-    return Note(" → ".join(parts), cited, cited[0].at, project, "" if branch in MAIN_BRANCHES else branch)
+    return Note(" → ".join(parts), cited, cited[0].at, *_under(sitting, task.episodes[-1].branch))

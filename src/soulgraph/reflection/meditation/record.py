@@ -1,7 +1,8 @@
 """Meditations as insights in the graph: one for each day, and one more for each isolated project in it."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any
 
@@ -9,6 +10,7 @@ from soulgraph.graph import items, periods
 from soulgraph.graph.model import Item, make_id
 from soulgraph.reflection import briefs, days, writer
 from soulgraph.reflection.briefs import Author, Brief
+from soulgraph.reflection.findings import Finding, Findings
 from soulgraph.reflection.meditation import digest
 from soulgraph.reflection.meditation.notes import Day
 from soulgraph.store.store import Store
@@ -18,13 +20,13 @@ LOST = "meditation:lost"
 MOST_WORDS = 500
 DIGEST_WORDS = 470  # leaves room for the last line
 MATERIAL_WORDS = 1800
-SIGNATURE = "A digest of quotes and counts, made without a language model."
+READ = "Quotes are your words or the agent's. The summaries, decisions and lessons are a model's reading."
+UNREAD = "No model has read all of this day. `soulgraph learn` adds its summaries, lessons and corrections."
 INSTRUCTIONS = (
     "Write a meditation on this day of a person's work with their coding agent, addressed to the person. Say what was "
-    "worked on, decided, reversed, corrected and left open, and what changed against earlier days. Draw the threads "
-    "together: what do the corrections have in common, and what should the agent do differently? Decisions and "
-    "corrections were found automatically, so pass over any that is clearly neither. Write 300 to 500 words of plain "
-    "prose, and fewer if the day was thin."
+    "worked on, decided, reversed, learned, corrected and left open, and what changed against earlier days. Draw the "
+    "threads together: what do the corrections have in common, and what should the agent do differently? Leave out "
+    "whatever the material does not show. Write 300 to 500 words of plain prose, and fewer if the day was thin."
 )
 
 
@@ -50,6 +52,23 @@ def _fingerprint(day: Day) -> str:
     return make_id(*(episode.id for episode in day.spoken))
 
 
+def _all_findings(store: Store) -> list[Finding]:
+    """Oldest first."""
+    return list(store.part(Findings).by_id.values())
+
+
+def _reading(findings: Sequence[Finding], day: date, projects: Collection[str | None]) -> str:
+    """Changes when a model finds something in this day of these projects, or a finding is undone."""
+    first, last = (bisect_left(findings, at, key=lambda finding: finding.at) for at in days.bounds(day))
+    found = [one.id for one in findings[first:last] if one.project_id is None or one.project_id in projects]
+    return make_id(*found) if found else ""
+
+
+def _follows_reading(insight: Item, findings: Sequence[Finding]) -> bool:
+    day = date.fromisoformat(insight.data["day"])
+    return bool(insight.data.get("findings", "") == _reading(findings, day, insight.data["projects"]))
+
+
 def brief(day: Day) -> Brief:
     return Brief(INSTRUCTIONS, digest.page(day.headline(), day.sections(), MATERIAL_WORDS), MOST_WORDS)
 
@@ -72,6 +91,7 @@ def _save(day: Day, text: str, by: Author, cited: list[Item], seen: list[Item]) 
             "citations": briefs.index(cited),
             "projects": [key for key in day.projects if key],
             "read": _fingerprint(day),
+            "findings": _reading(_all_findings(day.store), day.date, day.projects),
             "gist": f"{day.headline()} {main.text if main else ''}".strip(),
         },
     )
@@ -85,20 +105,31 @@ def accept(day: Day, text: str) -> Item | None:
 
 
 def _written(day: Day) -> Item | None:
-    """A writer's text, which stands until more is said on that day."""
-    found = items.by_id(day.store.graph, [_id(day)])
-    return next((one for one in found if one.data["by"] != "local" and one.data["read"] == _fingerprint(day)), None)
+    """A writer's text, which stands until more is said on that day, or more is found in it."""
+    found = (one for one in items.by_id(day.store.graph, [_id(day)]) if one.data["by"] != "local")
+    complete = (one for one in found if one.data["read"] == _fingerprint(day))
+    return next((one for one in complete if _follows_reading(one, _all_findings(day.store))), None)
 
 
 def _digest(day: Day) -> Item | None:
     lines = digest.page(day.headline(), day.sections(), DIGEST_WORDS)
     cited = [item for line in lines for item in line.cites]
-    return _save(day, "\n".join([*map(str, lines), "", SIGNATURE]), "local", cited, []) if cited else None
+    if not cited:
+        day.store.remove([_id(day)])  # all that an earlier one said has been undone
+        return None
+    return _save(day, "\n".join([*map(str, lines), "", READ if day.is_read else UNREAD]), "local", cited, [])
 
 
 def meditate(store: Store, day: date) -> list[Item]:
     with store.reflecting:
         return [insight for found in read(store, day) if (insight := _written(found) or _digest(found))]
+
+
+def refresh(store: Store) -> None:
+    """Write again the meditations whose days have been read since, or whose reading was undone. No model is asked."""
+    findings = _all_findings(store)
+    for day in {one.data["day"] for one in listed(store, periods.ALL) if not _follows_reading(one, findings)}:
+        meditate(store, date.fromisoformat(day))
 
 
 def ask_model(store: Store, day: date) -> None:

@@ -1,4 +1,4 @@
-"""What happened in a session, told in its own words.
+"""What happened in a session: a model's summary where there is one, and otherwise quotes and tool calls.
 
 `quotes` picks sentences and `deeds` reads tool calls. `sitting` puts both together, turn by turn, for `handoff`,
 `journal`, meditations and frameworks.

@@ -8,9 +8,10 @@ from soulgraph.graph import episodes, items, periods
 from soulgraph.graph.model import Item, make_id
 from soulgraph.reflection import briefs, days, writer
 from soulgraph.reflection.briefs import Author, Brief, Line
-from soulgraph.reflection.recap import deeds
+from soulgraph.reflection.findings import Findings, Summary, to_item
+from soulgraph.reflection.recap import deeds, quotes
 from soulgraph.reflection.recap.quotes import quoted
-from soulgraph.reflection.recap.sitting import Quote, Sitting, sittings
+from soulgraph.reflection.recap.sitting import SUMMARY, Quote, Sitting, Turn, sittings
 from soulgraph.store.store import Store
 
 TYPE = "handoff"
@@ -18,6 +19,8 @@ ENDED = "handoff:ended"  # sessions that have ended, each with the time, until t
 STRAGGLING_SECONDS = 120  # a session's last reply can reach its transcript after it ends
 LATEST_MESSAGES = 60  # with all of its prompts, what is read of a session
 SESSIONS_SEARCHED = 40
+SUMMARIES = 2  # of a long session, the latest
+REPLY = 500  # characters quoted of one
 NOTES_KEPT_IN_MIND = 200
 OPEN_FOR = 7 * days.DAY
 MOST_WORDS = 200
@@ -30,7 +33,7 @@ INSTRUCTIONS = (
 def sitting_of(store: Store, session: str) -> Sitting | None:
     spoken = periods.conversation(store.graph, session, LATEST_MESSAGES)
     recent = spoken[-LATEST_MESSAGES:]
-    found = sittings(store.graph, spoken, start=recent[0].at) if spoken else []
+    found = sittings(store, spoken, start=recent[0].at) if spoken else []
     return max(found, key=lambda sitting: sitting.last.at, default=None)
 
 
@@ -38,23 +41,44 @@ def _said(label: str, quote: Quote | None, most: int = 260) -> list[Line]:
     return [Line(f"{label}: {quoted(quote.text, most)}", [quote.episode])] if quote else []
 
 
+def _summed_up(label: str, summary: Summary) -> Line:
+    return Line(f"{label}: {quotes.one_line(summary.text, SUMMARY)}", [to_item(summary)])
+
+
+def _reply(label: str, turn: Turn) -> list[Line]:
+    text = quotes.both_ends(turn.replies[-1].text, REPLY) if turn.replies else ""
+    return [Line(f"{label}: {quoted(text, 2 * REPLY)}", turn.replies[-1:])] if text else []
+
+
+def _ending(sitting: Sitting) -> list[Line]:
+    """The last work that no summary covers, and then the last exchange, in the order in which they were said."""
+    task = next((one for one in reversed(sitting.unsummarised) if sitting.last_work in one.turns), None)
+    lines = []
+    if task:
+        lines += _said("Request", task.request) if task.request != sitting.goal or sitting.summaries else []
+        lines += _reply("Last result" if sitting.last_work.is_finished else "Cut off after", sitting.last_work)
+    final = sitting.unsummarised[-1]
+    if final is not task and final.request != sitting.unanswered:
+        lines += _said("Last request", final.request) if final.request != sitting.goal or sitting.summaries else []
+    return lines + (_reply("Last reply", final.turns[-1]) if final.turns[-1] is not sitting.last_work else [])
+
+
+def _left_open(sitting: Sitting) -> list[Line]:
+    failed = (
+        [Line(f"What failed: the last run of {quoted(sitting.failing)}", [sitting.last])] if sitting.failing else []
+    )
+    return failed + _said("Not answered", sitting.unanswered)
+
+
 def _lines(sitting: Sitting) -> list[Line]:
-    lines = _said("Goal", sitting.goal)
-    lines += _said("Latest request", sitting.latest_request) if sitting.latest_request != sitting.goal else []
-    lines += _said("Last result", sitting.result)
+    label = "Summary" if sitting.closing_summary else "Summary of an earlier part"
+    lines = [_summed_up(label, one) for one in sitting.summaries[-SUMMARIES:]] or _said("First request", sitting.goal)
+    lines += [] if sitting.closing_summary else _ending(sitting)
     if commits := deeds.commits(sitting.actions):
         lines.append(Line(f"Last commit: {quoted(commits[-1])}", [sitting.last]))
     if changed := deeds.files(sitting.actions):
         lines.append(Line(f"Changed: {', '.join(changed[:6])}", [sitting.last]))
-    if sitting.failing:
-        lines.append(Line(f"What failed: the last run of {quoted(sitting.failing)}", [sitting.last]))
-    if sitting.failure != sitting.result:
-        lines += _said("What failed", sitting.failure)
-    if sitting.last.role == "user":
-        lines += _said("Next step, asked for and not answered", sitting.next_step)
-    else:
-        lines += _said("Next step", sitting.next_step)
-    return lines + [line for quote in sitting.put_off[-2:] for line in _said("Put off", quote)]
+    return lines + _left_open(sitting)
 
 
 def brief(sitting: Sitting) -> Brief:
@@ -63,7 +87,9 @@ def brief(sitting: Sitting) -> Brief:
 
 
 def _note(sitting: Sitting, text: str, by: Author, cited: list[Item], seen: list[Item]) -> Item:
-    last = sitting.last
+    last, summary = sitting.last, sitting.closing_summary
+    where_it_stopped = [_summed_up("Summary", summary)] if summary else _left_open(sitting)[:1]
+    sources = briefs.sources([*cited, *seen])
     return Item(
         id=make_id(TYPE, last.session or ""),
         kind="insight",
@@ -73,23 +99,24 @@ def _note(sitting: Sitting, text: str, by: Author, cited: list[Item], seen: list
         project_id=last.project_id,
         project=last.project,
         session=last.session,
-        sources=briefs.sources([*cited, *seen]),
-        evidence=tuple(dict.fromkeys(one.source_id or one.id for one in [*cited, *seen])),
+        sources=sources,
+        evidence=tuple(one.source_id or one.id for one in sitting.episodes if one.id in sources),
         data={
             "type": TYPE,
             "branch": sitting.branch,
             "by": by,
             "citations": briefs.index(cited),
             "read": last.id,
-            "open": next((str(line) for line in _lines(sitting) if line.text.startswith(("What failed", "Next"))), ""),
-            "goal": quoted(sitting.goal.text, 100) if sitting.goal else "",
+            "summaries": [one.id for one in sitting.summaries],
+            "open": "".join(map(str, where_it_stopped)),
+            "goal": quoted(sitting.goal.text, 100) if sitting.goal and not summary else "",
         },
     )
 
 
 def _local(sitting: Sitting) -> Item | None:
     """None for a session that left nothing to take up."""
-    if not (sitting.goal or deeds.files(sitting.actions)):
+    if not (sitting.summaries or sitting.goal or deeds.files(sitting.actions)):
         return None
     lines = _lines(sitting)
     return _note(sitting, "\n".join(map(str, lines)), "local", [one for line in lines for one in line.cites], [])
@@ -104,16 +131,23 @@ def latest(store: Store, project_id: str, branch: str | None, besides: str | Non
     endings = [row for row in periods.endings(store.graph, project_id, SESSIONS_SEARCHED) if row["session"] != besides]
     for row in sorted(endings, key=lambda row: bool(branch) and row["branch"] != branch)[:5]:
         stored = _stored(store, row["session"])
-        if stored and _is_current(stored, row["last"], row["at"]):
+        if stored and _is_current(store, stored, row["last"], row["at"]):
             return stored
         if (sitting := sitting_of(store, row["session"])) and (note := _local(sitting)):
             return None if episodes.known(store.graph, [note.id], "Forgotten") else note
     return None
 
 
-def _is_current(note: Item, last_id: str, last_at: float) -> bool:
+def _follows_reading(store: Store, note: Item) -> bool:
+    """Whether it was written from the summaries that there are now. The agent that did the work needed none."""
+    summaries = store.part(Findings).summaries(note.project_id, note.session or "")
+    return bool(note.data["by"] == "agent" or note.data.get("summaries", []) == [one.id for one in summaries])
+
+
+def _is_current(store: Store, note: Item, last_id: str, last_at: float) -> bool:
     """The agent's own note is followed by its closing reply, which does not make the note stale."""
-    return bool(note.data["read"] == last_id or last_at <= note.data.get("written_at", 0) + STRAGGLING_SECONDS)
+    is_complete = note.data["read"] == last_id or last_at <= note.data.get("written_at", 0) + STRAGGLING_SECONDS
+    return is_complete and _follows_reading(store, note)
 
 
 class Recent:
@@ -132,7 +166,7 @@ def _save(store: Store, note: Item) -> Item | None:
 def _replace_rivals(store: Store, recent: Recent, note: Item) -> Item | None:
     place = note.project_id, note.data["branch"]
     rivals = [one for one in recent.notes if (one.project_id, one.data["branch"]) == place and one.id != note.id]
-    note = replace(note, until=min((one.at for one in rivals if one.at > note.at), default=None))
+    note = replace(note, until=note.until or min((one.at for one in rivals if one.at > note.at), default=None))
     closed = [replace(one, until=note.at) for one in rivals if one.at <= note.at]
     saved = briefs.save(store, note)
     store.put(closed)
@@ -149,9 +183,21 @@ def ended(store: Store, session: str) -> None:
 def _unwritten(store: Store, session: str) -> Sitting | None:
     """The session, unless a writer has already said all there is to say about it."""
     sitting, stored = sitting_of(store, session), _stored(store, session)
-    if sitting and stored and stored.data["by"] != "local" and _is_current(stored, sitting.last.id, sitting.last.at):
-        return None
-    return sitting
+    if not (sitting and stored) or stored.data["by"] == "local":
+        return sitting
+    return None if _is_current(store, stored, sitting.last.id, sitting.last.at) else sitting
+
+
+def refresh(store: Store) -> None:
+    """Write again the notes whose sessions have been read since, or whose reading was undone."""
+    for note in periods.insights(store.graph, TYPE, periods.ALL):
+        if not _follows_reading(store, note):
+            sitting = sitting_of(store, note.session or "")
+            if fresh := sitting and _local(sitting):
+                _save(store, replace(fresh, until=note.until if fresh.at == note.at else None))
+            else:
+                store.remove([note.id])
+                store.part(Recent).notes = [one for one in store.part(Recent).notes if one.id != note.id]
 
 
 def write_pending(store: Store) -> list[str]:
@@ -190,7 +236,7 @@ def accept(store: Store, sitting: Sitting, text: str) -> Item | None:
 
 
 def thread(note: Item, now: float) -> str:
-    """One line on what a recent session left open; empty if nothing."""
+    """One line on where a recent session stopped; empty if that is not known."""
     if not note.data["open"] or not 0 <= now - note.at <= OPEN_FOR:
         return ""
     where = ", ".join(filter(None, [note.data["branch"], str(days.local_date(note.at))]))

@@ -8,17 +8,21 @@ from soulgraph.config.times import iso
 from soulgraph.graph import periods
 from soulgraph.index.words import terms
 from soulgraph.reflection import days
-from soulgraph.reflection.recap import deeds
+from soulgraph.reflection.recap import deeds, quotes
 from soulgraph.reflection.recap.sitting import Quote, Sitting, sittings
 from soulgraph.store.store import Store
 
+LONGEST = 400  # characters of a quote
+
 
 def _text(quote: Quote | None) -> str | None:
-    return quote.text[:400] if quote else None
+    return quote.text[:LONGEST] if quote else None
 
 
 def _entry(sitting: Sitting) -> dict[str, Any]:
-    quoted = filter(None, (sitting.goal, sitting.result, sitting.next_step))
+    replies = sitting.last_work.replies
+    result = Quote(quotes.both_ends(replies[-1].text, LONGEST), replies[-1]) if replies else None
+    quoted = filter(None, (sitting.goal, result, sitting.unanswered))
     return {
         "session": sitting.last.session,
         "project": sitting.last.project,
@@ -26,10 +30,12 @@ def _entry(sitting: Sitting) -> dict[str, Any]:
         "start": iso(sitting.episodes[0].at),
         "end": iso(sitting.last.at),
         "prompts": len(sitting.prompts),
+        "summary": " ".join(summary.text for summary in sitting.summaries) or None,
+        "summary_is_whole": not sitting.unsummarised,
         "goal": _text(sitting.goal),
-        "result": _text(sitting.result),
-        "failed": sitting.failing or _text(sitting.failure),
-        "next": _text(sitting.next_step),
+        "result": _text(result) or None,
+        "failed": sitting.failing or None,
+        "next": _text(sitting.unanswered),
         "commits": deeds.commits(sitting.actions),
         "files": deeds.files(sitting.actions)[:10],
         "evidence": list(dict.fromkeys(quote.episode.source_id for quote in quoted)),
@@ -37,7 +43,8 @@ def _entry(sitting: Sitting) -> dict[str, Any]:
 
 
 def _mentions(sitting: Sitting, wanted: set[str]) -> bool:
-    return not wanted or wanted <= {term for episode in sitting.episodes for term in terms(episode.text[:4000])}
+    texts = [episode.text[:4000] for episode in sitting.episodes] + [summary.text for summary in sitting.summaries]
+    return not wanted or wanted <= {term for text in texts for term in terms(text)}
 
 
 def entries(
@@ -48,5 +55,5 @@ def entries(
     for day in (end - timedelta(days=back) for back in range(count)):
         spoken = periods.spoken(store.graph, *days.bounds(day))
         shown = (one for one in spoken if project_id in (None, one.project_id) and one.project_id not in hidden)
-        if found := [_entry(one) for one in sittings(store.graph, shown, *days.bounds(day)) if _mentions(one, wanted)]:
+        if found := [_entry(one) for one in sittings(store, shown, *days.bounds(day)) if _mentions(one, wanted)]:
             yield {"day": day.isoformat(), "sessions": found}

@@ -1,9 +1,9 @@
-"""The sentence that best says what a prompt asked, what a reply achieved, and what it left to do."""
+"""Short quotes of a message, chosen by position. What a message means is left to a model's reading."""
 
 import re
 
 from soulgraph.index.words import terms
-from soulgraph.reflection.decisions.statement import clip, is_question, sentences
+from soulgraph.reflection.decisions.statement import clip, sentences
 
 QUOTE = 170  # characters
 READ = 3000  # of each end of a message
@@ -25,44 +25,6 @@ _STEERING = frozenset(
         "need first one last done pr branch create everything"
     )
 )
-_OUTCOME = re.compile(
-    r"\b(?:added|fixed|removed|renamed|updated|implemented|created|moved|replaced|committed|pushed|merged|wrote|"
-    r"changed|switched|extracted|reverted|split|now|pass(?:es|ed|ing)?|fail(?:s|ed|ing)|root cause|caused by|because|"
-    r"the (?:issue|problem|bug|cause|fix) (?:is|was))\b|完成|修正|修[復复]|已|原因|しました",
-    re.IGNORECASE,
-)
-_PREAMBLE = re.compile(
-    r"(?:(?:now|ok|good|great|perfect|first)\W+)?(?:let me|let's|i['’]ll|i['’]m (?:going|\w+ing)|i will|"
-    r"here(?:'s| is| are)|you're (?:absolutely )?right|讓我|让我)",
-    re.IGNORECASE,
-)
-_AHEAD = re.compile(
-    r"^next\b[^.]{0,25}(?::|\bis\b|\bare\b|would be)|\bnext (?:\w+ )?(?:steps?|move|up|thing|target)\b|"
-    r"\bstill (?:needs?|open|missing|fail\w*|broken|to do|outstanding|pending|ha(?:ve|s) to)\b|"
-    r"^(?:remaining|todo|left to do|outstanding|what's left|what remains)\b|\bnot yet\b|\b(?:is|are) still to\b|"
-    r"\bremains? (?:to be|open)\b|下一步|接下[來来]|尚未|次のステップ|"
-    r"siguiente paso|nächste[rn]? schritt|prochaine étape",
-    re.IGNORECASE,
-)
-_OFFER = re.compile(
-    r"^(?:if you (?:want|like|'d like)|want me|shall i|should i|would you like|do you want)", re.IGNORECASE
-)
-_SMALL_TALK = re.compile(
-    r"anything else|what(?:'s| is) next|what (?:would|do) you (?:like|want)|how can i help|make sense|"
-    r"let me know|要做什[麼么]|[還还]有(?:什[麼么]|其他)",
-    re.IGNORECASE,
-)
-_FAILURE = re.compile(
-    r"\b(?:still fail\w*|(?:is|are) failing|fail(?:s|ed) (?:with|because|on|due|in)|(?:could ?n[o']t|unable to|"
-    r"was ?n[o']t able to) \w+|did ?n[o']t (?:work|help|fix)|blocked (?:by|on)|timed out)\b|失[敗败]",
-    re.IGNORECASE,
-)
-_PUT_OFF = re.compile(
-    r"\b(?:(?:do|handle|fix|tackle|address|revisit|leave|look at|deal with|add|finish|come back to) [^.?!]{0,60}"
-    r"\b(?:later(?! in| on in)|tomorrow|next (?:time|week)|another (?:day|time))|"
-    r"(?:in|as|for) a (?:follow[- ]?up|later|future)\b|remind me\b)|之[後后]再|明天再",
-    re.IGNORECASE,
-)
 
 
 def length(text: str) -> int:
@@ -76,9 +38,17 @@ def substance(text: str) -> int:
     return len(found) // 2 if _CJK.search(text) else len(found)
 
 
+def _room(text: str, most: int) -> int:
+    """Chinese, Japanese and Korean say as much in half the characters."""
+    return most // 2 if len(_CJK.findall(text)) > len(text) // 3 else most
+
+
+def one_line(text: str, most: int) -> str:
+    return clip(" ".join(text.split()), _room(text, most))
+
+
 def quoted(text: str, most: int = QUOTE) -> str:
-    most = most // 2 if len(_CJK.findall(text)) > len(text) // 3 else most
-    return "“" + clip(" ".join(text.split()), most).replace("“", '"').replace("”", '"') + "”"
+    return "“" + one_line(text, most).replace("“", '"').replace("”", '"') + "”"
 
 
 def readable(text: str) -> list[str]:
@@ -90,65 +60,28 @@ def readable(text: str) -> list[str]:
     return [one for one in found if len(one) > 2 and len(_SYMBOL.findall(one)) <= 0.25 * len(one)]
 
 
-def request(prompt: str) -> str:
-    """A prompt's opening, up to where it has named its subject."""
+def opening(message: str) -> str:
+    """The first sentences, up to where they have named a subject."""
     taken = ""
-    for sentence in readable(prompt)[:6]:
+    for sentence in readable(message)[:6]:
         taken = f"{taken} {sentence}".strip()
         if substance(taken) >= 7 or len(taken) > QUOTE:
             break
     return taken
 
 
-def _with_its_list(found: list[str], position: int) -> str:
-    """A sentence that announces something means little without it."""
-    sentence = found[position]
-    is_label = sentence.endswith((":", "：")) or length(sentence) < 4
-    return " ".join(found[position : position + 2]) if is_label else sentence
-
-
-def outcome(reply: str) -> str:
-    """What a reply says was done or found. Agents lead with it."""
-    found = readable(reply)[:8]
-
-    def worth(position: int) -> float:
-        sentence = found[position]
-        if (
-            substance(_with_its_list(found, position)) < 2
-            or is_question(sentence)
-            or _PREAMBLE.match(sentence)
-            or _OFFER.match(sentence)
-        ):
-            return -9
-        announces = sentence.endswith((":", "："))
-        return min(substance(sentence), 6) / 2 + 1.5 * bool(_OUTCOME.search(sentence)) - 0.7 * position - announces
-
-    best = max(range(len(found)), key=worth, default=None)
-    return "" if best is None or worth(best) <= 0 else _with_its_list(found, best)
-
-
-def next_step(reply: str) -> str:
-    """What a closing reply says is still to do, or the question that it leaves with the person."""
+def both_ends(reply: str, most: int) -> str:
+    """A reply in at most so many characters. Agents lead with the result, and close with what is left to do."""
     found = readable(reply)
-    for position in reversed(range(max(0, len(found) - 12), len(found))):
-        if _AHEAD.search(found[position]) and not _SMALL_TALK.search(found[position]):
-            return step if length(step := _with_its_list(found, position)) >= 4 else ""
-    for position in reversed(range(max(0, len(found) - 2), len(found))):
-        sentence = found[position]
-        is_offer = _OFFER.match(sentence) and not sentence.endswith(":")
-        if (is_question(sentence) or is_offer) and not _SMALL_TALK.search(sentence):
-            is_bare = substance(sentence) < 3 and position  # "Want me to do that?" needs the sentence before it
-            return f"{clip(found[position - 1], QUOTE - len(sentence) // 2 - 30)} {sentence}" if is_bare else sentence
-    return ""
-
-
-def failure(reply: str) -> str:
-    return next((sentence for sentence in readable(reply) if _FAILURE.search(sentence)), "")
-
-
-def put_off(prompt: str) -> str:
-    """What the person said they would come back to."""
-    return next((one for one in readable(prompt) if _PUT_OFF.search(one) and not is_question(one)), "")
+    whole = " ".join(found)
+    most = _room(whole, most)
+    if len(whole) <= most or len(found) == 1:
+        return clip(whole, most)
+    ending = found.pop()
+    while len(found) > 1 and len(found[-1]) + len(ending) < most // 2:
+        ending = f"{found.pop()} {ending}"
+    ending = clip(ending, most // 2)
+    return f"{clip(' '.join(found), most - len(ending) - 3).removesuffix('…')} … {ending}"
 
 
 def plural(count: int, noun: str) -> str:

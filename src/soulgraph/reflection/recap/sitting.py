@@ -9,12 +9,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from soulgraph.graph import actions
-from soulgraph.graph.connection import Graph
 from soulgraph.graph.model import Action, Episode
+from soulgraph.reflection.findings import Findings, Summary
 from soulgraph.reflection.recap import deeds, quotes
+from soulgraph.store.store import Store
 
 MAIN_BRANCHES = ("main", "master", "trunk", "develop", "HEAD")
 NAMES_A_SUBJECT = 3  # words of substance
+SUMMARY = 800  # characters shown of one
 
 
 class Quote(NamedTuple):
@@ -28,17 +30,27 @@ class Turn:
     replies: list[Episode] = field(default_factory=list)
     actions: list[Action] = field(default_factory=list)
 
+    @property
+    def episodes(self) -> list[Episode]:
+        return [one for one in (self.prompt, *self.replies) if one]
+
     @cached_property
     def request(self) -> Quote | None:
         """None for a prompt that only steers, such as "yes, commit it"."""
         if not self.prompt or self.prompt.via == "answer":
             return None
-        text = quotes.request(self.prompt.own_words)
+        text = quotes.opening(self.prompt.own_words)
         return Quote(text, self.prompt) if quotes.substance(text) >= NAMES_A_SUBJECT else None
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether it ends in a reply. One that tool calls follow only says what the agent is about to do."""
+        return bool(self.replies) and all(action.at < self.replies[-1].at for action in self.actions)
 
     @cached_property
     def result(self) -> Quote | None:
-        text = quotes.outcome(self.replies[-1].text) if self.replies else ""
+        """How the agent's closing reply begins."""
+        text = quotes.opening(self.replies[-1].text) if self.is_finished else ""
         return Quote(text, self.replies[-1]) if text else None
 
 
@@ -68,7 +80,7 @@ class Task:
 
     @property
     def episodes(self) -> list[Episode]:
-        return [one for turn in self.turns for one in (turn.prompt, *turn.replies) if one]
+        return [one for turn in self.turns for one in turn.episodes]
 
     @cached_property
     def weight(self) -> float:
@@ -82,6 +94,7 @@ class Task:
 class Sitting:
     episodes: Sequence[Episode]
     actions: Sequence[Action]
+    summaries: Sequence[Summary] = ()  # a model's, of the parts that end within it, oldest first
 
     @property
     def last(self) -> Episode:
@@ -111,12 +124,23 @@ class Sitting:
 
     @cached_property
     def tasks(self) -> list[Task]:
-        tasks: list[Task] = []
-        for turn in self.turns:
-            if turn.request or not tasks:
-                tasks.append(Task([]))
-            tasks[-1].turns.append(turn)
-        return tasks
+        return _tasks(self.turns)
+
+    @cached_property
+    def unsummarised(self) -> list[Task]:
+        """The work that no summary tells of, such as all that followed a reading."""
+        spans = []
+        for summary in self.summaries:
+            covered = set(summary.covers)
+            times = [summary.at, *(one.at for one in self.episodes if one.id in covered)]
+            spans.append((min(times), max(times)))
+        return _tasks(turn for turn in self.turns if not any(a <= turn.episodes[-1].at <= b for a, b in spans))
+
+    @property
+    def closing_summary(self) -> Summary | None:
+        """The last summary, if nothing was said after it."""
+        has_gone_on = self.unsummarised and self.unsummarised[-1].turns[-1] is self.turns[-1]
+        return None if has_gone_on else self.summaries[-1]
 
     @property
     def goal(self) -> Quote | None:
@@ -124,12 +148,9 @@ class Sitting:
         return next((task.request for task in self.tasks if task.request), None)
 
     @property
-    def latest_request(self) -> Quote | None:
-        return self.tasks[-1].request
-
-    @property
-    def result(self) -> Quote | None:
-        return next((turn.result for turn in reversed(self.turns[-3:]) if turn.result), None)
+    def last_work(self) -> Turn:
+        """The last turn with tool calls, or else the last of all. A goodbye makes none."""
+        return next((turn for turn in reversed(self.turns) if turn.actions and turn.replies), self.turns[-1])
 
     @cached_property
     def failing(self) -> str:
@@ -137,31 +158,30 @@ class Sitting:
         return deeds.failing([action for task in self.tasks[-2:] for action in task.actions])
 
     @property
-    def failure(self) -> Quote | None:
-        """What the agent's last word says went wrong."""
-        text = quotes.failure(self.last.text) if self.last.role == "assistant" else ""
-        return Quote(text, self.last) if text else None
-
-    @cached_property
-    def next_step(self) -> Quote | None:
-        """What the agent left with the person, or a request that got no answer."""
-        if self.last.role == "user":
-            return self.turns[-1].request
-        text = quotes.next_step(self.last.text)
-        return Quote(text, self.last) if text else None
-
-    @property
-    def put_off(self) -> list[Quote]:
-        return [Quote(text, prompt) for prompt in self.prompts if (text := quotes.put_off(prompt.own_words))]
+    def unanswered(self) -> Quote | None:
+        return self.turns[-1].request if self.last.role == "user" else None
 
 
-def sittings(graph: Graph, spoken: Iterable[Episode], start: float = 0, end: float = 1e18) -> list[Sitting]:
+def _tasks(turns: Iterable[Turn]) -> list[Task]:
+    tasks: list[Task] = []
+    for turn in turns:
+        if turn.request or not tasks:
+            tasks.append(Task([]))
+        tasks[-1].turns.append(turn)
+    return tasks
+
+
+def sittings(store: Store, spoken: Iterable[Episode], start: float = 0, end: float = 1e18) -> list[Sitting]:
     """The sessions of these episodes, in which a person took part, with their tool calls from `start` to `end`."""
     grouped = defaultdict(list)
     for episode in spoken:
         grouped[episode.project_id, episode.session or ""].append(episode)
     return [
-        Sitting(found, actions.of_session(graph, session, start=start, end=end))
-        for (_, session), found in grouped.items()
+        Sitting(
+            found,
+            actions.of_session(store.graph, session, start=start, end=end),
+            [one for one in store.part(Findings).summaries(project_id, session) if found[0].at <= one.at < end],
+        )
+        for (project_id, session), found in grouped.items()
         if any(episode.role == "user" for episode in found)
     ]

@@ -10,6 +10,7 @@ from soulgraph.reflection.daydream import seeds
 from soulgraph.reflection.frameworks import ledger, tensions, tiers
 from soulgraph.reflection.meditation import record
 from soulgraph.reflection.principles import trends, verdicts
+from soulgraph.reflection.principles.model import Principle
 from soulgraph.reflection.recap import handoff
 from soulgraph.reflection.recap.quotes import plural, quoted
 from soulgraph.reflection.soul.page import KEY
@@ -37,14 +38,22 @@ def _shared[T: Item](store: Store, found: list[T]) -> list[T]:
     return [item for item in found if is_shared(store, item.project_id)]
 
 
+def has_real_repeats(principle: Principle) -> bool:
+    """Whether its repeats are real. Without a model's reading, prompts that only share words can be grouped as one."""
+    return principle.is_live or (principle.status == "candidate" and principle.details is not None)
+
+
 def _shadow(store: Store) -> dict[str, str]:
     hidden = {project.name for project in store.projects.all() if project.isolated}
+    known = {one.id: one for one in verdicts.listed(store) if has_real_repeats(one)}
+    rows = [
+        row for row in trends.shadow(store)["patterns"] if row["principle"] in known and row["project"] not in hidden
+    ]
     return {
         row["id"][
             :KEY
-        ]: f"{quoted(row['text'])} had to be said in {plural(row['sessions'], 'session')} ({row['stage']})."
-        for row in trends.shadow(store)["patterns"][:MOST_LINES]
-        if row["project"] not in hidden
+        ]: f"{known[row['principle']].text.rstrip('.')}. Said in {plural(row['sessions'], 'session')} ({row['stage']})."
+        for row in rows[:MOST_LINES]
     }
 
 
@@ -58,7 +67,9 @@ def _corrections(store: Store) -> dict[str, str]:
     for one in _shared(store, verdicts.listed(store)):
         if one.is_live and one.origin not in ledger.ORIGINS:
             where = "/".join(filter(None, [one.project, one.directory])) or "everywhere"
-            lines[one.id[:KEY]] = f"{one.text} _({where}{'' if one.status == 'rule' else ', unconfirmed'})_"
+            standing = where if one.status == "rule" else f"{where}, unconfirmed"
+            why = f"; why: {one.details.because.rstrip('.')}" if one.details and one.details.because else ""
+            lines[one.id[:KEY]] = f"{one.text} _({standing}{why})_"
     return lines
 
 
@@ -87,7 +98,9 @@ def state(store: Store) -> str:
     notes = _shared(store, store.part(handoff.Recent).notes)
     sections = {
         "Latest meditation": [f"{one.data['gist']} {cite(one)}" for one in _shared(store, record.listed(store, 5))[:1]],
-        "Open threads": [f"{one.project}, {line}" for one in notes if (line := handoff.thread(one, store.now()))][:10],
+        "Where sessions stopped": [
+            f"{one.project}, {line}" for one in notes if (line := handoff.thread(one, store.now()))
+        ][:10],
         "Principles": [
             f"{counts['rule']} approved, {counts['mature']} in force but unconfirmed, {counts['candidate']} proposed."
         ]

@@ -61,7 +61,7 @@ def text(
         "Blind spots, from their SHADOW.md:": _pieces(files.said("SHADOW")),
         "Ways of working:": _frameworks(store, project_id),
         "Principles that conflict, which the person has yet to settle:": _state(store, project_id),
-        "Left open by earlier sessions, in case the person returns to it:": (
+        "Where earlier sessions stopped, in case the person returns to them:": (
             _threads(store, project_id, branch) if threads and store.settings.section(Section).handoff else []
         ),
     }
