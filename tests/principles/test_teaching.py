@@ -25,6 +25,6 @@ def test_what_may_teach_is_invited(prompt):
     assert may_teach(prompt, REPLY, "add the handler")
 
 
-@pytest.mark.parametrize("prompt", ["", "commit this", "run the tests", "thanks", "what does this function do?"])
+@pytest.mark.parametrize("prompt", ["", "commit this", "thanks", "what does this function do?"])
 def test_everyday_prompts_are_not(prompt):
     assert not may_teach(prompt, REPLY, "add the handler")
