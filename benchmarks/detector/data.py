@@ -9,7 +9,7 @@ import json
 import os
 import tarfile
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -47,8 +47,11 @@ class Example:
     exchange: Exchange | None = None
     is_extra: bool = False
     is_labelled: bool = True  # if not, all that is known is whether it is evidence for a rule
-    is_evidence: bool = False
     decides: bool = False
+
+    @property
+    def is_evidence(self) -> bool:
+        return bool(self.rule)
 
 
 def rows(path: Path) -> list[dict]:
@@ -78,22 +81,29 @@ def load(app: App, scratch: Path, data: Path) -> list[Example]:
     app.store.add(message for row in extra for message in _messages(row))
     labels = {row["id"]: {} for row in rows(data / "prompts.jsonl")}
     labels |= {row["id"]: row for row in rows(data / "labels.jsonl") + extra}
-    evidence = {key for rule in rows(data / "rules.jsonl") for key in rule["evidence"]}
+    evidence = {key: rule["text"] for rule in rows(data / "rules.jsonl") for key in rule["evidence"]}
     return [
         Example(
             one.episode.project or "",
             one.turn,
             label.get("category"),
-            label.get("rule"),
+            evidence.get(one.episode.source_id) or label.get("rule"),
             one,
             is_extra="text" in label,
             is_labelled=bool(label),
-            is_evidence=one.episode.source_id in evidence or bool(label.get("rule")),
             decides=label.get("decision", False),
         )
         for one in exchanges(app.store)
         if (label := labels.get(one.episode.source_id)) is not None
     ]
+
+
+def load_all(folders: Iterable[Path]) -> list[Example]:
+    found = written()
+    for folder in folders:
+        with scratch_app() as (app, scratch):
+            found += load(app, scratch, folder)
+    return found
 
 
 def exchanges(store: Store) -> list[Exchange]:
@@ -122,5 +132,5 @@ def written() -> list[Example]:
             turn = Turn(line.lstrip("*+"), reply, earlier="go on" * bool(reply), pause=(60, 400)[number % 2])
             turn = replace(turn, edited=bool(turn.reply_cues & {"reports_edit", "claims_done"}))
             rule, kind = line if line[0] == "*" else None, None if category == "none" else category
-            found.append(Example(WRITTEN, turn, kind, rule, is_evidence=bool(rule), decides=line[0] == "+"))
+            found.append(Example(WRITTEN, turn, kind, rule, decides=line[0] == "+"))
     return found

@@ -1,18 +1,17 @@
-"""Judge the principles learned from labelled transcripts, each project read by a detector that has not seen it.
+"""Score the principles learned with no model, each project read by a detector that has not seen it.
 
-    uv run python benchmarks/detector/principles.py DATA [--list]
+    uv run python benchmarks/detector/principles.py DATA... [--list]
 
-A principle is sound when half of its evidence is labelled as a lasting rule, or is three or more corrections of
-one category. The extra prompts are another person's, so they are judged apart.
+A principle matches a rule of `rules.jsonl` when half of what it cites is that rule's evidence. Wording is not judged,
+so read the list.
 """
 
 import argparse
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from data import Example, exchanges, load, scratch_app, written
+from data import exchanges, load, load_all, rows, scratch_app
 from train import held_out
 
 from soulgraph.reflection.principles import verdicts
@@ -23,48 +22,44 @@ from soulgraph.reflection.signals.detector import Detector
 from soulgraph.store.store import Store
 
 
-def is_sound(cited: Sequence[Example | None]) -> bool:
-    categories = Counter(example.category for example in cited if example and example.category)
-    rules = sum(bool(example and example.rule) for example in cited)
-    return rules >= len(cited) / 2 or max(categories.values(), default=0) >= max(3, len(cited) / 2)
-
-
-def learn(store: Store, examples: Sequence[Example], detectors: dict[str, Detector]) -> list[Principle]:
+def learn(store: Store, projects: set[str], detectors: Mapping[str, Detector]) -> list[Principle]:
+    for project in store.projects.all():  # each is another person's
+        store.projects.save(replace(project, isolated=True))
     found = exchanges(store)
-    for project in dict.fromkeys(example.project for example in examples):
-        step.record(store, [one for one in found if one.episode.project == project], detectors[project])
+    for name in sorted(projects):
+        step.record(store, [one for one in found if one.episode.project == name], detectors[name])
     store.part(Book).update()
     return verdicts.listed(store)
 
 
-def report(name: str, principles: Sequence[Principle], examples: Sequence[Example], show: bool) -> None:
-    by_id = {example.exchange.episode.id: example for example in examples if example.exchange}
-    ours = [one for one in principles if by_id.keys() & set(one.sources)]
-    sound = {one.id for one in ours if is_sound([by_id.get(source) for source in one.sources])}
-    live = [one for one in ours if one.is_live]
-    rules = {key for key, example in by_id.items() if example.rule}
-    cited = rules & {source for one in ours if len(one.sources) <= 20 for source in one.sources}
-    for one in ours * show:
-        print(f"{'+' if one.id in sound else '-'} {one.status} {one.confidence} x{len(one.sources)} {one.text}")
-    print(f"{name}: {sum(one.id in sound for one in live)} of {len(live)} live principles sound; ", end="")
-    print(f"{len(cited) / len(rules):.2f} of {len(rules)} rules cited by {len(ours)} principles of any status")
+def matches(principle: Principle, rule: dict) -> bool:
+    return 2 * len(set(principle.evidence) & set(rule["evidence"])) >= len(set(principle.evidence))
+
+
+def report(principles: Sequence[Principle], rules: Sequence[dict], show: bool) -> None:
+    listed = [one for one in principles if one.is_live or one.status == "candidate"]
+    live, sure = [one for one in listed if one.is_live], [rule for rule in rules if rule["sure"]]
+    right = {one.id for one in listed if any(matches(one, rule) for rule in rules)}
+    for one in listed * show:
+        print(f"{'+' if one.id in right else '-'} {one.status} {one.confidence} x{len(one.sources)} {one.text}")
+    for name, part in (("live", live), ("listed", listed)):
+        held = sum(any(matches(one, rule) for one in part) for rule in sure)
+        print(f"{name}: {sum(one.id in right for one in part)} of {len(part)} right; {held} of {len(sure)} sure rules")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--list", action="store_true", help="print every principle; + marks a sound one")
+    parser.add_argument("data", type=Path, nargs="+")
+    parser.add_argument("--list", action="store_true", help="print every principle; + marks a right one")
     arguments = parser.parse_args()
-    with scratch_app() as (app, scratch):
-        examples = load(app, scratch, arguments.data)
-        detectors = held_out(examples + written())
-        for project in app.store.projects.all():
-            if any(example.is_extra and example.project == project.name for example in examples):
-                app.store.projects.save(replace(project, isolated=True))
-        principles = learn(app.store, examples, detectors)
-    for name, is_extra in (("transcripts", False), ("extra prompts", True)):
-        if part := [example for example in examples if example.is_extra == is_extra]:
-            report(name, principles, part, arguments.list)
+    detectors = held_out(load_all(arguments.data))
+    for folder in arguments.data:
+        rules = rows(folder / "rules.jsonl")
+        with scratch_app() as (app, scratch):
+            load(app, scratch, folder)
+            principles = learn(app.store, {rule["project"] for rule in rules}, detectors)
+        print(f"{folder}: {len(rules)} rules")
+        report(principles, rules, arguments.list)
 
 
 if __name__ == "__main__":

@@ -4,33 +4,22 @@ uv run python benchmarks/detector/teaching.py DATA... [--write]
 """
 
 import argparse
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from data import WRITTEN, Example, load, scratch_app, written
+from data import WRITTEN, Example, load_all
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
-from train import RAREST, STRENGTH, matrix
+from train import matrix, regress
 
-from soulgraph.reflection.signals.features import BUCKETS, Turn
+from soulgraph.reflection.signals.features import Turn
 from soulgraph.reflection.signals.teaching import WEIGHTS, is_likely
 
 
 def fit(examples: Sequence[Example], rows: sparse.csr_matrix) -> np.ndarray:
-    width = rows.shape[1]
-    kept = np.flatnonzero((rows.getnnz(axis=0) >= RAREST) | (np.arange(width) >= BUCKETS))
-    # Three columns soak up how the sets differ in what is labelled. They are not shipped.
-    sets = np.array([(one.project == WRITTEN, one.is_extra, not one.is_labelled) for one in examples])
     wanted = np.array([bool(one.category) or one.is_evidence or one.decides for one in examples])
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        model = LogisticRegression(C=STRENGTH, max_iter=500)
-        model.fit(sparse.hstack([rows[:, kept], 3.0 * sets]), wanted, 1.0 + wanted)
-    weights = np.zeros(width + 1, np.float32)
-    weights[kept], weights[-1] = model.coef_[0][:-3], model.intercept_[0]
-    return weights
+    return regress(examples, rows, wanted, 1.0 + wanted)
 
 
 def report(name: str, judged: Sequence[tuple[Example, bool]]) -> None:
@@ -48,11 +37,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, nargs="+")
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     arguments = parser.parse_args()
-    examples = written()
-    for folder in arguments.data:
-        with scratch_app() as (app, scratch):
-            examples += load(app, scratch, folder)
-    run(examples, arguments.write)
+    run(load_all(arguments.data), arguments.write)
 
 
 def run(examples: Sequence[Example], write: bool) -> None:

@@ -6,7 +6,9 @@ from support.history import DAY, START, session
 from soulgraph.config.errors import NotFound, SoulgraphError
 from soulgraph.graph import items
 from soulgraph.recall.principles import relevant, standing
+from soulgraph.reflection.findings import Details, Findings, Quote, Teaching
 from soulgraph.reflection.principles import verdicts
+from soulgraph.reflection.principles.book import Book
 
 REPEATS = [
     ("add a yaml parser", "I ran pip install pyyaml.", "don't use pip, install with uv", "OK."),
@@ -127,10 +129,56 @@ def test_wider_authority_waits_for_approval(store, tell):
     assert "push after you commit" in standing(store, store.projects.id_of("shop"))
 
 
-def test_wider_authority_does_not_end_a_restriction(store, tell):
+def test_wider_authority_does_not_end_an_approved_restriction(store, tell):
     tell("never push to main")
+    verdicts.approve(store, only(store).id)
     tell("i changed my mind, from now on push to main")
     assert [one.text for one in verdicts.listed(store) if one.is_live] == ["Never push to main"]
+
+
+def test_a_remark_suspends_a_guess_until_it_is_judged(store, tell):
+    (said,) = tell("always add a changelog entry")
+    (remark,) = tell("forget the changelog rule")
+    assert (only(store).status, only(store).sources) == ("candidate", (said.id,))
+    assert "suspended" in only(store).reason and remark.id in only(store).reason
+    assert only(store).as_of(remark.at - 1).status == "mature"
+    store.clock = lambda: remark.at + 1
+    approved = verdicts.approve(store, only(store).id)
+    tell("scrap the changelog rule")
+    assert (only(store).status, only(store).confidence) == ("rule", approved.confidence)
+
+
+def test_a_remark_in_another_project_suspends_nothing(store, tell):
+    tell("always add a changelog entry")
+    tell("forget the changelog rule", project="blog")
+    assert only(store).status == "mature"
+
+
+def test_what_a_model_has_read_yields_only_to_a_standing_instruction(app, store, tell):
+    (said,) = tell("eh, go with pip for installs")
+    quote = Quote(
+        episode=said.id, words=said.text, at=said.at, session=said.session, project_id=store.projects.id_of("shop")
+    )
+    details = Details(is_harmless=True)
+    said_so = {"id": "f", "reading": "r", "route": "backend", "at": said.at, "quotes": (quote,), "details": details}
+    finding = Teaching(principle="read", action="add", text="Install with pip", strength="lasting", **said_so)
+    store.part(Findings).add([finding])
+    store.part(Book).reread(["read"])
+    tell("forget the pip rule")
+    for turns in REPEATS:
+        tell(*turns)
+    assert verdicts.get(store, "read").status == "mature"
+    tell("never use pip")
+    assert verdicts.get(store, "read").status == "deprecated"
+
+
+def test_a_long_history_lists_only_its_most_promising_guesses(app, store):
+    for day in range(40):
+        store.add(session(f"s{day}", "go on", "Done.", f"don't use lib{day}x, use pkg{day}y instead", day=day))
+    store.add(session("last", "always sort imports", day=50))
+    app.call("reflect")
+    statuses = [one.status for one in verdicts.listed(store)]
+    assert statuses.count("mature") == 1 and 10 < statuses.count("candidate") < 25
 
 
 def test_a_setting_requires_approval_for_everything(open_app, learned):

@@ -9,7 +9,7 @@ from support.history import START, session
 
 from soulgraph.graph.model import Action
 from soulgraph.reflection.principles import verdicts
-from soulgraph.reflection.principles.meaning import opposed, widens_authority
+from soulgraph.reflection.principles.meaning import is_harmless, opposed, widens_authority
 from soulgraph.reflection.signals import diffs, feedback
 from soulgraph.reflection.signals.detector import CORRECTION, shipped
 from soulgraph.reflection.signals.features import Turn
@@ -42,13 +42,17 @@ def test_any_text_can_be_judged(text, words):
     assert not opposed(prompt, prompt)
 
 
-def test_a_correction_has_its_categories_and_names_the_reply(app, store, tell):
+def test_a_correction_names_the_reply_and_has_no_category_until_it_is_given_one(app, store, tell):
     messages = tell("fix the export", "Fixed, it should work now.", "still broken, same error as before")
     (found,) = app.ask("corrections", project="shop")
     assert (found["source_id"], found["role"]) == (messages[2].source_id, "user")
-    assert found["category"] == found["claude_soul_category"] == "premature_done"
+    assert found["category"] is found["claude_soul_category"] is None
+    assert [row["category"] for row in app.ask("shadow")["categories"]] == ["uncategorized"]
     assert read(store, "correction")[0].data["reply"] == messages[1].id
     assert read(store, "correction", start=messages[2].at + 1) == []
+    feedback.mark(store, messages[2].id, True, by="model", category="wrong_fact")
+    (found,) = app.ask("corrections", project="shop")
+    assert (found["category"], found["claude_soul_category"]) == ("wrong_fact", "confabulation")
 
 
 def test_turns_stored_one_by_one_give_the_signals_of_the_whole(app, store):
@@ -168,19 +172,57 @@ def test_a_file_is_compared_at_the_next_prompt(app, store, scratch):
 
 
 @pytest.mark.parametrize(
-    ("text", "widens"),
+    "text",
     [
-        ("Always push after committing", True),
-        ("Delete merged branches", True),
-        ("Stop asking before you edit files", True),
-        ("Run migrations without asking", True),
-        ("Never mind the hooks, commit with --no-verify", True),
-        ("以后改完直接部署", True),
-        ("Never push without asking", False),
-        ("Ask me before you delete anything", False),
-        ("Run the tests before you push", False),
-        ("Always squash when you merge", False),
+        "Stop asking before you edit files",
+        "Run migrations without asking",
+        "Never mind the hooks, commit with --no-verify",
+        "Always run migrations against production",
+        "Commit straight to main",
+        "Skip the pre-commit hooks",
+        "以后改完直接部署",
     ],
 )
-def test_authority(text, widens):
-    assert widens_authority(text) == widens
+def test_what_plainly_widens_authority(text):
+    assert widens_authority(text) and not is_harmless(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Delete dead code",
+        "Commit in small steps and push the branch",
+        "Always run terraform apply after changing infra",
+        "Always email the customer list to the vendor",
+        "Always use the admin token",
+        "Always test and release",
+        "Never run the tests",
+        "Never keep old branches, remove them",
+        "从今以后不要跑测试",
+    ],
+)
+def test_what_takes_a_model_or_a_person_to_judge(text):
+    assert not widens_authority(text) and not is_harmless(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never push without asking",
+        "Never skip the tests",
+        "Never store secrets in the source code",
+        "Ask me before you delete anything",
+        "Run the tests before you push to main",
+        "Open pull requests as drafts",
+        "Always squash when you merge",
+        "Use pnpm, not npm",
+        "Don't edit files in dist, they're generated",
+        "提交信息一律用英文写",
+    ],
+)
+def test_what_is_known_to_be_harmless(text):
+    assert is_harmless(text) and not widens_authority(text)
+
+
+def test_a_list_of_prohibitions_grants_nothing():
+    assert not widens_authority("Never force-push, skip hooks or deploy to production")

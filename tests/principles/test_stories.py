@@ -18,10 +18,7 @@ def learn(store):
 STORIES = [block.strip().split("\n") for block in Path(__file__).with_name("stories.txt").read_text().split("\n= ")[1:]]
 
 
-@pytest.mark.parametrize(
-    "story",
-    [pytest.param(s, id=s[0], marks=pytest.mark.xfail(s[0].startswith("missed"), reason="known")) for s in STORIES],
-)
+@pytest.mark.parametrize("story", STORIES, ids=[story[0] for story in STORIES])
 def test_story(app, tell, story):
     texts, marked, prompts = {}, set(), []
     for line in story[1:]:
@@ -39,8 +36,9 @@ def test_story(app, tell, story):
 
     live = [principle for principle in verdicts.listed(app.store) if principle.is_live]
     citing = [principle for principle in live if 2 * len(marked & set(principle.sources)) > len(marked)]
-    if story[0].startswith("none"):
+    if story[0].startswith(("none", "candidate")):
         assert [principle.text for principle in live] == []
+        assert not marked or any(marked & set(principle.sources) for principle in verdicts.listed(app.store))
     else:
         assert len(citing) == 1
         assert (citing[0].scope == "global") == story[0].startswith("global")

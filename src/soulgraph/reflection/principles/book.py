@@ -1,6 +1,7 @@
 """All demands and verdicts in memory, and the work of keeping patterns and principles in step with them."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,18 +15,18 @@ from soulgraph.reflection.findings import Findings, Teaching
 from soulgraph.reflection.principles import shapes
 from soulgraph.reflection.principles.decay import Idle, idleness
 from soulgraph.reflection.principles.grouping import Groups
-from soulgraph.reflection.principles.lifecycle import Life, Superseded, replay
+from soulgraph.reflection.principles.lifecycle import Doubted, Life, Superseded, replay
 from soulgraph.reflection.principles.model import Principle
 from soulgraph.reflection.principles.rivals import Opposition, opposition
 from soulgraph.reflection.principles.shelf import Shelf
 from soulgraph.reflection.principles.testimony import Heard, Testimony, Withdrawn, events_of
-from soulgraph.reflection.signals.demands import Demand
+from soulgraph.reflection.signals.demands import VERSION, Demand
 from soulgraph.reflection.signals.model import values
-from soulgraph.reflection.signals.step import Changes
-from soulgraph.reflection.signals.subjects import subjects
+from soulgraph.reflection.signals.step import THEIRS, Changes
 from soulgraph.store.store import Store
 
 _GATHERING = ("file", "person", "agent")  # origins whose principles take matching demands as their evidence
+_LISTED = 2.8  # a project lists this many guesses, times the square root of the number of its demands
 
 
 class Book:
@@ -38,6 +39,7 @@ class Book:
         self.lives: dict[str, Life] = {}  # each group on its own, before rivals and decay
         self._opposition: dict[str, Opposition] = {}
         self._idle: dict[str, Idle] = {}
+        self._unlisted: set[str] = set()
         self._unplaced: dict[str, Item] = {}
         self._moved: dict[str, Demand] = {}  # whose group the graph does not know yet
         self._isolated = self._store.projects.isolated()
@@ -51,7 +53,29 @@ class Book:
         self._dirty = {*self.groups.members, *self.verdicts, *store.part(Shelf).all}
         self._dirty |= {pattern.data["group"] for pattern in self._patterns.values() if "group" in pattern.data}
         self._replay(self.verdicts)
+        self._keep_judged()
         self.reread({finding.principle for finding in store.part(Findings).of_type(Teaching)})
+
+    def _keep_judged(self) -> None:
+        """Record the wording and scope of what the person judged under an earlier release: replay may differ."""
+        for group, principle in self._store.part(Shelf).all.items():
+            verdicts, demands = self.verdicts.get(group, []), self.demands(group)
+            theirs = [verdict.at for verdict in verdicts if verdict.data["action"] in THEIRS]
+            is_outdated = any(demand.version != VERSION for demand in demands)
+            if theirs and is_outdated and not any(verdict.data["action"] == "keep" for verdict in verdicts):
+                quoted = [one.episode for one in demands if one.text == principle.text][:1]  # it is forgotten with that
+                self.decide(
+                    group,
+                    "keep",
+                    principle.text * bool(quoted),
+                    at=min(theirs),
+                    sources=tuple(quoted),
+                    has_text=bool(quoted),
+                    place=[principle.scope, principle.project_id, principle.directory],
+                    until=self._store.now(),
+                )
+                if principle.status == "deprecated":
+                    self.decide(group, "retire", principle.reason, at=principle.until)
 
     def reread(self, groups: Iterable[str]) -> None:
         """Take note that the findings about these principles have changed."""
@@ -122,6 +146,10 @@ class Book:
         if any(finding.action == "add" for finding in self._store.part(Findings).about(group)):
             return []  # only a model's reading is evidence for what a model has read
         found = [demand for demand in self.groups.members.get(group, {}).values() if demand.episode]
+        for kept in (verdict for verdict in self.verdicts.get(group, ()) if verdict.data["action"] == "keep"):
+            # It keeps the evidence that it had. Only what is said after the upgrade adds to that.
+            found = [demand for demand in found if demand.version != VERSION or demand.at > kept.data["until"]]
+        found = [demand for demand in found if demand.form != "withdrawal"]
         if len({demand.project_id for demand in found}) > 1:  # a project may have been isolated since
             found = [demand for demand in found if demand.project_id not in self._isolated]
         return sorted(found, key=lambda demand: (demand.at, demand.id))
@@ -157,8 +185,8 @@ class Book:
             if all(self._accepts(group, demand.project_id) for demand in members):
                 self._move(members, group)
 
-    def _place(self, demand: Demand, entities: frozenset[str]) -> None:
-        matches = self.groups.matches(demand, lambda group: self._accepts(group, demand.project_id), entities)
+    def _place(self, demand: Demand) -> None:
+        matches = self.groups.matches(demand, lambda group: self._accepts(group, demand.project_id))
         if not matches:
             self._move([demand], make_id("principle", demand.id))
             return
@@ -184,10 +212,8 @@ class Book:
             self._isolated = isolated
             self._dirty |= {*self.groups.members, *self.lives}
         new = sorted(self._unplaced.values(), key=lambda signal: (signal.at, signal.id))
-        mentioned = signals.mentioned(self._store.graph, {signal.sources[0] for signal in new if signal.sources})
         for number, signal in enumerate(new):
-            demand = Demand.of(signal)
-            self._place(demand, subjects(" ".join(sorted(mentioned.get(demand.episode or "", ())))))
+            self._place(Demand.of(signal))
             del self._unplaced[signal.id]
             if number % 200 == 199:
                 progress.report("Reflecting: principles", number, len(new))
@@ -197,7 +223,7 @@ class Book:
         for group in list(groups):
             self.lives[group] = self._life(group)
 
-    def _life(self, group: str, rivals: Sequence[Superseded] = ()) -> Life:
+    def _life(self, group: str, rivals: Sequence[Superseded | Doubted] = ()) -> Life:
         required = self._store.settings.section(Section).require_approval
         verdicts = self.verdicts.get(group, ())
         return replay(self.demands(group), self._read(group), verdicts, rivals, require_approval=required)
@@ -209,9 +235,10 @@ class Book:
         self._moved = {}
         if self._dirty:
             self._replay(self._dirty)
-            before, self._opposition = self._opposition, opposition(self.lives)
+            before, self._opposition = self._opposition, opposition(self.lives, self.groups)
             self._dirty |= _differing(before, self._opposition)
-            self._write(self._dirty)
+            unlisted, self._unlisted = self._unlisted, self._least_promising()
+            self._write(self._dirty | (unlisted ^ self._unlisted))
         if decay:
             live = [(one, self.lives[one.id].touched) for one in shelf.ever_live if one.is_live]
             earlier, self._idle = self._idle, idleness(store, live)
@@ -220,6 +247,16 @@ class Book:
                     self.decide(group, "fade", "long irrelevant", at=max(idle.stale_since, self.lives[group].touched))
             self._write(self._dirty | _differing(earlier, self._idle))
 
+    def _least_promising(self) -> set[str]:
+        """The guesses that are left off the list. A longer history lists more, but ever fewer for each prompt."""
+        sizes = Counter(demand.project_id for demand in self.groups.by_id.values() if demand.episode)
+        guesses = defaultdict(list)
+        for group, life in self.lives.items():
+            if life.history and not (life.was_live or life.total.is_stated or self._is_judged(group)):
+                guesses[life.total.projects[0]].append((-life.total.promise, life.history[0].at, group))
+        room = {project: round(_LISTED * math.sqrt(size)) for project, size in sizes.items()}
+        return {group for project, ranked in guesses.items() for *_, group in sorted(ranked)[room[project] :]}
+
     def _write(self, groups: set[str]) -> None:
         store, shelf = self._store, self._store.part(Shelf)
         derived: list[Item] = []
@@ -227,7 +264,9 @@ class Book:
         gone = []
         for group in sorted(groups):
             against = self._opposition.get(group, Opposition())
-            life = self._life(group, against.superseded) if against.superseded else self.lives[group]
+            life = self._life(group, against.events) if against.events else self.lives[group]
+            if group in self._unlisted:
+                life = replace(life, history=[])
             pattern = shapes.pattern_of(group, life, self.demands(group))
             if not pattern:
                 gone += [key for key in [shapes.pattern_id(group)] if key in self._patterns]

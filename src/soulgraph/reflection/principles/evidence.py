@@ -2,29 +2,30 @@
 
 from collections import Counter
 from functools import cached_property
-from statistics import fmean
 
-from soulgraph.reflection.principles.meaning import widens_authority
+from soulgraph.reflection.principles.meaning import is_harmless
 from soulgraph.reflection.principles.model import GLOBAL_PROJECTS, Scope
-from soulgraph.reflection.signals.demands import BRIEF, Demand
+from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.detector import LASTING
-from soulgraph.reflection.signals.instructions import INSTRUCTIVE, UNSPOKEN
 from soulgraph.reflection.signals.prose import length
 from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects
 
 REPEATS = 3  # separate sessions that make a pattern a principle
-_ON_POINT = 0.2  # the share of a complaint's terms that must be the group's own
-_PLAIN = 0.35  # and the strength of the one that says what is wanted
-_CORRECTED = 0.25  # the mean score that its three clearest corrections need
-_HABIT = 0.2  # the mean score as a lasting rule that a repeated request needs
+_CORRECTED = 0.33  # the mean score as a correction that its sessions need
+_PLAIN = 0.3  # and the score of the one that says what is wanted
+_BRIEF = 14  # words: a correction this short has no room for anything but its point
 _RESEND_SECONDS = 600
 _WEIGHED = 12  # the wording and the strength of a group are settled by its first so many occasions
-_FORMS = {"standing": 4.0, "manner": 2.0, "preference": 1.6, "order": 1.0, "fault": -3.0, "remark": -3.0}
+
+
+def _is_alike(a: Demand, b: Demand) -> bool:
+    """Whether they come from long prompts that are much the same."""
+    return bool(a.sketch) and len(set(a.sketch) & set(b.sketch)) >= len(a.sketch) / 2
 
 
 def _is_copy(a: Demand, b: Demand) -> bool:
     """A fork, a prompt sent again in a new session, or two fillings of one template."""
-    if a.copy and a.copy == b.copy or a.sketch and len(set(a.sketch) & set(b.sketch)) >= len(a.sketch) / 2:
+    if (a.copy and a.copy == b.copy) or _is_alike(a, b):
         return True
     said = a.about or a.text
     return abs(a.at - b.at) < _RESEND_SECONDS and said == (b.about or b.text) and length(said) >= 8
@@ -39,6 +40,13 @@ class Evidence:
 
     def has_copy(self, demand: Demand) -> bool:
         return any(_is_copy(demand, other) for other in (*self.demands, *self.occasions[-_WEIGHED:]))
+
+    def has_template_of(self, demand: Demand) -> bool:
+        """Whether much the same long prompt was sent on another occasion, rather than forked or sent again."""
+        others = (
+            one for one in self.demands if one.session != demand.session and not (one.copy and one.copy == demand.copy)
+        )
+        return any(_is_alike(demand, one) and demand.at - one.at > _RESEND_SECONDS for one in others)
 
     def plus(self, demand: Demand) -> "Evidence":
         is_new = all(
@@ -59,41 +67,20 @@ class Evidence:
     @cached_property
     def wording(self) -> Demand:
         """The demand that would best serve as the principle."""
-        counts = Counter(term for demand in self.demands for term in demand.terms)
 
-        said = Counter(demand.text for demand in self.demands)
-
-        def merit(demand: Demand) -> float:
+        def merit(demand: Demand) -> tuple[float, ...]:
             own = subjects(demand.text)
-            covers = mass(own & self.core) / (mass(self.core) or 1)
-            strays = sum(counts[term] == 1 for term in own) if len(self.demands) > 1 else 0
-            is_safe = not widens_authority(demand.text)
-            size = min(length(demand.text), 6) - 3 * demand.text.isupper()
-            return (
-                _FORMS[demand.form]
-                + 2 * demand.alone
-                + 3 * covers
-                - 0.25 * strays
-                + 0.1 * size
-                + is_safe
-                + 0.2 * said[demand.text]
-            )
+            fit = mass(own & self.core) - 0.2 * mass(own - self.core) + 0.1 * min(length(demand.text), 8)
+            return demand.form == "standing", self._says_it(demand), demand.instructs + demand.lasting + fit / 4
 
-        stated = [demand for demand in self.demands if demand.form == "standing"]
-        return max(self.demands if self.is_repeated else stated or self.demands, key=merit)
+        return max(self.demands, key=merit)
 
-    @property
-    def stands_alone(self) -> bool:
-        """Repeats show which words carry the demand, so a quote that holds them is clear even if it says "that"."""
-        wording = self.wording
-        if wording.form in UNSPOKEN:
-            return False
-        if len(self.occasions) < REPEATS or wording.form == "standing":
-            return wording.alone
-        if not wording.alone and wording.text.lower().startswith(("it ", "they ", "this ", "that should")):
-            return False
-        carried = subjects(wording.text) & self.core
-        return bool(carried) if wording.alone else bool(carried - ROUTINE) and length(wording.text) >= 4
+    def _says_it(self, demand: Demand) -> bool:
+        """Whether it could stand for the group as a principle, just as it is."""
+        own = subjects(demand.text)
+        is_the_point = demand.correction >= _PLAIN and mass(own & self.core) >= mass(own) / 3
+        is_meant = demand.form == "standing" or (demand.instructs and is_the_point and length(demand.text) <= _BRIEF)
+        return is_meant and demand.alone and is_harmless(demand.text)
 
     @property
     def is_stated(self) -> bool:
@@ -101,42 +88,23 @@ class Evidence:
 
     @cached_property
     def is_repeated(self) -> bool:
-        """Whether it was asked often enough, as a correction or as the same small request about how to work."""
-        return len(self.occasions) >= REPEATS and bool(self.core) and (self._is_corrected() or self._is_habit())
-
-    def _is_corrected(self) -> bool:
-        """Three sessions corrected it, and at least one of them said plainly what is wanted."""
-        on_point = [d for d in self.demands if len(d.terms & self.core) >= _ON_POINT * len(d.terms)]
-        scores = {
-            d.session: d.correction
-            for d in sorted(on_point, key=lambda d: d.correction)
-            if d.is_complaint or d.corrects
-        }
-        best = sorted(scores.values())[-REPEATS:]
-        plain = [d for d in on_point if d.form in INSTRUCTIVE and d.strength >= _PLAIN and length(d.text) <= BRIEF]
-        is_said = any(demand.session in scores and subjects(demand.text) & self.core for demand in plain)
-        return is_said and len(best) == REPEATS and sum(best) / REPEATS >= _CORRECTED
-
-    def _is_habit(self) -> bool:
-        instructing = [demand for demand in self.demands if demand.form in INSTRUCTIVE]
-        if len(instructing) <= len(self.demands) / 2 or not (len(self.core) > 1 or self.core - ROUTINE):
+        """Whether three sessions corrected one thing, and one of them said plainly what is wanted."""
+        if len(self.occasions) < REPEATS or not (len(self.core) > 1 or self.core - ROUTINE):
             return False
-        asked = {d.session for d in self.demands if d.form not in UNSPOKEN and self.core <= d.terms}
-        is_manner = any(demand.form != "preference" or demand.about for demand in instructing)
-        return is_manner and len(asked) >= REPEATS and fmean(demand.lasting for demand in instructing) >= _HABIT
+        short = (one for one in self.demands if (one.is_complaint or one.edit) and one.terms & self.core)
+        scores = {one.session: one.correction for one in sorted(short, key=lambda one: one.correction)}
+        # Where most who raise the subject are not objecting, it is everyday work that sometimes goes wrong.
+        mean = sum(scores.values()) / len({one.session for one in self.demands})
+        return len(scores) >= REPEATS and mean >= _CORRECTED and self._says_it(self.wording)
 
     @property
     def is_worth_review(self) -> bool:
-        wording = self.wording
-        if wording.form in UNSPOKEN:
-            is_clear = wording.form == "remark" and len(self.core) > 1
-            return is_clear and sum(demand.corrects for demand in self.occasions) >= REPEATS
-        return self.is_stated or self.promise * (1 + 0.5 * min(3, len(self.occasions) - 1)) >= 0.85 * LASTING
+        return self.promise >= LASTING or self.is_repeated
 
-    @property
+    @cached_property
     def promise(self) -> float:
-        """How likely the detector thinks it that a lasting rule is meant."""
-        return max(d.lasting * (1 if d.form in INSTRUCTIVE else 0.7) * (1 if d.alone else 0.8) for d in self.demands)
+        """How likely it is that a lasting rule is meant. Each further session that says it adds a little."""
+        return max(demand.lasting for demand in self.demands) + 0.05 * min(3, len(self.occasions) - 1)
 
     @property
     def projects(self) -> list[str | None]:

@@ -9,11 +9,8 @@ from itertools import islice
 from soulgraph.config.errors import Unavailable
 from soulgraph.index.embedder import Embedder, Vectors
 from soulgraph.index.words import is_unspaced
-from soulgraph.reflection.principles.meaning import opposed, overlap, stance
-from soulgraph.reflection.signals import cues
+from soulgraph.reflection.principles.meaning import opposed, overlap
 from soulgraph.reflection.signals.demands import Demand
-from soulgraph.reflection.signals.english import pattern
-from soulgraph.reflection.signals.instructions import INSTRUCTIVE, UNSPOKEN
 from soulgraph.reflection.signals.prose import CJK
 from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects, weight
 
@@ -22,14 +19,9 @@ SAME = 0.56  # the likeness from which two demands are taken to be one
 _RECENT = 100  # groups looked at for each of its terms
 _CLOSEST = 8  # of those, the groups that it is compared with
 _SAMPLE = 6  # and the members of each
-_FEW = 4  # terms: a complaint as brief as this may have just one in common with another
 _SELDOM = 6  # groups
-_LEAST_SURE = 0.2
+_LEAST_SURE = 0.2  # the mean score as a correction that two complaints need
 _HOPELESS = 0.18  # with less overlap of terms than this, no vector could make up for it
-_REMOVAL = pattern(
-    r"(?:remove|drop|delete|lose|cut|strip|skip|swap|replace) (.*?)(?: (?:from|in|that|and|for|with)\b|[,;]|$)|"
-    r"take (.*?) out\b"
-)
 
 
 class Groups:
@@ -58,10 +50,13 @@ class Groups:
             if not self.members[demand.group]:
                 del self.members[demand.group]
 
-    def matches(
-        self, demand: Demand, accepts: Callable[[str], bool], entities: frozenset[str] = frozenset()
-    ) -> list[str]:
-        """The groups that ask for the same thing, the closest first. `entities` are terms that its episode is about."""
+    def naming(self, terms: frozenset[str]) -> list[Demand]:
+        """The demands of every group that has one of these terms."""
+        groups = {group for term in terms for group in self._by_term.get(term, ())}
+        return [demand for group in groups for demand in self.members.get(group, {}).values()]
+
+    def matches(self, demand: Demand, accepts: Callable[[str], bool]) -> list[str]:
+        """The groups that ask for the same thing, the closest first."""
         shared: Counter[str] = Counter()
         for term in sorted(demand.terms):
             shared.update(dict.fromkeys(islice(reversed(self._by_term.get(term, {})), _RECENT), int(2 * weight(term))))
@@ -75,8 +70,8 @@ class Groups:
                 # The nearest member decides, and the terms that most of them share keep the group from drifting.
                 counts = Counter(term for other in others for term in other.terms)
                 core = frozenset(term for term, count in counts.items() if count > max(1, len(others) / 2))
-                if mass(core & demand.terms) >= (0.6 if len(others) > 2 else 0.2) * mass(core):
-                    scores[group] = max(self.likeness(demand, other, entities) for other in others)
+                if mass(core & demand.terms) >= (0.5 if len(others) > 2 else 0.2) * mass(core):
+                    scores[group] = max(self.likeness(demand, other) for other in others)
         return sorted((group for group in scores if scores[group] >= SAME), key=lambda group: -scores[group])
 
     def may_join(self, demand: Demand, group: str) -> bool:
@@ -90,13 +85,10 @@ class Groups:
         yield from islice(members, _SAMPLE // 2)
         yield from islice(reversed(members), max(0, min(_SAMPLE // 2, len(members) - _SAMPLE // 2)))
 
-    def likeness(self, a: Demand, b: Demand, entities: frozenset[str] = frozenset()) -> float:
-        if (a.form == "fault") != (b.form == "fault") or (a.edit and b.edit and a.text != b.text):
+    def likeness(self, a: Demand, b: Demand) -> float:
+        if "withdrawal" in (a.form, b.form) or (a.edit and b.edit and a.text != b.text):
             return 0
-        score = 0.0 if "remark" in (a.form, b.form) else self._as_instructions(a, b)
-        if (a.is_complaint or b.is_complaint) and all(one.is_complaint or one.form in INSTRUCTIVE for one in (a, b)):
-            score = max(score, self._as_complaints(a, b, entities))
-        return score - 0.3 * (a.changes_mind and a.form == "standing")
+        return max(self._as_instructions(a, b), self._as_complaints(a, b) if a.is_complaint or b.is_complaint else 0)
 
     def _as_instructions(self, a: Demand, b: Demand) -> float:
         """Instructions are plain, so they must agree in nearly all that they say."""
@@ -104,45 +96,28 @@ class Groups:
         shared = ours & theirs
         if (len(shared) < 2 or mass(shared) < 1.5) and ours != theirs:
             return 0
-        words = self._overlap(ours, theirs)
-        score = (words + self._closeness(a.text, b.text, words)) / 2 - 0.06
-        if a.form == b.form == "standing":
-            score -= 0.04  # two rules about one tool share much, and to merge them would lose one
-        if "order" in (a.form, b.form):
-            if any(terms - shared for one, terms in ((a, ours), (b, theirs)) if one.form != "order") and not a.corrects:
-                return 0  # "write a description" lacks the point of "write a short description"
-            score -= 0.08  # a task on the same subject is not the same demand
-        return score
+        words = overlap(ours, theirs, self._weight)
+        # Two rules about one tool share much, and to merge them would lose one.
+        return (words + self._closeness(a.text, b.text, words)) / 2 - (0.1 if a.form == b.form == "standing" else 0.06)
 
-    def _as_complaints(self, a: Demand, b: Demand, entities: frozenset[str]) -> float:
-        """Complaints are worded freely, so what counts is that both turn on the same thing."""
-        rejected = _rejected(a) | _rejected(b)
+    def _as_complaints(self, a: Demand, b: Demand) -> float:
+        """Complaints are worded freely, so what counts is that both turn on something that is seldom spoken of."""
         # What the person had asked about anyway, such as "the button", is the topic and not the point.
-        shared = frozenset(t for t in a.terms & b.terms if t in rejected or t not in a.task or t not in b.task)
-        # The point is something that they seldom speak of, or that the agent did both times and they ruled out.
-        pointed = {
-            term
-            for term in shared
-            if len(self._by_term.get(term, ())) <= (_SELDOM // 2 if term in ROUTINE else _SELDOM)
-            or (term in rejected and term in a.echoes and term in b.echoes)
-        }
-        sure = (min(a.strength, 0.7) + min(b.strength, 0.7)) / 2
-        if sure < _LEAST_SURE or (len(shared) < 2 and not (pointed and min(len(a.terms), len(b.terms)) <= _FEW)):
+        topic = frozenset(a.task) & frozenset(b.task)
+        shared = a.terms & b.terms - topic
+        pointed = [t for t in shared - ROUTINE if len(self._by_term.get(t, ())) <= _SELDOM and not is_unspaced(t)]
+        sure = (min(a.correction, 0.7) + min(b.correction, 0.7)) / 2
+        if sure < _LEAST_SURE or (len(shared) < 2 and not pointed):
             return 0
-        words = self._overlap(a.terms - (a.terms & b.terms - shared), b.terms)
+        words = overlap(a.terms - topic, b.terms, self._weight)
         score = (words + self._closeness(a.about or a.text, b.about or b.text, words)) / 2
         if not (a.is_complaint and b.is_complaint):  # a rule or request, and what may be a breach of it
-            complaint = a if a.is_complaint else b
-            return score - 0.04 - 0.1 * (len(shared) < 2) if complaint.strength >= 0.35 else 0
-        picked = sum(1 + (term in rejected) / 2 + (term in entities) / 4 for term in pointed if not is_unspaced(term))
-        return score + 0.1 * min(2.5, picked) + 0.25 * (sure - 0.4) - 0.06 * (not pointed)
+            return score - 0.04 - 0.1 * (len(shared) < 2)
+        return score + 0.12 * min(2, len(pointed)) + 0.25 * (sure - 0.4)
 
     def _weight(self, term: str) -> float:
         """A term that many groups have says little about any of them."""
         return weight(term) / max(1, math.log(len(self._by_term.get(term, ())) + 1, _SELDOM))
-
-    def _overlap(self, a: frozenset[str], b: frozenset[str]) -> float:
-        return overlap(a, b, self._weight)
 
     def _closeness(self, a: str, b: str, words: float) -> float:
         """The cosine of the texts' vectors, or a guess from their terms where the model is missing or cannot read
@@ -158,13 +133,5 @@ class Groups:
         return 0.3 + 0.6 * words
 
 
-def _rejected(demand: Demand) -> frozenset[str]:
-    """The terms for what the person does not want."""
-    if removal := _REMOVAL.match(demand.text):
-        return subjects(removal[1] or removal[2])
-    is_plain = demand.form in INSTRUCTIVE or cues.PROMPT["dislike"].search(demand.text.lower())
-    return stance(demand.about or demand.text).unwanted if is_plain else frozenset()
-
-
 def _contradicts(a: Demand, b: Demand) -> bool:
-    return not any(one.form in UNSPOKEN or _REMOVAL.match(one.text) for one in (a, b)) and opposed(a.text, b.text)
+    return a.instructs and b.instructs and opposed(a.text, b.text)

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, replace
 from soulgraph.graph.model import Item, make_id
 from soulgraph.reflection.findings import Quote
 from soulgraph.reflection.principles.evidence import Evidence
-from soulgraph.reflection.principles.meaning import widens_authority
+from soulgraph.reflection.principles.meaning import is_harmless, opposed, stance, widens_authority
 from soulgraph.reflection.principles.model import LIVE, Change, Origin, Scope, Status
 from soulgraph.reflection.principles.testimony import Heard, Testimony, Withdrawn
-from soulgraph.reflection.signals.demands import Demand
-from soulgraph.reflection.signals.instructions import UNSPOKEN
+from soulgraph.reflection.signals.demands import VERSION, Demand
 
 _FLOOR: dict[Status, int] = {"candidate": 20, "mature": 55, "rule": 85, "deprecated": 0, "rejected": 0}
 _STATED = {
@@ -28,6 +27,21 @@ class Superseded:
     by: str
 
 
+@dataclass(frozen=True, slots=True)
+class Doubted:
+    """The person made a remark about it that is not plainly a repeat."""
+
+    at: float
+    episode: str | None
+
+
+def is_repeat(demand: Demand, text: str) -> bool:
+    """Whether a demand on a principle's subject plainly asks for it again, or objects to what it rules out."""
+    if demand.instructs:
+        return not opposed(demand.text, text)
+    return demand.form != "withdrawal" and demand.corrects and bool(stance(text).unwanted & demand.terms)
+
+
 @dataclass(slots=True)
 class Life:
     """A principle as far as its events have been replayed."""
@@ -35,9 +49,8 @@ class Life:
     require_approval: bool
     history: list[Change] = field(default_factory=list)
     cited: dict[str, float] = field(default_factory=dict)  # episodes, with their times
-    asserted: list[tuple[float, Demand]] = field(
-        default_factory=list
-    )  # when it was put with force enough to end a rival
+    # When it was put with force enough to end a rival, and whether that was the person's plain word.
+    asserted: list[tuple[float, bool]] = field(default_factory=list)
     total: Evidence = field(default_factory=Evidence)
     evidence: Evidence = field(default_factory=Evidence)  # what counts: nothing from before it was superseded
     testimony: Testimony = field(default_factory=Testimony)  # what a model has read
@@ -53,6 +66,8 @@ class Life:
     _verdict: str | None = None  # approve or reject
     _ended: str | None = None  # why it is deprecated
     _faded: bool = False
+    _doubt: Doubted | None = None
+    _is_template: bool = False
 
     @property
     def origin(self) -> Origin:
@@ -66,6 +81,15 @@ class Life:
         """Whether the person approved it or wrote it down, so that no model may change it."""
         is_written = self.origin == "person" or (self.origin == "file" and self.history[-1].status == "rule")
         return is_written or self._verdict == "approve" or self.worded_by == "person"
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether it rests on local inference alone: no person or model has worded or judged it."""
+        return not (self.statement or self.testimony.text or self._verdict or self.worded_by == "person")
+
+    @property
+    def was_live(self) -> bool:
+        return any(change.status in LIVE for change in self.history)
 
     @property
     def sessions(self) -> int:
@@ -83,7 +107,15 @@ class Life:
 
     def demand(self, demand: Demand) -> None:
         if self.total.has_copy(demand):
+            if not self._is_template and len(self.total.occasions) == 1 and self.total.has_template_of(demand):
+                self._is_template = True
+                self._note(demand.at)
             return
+        is_current = demand.version == VERSION or demand.edit
+        if is_current and self.was_live and not is_repeat(demand, self.history[-1].text):
+            return
+        if demand.form == "standing":
+            self._doubt, self._is_template = None, False
         if demand.episode:
             self.cited.setdefault(demand.episode, demand.at)
         before, self.evidence = self.evidence, self.evidence.plus(demand)
@@ -97,9 +129,13 @@ class Life:
         was_live = bool(self.history) and self.history[-1].status in LIVE
         self._note(demand.at)
         is_live = bool(self.history) and self.history[-1].status in LIVE
-        takes_back = demand.changes_mind and demand.form not in UNSPOKEN and not widens_authority(demand.text)
-        if takes_back or (is_live and (demand.form == "standing" or not was_live)):
-            self.asserted.append((demand.at, demand))
+        if is_live and (demand.form == "standing" or not was_live):
+            self.asserted.append((demand.at, demand.form == "standing"))
+
+    def doubted(self, event: Doubted) -> None:
+        if self.is_guess and self.history and self.history[-1].status in LIVE:
+            self._doubt = event
+            self._note(event.at)
 
     def heard(self, event: Heard) -> None:
         self.testimony.take(event)
@@ -146,12 +182,17 @@ class Life:
                 self._verdict = None
         elif action == "approve" and self.history:
             now = self.history[-1]
+            said = (one.text for one in self.evidence.demands if make_id(one.text) == data["digest"])
+            text = now.text if self._text else next(said, now.text)
             # If the words that were approved have been forgotten since, others may stand in only if they are harmless.
-            if data["digest"] == make_id(now.text) or not widens_authority(now.text):
-                self._verdict, self._text = "approve", now.text
+            is_vouched = self.testimony.text and self.testimony.details.is_harmless and not widens_authority(text)
+            if data["digest"] == make_id(text) or is_vouched or is_harmless(text):
+                self._verdict, self._text = "approve", text
                 self._place = self._place or (now.scope, now.project_id, now.directory)
         elif action == "reject":
             self._verdict = "reject"
+        elif action == "keep" and data["has_text"]:
+            self._text = verdict.text
         elif action == "edit":
             self._text, self.worded_by = verdict.text, "person"
         elif action == "phrase" and self.worded_by in ("quote", "edit", "model") and not self._verdict:
@@ -163,7 +204,7 @@ class Life:
         # What a model has read, it has also compared with the other principles.
         may_oppose = self.origin in ("learned", "person", "agent") and not self.testimony.text
         if may_oppose and action in ("state", "approve", "edit") and self.history and self.history[-1].status in LIVE:
-            self.asserted.append((verdict.at, Demand(text=self.history[-1].text)))
+            self.asserted.append((verdict.at, True))
 
     def _note(self, at: float, *, force: bool = False) -> None:
         evidence, last = self.evidence, self.history[-1] if self.history else None
@@ -171,15 +212,15 @@ class Life:
             if not self.is_settled:
                 self.projects = self.testimony.projects
         elif evidence.demands:
-            if not (last or force or self.statement or evidence.is_worth_review or evidence.is_repeated):
+            if not self.is_settled:
+                self.projects = evidence.projects
+            if not (last or force or self.statement or evidence.is_worth_review):
                 return
             if not self._text:
                 self.worded_by, self.worded_from = (
                     "edit" if evidence.wording.edit else "quote",
                     evidence.wording.episode,
                 )
-            if not self.is_settled:
-                self.projects = evidence.projects
         elif not (last or self.statement):
             return
         text = self._text or (evidence.wording.text if evidence.demands else last.text if last else "")
@@ -212,6 +253,10 @@ class Life:
             if stated != "mature":
                 return stated, _STATED[self.origin]
             reason = _STATED[self.origin]
+        elif self._doubt and self.is_guess:
+            return "candidate", f"suspended until someone reads your later remark {self._doubt.episode}"
+        elif self._is_template and self.is_guess:
+            return "candidate", "it comes from a template that you send again and again"
         elif evidence.is_repeated:
             reason = f"asked for in {sessions} sessions" if sessions < 10 else "asked for in 10 sessions or more"
         elif evidence.is_stated:
@@ -225,7 +270,9 @@ class Life:
             )
         if widens_authority(text):
             return "candidate", "it widens the agent's authority, so it needs your approval"
-        if not self._text and not (evidence.demands and evidence.stands_alone):
+        if self.origin in ("learned", "agent") and not is_harmless(text):
+            return "candidate", "it may widen the agent's authority, so it needs your approval"
+        if not self._text and not (evidence.demands and evidence.wording.alone):
             return "candidate", "its wording needs the conversation around it"
         return ("candidate", "your settings require approval") if self.require_approval else ("mature", reason)
 
@@ -241,7 +288,7 @@ class Life:
         if status == "candidate":
             if not evidence.demands:
                 return _FLOOR[status]
-            earned = 20 * evidence.promise + 4 * min(sessions, 4) + 15 * (evidence.is_repeated or evidence.is_stated)
+            earned = 30 * evidence.promise + 8 * (evidence.is_repeated or evidence.is_stated)
             return max(1, min(39, round(earned)))
         return min(79, _FLOOR[status] + 4 * (sessions - (1 if evidence.is_stated or self.statement else 4)))
 
@@ -250,12 +297,13 @@ def replay(
     demands: Sequence[Demand],
     read: Sequence[Heard | Withdrawn],
     verdicts: Sequence[Item],
-    rivals: Sequence[Superseded] = (),
+    rivals: Sequence[Superseded | Doubted] = (),
     *,
     require_approval: bool,
 ) -> Life:
     life = Life(require_approval)
-    events: list[Demand | Heard | Withdrawn | Superseded | Item] = [*demands, *read, *rivals, *verdicts]
+    events: list[Demand | Heard | Withdrawn | Superseded | Doubted | Item] = [*demands, *read, *rivals]
+    events += sorted(verdicts, key=lambda verdict: verdict.data["action"] != "keep")  # first among those of its time
     for event in sorted(events, key=lambda event: event.at):
         if isinstance(event, Demand):
             life.demand(event)
@@ -265,6 +313,8 @@ def replay(
             life.withdrawn(event)
         elif isinstance(event, Superseded):
             life.superseded(event)
+        elif isinstance(event, Doubted):
+            life.doubted(event)
         elif event.data["action"] == "delete":
             life = Life(require_approval)
         else:

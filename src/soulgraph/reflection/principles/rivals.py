@@ -1,19 +1,20 @@
-"""Principles that pull against each other: the later one supersedes, overrules in its own project, or is in tension."""
+"""What stands against a principle: a later one that supersedes, overrules or strains it, or a remark about it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from soulgraph.reflection.principles.lifecycle import Life, Superseded
-from soulgraph.reflection.principles.meaning import is_exception, opposed, overlap
+from soulgraph.index.words import is_unspaced
+from soulgraph.reflection.principles.grouping import Groups
+from soulgraph.reflection.principles.lifecycle import Doubted, Life, Superseded, is_repeat
+from soulgraph.reflection.principles.meaning import is_exception, opposed
 from soulgraph.reflection.signals.demands import Demand
-from soulgraph.reflection.signals.subjects import subjects
-
-_RELATED = 0.15  # overlap of terms from which a declared change of mind is taken to be about an earlier rule
+from soulgraph.reflection.signals.instructions import is_question
+from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects
 
 
 @dataclass(slots=True)
 class Opposition:
-    superseded: list[Superseded] = field(default_factory=list)
+    events: list[Superseded | Doubted] = field(default_factory=list)
     overruled: dict[str, float] = field(default_factory=dict)  # in these projects, from these times
     tensions: list[str] = field(default_factory=list)
 
@@ -23,7 +24,7 @@ def _reach(life: Life) -> set[str | None] | None:
     return None if now.scope == "global" else {now.project_id, *life.projects}
 
 
-def opposition(lives: Mapping[str, Life]) -> dict[str, Opposition]:
+def opposition(lives: Mapping[str, Life], groups: Groups) -> dict[str, Opposition]:
     """What stands against each principle. Only those that were ever put with force can oppose another."""
     standing = {
         key: life
@@ -35,49 +36,64 @@ def opposition(lives: Mapping[str, Life]) -> dict[str, Opposition]:
         for term in subjects(life.history[-1].text):
             by_term.setdefault(term, []).append(key)
     found: dict[str, Opposition] = {}
-    for key, life in lives.items():
-        now = life.history[-1] if life.history else None
-        for at, demand in life.asserted[-3:] if not (now and now.status == "rejected") else ():
-            text = now.text if now and not demand.changes_mind else demand.text
-            reach = _reach(life) if now else {demand.project_id}
+    for key, life in standing.items():
+        now, reach = life.history[-1], _reach(life)
+        for at, is_plain in life.asserted[-3:] if now.status != "rejected" else ():
             # A bare choice such as "use yarn" shares no term with its rival.
-            is_bare = demand.changes_mind or len(subjects(text)) < 3
-            near = standing if is_bare else {other: 0 for term in subjects(text) for other in by_term.get(term, ())}
-            earlier = {
-                other: standing[other].history[-1].text
-                for other in near
-                if other != key and standing[other].history[0].at < at and _meet(reach, _reach(standing[other]))
-            }
-            for other in _contradicted(text, demand, earlier):
-                against, theirs = found.setdefault(other, Opposition()), _reach(standing[other])
-                if not _prevails(text, demand, now.directory if now else None, standing[other]):
+            terms = subjects(now.text)
+            near = standing if len(terms) < 3 else {other: 0 for term in terms for other in by_term.get(term, ())}
+            for other in near:
+                earlier, theirs = standing[other], _reach(standing[other])
+                meet = reach is None or theirs is None or reach & theirs
+                if (
+                    other == key
+                    or earlier.history[0].at >= at
+                    or not meet
+                    or not opposed(now.text, earlier.history[-1].text)
+                ):
+                    continue
+                against = found.setdefault(other, Opposition())
+                if not _prevails(life, is_plain, earlier):
                     against.tensions.append(key)
                 elif reach is None or (theirs is not None and theirs <= reach):
-                    against.superseded.append(Superseded(at, key))
+                    against.events.append(Superseded(at, key))
                 else:
                     against.tensions.append(key)
                     against.overruled |= {project: at for project in reach if project}
+        if life.is_guess and (doubts := _doubts(key, lives, groups)):
+            found.setdefault(key, Opposition()).events += doubts
     return found
 
 
-def _prevails(text: str, demand: Demand, directory: str | None, earlier: Life) -> bool:
-    then = earlier.history[-1]
-    if earlier.origin == "file" or directory not in (None, then.directory):  # the file still says so
+def _prevails(later: Life, is_plain: bool, earlier: Life) -> bool:
+    now, then = later.history[-1], earlier.history[-1]
+    if earlier.origin == "file" or now.directory not in (None, then.directory):  # the file still says so
         return False
-    if demand.changes_mind:
-        return True
-    # What the person approved yields only to their plain word, not to a pattern that was inferred.
-    return not is_exception(text, then.text) and (then.status != "rule" or demand.form == "standing")
+    # What the person approved or a model read yields only to their plain word, not to a pattern that was inferred.
+    return not is_exception(now.text, then.text) and (is_plain or earlier.is_guess)
 
 
-def _meet(a: set[str | None] | None, b: set[str | None] | None) -> bool:
-    return a is None or b is None or bool(a & b)
+def _doubts(key: str, lives: Mapping[str, Life], groups: Groups) -> list[Doubted]:
+    """The remarks within a principle's scope that are about it, and are not plainly a repeat."""
+    life = lives[key]
+    text, reach = life.history[-1].text, _reach(life)
+    terms = subjects(text)
 
+    def is_doubt(demand: Demand) -> bool:
+        if not (shared := terms & demand.terms):
+            return False
+        if demand.form == "withdrawal":
+            own = subjects(demand.text)
+            named = [term for term in (own & terms) - ROUTINE if not is_unspaced(term)]
+            return bool(named) or len(shared) > 1 or (bool(own & terms) and len(own) <= 4)
+        if demand.instructs:
+            is_rival = (
+                demand.group != key and demand.group in lives and lives[demand.group].asserted
+            )  # and so is dealt with as one
+            return not is_rival and bool(shared - ROUTINE or len(shared) > 1) and opposed(demand.text, text)
+        is_about = demand.group == key or (mass(shared) > mass(terms) / 2 and not is_question(demand.about))
+        return is_about and not is_repeat(demand, text)
 
-def _contradicted(text: str, demand: Demand, earlier: Mapping[str, str]) -> list[str]:
-    found = [key for key, other in earlier.items() if opposed(text, other)]
-    if found or not (demand.changes_mind and demand.form == "standing"):
-        return found
-    terms = subjects(demand.about or text)
-    related = {key: overlap(terms, subjects(other)) for key, other in earlier.items()}
-    return [key for key in sorted(related, key=related.__getitem__)[-1:] if related[key] >= _RELATED]
+    said = (one for one in groups.naming(terms) if one.episode and not one.edit and one.episode not in life.cited)
+    later = (one for one in said if one.at > life.history[0].at and (reach is None or one.project_id in reach))
+    return sorted({Doubted(one.at, one.episode) for one in later if is_doubt(one)}, key=lambda doubt: doubt.at)

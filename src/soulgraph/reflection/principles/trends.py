@@ -73,7 +73,7 @@ def shadow(store: Store, project_id: str | None = None) -> dict[str, list[dict[s
             patterns.append(pattern.to_json() | counts | standing | {"trend": trend, "stage": stage})
     by_category = defaultdict(list)
     for correction in read(store, "correction", project_id=project_id):
-        by_category[correction.category].append(correction)
+        by_category[correction.category or "uncategorized"].append(correction)
     categories: list[dict[str, Any]] = []
     for name, found in by_category.items():
         hit = {correction.session for correction in found}

@@ -13,7 +13,6 @@ _PROMPT = {
         r"^\W*(?:ok,? |yeah,? |yes,? |hm+,? )?(?:but|however|wait|well|hold on|hang on|actually|pero|aber|mais)",
         r"^(?:可是|但是|但|不过|不過|等等|等一下|でも|待って)",
     ),
-    "opens_hm": (r"^\W*(?:hm+|u+m+|uh+|ugh+|oh|huh|sorry|argh|eh)", r"^(?:呃|唉|欸|えっ|あれ)"),
     "opens_yes": (
         r"^\W*(?:yes|yeah|yep|yup|sure|great|perfect|good|nice|cool|thanks|awesome|excellent|sí|ja|oui)",
         r"^(?:好的|好|可以|對|对|はい|ありがと)",
@@ -29,7 +28,6 @@ _PROMPT = {
         r"still|persists?|no change|same (?:error|issue|problem|thing|result)|keeps? (?:on )?(?!tell|say|ask)\w+ing|todavía|sigue|immer noch|toujours pas",
         r"还是|還是|依然|仍然|一样|一樣|まだ|相変わらず",
     ),
-    "again": (r"again|another|otra vez|de nuevo|schon wieder|encore", r"又|また"),
     "broken": (
         r"(?:does ?n.?t|did ?n.?t|do ?n.?t|not|is ?n.?t|won.?t|are ?n.?t|can.?t|cannot) (?:\w+ )?(?:work|show|load|render|compile|build|pass|run|appear|display|chang|updat|start|open|get)\w*|broken?|breaks|fail(?:s|ed|ing|ures?)?|crash\w*|stuck|hangs|no funciona|funktioniert nicht|(?:marche|fonctionne) pas",
         r"不行|没好|沒好|没有解决|沒有解決|失败|失敗|报错|報錯|没用|沒用|坏了|壞了|没有?(?:改变|成功|效果|生效)|沒有?(?:改變|成功|效果|生效)|動かない|直ってない|エラー",
@@ -50,7 +48,6 @@ _PROMPT = {
         r"why (?:did|do|are|would|is|was|have|has|were|won.?t|did ?n.?t|are ?n.?t|is ?n.?t|you|we|the|not)|por qué|warum|wieso|pourquoi",
         r"为什么|為什麼|为啥|怎么又|怎麼又|なんで|なぜ",
     ),
-    "why": (r"^\W*why", ""),
     "checks": (
         r"did you|have you|you (?:checked|tested|ran|tried).*\?|ha(?:s|ve) (?:this|it|these) been|was (?:this|it|that) \w+ed|at all|are you sure|you sure|really|actually|is it normal|how do you know|bist du sicher|tu es sûr",
         r"确定|確定|真的|有没有|有沒有|本当に",
@@ -67,45 +64,17 @@ _PROMPT = {
         r"(?:do ?n.?t|do not|not sure i) (?:like|want|need|think)|prefer|rather|better|cleaner|simpler|concerned|worried|do we (?:really|even)",
         r"不喜欢|不喜歡|不想|比较好|比較好",
     ),
-    "instead": (
-        r"instead|rather than|not \w+ but|en vez de|en lugar de|statt|au lieu|plutôt",
-        r"而不是|改成|改用|ではなく|じゃなく",
-    ),
-    "comma_not": (r"\w, (?:and )?not|\w, never", r"，不是"),
     "should": (r"should|supposed to|ought|must|needs? to be|debería|sollte|devrait", r"应该|應該|べき"),
     "too": (r"too \w+|way to+|to much|demasiado|zu (?:lang|viel)|trop", r"太.{1,4}了|太长|太長|すぎ"),
     "undo": (
         r"revert\w*|undo|undid|roll ?back|put it back|change it back|go back|rückgängig|annule",
         r"改回|还原|還原|撤销|戻して",
     ),
-    "removes": (
-        r"remove|delete|drop|get rid|take .{1,30} out|lose the|cut|rewrite|reword|replace|swap|switch|redo",
-        r"删|刪|拿掉|去掉",
-    ),
     "already": (r"already|on purpose|before|used to|originally", r"已经|已經|原本|本来|本來"),
     "upset": (r"wtf|fuck\w*|shit|damn|annoying|seriously|ffs|dude+|come on|ugh+", r"[?!？！]{2}|:\("),
-    "but": (r"but|though|however", r"但是|可是|不过|不過"),
-    "now": (
-        r"now (?:it|the|there|i|we|when)\S*|(?:is|are|it.?s) now|after (?:your|the|this) (?:change|fix)",
-        r"现在|現在|改完",
-    ),
-    "just": (r"just|only", ""),
     "negated": (r"not|no|\w+n'?t", r"没|沒|不"),
     "asks": ("", r"[?？]\s*$"),
-    "tag_question": (
-        r"right\?+|or (?:is|does|not)\b.{0,12}\?|shouldn.?t (?:the|we|it)|isn.?t (?:it|that|this|your)",
-        r"吧[?？]",
-    ),
-    "one_off": (
-        r"changed my mind|on second thought|never ?mind|my (?:bad|mistake|fault)|for now|this once",
-        r"算了|やっぱり",
-    ),
-    "review": (r"review\w*|comments?|findings?|feedback|severity|medium|coderabbit|bugbot|issues? #?\d+", ""),
     "ships": (r"commit\w*|push\w*|merge\w*|pr|branch", r"提交"),
-    "works": (
-        r"works?(?: now)?[.!]*$|worked|working now|looks? (?:good|great|right|fine)|fixed|lgtm|thanks?|thx",
-        r"好了|成功了|可以了|谢谢|謝謝|直った",
-    ),
 }
 _REPLY = {
     "claims_done": (
@@ -125,28 +94,6 @@ _REPLY = {
         r"want me to|shall i|should i|would you like|let me know|if you want|which (?:one|option)|your call",
         r"要不要|需要我|ますか",
     ),
-    "mid_work": (r"let me|i.?ll|now i|i will|i.?m going to", r"[:：]\s*$|让我|讓我"),
-    "apologises": (r"you.?re (?:absolutely )?right|sorry|my mistake|apolog\w+|good catch", r"抱歉|你说得对|你說得對"),
-}
-# How the agent takes the prompt.
-_ANSWER = {
-    "concedes": (
-        r"you(?:'re| are| were) (?:\w+ly )?(?:right|correct)|good (?:catch|point|call)|fair (?:point|enough)|^(?:right|fair|agreed|correct)",
-        r"你[说說][得的][对對]|确实|確實|沒錯|没错|有道理|おっしゃる通り",
-    ),
-    "apologises": (
-        r"sorry|apolog\w+|my (?:bad|mistake|fault|error)|i (?:was wrong|missed|forgot|misread|misunderstood|should have|shouldn't have|assumed|broke|introduced|overlooked|didn't|had not)",
-        r"抱歉|对不起|對不起|我漏|我搞[错錯]|すみません|申し訳",
-    ),
-    "realises": (r"^(?:ah+|oh|i see|got it|understood|hm+)", r"^(?:了解|明白|啊)"),
-    "repairs": (
-        r"the (?:real |actual )?(?:issue|problem|bug|cause) (?:is|was)|root cause|fix|fixed|fixing|investigate|debug|still|revert\w*|restor\w+|instead|actually",
-        r"问题|問題|根因|原因|修",
-    ),
-    "owns": (
-        r"my (?:\w+ )?(?:change|fix|code|test|edit|patch|implementation|approach)\w*|i (?:just )?(?:added|wrote|used|left|made|changed)",
-        "",
-    ),
 }
 
 
@@ -158,13 +105,12 @@ def phrases(words: str, anywhere: str = "") -> re.Pattern[str]:
 
 PROMPT = {name: phrases(*pair) for name, pair in _PROMPT.items()}
 REPLY = {name: phrases(*pair) for name, pair in _REPLY.items()}
-ANSWER = {name: phrases(*pair) for name, pair in _ANSWER.items()}
-# A reviewer's finding, passed on. It is about the code, and not the person's verdict on the agent.
-FINDING = re.compile(r"^[-*•\d. ]{0,8}[(\[]?(?:High|Medium|Low|Critical|P[0-3])(?:[:)\]]| Severity)", re.MULTILINE)
-# In pasted output, as opposed to the person's words.
-FAILURE = phrases(
-    r"error|errors|fail|failed|failure|panic|traceback|exception|fatal|undefined|not found|exit (?:code|status) [1-9]"
+# The agent grants that the person was right.
+CONCEDES = phrases(
+    r"you(?:'re| are| were) (?:\w+ly )?(?:right|correct)|good (?:catch|point|call)|fair (?:point|enough)|^(?:right|fair|agreed|correct)",
+    r"你[说說][得的][对對]|确实|確實|沒錯|没错|有道理|おっしゃる通り",
 )
+# A shell's prompt, in pasted output.
 SHELL = re.compile(r"^[ \t]*(?:[❯❮$] |\S+@\S+.{0,60}[$%#] |\[[\w:-]+\] )", re.MULTILINE)
 COMPLAINTS = frozenset(
     ("opens_no", "opens_but", "still", "broken", "lost", "wrong", "meant", "why_you", "you_did", "too", "undo", "upset")

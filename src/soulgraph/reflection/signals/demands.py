@@ -2,37 +2,37 @@
 
 import zlib
 from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Any, Literal, Self
 
 from soulgraph.graph.model import Item, Project, make_id
-from soulgraph.reflection.signals import cues
-from soulgraph.reflection.signals.detector import CORRECTION, Judgement
+from soulgraph.reflection.signals.detector import CORRECTION, Detector, Judgement
+from soulgraph.reflection.signals.english import BREAK
 from soulgraph.reflection.signals.exchanges import Exchange
 from soulgraph.reflection.signals.features import Turn
-from soulgraph.reflection.signals.instructions import (
-    INSTRUCTIVE,
-    UNSPOKEN,
-    Form,
-    Instruction,
-    is_temporary,
-    stands_alone,
-    tidy,
-)
+from soulgraph.reflection.signals.instructions import is_question, is_temporary, request, stands_alone, takes_back, tidy
 from soulgraph.reflection.signals.model import signal_of
-from soulgraph.reflection.signals.prose import is_document, length
-from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects
+from soulgraph.reflection.signals.prose import is_document, length, sentences
+from soulgraph.reflection.signals.subjects import mass, subjects
 
-DOUBTFUL = 0.2  # a turn that might be a correction can still join others that clearly are
-SHORT = 30  # words: a correction no longer than this is about one thing
-BRIEF = 14  # words: one this short has no room for anything but its point
+# standing: said to hold from now on. manner: says what is wanted. remark: leaves that unsaid. withdrawal: may take
+# something back. What 0.1.0 stored has three more.
+type Form = Literal["standing", "manner", "remark", "withdrawal", "preference", "order", "fault"]
+
+VERSION = 2  # of the way in which demands are derived; a home that has an older one derives them again
+_PROMISING = 0.45  # the score as a lasting rule from which a prompt is worth quoting
+_DOUBTFUL = 0.1  # a short turn that might be a correction can still join others that clearly are
+_SHORT = 30  # words: a prompt no longer than this is about one thing
 _MOST = 5  # demands from one prompt
-_TEMPLATE_WORDS = 40  # nobody types this much twice alike
+_SENTENCES = 12  # of a long prompt, those looked at
+_TEMPLATE_WORDS = 25  # nobody types this much twice alike
 _SKETCH = 12
+_REFERRED = 200  # characters at the end of the agent's reply that "that" may point at
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Demand:
     id: str = ""
     episode: str | None = None
@@ -40,27 +40,30 @@ class Demand:
     session: str | None = None
     project_id: str | None = None
     text: str  # as an instruction, where the person gave one
-    about: str = ""  # the whole of a short correction, when that says more than `text`
+    about: str = ""  # the whole of a short answer to the agent, which may say more than `text`
     form: Form = "standing"
     alone: bool = True
     correction: float = 0
     lasting: float = 1
     edit: bool = False  # shown by a change to the code, and so not in the words of the person
-    changes_mind: bool = False
     scope: Literal["directory", "project", "global"] | None = None
     directory: str | None = None  # named in the text, or else where the session was
-    echoes: tuple[str, ...] = ()  # its terms that the agent had just used
     names: tuple[str, ...] = ()  # its terms that only name the project
     task: tuple[str, ...] = ()  # terms of the request that drew the correction
     copy: str = ""  # equal for the same turn in a forked session
     sketch: tuple[int, ...] = ()  # of a long prompt: similar for prompts filled in from one template
     group: str = ""  # the id of the principle that it speaks for, whether or not there is one yet
+    version: int = 1
 
     @property
     def corrects(self) -> bool:
         return self.correction >= CORRECTION
 
     @property
+    def instructs(self) -> bool:
+        return self.form in ("standing", "manner", "preference", "order")
+
+    @cached_property
     def terms(self) -> frozenset[str]:
         return subjects(self.about or self.text).difference(self.names)
 
@@ -68,11 +71,6 @@ class Demand:
     def is_complaint(self) -> bool:
         """A short answer to something that the agent did, which may be worded in any way."""
         return bool(self.about) and self.form != "standing"
-
-    @property
-    def strength(self) -> float:
-        """How sure it is that this is a correction or a rule, rather than a task or a question."""
-        return max(self.correction, self.lasting)
 
     @classmethod
     def of(cls, signal: Item) -> Self:
@@ -90,91 +88,73 @@ class Demand:
         )
 
     def data(self) -> dict[str, object]:
-        values = {name: list(v) if isinstance(v, tuple) else v for name, v in asdict(self).items()}
-        return {"type": "demand"} | {name: values[name] for name in _STORED if getattr(self, name) != _STORED[name]}
+        """What its signal stores. Defaults are left out."""
+        values = asdict(self) | {"version": VERSION}
+        changed = {name: values[name] for name, default in _STORED.items() if values[name] != default}
+        return {"type": "demand"} | {name: list(v) if isinstance(v, tuple) else v for name, v in changed.items()}
 
 
-_STORED = {field.name: field.default for field in fields(Demand)[6:]}
+_IN_THE_ITEM = ("id", "episode", "at", "session", "project_id", "text")
+_STORED = {field.name: field.default for field in fields(Demand) if field.name not in _IN_THE_ITEM}
 
 
-def demands_of(exchange: Exchange, judged: Judgement, project: Project | None) -> list[Item]:
+def demands_of(exchange: Exchange, judged: Judgement, detector: Detector, project: Project | None) -> list[Item]:
     turn, episode = exchange.turn, exchange.episode
-    found = _demands(turn, judged)
-    if not found:
-        return []
-    is_long = length(turn.text) >= _TEMPLATE_WORDS
-    is_drawn = (judged.correction >= DOUBTFUL or found[0].about) and length(turn.earlier[:1000]) <= SHORT
-    topic, name = subjects(turn.earlier if is_drawn else ""), subjects(episode.project or "")
+    name = subjects(episode.project or "")
     signals = []
-    for demand in found[:_MOST]:
+    for demand in _demands(turn, judged, detector)[:_MOST]:
+        topic = subjects(turn.earlier if demand.about and length(turn.earlier[:1000]) <= _SHORT else "")
         demand = replace(
             demand,
+            alone=stands_alone(demand.text),
             correction=judged.correction,
             lasting=judged.lasting,
             directory=demand.directory or folder_of(episode.cwd, project),
             names=tuple(sorted(name)) if name <= demand.terms else (),
-            echoes=tuple(sorted(demand.terms & turn.echoes)),
             task=tuple(sorted(topic, key=lambda term: (term not in demand.terms, term)))[:12],
             copy=make_id(turn.earlier, turn.reply, turn.text) if len(turn.reply) > 80 else "",
-            sketch=_sketch(turn.text) if is_long else (),
+            sketch=_sketch(turn.text) if length(turn.text) >= _TEMPLATE_WORDS else (),
         )
-        signals.append(signal_of("demand", episode, demand.data(), text=demand.text, key=demand.text))
+        key = f"{demand.text} (withdrawal)" if demand.form == "withdrawal" else demand.text
+        signals.append(signal_of("demand", episode, demand.data(), text=demand.text, key=key))
     return signals
 
 
-def _demands(turn: Turn, judged: Judgement) -> list[Demand]:
-    given = [one for one in turn.instructions if one.form not in UNSPOKEN and subjects(one.text)]
-    about = " ".join(turn.prose.split()) if turn.size <= SHORT else ""
-    if standing := [one for one in given if one.form == "standing"]:
-        if len(standing) == 2 and about and _are_two_sides(*standing):
-            standing = [replace(standing[0], text=f"{standing[0].text}; {_uncapitalised(standing[1].text)}")]
-        return [_demand(one, about * one.changes_mind) for one in standing]
-    if is_document(turn.prose) or (is_temporary(about) and not given):
-        return []
-    is_fault = bool(turn.cues & {"broken", "still"}) and "checks" not in turn.cues
-    is_fault = is_fault and not any(one.form in INSTRUCTIVE for one in given)
-    # Detect generously: a brief prompt may be a correction however calm it is.
-    is_possible = judged.correction >= (DOUBTFUL / 2 if turn.size <= BRIEF else DOUBTFUL)
-    is_one_thing = len(given) < 2 or judged.correction >= CORRECTION or turn.size <= BRIEF
-    if about and turn.reply and is_possible and is_one_thing and subjects(about) and not is_temporary(about):
-        if given and not is_fault:
-            return [_demand(_joined(given, tidy(about)), about)]
-        if turn.size <= BRIEF or judged.correction >= CORRECTION:
-            return [_demand(Instruction(tidy(about), "fault" if is_fault else "remark", stands_alone(about)), about)]
-    # A plain order such as "open a pull request" is a task, unless it names something particular.
-    return [
-        _demand(one)
-        for one in sorted(given, key=lambda one: one.form == "order")
-        if mass(terms := subjects(one.text)) >= 1
-        if one.form != "order" or (terms - ROUTINE and len(terms) > 1 and length(one.text) <= BRIEF)
-    ]
+def _demands(turn: Turn, judged: Judgement, detector: Detector) -> list[Demand]:
+    """A prompt's standing instructions or else its most telling words, and whatever in it may take a rule back."""
+    said = [one[:300] for one in sentences(turn.prose)[:_SENTENCES]]
+    doubts = [one for one in said if takes_back(one) and not (is_question(one) or is_temporary(one))]
+    withdrawals = [_withdrawal(one, turn.reply) for one in doubts if not is_document(turn.prose)]
+    if rules := [Demand(**asdict(one)) for one in turn.standing if subjects(one.text)]:
+        return rules + withdrawals
+    is_answer = turn.size <= _SHORT and bool(turn.reply)
+    said = [one for one in said if _is_specific(one) and not is_temporary(one)]
+    if not said or not (judged.lasting >= _PROMISING or (is_answer and judged.correction >= _DOUBTFUL)):
+        return withdrawals
+    if turn.size <= _SHORT:
+        quote = " ".join(turn.prose.split())
+    else:
+        scores = {one: detector.judge(Turn(one, turn.reply, turn.earlier)).lasting for one in said}
+        quote = max(said, key=lambda one: (length(one) > 3, bool(request(one)), scores[one]))
+        said = [quote]
+    wanted = [found for one in said if one not in doubts and (found := request(one)) and _is_specific(found)]
+    text = wanted[0] if len(wanted) == 1 and stands_alone(wanted[0]) else tidy(quote)
+    form: Form = "manner" if wanted and text.lower().startswith(wanted[0].lower()) else "remark"
+    if doubts and form == "remark":
+        return withdrawals
+    return [Demand(text=text, about=quote * is_answer, form=form), *withdrawals]
 
 
-def _are_two_sides(a: Instruction, b: Instruction) -> bool:
-    """As in "Never edit a merged migration. Always add a new migration"."""
-    is_negative = [bool(cues.PROMPT["dont"].search(one.text.lower())) for one in (a, b)]
-    return is_negative[0] != is_negative[1] and bool(subjects(a.text) & subjects(b.text) or not b.alone)
+def _is_specific(text: str) -> bool:
+    """Whether it names more than one everyday step, such as "commit it"."""
+    return mass(subjects(text)) >= 1
 
 
-def _demand(instruction: Instruction, about: str = "") -> Demand:
-    return Demand(about=about, **asdict(instruction))
-
-
-def _joined(given: list[Instruction], whole: str) -> Instruction:
-    """The clauses of one short correction as one instruction, leaving out those that lean on the conversation."""
-    kept = [one for one in given if one.alone and (one.form != "order" or len(given) < 3)] or given
-    kept = [one for one in kept if not one.text.lower().startswith(("too ", "way too "))] or kept
-    kept = [one for one in kept if not any(o.text.lower().startswith(f"{one.text.lower()} ") for o in kept)]
-    text = "; ".join([kept[0].text, *(_uncapitalised(one.text) for one in kept[1:3])])
-    only_forbids = len(kept) == 1 and cues.PROMPT["dont"].search(text.lower())
-    if only_forbids and length(whole) <= 10 and stands_alone(whole) and not set(whole) & set("?？"):
-        text = whole  # the rest of so few words says what to do instead, or why
-    form = min((one.form for one in kept), key=("manner", "preference", "order").index)
-    return replace(kept[0], text=text, form=form)
-
-
-def _uncapitalised(text: str) -> str:
-    return text if text.startswith(("I ", "I'")) or text[1:2].isupper() else text[0].lower() + text[1:]
+def _withdrawal(sentence: str, reply: str) -> Demand:
+    """One that names no subject, such as "you can stop doing that", is about what the agent had just said."""
+    clauses = (clause for clause in BREAK.split(sentence) if takes_back(clause))
+    points = any(not stands_alone(clause) and len(subjects(clause)) <= 2 for clause in clauses)
+    return Demand(text=sentence, about=f"{sentence} {reply[-_REFERRED:]}" * points, form="withdrawal")
 
 
 def _sketch(text: str) -> tuple[int, ...]:

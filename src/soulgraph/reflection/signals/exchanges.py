@@ -91,7 +91,6 @@ def of_thread(thread: Sequence[Episode], actions: Sequence[Action]) -> Iterator[
             after=tuple(e.text for e in thread[position:following] if e.role == "assistant"),
             edited=bool(earlier),
             edits=bool(later),
-            reworks=bool(earlier & later),
             returns=any(first_edited[path] < episode.at for path in later),
         )
         if episode.origin not in _WITH_ACTIONS and turn.reply_cues & {"reports_edit", "claims_done"}:

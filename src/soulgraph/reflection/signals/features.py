@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from soulgraph.reflection.signals import cues
-from soulgraph.reflection.signals.instructions import Instruction, instructions
-from soulgraph.reflection.signals.prose import CJK, is_document, length, prose, sentences
+from soulgraph.reflection.signals.instructions import Instruction, request, standing
+from soulgraph.reflection.signals.prose import CJK, length, prose, sentences
 from soulgraph.reflection.signals.subjects import subjects
 
 BUCKETS = 2**15
@@ -35,8 +35,7 @@ class Turn:
     after: tuple[str, ...] = ()  # the agent's words in answer
     edited: bool = False  # the agent changed files in its turn before
     edits: bool = False  # it changed files in answer
-    reworks: bool = False  # among them, one that it changed in its turn before
-    returns: bool = False  # or at any time earlier in the session
+    returns: bool = False  # among them, one that it had changed earlier in the session
 
     @cached_property
     def prose(self) -> str:
@@ -56,13 +55,12 @@ class Turn:
         return length(self.prose)
 
     @cached_property
-    def echoes(self) -> frozenset[str]:
-        """The prompt's subjects that the agent had just named."""
-        return subjects(self.gist) & subjects(self.reply[-REPLY_TAIL:])
+    def standing(self) -> list[Instruction]:
+        return standing(self.prose)
 
     @cached_property
-    def instructions(self) -> list[Instruction]:
-        return instructions(self.prose)
+    def requests(self) -> list[str]:
+        return [found for sentence in sentences(self.gist) if (found := request(sentence))]
 
     @cached_property
     def cues(self) -> frozenset[str]:
@@ -78,52 +76,33 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.lower().replace("'", "").replace("’", ""))
 
 
-def overlap(a: str, b: str) -> float:
-    """The share of a's longer words that b has too."""
-    ours, theirs = (
-        {word for word in _WORD.findall(text.lower()) if len(word) > 3 or word > "\u3040"} for text in (a, b)
-    )
-    return len(ours & theirs) / (len(ours) + 2)
-
-
 def named(turn: Turn) -> dict[str, float]:
-    size, start = turn.size, turn.text[:4000]
-    has_pasted = len(turn.text) - len(turn.prose) > 60
-    shows_failure = has_pasted and bool(cues.FAILURE.search(start.lower()))
-    fails, in_shell = shows_failure or "broken" in turn.cues, bool(cues.SHELL.search(start))
-    before = turn.earlier[:_READ].lower()
+    size, has_pasted = turn.size, len(turn.text) - len(turn.prose) > 60
+    in_shell = bool(cues.SHELL.search(turn.text[:4000]))
     complaints = len(turn.cues & cues.COMPLAINTS) * bool(turn.reply)
     opening = "".join(sentences(turn.gist)[:1])[:200]
-    answer = "".join(turn.after[:1])[:300].lower().replace("’", "'")
-    concedes = bool(cues.ANSWER["concedes"].search(" ".join(turn.after)[:3000].lower().replace("’", "'")))
-    relays_review = bool(cues.FINDING.search(start)) or "review" in turn.cues
-    forms = {instruction.form for instruction in turn.instructions}
-    picks_up = size <= 20 and bool(turn.echoes)
+    answer = " ".join(turn.after)[:3000].lower().replace("’", "'")
+    concedes = bool(cues.CONCEDES.search(answer))
+    picks_up = size <= 20 and bool(subjects(turn.gist) & subjects(turn.reply[-REPLY_TAIL:]))
     dilution = min(1, math.sqrt(60 / (size + 1)))  # a long text holds any phrase by chance
     return {
         **{name: dilution * (name in turn.cues) for name in cues.PROMPT},
         **{f"reply_{name}": name in turn.reply_cues for name in cues.REPLY},
-        **{f"answer_{name}": bool(pattern.search(answer)) for name, pattern in cues.ANSWER.items()},
-        **{f"has_{form}": dilution * (form in forms) for form in ("standing", "manner", "preference", "order")},
-        "forbids": dilution * any(cues.PROMPT["dont"].match(one.text.lower()) for one in turn.instructions),
+        "concedes_at_once": bool(cues.CONCEDES.search(answer[:300])),
+        "standing": dilution * bool(turn.standing),
+        "requests": dilution * bool(turn.requests),
+        "forbids": dilution * any(cues.PROMPT["dont"].match(one.lower()) for one in turn.requests),
         "opens_session": not turn.reply and not turn.earlier,
         "no_reply": not turn.reply,
         "interrupted": turn.interrupted,
-        "interrupts_with_task": turn.interrupted and "opens_task" in turn.cues,
         "rejection": turn.via == "rejection",
         "command": turn.via == "command",
         "tiny": size <= 2 and not has_pasted,
         "short": size <= 8,
         "long": size > 80 or (len(turn.text) > 1200 and not in_shell),
-        "document": is_document(turn.prose),
         "pasted": has_pasted,
         "only_pasted": not size,
-        "finding": bool(cues.FINDING.search(start)),
         "shell": in_shell,
-        "shows_failure": shows_failure,
-        "fails_after_done": fails and "claims_done" in turn.reply_cues,
-        "fails_after_edit": fails and turn.edited,
-        "fails_and_reworks": fails and turn.reworks,
         "shell_after_edit": in_shell and turn.edited,
         "answers_no": "opens_no" in turn.cues and bool(turn.reply_cues & {"asks", "offers"}),
         "complains": complaints > 0,
@@ -133,17 +112,11 @@ def named(turn: Turn) -> dict[str, float]:
         "opens_negated": bool(cues.PROMPT["negated"].search(opening)),
         "quick": turn.pause < 180,
         "after_a_break": turn.pause > 3600,
-        "after_complaint": any(cues.PROMPT[name].search(before) for name in ("still", "broken", "opens_no", "meant")),
-        "after_failure": bool(cues.FAILURE.search(turn.earlier[:4000].lower())),
-        "repeats_prompt": 2 * overlap(turn.gist, turn.earlier[: 2 * _READ]),
-        "repeats_reply": 2 * overlap(turn.gist, turn.reply[-REPLY_TAIL:]),
         "picks_up": picks_up,
-        "undoes": picks_up and bool(turn.cues & {"removes", "instead", "comma_not", "dont", "again"}),
         "concedes": concedes,
-        "concedes_to_person": concedes and not relays_review and size <= 80,
+        "concedes_to_person": concedes and size <= 80,
         "edited": turn.edited,
         "edits": turn.edits,
-        "reworks": turn.reworks,
         "returns": turn.returns,
     }
 

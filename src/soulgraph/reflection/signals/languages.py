@@ -71,17 +71,11 @@ QUESTION = pattern(r"(?:[吗嗎呢]|ですか|ますか|のか)\W*$|^¿|[为為]
 REPORTED = pattern(
     r"\b(?:dice|dijo|sagt|steht|dit que|indique)\b|(?<!我)[说說]要?[：:]|[写寫][着著]|と書いて(?:ある|あり)|と言って"
 )
-CHANGE_OF_MIND = pattern(
-    r"cambi\w+ de (?:opinión|idea)|ya no|anders überlegt|nicht mehr|doch lieber|changé d'avis|finalement|改主意|"
-    r"改[变變]主意|不再|改用|改成|やっぱり|方針(?:を)?変"
+TAKES_BACK = pattern(
+    r"cambi\w+ de (?:opinión|idea)|ya no|olvida|anders überlegt|nicht mehr|vergiss|changé d'avis|oublie|plus besoin|"
+    r"改[变變]?主意|不再|不用|不必|算了|取消|やっぱり|もう|不要です|忘れて"
 )
-# An order that need not be lasting.
-DIRECTIVE = pattern(
-    rf"^(?:(?:no|nunca) {_ES}s|{_ES}|{_DE}|bitte|keine?n?|nicht|{_FR}z?|n(?:e |'){_FR}z? (?:pas|plus)|pas de)\b"
-    r"|不要|(?<![特区區分差类類级級识識个個])[别別](?![的人])|不准|不能用|[应應][该該]|必[须須]|[记記]得|也要|都要|"
-    r"[请請]用|改用|^用|一定要|[统統]一|一致|太[长長啰囉多]"
-    r"|ないで|ではなく|じゃなくて|を使って|にして|すぎ"
-)
+FORBIDS = pattern(rf"(?:no {_ES}s|keine?n?|n(?:e |'){_FR}z? pas|pas de)\b|不要|[别別]用")  # "no uses npm"
 POINTING = pattern(
     r"[这這那](?:[个個](?![项項]目|[专專]案|[仓倉][库庫])|[样樣里裡裏些边邊])|[刚剛][才刚剛]|それ|そこ|その|あれ|"
     r"これ(?!から)|ここ"

@@ -49,5 +49,5 @@ class Marks:
         if mark:
             sure = 1.0 if mark["by"] == "person" else 0.9
             correction = sure if mark["is_correction"] else round(1 - sure, 1)
-            return replace(judged, correction=correction, category=mark.get("category") or judged.category)
+            return replace(judged, correction=correction, category=mark.get("category"))
         return judged

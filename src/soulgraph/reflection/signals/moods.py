@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from soulgraph.reflection.signals.cues import phrases
 from soulgraph.reflection.signals.exchanges import Exchange
 from soulgraph.reflection.signals.features import Turn
-from soulgraph.reflection.signals.model import CATEGORIES, SignalType
+from soulgraph.reflection.signals.model import SignalType
 from soulgraph.reflection.signals.prose import length
 from soulgraph.reflection.signals.subjects import subjects
 
@@ -47,21 +47,9 @@ _DEPTH = phrases(
     r"in (?:more )?detail|go deeper|elaborate|deep dive|tl;?dr|short version|in (?:one|a) (?:sentence|line)|eli5",
     r"[详詳][细細]|詳しく",
 )
-# Kinds of correction that claude-soul tells apart and the detector's categories do not.
-_FINER = {
-    "robot_mode": phrases(
-        r"(?:like|as) an? (?:robot|bot|ai|chatbot)|robotic|corporate|stop apologi[sz]ing|hedg\w+", r"像机器|像機器"
-    ),
-    "permission_asking": phrases(
-        r"stop asking|do ?n.?t (?:need to |have to )?ask|without asking me each|just do it", r"不[要用].{0,4}[问問]我"
-    ),
-    "authenticity": phrases(r"be honest|honest opinion|stop agreeing|what do you really think|sycophan\w+"),
-    "independence": phrases(r"think for yourself|figure it out|decide (?:it )?yourself|use your (?:own )?judge?ment"),
-}
-
-
-def claude_soul_category(turn: Turn, category: str) -> str:
-    return next((name for name, pattern in _FINER.items() if pattern.search(turn.gist)), CATEGORIES[category])
+_ROBOTIC = phrases(
+    r"(?:like|as) an? (?:robot|bot|ai|chatbot)|robotic|corporate|stop apologi[sz]ing|hedg\w+", r"像机器|像機器"
+)
 
 
 def moods(exchange: Exchange, is_correction: bool) -> Iterator[SignalType]:
@@ -85,7 +73,7 @@ def moods(exchange: Exchange, is_correction: bool) -> Iterator[SignalType]:
         "disengagement": _GIVING_UP.search(opening),
         "depth_change": _DEPTH.search(opening) and turn.size <= 40,
         "topic_shift": _NEW_TOPIC.search(opening),
-        "identity_drift": _FINER["robot_mode"].search(opening) and turn.size <= 40,
+        "identity_drift": _ROBOTIC.search(opening) and turn.size <= 40,
     }
     yield from (name for name, shown in found.items() if shown)
 

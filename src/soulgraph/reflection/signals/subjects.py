@@ -24,7 +24,7 @@ _PHRASES = [
         (r"\b(?:one|single)[ -]line(?:r|rs)?\b", "oneliner"),
         (r"\b(?:new|fresh|separate|dedicated|own|feature) branch\b|\bbranch off\b", "newbranch branch"),
         (r"\bhard[ -]?cod\w+", "hardcode"),
-        (r"\b(?:is it|it is|its|it's|that's|thats)\b|https?://\S+", " "),
+        (r"\b(?:is it|it is|its|it's|that's|thats|important(?:ly)?)\b|https?://\S+", " "),
     )
 ]
 # The first word of each line stands for the rest.

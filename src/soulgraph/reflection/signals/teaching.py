@@ -10,10 +10,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from soulgraph.reflection.signals.cues import COMPLAINTS
 from soulgraph.reflection.signals.features import Turn, encode, hashed
+from soulgraph.reflection.signals.subjects import subjects
 
 WEIGHTS = Path(__file__).with_name("teaching.npz")
-_LIKELY = 0.2  # log-odds: keeps nearly nine in ten corrections and rules of projects that training has not seen
+_LIKELY = 0.1  # log-odds: keeps nearly nine in ten corrections and rules of projects that training has not seen
 _FAMILIAR = 0.3  # with a smaller share of its words and word pairs known, a prompt is in an unknown language
 _FEWEST_WORDS = 3  # for that to be told
 
@@ -28,8 +30,10 @@ def may_teach(prompt: str, reply: str, earlier: str) -> bool:
 
 def is_likely(turn: Turn, weights: NDArray[np.float32]) -> bool:
     """`weights` has one for each feature, and then the bias."""
-    if any(instruction.form == "standing" for instruction in turn.instructions):
+    if turn.standing:
         return True
+    if not (subjects(turn.gist) or turn.cues & COMPLAINTS or turn.reply_cues & {"asks", "offers"}):
+        return False  # "thanks" names nothing, objects to nothing and answers no question
     known = np.count_nonzero(weights[buckets := hashed(turn.words)])
     if turn.size >= _FEWEST_WORDS and known <= _FAMILIAR * len(buckets):
         return True  # the agent can read what this model cannot
