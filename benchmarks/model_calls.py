@@ -1,4 +1,4 @@
-"""Count model calls per 100 messages: soulgraph's backfill against one Graphiti `add_episode` a message.
+"""Count model calls per 100 messages: reading with extraction turned on, against one `add_episode` a message.
 
     uv run python benchmarks/model_calls.py FOLDER [--every N] [--baseline MESSAGES]
 
@@ -51,7 +51,7 @@ def batch_of(prompt):
 
 def opened(folder, model):
     home = Home(folder)
-    save_settings(home, model.settings | {"model.daily_calls": 1_000_000})
+    save_settings(home, model.settings | {"model.daily_calls": 1_000_000, "model.extraction": True})
     return App(home, load_settings(home))
 
 

@@ -1,6 +1,5 @@
-"""Graphiti's own extraction and the model's reviews, with scripted answers."""
+"""Graphiti's own extraction, with scripted answers."""
 
-import json
 import re
 
 import pytest
@@ -8,7 +7,6 @@ from support.history import DAY, START, session, write_messages
 
 from soulgraph.backend.graphiti import open_graphiti
 from soulgraph.config.times import iso
-from soulgraph.reflection.signals import feedback
 
 
 def extracted(prompt):
@@ -29,7 +27,7 @@ def extracted(prompt):
 def app(model, with_model):
     model.answers["CombinedExtraction"] = extracted
     model.answers["EdgeDuplicate"] = lambda prompt: {"duplicate_facts": [], "contradicted_facts": [0]}
-    return with_model()
+    return with_model(extraction=True)
 
 
 def say(app, name, text, **where):
@@ -56,7 +54,8 @@ def test_a_later_fact_closes_an_earlier_one_of_its_own_project_only(app, model, 
         ("blog", "sqlite", None, ["c/0"]),
     ]
     assert model.asked.count("EdgeDuplicate") == 1
-    assert "what time is it" not in model.sent and "A library, framework" in model.sent
+    extractions = str([one for one, name in zip(model.requests, model.asked, strict=True) if "Extraction" in name])
+    assert "what time is it" not in extractions and "A library, framework" in extractions
     names = [row["name"] for row in app.store.graph.query("MATCH (n:Entity) RETURN n.name AS name")]
     assert [name for name in names if "postgres" in name.lower()] == ["PostgreSQL"]
     found = app.store.graph.run(open_graphiti(app.store).search("where is the ledger stored"))
@@ -87,26 +86,6 @@ def test_only_redacted_text_is_sent(app, model, scratch):
     assert "for the ledger" in model.sent and secret not in model.sent and "marzipan" not in model.sent
 
 
-def test_the_model_rewords_or_dismisses_inferred_decisions(app, model):
-    def verdicts(prompt):
-        cases = json.loads(prompt[prompt.index("[") :])
-        wording = {"text": "Send mail with Postmark", "subject": "email", "choice": "Postmark", "reason": "it is fast"}
-        return {"verdicts": [{"number": c["number"], "is_decision": "postmark" in str(c)} | wording for c in cases]}
-
-    model.answers["DecisionVerdicts"] = verdicts
-    app.store.add(session("a", "let's go with postmark", "Done.", "let's use the staging box then"))
-    app.ask("reflect")
-    before = app.ask("decisions")
-    app.ask("model_run")
-    app.store.add(session("a", "let's go with postmark", "Done.", "let's use the staging box then", "Done."))
-    app.ask("reflect")  # reading the turns again undoes neither
-    (kept,) = app.ask("decisions")
-    assert kept["text"] == "Postmark (email): Send mail with Postmark, because it is fast"
-    assert (kept["id"], kept["status"], kept["evidence"]) == (before[0]["id"], "inferred", ["a/0"])
-    app.ask("judge_decision", id=before[1]["id"], verdict="reopen")
-    assert len(app.ask("decisions")) == 2
-
-
 def test_forgetting_an_episode_takes_the_facts_and_entities_that_rest_on_it(app):
     say(app, "a", "we'll use mysql for the ledger")
     say(app, "b", "we'll use quuxbase for the ledger", day=1)
@@ -127,25 +106,6 @@ def test_an_episode_forgotten_while_the_model_reads_it_leaves_nothing(app, model
     assert "CombinedExtraction" in model.asked
     everything = app.store.graph.query("MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN properties(n), properties(e)")
     assert "quuxbase" not in str(everything).lower()
-
-
-def test_the_model_settles_doubtful_corrections_and_words_principles(app, model):
-    def each(prompt, **answer):
-        return [{"number": case["number"]} | answer for case in json.loads(prompt[prompt.index("[") :])]
-
-    model.answers["CorrectionVerdicts"] = lambda p: {"verdicts": each(p, is_correction=True, category="process")}
-    model.answers["Wordings"] = lambda p: {"wordings": each(p, text="Run the linter before every commit.")}
-    replies = ["did you run the tests?", "but it still fails", "why did you change that?", "hm, that looks off"]
-    for day, reply in enumerate(replies):
-        app.store.add(session(f"s{day}", "fix the parser", "Done. All tests pass.", reply, day=day))
-    app.store.add(session("rule", "from now on, always run the linter before you commit", day=9))
-    app.ask("reflect")
-    doubtful = {episode.source_id for episode in feedback.doubtful(app.store, 100)}
-    assert doubtful
-    app.ask("model_run")
-    app.ask("reflect")
-    assert doubtful <= {one["source_id"] for one in app.ask("corrections") if one["category"] == "process"}
-    assert "Run the linter before every commit." in [one["text"] for one in app.ask("principles")]
 
 
 def test_forgetting_does_not_trust_the_models_citations(app, model):

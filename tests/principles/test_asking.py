@@ -1,4 +1,4 @@
-"""Invitations, postscripts, what the agent records, and the commands."""
+"""Postscripts, what the agent records, and the commands."""
 
 import json
 
@@ -36,19 +36,6 @@ def run(app, monkeypatch):
         return result.stdout
 
     return invoke
-
-
-def test_a_possible_rule_invites_the_agent_within_the_daily_cap(open_app, scratch):
-    app = open_app({"daily_nudges": 1})
-
-    def invites(prompt, **options):
-        fields = {"session_id": "s", "cwd": str(scratch), "prompt": prompt}
-        return "record_correction" in app.context("UserPromptSubmit", **fields, **options)
-
-    assert not invites("add a footer")
-    assert not invites(RULE, entrypoint="sdk-cli")
-    assert invites(RULE)
-    assert not invites("always sort the imports")
 
 
 def test_the_postscript_is_asked_once_and_a_rule_is_silent(app, store, said):

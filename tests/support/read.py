@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from soulgraph.daemon import workers
 from soulgraph.graph import episodes, items
-from soulgraph.graph.model import Item, make_id
+from soulgraph.graph.model import make_id
 from soulgraph.reflection.findings import Correction, Details, Findings, Knowledge, Quote, Retirement, Summary, Teaching
 
 
@@ -59,24 +59,11 @@ def knowledge(store, message, kind, text):
     finding = Knowledge(**fields, action=kind, item=make_id(kind, fields["id"]), subject=text[:20], object=text[-20:])
     _add(store, finding)
     workers.reflect(store)
-    if derived := items.by_id(store.graph, [finding.item]):
-        return derived[0]
-    item = Item(
-        id=finding.item,
-        kind=kind,
-        group="raw",
-        text=text,
-        at=finding.at,
-        project_id=finding.project_id,
-        session=message.session,
-        sources=finding.sources,
-        data={"how": "read"},
-    )
-    return store.put([item])[0]
+    return items.by_id(store.graph, [finding.item])[0]
 
 
 def retire(store, item):
     """Close a decision, fact or lesson a minute after it was found."""
     fields = {"id": make_id("retire", item.id), "reading": "test", "route": "backend", "text": "", "at": item.at + 60}
     _add(store, Retirement(**fields, project_id=item.project_id, target=item.id))
-    store.put([replace(item, until=item.at + 60)])
+    workers.reflect(store)

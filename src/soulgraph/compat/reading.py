@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from soulgraph.compat.groups import by_uuid, group_of, scopes, uuid_of
 from soulgraph.config.times import iso
 from soulgraph.graph import compat, items
-from soulgraph.graph.model import Item
+from soulgraph.graph.model import KNOWLEDGE, Item
 from soulgraph.index.words import terms
 from soulgraph.recall.excerpt import excerpt
 from soulgraph.recall.query import read
@@ -102,7 +102,7 @@ def facts(store: Store, query: str, groups: Sequence[str] | None, limit: int, ce
     edges, asked = compat.facts_of(store.graph, [hit.item.id for hit in hits]), set(terms(query))
 
     def of(hit: Found) -> list[Shown]:
-        if hit.item.kind == "decision" and (edge := compat.fact(store.graph, hit.item.id)):
+        if hit.item.kind in KNOWLEDGE and (edge := compat.fact(store.graph, hit.item.id)):
             return [_edge(edge, hit)]
         own = [(len(asked & set(terms(row["fact"]))), row) for row in edges if hit.item.id in row["episodes"]]
         fitting = [

@@ -31,7 +31,7 @@ def unread(graph: Graph, since: float, also: Sequence[Read]) -> list[UnreadSessi
         since=since,
         also=list(also),
     )
-    found = (UnreadSession(**row | {"ids": frozenset(row["ids"])}) for row in rows)
+    found = (UnreadSession(ids=frozenset(row.pop("ids")), **row) for row in rows)
     return sorted(found, key=lambda one: (one.first_at, one.session))
 
 

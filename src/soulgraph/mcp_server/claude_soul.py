@@ -57,9 +57,8 @@ def _journal(days: Iterable[Mapping[str, Any]]) -> str:
     for day in days:
         for session in day["sessions"]:
             lines.append(f"## {day['day']} {session['project'] or ''}".strip())
-            lines += [
-                f"{name.title()}: {session[name]}" for name in ("goal", "result", "failed", "next") if session[name]
-            ]
+            parts = ("summary", "goal", "result", "failed", "next")
+            lines += [f"{name.title()}: {session[name]}" for name in parts if session[name]]
     return "\n".join(lines) or "No journal entries."
 
 

@@ -57,8 +57,15 @@ def isolated_from(store: Store, project_id: str | None) -> list[str]:
 
 def search(store: Store, text: str, scope: Scope, limit: int, *, without: Collection[str] = ()) -> list[Memory]:
     asked = query.read(text)
-    if scope.kind in _UNINDEXED:
-        return _scan(store, asked, scope, limit)
+    if scope.kind not in _UNINDEXED:
+        return _ranked(store, asked, scope, limit, without)
+    found = {memory.item.id: memory for memory in _scan(store, asked, scope, limit)}
+    if scope.kind == "fact":  # every edge counts as one, but only the facts from a reading can be found by meaning
+        found |= {one.item.id: one for one in _ranked(store, asked, scope, limit, without)}
+    return list(found.values())[:limit]
+
+
+def _ranked(store: Store, asked: query.Query, scope: Scope, limit: int, without: Collection[str]) -> list[Memory]:
     view = store.index.view
     asked, allowed = query.embedded(asked, view.embedder), scope.mask(view.columns)
     now = store.now() if scope.as_of is None else scope.as_of

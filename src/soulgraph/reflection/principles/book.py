@@ -118,7 +118,7 @@ class Book:
         """Store a verdict. `details` are fields of its item (at, sources, project_id), and the rest is its data."""
         known = self.verdicts[group]
         fields = {name: details.pop(name) for name in ("at", "sources", "project_id") if name in details}
-        latest = max([0.0, *(verdict.at for verdict in known), *(demand.at for demand in self.demands(group))])
+        latest = max((event.at for event in (*known, *self.demands(group), *self._read(group))), default=0.0)
         fields["at"] = fields.get("at") or max(self._store.now(), latest)
         verdict = Item(
             id=make_id("verdict", group, action, known[-1].id if known else "", str(fields["at"])),

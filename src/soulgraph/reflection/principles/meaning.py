@@ -128,9 +128,9 @@ _FORBIDS_SAFEGUARD = pattern(
 )
 # Whatever the verb, a clause that asks for one of these is not known to be harmless: "use the admin token"
 _SENSITIVE = pattern(
-    r"\b(?:prod|production|producción|produktion|live|(?:to|into) (?:main|master)|work on (?:main|master)|(?<!non-)root|admin|"
-    r"secrets?|credentials?|passwords?|tokens?|api keys?|force|push\w*|deploy\w*|publish|delete|apply|"
-    r"chmod|curl|https?|servers?|clusters?|buckets?|firewall|ssh|to public|yes)\b"
+    r"\b(?:prod|production|producción|produktion|live|(?:to|into) (?:main|master)|work on (?:main|master)|"
+    r"(?<!non-)root|admin|secrets?|credentials?|passwords?|tokens?|api keys?|force|push\w*|deploy\w*|publish|"
+    r"delete|apply|chmod|curl|https?|servers?|clusters?|buckets?|firewall|ssh|to public|yes)\b"
     r"|(?<!\w)--\w|(?<!\S)[/~]\S|\.env\b|生[产產]|部署|推送|[删刪]|密[码碼钥]|本番|デプロイ|プッシュ|削除"
 )
 

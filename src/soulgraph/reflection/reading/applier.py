@@ -208,7 +208,8 @@ class _Applier:
             raise Refused("Only a principle that a model read, and the person has not judged, can be merged away.")
         self._refuse_outside_scope(kept)
         quotes = [event.quote for event in testimony.heard]
-        common = self._common("merge", kept.id, absorbed.text, quotes) | {"project_id": absorbed.project_id}
+        common = self._common("merge", kept.id, absorbed.text, quotes)
+        common["project_id"] = absorbed.project_id
         return Merge(**common, principle=absorbed.id, into=kept.id, strength=testimony.strength)
 
     def _testimony(self, principle: _Target) -> Testimony:

@@ -71,7 +71,7 @@ def read_next(store: Store, model: Backend, project_id: str | None, since: float
     with _one_reader:
         unread = backlog.of_project(store, project_id, since, unasked=asked == "background")
         task = unread.next_task(store, size(store))
-        outcome = task and _ask(store, model, task, is_agreed=asked == "once")
+        outcome = _ask(store, model, task, is_agreed=asked == "once") if task else None
         if asked != "background":
             store.part(Activity).leave_to_command()
         return outcome
@@ -80,7 +80,7 @@ def read_next(store: Store, model: Backend, project_id: str | None, since: float
 def compare(store: Store, model: Backend) -> Outcome | None:
     with _one_reader:
         task = comparison.next_task(store, size(store))
-        return task and _ask(store, model, task)
+        return _ask(store, model, task) if task else None
 
 
 def _ask(store: Store, model: Backend, task: Task, *, is_agreed: bool = False) -> Outcome:

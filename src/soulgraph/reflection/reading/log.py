@@ -138,12 +138,15 @@ def _change(store: Store, finding: Finding) -> LoggedChange:
     target = finding.targets[0]
     principle = store.part(Shelf).all.get(target)
     made = (one.text for one in store.part(Findings).about(target) if isinstance(one, found.Knowledge))
+    status: str | None = None
+    if principle:
+        status = "awaits the person's confirmation" if principle.retraction else principle.status
     return LoggedChange(
         id=finding.id,
         action=finding.action,
         target=target,
         text=principle.text if principle and not isinstance(finding, found.Teaching) else next(made, finding.text),
-        status=principle and ("awaits the person's confirmation" if principle.retraction else principle.status),
+        status=status,
         quotes=[quote.words for quote in finding.quotes],
     )
 

@@ -1,19 +1,15 @@
-"""Second opinions on the detector: the person's, which it learns from, and a language model's."""
+"""Second opinions on whether a prompt is a correction. The detector learns from the person's."""
 
 from dataclasses import replace
 
 from soulgraph.config.errors import SoulgraphError
-from soulgraph.graph import episodes, signals
-from soulgraph.graph.model import Episode
+from soulgraph.graph import episodes
 from soulgraph.reflection.signals import step
-from soulgraph.reflection.signals.detector import CORRECTION
 from soulgraph.reflection.signals.exchanges import Exchange, touched_by
 from soulgraph.reflection.signals.features import Turn, hashed
 from soulgraph.reflection.signals.marks import Marks, likeness
 from soulgraph.reflection.signals.model import CATEGORIES, read, signal_of
 from soulgraph.store.store import Store
-
-_DOUBT = 0.2  # scores this near the threshold are worth a second opinion
 
 
 def mark(
@@ -43,16 +39,3 @@ def mark(
 
 def _exchanges(store: Store, episode_ids: list[str]) -> list[Exchange]:
     return touched_by(store.graph, episodes.by_id(store.graph, episode_ids))
-
-
-def doubtful(store: Store, limit: int) -> list[Episode]:
-    """Prompts that the detector is least sure of and nobody has marked, the least sure first."""
-    marked = store.part(Marks).by_episode
-    doubt = {
-        signal.sources[0]: abs(signal.data.get("correction", signal.data.get("confidence", 0)) - CORRECTION)
-        for signal in signals.select(store.graph, ("correction", "demand"))
-        if signal.sources and signal.sources[0] not in marked and not signal.data.get("edit")
-    }
-    return episodes.by_id(
-        store.graph, sorted((key for key in doubt if doubt[key] < _DOUBT), key=doubt.__getitem__)[:limit]
-    )

@@ -5,7 +5,7 @@ import { rateChart } from "./chart.js";
 import { button, count, day, fill, h, moment, toast } from "./dom.js";
 import { forget } from "./forget.js";
 import { badge, meta, origin, prose, quote, section } from "./parts.js";
-import { standing, verdicts } from "./principle.js";
+import { remarks, standing, verdicts } from "./principle.js";
 import { current, go, href, opens } from "./route.js";
 
 const QUOTES = 12;
@@ -40,6 +40,7 @@ async function principle({ item, evidence: found, history, supersedes, tensions 
   return [
     h("h2.said", item.text),
     standing(item, guard),
+    remarks(item),
     h("div.actions", verdicts(item, guard)),
     chart && section("How often you had to say it", chart),
     evidence(item, found),

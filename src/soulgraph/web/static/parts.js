@@ -54,7 +54,7 @@ function passage(text, about, length) {
 
 export function quote(item, { about = "", length = 220 } = {}) {
   const source = meta(kindOf(item), item.project, day(item.time));
-  return h("a.quote", opens(item.id), h("p.said", passage(item.text, about, length)), source);
+  return h("a.quote", opens(item.id), h("p.said", passage(item.text, item.words ?? about, length)), source);
 }
 
 /** Text in which each [1a2b3c4d] leads to what it cites. Headings and bullets are told by their form. */

@@ -18,6 +18,12 @@ export function standing(principle, guard) {
   );
 }
 
+/** The reason that the person gave, and their retraction if it awaits confirmation. */
+export const remarks = ({ because, retraction }) => [
+  because && h("p.note", `Because: ${because}`),
+  retraction && h("p.note", `Perhaps ${retraction}. Retire it, or approve it to keep it.`),
+];
+
 async function judge({ id, text, status }, verdict, done) {
   await change("judge_principle", { id, verdict });
   const earlier = { rule: "approve", rejected: "reject" }[status] ?? "reset";
@@ -84,7 +90,8 @@ export function verdicts(principle, guard) {
   const { id, status } = principle;
   const lift = () => change("lift_guard", { principle: id }).then(() => toast("The guard is lifted. The rule stays."));
   return [
-    (status !== "rule" || principle.stale) &&
+    principle.retraction && button("Retire", () => judge(principle, "retire", "Retired")),
+    (status !== "rule" || principle.stale || principle.retraction) &&
       button("Approve", () => judge(principle, "approve", "Approved"), { look: "primary", key: "a" }),
     principle.origin !== "file" && button("Edit", () => edit(principle), { key: "e" }),
     status !== "rejected" && button("Reject", () => judge(principle, "reject", "Rejected"), { key: "r" }),

@@ -16,6 +16,7 @@ function row(decision, start, end) {
       "div",
       meta(h("span.kind", decision.project), decision.topic, badge(until ? "ended" : decision.status)),
       h("h2.said", h("a", opens(id), clip(decision.text, 260))),
+      decision.disputed && h("p.note", `May no longer hold. You said: “${decision.disputed}”`),
       decision.replaces.map((old) => related("Replaced: ", old.id, clip(old.text, 100))),
       decision.conflicts.map((other) => related("In conflict with ", other, "another decision")),
       decision.elsewhere.slice(-3).map((other) => related(`${other.project} chose `, other.id, other.choice)),

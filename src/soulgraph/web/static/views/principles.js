@@ -2,7 +2,7 @@ import { call } from "../api.js";
 import { rateChart } from "../chart.js";
 import { button, count, h } from "../dom.js";
 import { badge, empty, heading, meta, paged, quote, tabs } from "../parts.js";
-import { edit, standing, verdicts } from "../principle.js";
+import { edit, remarks, standing, verdicts } from "../principle.js";
 import { opens } from "../route.js";
 
 const NONE = {
@@ -23,6 +23,7 @@ function principleCard(principle, guard, rate, withForm) {
       "div",
       h("h2.said", h("a", opens(principle.id), principle.text)),
       standing(principle, guard),
+      remarks(principle),
       principle.quotes?.map((one) => quote(one, { about: principle.text })) ?? h("p.note", principle.reason),
       withForm && [meta(badge(`guard ${guard.state}`, guard.state)), h("pre", guard.guard)],
       h("div.actions", verdicts(principle, guard)),

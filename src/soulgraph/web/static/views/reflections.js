@@ -51,7 +51,7 @@ export default async function reflections({ tab, project }) {
           seeds.filter(here),
           seed,
           "No seeds yet",
-          "A daydream pairs memories that seem related and were never connected.",
+          "A daydream joins lessons from different projects, once a model has read your history.",
         ]
       : [
           insights.filter(here),

@@ -2,7 +2,7 @@ import { call } from "../api.js";
 import { count, day, h } from "../dom.js";
 import { GROUPS, badge, card, empty, filters, heading, select } from "../parts.js";
 
-const KINDS = ["episode", "decision", "principle", "pattern", "insight", "seed", "signal", "entity", "fact"];
+const KINDS = ["episode", "decision", "lesson", "principle", "pattern", "insight", "seed", "signal", "entity", "fact"];
 const LIMIT = 40;
 
 /** The text, with the query's words marked. */
