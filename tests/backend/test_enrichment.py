@@ -4,6 +4,7 @@ import re
 
 import pytest
 from support.history import DAY, START, session, write_messages
+from support.reader import answering, fact
 
 from soulgraph.backend.graphiti import open_graphiti
 from soulgraph.config.times import iso
@@ -114,6 +115,8 @@ def test_forgetting_does_not_trust_the_models_citations(app, model):
         return answer | {"edges": [edge | {"episode_indices": [0]} for edge in answer["edges"]]}
 
     model.answers["CombinedExtraction"] = miscited
+    decisions = (fact(f"Use {tool}", f"use {tool}", op="decision") for tool in ("mysql", "quuxbase"))
+    model.answers["ConversationAnswer"] = answering(*decisions)
     app.store.add(session("a", "we'll use mysql for the ledger"))
     say(app, "b", "we'll use quuxbase for the ledger", day=1)
     assert [evidence for *_, evidence in facts(app)] == [["a/0"], ["a/0"]]

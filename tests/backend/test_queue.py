@@ -8,6 +8,8 @@ from support.product import eventually
 from soulgraph.backend import queue
 from soulgraph.config.paths import Home
 from soulgraph.config.settings import save_settings
+from soulgraph.daemon.api.model import work_through
+from soulgraph.reflection.reading import by_backend
 
 SAID = session("a", "let's use postgres for the database, we need transactions", "Done.")
 FAILURES = {
@@ -15,18 +17,19 @@ FAILURES = {
     "rate limit": {"status": 429, "headers": {"Retry-After": "30"}},
     "server error": {"status": 500, "body": {"error": {"message": "choked on: we need transactions"}}},
     "refusal": completion(None, message={"content": None, "refusal": "I can't."}),
-    "cut off": completion('{"verd', finish_reason="length"),
     "not JSON": completion("Sure! Here you go."),
-    "wrong shape": completion({"verdicts": "we need transactions"}),
+    "wrong shape": completion({"operations": "we need transactions"}),
     "not a completion": {"body": "<html>"},
 }
 
 
 def with_work(with_model, **settings):
     app = with_model(**settings)
+    app.ask("model_backfill")
     app.store.add(SAID)
     app.time = START + 3600
     app.ask("reflect")
+    by_backend.enqueue(app.store)
     return app
 
 
@@ -46,12 +49,12 @@ def test_a_failure_loses_nothing(model, with_model, name):
     app = with_model(time=app.time + 61, timeout_seconds=30)  # and survives a restart
     queue.work(app.store)
     assert app.ask("model_status")["queue"] == {"waiting": 0, "set_aside": 0, "paused_until": None, "problem": None}
-    assert model.asked.count("DecisionVerdicts") == 2
+    assert model.asked.count("ConversationAnswer") == 2
 
 
 def test_a_job_that_keeps_failing_is_set_aside_but_kept(model, with_model):
     app = with_work(with_model)
-    model.answers["DecisionVerdicts"] = lambda prompt: "nonsense"
+    model.answers["ConversationAnswer"] = lambda prompt: "nonsense"
     waits = []
     while queue.work(app.store) or queue.next_due(app.store):
         waits.append(queue.next_due(app.store) - app.time)
@@ -70,35 +73,35 @@ def test_an_outage_blames_no_job(model, with_model):
         assert not any(job["attempts"] for job in queue.jobs(app.store).values())
         app.time = queue.next_due(app.store)
     assert len(model.requests) == 10 and app.ask("model_status")["queue"]["set_aside"] == 0
-    assert queue.work(app.store) == 2
+    assert queue.work(app.store) == 1
 
 
 def test_history_is_sent_only_by_a_backfill_which_resumes_after_the_cap(model, with_model):
     app = with_model(time=START + DAY, daily_calls=1)
-    app.store.add(SAID)
+    app.store.add([*SAID, *session("b", "add a footer", project="blog")])
     app.ask("reflect")
     app.ask("model_run")
     estimate = app.ask("model_estimate")
-    assert estimate["items"] == {"decisions": 1, "episodes": 1} and estimate["days"] > 1
+    assert estimate["items"] == {"prompts": 2} and estimate["days"] > 1
     assert app.ask("model_estimate", since="2030-01-01")["calls"] == 0
     assert model.requests == []
 
     app.ask("model_backfill")
     assert "cap of 1 calls" in app.ask("model_run")["queue"]["problem"]
-    assert len(model.requests) == 1 and app.ask("model_estimate")["calls"] == 0
+    assert len(model.requests) == 1 and app.ask("model_estimate")["items"] == {"prompts": 1}
     app.time += DAY
-    assert queue.work(app.store) == 1 and queue.next_due(app.store) is None
+    assert work_through(app.store) is None and app.ask("model_estimate")["calls"] == 0
 
 
-def test_new_work_waits_for_its_batch_to_fill(model, with_model):
-    app = with_model()
-    app.store.add(SAID)
-    app.time = START + 120
-    app.ask("reflect")
-    assert queue.work(app.store) == 0
-    app.time = START + 3600
-    app.ask("reflect")
-    assert queue.work(app.store) == 2
+def test_extraction_waits_for_its_batch_to_fill(model, with_model):
+    app = with_model(extraction=True)
+    app.ask("save", text="The ledger is kept in postgres.")
+    app.time += 120
+    work_through(app.store)
+    assert "CombinedExtraction" not in model.asked
+    app.time += 3600
+    work_through(app.store)
+    assert "CombinedExtraction" in model.asked
 
 
 def test_the_daemon_works_through_a_backfill_once_it_is_agreed(model, product, scratch):
@@ -106,6 +109,6 @@ def test_the_daemon_works_through_a_backfill_once_it_is_agreed(model, product, s
     product.run("import", write_messages(scratch / "m.jsonl", session("a", SAID[0].text, day=-2000)))
     product.run("reflect")
     refused = product.run("model", "backfill", check=False)
-    assert refused.returncode and "1 decision, 1 episode: about" in refused.stderr and "postgres" not in model.sent
+    assert refused.returncode and "1 prompt: about" in refused.stderr and "postgres" not in model.sent
     product.run("model", "backfill", "--yes")
-    eventually(lambda: "CombinedExtraction" in model.asked and not product.call("model_status")["queue"]["waiting"])
+    eventually(lambda: "postgres" in model.sent and not product.call("model_status")["queue"]["waiting"])

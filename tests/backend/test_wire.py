@@ -35,7 +35,7 @@ def test_a_key_in_the_environment_switches_nothing_on(monkeypatch, model, open_a
     app.ask("reflect")
     assert backend.open(app.store) is None
     assert app.ask("model_estimate")["calls"] > 0
-    with pytest.raises(SoulgraphError, match="No model is set up"):
+    with pytest.raises(SoulgraphError, match="No model back end is set up"):
         app.ask("model_backfill")
     assert model.requests == []
 

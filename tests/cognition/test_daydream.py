@@ -87,7 +87,7 @@ def test_a_saved_note_is_offered_too_and_a_pair_passed_over_never_returns(app):
 
 def test_the_model_writes_a_seed_of_a_draft(open_app):
     with Model() as model:
-        app = open_app(model.settings)
+        app = model.agreed(open_app)
         known, summary = open_problem(app.store)
         text = f"Release them in blog too [{known.id[:8]}][{summary.id[:8]}]."
         model.answers["Text"] = lambda prompt: {"text": text}

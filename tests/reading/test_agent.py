@@ -5,7 +5,6 @@ import json
 import pytest
 from support.claude import tool
 from support.history import write_transcript
-from support.product import eventually
 from support.reader import add, fact, labelled, operation, read
 
 from soulgraph.config.errors import SoulgraphError
@@ -105,8 +104,9 @@ def test_in_the_real_client_one_call_records_a_rule_and_one_ends_it(product, cla
     product.run("init", "--yes")
     result = claude.say(GRUMBLE, replies=[tool("mcp__soulgraph__record", operations=[RULE])], cwd=shop)
     assert result["permission_denials"] == []
+    assert "now mature" in claude.sent
     assert "mcp__soulgraph__record" in [one["name"] for one in claude.requests[0]["tools"]]
-    (principle,) = eventually(lambda: [one for one in product.call("principles") if one["status"] == "mature"])
+    (principle,) = [one for one in product.call("principles") if one["status"] == "mature"]
     retire = operation("retire", "dont bother holding back", id=principle["id"][:8])
     claude.say(SCRAP, replies=[tool("mcp__soulgraph__record", operations=[retire])], cwd=shop)
     assert RULE["text"] in json.dumps(claude.requests[0]["messages"])

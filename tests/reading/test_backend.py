@@ -73,7 +73,8 @@ def test_a_failing_project_is_named_and_the_others_are_read(product, model, hist
     model.replies = [completion("I would rather not.")]
     done = product.run("learn", "--yes", check=False)
     assert done.returncode and "not in the form asked for" in done.stderr
-    assert product.ask("status")["unread_prompts"] == 3 and len(product.ask("principles")) == 1
+    assert product.ask("status")["unread_prompts"] == 3
+    assert [one["project"] for one in product.ask("learn", "log")] == ["shop"]
     assert product.ask("learn", "--yes")["prompts"] == 3
 
 

@@ -53,7 +53,8 @@ def test_a_session_is_not_told_its_own_turns_until_it_is_compacted(app, say):
     assert FACT in say(app, QUESTION)
 
 
-def test_silence(app, say):
+def test_silence(open_app, say):
+    app = open_app({"principles.invitations": False})
     request = "run the tests and review the checkout branch for security holes"
     remember(app, session("old", FACT), session("chore", request, "The checkout branch has no security holes."))
     notice = f"<task-notification><summary>{QUESTION}</summary></task-notification>"

@@ -15,8 +15,8 @@ from soulgraph.mcp_server.server import build
 
 FACT = "We moved the invoice queue from RabbitMQ to NATS JetStream because redelivery kept duplicating invoices."
 # Names are for ever: a change here breaks people's permission rules and prompts.
-READING = {"search", "fetch", "walk", "decisions", "principles", "status"}
-WRITING = {"save", "mark", "record_decision", "record_correction", "draft_guard", "reflect"}
+READING = {"search", "fetch", "walk", "decisions", "principles", "status", "learn"}
+WRITING = {"save", "mark", "record", "record_decision", "record_correction", "draft_guard", "reflect"}
 CONFIRMED = {"forget", "judge_principle"}
 
 
@@ -41,7 +41,8 @@ def test_the_default_tools_are_few_described_and_annotated(tools):
     assert set(listed) == READING | WRITING | CONFIRMED
     assert {name for name, one in listed.items() if one.annotations.read_only_hint} == READING
     for name, one in listed.items():
-        assert 20 < len(one.description) < 2000 and one.output_schema, name
+        assert 20 < len(one.description) < 2000, name
+        assert one.output_schema or name == "learn", name  # a task is plain text, which JSON would only make longer
         assert not {"agreed", "context"} & set(one.input_schema.get("properties", ())), name
 
 

@@ -12,6 +12,7 @@ from support.history import session, write_messages
 
 from soulgraph import __version__
 from soulgraph.hooks import events
+from soulgraph.install.claude_code import PLUGIN_TOOLS
 
 ROOT = Path(__file__).parents[2]
 FACT = "We moved the invoice queue from RabbitMQ to NATS JetStream because redelivery kept duplicating invoices."
@@ -29,7 +30,8 @@ def marketplace(scratch):
 def test_it_has_the_version_and_the_events_of_the_package():
     assert json.loads((ROOT / "plugin/.claude-plugin/plugin.json").read_text())["version"] == __version__
     hooks = json.loads((ROOT / "plugin/hooks/hooks.json").read_text())["hooks"]
-    assert {event: group.get("matcher") for event, (group,) in hooks.items()} == events.EVENTS
+    expected = events.EVENTS | {"PreToolUse": "|".join([events.EVENTS["PreToolUse"], *PLUGIN_TOOLS])}
+    assert {event: group.get("matcher") for event, (group,) in hooks.items()} == expected
     assert all(f'/scripts/hook" {event} ' in group["hooks"][0]["command"] for event, (group,) in hooks.items())
 
 

@@ -5,7 +5,9 @@ from dataclasses import replace
 from soulgraph.daemon import workers
 from soulgraph.graph import episodes, items
 from soulgraph.graph.model import make_id
+from soulgraph.reflection.decisions import ledger
 from soulgraph.reflection.findings import Correction, Details, Findings, Knowledge, Quote, Retirement, Summary, Teaching
+from soulgraph.reflection.knowledge import sync
 
 
 def _stored(store, message):
@@ -53,12 +55,19 @@ def rule(store, message, text, *, words=None, strength="lasting", action="add", 
     return _add(store, Teaching(**fields, action=action, principle=make_id(text), strength=strength, details=details))
 
 
+def _derive(store, project_id):
+    with store.reflecting:
+        ledger.reread(store, project_id, [])
+        sync(store, project_id)
+    workers.reflect(store)
+
+
 def knowledge(store, message, kind, text):
     """A decision, fact or lesson: the finding, and the item that is derived from it."""
     fields = _about(store, message, text)
     finding = Knowledge(**fields, action=kind, item=make_id(kind, fields["id"]), subject=text[:20], object=text[-20:])
     _add(store, finding)
-    workers.reflect(store)
+    _derive(store, finding.project_id)
     return items.by_id(store.graph, [finding.item])[0]
 
 
@@ -66,4 +75,4 @@ def retire(store, item):
     """Close a decision, fact or lesson a minute after it was found."""
     fields = {"id": make_id("retire", item.id), "reading": "test", "route": "backend", "text": "", "at": item.at + 60}
     _add(store, Retirement(**fields, project_id=item.project_id, target=item.id))
-    workers.reflect(store)
+    _derive(store, item.project_id)

@@ -64,7 +64,7 @@ class Backend:
         try:
             return _parse(answer, schema)
         except BackendError as error:
-            self._count_failure(error)
+            self.count_failure(error)
             raise
 
     def ask_raw(
@@ -93,11 +93,12 @@ class Backend:
                 raise answer.problem
         except BackendError as error:
             if not isinstance(error, CapReached):
-                self._count_failure(error)
+                self.count_failure(error)
             raise
         return RawAnswer(_without_thinking(answer.text), answer.is_cut_off)
 
-    def _count_failure(self, error: BackendError) -> None:
+    def count_failure(self, error: BackendError) -> None:
+        """For `status`. A caller of `ask_raw` does this when the answer is of no use."""
         count = self._store.state.get(FAILURES, {}).get("count", 0) + 1
         self._store.state.set(FAILURES, {"count": count, "last": str(error), "time": iso(self._store.now())})
 

@@ -1,6 +1,8 @@
 """A model reads: the ops of its three routes, its log, and its hooks."""
 
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -23,6 +25,7 @@ from soulgraph.ingest.readers.prompts import is_notice, without_additions
 from soulgraph.install import claude_code
 from soulgraph.recall import inviting
 from soulgraph.reflection.reading import backlog, by_agent, by_backend, forgetting, in_turn, log, operations
+from soulgraph.reflection.reading.evidence import NOT_SAID
 from soulgraph.reflection.reading.results import (
     Estimate,
     HandedTask,
@@ -37,6 +40,7 @@ type Operations = Annotated[list[Any], Field(max_length=1000)]
 
 NEEDS_PERMISSION = "soulgraph_record_needs_permission"  # the payload's key for what the device saw in the settings
 _JUDGED = 8000  # characters of a prompt
+_TRANSCRIPT_LAG = 1.0  # seconds: the client writes its transcript late, so a quick model can quote a prompt too early
 
 
 def required_backend(store: Store) -> backend.Backend:
@@ -140,9 +144,17 @@ def hand_out_task(store: Store, *, project: str | None, place: Place | None) -> 
 @device_op
 def record(device: Device, *, operations: Operations, task: str | None = None, cwd: str | None = None) -> Outcome:
     """An agent's answer to a task or, without one, what it has just been taught. The applier redacts its words."""
+    arguments = {"given": operations, "task": task, "place": locate(cwd) if cwd else None}
+    outcome: Outcome
     if not task:
-        device.call("capture_now")  # the prompt being quoted may not have been read yet
-    outcome: Outcome = device.call("store_record", given=operations, task=task, place=locate(cwd) if cwd else None)
+        device.call("capture_now")  # the prompt being quoted may not have been stored yet
+        with suppress(NotFound):
+            outcome = device.call("store_record", **arguments)
+            if outcome["changes"] or not any(NOT_SAID in reason for reason in outcome["refused"]):
+                return outcome
+        time.sleep(_TRANSCRIPT_LAG)
+        device.call("capture_now")
+    outcome = device.call("store_record", **arguments)
     return outcome
 
 

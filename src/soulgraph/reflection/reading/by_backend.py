@@ -93,7 +93,9 @@ def _ask(store: Store, model: Backend, task: Task, *, is_agreed: bool = False) -
     )
     answer = read_answer(reply.text) or (Answer([], is_whole=False) if reply.is_cut_off else None)
     if not answer or not (answer.is_whole or reply.is_cut_off or answer.operations) or answer.is_gibberish:
-        raise BackendError("The model's answer was not in the form asked for. Try again, or try a stronger model.")
+        failure = BackendError("The model's answer was not in the form asked for. Try again, or try a stronger model.")
+        model.count_failure(failure)
+        raise failure
     try:
         outcome = log.apply(store, task, answer, "backend")
     except Unavailable as error:

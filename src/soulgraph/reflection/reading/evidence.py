@@ -15,6 +15,7 @@ LONGEST_QUOTE = 300  # characters that are kept
 MOST_LINES = 12  # of a file, that one quote may span
 COPIED = 5  # terms in a row that a sentence shares with a pasted text only by being taken from it
 
+NOT_SAID = "Nobody said those words lately. Quote exactly."
 _NOT_FOUND = "None of its quotes is in the message that it names. Copy the words exactly."
 
 
@@ -36,7 +37,7 @@ class Evidence:
                 place = {"session": episode.session, "project_id": episode.project_id}
                 found.setdefault(episode.id, Quote(episode=episode.id, words=words, at=episode.at, **place))
         if not found:
-            raise Refused(_NOT_FOUND if self._task.kind != "turn" else "Nobody said those words lately. Quote exactly.")
+            raise Refused(_NOT_FOUND if self._task.kind != "turn" else NOT_SAID)
         return sorted(found.values(), key=lambda quote: quote.at)
 
     def _find(self, citation: Citation) -> Episode | None:

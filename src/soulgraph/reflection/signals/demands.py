@@ -138,6 +138,7 @@ def _demands(turn: Turn, judged: Judgement, detector: Detector) -> list[Demand]:
         quote = max(said, key=lambda one: (length(one) > 3, bool(request(one)), scores[one]))
         said = [quote]
     wanted = [found for one in said if one not in doubts and (found := request(one)) and _is_specific(found)]
+    wanted = [one for one in wanted if stands_alone(one)] or wanted
     text = wanted[0] if len(wanted) == 1 and stands_alone(wanted[0]) else tidy(quote)
     form: Form = "manner" if wanted and text.lower().startswith(wanted[0].lower()) else "remark"
     if doubts and form == "remark":
