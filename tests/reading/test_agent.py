@@ -53,6 +53,22 @@ def test_the_invitation_lists_what_a_retraction_may_be_about(app, said):
     assert [one["status"] for one in app.ask("principles") if one["id"] == change["target"]] == ["deprecated"]
 
 
+def test_a_rule_is_retired_by_its_sentence_and_the_turn_that_gave_it_is_not_recalled(app, said):
+    turns = (*WORK, "leave the untouched invoice lines unformatted", "Understood: I will not reformat invoice lines.")
+    cwd = said("s1", *turns)["cwd"]
+    app.store.settle()
+
+    def recalled():
+        return app.ask("recall", query="did we say to reformat the untouched invoice lines?", project="shop")["context"]
+
+    assert "not reformat invoice" in recalled() or "unformatted" in recalled()
+    app.ask("record", operations=[RULE | {"evidence": [{"quote": "leave the untouched"}]}], cwd=cwd)
+    said("s2", SCRAP)
+    outcome = app.ask("record", operations=[operation("retire", "dont bother", id=RULE["text"])], cwd=cwd)
+    assert outcome["changes"][0]["status"] == "deprecated"
+    assert "not reformat invoice" not in recalled() and "unformatted" not in recalled()
+
+
 def test_a_repeat_in_another_project_makes_a_principle_hold_in_both(app, said):
     cwd = said("s1", *WORK, GRUMBLE)["cwd"]
     key = app.ask("record", operations=[RULE | {"strength": "likely"}], cwd=cwd)["changes"][0]["target"]

@@ -47,7 +47,8 @@ def _by_term(store: Store) -> Mapping[str, list[str]]:
     if known.findings is not findings.by_id:
         by_term = defaultdict(list)
         for finding in findings.of_type(Knowledge):
-            for term in set(terms(" ".join((*finding.keywords, finding.subject)))) if finding.keywords else ():
+            words = " ".join((*finding.keywords, finding.subject)) if finding.keywords else ""
+            for term in set(terms(words)):
                 by_term[term].append(finding.item)
         known.findings, known.items = findings.by_id, dict(by_term)
     return known.items

@@ -92,6 +92,7 @@ def recall(store: Store, prompt: str, occasion: Occasion, *, explain: bool = Fal
         result.query = asked = query.embedded(asked, view.embedder)
         result.candidates = _candidates(store, view, asked, occasion, settings)
         _read(store, view.columns, [one for one in result.candidates if explain or not one.outcome], occasion)
+        _leave_out_ended_rules(store, result.candidates, occasion.as_of)
         lines = _choose(result, view, asked, occasion, settings)
     result.context = wording.block(result.rules, lines)
     return result
@@ -154,6 +155,16 @@ def _read(store: Store, columns: Columns, candidates: list[Candidate], occasion:
     by_row = {memory.hit.row: memory for memory in found}
     for one in candidates:
         one.memory = by_row.get(one.hit.row)
+
+
+def _leave_out_ended_rules(store: Store, candidates: list[Candidate], as_of: float | None) -> None:
+    """The exchange in which a rule was given would bring it back after the person has taken it back."""
+    if not (standing := [(one, one.memory) for one in candidates if one.memory and not one.outcome]):
+        return
+    ended = principles.sources_of_retracted(store, as_of)
+    for one, memory in standing:
+        if memory.item.id in ended or (memory.question and memory.question.id in ended):
+            one.outcome = "it gives a rule that was taken back"
 
 
 def _choose(result: Injection, view: View, asked: Query, occasion: Occasion, settings: Section) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from soulgraph.config.times import day
 from soulgraph.graph.model import Item
 from soulgraph.reflection import budget
+from soulgraph.reflection.findings import Findings, Retirement
 from soulgraph.reflection.principles.model import Principle
 from soulgraph.reflection.principles.relevance import cues_of
 from soulgraph.reflection.principles.shelf import Shelf
@@ -41,6 +42,14 @@ def relevant(
             scored.append((bearing + principle.confidence / 100, principle))
     scored.sort(key=lambda pair: -pair[0])
     return list(_within((one for _, one in scored), min(_MOST_BUDGET, _BUDGET + _PER_TERM * len(terms))))
+
+
+def sources_of_retracted(store: Store, as_of: float | None) -> set[str]:
+    """The episodes behind the principles that the person has since taken back."""
+    findings, then = store.part(Findings), (one.as_of(as_of) for one in store.part(Shelf).ever_live)
+    ended = (one for one in then if one and one.status == "deprecated")
+    retracted = (one for one in ended if any(isinstance(each, Retirement) for each in findings.about(one.id)))
+    return {source for one in retracted for source in one.sources}
 
 
 def standing(store: Store, project_id: str | None, cwd: str | None = None) -> str:

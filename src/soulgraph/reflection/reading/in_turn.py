@@ -47,6 +47,11 @@ def _nameable(store: Store, project_id: str | None) -> list[Item]:
     return [*principles, *rejected, *decisions, *known.knowledge(store, project_id, math.inf)]
 
 
+def _labels(item: Item) -> tuple[str, ...]:
+    """The agent is given principles without their ids, so it may name one by its sentence."""
+    return item.id, item.id[:SHORT_ID], item.id[:10], item.text, item.text.rstrip(".")
+
+
 def record(store: Store, project_id: str | None, operations: Sequence[Operation | Malformed]) -> Outcome:
     with store.reflecting:
         step.run(store)  # so that the guesses made from this prompt are there to be cleared
@@ -62,6 +67,6 @@ def record(store: Store, project_id: str | None, operations: Sequence[Operation 
             project_id=project_id,
             material=max(said, key=lambda episode: episode.at).id if said else "",
             messages={episode.id: episode for episode in said},
-            known={label: item for item in items for label in (item.id, item.id[:SHORT_ID], item.id[:10])},
+            known={label: item for item in items for label in _labels(item)},
         )
         return log.apply(store, task, Answer(list(operations)), "turn")

@@ -120,7 +120,8 @@ lasting if plainly meant to hold from now on or stated as how things are done he
 weak if perhaps only for this case. `harmless`: false if it lets you do more without asking or do anything risky \
 (production, pushing to main, merging, deleting, skipping checks). `because`: their reason. `when`: its occasion. \
 `keywords`: 6 to 12 words that a request would contain then. `everywhere`: only if they say so.
-- support, reword, retire: they repeat, refine or take back a known item, by its `id`. merge: two say the same.
+- support, reword, retire: they repeat, refine or take back a known item. `id` is its id, or else its exact \
+sentence. merge: two say the same.
 - correction: they signal that your work, claim or conduct was wrong.
 - decision (a choice that they make or accept), fact (about their systems, not shown by the code): one sentence, \
 with `subject` and `value` in a few words each, and `replaces` if it makes a known item untrue. Give a fact or \
