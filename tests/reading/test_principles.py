@@ -1,7 +1,7 @@
 """What a reader's operations do to principles."""
 
 import pytest
-from support.history import START
+from support.history import START, session
 from support.reader import add, operation, read
 
 from soulgraph.config.errors import NotFound
@@ -147,6 +147,16 @@ def test_a_reading_clears_local_guesses_and_undoing_it_brings_them_back(app, say
     assert app.ask("decisions") == [] and app.ask("status")["unread_prompts"] == 0
     app.ask("undo_reading", id=outcome["reading"])
     assert (standing().keys(), app.ask("corrections"), app.ask("decisions")) == (guesses[0].keys(), *guesses[1:])
+
+
+def test_a_reading_clears_a_guess_that_was_fading(open_app):
+    app = open_app({"principles.stale_sessions": 4})
+    for day, prompt in enumerate(("never edit a merged migration", "widen the footer", "add a logo")):
+        app.store.add(session(f"s{day}", prompt, day=day))
+    app.ask("reflect")
+    assert only(app)["status"] == "mature"
+    read(app)
+    assert app.ask("principles") == []
 
 
 def test_the_persons_mark_on_a_correction_wins(app, say):

@@ -262,7 +262,7 @@ class Book:
         derived: list[Item] = []
         links: list[Link] = []
         gone = []
-        for group in sorted(groups):
+        for group in sorted(groups & self.lives.keys()):  # the others have just been removed
             against = self._opposition.get(group, Opposition())
             life = self._life(group, against.events) if against.events else self.lives[group]
             if group in self._unlisted:
