@@ -13,7 +13,8 @@ from soulgraph.install.json_file import Document, JsonFile
 
 SERVER = "soulgraph"
 # Reading the memory, and recording what the person really said. Nothing that approves, lifts or deletes.
-PRE_ALLOWED = tuple(f"mcp__{SERVER}__{tool}" for tool in ("search", "record_correction", "record", "learn"))
+_PRE_ALLOWED = ("search", "principles", "learn", "record", "record_correction")
+PRE_ALLOWED = tuple(f"mcp__{SERVER}__{tool}" for tool in _PRE_ALLOWED)
 PLUGIN_TOOLS = tuple(f"mcp__plugin_{SERVER}_{SERVER}__{tool}" for tool in ("record", "learn"))
 
 

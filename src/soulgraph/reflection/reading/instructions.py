@@ -98,8 +98,10 @@ Split a passage whose parts need different kinds of guard.
 
 `strength` is lasting.
 {_WORDING} A ban on a command, on editing certain files or on adding certain text can usually be checked, and so can \
-a command that must be run. Cover the ways in which it is really typed. Paths are relative to the folder that the \
-file is for.
+a command that must be run. For every firm rule, picture its typical breach, and draft a guard if that shows in a \
+command, a path or the added text. Layout, naming and order often do, and a rule to use one thing is broken by its \
+usual alternative. Text that is already there is never judged, and a known exception goes in `except`. Cover the \
+ways in which a command is really typed. Paths are relative to the folder that the file is for.
 
 {_GUARDS}"""
 

@@ -7,7 +7,16 @@ from soulgraph.store.store import Store
 REMINDED = "cognition:reminded"  # the latest sessions that were reminded, or had no need of it
 REMEMBERED = 300
 PROMPTS, EDITS_MADE = 8, 10  # a substantial session has both, or twice the prompts
-SAVING = ("save", "record_decision", "record_correction", "reflect", "memory_save", "add_memory", "soul_write")
+SAVING = (
+    "save",
+    "record",
+    "record_decision",
+    "record_correction",
+    "reflect",
+    "memory_save",
+    "add_memory",
+    "soul_write",
+)
 TEXT = (
     "<soulgraph-reminder>soulgraph has captured this conversation. If it reached a conclusion that a later session "
     "would need and that is not plain from the code, keep it in a sentence or two with soulgraph's `save` tool. "
