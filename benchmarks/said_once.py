@@ -62,15 +62,17 @@ def score(app, prompts, rules, early):
     repeats, met = Counter(), Counter()
     for rule in (rule for rule in rules if rule["sure"]):
         evidence = [by_id[key] for key in rule["evidence"]]
-        for repeat in (one for one in evidence if one["session"] not in early):
-            if any(one["session"] in early for one in evidence):
-                given = injected_before(app.store, repeat, prompts)
-                cited = ({key if key in by_id else labelled.get(key) for key in one.evidence} for one in given)
-                repeats[rule["project"]] += 1
-                met[rule["project"]] += any(keys and 2 * len(keys & {*rule["evidence"]}) >= len(keys) for keys in cited)
-    for project in repeats:
-        print(f"{project}: {met[project]} of {repeats[project]}")
-    print(f"in time: {met.total()} of {repeats.total()} repeats, {met.total() / repeats.total():.0%}")
+        said_in = {one["session"] for one in evidence} & early
+        for repeat in (one for one in evidence if said_in and one["session"] not in early):
+            given = injected_before(app.store, repeat, prompts)
+            cited = ({key if key in by_id else labelled.get(key) for key in one.evidence} for one in given)
+            is_met = any(keys and 2 * len(keys & {*rule["evidence"]}) >= len(keys) for keys in cited)
+            before = "said in several sessions" if len(said_in) > 1 else "said in one session"
+            for group in (rule["project"], before, "all"):
+                repeats[group] += 1
+                met[group] += is_met
+    for group in sorted(repeats, key=repeats.get):
+        print(f"{group}: in time for {met[group]} of {repeats[group]} repeats, {met[group] / repeats[group]:.0%}")
 
 
 def main():

@@ -220,3 +220,16 @@ def test_huge_and_deep_input_is_judged():
     assert not breach(guard(PNPM), bash("a=x; " + "a=$a$a; " * 200 + "eval " * 200 + "true"))
     slow = Guard("id", "", read_form({"text": "(a+)+$"}))
     assert not breach(slow, edit("a.ts", "a" * 50_000 + "!"))
+
+
+def test_a_pattern_in_a_list_may_hold_a_colon():
+    form = read_form("command:\n  - git commit '*fixup: later*'\n  - git stash")
+    assert breach(Guard("id", "rule", form), bash("git commit -m 'Fixup: later, maybe'"))
+
+
+@pytest.mark.parametrize(
+    ("line", "counts"), [("make unit-test", True), ("pnpm e2e:test", True), ("make latest", False)]
+)
+def test_a_task_that_ends_in_test_counts_as_the_tests(line, counts):
+    required = Guard("id", "rule", read_form("require: <tests>"))
+    assert (unmet(required, [edit("a.go"), bash(line)]) is None) == counts

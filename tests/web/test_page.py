@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import Error, expect
 from support.history import DAY, START, session
+from support.reader import add, operation, read
 
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script><b>zebra</b>'
 
@@ -122,6 +123,21 @@ def test_a_principle_is_approved_edited_guarded_and_rejected(page, app, history)
     press(card, "Reject")
     expect(card).to_have_count(0)
     assert status_of(app, history) == "rejected"
+
+
+def test_a_retraction_of_an_approved_rule_is_confirmed_on_the_page(page, app):
+    app.store.add(session("a", "PRs go up as drafts ok"))
+    rule = add("Open pull requests as drafts.", "go up as drafts", because="CI is slow.")
+    key = read(app, rule)["changes"][0]["target"]
+    app.ask("judge_principle", id=key, verdict="approve")
+    app.store.add(session("b", "skip the draft step these days", day=9000))
+    read(app, operation("retire", "skip the draft step", id="as drafts"))
+    page.visit("principles")
+    card = page.locator("article", has_text="Because: CI is slow.")
+    expect(card).to_contain_text("Perhaps taken back: “skip the draft step”")
+    press(card, "Retire")
+    expect(card).to_have_count(0)
+    assert status_of(app, {"id": key}) == "deprecated"
 
 
 def test_markup_stays_text_in_every_view(page, app):

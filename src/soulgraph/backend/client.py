@@ -84,7 +84,7 @@ class Backend:
         """
         consent.check(self._store, said_from, is_conversation=is_conversation)
         try:
-            form = strict_schema(schema)
+            form = strict_schema(schema, all_required=self._settings.backend != "claude")
             request = Request(self.model(tier), storable(system), storable(prompt), form, self.answer_tokens)
             budget.begin_call(self._store, self._settings)
             answer = self._transport.send(request)

@@ -100,10 +100,9 @@ def offer_rules(*, interactive: bool, err: bool = False) -> None:
 
 def _rule_lines(number: int, principle: dict[str, Any]) -> Iterator[str]:
     yield f"{number:>3}. {one_line(principle['text'], 300)}" + click.style(f"  ({where(principle)})", dim=True)
-    for quote in principle["quotes"][-2:]:
-        yield click.style(
-            f"       “{one_line(quote['words'] or quote['text'], 90)}” {local_day(quote['time'])}", dim=True
-        )
+    said = {one_line(quote["words"] or quote["text"], 90): local_day(quote["time"]) for quote in principle["quotes"]}
+    for words, date in list(said.items())[-2:]:
+        yield click.style(f"       “{words}” {date}", dim=True)
 
 
 def _keep_or_drop(listed: list[dict[str, Any]], err: bool) -> None:

@@ -29,8 +29,19 @@ Optional:
 _KINDS = ("command", "path", "text", "require")
 _BELONGS_TO = {"branch": ("command",), "files": ("text", "require"), "code_only": ("text",), "before": ("require",)}
 
+
+def _as_written(value: object) -> object:
+    """YAML reads a list item such as `git commit '*fixup: x*'` as a mapping, because of its colon."""
+    if isinstance(value, dict) and len(value) == 1 and isinstance(rest := next(iter(value.values())), str):
+        return f"{next(iter(value))}: {rest}"
+    return value
+
+
+type Pattern = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500), BeforeValidator(_as_written)
+]
 type Patterns = Annotated[
-    tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)], ...],
+    tuple[Pattern, ...],
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
     Field(max_length=50),
 ]

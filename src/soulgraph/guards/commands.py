@@ -51,8 +51,8 @@ _TASKS = "npm|pnpm|yarn|bun|deno|make|just|task|turbo|nx|rake|mise|go|cargo|dotn
 # Patterns that stand for the usual commands of a kind.
 KINDS = {
     "<tests>": (
-        f"{_TASKS} test*",
-        "bun|mise run test*",
+        f"{_TASKS} test*|*-test|*-tests|*:test",
+        "bun|mise run test*|*-test|*-tests|*:test",
         "pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|gotestsum",
         "playwright|rails test",
         "cargo nextest",

@@ -144,18 +144,20 @@ def hand_out_task(store: Store, *, project: str | None, place: Place | None) -> 
 @device_op
 def record(device: Device, *, operations: Operations, task: str | None = None, cwd: str | None = None) -> Outcome:
     """An agent's answer to a task or, without one, what it has just been taught. The applier redacts its words."""
-    arguments = {"given": operations, "task": task, "place": locate(cwd) if cwd else None}
-    outcome: Outcome
+
+    def attempt() -> Outcome:
+        if not task:
+            device.call("capture_now")  # the prompt being quoted may not have been stored yet
+        outcome: Outcome = device.call("store_record", given=operations, task=task, place=locate(cwd) if cwd else None)
+        return outcome
+
     if not task:
-        device.call("capture_now")  # the prompt being quoted may not have been stored yet
         with suppress(NotFound):
-            outcome = device.call("store_record", **arguments)
+            outcome = attempt()
             if outcome["changes"] or not any(NOT_SAID in reason for reason in outcome["refused"]):
                 return outcome
         time.sleep(_TRANSCRIPT_LAG)
-        device.call("capture_now")
-    outcome = device.call("store_record", **arguments)
-    return outcome
+    return attempt()
 
 
 @op
