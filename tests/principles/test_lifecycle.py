@@ -181,6 +181,13 @@ def test_a_long_history_lists_only_its_most_promising_guesses(app, store):
     assert statuses.count("mature") == 1 and 10 < statuses.count("candidate") < 25
 
 
+def test_the_orders_of_a_first_session_are_not_proposed(store, tell):
+    tell("look at the api", "It has one endpoint.", "keep the old endpoint and add a v2 next to it", "Added.")
+    assert verdicts.listed(store) == []
+    tell(*REPEATS[0])
+    assert any("old endpoint" in one.text for one in verdicts.listed(store))
+
+
 def test_a_setting_requires_approval_for_everything(open_app, learned):
     strict = open_app({"principles.require_approval": True})
     strict.call("reflect")

@@ -21,7 +21,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SOULGRAPH_", env_nested_delimiter="__", env_ignore_empty=True)
 
     idle_minutes: float = Field(240, gt=0, description="The daemon exits after this long without a request.")
-    daily_nudges: int = Field(5, ge=0, description="Invitations, postscripts and reminders to save, a day in all.")
+    daily_nudges: int = Field(5, ge=0, description="Postscripts, notices and reminders to save, a day in all.")
 
     def section[T: BaseModel](self, model: type[T]) -> T:
         found = getattr(self, model.__module__.rpartition(".")[2], None)

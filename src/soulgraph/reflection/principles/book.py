@@ -249,13 +249,20 @@ class Book:
 
     def _least_promising(self) -> set[str]:
         """The guesses that are left off the list. A longer history lists more, but ever fewer for each prompt."""
-        sizes = Counter(demand.project_id for demand in self.groups.by_id.values() if demand.episode)
-        guesses = defaultdict(list)
+        said = [demand for demand in self.groups.by_id.values() if demand.episode]
+        sizes = Counter(demand.project_id for demand in said)
+        sessions = Counter(project for project, _ in {(demand.project_id, demand.session) for demand in said})
+        guesses, unlisted = defaultdict(list), set()
         for group, life in self.lives.items():
             if life.history and not (life.was_live or life.total.is_stated or self._is_judged(group)):
-                guesses[life.total.projects[0]].append((-life.total.promise, life.history[0].at, group))
+                project = life.total.projects[0]
+                # A single session is one task, and its orders are about that task unless they correct the agent.
+                if sessions[project] < 2 and not any(demand.corrects for demand in life.total.demands):
+                    unlisted.add(group)
+                else:
+                    guesses[project].append((-life.total.promise, life.history[0].at, group))
         room = {project: round(_LISTED * math.sqrt(size)) for project, size in sizes.items()}
-        return {group for project, ranked in guesses.items() for *_, group in sorted(ranked)[room[project] :]}
+        return unlisted | {group for key, ranked in guesses.items() for *_, group in sorted(ranked)[room[key] :]}
 
     def _write(self, groups: set[str]) -> None:
         store, shelf = self._store, self._store.part(Shelf)
