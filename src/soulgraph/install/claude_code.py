@@ -68,7 +68,7 @@ def is_allowed(tool: str) -> bool:
 
 def asks_before_recording() -> bool:
     """Whether `init` registered soulgraph without leave to use the `record` tool."""
-    return bool(installed_hooks()) and not is_allowed("record")
+    return not is_allowed("record") and bool(installed_hooks())
 
 
 def extend_leave(home: Home) -> None:

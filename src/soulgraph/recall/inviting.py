@@ -5,8 +5,9 @@ import numpy as np
 from soulgraph.config.sections.principles import Section
 from soulgraph.config.times import day
 from soulgraph.graph import items
-from soulgraph.graph.model import Item
-from soulgraph.index.rows import code, digest
+from soulgraph.graph.model import KNOWLEDGE, Item
+from soulgraph.index.index import View
+from soulgraph.index.rows import Mask, code, digest
 from soulgraph.recall import principles, query
 from soulgraph.recall.excerpt import excerpt
 from soulgraph.recall.ranking import rank
@@ -22,7 +23,7 @@ MOST_LISTED = 3
 NEAR = 0.3  # the cosine from which an item is listed. It is low, since a needless one costs only a line
 _OF_THE_PROMPT, _OF_THE_REPLY, _OF_AN_ITEM = 400, 300, 140  # characters
 _SPENT = "invitations:spent"  # the day, and its tokens
-_KINDS = ("principle", "decision", "fact", "lesson")
+_SAVED_EVERY = 1000  # tokens, so that few prompts wait for a write
 
 INVITATION = (
     "If this message corrects you, or gives, repeats or takes back a rule, decision or fact that should outlast this "
@@ -30,12 +31,28 @@ INVITATION = (
 )
 
 
+class _Spending:
+    """The tokens that today's invitations took."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._day, self._tokens = store.state.get(_SPENT, ["", 0])
+
+    @property
+    def today(self) -> int:
+        return int(self._tokens) if self._day == day(self._store.now()) else 0
+
+    def add(self, tokens: int) -> None:
+        before = self.today
+        self._day, self._tokens = day(self._store.now()), before + tokens
+        if self._tokens // _SAVED_EVERY > before // _SAVED_EVERY:
+            self._store.state.set(_SPENT, [self._day, self._tokens])
+
+
 def invitation(store: Store, words: str, project_id: str | None, session: str | None) -> str:
     """For what the person typed in a prompt. Empty unless it may teach something, and today's tokens allow."""
-    settings, today = store.settings.section(Section), day(store.now())
-    date, spent = store.state.get(_SPENT, ["", 0])
-    spent = spent if date == today else 0
-    if not settings.invitations or spent >= settings.invitation_tokens or not words:
+    settings, spending = store.settings.section(Section), store.part(_Spending)
+    if not settings.invitations or spending.today >= settings.invitation_tokens or not words:
         return ""
     earlier, reply = _last_turn(store, session, words)
     if not may_teach(words, reply, earlier):
@@ -43,7 +60,7 @@ def invitation(store: Store, words: str, project_id: str | None, session: str | 
     near = _nearest(store, f"{words[:_OF_THE_PROMPT]} {reply[-_OF_THE_REPLY:]}", project_id)
     lines = [f"- {one.id[: in_turn.SHORT_ID]} {one.kind}: {excerpt(one.text, {}, _OF_AN_ITEM)}" for one in near]
     text = budget.block("note", "\n".join([INVITATION, "Already known:", *lines] if lines else [INVITATION]))
-    store.state.set(_SPENT, [today, spent + budget.tokens(text)])
+    spending.add(budget.tokens(text))
     return text
 
 
@@ -62,16 +79,23 @@ def _nearest(store: Store, text: str, project_id: str | None) -> list[Item]:
     view, shelf = store.index.view, store.part(Shelf).all
     columns = view.columns
     allowed = Scope(hidden=isolated_from(store, project_id)).mask(columns)
-    is_ours = np.isin(columns.kind, [code(kind) for kind in _KINDS]) & (columns.project == code(project_id))
+    is_ours = np.isin(columns.kind, [code(kind) for kind in KNOWLEDGE]) & (columns.project == code(project_id))
     allowed &= is_ours | (columns.kind == code("principle"))
-    if not allowed.any():
-        return []
-    asked = query.embedded(query.read(text), view.embedder)
-    hits = rank(view, asked, allowed, now=store.now(), limit=4 * MOST_LISTED)
-    rows = [hit.row for hit in hits if (hit.coverage > 0 if hit.cosine is None else hit.cosine >= NEAR)]
-    ranked = [shelf.get(item.id, item) for item in items.by_seq(store.graph, columns.seq[rows].tolist())]
+    near = items.by_seq(store.graph, columns.seq[_close_rows(store, view, text, allowed)].tolist())
+    ranked = [shelf.get(item.id, item) for item in near]
     found = {one.id: one for one in (*principles.relevant(store, text, project_id)[: MOST_LISTED - 1], *ranked)}
     return [one for one in found.values() if _is_open(store, one, project_id)][:MOST_LISTED]
+
+
+def _close_rows(store: Store, view: View, text: str, allowed: Mask) -> list[int]:
+    """The closest first. So few rows are allowed that comparing each is quicker than a search."""
+    if not len(rows := np.flatnonzero(allowed)):
+        return []
+    asked, most = query.embedded(query.read(text), view.embedder), 4 * MOST_LISTED
+    if asked.vector is None:
+        return [hit.row for hit in rank(view, asked, allowed, now=store.now(), limit=most) if hit.coverage > 0]
+    cosines = (view.vectors.similarity(asked.vector, rows) - asked.floor) / (1 - asked.floor)
+    return [int(rows[position]) for position in np.argsort(-cosines)[:most] if cosines[position] >= NEAR]
 
 
 def _is_open(store: Store, item: Item, project_id: str | None) -> bool:
