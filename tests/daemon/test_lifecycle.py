@@ -157,7 +157,7 @@ def test_a_stop_between_two_calls_ends_a_command_but_not_a_server(product):
 def test_a_waiting_command_prints_its_progress_to_a_pipe(product, scratch):
     with Model() as model:
         model.replies = [{"status": 503}, {"delay": 100}]
-        save_settings(product.home, model.settings)
+        save_settings(product.home, model.settings | {"model.background": False})
         product.call("model_backfill")
         said = session("s", "add retries to the webhook", "Done.", "no, you didn't run the tests", "Sorry.", day=-2000)
         product.call("import", paths=[str(write_messages(scratch / "m.jsonl", said))])
@@ -165,7 +165,7 @@ def test_a_waiting_command_prints_its_progress_to_a_pipe(product, scratch):
         with subprocess.Popen([COMMAND, "model", "run"], stderr=subprocess.PIPE, text=True) as waiting:
             line = waiting.stderr.readline()
             waiting.kill()
-    assert re.fullmatch(r"(Asking|Waiting for) the model: 0 of \d+\n", line)
+    assert re.fullmatch(r"Asking the model: 0 of \d+\n", line)
 
 
 def test_the_daemon_exits_when_idle(product, monkeypatch):
