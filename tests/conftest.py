@@ -16,6 +16,8 @@ for name in list(os.environ):
 
 from support.claude import Claude  # noqa: E402
 from support.cypher import all_cypher_suits_neo4j  # noqa: E402, F401
+from support.history import START  # noqa: E402
+from support.model import Model  # noqa: E402
 from support.product import Product, scratch_environment  # noqa: E402
 
 _outside_any_test = tempfile.TemporaryDirectory(prefix="sg")
@@ -80,3 +82,23 @@ def claude(scratch):
     client = Claude(scratch)
     yield client
     client.close()
+
+
+@pytest.fixture
+def model():
+    with Model() as mock:
+        yield mock
+
+
+@pytest.fixture
+def with_model(open_app, model):
+    """Opens the app on the mock, with a clock that stands at `app.time` until the test moves it."""
+
+    def open_with(time=START - 60, **settings):
+        app = open_app(model.settings | {f"model.{name}": value for name, value in settings.items()})
+        app.time = time
+        app.store.clock = lambda: app.time
+        app.ask("reflect")
+        return app
+
+    return open_with

@@ -5,7 +5,7 @@ import time
 
 import pytest
 from support.history import DAY, START, session, write_messages, write_transcript
-from support.model import Model, completion
+from support.model import completion
 from support.product import eventually
 from support.reader import add, answering
 
@@ -18,24 +18,9 @@ DRAFTS = add("Open pull requests as drafts.", "PRs go up as drafts")
 
 
 @pytest.fixture
-def model():
-    with Model() as mock:
-        mock.answers["ConversationAnswer"] = answering(DRAFTS)
-        yield mock
-
-
-@pytest.fixture
-def opened(open_app, model):
-    """Opens the app on the mock, with a clock that stands at `app.time`."""
-
-    def open_with(now=START - 60, **settings):
-        app = open_app(model.settings | {f"model.{name}": value for name, value in settings.items()})
-        app.time = now
-        app.store.clock = lambda: app.time
-        app.ask("reflect")
-        return app
-
-    return open_with
+def model(model):
+    model.answers["ConversationAnswer"] = answering(DRAFTS)
+    return model
 
 
 def chatter(name, prompts, **where):
@@ -99,12 +84,12 @@ def read_all(app):
             pass
 
 
-def test_the_same_memory_gives_the_same_requests(opened, model, scratch, monkeypatch):
+def test_the_same_memory_gives_the_same_requests(with_model, model, scratch, monkeypatch):
     said = [*session("a", "PRs go up as drafts ok", "OK.", "never edit a merged migration"), *chatter("b", 99, day=1)]
     runs = []
     for home, messages, now in (("one", said, START + 9 * DAY), ("two", said[::-1], START + 400 * DAY)):
         monkeypatch.setenv("SOULGRAPH_HOME", str(scratch / home))
-        app, model.requests = opened(now), []
+        app, model.requests = with_model(now), []
         app.store.add(messages)
         if home == "one":
             app.ask("reflect")  # local guesses make no difference
@@ -113,8 +98,8 @@ def test_the_same_memory_gives_the_same_requests(opened, model, scratch, monkeyp
     assert runs[0] == runs[1] and len(model.requests) > 1 and "lasting, 1 session: Open pull" in runs[0]
 
 
-def test_a_task_has_plans_and_failures_but_not_the_agents_working(opened, model):
-    app = opened()
+def test_a_task_has_plans_and_failures_but_not_the_agents_working(with_model, model):
+    app = with_model()
     said = session("a", "fix the build", "Let me look at the config.", "x", "It was the lock file.")
     commands = [("make build", "failed"), ("ls", "ok"), ("make build LOCKED=0", "ok")]
     actions = [Action(c, "a", START + n + 1, "Bash", command=c, outcome=how) for n, (c, how) in enumerate(commands)]
@@ -124,8 +109,8 @@ def test_a_task_has_plans_and_failures_but_not_the_agents_working(opened, model)
     assert "lock file" in model.sent and "look at the config" not in model.sent
 
 
-def test_every_request_fits_a_small_model_and_nothing_is_skipped(opened, model):
-    app = opened(context_tokens=8000)
+def test_every_request_fits_a_small_model_and_nothing_is_skipped(with_model, model):
+    app = with_model(context_tokens=8000)
     app.store.add([*chatter("a", 40), *session("b", "語" * 2400 + "\n" + "話" * 9000, "語" * 9000, day=1)])
     read_all(app)
     sizes = [budget.tokens("".join(one["content"] for one in request["messages"])) for request in model.requests]
@@ -133,8 +118,8 @@ def test_every_request_fits_a_small_model_and_nothing_is_skipped(opened, model):
     assert app.ask("status")["unread_prompts"] == 0
 
 
-def test_a_cut_off_answer_keeps_its_whole_operations_and_the_rest_is_asked_again_in_halves(opened, model):
-    app = opened(context_tokens=100_000)
+def test_a_cut_off_answer_keeps_its_whole_operations_and_the_rest_is_asked_again_in_halves(with_model, model):
+    app = with_model(context_tokens=100_000)
     app.store.add([*session("a", "PRs go up as drafts ok"), *chatter("b", 59, day=1)])
     whole = json.dumps({"operations": [DRAFTS | {"evidence": [{"message": "m1", "quote": "as drafts"}]}] * 2})
     model.replies = [completion(whole[:-30], finish_reason="length")]
@@ -143,8 +128,8 @@ def test_a_cut_off_answer_keeps_its_whole_operations_and_the_rest_is_asked_again
     assert [(one["text"], one["evidence"]) for one in app.ask("principles")] == [(DRAFTS["text"], ["a/0"])]
 
 
-def test_the_background_waits_for_a_session_to_end_and_leaves_the_history_alone(opened, model):
-    app = opened()
+def test_the_background_waits_for_a_session_to_end_and_leaves_the_history_alone(with_model, model):
+    app = with_model()
     app.store.add([*session("old", "an old secret plan", day=-9), *session("a", "PRs go up as drafts ok", "OK.")])
     app.time = START + 120
     assert work_through(app.store) == START + 1800 and model.requests == []
@@ -156,21 +141,21 @@ def test_the_background_waits_for_a_session_to_end_and_leaves_the_history_alone(
     assert len(model.requests) == 1
 
 
-def test_a_backfill_stops_at_the_cap_says_so_and_resumes_after_a_restart(opened, model):
-    app = opened(START + 9 * DAY, daily_calls=1, context_tokens=100_000)
+def test_a_backfill_stops_at_the_cap_says_so_and_resumes_after_a_restart(with_model, model):
+    app = with_model(START + 9 * DAY, daily_calls=1, context_tokens=100_000)
     app.store.add(chatter("a", 100))
     assert app.ask("model_backfill")["calls"] == 2
     assert "cap" in app.ask("model_run")["queue"]["problem"]
     notices = [app.hook("SessionStart", session_id=name).get("systemMessage", "") for name in "ab"]
     assert ["held up" in notice for notice in notices] == [True, False]
-    app = opened(START + 10 * DAY, daily_calls=1, context_tokens=100_000)
+    app = with_model(START + 10 * DAY, daily_calls=1, context_tokens=100_000)
     work_through(app.store)
     assert len(model.requests) == 2 and app.ask("status")["unread_prompts"] == 0
 
 
-def test_someone_who_had_a_back_end_agrees_again_first(open_app, opened, model):
+def test_someone_who_had_a_back_end_agrees_again_first(open_app, with_model, model):
     open_app().store.state.set("model:since", START - DAY)
-    app = opened(START + DAY)
+    app = with_model(START + DAY)
     app.store.add(session("a", "PRs go up as drafts ok", "OK."))
     assert "soulgraph learn" in app.ask("model_run")["queue"]["problem"] and model.requests == []
     app.ask("model_backfill")

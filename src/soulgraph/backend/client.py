@@ -37,7 +37,6 @@ class Backend:
     def __init__(self, store: Store) -> None:
         self._store, self._settings = store, store.settings.section(Section)
         self.answer_tokens = budget.answer_tokens(self._settings)
-        self.request_tokens = budget.request_tokens(self._settings)
         self._transport: Transport
         if self._settings.backend == "claude":
             from soulgraph.backend.claude_cli import ClaudeCli

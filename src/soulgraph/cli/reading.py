@@ -14,6 +14,8 @@ from soulgraph.config.errors import SoulgraphError
 from soulgraph.daemon.client import Client
 from soulgraph.reflection.reading.results import Estimate, Outcome
 
+since_option = click.option("--since", metavar="TIME", help="Only what was said from this ISO 8601 time on.")
+
 MOST_LISTED = 10
 SENT = (
     "What is sent, with secrets redacted: your prompts, the end of each reply, approved plans, failed commands, your "

@@ -14,8 +14,9 @@ from soulgraph.guards.files import WrittenRule
 from soulgraph.guards.propose import propose
 from soulgraph.reflection.findings import Details
 from soulgraph.reflection.principles import verdicts
-from soulgraph.reflection.principles.meaning import is_harmless, widens_authority
+from soulgraph.reflection.principles.meaning import is_harmless
 from soulgraph.reflection.principles.model import Principle, Status
+from soulgraph.reflection.principles.testimony import is_vouched
 from soulgraph.reflection.reading import rule_files
 from soulgraph.reflection.reading.log import FILES_CHANGED
 from soulgraph.reflection.reading.rule_files import RuleFile
@@ -154,7 +155,7 @@ def _status(rule: _Rule) -> Status:
     text = rule.written.text
     if not rule.written.by_agent:
         return "rule"
-    is_safe = rule.details.is_harmless and not widens_authority(text) if rule.details else is_harmless(text)
+    is_safe = is_vouched(text, rule.details) if rule.details else is_harmless(text)
     return "mature" if is_safe else "candidate"
 
 

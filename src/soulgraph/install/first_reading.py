@@ -40,7 +40,7 @@ def offer(setup: Setup) -> None:
     setup.call("agree_to_reading", since=since)
     tally = Tally()
     with suppress(KeyboardInterrupt):  # what was read so far is kept
-        read_through(setup.call("model_estimate", since=since), since, tally)
+        read_through(estimate, since, tally)
     setup.say("\n".join(tally.lines()))
     for problem in tally.problems:
         click.echo(f"Warning: {problem}", err=True)

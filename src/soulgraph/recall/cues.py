@@ -81,7 +81,5 @@ def called_up(store: Store, view: View, asked: Query, allowed: Mask, project_id:
 
 
 def _cosine(view: View, asked: Query, row: int) -> float | None:
-    if asked.vector is None:
-        return None
-    cosine = float(view.vectors.similarity(asked.vector, np.array([row]))[0] - asked.floor) / (1 - asked.floor)
+    cosine = float(asked.cosines(view.vectors, np.array([row]))[0])
     return None if math.isnan(cosine) else cosine

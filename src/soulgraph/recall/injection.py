@@ -236,7 +236,7 @@ def _old_instances(view: View, asked: Query, found: list[Memory]) -> set[str]:
     meant = set()
     if asked.vector is not None and requests:
         rows = view.columns.find([request.seq for request in requests.values()])
-        cosines = (view.vectors.similarity(asked.vector, rows) - asked.floor) / (1 - asked.floor)
+        cosines = asked.cosines(view.vectors, rows)
         meant = {key for key, cosine in zip(requests, cosines, strict=True) if cosine >= SAME_MEANING}
     is_routine = len({requests[key].session for key in meant}) > 1
     return worded | (meant if is_routine else meant & prompts)

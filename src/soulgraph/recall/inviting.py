@@ -94,7 +94,7 @@ def _close_rows(store: Store, view: View, text: str, allowed: Mask) -> list[int]
     asked, most = query.embedded(query.read(text), view.embedder), 4 * MOST_LISTED
     if asked.vector is None:
         return [hit.row for hit in rank(view, asked, allowed, now=store.now(), limit=most) if hit.coverage > 0]
-    cosines = (view.vectors.similarity(asked.vector, rows) - asked.floor) / (1 - asked.floor)
+    cosines = asked.cosines(view.vectors, rows)
     return [int(rows[position]) for position in np.argsort(-cosines)[:most] if cosines[position] >= NEAR]
 
 

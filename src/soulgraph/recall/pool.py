@@ -143,7 +143,7 @@ def _around(columns: Columns, seeds: Positions, allowed: Mask) -> Positions:
 def _meaning(view: View, query: Query, rows: Positions, sample: Positions) -> tuple[Scores, Scores]:
     if query.vector is None:
         return np.full(len(rows), np.nan, np.float32), np.zeros(len(rows), np.float32)
-    both = (view.vectors.similarity(query.vector, np.r_[rows, sample]) - query.floor) / (1 - query.floor)
+    both = query.cosines(view.vectors, np.r_[rows, sample])
     cosines, usual = both[: len(rows)], both[len(rows) :]
     # Ten made-up ordinary rows steady the figures of a memory that holds only a few.
     usual = np.r_[usual[~np.isnan(usual)], [0.0, 0.2] * 5]

@@ -3,7 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from soulgraph.index.embedder import Embedder, Vectors, floor
+from soulgraph.index.rows import Positions, Scores
+from soulgraph.index.vectors import VectorSet
 from soulgraph.index.words import is_unspaced, terms, terms_by_word, with_characters
 
 # Words that frame a request. They are rare enough in replies to look telling, and say nothing of the subject.
@@ -60,6 +64,12 @@ class Query:
     weights: dict[str, float] = field(default_factory=dict)  # by term, in the order said
     vector: Vectors | None = None
     floor: float = 0.0  # the cosine that this model gives unrelated texts, beyond the default model's
+
+    def cosines(self, vectors: VectorSet, rows: Positions) -> Scores:
+        """With each row, on the default model's scale. NaN where either has no vector."""
+        if self.vector is None:
+            return np.full(len(rows), np.nan, np.float32)
+        return (vectors.similarity(self.vector, rows) - self.floor) / (1 - self.floor)
 
     @property
     def subjects(self) -> list[str]:

@@ -147,6 +147,21 @@ class Knowledge(_Finding):
     def targets(self) -> tuple[str, ...]:
         return (self.item,)
 
+    def derive(self, data: dict[str, Any], until: float | None = None) -> Item:
+        """The decision, fact or lesson that it states."""
+        return Item(
+            id=self.item,
+            kind=self.action,
+            group="raw",
+            text=self.text,
+            at=self.at,
+            until=until,
+            project_id=self.project_id,
+            session=self.quotes[0].session,
+            sources=self.sources,
+            data=data,
+        )
+
 
 class Summary(_Finding):
     """What happened in a session, or in the part of it that ends at `at`."""

@@ -53,18 +53,8 @@ def remove_findings(store: Store, forgotten: Sequence[Item], kinds: Sequence[Kin
 
 
 def _item(store: Store, finding: Knowledge) -> Item:
-    return Item(
-        id=finding.item,
-        kind=finding.action,
-        group="raw",
-        text=finding.text,
-        at=finding.at,
-        until=next((one.at for one in retirements(store, finding.item, finding.at)), None),
-        project_id=finding.project_id,
-        session=finding.quotes[0].session,
-        sources=finding.sources,
-        data=Fields(subject=finding.subject, object=finding.object, reason=finding.reason).model_dump(),
-    )
+    data = Fields(subject=finding.subject, object=finding.object, reason=finding.reason).model_dump()
+    return finding.derive(data, until=next((one.at for one in retirements(store, finding.item, finding.at)), None))
 
 
 def _derive(store: Store, project_id: str | None) -> dict[str, Item]:

@@ -7,7 +7,7 @@ from typing import TextIO
 import click
 
 from soulgraph.cli.common import call, confirm, count, json_option, one_line, plain, project_option, show, yes_option
-from soulgraph.cli.reading import SENT, Tally, estimate_line, offer_rules, read_through
+from soulgraph.cli.reading import SENT, Tally, estimate_line, offer_rules, read_through, since_option
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.reflection.reading.results import HandedTask, LoggedChange, LoggedReading, Outcome
 
@@ -16,7 +16,7 @@ _ROUTES = {"turn": "recorded in the turn", "agent": "read by your agent", "backe
 
 @click.group(invoke_without_command=True)
 @project_option
-@click.option("--since", metavar="TIME", help="Only what was said from this ISO 8601 time on.")
+@since_option
 @yes_option
 @json_option
 @click.pass_context

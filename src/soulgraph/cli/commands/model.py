@@ -4,10 +4,8 @@ from typing import Any
 import click
 
 from soulgraph.cli.common import call, confirm, count, json_option, plain, show, yes_option
-from soulgraph.cli.reading import SENT, estimate_line
+from soulgraph.cli.reading import SENT, estimate_line, since_option
 from soulgraph.config.errors import SoulgraphError
-
-since_option = click.option("--since", metavar="TIME", help="Only what was said from this ISO 8601 time on.")
 
 
 def _spend(sums: dict[str, Any]) -> str:

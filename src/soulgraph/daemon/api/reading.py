@@ -162,9 +162,8 @@ def record(device: Device, *, operations: Operations, task: str | None = None, c
 
 @op
 def store_record(store: Store, *, given: Operations, task: str | None, place: Place | None) -> Outcome:
-    project_id = store.projects.id_at(place)
     if task:
-        outcome = by_agent.answer(store, task, given, project_id)
+        outcome = by_agent.answer(store, task, given, store.projects.id_at(place))
         adopt.follow_readings(store)
         return outcome
     return in_turn.record(store, project_quoted(store, place), [operations.parse(one) for one in given])

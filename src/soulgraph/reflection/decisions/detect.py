@@ -61,17 +61,7 @@ def from_finding(finding: Knowledge) -> Item:
         reason=finding.reason,
     )
     found = {"how": READ, "confidence": 0.9, "withdrawn_at": None, "heading": 0, "names": finding.replaces}
-    return Item(
-        id=finding.item,
-        kind="decision",
-        group="raw",
-        text=finding.text,
-        at=finding.at,
-        project_id=finding.project_id,
-        session=finding.quotes[0].session,
-        sources=finding.sources,
-        data=_slots(statement) | found | {"reading": make_id(finding.model_dump_json())},
-    )
+    return finding.derive(_slots(statement) | found | {"reading": make_id(finding.model_dump_json())})
 
 
 def _slots(statement: Statement) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from soulgraph.reflection.findings import Quote
 from soulgraph.reflection.principles.evidence import Evidence
 from soulgraph.reflection.principles.meaning import is_harmless, opposed, stance, widens_authority
 from soulgraph.reflection.principles.model import LIVE, Change, Origin, Scope, Status
-from soulgraph.reflection.principles.testimony import Heard, Testimony, Withdrawn
+from soulgraph.reflection.principles.testimony import Heard, Testimony, Withdrawn, is_vouched
 from soulgraph.reflection.signals.demands import VERSION, Demand
 
 _FLOOR: dict[Status, int] = {"candidate": 20, "mature": 55, "rule": 85, "deprecated": 0, "rejected": 0}
@@ -185,8 +185,8 @@ class Life:
             said = (one.text for one in self.evidence.demands if make_id(one.text) == data["digest"])
             text = now.text if self._text else next(said, now.text)
             # If the words that were approved have been forgotten since, others may stand in only if they are harmless.
-            is_vouched = self.testimony.text and self.testimony.details.is_harmless and not widens_authority(text)
-            if data["digest"] == make_id(text) or is_vouched or is_harmless(text):
+            is_safe = is_harmless(text) or (self.testimony.text and is_vouched(text, self.testimony.details))
+            if data["digest"] == make_id(text) or is_safe:
                 self._verdict, self._text = "approve", text
                 self._place = self._place or (now.scope, now.project_id, now.directory)
         elif action == "reject":

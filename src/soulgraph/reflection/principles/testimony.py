@@ -29,6 +29,11 @@ class Withdrawn:
     merged_into: str | None = None
 
 
+def is_vouched(text: str, details: Details) -> bool:
+    """Whether a model found a principle harmless, and its words do not plainly say otherwise."""
+    return details.is_harmless and not widens_authority(text)
+
+
 def events_of(principle: str, findings: Iterable[Finding]) -> list[Heard | Withdrawn]:
     """In order of time. Where one prompt both mentions a principle and ends it, the end comes last."""
     events: list[Heard | Withdrawn] = []
@@ -102,7 +107,7 @@ class Testimony:
             return "candidate", "not clearly meant as a rule"
         if self.strength == "likely" and sessions < 2:
             return "candidate", "said in one session"
-        if not self.details.is_harmless or widens_authority(text):
+        if not is_vouched(text, self.details):
             return "candidate", "it may widen the agent's authority, so it needs your approval"
         return "mature", "meant to last" if sessions < 2 else f"asked for in {sessions} sessions"
 

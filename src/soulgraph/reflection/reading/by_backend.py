@@ -1,12 +1,12 @@
 """Reading by the model back end: for a command, or in the background through its queue."""
 
-import json
 import math
 import threading
 from typing import Any, Literal
 
 from soulgraph.backend import Backend, BackendError, consent, queue
 from soulgraph.backend import budget as spending
+from soulgraph.backend.schema import compact
 from soulgraph.config.errors import Unavailable
 from soulgraph.config.sections.model import Section
 from soulgraph.reflection import budget
@@ -32,7 +32,7 @@ _one_reader = threading.Lock()  # or a command and the background would pay for 
 
 def _overhead() -> int:
     """The tokens of a request besides its material."""
-    schema = json.dumps(SCHEMAS["conversation"].model_json_schema(), separators=(",", ":"))
+    schema = compact(SCHEMAS["conversation"].model_json_schema())
     return budget.tokens(INSTRUCTIONS["conversation"] + schema)
 
 
