@@ -1,6 +1,7 @@
 """soulgraph from Python. Like the command line, it is a client of the daemon, which it starts when needed."""
 
 import os
+import uuid
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict, cast
@@ -98,7 +99,7 @@ class Memory:
 
     def forget(self, item_id: str) -> None:
         """Erase an item and all that was derived from it, for good and without asking."""
-        self._call("forget", id=item_id, confirm=True)
+        self._call("forget", id=item_id, confirm=True, request=uuid.uuid4().hex)
         self._call("purge")
 
     def status(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from support.history import START, session
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.graph import episodes, transfer
 from soulgraph.graph.model import Action
-from soulgraph.store import forgetting
+from soulgraph.store import forget_plan, forgetting
 
 WORD = "zanzibarquux"
 
@@ -87,13 +87,13 @@ def test_a_forgotten_prompt_does_not_return_through_the_history_list(app):
 def test_an_interrupted_forget_is_finished_after_a_restart(open_app):
     store = open_app().store
     store.add(history())
-    forgetting.begin(store, forgetting.plan(store, id=None, session="a", project=None, query=None))
+    forgetting.begin(store, forget_plan.plan(store, session="a"))
     store = open_app().store
     forgetting.finish(store, [], lambda _: None)
     assert WORD not in json.dumps(everything(store)) and holders(store, WORD) == []
 
 
-@pytest.mark.parametrize("how", [{}, {"query": " "}, {"session": "nope"}, {"session": "a", "project": "shop"}])
+@pytest.mark.parametrize("how", [{}, {"query": " "}, {"session": "nope"}, {"session": "a", "query": "shop"}])
 def test_forget_refuses_an_unclear_request(app, how):
     app.store.add(history())
     with pytest.raises(SoulgraphError):

@@ -9,8 +9,8 @@ from soulgraph.graph import items
 from soulgraph.graph.compat import ORIGIN
 from soulgraph.graph.model import Episode, Group, Item, make_id
 from soulgraph.index.rows import Columns, Mask
-from soulgraph.recall.search import Scope, isolated_from
-from soulgraph.store.store import Store
+from soulgraph.recall.search import Scope
+from soulgraph.store.visibility import Visibility
 
 OWN: tuple[str, ...] = get_args(Group.__value__)
 
@@ -29,16 +29,16 @@ class GroupScope(Scope):
         return Scope.admits(self, item) and (not self.group or group_of(item) == self.group)
 
 
-def scopes(store: Store, groups: Sequence[str] | None) -> list[GroupScope]:
+def scopes(view: Visibility, groups: Sequence[str] | None) -> list[GroupScope]:
     """A group that nothing was added to has no scope."""
     if not groups:
-        return [GroupScope(hidden=isolated_from(store, None))]
+        return [GroupScope(hidden=view.hidden)]
     found = []
     for name in dict.fromkeys(groups):
         if name in OWN:
-            found.append(GroupScope(hidden=isolated_from(store, None), group=cast(Group, name), name=name))
-        elif any(name in (project.name, project.id) for project in store.projects.all()):
-            found.append(GroupScope(project_id=store.projects.named(name).id, name=name))
+            found.append(GroupScope(hidden=view.hidden, group=cast(Group, name), name=name))
+        elif any(name in (project.name, project.id) for project in view.store.projects.all()):
+            found.append(GroupScope(project_id=view.project(name), name=name))
     return found
 
 
@@ -59,8 +59,8 @@ def uuid_of(item: Item) -> str:
     return item.source_id if item.source_id and make_id(key_of(item.source_id)) == item.id else item.id
 
 
-def by_uuid(store: Store, uuid: str) -> Item:
-    found = items.by_id(store.graph, [make_id(key_of(uuid)), uuid])
+def by_uuid(view: Visibility, uuid: str) -> Item:
+    found = items.by_id(view.store.graph, [make_id(key_of(uuid)), uuid])
     if not found:
         raise NotFound(f"Nothing has the uuid {uuid[:60]!r}.")
-    return found[0]
+    return view.checked(found[0])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from soulgraph.compat.groups import by_uuid, group_of, scopes, uuid_of
 from soulgraph.config.times import iso
 from soulgraph.graph import compat, items
+from soulgraph.graph.entities import mentioned_in
 from soulgraph.graph.model import KNOWLEDGE, Item
 from soulgraph.index.words import terms
 from soulgraph.recall.excerpt import excerpt
@@ -14,6 +15,7 @@ from soulgraph.recall.query import read
 from soulgraph.recall.search import search
 from soulgraph.reflection.principles.shelf import Shelf
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 type Shown = dict[str, Any]
 
@@ -38,16 +40,16 @@ def _idle_principles(store: Store) -> set[str]:
     return {principle.id for principle in store.part(Shelf).all.values() if not principle.is_live}
 
 
-def _search(store: Store, query: str, groups: Sequence[str] | None, limit: int) -> list[Found]:
+def _search(view: Visibility, query: str, groups: Sequence[str] | None, limit: int) -> list[Found]:
     """The groups take turns, since scores from separate searches do not compare."""
-    idle, weights = _idle_principles(store), read(query).weights
+    idle, weights = _idle_principles(view.store), read(query).weights
     ranked = [
         [
             Found(memory.item, scope.name or group_of(memory.item), memory.ended, weights)
-            for memory in search(store, query, scope, max(limit, CANDIDATES))
+            for memory in search(view.store, query, scope, max(limit, CANDIDATES))
             if memory.item.id not in idle and memory.mark != "wrong"
         ]
-        for scope in scopes(store, groups)
+        for scope in scopes(view, groups)
     ]
     return [found for row in zip_longest(*ranked) for found in row if found]
 
@@ -90,15 +92,23 @@ def _entity(row: Shown, found: Found) -> Shown:
     return shown | {"summary": row["summary"] or found.excerpt, "group_id": found.group, "attributes": {}}
 
 
-def _near(store: Store, center: str | None, hits: list[Found]) -> tuple[list[Found], list[Shown]]:
+def _entities_of(view: Visibility, episode_ids: Sequence[str]) -> list[Shown]:
+    """A model sums an entity up from every project that mentions it, so one hidden mention hides the summary."""
+    rows = compat.entities_of(view.store.graph, episode_ids)
+    mixed = mentioned_in(view.store.graph, (row["uuid"] for row in rows if row["summary"]), view.hidden)
+    return [row | {"summary": ""} if row["uuid"] in mixed else row for row in rows]
+
+
+def _near(view: Visibility, center: str | None, hits: list[Found]) -> tuple[list[Found], list[Shown]]:
     """The hits, with those that mention the centre first, and the entities that they mention."""
-    entities = compat.entities_of(store.graph, [hit.item.id for hit in hits])
+    entities = _entities_of(view, [hit.item.id for hit in hits])
     near = {row["episode"] for row in entities if row["uuid"] == center}
     return sorted(hits, key=lambda hit: hit.item.id not in near and uuid_of(hit.item) != center), entities
 
 
-def facts(store: Store, query: str, groups: Sequence[str] | None, limit: int, center: str | None) -> list[Shown]:
-    hits, _ = _near(store, center, _search(store, query, groups, limit))
+def facts(view: Visibility, query: str, groups: Sequence[str] | None, limit: int, center: str | None) -> list[Shown]:
+    store = view.store
+    hits, _ = _near(view, center, _search(view, query, groups, limit))
     edges, asked = compat.facts_of(store.graph, [hit.item.id for hit in hits]), set(terms(query))
 
     def of(hit: Found) -> list[Shown]:
@@ -113,10 +123,10 @@ def facts(store: Store, query: str, groups: Sequence[str] | None, limit: int, ce
     return _unique(shown for hit in hits for shown in of(hit))
 
 
-def nodes(store: Store, query: str, groups: Sequence[str] | None, limit: int, center: str | None) -> list[Shown]:
+def nodes(view: Visibility, query: str, groups: Sequence[str] | None, limit: int, center: str | None) -> list[Shown]:
     """For each memory found: an entity in it that the query names, or else the memory itself. Then the rest."""
-    hits, entities = _near(store, center, _search(store, query, groups, limit))
-    names, asked = compat.descriptions(store.graph, [hit.item.id for hit in hits]), set(terms(query))
+    hits, entities = _near(view, center, _search(view, query, groups, limit))
+    names, asked = compat.descriptions(view.store.graph, [hit.item.id for hit in hits]), set(terms(query))
     mentioned = [[_entity(row, hit) for row in entities if row["episode"] == hit.item.id] for hit in hits]
 
     def ranked() -> Iterator[Shown]:
@@ -146,11 +156,11 @@ def _as_node(found: Found, name: str) -> Shown:
     }
 
 
-def episodes(store: Store, groups: Sequence[str] | None, limit: int) -> list[Shown]:
-    idle = list(_idle_principles(store))
+def episodes(view: Visibility, groups: Sequence[str] | None, limit: int) -> list[Shown]:
+    store, idle = view.store, list(_idle_principles(view.store))
     found = [
         Found(item, scope.name or group_of(item))
-        for scope in scopes(store, groups)
+        for scope in scopes(view, groups)
         for item in items.by_id(
             store.graph, compat.newest(store.graph, scope.group, scope.project_id, list(scope.hidden), idle, limit)
         )
@@ -163,19 +173,27 @@ def episodes(store: Store, groups: Sequence[str] | None, limit: int) -> list[Sho
     )[:limit]
 
 
-def fact(store: Store, uuid: str) -> Shown:
-    if edge := compat.fact(store.graph, uuid):
-        cited = items.by_id(store.graph, edge["episodes"][:1])
+def visible_edge(view: Visibility, uuid: str) -> Shown | None:
+    """The fact with this uuid, if it is an edge. It belongs to the project of the episodes that it was read from."""
+    edge = compat.fact(view.store.graph, uuid)
+    for episode in items.by_id(view.store.graph, edge["episodes"]) if edge else ():
+        view.checked(episode)
+    return edge
+
+
+def fact(view: Visibility, uuid: str) -> Shown:
+    if edge := visible_edge(view, uuid):
+        cited = items.by_id(view.store.graph, edge["episodes"][:1])
         return _edge(edge, Found(cited[0], group_of(cited[0]))) if cited else edge | {"attributes": {}}
-    item = by_uuid(store, uuid)
+    item = by_uuid(view, uuid)
     return _as_fact(Found(item, group_of(item), item.until))
 
 
-def contents(store: Store, uuids: Sequence[str]) -> Shown:
+def contents(view: Visibility, uuids: Sequence[str]) -> Shown:
     """The entities and facts of these episodes."""
-    found = {item.id: Found(item, group_of(item)) for item in (by_uuid(store, uuid) for uuid in uuids)}
-    edges = compat.facts_of(store.graph, list(found))
+    found = {item.id: Found(item, group_of(item)) for item in (by_uuid(view, uuid) for uuid in uuids)}
+    edges = compat.facts_of(view.store.graph, list(found))
     return {
-        "nodes": _unique(_entity(row, found[row["episode"]]) for row in compat.entities_of(store.graph, list(found))),
+        "nodes": _unique(_entity(row, found[row["episode"]]) for row in _entities_of(view, list(found))),
         "edges": [_edge(row, next(found[key] for key in row["episodes"] if key in found)) for row in edges],
     }

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
@@ -14,6 +15,7 @@ from soulgraph.config.errors import NotFound, SoulgraphError
 from soulgraph.graph import compat, episodes
 from soulgraph.graph.model import make_id
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 MATERIAL = 20_000  # characters for one call, which a local model's 8,000 tokens can hold
 MOST_COMMUNITIES = 20  # the largest; each costs a call
@@ -38,8 +40,9 @@ def _summarize(model: backend.Backend, what: str, lines: Sequence[str], said_fro
     return model.ask(f"{task}\n\n{material}", Summary, said_from=said_from)
 
 
-def saga(store: Store, group: str, name: str) -> dict[str, Any]:
-    told = episodes.select(store.graph, session=saga_session(group, name), newest=MATERIAL // 200)
+def saga(view: Visibility, group: str, name: str) -> dict[str, Any]:
+    store = view.store
+    told = view.shown(episodes.select(store.graph, session=saga_session(group, name), newest=MATERIAL // 200))
     if not told:
         raise NotFound(f"No saga in the group {group!r} is called {name[:80]!r}.")
     summary = _summarize(_model(store), "episodes, oldest first", [episode.text for episode in told], told[0].at)
@@ -68,9 +71,12 @@ def _facts(store: Store, scope: GroupScope) -> list[dict[str, Any]]:
     return compat.related_pairs(store.graph, ids, hidden)
 
 
-def communities(store: Store, groups: Sequence[str] | None) -> dict[str, Any]:
+def communities(view: Visibility, groups: Sequence[str] | None) -> dict[str, Any]:
+    store = view.store
     model, built, edges = _model(store), [], 0
-    for scope in scopes(store, groups):
+    for asked in scopes(view, groups):
+        # Communities are stored, so those of a group that spans projects are made only from what all may see.
+        scope = replace(asked, hidden=Visibility.within(store, asked.project_id).hidden)
         group, facts, made = scope.name or "raw", _facts(store, scope), []
         for members in clusters([(fact["source"], fact["target"]) for fact in facts])[:MOST_COMMUNITIES]:
             related = [fact for fact in facts if fact["source"] in members]
@@ -84,7 +90,7 @@ def communities(store: Store, groups: Sequence[str] | None) -> dict[str, Any]:
                 raise SoulgraphError("A fact was deleted or closed while the model read it. Try again.")
             compat.delete_communities(store.graph, group)
             for community, members in made:
-                compat.write_community(store.graph, community, members, store.now())
+                compat.write_community(store.graph, community | {"project_id": scope.project_id}, members, store.now())
         built += [community for community, _ in made]
         edges += sum(len(members) for _, members in made)
     return {"community_count": len(built), "edge_count": edges, "communities": built}

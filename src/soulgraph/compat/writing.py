@@ -17,6 +17,7 @@ from soulgraph.graph.nodes import storable
 from soulgraph.reflection.entities import mentions
 from soulgraph.reflection.entities.extract import named
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 
 class Addition(BaseModel):
@@ -50,7 +51,8 @@ def _key(store: Store, new: Addition) -> str:
     return next(key for key in keys if not episodes.known(store.graph, [make_id(key)], "Forgotten"))
 
 
-def add(store: Store, new: Addition) -> Episode:
+def add(view: Visibility, new: Addition) -> Episode:
+    store = view.store
     if not new.text.strip():
         raise SoulgraphError("There is no text to remember.")
     key, is_own = _key(store, new), new.group in OWN
@@ -58,7 +60,7 @@ def add(store: Store, new: Addition) -> Episode:
         key=key,
         source_id=new.uuid or key,
         session=new.saga and saga_session(new.group, new.saga) or None,
-        place=None if is_own else Place(new.group),
+        place=view.destination(None if is_own else Place(new.group)),
         at=parse_time(new.time) if new.time else store.now(),
         role="assistant",
         text=new.text,
@@ -75,20 +77,28 @@ def add(store: Store, new: Addition) -> Episode:
     return stored[0]
 
 
-def _end(store: Store, name: str, uuid: str | None) -> entities.Node:
+def _end(view: Visibility, name: str, uuid: str | None) -> entities.Node:
     if not name.strip():
         raise SoulgraphError("Both nodes need a name.")
     if not uuid:
         return mentions.node(named(name))
-    return next(iter(entities.by_id(store.graph, [uuid])), None) or entities.Node(uuid, name, "Concept")
+    found = entities.by_id(view.store.graph, [uuid])
+    if found and entities.is_hidden(view.store.graph, uuid, view.hidden):
+        raise SoulgraphError("That node belongs to an isolated project. Give its name without a uuid.")
+    return found[0] if found else entities.Node(uuid, name, "Concept")
 
 
 def add_triplet(
-    store: Store, group: str, source: tuple[str, str | None], relation: str, fact: str, target: tuple[str, str | None]
+    view: Visibility,
+    group: str,
+    source: tuple[str, str | None],
+    relation: str,
+    fact: str,
+    target: tuple[str, str | None],
 ) -> Episode:
     """The fact is an episode too, which is what makes it searchable and forgettable."""
-    ends = _end(store, *source), _end(store, *target)
-    episode = add(store, Addition(name=f"{source[0]} {relation} {target[0]}", text=fact, group=group))
+    store, ends = view.store, (_end(view, *source), _end(view, *target))
+    episode = add(view, Addition(name=f"{source[0]} {relation} {target[0]}", text=fact, group=group))
     embedder, said = store.index.embedder, entities.stamp(episode.at)
     edge = EntityEdge.model_validate(
         {

@@ -40,6 +40,7 @@ class Home:
         self.log = self.root / "daemon.log"
         self.run = self.root / "run"
         self.lock = self.run / "daemon.lock"
+        self.last_good_config = self.run / "last-good.toml"
         self.start_error = self.run / "start-error"
 
     def create(self) -> None:

@@ -4,10 +4,11 @@ import difflib
 import functools
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
-from pydantic import BaseModel, Field, ValidationError, create_model
+from pydantic import BaseModel, Field, PrivateAttr, ValidationError, create_model
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from soulgraph.config.discover import modules
@@ -22,6 +23,19 @@ class Settings(BaseSettings):
 
     idle_minutes: float = Field(240, gt=0, description="The daemon exits after this long without a request.")
     daily_nudges: int = Field(5, ge=0, description="Postscripts, notices and reminders to save, a day in all.")
+
+    _problems: list[str] = PrivateAttr(default_factory=list)
+    _holds_capture: bool = PrivateAttr(False)
+
+    @property
+    def problems(self) -> list[str]:
+        """What is wrong in config.toml."""
+        return self._problems
+
+    @property
+    def holds_capture(self) -> bool:
+        """Whether a part that cannot be read may exclude a project, so that nothing may be stored until it can."""
+        return self._holds_capture
 
     def section[T: BaseModel](self, model: type[T]) -> T:
         found = getattr(self, model.__module__.rpartition(".")[2], None)
@@ -49,23 +63,64 @@ def settings_model() -> type[Settings]:
 
 
 def load_settings(home: Home) -> Settings:
-    return _parse(_read(home), home)
+    """A mistake in config.toml stops nothing. Its section stays as it was when the file was last right."""
+    text = None
+    try:
+        values = _values(text := _read(home), home)
+    except SoulgraphError as error:
+        named = [name for name in settings_model().model_fields if text is None or name in text]
+        return _with_last_good(home, None, named, [str(error)], text)
+    with suppress(SoulgraphError):
+        return _validated(values, home)
+    errors, fields = _errors(values, home), settings_model().model_fields
+    meant = [name for key in errors for name in difflib.get_close_matches(key, fields, n=1, cutoff=0.75)]
+    right = {key: value for key, value in values.items() if key not in errors}
+    return _with_last_good(home, right, meant, list(errors.values()), str({key: values[key] for key in errors}))
+
+
+def _with_last_good(
+    home: Home, right: dict[str, Any] | None, wrong: list[str], problems: list[str], wrong_text: str | None
+) -> Settings:
+    """`right` is None if none of the file can be used. `wrong` names the sections that the rest may be meant as."""
+    try:
+        last_good = _values(home.last_good_config.read_text(encoding="utf-8"), home)
+    except (OSError, SoulgraphError):
+        if "database" in wrong or "server" in wrong:  # the default would be another, empty memory
+            raise SoulgraphError(" ".join(problems)) from None
+        last_good = {}
+    kept = {name: value for name, value in last_good.items() if right is None or name in wrong}
+    usable = {name: value for name, value in kept.items() if name not in _errors(kept, home)}
+    settings = _validated(usable | (right or {}), home)
+    settings._problems = [*problems, "Until then, that part stays as it last was."]
+    settings._holds_capture = "ingest" in wrong or "exclu" in (wrong_text or "")
+    return settings
+
+
+def keep_as_last_good(home: Home) -> None:
+    if not load_settings(home).problems:
+        write_atomically(home.last_good_config, _read(home))
 
 
 def save_settings(home: Home, values: Mapping[str, Any]) -> None:
     """Set dotted keys in config.toml (None removes one), keeping the person's comments. The daemon restarts on them."""
     before = _read(home)
-    _parse(before, home)
+    known = _errors(_values(before, home), home).values()
     document = tomlkit.parse(before)
     for dotted, value in values.items():
         section, _, key = dotted.rpartition(".")
         table = document.setdefault(section, tomlkit.table()) if section else document
         if value is None:
             table.pop(key, None)
+            if section and not table and section not in settings_model().model_fields:
+                del document[section]
         else:
+            _refuse_unknown({section: {key: value}} if section else {key: value}, settings_model(), home)
             table[key] = value
     after = tomlkit.dumps(document)
-    _parse(after, home)
+    is_removal = all(value is None for value in values.values())
+    for error in _errors(_values(after, home), home).values():
+        if error not in known and not (known and is_removal):  # taking one mistake out may bring the next to light
+            raise SoulgraphError(error)
     if after != before:
         home.create()
         write_atomically(home.config.resolve(), after)
@@ -82,11 +137,25 @@ def _read(home: Home) -> str:
         raise SoulgraphError(f"Cannot read {home.config}: {error.strerror}. Check its permissions.") from None
 
 
-def _parse(text: str, home: Home) -> Settings:
+def _values(text: str, home: Home) -> dict[str, Any]:
     try:
-        values = tomllib.loads(text)
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SoulgraphError(f"{home.config} is not valid TOML: {error}. Correct it, or delete the file.") from None
+
+
+def _errors(values: Mapping[str, Any], home: Home) -> dict[str, str]:
+    """The first mistake in each section or top-level setting that has one."""
+    errors = {}
+    for key, value in values.items():
+        try:
+            _validated({key: value}, home)
+        except SoulgraphError as error:
+            errors[key] = str(error)
+    return errors
+
+
+def _validated(values: Mapping[str, Any], home: Home) -> Settings:
     _refuse_unknown(values, settings_model(), home)
     try:
         return settings_model()(**values)

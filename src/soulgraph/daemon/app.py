@@ -14,10 +14,13 @@ from soulgraph.config.paths import Home
 from soulgraph.config.sections import server
 from soulgraph.config.settings import Settings
 from soulgraph.daemon import registry
+from soulgraph.daemon.callers import take_caller
 from soulgraph.daemon.device import Device
+from soulgraph.daemon.failures import explain
 from soulgraph.daemon.wire import encode as encode
 from soulgraph.graph.embedded import EmbeddedDatabase
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 if TYPE_CHECKING:
     from soulgraph.daemon.link import Link
@@ -46,17 +49,17 @@ class App:
             self.database = self.store.database
 
     def call(self, op: str, /, **args: Any) -> Any:
-        side: Store | Device
-        if op in registry.device_op:
-            function, side = registry.device_op[op], self.device
-        elif self._link:
-            return self._link.call(op, **args)
-        elif op in registry.op:
-            function, side = registry.op[op], self.store
-        else:
+        function = registry.device_op.get(op) or registry.op.get(op)
+        if not function:
             raise SoulgraphError(f"The daemon does not know {op[:40]!r}. Run `soulgraph stop`, then try again.")
         try:
-            return _validated(function)(side, **args)
+            caller = take_caller(function, args)
+            if op in registry.device_op:
+                return _validated(function)(self.device, **args | ({"caller": caller} if caller else {}))
+            if self._link:
+                return self._link.call(op, **args | (caller.arguments() if caller else {}))
+            view = {"view": Visibility.of(self.store, caller)} if caller else {}
+            return _validated(function)(self.store, **args | view)
         except ValidationError as error:
             problem = error.errors()[0]
             raise SoulgraphError(f"{op}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
@@ -70,13 +73,16 @@ class App:
         for device_service in registry.device_service:
             self._spawn(device_service, self.device)
 
-    def _spawn[T](self, service: Callable[[T, threading.Event], None], side: T) -> None:
+    def _spawn[T: (Store, Device)](self, service: Callable[[T, threading.Event], None], side: T) -> None:
         def run() -> None:
             while not self.stopping.is_set():
                 try:
+                    side.failures.pop(service.__name__, None)
                     return service(side, self.stopping)
-                except Exception:
+                except Exception as error:
                     if not self.stopping.is_set():
+                        why = explain(error, side.home)
+                        side.failures[service.__name__] = f"The background job {service.__name__} has stopped. {why}"
                         log.exception("%s failed, and starts again in a minute", service.__name__)
                     self.stopping.wait(60)
             return None

@@ -5,7 +5,6 @@ On the socket a request is one line of JSON, `{"op", "args", "version"}`. The an
 """
 
 import json
-import shutil
 import socket
 import subprocess
 import time
@@ -16,10 +15,10 @@ from soulgraph.config import errors, progress
 from soulgraph.config.errors import SoulgraphError, Unavailable
 from soulgraph.config.paths import Home
 from soulgraph.daemon import launch
+from soulgraph.daemon.failures import full_disk
 
 START_SECONDS = 600  # rebuilding the index of a large memory is part of starting
 GREETING_SECONDS = 30  # a live daemon acknowledges a request at once, however long the work then takes
-FULL_DISK = 2**20
 
 
 class Call(Protocol):
@@ -45,9 +44,8 @@ class Client:
                 raise Unavailable("The daemon is hung. Run `soulgraph stop`, then try again.") from None
             except ConnectionError:
                 time.sleep(0.2 * attempt)
-        if shutil.disk_usage(self.home.root).free < FULL_DISK:
-            raise Unavailable(f"The disk that holds {self.home.root} is full. Free some space, then try again.")
-        raise Unavailable(f"The daemon keeps stopping. Run `soulgraph doctor`, and see {self.home.log}.")
+        stopping = f"The daemon keeps stopping. Run `soulgraph doctor`, and see {self.home.log}."
+        raise Unavailable(full_disk(self.home) or stopping)
 
     def _connect(self, last_stop: int) -> socket.socket:
         deadline = time.monotonic() + START_SECONDS

@@ -11,6 +11,7 @@ from soulgraph.daemon.client import Call
 class Device:
     def __init__(self, home: Home, settings: Settings, call: Call) -> None:
         self.home, self.settings, self.call = home, settings, call
+        self.failures: dict[str, str] = {}  # by subject: what has stopped working, and the cure
         self._parts: dict[object, object] = {}
         self._making = threading.RLock()
 

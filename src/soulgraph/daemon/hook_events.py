@@ -8,15 +8,21 @@ from typing import Any
 
 import orjson
 
+from soulgraph.config.sections import ingest
 from soulgraph.daemon import registry
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply, compose
+from soulgraph.daemon.failures import explain
+from soulgraph.ingest import privacy
 from soulgraph.ingest.places import branch_of, locate
 from soulgraph.ingest.redact import redact
+from soulgraph.store.store import Store
 
 LONGEST_TEXT = 200_000  # of any one field; the whole of a longer prompt still arrives through its transcript
 DEEPEST = 8
 NEVER_REDACTED = ("session_id", "transcript_path", "agent_transcript_path", "cwd")
+# What the store is still told of an event whose words may not be kept.
+WORDLESS = ("source", "agent_id", "stop_hook_active", "soulgraph_at_hand")
 
 log = logging.getLogger(__name__)
 
@@ -31,9 +37,39 @@ def answer(device: Device, name: str, entrypoint: str, raw: bytes) -> bytes:
     event = read_event(name, payload, interactive=not entrypoint.startswith("sdk"))
     replies = ask_all(registry.DEVICE_HOOKS.get(name, ()), device, event)
     if name in registry.HOOKS and not any(reply.final for reply in replies):
-        replies += [Reply(**reply) for reply in device.call("hook", event=event)]
+        replies += _ask_the_store(device, event)
     output = compose(name, replies)
     return orjson.dumps(output) if output else b""
+
+
+def may_be_kept(device: Device, event: HookEvent) -> bool:
+    """False in a pause and in an excluded project, and whenever that cannot be ruled out."""
+    try:
+        exclude = device.settings.section(ingest.Section).exclude
+        is_kept = not device.settings.holds_capture and privacy.is_remembered(device.home, exclude, event.cwd)
+    except Exception as error:
+        log.exception("The privacy filter failed")
+        why = explain(error, device.home)
+        device.failures["privacy"] = f"Recall is off, since pauses and exclusions cannot be checked. {why}"
+        return False
+    device.failures.pop("privacy", None)
+    return is_kept
+
+
+def _ask_the_store(device: Device, event: HookEvent) -> list[Reply]:
+    """What may not be kept goes no further, so that no feature can act on it or invite saving it."""
+    if not may_be_kept(device, event):
+        if event.name == "UserPromptSubmit":
+            return []
+        event = replace(event, payload={key: value for key, value in event.payload.items() if key in WORDLESS})
+    try:
+        replies = [Reply(**reply) for reply in device.call("hook", event=event)]
+    except Exception as error:  # what the device has decided, such as a guard's question, must still be sent
+        log.exception("The store failed on %s", event.name)
+        device.failures["recall"] = f"Recall has stopped. {explain(error, device.home)}"
+        return []
+    device.failures.pop("recall", None)
+    return replies
 
 
 def read_event(name: str, payload: dict[str, Any], *, interactive: bool) -> HookEvent:
@@ -61,14 +97,19 @@ def _redacted(value: Any, depth: int) -> Any:
     return value
 
 
-def ask_all[T](handlers: Iterable[Callable[[T, HookEvent], Reply | None]], side: T, event: HookEvent) -> list[Reply]:
+def ask_all[T: (Store, Device)](
+    handlers: Iterable[Callable[[T, HookEvent], Reply | None]], side: T, event: HookEvent
+) -> list[Reply]:
     replies = []
     for handler in handlers:
         try:
             reply = handler(side, event)
-        except Exception:
+        except Exception as error:
             log.exception("%s failed on %s", handler.__name__, event.name)
+            why = explain(error, side.home)
+            side.failures[handler.__name__] = f"The step {handler.__name__} of the {event.name} hook is skipped. {why}"
             continue
+        side.failures.pop(handler.__name__, None)
         if reply:
             replies.append(reply)
             if reply.final:

@@ -20,7 +20,7 @@ FOR_HOOKS = ("hook", "active_guards", "guards_fired")  # an agent waits for thes
 class Link:
     def __init__(self, device: Device) -> None:
         settings = device.settings.section(Section)
-        self._home = device.home
+        self._home, self._failures = device.home, device.failures
         self._server = RemoteStore(settings.url or "", settings.token.get_secret_value() if settings.token else None)
         self._is_lost = False
         self._guards: dict[object, Any] = {}  # by place, as the server last gave them
@@ -32,13 +32,15 @@ class Link:
             return self._offline(op, args)
         try:
             result = self._server.call(op, args, HURRIED if op in FOR_HOOKS else PATIENT)
-        except Unavailable:
+        except Unavailable as error:
             self._is_lost = True
+            self._failures["server"] = f"Recall has stopped. {error}"
             self._due.set()
             if op in FOR_HOOKS:
                 return self._offline(op, args)
             raise
         self._is_lost = False
+        self._failures.pop("server", None)
         if op == "active_guards":
             self._guards[args["place"]] = result
         elif op == "hook" and args["event"].name in ("SessionStart", "SessionEnd"):
@@ -58,14 +60,14 @@ class Link:
         return []
 
     def keep_up(self, device: Device, stopping: threading.Event) -> None:
-        """Wait out each outage, then send what was said meanwhile and renew the snapshot."""
+        """Wait out each outage, then send what was said meanwhile and renew the files written from the memory."""
         pause = 1.0
         while self._due.wait() and not stopping.is_set():
             self._due.clear()
             with suppress(SoulgraphError):
                 self.call("ping")
                 device.call("capture_now")
-                device.call("refresh_snapshot")
+                device.call("purge")
             pause = min(2 * pause, LONGEST_PAUSE) if self._is_lost else 1.0
             stopping.wait(pause)
 

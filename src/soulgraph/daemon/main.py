@@ -18,6 +18,7 @@ import soulgraph
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.paths import Home
 from soulgraph.daemon import launch
+from soulgraph.daemon.failures import explain
 
 SHORTEST_LIFE = 10  # seconds; a daemon that ends sooner starts no successor, or a fault could spin for ever
 LONGEST_EXIT = 10
@@ -52,11 +53,13 @@ class Life:
 
     def run(self) -> None:
         from soulgraph.backend import claude_cli  # imported here, so that a failure is reported
-        from soulgraph.config.settings import load_settings
+        from soulgraph.config.settings import keep_as_last_good, load_settings
         from soulgraph.daemon.app import App
         from soulgraph.daemon.server import Server
 
         settings = load_settings(self.home)
+        with suppress(OSError):
+            keep_as_last_good(self.home)
         app = App(self.home, settings)
         try:
             if database := app.database:
@@ -100,10 +103,9 @@ def main(lock: int) -> None:
     try:
         life.run()
     except Exception as error:
-        known = isinstance(error, SoulgraphError)
-        log.error("The daemon failed: %s", error, exc_info=not known)
+        log.error("The daemon failed: %s", error, exc_info=not isinstance(error, SoulgraphError))
         with suppress(OSError):
-            home.start_error.write_text(str(error) if known else f"The daemon failed ({error!r}). See {home.log}.")
+            home.start_error.write_text(explain(error, home))
     os.close(lock)
     if life.wants_successor and home.root.exists() and launch.last_stop(home) == last_stop:
         launch.start(home)

@@ -58,6 +58,7 @@ device_op = Ops()
 HOOKS: dict[str, Handlers[StoreHook]] = defaultdict(Handlers)
 DEVICE_HOOKS: dict[str, Handlers[DeviceHook]] = defaultdict(Handlers)
 STEPS = Handlers[Step]()
+OPEN_TO_AGENTS: set[Callable[..., Any]] = set()
 
 # Each runs on its own thread until the event is set, and uses no CPU while it waits.
 service = Handlers[Callable[[Store, threading.Event], None]]()
@@ -73,6 +74,12 @@ on_forget = Handlers[Callable[[Store, Sequence[Item]], None]]()
 standing = Handlers[Callable[[Store, str | None], str]]()
 
 
+def open_to_agents[F: Callable[..., Any]](function: F) -> F:
+    """Marks an op that gives away nothing of any project, and so needs no `view` to answer an agent."""
+    OPEN_TO_AGENTS.add(function)
+    return function
+
+
 def _for_events[F: Callable[..., Any]](
     table: dict[str, Handlers[F]], events: tuple[str, ...], order: int
 ) -> Callable[[F], F]:
@@ -85,7 +92,7 @@ def _for_events[F: Callable[..., Any]](
 
 
 def hook(*events: str, order: int = 50) -> Callable[[StoreHook], StoreHook]:
-    """Answer these hook events, within milliseconds. A handler that raises is logged and skipped."""
+    """Answer these hook events, within milliseconds. A handler that raises is skipped, and the person is told."""
     return _for_events(HOOKS, events, order)
 
 

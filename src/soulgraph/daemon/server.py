@@ -1,6 +1,5 @@
 """The daemon's socket. `daemon.client` describes requests; `hooks.client` describes hook events."""
 
-import errno
 import json
 import logging
 import socket
@@ -15,10 +14,12 @@ from soulgraph.config import progress
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.paths import Home
 from soulgraph.daemon.app import App, encode
+from soulgraph.daemon.failures import explain
 from soulgraph.daemon.hook_events import answer
 
 LONGEST_REQUEST = 64 * 2**20
 PROGRESS_SECONDS = 0.1
+LAST_HOOKS_SECONDS = 2
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +29,7 @@ class Server:
         """`should_retire` is asked before each op, with the client's version, and after each hook."""
         self._app, self._home, self._should_retire = app, home, should_retire
         self._open: set[socket.socket] = set()
+        self._ops: set[socket.socket] = set()  # those of the open connections that are not hooks
         self._last_request = time.monotonic()
         path, usual = home.socket(), home.run / "daemon.sock"
         for stale in (path, usual):
@@ -44,8 +46,13 @@ class Server:
         return 0 if self._open else time.monotonic() - self._last_request
 
     def close(self) -> None:
+        """Hooks that have got through are still answered, since a call with no answer would pass its guards."""
         for path in (self._home.socket(), self._home.run / "daemon.sock"):
             path.unlink(missing_ok=True)
+        deadline = time.monotonic() + LAST_HOOKS_SECONDS
+        time.sleep(0.02)  # for one that is connecting just now
+        while self._open - self._ops and time.monotonic() < deadline:
+            time.sleep(0.01)
 
     def _accept(self) -> None:
         while True:
@@ -66,6 +73,7 @@ class Server:
                     connection.sendall(answer(self._app.device, event, entrypoint, incoming.read(LONGEST_REQUEST)))
                     self._should_retire(None)
                 elif line:
+                    self._ops.add(connection)
                     self._run(connection, line)
         except ConnectionError:
             pass  # the client gave up
@@ -73,6 +81,7 @@ class Server:
             log.exception("A request failed")
         finally:
             self._open.discard(connection)
+            self._ops.discard(connection)
             self._last_request = time.monotonic()
 
     def _run(self, connection: socket.socket, line: bytes) -> None:
@@ -103,12 +112,6 @@ class Server:
             database = self._app.database
             if self._app.stopping.wait(0.5 if database and not database.answers() else 0):
                 return
-            send({"error": self._explain(error), "type": type(error).__name__})
-
-    def _explain(self, error: Exception) -> str:
-        if isinstance(error, SoulgraphError):
-            return str(error)
-        if getattr(error, "errno", None) == errno.ENOSPC or "No space left" in str(error):
-            return f"The disk that holds {self._home.root} is full. Free some space, then try again."
-        log.error("An op failed", exc_info=error)
-        return f"soulgraph failed unexpectedly ({type(error).__name__}). The details are in {self._home.log}."
+            if not isinstance(error, SoulgraphError):
+                log.exception("An op failed")
+            send({"error": explain(error, self._home), "type": type(error).__name__})

@@ -5,8 +5,8 @@ import threading
 import time
 from collections.abc import Sequence
 
-from soulgraph.config.errors import SoulgraphError
 from soulgraph.daemon import registry
+from soulgraph.daemon.failures import explain
 from soulgraph.graph.model import Item
 from soulgraph.store.store import Store
 
@@ -24,13 +24,13 @@ def reflect(store: Store) -> dict[str, str]:
     with store.reflecting:
         for step in registry.STEPS:
             try:
+                store.recover()
                 step(store)
             except Exception as error:
                 if store.closed:
                     raise
                 log.exception("The step %s failed", step.__name__)
-                known = isinstance(error, SoulgraphError)
-                failures[step.__name__] = str(error) if known else f"{type(error).__name__}; see {store.home.log}"
+                failures[step.__name__] = explain(error, store.home)
         store.state.set("failed_steps", failures)
     store.settle()
     return failures

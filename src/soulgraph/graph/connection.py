@@ -31,6 +31,7 @@ INDEXES = {
 
 class Graph:
     def __init__(self, target: Path | str) -> None:
+        self.has_failed = False  # a query has, and the store has yet to recover from that
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="graph", daemon=True).start()
         self.driver = self.run(connect(target))
@@ -59,8 +60,11 @@ class Graph:
         """Run Graphiti's own code, which must use `self.driver` on this loop."""
         try:
             return asyncio.run_coroutine_threadsafe(work, self._loop).result()
-        except (redis.ConnectionError, redis.TimeoutError) as error:
-            raise Unavailable(f"The database does not answer ({error}). Run `soulgraph doctor`.") from error
+        except Exception as error:
+            self.has_failed = True
+            if isinstance(error, redis.ConnectionError | redis.TimeoutError):
+                raise Unavailable(f"The database does not answer ({error}). Run `soulgraph doctor`.") from error
+            raise
 
     def query(self, cypher: str, /, **params: Any) -> list[dict[str, Any]]:
         """Run one query. People's text goes in `params`, never in `cypher`.

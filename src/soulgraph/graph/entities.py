@@ -1,9 +1,9 @@
 """Graphiti's Entity nodes, and the MENTIONS edges that lead to them from episodes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime
-from itertools import batched
+from itertools import batched, islice
 from typing import Any, NamedTuple
 
 from soulgraph.graph.connection import Graph
@@ -68,12 +68,26 @@ def by_id(graph: Graph, ids: Iterable[str]) -> list[Node]:
     return _nodes(graph.query(f"UNWIND $ids AS key MATCH (n:Entity {{uuid: key}}) RETURN {_NODE}", ids=list(ids)))
 
 
-def like(graph: Graph, text: str, limit: int) -> list[Node]:
-    """Entities whose names hold this text, shortest name first."""
-    cypher = (
-        f"MATCH (n:Entity) WHERE toLower(n.name) CONTAINS $text RETURN {_NODE} ORDER BY size(name), name LIMIT $limit"
-    )
-    return _nodes(graph.query(cypher, text=storable(text).lower(), limit=limit))
+def like(graph: Graph, text: str, limit: int, hidden: Collection[str] = ()) -> list[Node]:
+    """Entities whose names hold this text, shortest name first, less those that only the hidden projects mention."""
+    cypher = f"MATCH (n:Entity) WHERE toLower(n.name) CONTAINS $text RETURN {_NODE} ORDER BY size(name), name"
+    found = _nodes(graph.query(cypher, text=storable(text).lower()))
+    return list(islice((node for node in found if not is_hidden(graph, node.id, hidden)), limit))
+
+
+def is_hidden(graph: Graph, entity_id: str, hidden: Collection[str]) -> bool:
+    """Whether no episode outside these projects mentions it. An entity has no project of its own."""
+    cypher = """MATCH (n:Entity {uuid: $id}) WITH n MATCH (n)<-[:MENTIONS]-(e)
+        WHERE NOT coalesce(e.project_id, '') IN $hidden RETURN e.uuid AS id LIMIT 1"""
+    return bool(hidden) and not graph.query(cypher, id=entity_id, hidden=list(hidden))
+
+
+def mentioned_in(graph: Graph, entity_ids: Iterable[str], projects: Collection[str]) -> set[str]:
+    """Those of the entities that an episode of one of these projects mentions."""
+    cypher = """UNWIND $ids AS id MATCH (n:Entity {uuid: id}) WITH n, id MATCH (n)<-[:MENTIONS]-(e)
+        WHERE e.project_id IN $projects RETURN DISTINCT id"""
+    rows = graph.query(cypher, ids=list(entity_ids), projects=list(projects)) if projects else []
+    return {row["id"] for row in rows}
 
 
 def unembedded(graph: Graph, embedder: str) -> list[Node]:

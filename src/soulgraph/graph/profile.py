@@ -92,11 +92,6 @@ def read_prompts(graph: Graph) -> set[str]:
     return {key for row in graph.query(cypher) for key in row["ids"]}
 
 
-def following(graph: Graph, ids: Iterable[str]) -> set[str]:
-    cypher = "UNWIND $ids AS id MATCH (a:Item {uuid: id}) WITH a MATCH (a)-[:NEXT]->(b) RETURN b.uuid AS next"
-    return {row["next"] for batch in batched(ids, 4 * BATCH) for row in graph.query(cypher, ids=batch)}
-
-
 def readings(graph: Graph) -> dict[str, str]:
     return {row["key"]: row["data"] for row in graph.query("MATCH (r:Reading) RETURN r.uuid AS key, r.data AS data")}
 

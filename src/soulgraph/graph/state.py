@@ -1,5 +1,6 @@
 """Small JSON values by key, such as a worker's position. They travel with the graph, and hold no one's words."""
 
+import threading
 from typing import Any
 
 import orjson
@@ -10,11 +11,13 @@ from soulgraph.graph.connection import Graph
 class State:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
+        self._lock = threading.Lock()  # so that a reload cannot undo a write
         self.reload()
 
     def reload(self) -> None:
-        rows = self._graph.query("MATCH (s:State) RETURN s.uuid AS key, s.value AS value")
-        self._values: dict[str, str] = {row["key"]: row["value"] for row in rows}
+        with self._lock:
+            rows = self._graph.query("MATCH (s:State) RETURN s.uuid AS key, s.value AS value")
+            self._values: dict[str, str] = {row["key"]: row["value"] for row in rows}
 
     def get(self, key: str, default: Any = None) -> Any:
         found = self._values.get(key)
@@ -23,12 +26,14 @@ class State:
     def set(self, key: str, value: Any) -> None:
         encoded = orjson.dumps(value).decode()
         if self._values.get(key) != encoded:
-            self._graph.query("MERGE (s:State {uuid: $key}) SET s.value = $value", key=key, value=encoded)
-            self._values[key] = encoded
+            with self._lock:
+                self._graph.query("MERGE (s:State {uuid: $key}) SET s.value = $value", key=key, value=encoded)
+                self._values[key] = encoded
 
     def delete(self, key: str) -> None:
-        self._graph.query("MATCH (s:State {uuid: $key}) DELETE s", key=key)
-        self._values.pop(key, None)
+        with self._lock:
+            self._graph.query("MATCH (s:State {uuid: $key}) DELETE s", key=key)
+            self._values.pop(key, None)
 
     def starting_with(self, prefix: str) -> list[str]:
         return [key for key in list(self._values) if key.startswith(prefix)]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from soulgraph.config.times import iso
+from soulgraph.graph import entities
 from soulgraph.graph.connection import Graph
 
 LABELS = ("Item", "Entity", "Session", "Project", "Community")
@@ -44,10 +45,13 @@ def _node(graph: Graph, row: dict[str, Any]) -> Node:
     return Node(label, row["id"], project_id, {name: value for name, value in shown.items() if value})
 
 
-def find(graph: Graph, node_id: str) -> Node | None:
+def find(graph: Graph, node_id: str, hidden: Collection[str] = ()) -> Node | None:
+    """None also for a node of a hidden project, and for an entity that only those mention."""
     for label in LABELS:
         for row in graph.query(f"MATCH (n:{label} {{uuid: $id}}) RETURN {_FIELDS}", id=node_id):
-            return _node(graph, row)
+            node = _node(graph, row)
+            is_hidden = node.project_id in hidden or (label == "Entity" and entities.is_hidden(graph, node_id, hidden))
+            return None if is_hidden else node
     return None
 
 
@@ -60,7 +64,7 @@ def neighbours(
         rows = graph.query(
             f"""MATCH (a:{node.label} {{uuid: $id}}) WITH a MATCH (a){arrow}(n)
             WHERE (size($relations) = 0 OR type(e) IN $relations) AND any(label IN labels(n) WHERE label IN $labels)
-            AND NOT coalesce(n.project_id, e.decided_in, e.stated_in, n.uuid) IN $hidden
+            AND NOT coalesce(n.project_id, n.uuid) IN $hidden AND NOT coalesce(e.decided_in, e.stated_in, '') IN $hidden
             RETURN {_FIELDS}, type(e) AS relation, e.fact AS fact, e.invalid_at AS invalid_at
             ORDER BY at DESC, id LIMIT $limit""",
             id=node.id,

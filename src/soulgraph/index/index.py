@@ -97,9 +97,27 @@ class Index:
         """How many items still lack a vector from the configured model."""
         return int(np.count_nonzero(self._models[-1].vectors.missing(self.view.columns)))
 
+    @property
+    def problem(self) -> str | None:
+        """Why there are no new vectors."""
+        return self._models[-1].embedder.problem or self._models[0].embedder.problem
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether some of its files were deleted while it was open."""
+        with self._lock:
+            folders = (self._folder / self._generation / "keywords", *(model.vectors.folder for model in self._models))
+            return not all(path.exists() for path in (self._folder / self._generation / "rows", *folders))
+
     def catch_up(self) -> None:
         """Index what the graph holds and the index does not."""
         with self._lock:
+            if self.is_gone:
+                self._folder.mkdir(mode=0o700, exist_ok=True)
+                self._open(self._build())
+                self._models = [replace(model, vectors=self._open_vectors(model.choice)) for model in self._models]
+                self._publish()
+                self._write_stamp()
             if self._rows.last_seq > self._graph.last_seq or self._is_torn:
                 self.rebuild()
             while batch := items.since(self._graph, self._rows.last_seq, READ_BATCH):
@@ -158,7 +176,7 @@ class Index:
             "model": serving.name,
             "model_available": serving.available,
             "next_model": wanted.name if wanted is not serving else None,
-            "problem": wanted.problem or serving.problem,
+            "problem": self.problem,
         }
 
     def close(self) -> None:

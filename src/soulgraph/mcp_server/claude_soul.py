@@ -8,7 +8,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import READS, WRITES, here
+from soulgraph.mcp_server.kit import DESTROYS, READS, WRITES
 
 Category = Literal["decision", "preference", "fact", "episode", "lesson", "architecture", "framework", "general"]
 Days = Annotated[int, Field(ge=1, le=366)]
@@ -88,19 +88,17 @@ def _soul(server: MCPServer, call: Call) -> None:
     @_tool(server, READS)
     def soul_context(mode: Literal["slim", "full"] = "full") -> str:
         """The person's principles, soul files and frameworks. `slim` leaves out the open threads."""
-        project = call("project_here", cwd=here())
-        return call("soul_context", project=project, mode=mode) or "Nothing has been learned yet."
+        return call("soul_context", mode=mode) or "Nothing has been learned yet."
 
     @_tool(server, READS)
     def soul_activate(message: str) -> str:
         """The principles, frameworks and memories that bear on this message."""
-        recalled = call("recall", query=message, project=call("project_here", cwd=here()))
-        return recalled["context"] or "Nothing bears on this message."
+        return call("recall", query=message)["context"] or "Nothing bears on this message."
 
     @_tool(server, READS)
     def soul_framework(name: str) -> str:
         """One way of working and its evidence, by its id or a part of its text."""
-        return "\n\n".join(map(_framework, call("frameworks", name=name, for_agent=True)))
+        return "\n\n".join(map(_framework, call("frameworks", name=name)))
 
     @_tool(server, WRITES)
     def soul_signal(signals: list[Signal]) -> str:
@@ -112,7 +110,7 @@ def _soul(server: MCPServer, call: Call) -> None:
         """Read a soul file."""
         return call("soul_read", file=file)["text"] or f"{file} is empty."
 
-    @_tool(server, WRITES)
+    @_tool(server, DESTROYS)
     def soul_write(file: File, content: str) -> str:
         """Replace a soul file; its earlier text is kept as history. STATE.md and FRAMEWORKS.md cannot be written."""
         return f"Wrote {call('soul_write', file=file, content=content)['file']}."
@@ -120,7 +118,7 @@ def _soul(server: MCPServer, call: Call) -> None:
     @_tool(server, READS)
     def soul_status() -> str:
         """What has been learned so far, and how the frameworks stand."""
-        return "\n\n".join([_counts(call("status")), *map(_framework, call("frameworks", for_agent=True))])
+        return "\n\n".join([_counts(call("status")), *map(_framework, call("frameworks"))])
 
     @_tool(server, WRITES)
     def soul_reflect(tier: Literal["quick", "deep", "meta"]) -> str:
@@ -135,8 +133,7 @@ def _soul(server: MCPServer, call: Call) -> None:
 
 def _memory(server: MCPServer, call: Call) -> None:
     def search(query: str, project: str | None, limit: int, kind: str | None = None) -> list[dict[str, Any]]:
-        filters = {"query": query, "project": project, "limit": limit, "kind": kind}
-        return list(call("agent_search", cwd=here(), filters=filters)["results"])
+        return list(call("search", query=query, project=project, limit=limit, kind=kind)["results"])
 
     @_tool(server, READS)
     def memory_search(
@@ -159,12 +156,13 @@ def _memory(server: MCPServer, call: Call) -> None:
         content: Annotated[str, Field(pattern=r"\S")], category: Category = "general", project: str | None = None
     ) -> str:
         """Remember something. Without a project, it belongs to all."""
-        return f"Saved as {call('save', text=_label(category) + content, project=project)['id']}."
+        saved = call("save", text=_label(category) + content, project=project, everywhere=not project)
+        return f"Saved as {saved['id']}."
 
     @_tool(server, READS)
     def memory_journal(query: str | None = None, days: Days = 7) -> str:
         """What the sessions of the last days set out to do, and how they ended."""
-        return _journal(call("journal", query=query, days=days, for_agent=True))
+        return _journal(call("journal", query=query, days=days))
 
     @_tool(server, READS)
     def memory_recent(days: Days = 7, project: str | None = None) -> str:

@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.times import parse_time
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import DELETES, READS, WRITES, Question, ask, ask_to_forget, refusal_of
+from soulgraph.mcp_server.kit import DESTROYS, READS, WRITES, Question, ask, ask_to_forget, refusal_of
 
 type Result = dict[str, Any]
 type Tool = Callable[..., Result]
@@ -193,12 +193,12 @@ def _deleting(server: MCPServer, call: Call) -> None:
             call("graphiti_delete_edge", uuid=uuid)
         return {"message": f"Deleted {uuid}."}
 
-    @_tool(server, DELETES)
+    @_tool(server, DESTROYS)
     def delete_episode(uuid: str, refusal: Annotated[str | None, refusal_of(asking)]) -> dict[str, Any]:
         """Erase an episode, and all that was derived from it. The person is asked to confirm."""
         return delete(uuid, refusal)
 
-    @_tool(server, DELETES)
+    @_tool(server, DESTROYS)
     def delete_entity_edge(uuid: str, refusal: Annotated[str | None, refusal_of(asking)]) -> dict[str, Any]:
         """Erase a fact, or the memory that stands in for one. The person is asked to confirm."""
         return delete(uuid, refusal)
@@ -208,7 +208,7 @@ def _deleting(server: MCPServer, call: Call) -> None:
         number = call("graphiti_clear", groups=groups)
         return ask(context, f"Erase the {number} memories added to {', '.join(groups)}?", "soulgraph forget")
 
-    @_tool(server, DELETES)
+    @_tool(server, DESTROYS)
     def clear_graph(
         refusal: Annotated[str | None, refusal_of(asking_to_clear)], group_ids: Groups = None
     ) -> dict[str, Any]:

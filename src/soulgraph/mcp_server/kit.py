@@ -1,7 +1,6 @@
-"""What tools share: annotations, common arguments, the current folder, and asking the person."""
+"""What tools share: annotations, common arguments, and asking the person."""
 
 import functools
-import os
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -18,17 +17,13 @@ from soulgraph.config.settings import load_settings
 
 READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
-DELETES = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False)
+# As MCP defines it: any change that is not a pure addition, such as replacing a text or ending a rule.
+DESTROYS = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False)
 
 Id = Annotated[str, Field(description="An id from another result, or its first six characters or more.")]
 AsOf = Annotated[str | None, Field(description="An ISO 8601 time: answer from what had been said by then.")]
 
 ASKS_IN_RESULTS = "2026-07-28"  # from this protocol on, a question needs no channel back to the client
-
-
-def here() -> str:
-    """The folder that the client works in. Pass it as an op's `cwd`, which is dropped over HTTP."""
-    return os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
 
 
 class Answer(BaseModel):
@@ -88,6 +83,6 @@ def consent(asking: Callable[..., Question]) -> Resolve:
 def ask_to_forget(context: Context[Any, Any], preview: dict[str, Any]) -> Question:
     """Takes what the op `forget` says it would remove."""
     first, *others = preview["items"]
-    derived = f", and {len(others)} derived from it" if others else ""
+    derived = f", and {len(others)} that repeat it or rest on it" if others else ""
     question = f'Erase this {first["kind"]} for good{derived}?\n"{" ".join(first["text"].split())[:300]}"'
     return ask(context, question, f"soulgraph forget {first['id']}")

@@ -1,6 +1,7 @@
 """Assembles the server from the chosen tool sets."""
 
 import importlib
+import os
 from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
@@ -30,14 +31,17 @@ def _modules(tool_set: str) -> list[ModuleType]:
     return [importlib.import_module(f"soulgraph.mcp_server.{tool_set.replace('-', '_')}")]
 
 
+def _working_folder() -> str:
+    return os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+
+
 def build(call: Call, tool_sets: Sequence[str] = (), *, over_http: bool = False) -> MCPServer:
     """Without `tool_sets`, those of the settings."""
 
     def call_for_tool(op: str, /, **args: Any) -> Any:
-        if over_http and "cwd" in args:
-            args["cwd"] = None  # the server's folder says nothing about the client's project
+        cwd = None if over_http else _working_folder()  # a server's folder says nothing about its client's project
         try:
-            return call(op, **args)
+            return call(op, **args, for_agent=True, cwd=cwd)
         except SoulgraphError as error:
             raise ToolError(str(error)) from None  # the only kind whose message reaches the client
 

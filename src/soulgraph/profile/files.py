@@ -76,12 +76,3 @@ def uninstall(claude: Path) -> list[Path]:
         if not any(folder.iterdir()):
             folder.rmdir()
     return removed
-
-
-def forget(home: Path, ids: set[str]) -> None:
-    """Delete each profile in the home that cites one of these. The next run writes it again."""
-    for folder in home.glob(f"{FOLDER}*"):
-        ours = [path for path in paths_in(folder) if state(path) == "ours"]
-        if any(not ids.isdisjoint(re.findall(r"\b[0-9a-f]{16}\b", read(path))) for path in ours):
-            for path in ours:
-                path.unlink()

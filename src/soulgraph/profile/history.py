@@ -15,6 +15,7 @@ from soulgraph.reflection.findings import Correction, Findings
 from soulgraph.reflection.signals import step as signals
 from soulgraph.reflection.signals.marks import Marks
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 type Stance = Literal["opening", "approval", "open", "implicit", "neutral"]
 
@@ -88,8 +89,7 @@ def covers(store: Store, scope: str | None, project_id: str | None) -> bool:
     """Whether the profile of `scope` (None: of everything) takes in a project. An isolated one has only its own."""
     if scope:
         return project_id == scope
-    project = store.projects.get(project_id or "")
-    return not (project and project.isolated)
+    return Visibility.shared(store).sees(project_id)
 
 
 def load(store: Store, scope: str | None) -> History:

@@ -17,10 +17,11 @@ from soulgraph.recall import cues, gate, memories, principles, query, wording
 from soulgraph.recall.memories import Memory
 from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit, rank
-from soulgraph.recall.search import Scope, isolated_from
+from soulgraph.recall.search import Scope
 from soulgraph.reflection import budget
 from soulgraph.reflection.entities import catalogue
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 SPARE = 3  # candidates beyond the limit, for those that turn out to be repeats
 MOST_FOREIGN = 2
@@ -110,7 +111,7 @@ def _topic(store: Store, columns: Columns, session: str, prompt: str) -> str:
     return next((one.text for one in recent if one.text != prompt and len(query.read(one.text).subjects) > 1), "")
 
 
-def _eligible(columns: Columns, asked: Query, occasion: Occasion, hidden: list[str]) -> Mask:
+def _eligible(columns: Columns, asked: Query, occasion: Occasion, hidden: Collection[str]) -> Mask:
     """Principles come by their own test of relevance. What reflection wrote about the history is for search."""
     allowed = Scope(hidden=hidden, as_of=occasion.as_of).mask(columns)
     is_decision = columns.kind == code("decision")
@@ -128,7 +129,7 @@ def _candidates(store: Store, view: View, asked: Query, occasion: Occasion, sett
     Those that the evidence does not carry have their outcome set.
     """
     columns, now = view.columns, store.now() if occasion.as_of is None else occasion.as_of
-    allowed = _eligible(columns, asked, occasion, isolated_from(store, occasion.project_id))
+    allowed = _eligible(columns, asked, occasion, Visibility.within(store, occasion.project_id).hidden)
     is_own = (columns.project == code(occasion.project_id)) | (columns.project == 0)
     in_reach = allowed if settings.other_projects else allowed & is_own
     called_up = cues.called_up(store, view, asked, in_reach, occasion.project_id, now)

@@ -11,13 +11,14 @@ from soulgraph.index.rows import Mask, code, digest
 from soulgraph.recall import principles, query
 from soulgraph.recall.excerpt import excerpt
 from soulgraph.recall.ranking import rank
-from soulgraph.recall.search import Scope, isolated_from
+from soulgraph.recall.search import Scope
 from soulgraph.reflection import budget
 from soulgraph.reflection.principles.model import Principle
 from soulgraph.reflection.principles.shelf import Shelf
 from soulgraph.reflection.reading import in_turn
 from soulgraph.reflection.signals.teaching import may_teach
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 MOST_LISTED = 3
 NEAR = 0.3  # the cosine from which an item is listed. It is low, since a needless one costs only a line
@@ -78,7 +79,7 @@ def _last_turn(store: Store, session: str | None, words: str) -> tuple[str, str]
 def _nearest(store: Store, text: str, project_id: str | None) -> list[Item]:
     view, shelf = store.index.view, store.part(Shelf).all
     columns = view.columns
-    allowed = Scope(hidden=isolated_from(store, project_id)).mask(columns)
+    allowed = Scope(hidden=Visibility.within(store, project_id).hidden).mask(columns)
     is_ours = np.isin(columns.kind, [code(kind) for kind in KNOWLEDGE]) & (columns.project == code(project_id))
     allowed &= is_ours | (columns.kind == code("principle"))
     near = items.by_seq(store.graph, columns.seq[_close_rows(store, view, text, allowed)].tolist())

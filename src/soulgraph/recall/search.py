@@ -50,11 +50,6 @@ class Scope:
         )
 
 
-def isolated_from(store: Store, project_id: str | None) -> list[str]:
-    """Ids of the projects whose memories must not show up in this one."""
-    return sorted(store.projects.isolated() - {project_id})
-
-
 def search(store: Store, text: str, scope: Scope, limit: int, *, without: Collection[str] = ()) -> list[Memory]:
     asked = query.read(text)
     if scope.kind not in _UNINDEXED:

@@ -11,7 +11,7 @@ from typing import Any
 from soulgraph import backend
 from soulgraph.backend import queue
 from soulgraph.config.sections.cognition import Section
-from soulgraph.graph import items, periods
+from soulgraph.graph import periods
 from soulgraph.reflection import days
 from soulgraph.reflection.daydream import seeds
 from soulgraph.reflection.frameworks import review, tensions, tiers
@@ -21,7 +21,6 @@ from soulgraph.store.store import Store
 
 RAN = "schedule:"  # and a job's name: the date on which it last ran
 NEWS = "schedule:news"  # what the person has not been told of yet
-ISOLATED = "schedule:isolated"
 CATCH_UP = 7 * days.DAY  # work older than this is history, and gets no meditation unasked
 
 # What the model is to do once the local result is stored, by the kind of job in its queue.
@@ -110,18 +109,6 @@ def follow_changes(store: Store) -> None:
         later(store, "frameworks", tier)
     if settings.tensions and tensions.record(store):
         _announce(store, "tensions", True)
-
-
-def keep_isolation(store: Store) -> None:
-    """Take a project that has been isolated out of the meditations and seeds that it shares with others."""
-    isolated = sorted(store.projects.isolated())
-    if isolated != store.state.get(ISOLATED, []):
-        with store.reflecting:
-            found = (item for kind in ("insight", "seed") for item in items.select(store.graph, kind))
-            mixed = [one for one in found if not one.project_id and set(one.data.get("projects", ())) & set(isolated)]
-            record.withdraw(store, mixed)
-            store.remove(item.id for item in mixed)
-            store.state.set(ISOLATED, isolated)
 
 
 def news(store: Store) -> str:

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from itertools import batched
 
@@ -26,16 +26,20 @@ from soulgraph.store.nudges import Nudges
 from soulgraph.store.projects import Projects
 
 CURSOR, REVISIT = "cursor:", "revisit:"
+UNLINKED = "unlinked"  # the edges of a `put` that has not written them yet
+_UNMADE = object()
 TIME_DIGITS = 5  # FalkorDB returns fifteen digits of a number
 
 
 class Store:
     def __init__(self, home: Home, settings: Settings, clock: Callable[[], float] = time.time) -> None:
         self.home, self.settings, self.clock = home, settings, clock
-        self.reflecting = threading.RLock()  # held by whatever derives items from episodes, or deletes episodes
+        self.failures: dict[str, str] = {}  # by subject: what has stopped working, and the cure
         self.listeners: list[Callable[[Sequence[Item]], None]] = []  # told what was written or removed
         self.closed = False
         self.busy_until = 0.0  # on the monotonic clock; background reflection waits until then
+        self._reflecting = threading.RLock()
+        self._depth = 0  # how many times its holder has taken `_reflecting`
         self._writing = threading.RLock()
         self._embedding = threading.Lock()
         self._index_is_behind = False
@@ -70,24 +74,50 @@ class Store:
     def now(self) -> float:
         return self.clock()
 
+    @property
+    def reflecting(self) -> AbstractContextManager[None]:
+        """The lock of whatever derives items from episodes, or deletes episodes. It is taken before `writing`."""
+        return self._hold_reflecting()
+
+    @contextmanager
+    def _hold_reflecting(self) -> Iterator[None]:
+        with self._reflecting:
+            self._depth += 1
+            try:
+                if self._depth == 1:
+                    self.recover()
+                yield
+            finally:
+                self._depth -= 1
+
+    def recover(self) -> None:
+        """After a failed write, what is held in memory may be ahead of the graph. Go on as a new daemon would."""
+        if self.graph.has_failed:
+            self.graph.has_failed = False
+            self.reload()
+        if self.state.get(UNLINKED):
+            self._finish_linking()
+
     def part[T](self, make: Callable[["Store"], T]) -> T:
         """A feature's own long-lived object, such as a cache: made on first use, and again after `forget`."""
-        if make not in self._parts:
+        while (found := self._parts.get(make, _UNMADE)) is _UNMADE:
             with self._making:
-                if make not in self._parts:
-                    self._parts[make] = make(self)
-        return self._parts[make]  # type: ignore[return-value]
+                if make not in (parts := self._parts):
+                    parts[make] = make(self)  # if a `reload` comes meanwhile, this one is dropped with the others
+        return found  # type: ignore[return-value]
 
     def discard(self, *makers: Callable[["Store"], object]) -> None:
         """Have these parts made again on their next use."""
         with self._making:
-            self._parts = {make: part for make, part in self._parts.items() if make not in makers}
+            for make in makers:
+                self._parts.pop(make, None)
 
     def reload(self) -> None:
         """Drop all that is held in memory, after the graph was changed wholesale."""
-        self.projects.reload()
-        self.state.reload()
-        self._parts = {}
+        with self._writing:
+            self.projects.reload()
+            self.state.reload()
+            self._parts = {}
 
     def add(self, messages: Iterable[Message], actions: Iterable[Action] = ()) -> dict[str, int]:
         """Store what is new. On return it is on the disk and found by keyword; vectors follow."""
@@ -127,10 +157,22 @@ class Store:
         with a `seq` of 0.
         A link replaces the other edges of its relation that leave its source.
         """
-        unique = {item.id: item for item in derived}.values()
-        stored = [item for batch in batched(unique, BATCH) for item in self._put(batch)]
-        items.link(self.graph, links)
+        unique, edges = {item.id: item for item in derived}.values(), list(links)
+        if not edges:
+            return [item for batch in batched(unique, BATCH) for item in self._put(batch)]
+        with self.writing():
+            # Nodes and edges take several queries. The edges are noted first, so that a failure in between loses none.
+            self._finish_linking()
+            self.state.set(UNLINKED, [list(edge) for edge in edges])
+            stored = [item for batch in batched(unique, BATCH) for item in self._put(batch)]
+            self._finish_linking()
         return stored
+
+    def _finish_linking(self) -> None:
+        with self._writing:
+            if edges := self.state.get(UNLINKED):
+                items.link(self.graph, (Link(*edge) for edge in edges))
+                self.state.delete(UNLINKED)
 
     def _put(self, batch: Sequence[Item]) -> list[Item]:
         with self.writing():
@@ -186,15 +228,21 @@ class Store:
         with self._writing:
             if self.closed:
                 raise Unavailable("The daemon is stopping. Try again.")
-            if self._index_is_behind:
+            if self._index_is_behind or self.index.is_gone:
                 self.index.catch_up()
                 self._index_is_behind = False
             self._keep_restart_quick()
             try:
                 yield
             except BaseException:
-                self._index_is_behind = True
+                self._index_is_behind = self.graph.has_failed = True
                 raise
+
+    @contextmanager
+    def without_writers(self) -> Iterator[None]:
+        """For reading the graph as of one moment. Unlike `writing`, it needs no room on the disk."""
+        with self._writing:
+            yield
 
     def _keep_restart_quick(self) -> None:
         """An index that is made in the log is not used while that is replayed, which then takes quadratic time."""
@@ -236,6 +284,8 @@ class Store:
 
     def settle(self) -> None:
         """Return once everything stored has its vectors, or at once if the model cannot be had."""
+        if self.index.is_gone:
+            self.index.catch_up()
         total = self.index.pending
         while True:
             with self._embedding:

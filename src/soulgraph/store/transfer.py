@@ -1,71 +1,84 @@
 """Export and restore. An export is JSON Lines: a header, the records of `graph.transfer`, and an end mark."""
 
-import tempfile
 import threading
 import time
-from collections.abc import Iterable, Sequence
-from typing import IO, Any
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import batched, chain
+from typing import Any
 
 import orjson
 
 from soulgraph import __version__
 from soulgraph.config import progress
 from soulgraph.config.errors import SoulgraphError
-from soulgraph.graph import episodes, transfer
+from soulgraph.graph import episodes, items, transfer
 from soulgraph.graph.connection import FORMAT, refuse_newer
 from soulgraph.graph.model import Item
 from soulgraph.graph.nodes import from_node
 from soulgraph.graph.transfer import Record
+from soulgraph.store import erasures, forget_plan
+from soulgraph.store.forget_plan import Plan
 from soulgraph.store.forgetting import PLAN, Cleaner
-from soulgraph.store.store import CURSOR, REVISIT, Store
+from soulgraph.store.store import CURSOR, REVISIT, UNLINKED, Store
 
 HEADER, END = "soulgraph_export", "soulgraph_export_end"
-PAGE = 4 * 2**20
+PAGE = 2000  # records
 CONSENT = ("model:consent", "model:since")  # given for one home and its model
-LOCAL_STATE = (CURSOR, REVISIT, PLAN, "failed_steps", *CONSENT)  # means nothing in another store
+# What means nothing in another store.
+LOCAL_STATE = (CURSOR, REVISIT, UNLINKED, PLAN, erasures.LATEST, "isolation:", "redaction:", "failed_steps", *CONSENT)
 PATIENCE = 60  # seconds for which reflection waits for a restore's next batch
 
 
 class Exports:
-    """Exports being fetched, a page at a time. Each is a consistent copy, in a file that has no name on the disk."""
+    """Exports being fetched, a page at a time. Each is a consistent copy, kept in memory as the disk may be full."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._open: dict[str, IO[bytes]] = {}
+        self._open: dict[str, dict[int, bytes]] = {}  # by name, each one's pages by their offsets
         self._lock = threading.Lock()
 
     def page(self, name: str, offset: int) -> str:
         """Whole lines from this byte on; empty at the end."""
         with self._lock:
             if not offset:
-                self._open[name] = self._write()
-            if name not in self._open:
+                self._open = dict(list(self._open.items())[-1:]) | {name: self._pages()}  # older ones were given up
+            if offset not in self._open.get(name, ()):
                 raise SoulgraphError("The memory was restarted or changed during the export. Run it again.")
-            self._open[name].seek(offset)
-            lines = self._open[name].readlines(PAGE)
-            if not lines:
-                self._open.pop(name).close()
-            return b"".join(lines).decode()
+            if not (page := zlib.decompress(self._open[name][offset])):
+                del self._open[name]
+            return page.decode()
 
-    def _write(self) -> IO[bytes]:
-        store = self._store
-        file = tempfile.TemporaryFile(dir=store.home.root)  # noqa: SIM115
-        with store.reflecting, store.writing():
-            file.write(orjson.dumps({HEADER: FORMAT, "version": __version__}) + b"\n")
-            for number, record in enumerate(transfer.records(store.graph)):
-                if not _is_local(record):
-                    file.write(orjson.dumps(record) + b"\n")
-                progress.report("Exporting", number, max(number + 1, 3 * store.graph.last_seq))
-            file.write(orjson.dumps({END: True}) + b"\n")
-        return file
+    def _pages(self) -> dict[int, bytes]:
+        pages, offset = {}, 0
+        with self._store.reflecting, self._store.without_writers():
+            for lines in chain(batched(self._lines(), PAGE), [()]):
+                pages[offset] = zlib.compress(page := b"".join(lines), 1)
+                offset += len(page)
+        return pages
+
+    def _lines(self) -> Iterator[bytes]:
+        graph = self._store.graph
+        yield orjson.dumps({HEADER: FORMAT, "version": __version__}) + b"\n"
+        for number, record in enumerate(transfer.records(graph)):
+            if not _is_local(record):
+                yield orjson.dumps(record) + b"\n"
+            progress.report("Exporting", number, max(number + 1, 3 * graph.last_seq))
+        yield orjson.dumps({END: True}) + b"\n"
 
 
 class Restorer:
-    """Adds an export's records to a store. What the store already has, or has forgotten, stays as it is."""
+    """Adds an export's records to a store.
+
+    What the store already has stays as it is, unless privacy says otherwise: what either side has isolated is
+    isolated, and what either has forgotten is forgotten.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._kept_out: dict[str, Item] = {}
+        self._marks: list[str] = []  # of what the export had forgotten
 
     def add(self, records: Sequence[Record], cleaners: Iterable[Cleaner]) -> dict[str, Any]:
         store, complete = self._store, any(END in record for record in records)
@@ -79,12 +92,27 @@ class Restorer:
             except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
                 raise SoulgraphError(f"a record in this export is damaged ({error!r:.80}). Export it again.") from None
             store.projects.reload()
+            self._keep_isolation(record["properties"] for record in records if record.get("node") == ["Project"])
             if complete:
                 self._finish(cleaners)
         return {"episodes": sum(item.kind == "episode" for item in added), "complete": complete}
 
+    def _keep_isolation(self, exported: Iterable[Record]) -> None:
+        for theirs in (project for project in exported if project.get("isolated")):
+            for ours in self._store.projects.all():
+                if ours.id == theirs["uuid"] or set(ours.aliases) & set(theirs["aliases"]):
+                    self._store.projects.save(replace(ours, isolated=True))
+
+    def forgotten_there(self) -> Plan:
+        """What this store holds, and the export had forgotten."""
+        graph = self._store.graph
+        acted = sorted(episodes.known(graph, self._marks, "Action"))
+        held = items.by_id(graph, self._marks)
+        return forget_plan.completed(self._store, held, acted) if held or acted else Plan([])
+
     def _add_nodes(self, nodes: Sequence[Record]) -> list[Item]:
         graph, new, added = self._store.graph, [], []
+        self._marks += [node["properties"]["uuid"] for node in nodes if node["node"] == ["Forgotten"]]
         nodes = transfer.absent(graph, nodes)
         forgotten = episodes.known(graph, {key for node in nodes for key in _rests_on(node)}, "Forgotten")
         with graph.numbering(sum("seq" in node["properties"] for node in nodes)) as seqs:

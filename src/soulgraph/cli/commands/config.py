@@ -35,6 +35,10 @@ def _parsed(value: str) -> Any:
         return value
 
 
+def _text(home: Home) -> bytes:
+    return home.config.read_bytes() if home.config.exists() else b""
+
+
 @click.command()
 @click.argument("key", required=False)
 @click.argument("value", required=False)
@@ -43,10 +47,14 @@ def _parsed(value: str) -> Any:
 def command(key: str | None, value: str | None, unset: bool, as_json: bool) -> None:
     """List the settings, show KEY, or set it to VALUE in config.toml."""
     home = Home()
+    before = _text(home)
     if key and (unset or value is not None):
         save_settings(home, {key: None if value is None else _parsed(value)})
-    rows = [row for row in _flat(load_settings(home)) if not key or f"{row[0]}.".startswith(f"{key}.")]
-    if not rows:
+    settings = load_settings(home)
+    if settings.problems:
+        click.echo(f"Warning: {' '.join(settings.problems)}", err=True)
+    rows = [row for row in _flat(settings) if not key or f"{row[0]}.".startswith(f"{key}.")]
+    if not rows and not (unset and before != _text(home)):
         raise SoulgraphError(f"There is no setting called {key!r}. `soulgraph config` lists them.")
     lines = [f"{name} = {json.dumps(now)}  {click.style(f'# {about}', dim=True)}" for name, now, about in rows]
     show({name: now for name, now, _ in rows}, as_json, lambda _: lines)

@@ -1,6 +1,7 @@
 import os
-import tempfile
+import signal
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -17,15 +18,20 @@ def command(file: Path, force: bool, as_json: bool) -> None:
     """Write the whole memory to FILE. `soulgraph import FILE` restores it, on any database."""
     if file.exists() and not force:
         raise SoulgraphError(f"{file} exists. Choose another name, or add --force to replace it.")
-    name = uuid.uuid4().hex
+    name, partial = uuid.uuid4().hex, file.with_name(f".{file.name}.partial")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the partial file is removed then too
     try:
-        with tempfile.NamedTemporaryFile(dir=file.parent, prefix=f".{file.name}.", delete_on_close=False) as partial:
-            while page := call("dump", name=name, offset=partial.tell()):
-                partial.write(page.encode())
-            partial.flush()
-            os.fsync(partial.fileno())
-            os.replace(partial.name, file)
+        partial.unlink(missing_ok=True)  # what a killed export left
+        with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as opened:
+            while page := call("dump", name=name, offset=opened.tell()):
+                opened.write(page.encode())
+            opened.flush()
+            os.fsync(opened.fileno())
+        partial.replace(file)
     except OSError as error:
         raise SoulgraphError(f"Cannot write {file}: {error.strerror}. Choose another place.") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
     size = file.stat().st_size
     show({"file": str(file), "bytes": size}, as_json, lambda _: f"Wrote {file} ({size / 2**20:.1f} MB).")

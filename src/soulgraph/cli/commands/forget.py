@@ -1,9 +1,10 @@
+import uuid
 from collections.abc import Iterator
 from typing import Any
 
 import click
 
-from soulgraph.cli.common import call, confirm, count, item_lines, json_option, show, yes_option
+from soulgraph.cli.common import call, confirm, count, item_lines, json_option, plain, show, yes_option
 
 SHOWN = 10
 
@@ -19,9 +20,19 @@ def _preview(result: dict[str, Any]) -> Iterator[str]:
         yield "The conversations behind it stay. `soulgraph why ID` lists them."
 
 
+def _outcome(result: dict[str, Any]) -> Iterator[str]:
+    if result["renewed"]:
+        yield f"Renewed {count(len(result['renewed']), 'profile file')}."
+    for path in result["edited"]:
+        yield plain(f"You have edited {path}, so it was left as it is. It may still hold the words.")
+    for name in result["named_projects"]:
+        yield plain(f"The project {name} keeps the words in its name, folder or remote. `--project` forgets it whole.")
+    yield f"Forgot {_total(result) or 'nothing'}."
+
+
 @click.command()
 @click.argument("item_id", metavar="[ID]", required=False)
-@click.option("--session", help="Everything in this session.")
+@click.option("--session", help="Everything in this session. Add --project if several have one of that name.")
 @click.option("--project", help="Everything in this project.")
 @click.option("--query", metavar="TEXT", help="Everything that contains this text, in any letter case.")
 @click.option("--dry-run", is_flag=True, help="Only show what would go.")
@@ -30,7 +41,8 @@ def _preview(result: dict[str, Any]) -> Iterator[str]:
 def command(item_id: str | None, dry_run: bool, yes: bool, as_json: bool, **which: str | None) -> None:
     """Erase memories, and all that was derived from them, for good.
 
-    Their text leaves the graph, the index, the logs and the backups, and importing it again does not bring it back.
+    Their text leaves the graph, the index, the logs, the backups and the profile files, and
+    importing it again does not bring it back.
     """
     if dry_run or not yes:
         preview = call("forget", id=item_id, **which)
@@ -39,6 +51,5 @@ def command(item_id: str | None, dry_run: bool, yes: bool, as_json: bool, **whic
             return
         click.echo("\n".join(_preview(preview)), err=True)
         confirm("It cannot be undone. Forget it?", yes)
-    result = call("forget", id=item_id, confirm=True, **which)
-    call("purge")
-    show(result, as_json, lambda _: f"Forgot {_total(result) or 'nothing'}.")
+    result = call("forget", id=item_id, confirm=True, request=uuid.uuid4().hex, **which)
+    show(result | call("purge"), as_json, _outcome)

@@ -103,7 +103,7 @@ def status(out: str | None, project: str | None, as_json: bool) -> None:
 @json_option
 def task(project: str | None, as_json: bool) -> None:
     """Print the next deep reading, as a task for your agent."""
-    show(call("profile_task", project=project), as_json, lambda found: plain(found["task"]))
+    show(call("profile_task", project=project, cwd=os.getcwd()), as_json, lambda found: plain(found["task"]))
 
 
 def _answered(result: dict[str, Any]) -> Iterator[str]:

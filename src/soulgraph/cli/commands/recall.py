@@ -18,7 +18,7 @@ from soulgraph.cli.queries import queries, stdin_option
 def command(words: tuple[str, ...], stdin: bool, as_json: bool, **flags: Any) -> None:
     """Show what would be added to this prompt, in this folder's project unless one is named."""
     for arguments in queries(words, stdin, **flags):
-        show(call("recall_here", cwd=os.getcwd(), arguments=arguments), as_json or stdin, _lines)
+        show(call("recall", cwd=os.getcwd(), **arguments), as_json or stdin, _lines)
 
 
 def _lines(answer: dict[str, Any]) -> Iterator[str]:

@@ -18,6 +18,7 @@ COUNTED = (
     "insights",
     "seeds",
 )
+AMONG_THE_PROBLEMS = ("problems", "capture_error", "paused_since", "failed_steps")
 
 
 def _words(value: Any) -> str:
@@ -37,8 +38,10 @@ def _words(value: Any) -> str:
 def _lines(status: dict[str, Any]) -> Iterator[str]:
     yield f"{'stored':17}{', '.join(f'{status[name]:,} {name}' for name in COUNTED if status.get(name)) or 'nothing'}"
     for name, value in status.items():
-        if name not in COUNTED and (said := _words(value)):
+        if name not in (*COUNTED, *AMONG_THE_PROBLEMS) and (said := _words(value)):
             yield f"{name.replace('_', ' '):16} {said}"
+    for problem in status["problems"]:
+        yield f"{problem['level']:16} {plain(problem['detail'])}"
 
 
 @click.command()

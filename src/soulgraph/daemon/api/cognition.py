@@ -9,17 +9,16 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, StringConstraints
 
 from soulgraph.backend import queue
-from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.sections.cognition import Section
 from soulgraph.daemon import workers
 from soulgraph.daemon.events import HookEvent, Reply
+from soulgraph.daemon.failures import explain
 from soulgraph.daemon.registry import hook, on_forget, op, service, status_part, step
 from soulgraph.graph import items, periods
 from soulgraph.graph.model import Item
 from soulgraph.ingest.redact import redact
 from soulgraph.recall.ledger import Ledger
-from soulgraph.recall.search import isolated_from
-from soulgraph.reflection import budget, days, schedule, writer
+from soulgraph.reflection import budget, days, isolation, schedule, writer
 from soulgraph.reflection.daydream import seeds as lab
 from soulgraph.reflection.findings import Finding, Findings
 from soulgraph.reflection.frameworks import tiers
@@ -29,6 +28,7 @@ from soulgraph.reflection.recap import journal as diary
 from soulgraph.reflection.recap.resuming import asks_to_resume
 from soulgraph.reflection.soul.files import SoulFiles
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 type Limit = Annotated[int, Field(ge=1, le=1000)]
 
@@ -74,7 +74,7 @@ class Scheduler:
 
 @step(order=60)
 def tend(store: Store) -> None:
-    schedule.keep_isolation(store)
+    isolation.separate(store)
     record.restore(store)
     for session in notes.write_pending(store):
         schedule.later(store, "handoff", session)
@@ -115,8 +115,7 @@ def keep_schedule(store: Store, stopping: threading.Event) -> None:
             if store.closed:
                 return
             log.exception("Scheduled work failed")
-            known = isinstance(error, SoulgraphError)
-            scheduler.problems = [str(error) if known else f"{type(error).__name__}; see {store.home.log}"]
+            scheduler.problems = [explain(error, store.home)]
             wait = RETRY_SECONDS
 
 
@@ -167,9 +166,8 @@ def meditate(store: Store, *, day: str | None = None, local: bool = False) -> di
 
 
 @op
-def meditations(store: Store, *, limit: Limit = 30, for_agent: bool = False) -> list[dict[str, Any]]:
-    hidden = isolated_from(store, None) if for_agent else []
-    return [record.to_json(insight) for insight in record.listed(store, limit) if insight.project_id not in hidden]
+def meditations(store: Store, *, view: Visibility, limit: Limit = 30) -> list[dict[str, Any]]:
+    return [record.to_json(insight) for insight in view.shown(record.listed(store, limit))]
 
 
 @op
@@ -202,13 +200,12 @@ def handoff(store: Store, *, project: str, branch: str | None = None) -> dict[st
 def journal(
     store: Store,
     *,
+    view: Visibility,
     day: str | None = None,
     days: Annotated[int, Field(ge=1, le=366)] = 7,
     project: str | None = None,
     query: Annotated[str, StringConstraints(max_length=2000)] | None = None,
-    for_agent: bool = False,
 ) -> list[dict[str, Any]]:
     """The `days` that end with `day`, or with today."""
-    project_id = store.projects.id_of(project)
-    hidden = isolated_from(store, project_id) if for_agent else []
-    return list(diary.entries(store, day or "today", days, project_id=project_id, query=query or "", hidden=hidden))
+    project_id, last = view.project(project), day or "today"
+    return list(diary.entries(store, last, days, project_id=project_id, query=query or "", hidden=view.hidden))

@@ -14,7 +14,7 @@ from soulgraph.daemon import registry, workers
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent
 from soulgraph.daemon.hook_events import ask_all
-from soulgraph.daemon.registry import device_op, op, service
+from soulgraph.daemon.registry import device_op, op, open_to_agents, service
 from soulgraph.graph import items
 from soulgraph.graph.connection import FORMAT
 from soulgraph.graph.episodes import sessions
@@ -47,6 +47,7 @@ def hook(store: Store, *, event: HookEvent) -> list[dict[str, Any]]:
 
 
 @op
+@open_to_agents
 def reflect(store: Store) -> dict[str, int]:
     if failures := workers.reflect(store):
         raise SoulgraphError(" ".join(f"Reflection failed at {step}: {why}" for step, why in failures.items()))
@@ -102,10 +103,10 @@ def store_status(store: Store) -> dict[str, Any]:
 
 
 @device_op
+@open_to_agents
 def status(device: Device) -> dict[str, Any]:
     status = {"version": __version__, "home": str(device.home.root), **device.call("store_status")}
-    if os.getpid() not in status["pids"]:  # the store is on another machine
-        status["pids"] = [os.getpid()]
     for part in registry.device_status_part:
-        status |= part(device)
+        fields = part(device)
+        status |= fields | {"problems": [*fields.get("problems", ()), *status.get("problems", ())]}
     return status

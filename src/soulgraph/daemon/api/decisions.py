@@ -12,13 +12,12 @@ from soulgraph.daemon.registry import device_op, on_forget, op, status_part, ste
 from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph import facts
 from soulgraph.graph.model import Item, Place
-from soulgraph.ingest.places import locate
 from soulgraph.ingest.redact import redact
-from soulgraph.recall.search import isolated_from
 from soulgraph.reflection import knowledge
 from soulgraph.reflection.decisions import documents, ledger, listing, manual, story
 from soulgraph.reflection.entities import mentions
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Caller, Visibility
 
 type Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 type Slot = Annotated[str, StringConstraints(max_length=2000)]
@@ -45,37 +44,28 @@ def count_entities(store: Store) -> dict[str, Any]:
     return {"entities": entity_nodes.count(store.graph)}
 
 
-def _hidden(store: Store, project_id: str | None, for_agent: bool) -> list[str]:
-    """An agent sees an isolated project only by asking for it."""
-    return isolated_from(store, project_id) if for_agent else []
-
-
 @op
 def decisions(
     store: Store,
     *,
+    view: Visibility,
     query: Slot | None = None,
     project: str | None = None,
     as_of: str | None = None,
     history: bool = False,
     limit: Annotated[int, Field(ge=0)] = 0,
-    for_agent: bool = False,
 ) -> list[dict[str, Any]]:
     """With a limit: the best answers to the query, or else the latest."""
-    project_id, when = store.projects.id_of(project), parse_time(as_of) if as_of else None
-    hidden = _hidden(store, project_id, for_agent)
-    found = listing.listed(store, query=query, project_id=project_id, as_of=when, history=history, hidden=hidden)
+    project_id, when = view.project(project), parse_time(as_of) if as_of else None
+    found = listing.listed(store, query=query, project_id=project_id, as_of=when, history=history, hidden=view.hidden)
     return found[: limit or None] if query else found[-limit:]
 
 
 @op
 def timeline(
-    store: Store, *, entity: Words, project: str | None = None, as_of: str | None = None, for_agent: bool = False
+    store: Store, *, view: Visibility, entity: Words, project: str | None = None, as_of: str | None = None
 ) -> dict[str, Any]:
-    project_id = store.projects.id_of(project)
-    return story.tell(
-        store, entity, project_id, parse_time(as_of) if as_of else None, _hidden(store, project_id, for_agent)
-    )
+    return story.tell(store, entity, view.project(project), parse_time(as_of) if as_of else None, view.hidden)
 
 
 @op
@@ -87,13 +77,13 @@ def judge_decision(store: Store, *, id: str, verdict: manual.Verdict) -> dict[st
 def record_decision(
     device: Device,
     *,
+    caller: Caller,
     text: Words,
     subject: Slot = "",
     choice: Slot = "",
     alternative: Slot = "",
     reason: Slot = "",
     project: str | None = None,
-    cwd: str | None = None,
     by: Literal["user", "assistant"] = "assistant",
     replaces: str | None = None,
     corrects: str | None = None,
@@ -102,22 +92,27 @@ def record_decision(
         raise SoulgraphError("A decision either replaces another or corrects it. Give one of the two.")
     slots = {"subject": subject, "choice": choice, "alternative": alternative, "reason": reason}
     written = documents.write_recorded(redact(text), **{name: redact(value) for name, value in slots.items()})
-    place = locate(cwd) if cwd and not project else None
     changes = {"replaces": replaces, "corrects": corrects}
-    return dict(device.call("store_decision", text=written, project=project, place=place, by=by, **changes))
+    return dict(device.call("store_decision", text=written, project=project, by=by, **changes, **caller.arguments()))
 
 
 @op
 def store_decision(
     store: Store,
     *,
+    view: Visibility,
     text: str,
     project: str | None,
-    place: Place | None,
     by: Literal["user", "assistant"],
     replaces: str | None,
     corrects: str | None,
 ) -> dict[str, Any]:
-    if project:
+    place = view.caller.place
+    if earlier := replaces or corrects:
+        project_id = view.checked(manual.get(store, earlier)).project_id
+        if project_id != view.here:
+            view.refuse_if_confined("that decision")
+    elif project:
         place = manual.place_of(store, project) or Place(project)
-    return manual.record(store, text, place, by, replaces=replaces, corrects=corrects)
+        view.project(store.projects.id_at(place))  # the answer shows the decisions that the new one replaces
+    return manual.record(store, text, view.destination(place), by, replaces=replaces, corrects=corrects)

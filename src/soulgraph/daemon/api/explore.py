@@ -12,9 +12,9 @@ from soulgraph.graph import entities, episodes, items
 from soulgraph.graph import walk as graph_walk
 from soulgraph.graph.model import Episode, Item
 from soulgraph.graph.walk import Edge, Node
-from soulgraph.recall.search import isolated_from
 from soulgraph.reflection.principles.shelf import Shelf
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 # Together they stay below the 25,000 tokens at which Claude Code cuts a tool's result.
 PAGE = 16_000
@@ -34,14 +34,19 @@ def _cut(item: Item, length: int, offset: int = 0) -> dict[str, Any]:
 
 @op
 def fetch(
-    store: Store, *, id: str, before: Turns = 2, after: Turns = 2, offset: Annotated[int, Field(ge=0)] = 0
+    store: Store,
+    *,
+    view: Visibility,
+    id: str,
+    before: Turns = 2,
+    after: Turns = 2,
+    offset: Annotated[int, Field(ge=0)] = 0,
 ) -> dict[str, Any]:
-    item = items.one(store.graph, id)
+    item = view.item(id)
     item = store.part(Shelf).all.get(item.id, item)  # a principle shows its status
     turns = episodes.around(store.graph, item, before, after) if isinstance(item, Episode) else [item]
     position = [turn.id for turn in turns].index(item.id)
-    hidden = isolated_from(store, item.project_id)
-    cited = [one for one in items.by_id(store.graph, item.sources) if one.project_id not in hidden]
+    cited = view.shown(items.by_id(store.graph, item.sources))
     return {
         "item": _cut(item, PAGE, offset),
         "before": [_cut(turn, NEIGHBOUR) for turn in turns[:position]],
@@ -50,14 +55,15 @@ def fetch(
     }
 
 
-def _start(store: Store, reference: str) -> Node:
-    if node := graph_walk.find(store.graph, reference):
+def _start(view: Visibility, reference: str) -> Node:
+    graph = view.store.graph
+    if node := graph_walk.find(graph, reference, view.hidden):
         return node
     try:
-        found = items.one(store.graph, reference).id
+        found = view.item(reference).id
     except NotFound:
-        found = next((entity.id for entity in entities.like(store.graph, reference, 1)), "")
-    if reference.strip() and (node := graph_walk.find(store.graph, found)):
+        found = next((entity.id for entity in entities.like(graph, reference, 1, view.hidden)), "")
+    if reference.strip() and (node := graph_walk.find(graph, found, view.hidden)):
         return node
     raise NotFound(f"Nothing has the id or the name {reference[:80]!r}. Search first, and start from a result's id.")
 
@@ -66,20 +72,20 @@ def _start(store: Store, reference: str) -> Node:
 def walk(
     store: Store,
     *,
+    view: Visibility,
     start: str,
     depth: Annotated[int, Field(ge=1, le=4)] = 2,
     relations: list[str] | None = None,
     limit: Annotated[int, Field(ge=1, le=100)] = 25,
 ) -> dict[str, Any]:
     """Breadth first, from an id or an entity's name, until `limit` nodes besides the start are found."""
-    first = _start(store, start)
-    hidden, wanted = isolated_from(store, first.project_id), [relation.upper() for relation in relations or ()]
+    first, wanted = _start(view, start), [relation.upper() for relation in relations or ()]
     nodes, truncated = {first.id: first}, False
     edges: dict[Edge, None] = {}
     frontier = deque([(first, depth)])
     while frontier and not truncated:
         node, steps = frontier.popleft()
-        for edge, other in graph_walk.neighbours(store.graph, node, wanted, hidden, limit + 1):
+        for edge, other in graph_walk.neighbours(store.graph, node, wanted, view.hidden, limit + 1):
             if other.id not in nodes:
                 if len(nodes) > limit:
                     truncated = True

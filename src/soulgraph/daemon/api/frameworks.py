@@ -13,6 +13,7 @@ from soulgraph.reflection.frameworks import ledger, review, tiers
 from soulgraph.reflection.frameworks import tensions as conflicts
 from soulgraph.reflection.frameworks.practices import PRACTICES
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 type Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=5000)]
 
@@ -27,10 +28,9 @@ class Report(BaseModel):
 
 
 @op
-def frameworks(store: Store, *, name: Words | None = None, for_agent: bool = False) -> list[dict[str, Any]]:
-    hidden = store.projects.isolated() if for_agent else set()
+def frameworks(store: Store, *, view: Visibility, name: Words | None = None) -> list[dict[str, Any]]:
     found = [ledger.named(store, name)] if name else ledger.listed(store)
-    return [ledger.to_json(one) for one in found if one.project_id not in hidden]
+    return [ledger.to_json(one) for one in view.shown(found)]
 
 
 @op
@@ -67,25 +67,27 @@ def settle_tension(store: Store, *, id: str, keep: str) -> dict[str, Any]:
 
 
 @op
-def reflect_tier(store: Store, *, tier: tiers.Tier) -> dict[str, Any]:
+def reflect_tier(store: Store, *, view: Visibility, tier: tiers.Tier) -> dict[str, Any]:
     workers.reflect(store)
-    changes = tiers.run(store, tier)
+    changes = tiers.run(store, tier, view)
     more, problem = schedule.at_once(store, "frameworks", tier)
     return {"tier": tier, "changes": changes + (more or []), "model_error": problem}
 
 
 @op
 def self_evaluate(
-    store: Store, *, summary: Words, framework: Words | None = None, helped: bool | None = None
+    store: Store, *, view: Visibility, summary: Words, framework: Words | None = None, helped: bool | None = None
 ) -> dict[str, Any]:
-    return {"changes": review.self_evaluate(store, redact(summary), framework, helped)}
+    return {"changes": review.self_evaluate(view, redact(summary), framework, helped)}
 
 
 @op
-def self_report(store: Store, *, signals: Annotated[list[Report], Field(max_length=50)]) -> dict[str, Any]:
+def self_report(
+    store: Store, *, view: Visibility, signals: Annotated[list[Report], Field(max_length=50)]
+) -> dict[str, Any]:
     """Signals as the agent saw them. They are kept as its own words, and never as the person's."""
     changes = []
     for signal in signals:
         helped = HELPED.get(signal.type) if signal.confidence is None or signal.confidence >= 0.5 else None
-        changes += review.self_evaluate(store, redact(f"{signal.type}: {signal.evidence}"), None, helped)
+        changes += review.self_evaluate(view, redact(f"{signal.type}: {signal.evidence}"), None, helped)
     return {"changes": changes}

@@ -9,8 +9,7 @@ from soulgraph.config.errors import NotFound
 from soulgraph.daemon import workers
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, op
-from soulgraph.graph.model import Item, Place
-from soulgraph.ingest.places import branch_of, locate
+from soulgraph.graph.model import Item
 from soulgraph.ingest.redact import redact
 from soulgraph.reflection import days
 from soulgraph.reflection.briefs import Brief
@@ -19,6 +18,7 @@ from soulgraph.reflection.frameworks import review, tiers
 from soulgraph.reflection.meditation import record
 from soulgraph.reflection.recap import handoff
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Caller, Visibility
 
 type Task = Literal["meditate", "daydream", "handoff", "quick", "deep", "meta"]
 type Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=50_000)]
@@ -37,10 +37,11 @@ def _saved(to_json: Callable[[Item], dict[str, Any]], item: Item | None) -> dict
     )
 
 
-def _meditate(store: Store, day: str | None, text: str | None) -> dict[str, Any]:
-    read = (
-        one for date in days.meant(day, store.now()) for one in record.read(store, date) if not record.is_isolated(one)
-    )
+def _meditate(view: Visibility, day: str | None, text: str | None) -> dict[str, Any]:
+    """On the day that all projects share or, in an isolated project, on that project's own."""
+    store, own = view.store, view.here if view.is_confined else None
+    found_days = (one for date in days.meant(day, store.now()) for one in record.read(store, date))
+    read = (one for one in found_days if record.isolated_project(one) == own)
     if not (found := next(read, None)):
         return {"nothing": "Nothing was said on that day."}
     return (
@@ -50,58 +51,58 @@ def _meditate(store: Store, day: str | None, text: str | None) -> dict[str, Any]
     )
 
 
-def _daydream(store: Store, text: str | None) -> dict[str, Any]:
+def _daydream(view: Visibility, text: str | None) -> dict[str, Any]:
+    store = view.store
     if not text:
         seeds.find(store)
-    isolated = store.projects.isolated()
-    waiting = [seed for seed in seeds.undeveloped(store) if seed.project_id not in isolated]
+    waiting = [
+        seed for seed in view.shown(seeds.undeveloped(store)) if seed.project_id == view.here or not view.is_confined
+    ]
     if text:
         return {"saved": [seeds.to_json(seed) for seed in seeds.develop(store, waiting, text, "agent")]}
     return _handed(seeds.brief(store, waiting))
+
+
+def _hand_off(view: Visibility, project_id: str | None, text: str | None) -> dict[str, Any]:
+    if not project_id:
+        raise NotFound("No conversation has been captured in this folder. Name the `project`.")
+    sitting = handoff.current_sitting(view.store, project_id, view.caller.branch if project_id == view.here else None)
+    if not text:
+        return _handed(handoff.brief(sitting))
+    if project_id != view.here:
+        view.refuse_if_confined("another project's note")
+    return _saved(handoff.to_json, handoff.accept(view.store, sitting, text))
 
 
 @device_op
 def host_task(
     device: Device,
     *,
+    caller: Caller,
     task: Task,
     day: str | None = None,
     text: Text | None = None,
     project: str | None = None,
-    cwd: str | None = None,
 ) -> dict[str, Any]:
-    place, branch = (locate(cwd), branch_of(cwd)) if cwd and not project else (None, None)
-    if task == "handoff" and cwd:
+    if task == "handoff" and caller.place:
         device.call("capture_now")
-    return dict(device.call("store_task", task=task, day=day, text=text, project=project, place=place, branch=branch))
+    return dict(device.call("store_task", task=task, day=day, text=text, project=project, **caller.arguments()))
 
 
 @op
 def store_task(
-    store: Store,
-    *,
-    task: Task,
-    day: str | None,
-    text: Text | None,
-    project: str | None,
-    place: Place | None,
-    branch: str | None,
+    store: Store, *, view: Visibility, task: Task, day: str | None, text: Text | None, project: str | None
 ) -> dict[str, Any]:
-    text = redact(text) if text else None
+    view, text = view.as_agent(), redact(text) if text else None
     if not text:
         workers.reflect(store)
     if task == "meditate":
-        return _meditate(store, day, text)
+        return _meditate(view, day, text)
     if task == "daydream":
-        return _daydream(store, text)
+        return _daydream(view, text)
     if task == "handoff":
-        found = store.projects.named(project) if project else store.projects.find(place) if place else None
-        if not found:
-            raise NotFound("No conversation has been captured in this folder. Name the `project`.")
-        sitting = handoff.current_sitting(store, found.id, branch)
-        return (
-            _saved(handoff.to_json, handoff.accept(store, sitting, text)) if text else _handed(handoff.brief(sitting))
-        )
+        return _hand_off(view, view.project(project) or view.here, text)
     if text:
+        view.refuse_if_confined("a judgement of the ways of working")
         return {"changes": review.apply(store, review.brief(store, task), text, task)}
-    return {"changes": tiers.run(store, task)} | _handed(review.brief(store, task))
+    return {"changes": tiers.run(store, task, view)} | _handed(review.brief(store, task))

@@ -1,54 +1,16 @@
-"""Looking after what is stored: forgetting, export and restore, backups, and the index's agreement with the graph."""
+"""Looking after what is stored: export and restore, backups, and the index's agreement with the graph."""
 
 import threading
-from collections import Counter
 from typing import Any
 
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.daemon import registry, workers
-from soulgraph.daemon.device import Device
-from soulgraph.daemon.registry import device_op, op, service, status_part
+from soulgraph.daemon.api.forgetting import carry_out
+from soulgraph.daemon.registry import op, service, status_part
 from soulgraph.graph import items
-from soulgraph.store import backups, forgetting
+from soulgraph.store import backups
 from soulgraph.store.store import Store
 from soulgraph.store.transfer import Exports, Restorer
-
-PREVIEWED = 50
-
-
-@op
-def forget(
-    store: Store,
-    *,
-    id: str | None = None,
-    session: str | None = None,
-    project: str | None = None,
-    query: str | None = None,
-    confirm: bool = False,
-) -> dict[str, Any]:
-    """Without `confirm`, only says what would be removed."""
-    with store.reflecting:
-        forgetting.finish(store, registry.on_forget, workers.reflect)
-        plan = forgetting.plan(store, id=id, session=session, project=project, query=query)
-        doomed = items.by_id(store.graph, plan.items)
-        counts = Counter(f"{item.kind}s" for item in doomed)
-        removed = confirm and bool(doomed or plan.actions or plan.project_id)
-        if removed:
-            forgetting.begin(store, plan)
-            forgetting.finish(store, registry.on_forget, workers.reflect)
-    shown = [item.to_json() for item in doomed[:PREVIEWED]]
-    return {"removed": removed, "counts": {"episodes": 0, **counts, "actions": len(plan.actions)}, "items": shown}
-
-
-@device_op
-def purge(device: Device) -> None:
-    """After `forget`: renew what this device keeps of the store."""
-    device.call("refresh_snapshot")
-
-
-@service
-def finish_forgetting(store: Store, stopping: threading.Event) -> None:
-    forgetting.finish(store, registry.on_forget, workers.reflect)
 
 
 @op
@@ -58,7 +20,11 @@ def dump(store: Store, *, name: str, offset: int) -> str:
 
 @op
 def restore(store: Store, *, records: list[dict[str, Any]]) -> dict[str, Any]:
-    return store.part(Restorer).add(records, registry.on_forget)
+    restorer = store.part(Restorer)
+    result = restorer.add(records, registry.on_forget)
+    if result["complete"] and not (plan := restorer.forgotten_there()).is_empty:
+        carry_out(store, plan)
+    return result
 
 
 @op

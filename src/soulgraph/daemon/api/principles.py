@@ -12,8 +12,7 @@ from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import device_op, hook, on_forget, op, service, status_part, step
 from soulgraph.graph import items
-from soulgraph.graph.model import Item, Place
-from soulgraph.ingest.places import locate
+from soulgraph.graph.model import Item
 from soulgraph.ingest.redact import redact
 from soulgraph.recall import asking
 from soulgraph.recall.principles import standing
@@ -38,6 +37,7 @@ from soulgraph.reflection.signals.detector import shipped
 from soulgraph.reflection.signals.instructions import is_temporary
 from soulgraph.reflection.signals.model import CATEGORIES, Signal, read, values
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Caller, Visibility
 
 
 @step(order=10)
@@ -103,16 +103,12 @@ def mark_correction(store: Store, *, id: str, is_correction: bool) -> Item:
 
 @op
 def principles(
-    store: Store, *, project: str | None = None, place: Place | None = None, as_of: str | None = None
+    store: Store, *, view: Visibility, project: str | None = None, as_of: str | None = None
 ) -> list[Principle]:
-    project_id = store.projects.id_of(project) or store.projects.id_at(place)
-    found = verdicts.listed(store, project_id, parse_time(as_of) if as_of else None)
-    return [one for one in found if one.project_id is None] if place and not project_id else found
-
-
-@device_op
-def principles_here(device: Device, *, project: str | None = None, cwd: str | None = None) -> list[Any]:
-    return list(device.call("principles", project=project, place=locate(cwd) if cwd and not project else None))
+    """Of the named project, or else of the caller's. A caller that gives no folder gets those of all projects."""
+    project_id = view.project(project) or view.here
+    found = view.shown(verdicts.listed(store, project_id, parse_time(as_of) if as_of else None))
+    return [one for one in found if one.project_id is None] if view.caller.place and not project_id else found
 
 
 @op
@@ -122,8 +118,11 @@ def add_principle(store: Store, *, text: str, project: str | None = None, direct
 
 
 @op
-def judge_principle(store: Store, *, id: str, verdict: Literal["approve", "reject", "retire", "reset"]) -> Principle:
-    if verdict == "retire" and verdicts.get(store, id).origin != "file":
+def judge_principle(
+    store: Store, *, view: Visibility, id: str, verdict: Literal["approve", "reject", "retire", "reset"]
+) -> Principle:
+    principle = view.checked(verdicts.get(store, id))
+    if verdict == "retire" and principle.origin != "file":
         return verdicts.retire(store, id, "retired by you")
     # A rule that its file still has would be adopted again, so retiring it is rejecting it.
     return {"approve": verdicts.approve, "reset": verdicts.reset}.get(verdict, verdicts.reject)(store, id)
@@ -161,39 +160,40 @@ def delete_principles(store: Store, *, id: str | None = None, project: str | Non
 
 
 @op
-def proposals(store: Store, *, project: str | None = None, limit: int = 0) -> list[dict[str, Any]]:
+def proposals(store: Store, *, view: Visibility, project: str | None = None, limit: int = 0) -> list[dict[str, Any]]:
     """What awaits the person's verdict, best first, each with its latest quotes."""
     waiting = [
         one
-        for one in verdicts.listed(store, store.projects.id_of(project))
+        for one in view.shown(verdicts.listed(store, view.project(project)))
         if one.data["stale"]
         or one.retraction
         or (one.status in ("mature", "candidate") and one.origin in ("learned", "agent"))
     ]
     waiting.sort(key=lambda one: (not one.retraction, one.data["stale"]))
-    return [one.to_json() | {"quotes": _quotes(store, one, one.sources[-3:])} for one in waiting[: limit or None]]
+    return [one.to_json() | {"quotes": _quotes(view, one, one.sources[-3:])} for one in waiting[: limit or None]]
 
 
-def _quotes(store: Store, item: Item, episode_ids: Sequence[str]) -> list[dict[str, Any]]:
+def _quotes(view: Visibility, item: Item, episode_ids: Sequence[str]) -> list[dict[str, Any]]:
     """Episodes, oldest first, each with the `words` that a model quoted of it, if one did."""
     quoted = item.data.get("quoted", {})
-    found = sorted(items.by_id(store.graph, episode_ids), key=lambda one: one.at)
+    found = sorted(view.shown(items.by_id(view.store.graph, episode_ids)), key=lambda one: one.at)
     return [one.to_json() | {"words": quoted.get(one.id)} for one in found]
 
 
 @op
-def why(store: Store, *, id: str) -> dict[str, Any]:
+def why(store: Store, *, view: Visibility, id: str) -> dict[str, Any]:
     """Any item, with the episodes that it rests on."""
     try:
         item: Item = verdicts.get(store, id)
     except NotFound:
         item = items.one(store.graph, id)
+    view.checked(item)
     found: dict[str, Any] = {
         "item": (Signal(**values(item)) if item.kind == "signal" else item).to_json(),
-        "evidence": [item.to_json()] if item.kind == "episode" else _quotes(store, item, item.sources),
+        "evidence": [item.to_json()] if item.kind == "episode" else _quotes(view, item, item.sources),
     }
     if isinstance(item, Principle):
-        others = store.part(Shelf).all.values()
+        others = view.shown(store.part(Shelf).all.values())
         found |= {
             "history": [
                 {"time": iso(c.at), "status": c.status, "confidence": c.confidence, "text": c.text, "reason": c.reason}
@@ -213,7 +213,7 @@ def shadow(store: Store, *, project: str | None = None) -> dict[str, Any]:
 
 @device_op
 def record_correction(
-    device: Device, *, quote: str, rule: str | None = None, category: str | None = None, cwd: str | None = None
+    device: Device, *, caller: Caller, quote: str, rule: str | None = None, category: str | None = None
 ) -> dict[str, Any]:
     if category not in (None, *CATEGORIES):
         raise SoulgraphError(f"There is no such category. Use one of: {', '.join(CATEGORIES)}.")
@@ -221,12 +221,12 @@ def record_correction(
         raise SoulgraphError("Nothing was recorded. Give the rule, the category of the correction, or both.")
     device.call("capture_now")  # the prompt being quoted may not have been read yet
     words = {"quote": redact(quote), "rule": rule and redact(rule)}
-    return dict(device.call("store_correction", **words, category=category, place=locate(cwd) if cwd else None))
+    return dict(device.call("store_correction", **words, category=category, **caller.arguments()))
 
 
 @op
 def store_correction(
-    store: Store, *, quote: str, rule: str | None, category: Category | None, place: Place | None
+    store: Store, *, view: Visibility, quote: str, rule: str | None, category: Category | None
 ) -> dict[str, Any]:
     """The older, narrower form of the op `record`. Its caller says nothing of a rule's strength or harm."""
     evidence = [Citation(quote=quote)]
@@ -238,7 +238,7 @@ def store_correction(
         operations.append(
             StatePrinciple(op="add", evidence=evidence, text=rule, strength=strength, harmless=is_harmless(rule))
         )
-    outcome = in_turn.record(store, project_quoted(store, place), operations)
+    outcome = in_turn.record(store, project_quoted(view), operations)
     if not outcome["changes"]:
         raise NotFound(f"Nothing was recorded. {outcome['refused'][-1].partition(': ')[2]}")
     last = store.part(Findings).by_id[outcome["changes"][-1]["id"]]

@@ -1,23 +1,27 @@
 """The profile and the twin."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.errors import NotFound, SoulgraphError
 from soulgraph.config.sections import ingest
 from soulgraph.daemon.api.principles import find_signals, promote_principles
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, on_forget, op, step
+from soulgraph.graph import forgetting
 from soulgraph.graph import profile as nodes
 from soulgraph.graph.model import Item
 from soulgraph.ingest import places
 from soulgraph.ingest.privacy import is_excluded
-from soulgraph.profile import build, deep, digest, files, history, inventory, reviews
+from soulgraph.profile import build, deep, digest, files, history, inventory, reviews, written
 from soulgraph.profile.anonymize import anonymized
 from soulgraph.profile.model import Report
 from soulgraph.profile.report import report, time_zone
+from soulgraph.store import erasures
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 QUIET_SECONDS = 3600  # a session that is still going would be read again at every turn
 
@@ -31,9 +35,8 @@ def digest_sessions(store: Store) -> None:
 def forget_profile(store: Store, forgotten: Sequence[Item]) -> None:
     nodes.drop_digests(store.graph, {item.session for item in forgotten if item.session})
     ids = {item.id for item in forgotten}
-    ids |= nodes.following(store.graph, ids)  # a quote comes with the end of the message before it
+    ids |= forgetting.following(store.graph, ids)  # a quote comes with the end of the message before it
     deep.forget(store, ids)
-    files.forget(store.home.root, ids)
 
 
 @op
@@ -45,7 +48,8 @@ def profile_report(
         find_signals(store)
         promote_principles(store)
     notes = deep.read_with_backend(store, scope) if read else []
-    return {"report": report(store, scope, zone).model_dump(), "notes": notes}
+    erasure = erasures.latest(store)
+    return {"report": report(store, scope, zone).model_dump(), "notes": notes, "project_id": scope, "erasure": erasure}
 
 
 @device_op
@@ -68,12 +72,57 @@ def profile(
         )
     folder = out or build.default_folder(device.home, project, anonymous=anonymize)
     build.check_folder(folder, claude, anonymous=anonymize)
-    answer = device.call("profile_report", project=project, zone=zone, read=read)
+    with written.lock:
+        answer = device.call("profile_report", project=project, zone=zone, read=read)
+        how = {
+            "project": answer["project_id"],
+            "install": install,
+            "anonymize": anonymize,
+            "erasure": answer["erasure"],
+        }
+        wanted = written.Profile(folder=folder, claude=claude, zone=zone, **how)
+        written.note(device.home, wanted)
+        return _write(device, wanted, answer, comments)
+
+
+def _write(
+    device: Device, wanted: written.Profile, answer: dict[str, Any], comments: list[reviews.Comment] | None = None
+) -> dict[str, Any]:
     found = Report.model_validate(answer["report"])
-    found.inventory = inventory.take(claude, lambda cwd: _covered_project(device, cwd, found.project))
-    found.reviews = reviews.style(comments, time_zone(zone)) if comments else None
-    written = build.write(anonymized(found) if anonymize else found, folder, claude if install else None)
-    return written | {"notes": answer["notes"] + written["notes"]}
+    found.inventory = inventory.take(wanted.claude, lambda cwd: _covered_project(device, cwd, found.project))
+    found.reviews = reviews.style(comments, time_zone(wanted.zone)) if comments else None
+    result = build.write(
+        anonymized(found) if wanted.anonymize else found, wanted.folder, wanted.claude if wanted.install else None
+    )
+    return result | {"notes": answer["notes"] + result["notes"]}
+
+
+def renew_profiles(device: Device) -> dict[str, list[str]]:
+    """Write anew each profile from before the latest erasure. Files that the person has edited are only listed."""
+    renewed: list[Path] = []
+    edited: list[Path] = []
+    with written.lock:
+        if profiles := [one for one in written.listed(device.home) if one.paths()]:
+            erasure = device.call("latest_erasure")
+            for stale in (one for one in profiles if one.erasure != erasure):
+                renewed += _renew(device, stale)
+                edited += [path for path in stale.paths() if files.state(path) == "edited"]
+            if any(one.erasure != erasure for one in profiles):
+                written.replace_all(device.home, [one.model_copy(update={"erasure": erasure}) for one in profiles])
+    return {"renewed": sorted(set(map(str, renewed))), "edited": sorted(set(map(str, edited)))}
+
+
+def _renew(device: Device, stale: written.Profile) -> list[Path]:
+    """The old files go first, so that they are gone even if no new ones can be made. What was deleted stays so."""
+    before = stale.paths()
+    ours = [path for path in before if files.state(path) == "ours"]
+    for path in ours:
+        path.unlink()
+    with suppress(NotFound):  # its project was forgotten
+        _write(device, stale, device.call("profile_report", project=stale.project, zone=stale.zone))
+    for path in set(stale.paths()) - set(before):
+        path.unlink()
+    return ours
 
 
 def _covered_project(device: Device, cwd: str, only: str | None) -> str | None:
@@ -87,8 +136,8 @@ def _covered_project(device: Device, cwd: str, only: str | None) -> str | None:
 
 
 @op
-def profile_task(store: Store, *, project: str | None = None) -> dict[str, Any]:
-    scope = store.projects.id_of(project)
+def profile_task(store: Store, *, view: Visibility, project: str | None = None) -> dict[str, Any]:
+    scope = view.as_agent().project(project)
     return deep.task(store, scope, f"soulgraph profile answer{f' --project {scope}' if scope else ''} -")
 
 

@@ -16,11 +16,10 @@ from soulgraph.config.times import parse_time
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import device_hook, device_op, hook, on_forget, op, status_part, step
-from soulgraph.graph.model import Episode, Item, Place
+from soulgraph.graph.model import Episode, Item
 from soulgraph.graph.reading import count_unread
 from soulgraph.guards import adopt
 from soulgraph.ingest import pastes
-from soulgraph.ingest.places import locate
 from soulgraph.ingest.readers.prompts import is_notice, without_additions
 from soulgraph.install import claude_code
 from soulgraph.recall import inviting
@@ -35,6 +34,7 @@ from soulgraph.reflection.reading.results import (
     UnreadProject,
 )
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Caller, Visibility
 
 type Operations = Annotated[list[Any], Field(max_length=1000)]
 
@@ -119,36 +119,30 @@ def compare_projects(store: Store) -> Outcome | None:
 
 
 @device_op
-def unread_here(device: Device, *, cwd: str | None = None) -> list[UnreadProject]:
+def unread_here(device: Device, *, caller: Caller) -> list[UnreadProject]:
     device.call("capture_now")
-    device.call("adopt_rules", cwd=cwd)
-    return list(device.call("unread_for_agent", place=locate(cwd) if cwd else None))
+    device.call("adopt_rules", cwd=caller.place and caller.place.path)
+    return list(device.call("unread_for_agent", **caller.arguments()))
 
 
 @op
-def unread_for_agent(store: Store, *, place: Place | None) -> list[UnreadProject]:
-    return [one.to_json(store, by_agent.SIZE) for one in by_agent.unread(store, store.projects.id_at(place))]
-
-
-@device_op
-def next_task(device: Device, *, project: str | None = None, cwd: str | None = None) -> HandedTask | None:
-    task: HandedTask | None = device.call("hand_out_task", project=project, place=locate(cwd) if cwd else None)
-    return task
+def unread_for_agent(store: Store, *, view: Visibility) -> list[UnreadProject]:
+    return [one.to_json(store, by_agent.SIZE) for one in by_agent.unread(view.as_agent())]
 
 
 @op
-def hand_out_task(store: Store, *, project: str | None, place: Place | None) -> HandedTask | None:
-    return by_agent.next_task(store, store.projects.id_of(project), store.projects.id_at(place))
+def next_task(store: Store, *, view: Visibility, project: str | None = None) -> HandedTask | None:
+    return by_agent.next_task(view.as_agent(), project)
 
 
 @device_op
-def record(device: Device, *, operations: Operations, task: str | None = None, cwd: str | None = None) -> Outcome:
+def record(device: Device, *, caller: Caller, operations: Operations, task: str | None = None) -> Outcome:
     """An agent's answer to a task or, without one, what it has just been taught. The applier redacts its words."""
 
     def attempt() -> Outcome:
         if not task:
             device.call("capture_now")  # the prompt being quoted may not have been stored yet
-        outcome: Outcome = device.call("store_record", given=operations, task=task, place=locate(cwd) if cwd else None)
+        outcome: Outcome = device.call("store_record", given=operations, task=task, **caller.arguments())
         return outcome
 
     if not task:
@@ -161,21 +155,21 @@ def record(device: Device, *, operations: Operations, task: str | None = None, c
 
 
 @op
-def store_record(store: Store, *, given: Operations, task: str | None, place: Place | None) -> Outcome:
+def store_record(store: Store, *, view: Visibility, given: Operations, task: str | None) -> Outcome:
     if task:
-        outcome = by_agent.answer(store, task, given, store.projects.id_at(place))
+        outcome = by_agent.answer(view.as_agent(), task, given)
         adopt.follow_readings(store)
         return outcome
-    return in_turn.record(store, project_quoted(store, place), [operations.parse(one) for one in given])
+    return in_turn.record(store, project_quoted(view), [operations.parse(one) for one in given])
 
 
-def project_quoted(store: Store, place: Place | None) -> str | None:
+def project_quoted(view: Visibility) -> str | None:
     """The project whose conversation an agent quotes. One that gives no folder means the latest that is shared."""
-    if not place:
-        return in_turn.latest_project(store)
-    if not (project_id := store.projects.id_at(place)):
+    if not view.caller.place:
+        return in_turn.latest_project(view.store)
+    if not view.here:
         raise NotFound("Nothing was recorded: no prompt from this project is stored, so the quote cannot be checked.")
-    return project_id
+    return view.here
 
 
 @op

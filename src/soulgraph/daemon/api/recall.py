@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -10,12 +9,9 @@ from pydantic import Field
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.sections.recall import Section
 from soulgraph.config.times import parse_time
-from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
-from soulgraph.daemon.registry import device_op, hook, on_forget, op, service
-from soulgraph.graph import items
-from soulgraph.graph.model import Group, Item, Kind, Place
-from soulgraph.ingest.places import locate
+from soulgraph.daemon.registry import hook, on_forget, op, service
+from soulgraph.graph.model import Group, Item, Kind
 from soulgraph.recall import injection, principles, reports, wording
 from soulgraph.recall import search as searching
 from soulgraph.recall.excerpt import excerpt
@@ -26,6 +22,7 @@ from soulgraph.recall.query import embedded, read
 from soulgraph.recall.search import Scope
 from soulgraph.reflection.principles.shelf import Shelf
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 type Limit = Annotated[int, Field(ge=1, le=1000)]
 
@@ -40,21 +37,17 @@ def _time(as_of: str | None) -> float | None:
 def search(
     store: Store,
     *,
+    view: Visibility,
     query: str,
     project: str | None = None,
     kind: Kind | None = None,
     group: Group | None = None,
     as_of: str | None = None,
     limit: Limit = 10,
-    for_agent: bool = False,
-    place: Place | None = None,
 ) -> dict[str, Any]:
-    """An agent, working at `place`, gets excerpts, and nothing from an isolated project other than its own."""
-    project_id = store.projects.id_of(project)
-    hidden = searching.isolated_from(store, store.projects.id_at(place) if place else project_id) if for_agent else []
-    if project_id in hidden:
-        raise SoulgraphError(f"The project {project} is isolated: it can be searched only from its own folder.")
-    found = searching.search(store, query, Scope(project_id, hidden, kind, group, _time(as_of)), limit)
+    """An agent gets excerpts in place of whole texts."""
+    for_agent = view.caller.is_agent
+    found = searching.search(store, query, Scope(view.project(project), view.hidden, kind, group, _time(as_of)), limit)
     weights, results = read(query).weights, []
     for memory in found:
         cut = {"text" if for_agent else "excerpt": excerpt(memory.item.text, weights, EXCERPT if for_agent else 240)}
@@ -62,29 +55,19 @@ def search(
     return {"results": results} | reports.model_notice(store)
 
 
-@device_op
-def agent_search(device: Device, *, cwd: str | None = None, filters: dict[str, Any]) -> dict[str, Any]:
-    return dict(device.call("search", **filters | {"for_agent": True, "place": locate(cwd) if cwd else None}))
-
-
 @op
 def recall(
     store: Store,
     *,
+    view: Visibility,
     query: str,
     project: str | None = None,
-    place: Place | None = None,
     as_of: str | None = None,
     explain: bool = False,
 ) -> dict[str, Any]:
-    occasion = Occasion(store.projects.id_of(project) or store.projects.id_at(place), _time(as_of))
+    occasion = Occasion(view.project(project) or view.here, _time(as_of))
     result = injection.recall(store, query, occasion, explain=explain)
     return result.to_json() | ({"explanation": reports.explanation(result)} if explain else {})
-
-
-@device_op
-def recall_here(device: Device, *, cwd: str, arguments: dict[str, Any]) -> dict[str, Any]:
-    return dict(device.call("recall", **arguments | {"place": locate(cwd)}))
 
 
 @hook("UserPromptSubmit", order=30)
@@ -114,8 +97,8 @@ def open_ledger(store: Store, event: HookEvent) -> None:
 
 
 @op
-def mark(store: Store, *, id: str, verdict: Verdict) -> dict[str, Any]:
-    item = items.one(store.graph, id)
+def mark(store: Store, *, view: Visibility, id: str, verdict: Verdict) -> dict[str, Any]:
+    item = view.item(id)
     if item.kind == "principle":
         raise SoulgraphError(f"That is a principle. To drop it, run `soulgraph principles reject {item.id}`.")
     with store.writing():
@@ -131,13 +114,6 @@ def forget_marks(store: Store, forgotten: Sequence[Item]) -> None:
 @op
 def log(store: Store, *, project: str | None = None, limit: Limit = 20) -> list[dict[str, Any]]:
     return reports.activity(store, store.projects.id_of(project), limit)
-
-
-@op
-def isolate(store: Store, *, project: str, isolated: bool = True) -> dict[str, Any]:
-    changed = replace(store.projects.named(project), isolated=isolated)
-    store.projects.save(changed)
-    return {"id": changed.id, "name": changed.name, "isolated": isolated}
 
 
 @service

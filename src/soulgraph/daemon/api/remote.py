@@ -8,12 +8,13 @@ from soulgraph.config.errors import SoulgraphError, Unavailable
 from soulgraph.config.sections.server import Section
 from soulgraph.daemon import registry
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.registry import device_op, device_status_part, op
+from soulgraph.daemon.registry import device_op, device_status_part, op, open_to_agents
 from soulgraph.graph import health
 from soulgraph.store.store import Store
 
 
 @op
+@open_to_agents
 def ping(store: Store) -> None:
     """Fails unless the database answers."""
     if health.store_id(store.graph) != store.graph.store_id:
@@ -40,6 +41,8 @@ def for_device(device: Device, *, name: str, args: dict[str, Any]) -> Any:
             f"The server does not offer {name[:40]!r} to devices. Run the command on the server, "
             "or upgrade soulgraph so that both have one version."
         )
+    if "cwd" in args:
+        raise SoulgraphError("A folder means nothing to the server. Send its `place`.")
     return device.call(name, **args)
 
 

@@ -9,24 +9,34 @@ from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, op
 from soulgraph.graph import items
 from soulgraph.graph.model import Group, Message, Place, make_id
-from soulgraph.ingest.places import locate
 from soulgraph.ingest.redact import redact
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Caller, Visibility
 
 type Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1_000_000)]
 
 
 @device_op
 def save(
-    device: Device, *, text: Text, project: str | None = None, group: Group = "raw", cwd: str | None = None
+    device: Device,
+    *,
+    caller: Caller,
+    text: Text,
+    project: str | None = None,
+    group: Group = "raw",
+    everywhere: bool = False,
 ) -> dict[str, Any]:
-    place = Place(project) if project else locate(cwd) if cwd else None
-    return dict(device.call("store_saved", text=redact(text), place=place, group=group))
+    """For the named project, or `everywhere`, or else for the caller's."""
+    target = {"project": project, "everywhere": everywhere}
+    return dict(device.call("store_saved", text=redact(text), group=group, **target, **caller.arguments()))
 
 
 @op
-def store_saved(store: Store, *, text: Text, place: Place | None, group: Group) -> dict[str, Any]:
+def store_saved(
+    store: Store, *, view: Visibility, text: Text, group: Group, project: str | None = None, everywhere: bool = False
+) -> dict[str, Any]:
     """Saving the same words in the same place twice keeps one memory."""
+    place = view.destination(Place(project) if project else None if everywhere else view.caller.place)
     key = make_id("saved", store.projects.resolve(place).id if place else "", group, text)
     message = Message(key, key, None, place, store.now(), "assistant", text, "saved", via="saved", group=group)
     store.add([message])

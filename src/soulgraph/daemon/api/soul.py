@@ -11,13 +11,15 @@ from soulgraph.daemon import registry
 from soulgraph.daemon.api.cognition import soul_files
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
-from soulgraph.daemon.registry import device_hook, hook, op, standing
+from soulgraph.daemon.registry import device_hook, hook, op, open_to_agents, standing
 from soulgraph.guards.call import Call, Scene, from_tool
 from soulgraph.guards.shell import resolve
+from soulgraph.ingest.redact import redact
 from soulgraph.reflection import schedule
 from soulgraph.reflection.soul import context, files, reminder
 from soulgraph.reflection.soul.contents import GENERATED
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 _NAMES_A_FILE = re.compile("|".join(("soul", *files.EDITABLE, *GENERATED)), re.IGNORECASE)
 _ALTERING = ("chmod", "chattr", "chflags", "mv", "rm", "ln", "truncate", "install", "patch", "unlink")
@@ -108,6 +110,7 @@ def protect_soul_files(device: Device, event: HookEvent) -> Reply | None:
 
 
 @op
+@open_to_agents
 def soul_read(store: Store, *, file: str) -> dict[str, Any]:
     return store.part(soul_files).show(files.name_of(file))
 
@@ -116,12 +119,14 @@ def soul_read(store: Store, *, file: str) -> dict[str, Any]:
 def soul_write(
     store: Store,
     *,
+    view: Visibility,
     file: str,
     content: Annotated[str, StringConstraints(max_length=files.LARGEST // 4)],
     by: files.Writer = "agent",
 ) -> dict[str, Any]:
     """The earlier text stays in the graph as history."""
-    return store.part(soul_files).show(files.name_of(file), content, by)
+    view.refuse_if_confined("a soul file")
+    return store.part(soul_files).show(files.name_of(file), redact(content), by)
 
 
 @op
@@ -130,7 +135,9 @@ def soul_sync(store: Store) -> dict[str, Any]:
 
 
 @op
-def soul_context(store: Store, *, project: str | None = None, mode: Literal["full", "slim"] = "full") -> str:
+def soul_context(
+    store: Store, *, view: Visibility, project: str | None = None, mode: Literal["full", "slim"] = "full"
+) -> str:
     """What a new session in this project is told. `slim` leaves out the open threads."""
-    project_id = store.projects.id_of(project)
+    project_id = view.project(project) or view.here
     return f"{_principles(store, project_id)}\n\n{_context(store, project_id, threads=mode == 'full')}".strip()

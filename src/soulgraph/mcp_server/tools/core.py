@@ -1,5 +1,6 @@
 """Tools to save a memory, to read on from an id, to forget, and to see the state of the store."""
 
+import uuid
 from typing import Annotated, Any, TypedDict, cast
 
 from mcp.server import MCPServer
@@ -8,7 +9,7 @@ from pydantic import Field
 
 from soulgraph.daemon.client import Call
 from soulgraph.graph.model import Group
-from soulgraph.mcp_server.kit import DELETES, READS, WRITES, Id, Question, ask_to_forget, consent, here
+from soulgraph.mcp_server.kit import DESTROYS, READS, WRITES, Id, Question, ask_to_forget, consent
 
 Turns = Annotated[int, Field(ge=0, le=10, description="How many turns of its conversation.")]
 
@@ -41,7 +42,7 @@ def register(server: MCPServer, call: Call) -> None:
 
         Conversations are captured anyway. For a rule, a decision or a fact that they told you, use `record`.
         """
-        return dict(call("save", text=text, project=project, group=group, cwd=here()))
+        return dict(call("save", text=text, project=project, group=group))
 
     @server.tool(annotations=READS)
     def fetch(
@@ -71,13 +72,13 @@ def register(server: MCPServer, call: Call) -> None:
     def asking(id: str, context: Context[Any, Any]) -> Question:
         return ask_to_forget(context, call("forget", id=id))
 
-    @server.tool(annotations=DELETES)
+    @server.tool(annotations=DESTROYS)
     def forget(id: Id, agreed: Annotated[None, consent(asking)]) -> Forgotten:
         """Erase one memory, and all that was derived from it, for good. The person is asked to confirm.
 
         For a whole session, project or phrase, they run `soulgraph forget` themselves.
         """
-        result = call("forget", id=id, confirm=True)
+        result = call("forget", id=id, confirm=True, request=uuid.uuid4().hex)
         call("purge")
         return {"removed": {kind: number for kind, number in result["counts"].items() if number}}
 

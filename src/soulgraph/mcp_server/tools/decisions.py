@@ -6,7 +6,7 @@ from mcp.server import MCPServer
 from pydantic import Field
 
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import READS, WRITES, AsOf, here
+from soulgraph.mcp_server.kit import READS, WRITES, AsOf
 
 _UNSHOWN = ("kind", "group", "role", "source_id", "time", "topic")  # the same for all, or said by another field
 
@@ -28,9 +28,7 @@ def register(server: MCPServer, call: Call) -> None:
 
         A decision still holds while `invalid_at` is null. `inferred` ones were read from conversation and may be wrong.
         """
-        found = call(
-            "decisions", query=query, project=project, as_of=as_of, history=history, limit=limit, for_agent=True
-        )
+        found = call("decisions", query=query, project=project, as_of=as_of, history=history, limit=limit)
         return {"decisions": [_brief(decision) for decision in found]}
 
     @server.tool(annotations=WRITES)
@@ -47,4 +45,4 @@ def register(server: MCPServer, call: Call) -> None:
     ) -> dict[str, Any]:
         """Record a design, technology, naming or policy decision that the person has made. Not for proposals."""
         slots = {"subject": subject, "choice": choice, "alternative": alternative, "reason": reason}
-        return _brief(call("record_decision", text=text, replaces=replaces, project=project, cwd=here(), **slots))
+        return _brief(call("record_decision", text=text, replaces=replaces, project=project, **slots))

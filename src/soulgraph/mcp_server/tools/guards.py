@@ -6,7 +6,7 @@ from mcp.server import MCPServer
 
 from soulgraph.core.guard_form import HELP
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import WRITES, here
+from soulgraph.mcp_server.kit import WRITES
 
 EXAMPLES = 10
 DESCRIPTION = f"""\
@@ -19,7 +19,7 @@ Returns the past calls it would have stopped: check them for false stops.
 def register(server: MCPServer, call: Call) -> None:
     @server.tool(description=DESCRIPTION, annotations=WRITES)
     def draft_guard(rule: str, guard: str) -> dict[str, Any]:
-        draft = call("draft_guard", rule=rule, form=guard, cwd=here())
+        draft = call("draft_guard", rule=rule, form=guard)
         stops = [stop["what"] for stop in draft["replay"]["stops"]]
         return {
             "id": draft["id"],

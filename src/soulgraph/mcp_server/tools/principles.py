@@ -6,7 +6,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import READS, WRITES, Id, Question, ask, consent, here
+from soulgraph.mcp_server.kit import DESTROYS, READS, WRITES, Id, Question, ask, consent
 from soulgraph.reflection.reading.operations import Category
 
 Verdict = Literal["approve", "reject"]
@@ -34,7 +34,7 @@ def register(server: MCPServer, call: Call) -> None:
             ]
             return {"principles": [_brief(found["item"])], "evidence": quotes, "rate": found.get("rate")}
         wanted = ("mature", "rule") if status == "live" else (status,)
-        listed = [one for one in call("principles_here", project=project, cwd=here()) if one["status"] in wanted]
+        listed = [one for one in call("principles", project=project) if one["status"] in wanted]
         return {"principles": [_brief(one) for one in listed[:_MOST]], "total": len(listed)}
 
     @server.tool(annotations=WRITES)
@@ -44,7 +44,7 @@ def register(server: MCPServer, call: Call) -> None:
         `quote` is their exact words. `rule`, only if it should hold in later sessions too, is one short instruction
         that stands alone, in their terms. `category` is for a correction.
         """
-        recorded = call("record_correction", quote=quote, rule=rule, category=category, cwd=here())
+        recorded = call("record_correction", quote=quote, rule=rule, category=category)
         return {"quoted": recorded["quoted"], "principle": recorded["principle"] and _brief(recorded["principle"])}
 
     def asking(id: str, verdict: Verdict, context: Context[Any, Any]) -> Question:
@@ -54,7 +54,7 @@ def register(server: MCPServer, call: Call) -> None:
             context, f"{question} {principle['text'][:500]}", f"soulgraph principles {verdict} {principle['id']}"
         )
 
-    @server.tool(annotations=WRITES)
+    @server.tool(annotations=DESTROYS)
     def judge_principle(id: Id, verdict: Verdict, agreed: Annotated[None, consent(asking)]) -> dict[str, Any]:
         """Approve or reject a principle when the person says so. They are asked to confirm."""
         return _brief(call("judge_principle", id=id, verdict=verdict))

@@ -6,7 +6,7 @@ from mcp.server import MCPServer
 from pydantic import Field, SkipValidation
 
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import READS, WRITES, here
+from soulgraph.mcp_server.kit import READS, WRITES
 from soulgraph.reflection.reading.instructions import IN_TURN
 from soulgraph.reflection.reading.operations import Operation
 from soulgraph.reflection.reading.results import HandedTask, Outcome, UnreadProject
@@ -61,7 +61,7 @@ def register(server: MCPServer, call: Call) -> None:
     @server.tool(description=IN_TURN, annotations=WRITES, meta=_ALWAYS_LOADED)
     def record(operations: list[SkipValidation[Operation]], task: str | None = None) -> Recorded:
         given: list[Any] = operations
-        return _in_short(call("record", operations=given, task=task, cwd=here()), is_task=bool(task))
+        return _in_short(call("record", operations=given, task=task), is_task=bool(task))
 
     @server.tool(annotations=READS, structured_output=False)
     def learn(
@@ -70,9 +70,9 @@ def register(server: MCPServer, call: Call) -> None:
     ) -> str:
         """When the person asks you to read, or learn from, their past conversations: what is unread, and how."""
         if not task:
-            found: list[UnreadProject] = call("unread_here", cwd=here())
+            found: list[UnreadProject] = call("unread_here")
             return _plan([one for one in found if project in (None, one["id"], one["name"])])
-        handed: HandedTask | None = call("next_task", project=project, cwd=here())
+        handed: HandedTask | None = call("next_task", project=project)
         if not handed:
             return "Nothing is left to read."
         closing = f'Send your operations, or an empty list, to the `record` tool with task="{handed["task"]}".'
@@ -82,4 +82,4 @@ def register(server: MCPServer, call: Call) -> None:
     @server.prompt(name="learn")
     def learn_prompt() -> str:
         """Read your past conversations for rules, decisions, facts and lessons."""
-        return f"Please read my history for soulgraph.\n\n{_plan(call('unread_here', cwd=here()))}"
+        return f"Please read my history for soulgraph.\n\n{_plan(call('unread_here'))}"

@@ -6,7 +6,7 @@ from mcp.server import MCPServer
 from pydantic import Field
 
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import WRITES, here
+from soulgraph.mcp_server.kit import WRITES
 
 
 def register(server: MCPServer, call: Call) -> None:
@@ -26,4 +26,4 @@ def register(server: MCPServer, call: Call) -> None:
         """
         if task is None and text is None:
             return dict(call("reflect"))
-        return dict(call("host_task", task=task, text=text, day=day, project=project, cwd=here()))
+        return dict(call("host_task", task=task, text=text, day=day, project=project))

@@ -13,6 +13,7 @@ from soulgraph.reflection.days import DAY
 from soulgraph.reflection.findings import Findings, Summary, to_item
 from soulgraph.reflection.recap import quotes
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 NEWEST = 250  # of each kind of memory, so that the cost stops growing
 APART = 7 * DAY  # within one project, lessons nearer in time than this are still in the person's mind
@@ -67,7 +68,7 @@ def _problems(store: Store, knowledge: Sequence[Item]) -> Iterator[tuple[Item, s
         yield from ((summary, sentence) for sentence in quotes.readable(summary.text))
 
 
-def _are_distant(known: Item, problem: Item, isolated: set[str]) -> bool:
+def _are_distant(known: Item, problem: Item, isolated: frozenset[str]) -> bool:
     if known.project_id == problem.project_id:
         return known.kind == problem.kind == "lesson" and problem.at - known.at > APART
     is_mirrored = known.kind == problem.kind and (known.at, known.id) > (problem.at, problem.id)
@@ -82,7 +83,7 @@ def find(store: Store) -> list[Pair]:
         return []
     vectors = store.part(Embedded).of([one.text for one in knowledge] + [text for _, text in problems])
     cosines = vectors[: len(knowledge)] @ vectors[len(knowledge) :].T
-    isolated = set(store.projects.isolated())
+    isolated = Visibility.shared(store).hidden
     close = (Pair(knowledge[a], problems[b][0], float(cosines[a, b])) for a, b in np.argwhere(cosines >= LEAST_COSINE))
     distant = (pair for pair in close if _are_distant(pair.known, pair.problem, isolated))
     return sorted(distant, key=lambda pair: (not pair.is_sure, pair.known.kind != "lesson", -pair.cosine))

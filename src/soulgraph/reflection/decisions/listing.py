@@ -14,6 +14,7 @@ from soulgraph.reflection.decisions.clauses import is_tool
 from soulgraph.reflection.decisions.detect import READ
 from soulgraph.reflection.entities import catalogue
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 ENOUGH = 0.5  # share of a query's weight that a decision's words must hold
 ALIKE = 0.5  # or the cosine that it must reach
@@ -100,12 +101,12 @@ def listed(
 ) -> list[dict[str, Any]]:
     """Decisions as JSON: oldest first, or the best answer to `query` first. `hidden` holds ids of projects."""
     known = [one for one in decision_nodes.select(store.graph) if as_of is None or one.at <= as_of]
-    isolated = store.projects.isolated()
+    shared = Visibility.shared(store)
     repeats, by_topic = defaultdict(list), defaultdict(list)
     for one in known:
         if one.data["repeats"]:
             repeats[one.data["repeats"]].append(one)
-        elif _tool(one) and not has_ended(one, as_of) and one.project_id not in isolated:
+        elif _tool(one) and not has_ended(one, as_of) and shared.sees(one.project_id):
             by_topic[one.data["topic"]].append(one)
     mine = [one for one in known if project_id in (None, one.project_id) and one.project_id not in hidden]
     by_id = {one.id: one for one in mine}

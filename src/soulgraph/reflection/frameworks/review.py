@@ -14,6 +14,7 @@ from soulgraph.reflection.frameworks.tiers import Tier
 from soulgraph.reflection.principles.model import Principle
 from soulgraph.reflection.recap.quotes import quoted
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 SIGNALS = {"quick": 20, "deep": 80, "meta": 80}  # shown to the writer
 TELLING = ("correction", "rejection", "confusion", "disengagement", "success", "gratitude")
@@ -32,21 +33,19 @@ _FINDING = re.compile(r"^\W*(confirms|contradicts|propose)\b:?(.*)$", re.IGNOREC
 
 
 def brief(store: Store, tier: Tier) -> Brief:
-    shared = {None, *(project.id for project in store.projects.all() if not project.isolated)}
+    shared = Visibility.shared(store)
     sessions = periods.signalled_sessions(store.graph, 0, 0, SIGNALS[tier] // 2)
     found = [one for one in periods.of_sessions(store.graph, "signal", sessions) if one.data["type"] in TELLING]
-    latest = {one.sources[0]: one for one in found if one.sources and one.project_id in shared}
+    latest = {one.sources[0]: one for one in found if one.sources and shared.sees(one.project_id)}
     lines = [Line("Ways of working:")]
-    lines += [
-        Line(f"- {one.text} ({ledger.summary(one)})", [one]) for one in ledger.active(store) if one.project_id in shared
-    ]
+    lines += [Line(f"- {one.text} ({ledger.summary(one)})", [one]) for one in shared.shown(ledger.active(store))]
     lines.append(Line("Reactions:"))
     for said in episodes.by_id(store.graph, list(latest)[-SIGNALS[tier] :]):
         heading = f"{days.local_date(said.at)}, session {(said.session or '')[:6]}"
         lines.append(Line(f"- {heading}: {quoted(said.own_words, 300)}", [said]))
     if tier == "meta":
         lines += [
-            Line(tiers.describe_effect(*effect)) for effect in tiers.effects(store) if effect[0].project_id in shared
+            Line(tiers.describe_effect(*effect)) for effect in tiers.effects(store) if shared.sees(effect[0].project_id)
         ]
     return Brief(_JUDGING + _PROPOSING * (tier != "quick"), lines, 400, may_decline=True)
 
@@ -99,17 +98,20 @@ def ask_model(store: Store, tier: Tier) -> list[str]:
         return []
 
 
-def self_evaluate(store: Store, summary: str, framework: str | None, helped: bool | None) -> list[str]:
+def self_evaluate(view: Visibility, summary: str, framework: str | None, helped: bool | None) -> list[str]:
     """Keep the agent's own account, and count it for or against the framework that it is about: once a day at most."""
-    about = [ledger.named(store, framework)] if framework else []
+    store, place = view.store, view.destination(None)
+    about = [view.checked(ledger.named(store, framework))] if framework else []
     key = make_id("evaluation", days.local_date(store.now()).isoformat(), summary)
-    message = Message(key, key, None, None, store.now(), "assistant", summary, "saved", via="saved", group="reflection")
+    message = Message(
+        key, key, None, place, store.now(), "assistant", summary, "saved", via="saved", group="reflection"
+    )
     store.add([message])
     if helped is None:
         return []
     if not about:
         meanings = Meanings(store)
-        near = sorted(ledger.active(store), key=lambda one: -meanings.cosine(summary, one.text))[:1]
+        near = sorted(view.shown(ledger.active(store)), key=lambda one: -meanings.cosine(summary, one.text))[:1]
         about = [one for one in near if meanings.cosine(summary, one.text) >= ABOUT]
     found = [Evidence(message.id, f"agent {days.local_date(store.now())}", AGENT if helped else -AGENT)]
     return list(filter(None, (ledger.weigh(store, one, found) for one in about)))

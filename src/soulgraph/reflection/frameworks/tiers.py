@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from soulgraph.config.sections.cognition import Section
 from soulgraph.graph import periods
@@ -15,6 +15,7 @@ from soulgraph.reflection.principles import trends, verdicts
 from soulgraph.reflection.principles.model import Principle
 from soulgraph.reflection.recap.quotes import quoted
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 type Tier = Literal["quick", "deep", "meta"]
 
@@ -27,6 +28,11 @@ MOST_ACTIVE = 12  # frameworks; beyond that nothing is proposed
 SAME_FRAMEWORK = 0.8  # cosine
 SLOWEST, FASTEST = 2.0, 0.5  # what the numbers of signals in the settings may be multiplied by
 PRINCIPLES_REVIEWED = 30
+
+
+class Change(NamedTuple):
+    text: str
+    quotes: tuple[Principle, ...] = ()  # the principles whose words it holds
 
 
 def thresholds(store: Store) -> dict[Tier, int]:
@@ -47,7 +53,7 @@ def due(store: Store) -> Tier | None:
     return next((tier for tier in reversed(allowed) if counts[tier] >= needed[tier]), None)
 
 
-def _quick(store: Store, meanings: Meanings) -> list[str]:
+def _quick(store: Store, meanings: Meanings) -> list[Change]:
     frameworks = ledger.active(store)
     if not frameworks:
         return []
@@ -56,10 +62,10 @@ def _quick(store: Store, meanings: Meanings) -> list[str]:
     return _weigh(store, frameworks, sessions, meanings)
 
 
-def _weigh(store: Store, frameworks: Sequence[Principle], sessions: Sequence[str], meanings: Meanings) -> list[str]:
+def _weigh(store: Store, frameworks: Sequence[Principle], sessions: Sequence[str], meanings: Meanings) -> list[Change]:
     reactions = evidence.reactions(store, sessions)
-    changes = (ledger.weigh(store, one, evidence.gather(one, reactions, meanings)) for one in frameworks)
-    return list(filter(None, changes))
+    weighed = ((one, ledger.weigh(store, one, evidence.gather(one, reactions, meanings))) for one in frameworks)
+    return [Change(text, (one,)) for one, text in weighed if text]
 
 
 def weigh_read(store: Store, findings: Sequence[Finding]) -> None:
@@ -83,7 +89,7 @@ def _standing(framework: Principle) -> tuple[bool, int, float]:
     return framework.status == "rule", len(ledger.evidence(framework)), -framework.extra["since"]
 
 
-def _deep(store: Store, meanings: Meanings) -> list[str]:
+def _deep(store: Store, meanings: Meanings) -> list[Change]:
     changes = []
     merged: set[str] = set()
     for greater, lesser in combinations(sorted(ledger.active(store), key=_standing, reverse=True), 2):
@@ -95,17 +101,19 @@ def _deep(store: Store, meanings: Meanings) -> list[str]:
             and meanings.stance(lesser.text, greater.text) > 0
             and meanings.cosine(lesser.text, greater.text) >= SAME_FRAMEWORK
         ):
-            changes.append(ledger.merge(store, lesser, greater))
+            changes.append(Change(ledger.merge(store, lesser, greater), (lesser, greater)))
             merged.add(lesser.id)
-    isolated = store.projects.isolated()
+    shared = Visibility.shared(store)
     recent = evidence.reactions(store, periods.signalled_sessions(store.graph, 0, 0, SESSIONS_READ))
-    for key, grounds in evidence.suggested([one for one in recent if one.answer.project_id not in isolated]):
+    for key, grounds in evidence.suggested([one for one in recent if shared.sees(one.answer.project_id)]):
         text = PRACTICES[key].text
         has_room = len(ledger.active(store)) < MOST_ACTIVE and not is_known(store, text, meanings)
         if has_room and ledger.propose(store, text, practice=key, grounds=grounds):
-            changes.append(f"New hypothesis: {quoted(text)} Turns that skipped this were corrected more often.")
+            changes.append(Change(f"New hypothesis: {quoted(text)} Turns that skipped this were corrected more often."))
     if store.settings.section(Section).tensions:
-        changes += [f"Tension: {quoted(t.earlier.text)} and {quoted(t.later.text)}" for t in tensions.record(store)]
+        for tension in tensions.record(store):
+            pair = tension.earlier, tension.later
+            changes.append(Change(f"Tension: {quoted(pair[0].text)} and {quoted(pair[1].text)}", pair))
     return changes
 
 
@@ -122,21 +130,21 @@ def describe_effect(principle: Principle, rate: dict[str, Any]) -> str:
     return f"{quoted(principle.text)} {verdict} corrections: said in {before} sessions before it, and {after} since."
 
 
-def _meta(store: Store) -> list[str]:
+def _meta(store: Store) -> list[Change]:
     """Reflect more often while principles fail to help, and less often once they do."""
     measured = effects(store)
     if not measured:
-        return ["No principle has had enough sessions before and since to show an effect. The pace stays."]
+        return [Change("No principle has had enough sessions before and since to show an effect. The pace stays.")]
     helped = Counter(rate["trend"] == "falling" for _, rate in measured)
     factor = 1.5 if helped[True] > helped[False] else 1 / 1.5 if helped[False] > helped[True] else 1
     store.state.set(PACE, min(SLOWEST, max(FASTEST, store.state.get(PACE, 1) * factor)))
     needed = thresholds(store)
     pace = f"Quick reflection now runs every {needed['quick']} signals, and deep every {needed['deep']}."
-    return [*(describe_effect(*effect) for effect in measured), pace]
+    return [*(Change(describe_effect(one, rate), (one,)) for one, rate in measured), Change(pace)]
 
 
-def run(store: Store, tier: Tier) -> list[str]:
-    """Run a tier and those below it, and say what changed."""
+def run(store: Store, tier: Tier, view: Visibility | None = None) -> list[str]:
+    """Run a tier and those below it, and say what changed: with a `view`, only what that may see."""
     with store.reflecting:
         meanings = Meanings(store)
         changes = _quick(store, meanings)
@@ -144,7 +152,7 @@ def run(store: Store, tier: Tier) -> list[str]:
         changes += _meta(store) if tier == "meta" else []
         for done in TIERS[: TIERS.index(tier) + 1]:
             store.state.set(RAN + done, store.graph.last_seq)
-    return changes
+    return [one.text for one in changes if not view or all(view.sees(quote.project_id) for quote in one.quotes)]
 
 
 def rewind(store: Store) -> None:

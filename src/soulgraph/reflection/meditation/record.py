@@ -14,6 +14,7 @@ from soulgraph.reflection.findings import Finding, Findings
 from soulgraph.reflection.meditation import digest
 from soulgraph.reflection.meditation.notes import Day
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 TYPE = "meditation"
 LOST = "meditation:lost"
@@ -32,20 +33,21 @@ INSTRUCTIONS = (
 
 def read(store: Store, day: date) -> list[Day]:
     """The day across projects, then each isolated project's day. Empty if nobody said anything."""
-    isolated = store.projects.isolated()
+    shared = Visibility.shared(store)
     circles = defaultdict(list)
     for episode in periods.spoken(store.graph, *days.bounds(day)):
-        circles[episode.project_id if episode.project_id in isolated else ""].append(episode)
+        circles["" if shared.sees(episode.project_id) else episode.project_id].append(episode)
     return [found for _, spoken in sorted(circles.items()) if (found := Day(store, day, spoken)).sittings]
 
 
-def is_isolated(day: Day) -> bool:
-    project = day.store.projects.get(next(iter(day.projects)) or "")
-    return bool(project and project.isolated)
+def isolated_project(day: Day) -> str | None:
+    """The id of the isolated project whose day this is. None for the day across projects."""
+    project_id = next(iter(day.projects))
+    return None if Visibility.shared(day.store).sees(project_id) else project_id
 
 
 def _id(day: Day) -> str:
-    return make_id(TYPE, day.date.isoformat(), *(filter(None, day.projects) if is_isolated(day) else ()))
+    return make_id(TYPE, day.date.isoformat(), *filter(None, [isolated_project(day)]))
 
 
 def _fingerprint(day: Day) -> str:

@@ -24,6 +24,7 @@ from soulgraph.reflection.signals.demands import VERSION, Demand
 from soulgraph.reflection.signals.model import values
 from soulgraph.reflection.signals.step import THEIRS, Changes
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 _GATHERING = ("file", "person", "agent")  # origins whose principles take matching demands as their evidence
 _LISTED = 2.8  # a project lists this many guesses, times the square root of the number of its demands
@@ -42,7 +43,7 @@ class Book:
         self._unlisted: set[str] = set()
         self._unplaced: dict[str, Item] = {}
         self._moved: dict[str, Demand] = {}  # whose group the graph does not know yet
-        self._isolated = self._store.projects.isolated()
+        self._isolated = Visibility.shared(self._store).hidden
         self.is_deferring = False  # many verdicts are being given, and one write will follow
         for signal in signals.select(store.graph, ("demand", "verdict")):
             if "principle" in signal.data:
@@ -91,10 +92,11 @@ class Book:
                 self.groups.discard(group)
 
     def _read(self, group: str) -> list[Heard | Withdrawn]:
-        events = events_of(group, self._store.part(Findings).about(group))
-        projects = [event.quote.project_id for event in events if isinstance(event, Heard)]
+        findings = self._store.part(Findings).about(group)
+        projects = [event.quote.project_id for event in events_of(group, findings) if isinstance(event, Heard)]
         # A project may have been isolated since. The principle then stays on the side where it was first said.
         apart = set(projects) - {projects[0]} if projects and projects[0] in self._isolated else self._isolated
+        events = events_of(group, (finding for finding in findings if finding.project_id not in apart))
         return [event for event in events if not isinstance(event, Heard) or event.quote.project_id not in apart]
 
     def _take(self, key: str, signal: Item | None) -> None:
@@ -208,7 +210,7 @@ class Book:
             self._dirty |= {signal.data["group"]} if signal and "group" in signal.data else set()
             self._take(key, signal)
         changes.demands = {}
-        if self._isolated != (isolated := self._store.projects.isolated()):
+        if self._isolated != (isolated := Visibility.shared(self._store).hidden):
             self._isolated = isolated
             self._dirty |= {*self.groups.members, *self.lives}
         new = sorted(self._unplaced.values(), key=lambda signal: (signal.at, signal.id))
@@ -226,7 +228,15 @@ class Book:
     def _life(self, group: str, rivals: Sequence[Superseded | Doubted] = ()) -> Life:
         required = self._store.settings.section(Section).require_approval
         verdicts = self.verdicts.get(group, ())
-        return replay(self.demands(group), self._read(group), verdicts, rivals, require_approval=required)
+        life = replay(self.demands(group), self._read(group), verdicts, rivals, require_approval=required)
+        said_in = life.occasions[0].project_id if life.occasions else None
+        is_placed = any(verdict.data["action"] in ("state", "move") for verdict in verdicts)
+        if said_in in self._isolated and not is_placed:  # even "in every project" stays where it was said
+            life.history = [
+                change if change.project_id == said_in else replace(change, scope="project", project_id=said_in)
+                for change in life.history
+            ]
+        return life
 
     def write(self, *, decay: bool = False) -> None:
         store, shelf = self._store, self._store.part(Shelf)

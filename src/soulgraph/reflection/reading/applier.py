@@ -34,6 +34,7 @@ from soulgraph.reflection.reading.evidence import Evidence, Refused
 from soulgraph.reflection.reading.likeness import likeness
 from soulgraph.reflection.reading.task import Task
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 from soulgraph.text.quoting import folded
 
 SAME = 0.85  # the likeness from which a new principle is taken for one that the person rejected
@@ -81,7 +82,7 @@ class _Applier:
     def __init__(self, store: Store, task: Task, route: Route, reading: str) -> None:
         self._store, self._task, self._route, self._reading = store, task, route, reading
         self._evidence = Evidence(task)
-        self._is_isolated = task.project_id in store.projects.isolated()
+        self._is_isolated = not Visibility.shared(store).sees(task.project_id)
         self._targets = {label: _target(item) for label, item in task.known.items()}
         self.checked = Checked()
 

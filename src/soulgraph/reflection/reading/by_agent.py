@@ -9,6 +9,7 @@ from soulgraph.reflection.reading.backlog import Unread
 from soulgraph.reflection.reading.results import HandedTask, Outcome
 from soulgraph.reflection.reading.task import INSTRUCTIONS, Size, Task
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 SIZE = Size(tokens=11_000, prompts=50)  # with its instructions, within what clients let a tool return
 KEPT = 50  # tasks that are out at once
@@ -21,21 +22,16 @@ class Handed(dict[str, Task]):
         super().__init__()
 
 
-def unread(store: Store, working_in: str | None) -> list[Unread]:
-    """What an agent that works in this project may read."""
-    hidden = store.projects.isolated() - {working_in}
-    return [one for one in backlog.unread(store) if one.project_id not in hidden]
+def unread(view: Visibility) -> list[Unread]:
+    """An agent in an isolated project reads only that one, or its answers could carry the project's words out."""
+    found = [one for one in backlog.unread(view.store) if view.sees(one.project_id)]
+    return [one for one in found if one.project_id == view.here or not view.is_confined]
 
 
-def _refuse_isolated(store: Store, project_id: str | None, working_in: str | None) -> None:
-    if project_id != working_in and project_id in store.projects.isolated():
-        raise SoulgraphError("That project is isolated: only an agent that works in its folder can read it.")
-
-
-def next_task(store: Store, project_id: str | None, working_in: str | None) -> HandedTask | None:
+def next_task(view: Visibility, project: str | None) -> HandedTask | None:
     """Of one project or, without one, of the first that has any. The last task compares the projects."""
-    _refuse_isolated(store, project_id, working_in)
-    waiting = next((one for one in unread(store, working_in) if project_id in (None, one.project_id)), None)
+    store, project_id = view.store, view.project(project) or (view.here if view.is_confined else None)
+    waiting = next((one for one in unread(view) if project_id in (None, one.project_id)), None)
     task = waiting.next_task(store, SIZE) if waiting else None if project_id else comparison.next_task(store, SIZE)
     if not task:
         return None
@@ -47,10 +43,11 @@ def next_task(store: Store, project_id: str | None, working_in: str | None) -> H
     return HandedTask(task=task.id, instructions=INSTRUCTIONS[task.kind], material=task.material, prompts_left=left)
 
 
-def answer(store: Store, task_id: str, given: Sequence[Any], working_in: str | None) -> Outcome:
+def answer(view: Visibility, task_id: str, given: Sequence[Any]) -> Outcome:
+    store = view.store
     if not (task := store.part(Handed).get(task_id)):
         raise NotFound("That task was answered already, or has expired. Nothing was changed. Ask for the next one.")
-    _refuse_isolated(store, task.project_id, working_in)
+    view.project(task.project_id)  # it may have been isolated since
     parsed = operations.Answer([operations.parse(one) for one in given])
     if parsed.is_gibberish:
         raise SoulgraphError(f"Nothing was changed: no operation is well formed ({parsed.operations[0]}).")

@@ -11,17 +11,18 @@ from soulgraph.reflection.reading.likeness import likeness
 from soulgraph.reflection.reading.records import Readings
 from soulgraph.reflection.reading.task import Size, Task, indented
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 ALIKE = 0.55  # two principles less alike than this are not worth a model's look
 
 
 def _comparable(store: Store) -> list[Principle]:
     """Those that a model has read and the person has not judged, in projects that may share them."""
-    isolated, findings = store.projects.isolated(), store.part(Findings)
+    findings = store.part(Findings)
     found = [
         one
-        for one in store.part(Shelf).all.values()
-        if one.status not in ("rule", "rejected") and one.project_id not in isolated
+        for one in Visibility.shared(store).shown(store.part(Shelf).all.values())
+        if one.status not in ("rule", "rejected")
         if (testimony := Testimony.of(one.id, findings.about(one.id))).text and not testimony.withdrawn
     ]
     return sorted(found, key=lambda one: (one.project or "", one.text))

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from soulgraph.graph import actions as action_nodes
-from soulgraph.graph import episodes
+from soulgraph.graph import episodes, session_parts
 from soulgraph.graph.model import Action, Episode
 from soulgraph.graph.reading import UnreadSession
 from soulgraph.reflection import budget
@@ -90,7 +89,8 @@ def _shrunk(exchange: Exchange, tokens: int) -> Exchange:
 def _exchanges(store: Store, session: UnreadSession, since: float) -> Iterator[Exchange]:
     found = episodes.select(store.graph, session=session.session, start=since)
     thread = [one for one in found if not one.thread and not one.abandoned and one.project_id == session.project_id]
-    actions = [one for one in action_nodes.of_session(store.graph, session.session) if not one.thread]
+    done = session_parts.actions_of(store.graph, session.session, session.project_id)
+    actions = [one for one in done if not one.thread]
     prompts = [position for position, one in enumerate(thread) if one.role == "user"]
     follows_shown = False
     for position, following in zip(prompts, [*prompts[1:], len(thread)], strict=True):

@@ -14,6 +14,7 @@ from soulgraph.reflection.reading.results import Outcome
 from soulgraph.reflection.reading.task import Task
 from soulgraph.reflection.signals import step
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 RECENT = 100  # of the project's prompts, and of its replies, that a quote is looked for in
 SHORT_ID = 8
@@ -28,14 +29,14 @@ def is_within_reach(store: Store, principle: Principle, project_id: str | None) 
         return False
     if principle.covers(project_id):
         return principle.is_live or bool(principle.details)
-    is_shared = store.projects.isolated().isdisjoint((project_id, principle.project_id))
+    is_shared = Visibility.shared(store).hidden.isdisjoint((project_id, principle.project_id))
     return is_shared and bool(principle.details) and principle.status != "rule"
 
 
 def latest_project(store: Store) -> str | None:
     """Of the latest prompt outside the isolated projects."""
-    isolated, prompts = store.projects.isolated(), episodes.select(store.graph, role="user", newest=RECENT)
-    return next((one.project_id for one in reversed(prompts) if one.project_id not in isolated), None)
+    prompts = Visibility.shared(store).shown(episodes.select(store.graph, role="user", newest=RECENT))
+    return prompts[-1].project_id if prompts else None
 
 
 def _nameable(store: Store, project_id: str | None) -> list[Item]:

@@ -30,8 +30,10 @@ INSTRUCTIONS = (
 )
 
 
-def sitting_of(store: Store, session: str) -> Sitting | None:
+def sitting_of(store: Store, session: str, project_id: str | None = None) -> Sitting | None:
+    """Of a session that changed projects: its part in this one, or else its last part."""
     spoken = periods.conversation(store.graph, session, LATEST_MESSAGES)
+    spoken = [one for one in spoken if project_id in (None, one.project_id)]
     recent = spoken[-LATEST_MESSAGES:]
     found = sittings(store, spoken, start=recent[0].at) if spoken else []
     return max(found, key=lambda sitting: sitting.last.at, default=None)
@@ -131,9 +133,9 @@ def latest(store: Store, project_id: str, branch: str | None, besides: str | Non
     endings = [row for row in periods.endings(store.graph, project_id, SESSIONS_SEARCHED) if row["session"] != besides]
     for row in sorted(endings, key=lambda row: bool(branch) and row["branch"] != branch)[:5]:
         stored = _stored(store, row["session"])
-        if stored and _is_current(store, stored, row["last"], row["at"]):
+        if stored and stored.project_id == project_id and _is_current(store, stored, row["last"], row["at"]):
             return stored
-        if (sitting := sitting_of(store, row["session"])) and (note := _local(sitting)):
+        if (sitting := sitting_of(store, row["session"], project_id)) and (note := _local(sitting)):
             return None if episodes.known(store.graph, [note.id], "Forgotten") else note
     return None
 
@@ -192,7 +194,7 @@ def refresh(store: Store) -> None:
     """Write again the notes whose sessions have been read since, or whose reading was undone."""
     for note in periods.insights(store.graph, TYPE, periods.ALL):
         if not _follows_reading(store, note):
-            sitting = sitting_of(store, note.session or "")
+            sitting = sitting_of(store, note.session or "", note.project_id)
             if fresh := sitting and _local(sitting):
                 _save(store, replace(fresh, until=note.until if fresh.at == note.at else None))
             else:
@@ -222,7 +224,7 @@ def ask_model(store: Store, session: str) -> None:
 def current_sitting(store: Store, project_id: str | None, branch: str | None) -> Sitting:
     endings = periods.endings(store.graph, project_id or "", SESSIONS_SEARCHED)
     for row in sorted(endings, key=lambda row: bool(branch) and row["branch"] != branch)[:5]:
-        if sitting := sitting_of(store, row["session"]):
+        if sitting := sitting_of(store, row["session"], project_id):
             return sitting
     raise NotFound("No conversation in this project has been captured yet, so there is nothing to hand off.")
 

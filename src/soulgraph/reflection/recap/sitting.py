@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from soulgraph.graph import actions
+from soulgraph.graph import session_parts
 from soulgraph.graph.model import Action, Episode
 from soulgraph.reflection.findings import Findings, Summary
 from soulgraph.reflection.recap import deeds, quotes
@@ -179,7 +179,7 @@ def sittings(store: Store, spoken: Iterable[Episode], start: float = 0, end: flo
     return [
         Sitting(
             found,
-            actions.of_session(store.graph, session, start=start, end=end),
+            session_parts.actions_of(store.graph, session, project_id, start, end),
             [one for one in store.part(Findings).summaries(project_id, session) if found[0].at <= one.at < end],
         )
         for (project_id, session), found in grouped.items()

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from soulgraph.graph import signals
+from soulgraph.graph import session_parts, signals
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.model import Action, Episode
 from soulgraph.reflection.signals.features import Turn
@@ -47,11 +47,12 @@ def touched_by(graph: Graph, new: Sequence[Episode]) -> list[Exchange]:
         actions[action.session].append(action)
     found = []
     for session, members in threads.items():
+        moments = [(episode.at, episode.project_id) for episode in sorted(members, key=lambda e: (e.at, e.seq))]
         for project in {episode.project_id for episode in members}:  # files may reuse a session's name
             thread = sorted((e for e in members if e.project_id == project), key=lambda e: (e.at, e.seq))
             found += [
                 exchange
-                for exchange in of_thread(thread, actions[session])
+                for exchange in of_thread(thread, session_parts.done_in(project, actions[session], moments))
                 if exchange.episode.at >= firsts[session] and exchange.start <= spans[session][1]
             ]
     return sorted(found, key=lambda exchange: exchange.episode.at)

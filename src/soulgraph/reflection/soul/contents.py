@@ -15,6 +15,7 @@ from soulgraph.reflection.recap import handoff
 from soulgraph.reflection.recap.quotes import plural, quoted
 from soulgraph.reflection.soul.page import KEY
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 MOST_LINES = 60
 _WARNING = "<!-- soulgraph generates this file and overwrites any change to it. -->"
@@ -29,13 +30,8 @@ TEMPLATES = {
 }
 
 
-def is_shared(store: Store, project_id: str | None) -> bool:
-    project = store.projects.get(project_id or "")
-    return not (project and project.isolated)
-
-
 def _shared[T: Item](store: Store, found: list[T]) -> list[T]:
-    return [item for item in found if is_shared(store, item.project_id)]
+    return Visibility.shared(store).shown(found)
 
 
 def has_real_repeats(principle: Principle) -> bool:
@@ -44,8 +40,8 @@ def has_real_repeats(principle: Principle) -> bool:
 
 
 def _shadow(store: Store) -> dict[str, str]:
-    hidden = {project.name for project in store.projects.all() if project.isolated}
-    known = {one.id: one for one in verdicts.listed(store) if has_real_repeats(one)}
+    hidden = {store.graph.project_names[key] for key in Visibility.shared(store).hidden}
+    known = {one.id: one for one in _shared(store, verdicts.listed(store)) if has_real_repeats(one)}
     rows = [
         row for row in trends.shadow(store)["patterns"] if row["principle"] in known and row["project"] not in hidden
     ]
@@ -88,7 +84,7 @@ def _tensions(store: Store) -> list[str]:
     return [
         f"{quoted(one.earlier.text)} and {quoted(one.later.text)} {one.reason}"
         for one in found
-        if is_shared(store, one.earlier.project_id) and is_shared(store, one.later.project_id)
+        if Visibility.shared(store).hidden.isdisjoint((one.earlier.project_id, one.later.project_id))
     ]
 
 

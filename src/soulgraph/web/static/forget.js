@@ -26,11 +26,12 @@ export async function forget(which) {
     ),
   ];
   const erase = async () => {
-    const result = await call("forget", { ...which, confirm: true });
-    await call("purge");
+    const result = await call("forget", { ...which, confirm: true, request: String(Math.random()) });
+    const { edited } = await call("purge");
     go({ item: null, around: null, ...(which.project && { project: null }) });
     changed();
-    toast(`Forgot ${total(result) || "it"}.`);
+    const left = edited.length ? ` You have edited ${edited.join(", ")}, which may still hold the words.` : "";
+    toast(`Forgot ${total(result) || "it"}.${left}`);
   };
   dialog("Forget for good?", body, (close) => [["Forget for good", () => erase().then(close), "danger"]]);
 }

@@ -79,7 +79,7 @@ function footer(item) {
       h("a.button", { href: href({ around: item.id, item: item.id }, "graph") }, "Show in graph"),
     item.kind === "episode" && button("Mute", mute),
     button("Forget…", () => forget({ id: item.id })),
-    item.kind === "episode" && item.session && button("Forget session…", () => forget({ session: item.session })),
+    item.kind === "episode" && item.session && button("Forget session…", () => forget({ session: item.session, beside: item.id })),
   );
 }
 
@@ -98,7 +98,8 @@ function hub(node, { nodes, edges }) {
   const sessions = node.kind === "project" ? nodes.filter((one) => one.kind === "session") : [];
   const sessionLink = (one) => h("a.quote", opens(one.id), moment(one.time));
   const title = node.kind === "session" ? `A session in ${node.project ?? "no project"}` : node.text;
-  const which = { project: { project: node.id }, session: node.session && { session: node.session } }[node.kind];
+  const session = node.session && { session: node.session, beside: node.id };
+  const which = { project: { project: node.id }, session }[node.kind];
   return [
     h("h2.said", title),
     facts.length > 0 && section("Facts", facts.map(fact)),

@@ -8,16 +8,12 @@ const TILES = ["episodes", "projects", "entities", "signals", "decisions", "prin
 
 function health(status) {
   const { index, model, cognition } = status;
-  const problems = [
-    status.capture_error,
-    index.problem,
-    model.problem,
-    ...cognition.problems,
-    ...Object.entries(status.failed_steps).map(([step, why]) => `Reflection failed at ${step}: ${why}`),
-  ];
+  const problems = [...status.problems.map(({ detail }) => detail), model.problem];
+  const stops = (subject) => status.problems.some((problem) => problem.subject === subject);
+  const capture = stops("capture") ? "stopped" : stops("hooks") ? "needs attention" : "on";
   const next = (time) => (time ? moment(time) : "off");
   const facts = {
-    Capture: status.paused_since ? `paused since ${moment(status.paused_since)}` : "on",
+    Capture: status.paused_since ? `paused since ${moment(status.paused_since)}` : capture,
     Index: index.pending
       ? `${count(index.pending, "item")} still to embed`
       : `up to date, ${count(index.items, "item")}`,
@@ -50,10 +46,14 @@ function watched(status) {
   const box = h("div", health(status));
   const look = async () => {
     if (!box.isConnected) return;
-    if (!document.hidden) fill(box, health(await call("status")));
-    setTimeout(() => attempt(look), POLL_MS);
+    try {
+      if (!document.hidden) fill(box, health(await call("status")));
+    } catch (error) {
+      fill(box, h("p.problem", error.message));
+    }
+    setTimeout(look, POLL_MS);
   };
-  setTimeout(() => attempt(look), POLL_MS);
+  setTimeout(look, POLL_MS);
   return box;
 }
 

@@ -1,0 +1,33 @@
+"""Tells the person, once in each session, that something has stopped working. Standard library only."""
+
+import time
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+
+from soulgraph.config.paths import Home
+
+EVENTS = ("SessionStart", "UserPromptSubmit")  # a notice at a tool call would scroll away unread
+KEPT_SECONDS = 30 * 86400
+
+_told: set[str] = set()  # for when the disk has no room for a mark
+
+
+def untold(home: Home, session: str | None, problems: Iterable[tuple[str, str]]) -> str:
+    """One notice for those of these problems, each a subject and a text, that the session has not heard of."""
+    new = []
+    for subject, text in problems:
+        mark = home.run / "told" / f"{zlib.crc32(f'{session} {subject}'.encode(errors='replace')):08x}"
+        if str(mark) not in _told and not mark.exists():
+            _told.add(str(mark))
+            with suppress(OSError):
+                mark.parent.mkdir(mode=0o700, exist_ok=True)
+                mark.touch(0o600)
+            new.append(text)
+    return f"soulgraph: {' '.join(new)}" if new else ""
+
+
+def drop_old_marks(home: Home) -> None:
+    for mark in home.run.glob("told/*"):
+        if mark.stat().st_mtime < time.time() - KEPT_SECONDS:
+            mark.unlink()
