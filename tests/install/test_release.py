@@ -5,11 +5,16 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from support.history import write_transcript
+
+from soulgraph.config.paths import cache_dir
+from soulgraph.index.embedder import LocalEmbedder
 
 ROOT = Path(__file__).parents[2]
 UV = os.environ.get("UV") or shutil.which("uv")
@@ -22,19 +27,31 @@ def run(*command, **options):
 
 
 @pytest.mark.skipif(not UV, reason="uv builds and installs the wheel")
-def test_the_wheel_installs_as_a_tool_and_runs_init_and_the_demo(product, scratch):
+@pytest.mark.parametrize("python", [sys.executable, "3.14"], ids=["this Python", "3.14"])
+def test_the_wheel_installs_as_a_tool_and_runs_init_and_the_demo(product, scratch, python):
+    if subprocess.run([UV, "python", "find", python], capture_output=True).returncode and not os.environ.get("CI"):
+        pytest.skip(f"Python {python} is not installed")
     run(UV, "build", "--wheel", "--python", sys.executable, "--out-dir", scratch, ROOT)
     (wheel,) = scratch.glob("*.whl")
     source = [path for path in (ROOT / "src").rglob("*") if path.is_file() and "__pycache__" not in path.parts]
     assert {str(path.relative_to(ROOT / "src")) for path in source} <= set(zipfile.ZipFile(wheel).namelist())
 
     folders = {"UV_TOOL_DIR": str(scratch / "tools"), "UV_TOOL_BIN_DIR": str(scratch / "bin")}
-    run(UV, "tool", "install", "--python", sys.executable, wheel, env=os.environ | folders)
-    environment = os.environ | {"PATH": f"{scratch / 'bin'}:/usr/bin:/bin"}
+    run(UV, "tool", "install", "--python", python, "--no-build", wheel, env=os.environ | folders)
+    assert LocalEmbedder().fetch()
+    cache = scratch / "cache" / "soulgraph"  # it holds the model, and not the database that 3.14 downloads
+    cache.mkdir(parents=True)
+    (cache / "models").symlink_to(cache_dir() / "models")
+    environment = os.environ | {"PATH": f"{scratch / 'bin'}:/usr/bin:/bin", "XDG_CACHE_HOME": str(cache.parent)}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def soulgraph(*arguments):
         return run("soulgraph", *arguments, env=environment, cwd=scratch)
+
+    if python == "3.14" and sys.platform == "linux":
+        offline = environment | {"UV_OFFLINE": "1"}
+        failed = subprocess.run(["soulgraph", "init", "--yes"], env=offline, capture_output=True, text=True)
+        assert failed.returncode and "--python 3.13" in failed.stderr
 
     write_transcript(scratch / "shop", "s", "From now on always write commit messages in French.", "Oui.")
     found = soulgraph("init", "--yes")
@@ -49,3 +66,21 @@ def test_the_wheel_installs_as_a_tool_and_runs_init_and_the_demo(product, scratc
 
     soulgraph("uninstall", "--yes")
     assert not settings.exists()
+
+
+@pytest.mark.parametrize(
+    ("system", "processor", "kernel", "python", "database"),
+    [
+        ("linux", "aarch64", "6.1.0-17-arm64", "3.13", ["falkordb-bin"]),
+        ("linux", "x86_64", "6.8.0-generic", "3.14", []),
+        ("linux", "ppc64le", "6.8.0-generic", "3.12", []),
+        ("darwin", "arm64", "23.6.0", "3.13", []),  # macOS 14
+        ("darwin", "arm64", "24.0.0", "3.14", ["falkordblite"]),
+        ("darwin", "x86_64", "24.0.0", "3.13", []),
+    ],
+)
+def test_a_database_is_required_only_where_it_has_a_wheel(system, processor, kernel, python, database):
+    required = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
+    machine = {"sys_platform": system, "platform_machine": processor}
+    machine |= {"platform_release": kernel, "python_version": python}
+    assert [one.name for one in required if one.name.startswith("falkor") and one.marker.evaluate(machine)] == database
