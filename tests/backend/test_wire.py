@@ -54,15 +54,6 @@ def test_only_the_named_key_is_sent(monkeypatch, model, with_model):
     assert model.headers[-1]["Authorization"] == "Bearer chosen"
 
 
-def test_a_proxy_is_not_shown_what_is_meant_for_a_local_model(monkeypatch, model, with_model):
-    app = with_model()
-    with Model() as proxy:
-        monkeypatch.setenv("http_proxy", proxy.settings["model.url"].removesuffix("/v1"))
-        monkeypatch.setenv("no_proxy", "")
-        ask(app)
-    assert (len(model.requests), proxy.requests) == (1, [])
-
-
 def test_a_prompt_that_the_server_cut_short_fails_and_is_counted(model, with_model):
     app = with_model()
     prose = "Which colour is the door of the third house? " * 2000
@@ -222,6 +213,13 @@ def test_claude_runs_without_hooks_memory_files_or_a_transcript(claude, on_claud
 
     claude.say("hello")  # the same set-up, not isolated
     assert (scratch / "fired").exists() and "marzipan" in claude.sent
+
+
+def test_claude_reaches_a_gateway_on_this_machine_without_the_proxy(claude, model, on_claude, monkeypatch):
+    for name in ("HTTP_PROXY", "HTTPS_PROXY"):
+        monkeypatch.setenv(name, model.settings["model.url"].removesuffix("/v1"))
+    claude.replies = [tool("StructuredOutput", colour="red")]
+    assert ask(on_claude()) == "red" and model.requests == []
 
 
 def test_claude_is_not_handed_a_key_that_lies_about(claude, on_claude):

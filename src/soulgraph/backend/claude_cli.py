@@ -11,6 +11,7 @@ from typing import Any
 
 from soulgraph.backend.schema import compact
 from soulgraph.backend.wire import Answer, BackendError, Request, is_outage, key, number
+from soulgraph.config.network import local_host
 from soulgraph.config.sections.model import Section
 
 # Unlike --bare, --safe-mode leaves a subscription's login working.
@@ -64,6 +65,11 @@ class ClaudeCli:
         passed = {name: value for name, value in os.environ.items() if any(fnmatchcase(name, p) for p in patterns)}
         if secret := key(self._settings):
             passed["ANTHROPIC_API_KEY"] = secret
+        direct = passed.get("no_proxy") or passed.get("NO_PROXY") or ""
+        if direct != "*":  # no proxy sees what is meant for a gateway on this machine
+            gateway = local_host(passed.get("ANTHROPIC_BASE_URL", ""))
+            hosts = filter(None, (direct, "localhost", "127.0.0.1", "::1", gateway))
+            passed["no_proxy"] = passed["NO_PROXY"] = ",".join(hosts)
         return passed | _FIXED | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.answer_tokens)}
 
     def _run(self, request: Request) -> tuple[int, bytes]:

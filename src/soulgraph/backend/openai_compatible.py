@@ -8,6 +8,7 @@ import httpx
 
 from soulgraph.backend.schema import compact
 from soulgraph.backend.wire import Answer, BackendError, Request, is_outage, key, number
+from soulgraph.config.network import NETWORK_ERRORS, BadProxy, http_client
 from soulgraph.config.sections.model import Section
 
 LONGEST_WAIT = 3600  # seconds of a Retry-After that are believed
@@ -63,20 +64,21 @@ class OpenAICompatible:
             "response_format": form,
             self._cap_name: request.answer_tokens,
         }
+        url = f"{settings.url.rstrip('/')}/chat/completions"
         try:
-            url = httpx.URL(f"{settings.url.rstrip('/')}/chat/completions")
-            return httpx.post(
-                url,
-                json=body,
-                headers={b"Authorization": f"Bearer {key(settings) or 'none'}".encode()},
-                timeout=httpx.Timeout(settings.timeout_seconds, connect=CONNECT_SECONDS),
-                follow_redirects=True,
-                trust_env=url.host not in ("localhost", "127.0.0.1", "::1"),  # no proxy sees a local model's prompts
-            )
+            with http_client(url, follow_redirects=True) as client:
+                return client.post(
+                    url,
+                    json=body,
+                    headers={b"Authorization": f"Bearer {key(settings) or 'none'}".encode()},
+                    timeout=httpx.Timeout(settings.timeout_seconds, connect=CONNECT_SECONDS),
+                )
+        except BadProxy as error:
+            raise BackendError(str(error), is_outage=True) from None
         except (httpx.ReadTimeout, httpx.WriteTimeout):
             seconds = settings.timeout_seconds
             raise BackendError(f"The model gave no answer in {seconds:g} s. Raise model.timeout_seconds.") from None
-        except (httpx.HTTPError, httpx.InvalidURL):
+        except NETWORK_ERRORS:
             raise BackendError(
                 "Nothing answers at model.url. Start the server, or correct it.", is_outage=True
             ) from None

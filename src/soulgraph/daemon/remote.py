@@ -1,5 +1,7 @@
 """A connected device's calls to its server. `http_server.routes` is the other end."""
 
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import httpx
@@ -7,6 +9,7 @@ import orjson
 
 from soulgraph.config import errors, progress
 from soulgraph.config.errors import SoulgraphError, Unavailable
+from soulgraph.config.network import NETWORK_ERRORS, BadProxy, http_client
 from soulgraph.daemon.wire import encode
 
 # A server sends a line every few seconds however long its work takes, so silence means that it is gone.
@@ -20,14 +23,14 @@ class Refused(Unavailable):
 
 class RemoteStore:
     def __init__(self, url: str, token: str | None) -> None:
-        self.url = url
-        self._http = httpx.Client(
-            base_url=url,
-            headers={"content-type": "application/json"} | ({"authorization": f"Bearer {token}"} if token else {}),
-            limits=httpx.Limits(keepalive_expiry=240),
-            # A proxy named in the environment cannot reach this machine's loopback.
-            mounts=dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]")),
-        )
+        self.url, self._token = url, token
+
+    @cached_property
+    def _http(self) -> httpx.Client:
+        """Made at the first call, so that a bad proxy variable is an outage and does not stop the daemon's start."""
+        token = {"authorization": f"Bearer {self._token}"} if self._token else {}
+        headers = {"content-type": "application/json"} | token
+        return http_client(self.url, base_url=self.url, headers=headers)
 
     def call(self, op: str, args: dict[str, Any], timeout: httpx.Timeout = PATIENT) -> Any:
         try:
@@ -35,7 +38,7 @@ class RemoteStore:
                 return self._post(op, encode(args), timeout)
             except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):  # a kept connection had died
                 return self._post(op, encode(args), timeout)
-        except httpx.HTTPError as error:
+        except NETWORK_ERRORS as error:
             raise Unavailable(
                 f"The server at {self.url} does not answer ({str(error) or type(error).__name__}). "
                 "Check the network, and that `soulgraph serve` runs there. Conversations are sent once it is back."
@@ -73,4 +76,5 @@ class RemoteStore:
         return Unavailable(f"The server at {self.url} answers with status {status}. {said}")
 
     def close(self) -> None:
-        self._http.close()
+        with suppress(BadProxy):
+            self._http.close()

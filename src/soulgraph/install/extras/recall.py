@@ -4,9 +4,9 @@ import os
 import shutil
 
 import click
-import httpx
 
 from soulgraph.config.errors import SoulgraphError
+from soulgraph.config.network import NETWORK_ERRORS, BadProxy, http_client
 from soulgraph.config.sections import embedding
 from soulgraph.config.settings import load_settings, save_settings
 from soulgraph.index.embedder import is_foreign
@@ -66,7 +66,8 @@ def _ollama_models() -> list[str]:
     if not (shutil.which("ollama") or os.environ.get("OLLAMA_HOST")):
         return []
     try:
-        models = httpx.get(f"{ollama_url()}/api/tags", timeout=1, trust_env=False).json()["models"]
+        with http_client(ollama_url(), timeout=1) as client:
+            models = client.get(f"{ollama_url()}/api/tags").json()["models"]
         return [one["name"] for one in models if "embed" in one["name"] or "bert" in str(one.get("details"))]
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError):
+    except (*NETWORK_ERRORS, BadProxy, ValueError, LookupError, TypeError):
         return []

@@ -1,0 +1,100 @@
+"""This machine is reached directly, and other hosts through the proxy. Hosts under .invalid exist only in the proxy."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from support.embeddings import Embeddings
+from support.model import Model
+from support.proxy import proxy
+from support.servers import TOKEN, http_server
+
+from soulgraph.backend.openai_compatible import OpenAICompatible
+from soulgraph.backend.wire import Request
+from soulgraph.config.errors import Unavailable
+from soulgraph.config.network import local_host
+from soulgraph.config.sections.model import Section
+from soulgraph.daemon.remote import RemoteStore
+from soulgraph.http_server.access import Access
+from soulgraph.index.endpoint import EndpointEmbedder
+
+
+@pytest.fixture(autouse=True)
+def no_proxy_of_the_machine(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(params=["model", "embeddings", "server"])
+def service(request):
+    """A server's port, and a function that asks it something at a given host."""
+    if request.param == "model":
+        question = Request("mock", "", "Which colour?", {"title": "Colour", "type": "boolean"}, 10)
+        with Model() as model:
+            port = int(model.settings["model.url"].removesuffix("/v1").rpartition(":")[2])
+            yield port, lambda host: OpenAICompatible(Section(url=f"http://{host}/v1")).send(question).text == "true"
+    elif request.param == "embeddings":
+        with Embeddings() as server:
+            yield server.port, lambda host: EndpointEmbedder(f"http://{host}/v1", "mock", None).embed(["hello"]).any()
+    else:
+        app = request.getfixturevalue("app")
+        with http_server(app.call, Access(TOKEN, frozenset({"far.invalid"}))) as client:
+            yield client.base_url.port, lambda host: RemoteStore(f"http://{host}", TOKEN).call("store_status", {})
+
+
+def test_loopback_is_direct_and_other_hosts_go_through_the_proxy(service, monkeypatch):
+    port, ask = service
+    for scheme in ("http", "socks5", "socks5h"):
+        with proxy(port) as (address, hosts):
+            monkeypatch.setenv("ALL_PROXY", f"{scheme}://{address}")
+            assert ask(f"127.0.0.1:{port}") and ask(f"localhost:{port}") and hosts == []
+            assert ask("far.invalid") and set(hosts) == {"far.invalid"}
+
+    monkeypatch.setenv("ALL_PROXY", f"socks4://ann:hunter2@{address}")
+    assert ask(f"127.0.0.1:{port}")
+    with pytest.raises(Unavailable, match="ALL_PROXY") as failure:
+        ask("far.invalid")
+    assert "hunter2" not in str(failure.value)
+
+
+def test_which_hosts_are_this_machine():
+    here = [
+        "localhost",
+        "LocalHost.",
+        "llm.localhost",
+        "127.0.0.1",
+        "127.8.9.1",
+        "[::1]",
+        "[::ffff:127.0.0.1]",
+        "0.0.0.0",
+    ]
+    far = ["localhost.example.com", "127.0.0.1.example.com", "localhost@example.com", "192.0.2.1", "[2001:db8::1]", "["]
+    assert [host for host in here + far if local_host(f"http://{host}:8080/v1")] == here
+
+
+@pytest.mark.parametrize("scheme", ["http", "socks5"])
+def test_the_model_is_downloaded_through_the_proxy(scratch, scheme):
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(200)
+            self.send_header("Content-Length", "2")
+            self.send_header("ETag", hashlib.sha1(self.path.encode()).hexdigest())
+            self.send_header("X-Repo-Commit", "0" * 40)
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(b"{}")
+
+    code = "from soulgraph.index.embedder import LocalEmbedder; assert LocalEmbedder().fetch()"
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub, proxy(hub.server_port) as (address, hosts):
+        threading.Thread(target=hub.serve_forever, args=(0.02,), daemon=True).start()
+        environment = {"HOME": str(scratch), "HF_ENDPOINT": "http://hub.invalid", "ALL_PROXY": f"{scheme}://{address}"}
+        done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
+        hub.shutdown()
+    assert done.returncode == 0 and set(hosts) == {"hub.invalid"}, done.stderr
+    assert [path.name for path in (scratch / ".cache").iterdir()] == ["soulgraph"]
