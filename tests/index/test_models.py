@@ -1,7 +1,4 @@
-import json
-import threading
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from support.history import session
@@ -9,45 +6,11 @@ from support.history import session
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.sections import embedding
 from soulgraph.config.settings import load_settings
-from soulgraph.index.embedder import DEFAULT_MODEL, LocalEmbedder
+from soulgraph.index.embedder import DEFAULT_MODEL
 from soulgraph.install.extras import recall as offers
 from soulgraph.install.model import Setup
 
 HISTORY = session("a", "the sedan needs new tyres") + session("b", "invoices go out on Fridays")
-
-
-@pytest.fixture
-def server():
-    """Ollama's list of models, and OpenAI's embeddings: the real model's vectors, reversed."""
-    model = LocalEmbedder()
-    model.fetch()
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.reply({"models": [{"name": "llama3:8b"}, {"name": "nomic-embed-text:latest"}]})
-
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            server.seen.append((self.path, self.headers["Authorization"], request["model"]))
-            rows = enumerate(model.embed(request["input"])[:, ::-1].tolist())
-            self.reply({"data": [{"index": n, "embedding": row} for n, row in rows][::-1]})
-
-        def reply(self, body):
-            self.send_response(server.status)
-            self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
-
-        def log_message(self, *_):
-            pass
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.seen, server.status, server.host = [], 200, f"127.0.0.1:{server.server_port}"
-    server.settings = {"embedding.provider": "openai", "embedding.url": f"http://{server.host}/v1"}
-    server.settings |= {"embedding.model": "mirror"}
-    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
 
 
 def best(app, query):
@@ -55,7 +18,6 @@ def best(app, query):
 
 
 def test_the_old_model_answers_until_the_new_one_has_embedded_everything(open_app, server, monkeypatch):
-    monkeypatch.setattr("soulgraph.index.endpoint.QUERY_SECONDS", 30)
     monkeypatch.setenv("EMBEDDING_KEY", "open-sesame")
     app = open_app()
     app.store.add(HISTORY)
@@ -76,7 +38,7 @@ def test_the_old_model_answers_until_the_new_one_has_embedded_everything(open_ap
 
 
 def test_a_failing_endpoint_leaves_keywords_and_a_notice(open_app, server):
-    server.status = 401
+    server.status = lambda texts: 401
     app = open_app(server.settings)
     app.store.add(HISTORY)
     app.store.settle()
@@ -84,7 +46,7 @@ def test_a_failing_endpoint_leaves_keywords_and_a_notice(open_app, server):
     assert answer["results"][0]["source_id"] == "b/0"
     assert "embedding.key_variable" in answer["notice"]
     assert len(server.seen) == 1  # the search did not wait on it again
-    server.status = 200
+    server.status = lambda texts: 200
     app.store.settle()
     assert app.store.index.pending == 0
 
@@ -105,7 +67,7 @@ def test_an_endpoint_without_a_model_is_refused(open_app):
 
 
 def test_init_offers_ollama_and_isolation(app, server, monkeypatch, capsys):
-    monkeypatch.setenv("OLLAMA_HOST", server.host)
+    monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{server.port}")
     app.store.add(HISTORY + session("c", "hello", project="bank"))
     setup = Setup(app.store.home, app.ask, yes=True)
     offers.summarize(setup)

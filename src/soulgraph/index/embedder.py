@@ -1,6 +1,5 @@
 """Text to vectors with a local model, fetched on first use."""
 
-import functools
 import logging
 import os
 import sys
@@ -9,6 +8,7 @@ import time
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from soulgraph.config.errors import Unavailable
 from soulgraph.config.paths import cache_dir
 from soulgraph.index.bert import Bert
+from soulgraph.index.calibration import DEFAULT_SCALE, Scale, measure
 
 type Vectors = NDArray[np.float32]
 type Encode = Callable[[Sequence[int]], Vectors]  # from token ids to a vector for each
@@ -57,11 +58,19 @@ class Embedder(Hashable, Protocol):
     def problem(self) -> str | None:
         """Why the last attempt to get or use the model failed."""
 
+    @property
+    def scale(self) -> Scale:
+        """Every cosine goes through this before it meets a threshold. The first use embeds a few samples, and may
+        raise as `embed` does. An endpoint has done that by the time it gives a vector.
+        """
+
     def fetch(self) -> bool:
         """Make the model available if that can be done. It may take long, so never call it for a prompt."""
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """One unit row for each text's opening. Raises `Unavailable` while the model is missing."""
+        """One unit row for each text's opening, or zeros if an endpoint refuses that text. Raises `Unavailable` while
+        the model is missing.
+        """
 
     def embed_query(self, text: str) -> Vectors | None:
         """The vector of a text that someone is waiting on; None when it cannot be had at once."""
@@ -103,6 +112,10 @@ class LocalEmbedder:
     def available(self) -> bool:
         return self._loaded is not None or self._has(_ONNX) or self._has(*_SAFETENSORS)
 
+    @cached_property
+    def scale(self) -> Scale:
+        return DEFAULT_SCALE if self.name == DEFAULT_MODEL else measure(self.embed)
+
     def fetch(self) -> bool:
         with self._fetching:
             if not self.available and self.name.startswith(("/", "~")):
@@ -113,7 +126,10 @@ class LocalEmbedder:
                     self.problem = None
                 except Exception as error:  # the hub client raises many types, and none of them is fatal here
                     self._next_try = time.monotonic() + RETRY_SECONDS
-                    self.problem = f"{self.name} could not be fetched into {self._folder} ({type(error).__name__})"
+                    self.problem = (
+                        f"{self.name} could not be fetched into {self._folder} ({type(error).__name__}); "
+                        "check its name, the network and any proxy variable"
+                    )
                     log.warning("%s", self.problem)
         return self.available
 
@@ -141,7 +157,8 @@ class LocalEmbedder:
         return all((self._folder / file).is_file() for file in (_TOKENIZER, *files))
 
     def _download(self) -> None:
-        os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
+        # Xet, the hub's native downloader, has its own network code and keeps logs outside soulgraph's cache.
+        os.environ["HF_HUB_DISABLE_XET"] = os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
         from huggingface_hub import hf_hub_download
 
         def get(*files: str) -> None:
@@ -164,6 +181,9 @@ class LocalEmbedder:
                 try:
                     encode = _onnx(self._folder / _ONNX) if self._has(_ONNX) else Bert(self._folder).encode
                     self._loaded = _tokenizer(self._folder / _TOKENIZER), encode
+                except ModuleNotFoundError as error:
+                    self.problem = f"{self.name} needs {error.name}; reinstall with `uv tool install --python 3.13`"
+                    raise Unavailable(f"The embedding model {self.problem}.") from error
                 except Exception as error:  # onnxruntime and tokenizers raise plain Exceptions for a damaged file
                     self.problem = f"{self.name} could not be loaded from {self._folder}; delete that to fetch it again"
                     raise Unavailable(f"The embedding model {self.problem}.") from error
@@ -182,7 +202,6 @@ def _tokenizer(path: Path) -> Any:
 def _onnx(path: Path) -> Encode:
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     # A run stays on one thread: the runtime's own pool spins when idle.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -196,14 +215,3 @@ def _onnx(path: Path) -> Encode:
         return np.asarray(session.run(None, {name: feed[name] for name in wanted})[0][0])
 
     return encode
-
-
-@functools.lru_cache(maxsize=4)
-def floor(embedder: Embedder) -> float:
-    """Some models put all texts within a narrow cone. Thresholds hold once that is taken out."""
-    if embedder.name == DEFAULT_MODEL:
-        return 0.0
-    strangers = ("The build fails on a missing header.", "Which colour should the button be?", "Renew the lease.")
-    vectors = [vector for text in strangers if (vector := embedder.embed_query(text)) is not None]
-    cosines = [float(a @ b) for n, a in enumerate(vectors) for b in vectors[:n]]
-    return float(np.clip(np.mean(cosines or [0]) - 0.05, 0, 0.9))

@@ -72,6 +72,7 @@ class VectorSet:
         if not self.width:
             self._open_matrices(vectors.shape[1])
         quantised, scales = _quantise(vectors)
+        scales[~vectors.any(axis=1)] = np.nan  # a refused passage: it is done with, and its cosines are unknown
         owners = np.zeros(len(vectors), OWNER)
         owners["seq"], owners["digest"], owners["scale"] = columns.seq[rows], columns.digest[rows], scales
         start = self._owners.count
@@ -89,13 +90,13 @@ class VectorSet:
         return found
 
     def similarity(self, query: Vectors, rows: Positions) -> Scores:
-        """The cosine of each row's closest passage; NaN for a row that has no vector yet."""
+        """The cosine of each row's closest passage; NaN for a row that has no vector yet, or was refused one."""
         scores = np.full(len(rows), np.nan, np.float32)
         counts = self._count[rows]
         if counts.any() and len(query) == self.width:
             starts = np.cumsum(counts) - counts
             passages = np.repeat(self._first[rows] - starts, counts) + np.arange(counts.sum())
-            scores[counts > 0] = np.maximum.reduceat(self._cosines(query, passages), starts[counts > 0])
+            scores[counts > 0] = np.fmax.reduceat(self._cosines(query, passages), starts[counts > 0])
         return scores
 
     def shortlist(self, query: Vectors, allowed: Mask) -> Positions:

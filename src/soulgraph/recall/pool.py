@@ -79,7 +79,7 @@ def gather(view: View, query: Query, allowed: Mask, period: Period | None, wante
     lists = [(hits, totals[hits])]
     if query.vector is not None:
         near = view.vectors.shortlist(query.vector, allowed)
-        cosines = view.vectors.similarity(query.vector, near)
+        cosines = query.cosines(view.vectors, near)
         lists.append((near[cosines > 0], cosines[cosines > 0]))
     if period:  # its turns get seeds of their own, so that better matches from other times cannot crowd them out
         inside = [(columns.at[rows] >= period.start) & (columns.at[rows] < period.end) for rows, _ in lists]

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from soulgraph.index.embedder import Embedder, Vectors, floor
+from soulgraph.index.calibration import DEFAULT_SCALE, Scale
+from soulgraph.index.embedder import Embedder, Vectors
 from soulgraph.index.rows import Positions, Scores
 from soulgraph.index.vectors import VectorSet
 from soulgraph.index.words import is_unspaced, terms, terms_by_word, with_characters
@@ -63,13 +64,13 @@ class Query:
     text: str
     weights: dict[str, float] = field(default_factory=dict)  # by term, in the order said
     vector: Vectors | None = None
-    floor: float = 0.0  # the cosine that this model gives unrelated texts, beyond the default model's
+    scale: Scale = DEFAULT_SCALE  # of the model that made the vector
 
     def cosines(self, vectors: VectorSet, rows: Positions) -> Scores:
         """With each row, on the default model's scale. NaN where either has no vector."""
         if self.vector is None:
             return np.full(len(rows), np.nan, np.float32)
-        return (vectors.similarity(self.vector, rows) - self.floor) / (1 - self.floor)
+        return self.scale(vectors.similarity(self.vector, rows))
 
     @property
     def subjects(self) -> list[str]:
@@ -112,7 +113,7 @@ def embedded(query: Query, embedder: Embedder) -> Query:
     """The query with its vector, if the model is there and can read it."""
     text = _ends(query.text, _EMBEDDED)
     vector = embedder.embed_query(text) if text and embedder.available and embedder.reads(text) else None
-    return query if vector is None else Query(query.text, query.weights, vector, floor(embedder))
+    return query if vector is None else Query(query.text, query.weights, vector, embedder.scale)
 
 
 def _weights(text: str) -> dict[str, float]:

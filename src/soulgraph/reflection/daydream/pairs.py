@@ -81,7 +81,7 @@ def find(store: Store) -> list[Pair]:
     if not (knowledge and problems):
         return []
     vectors = store.part(Embedded).of([one.text for one in knowledge] + [text for _, text in problems])
-    cosines = vectors[: len(knowledge)] @ vectors[len(knowledge) :].T
+    cosines = store.index.embedder.scale(vectors[: len(knowledge)] @ vectors[len(knowledge) :].T)
     isolated = set(store.projects.isolated())
     close = (Pair(knowledge[a], problems[b][0], float(cosines[a, b])) for a, b in np.argwhere(cosines >= LEAST_COSINE))
     distant = (pair for pair in close if _are_distant(pair.known, pair.problem, isolated))

@@ -65,7 +65,8 @@ def _matching(store: Store, query: str, decisions: Sequence[Item]) -> dict[str, 
     cosines = [0.0] * len(decisions)
     if store.index.embedder.available and decisions:
         vectors = store.index.vectors([one.seq for one in decisions])
-        cosines = (vectors @ store.index.embedder.embed([query])[0]).tolist() if vectors.any() else cosines
+        if vectors.any():
+            cosines = store.index.embedder.scale(vectors @ store.index.embedder.embed([query])[0]).tolist()
     scored = zip(decisions, shares, cosines, strict=True)
     return {one.id: share + cosine for one, share, cosine in scored if share >= ENOUGH or cosine >= ALIKE}
 

@@ -145,7 +145,8 @@ def resolve(store: Store, backend: Backend, fact_id: str) -> None:
     near = [key for key in facts.touching(store.graph, ends, edge.attributes["stated_in"], NEWEST) if key != fact_id]
     others = run(EntityEdge.get_by_uuids(driver, near)) if near else []
     vectors = store.index.embedder.embed([one.fact for one in (edge, *others)])
-    cosines = {one.uuid: float(vectors[0] @ vector) for one, vector in zip(others, vectors[1:], strict=True)}
+    scale = store.index.embedder.scale
+    cosines = {one.uuid: float(scale(vectors[0] @ vector)) for one, vector in zip(others, vectors[1:], strict=True)}
     others = sorted((one for one in others if cosines[one.uuid] >= RELATED), key=lambda one: -cosines[one.uuid])[
         :CANDIDATES
     ]

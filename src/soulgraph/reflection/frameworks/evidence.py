@@ -48,7 +48,7 @@ class Meanings:
         self._vector: Callable[[str], Vectors] = cache(lambda text: self._embedder.embed([text])[0])
 
     def cosine(self, a: str, b: str) -> float:
-        return float(self._vector(a) @ self._vector(b)) if self._embedder.available else 0
+        return float(self._embedder.scale(self._vector(a) @ self._vector(b))) if self._embedder.available else 0
 
     def stance(self, said: str, framework: str) -> int:
         """1 if these words ask for the framework, -1 if they go against it, and 0 if they are about something else."""

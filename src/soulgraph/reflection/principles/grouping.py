@@ -127,7 +127,7 @@ class Groups:
             return 1
         if self._embedder.available and not CJK.search(a + b):
             try:
-                return float(self._vector(a) @ self._vector(b))
+                return float(self._embedder.scale(self._vector(a) @ self._vector(b)))
             except Unavailable:
                 pass
         return 0.3 + 0.6 * words

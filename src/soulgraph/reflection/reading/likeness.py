@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from soulgraph.index.embedder import Vectors, floor
+from soulgraph.index.embedder import Vectors
 from soulgraph.index.words import terms
 from soulgraph.store.store import Store
 
@@ -24,5 +24,5 @@ def likeness(store: Store, rows: Sequence[str], columns: Sequence[str]) -> Vecto
         return np.array([[2 * len(a & b) / (len(a) + len(b) or 1) for b in theirs] for a in ours], np.float32)
     vector = store.part(_vectors)
     cosines = np.array([vector(text) for text in rows]) @ np.array([vector(text) for text in columns]).T
-    scaled: Vectors = np.round((cosines - floor(embedder)) / (1 - floor(embedder)), 3)
+    scaled: Vectors = np.round(embedder.scale(cosines), 3)
     return scaled
