@@ -1,4 +1,4 @@
-"""The installed command and the real Claude Code client. The only commands run are `touch`, `true` and `false`."""
+"""The installed command and the real Claude Code client."""
 
 import json
 
@@ -49,6 +49,17 @@ def test_the_real_client_is_stopped_sent_back_and_reminded(product, claude, scra
     assert "`true` has not passed since the last edit (a.py)" in claude.sent
     assert turn("b.py", "true && false") == 1
     assert turn("c.py", "true") == 0
+
+    def sent_back(name, *calls):
+        replies = [tool("Write", file_path=str(shop / name), content="x"), *calls]
+        claude.say("write it", "--allowedTools", "Bash,Write,Monitor", replies=replies, cwd=shop)
+        return "has not passed" in claude.sent
+
+    assert sent_back("d.py", tool("Bash", command="true | cat")) and "set -o pipefail" in claude.sent
+    wait = tool("Bash", command="until [ -e ended ]; do sleep 0.1; done; sleep 1")
+    assert not sent_back("e.py", tool("Bash", command="true && mkdir ended", run_in_background=True), wait)
+    sent_back("f.py", tool("Monitor", command="touch made", description="watch", timeout_ms=1000))
+    assert 'Never run `touch`.\\" This call was not run' in claude.sent and not (shop / "made").exists()
 
     first = claude.say("fix the parser", replies=["The parser is fixed. Shall I commit?"], cwd=shop)
     assert "When committing" not in claude.sent

@@ -91,6 +91,14 @@ def test_a_server_that_the_person_named_soulgraph_is_theirs(settings):
     assert claude_code.servers_file().path.read_text() == theirs
 
 
+def test_doctor_notices_hooks_for_fewer_tools_and_upgrade_adds_the_rest(settings, product):
+    claude_code.register(Home())
+    settings.write_text(settings.read_text().replace("|Monitor|PowerShell", ""))
+    assert "soulgraph upgrade" in product.run("doctor", check=False).stdout
+    product.run("upgrade")
+    assert "Monitor|PowerShell" in json.loads(settings.read_text())["hooks"]["PreToolUse"][-1]["matcher"]
+
+
 def test_hooks_of_a_moved_installation_are_silent_and_upgrade_mends_them(settings, product):
     claude_code.register(Home())
     settings.write_text(settings.read_text().replace(str(events.CLIENT), "/gone/soulgraph/hooks/client.py"))

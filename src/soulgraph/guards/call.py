@@ -8,9 +8,9 @@ from typing import Any
 from soulgraph.graph.model import Action
 from soulgraph.guards.branches import branches
 from soulgraph.guards.edits import Edit, edits_by
+from soulgraph.guards.powershell import as_bash
 from soulgraph.guards.shell import Command, parse, resolve
-
-EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+from soulgraph.guards.tools import EDITING_TOOLS, SHELL_TOOLS
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Call:
     line: str = ""
     commands: Sequence[Command] = ()
     edits: Sequence[Edit] = ()
-    passed: bool = True  # an outcome that is not known counts for the agent
+    passed: bool | None = True  # None while its result is not known, as for a command in the background
 
     @cached_property
     def branches(self) -> list[set[str]]:
@@ -51,18 +51,19 @@ class Call:
     @cached_property
     def events(self) -> list[Command | Edit]:
         """What it did, in order. An editing tool that failed changed nothing."""
-        events: list[Command | Edit] = list(self.edits) if self.passed and not self.commands else []
+        events: list[Command | Edit] = list(self.edits) if self.passed is not False and not self.commands else []
         for command in self.commands:
             events.append(command)
-            events += edits_by(command)
+            if command.program != "tee" or command.stdin is not None:  # `pytest | tee log` leaves nothing untested
+                events += edits_by(command)
         return events
 
 
-def from_tool(tool: str, given: Mapping[str, Any], cwd: str | None, scene: Scene, passed: bool = True) -> Call:
+def from_tool(tool: str, given: Mapping[str, Any], cwd: str | None, scene: Scene, passed: bool | None = True) -> Call:
     """A call from a hook's `tool_name` and `tool_input`."""
-    if tool == "Bash":
+    if tool in SHELL_TOOLS:
         line = _text(given, "command")
-        commands = parse(line, cwd, scene.home)
+        commands = parse(as_bash(line) if tool == "PowerShell" else line, cwd, scene.home)
         return Call(scene, line, commands, [edit for command in commands for edit in edits_by(command)], passed)
     name = _text(given, "file_path") or _text(given, "notebook_path")
     path = name if name.startswith("/") and "$" in name else resolve(cwd, name)  # `$id.tsx` is a file's name here
@@ -80,7 +81,8 @@ def from_action(action: Action, scene: Scene) -> Call:
     given = {"command": action.command, "file_path": action.path, "old_string": action.old}
     given |= {"new_string": action.new, "content": action.new}
     cwd = action.cwd or next(iter(scene.roots), None)
-    return from_tool(action.tool, given, cwd, scene, action.outcome in ("ok", "unknown"))
+    is_open = action.outcome == "unknown" or (action.tool, action.outcome) == ("Monitor", "ok")
+    return from_tool(action.tool, given, cwd, scene, None if is_open else action.outcome == "ok")
 
 
 def _text(given: Mapping[str, Any], name: str) -> str:

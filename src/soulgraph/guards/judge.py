@@ -12,10 +12,16 @@ from soulgraph.guards.call import Call, Scene
 from soulgraph.guards.commands import excused, matches
 from soulgraph.guards.edits import Edit, added_line, covers
 from soulgraph.guards.shell import Command
+from soulgraph.guards.status import has_passed
 
 _SHOWN = 160  # characters of a command or line that a reason quotes
 # Without `files`, a required command is not owed for a change to prose.
 _NOT_PROSE = ("*", "!*.md", "!*.mdx", "!*.rst", "!*.txt", "!.claude/**", "!.git/**")
+
+_HOW_TO_SHOW = (
+    "Run it in the foreground and let its exit status be the line's: with no `&`, `;` or `||` after it, and with "
+    "`set -o pipefail;` before a pipe. A run in the background counts once its end has been announced"
+)
 
 _DONE = re.compile(
     r"\b(done|finished|completed?|implemented|fixed|resolved|added|updated|created|changed|removed|renamed|refactored"
@@ -70,7 +76,7 @@ def breach(guard: Guard, call: Call, earlier: Callable[[], Iterable[Call]] = tup
         for number, command in enumerate(call.commands):
             if matches(command, form.before) and _reaches(guard, call, command):
                 start = Call(call.scene, commands=call.commands[:number])
-                if owed := unmet(guard, [*earlier(), start]):
+                if owed := unmet(guard, [*earlier(), start], command):
                     return f"runs `{_shown(command)}`, but {owed}"
     elif not form.require:
         for edit in call.edits:
@@ -85,19 +91,29 @@ def breach(guard: Guard, call: Call, earlier: Callable[[], Iterable[Call]] = tup
     return None
 
 
-def unmet(guard: Guard, calls: Sequence[Call]) -> str | None:
-    """Which of the guard's required commands have not passed since the last edit, in words."""
-    passed: dict[str, bool] = {}  # by the latest run of each
+def unmet(guard: Guard, calls: Sequence[Call], before: Command | None = None) -> str | None:
+    """Which of the guard's required commands have not passed since the last edit, in words.
+
+    With `before`, the last call has not run yet, and holds the commands that precede that one in its line.
+    """
+    passed: dict[str, bool] = {}  # by the latest run of each whose result is known
+    unknown: dict[str, Command] = {}
     backwards = ((call, event) for call in reversed(calls) for event in reversed(call.events))
     for call, event in backwards:
         owed = [pattern for pattern in guard.form.require if not passed.get(pattern)]
         if not owed:
             return None
         if isinstance(event, Command):
-            passed = {pattern: call.passed for pattern in owed if matches(event, (pattern,))} | passed
+            for pattern in (one for one in owed if one not in passed and matches(event, (one,))):
+                if call.passed is not None and has_passed(event, before if call is calls[-1] else None):
+                    passed[pattern] = call.passed
+                else:
+                    unknown.setdefault(pattern, event)
         elif path := _watched(guard, call.scene, event, guard.form.files or _NOT_PROSE):
             listed = " and ".join(f"`{pattern}`" for pattern in owed)
-            return f"{listed} {'has' if len(owed) == 1 else 'have'} not passed since the last edit ({path})"
+            what = f"{listed} {'has' if len(owed) == 1 else 'have'} not passed since the last edit ({path})"
+            run = next((unknown[pattern] for pattern in owed if pattern in unknown), None)
+            return f"{what}. The result of `{_shown(run)}` is not known. {_HOW_TO_SHOW}" if run else what
     return None
 
 

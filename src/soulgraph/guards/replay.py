@@ -11,9 +11,10 @@ from soulgraph.graph import actions, episodes
 from soulgraph.graph.model import Action, Episode
 from soulgraph.guards.book import Entry, reaches
 from soulgraph.guards.branches import branch_after
-from soulgraph.guards.call import EDITING_TOOLS, Call, Scene, from_action
+from soulgraph.guards.call import Call, Scene, from_action
 from soulgraph.guards.judge import breach, claims_done, unmet
 from soulgraph.guards.reminders import due, triggers_for
+from soulgraph.guards.tools import JUDGED_TOOLS
 from soulgraph.guards.triggers import RECENT_CALLS, Triggers, in_calls, in_conversation
 from soulgraph.recall.principles import relevant
 from soulgraph.reflection.principles.model import Principle
@@ -101,7 +102,7 @@ class _Session:
 
     def _timeline(self) -> Iterator[tuple[Episode | Action, Scene]]:
         said = [episode for episode in episodes.select(self.store.graph, session=self.session) if not episode.thread]
-        done = [a for a in actions.of_session(self.store.graph, self.session) if a.tool in ("Bash", *EDITING_TOOLS)]
+        done = [a for a in actions.of_session(self.store.graph, self.session) if a.tool in JUDGED_TOOLS]
         events: list[Episode | Action] = [*said, *done]
         paths = self.project.paths if self.project else []
         roots = [path for path in paths if not any(path.startswith(f"{other}/") for other in paths)]
@@ -118,7 +119,7 @@ class _Session:
                     scene = replace(scene, roots=[*roots, root]) if root else scene
             if ours:
                 yield event, scene
-                if isinstance(event, Action) and self.calls[-1].passed and event.cwd:
+                if isinstance(event, Action) and self.calls[-1].passed is not False and event.cwd:
                     scene = replace(scene, branch=branch_after(self.calls[-1].commands, event.cwd, scene.branch_at))
 
     def _call(self, action: Action, call: Call) -> None:

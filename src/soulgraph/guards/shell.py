@@ -32,6 +32,8 @@ class Command:
     stdin: str | None = None  # literal text that it is fed
     outputs: Words = ()  # files that its output is sent to
     runner: "Command | None" = None  # the command that starts it, as `sudo x` starts `x`
+    script: bytes = field(default=b"", repr=False)  # the line, or the script within it, where it is written
+    start: int = 0  # its position there
 
     @property
     def program(self) -> str:
@@ -50,6 +52,24 @@ def parse(line: str, cwd: str | None = None, home: str | None = None) -> list[Co
     found: list[Command] = []
     _Reader(line, found, None, 0).read(_Shell(cwd, {"HOME": home} if home else {}))
     return found
+
+
+def syntax_of(source: bytes) -> Node:
+    if not hasattr(_parsers, "bash"):
+        _parsers.bash = Parser(_BASH)
+    root: Node = _parsers.bash.parse(source).root_node
+    return root
+
+
+def lines_of(command: Node, source: bytes) -> list[list[Node]]:
+    """A command's words, line by line: after a pipeline of three, the grammar can take the next line for arguments."""
+    parts = [*command.children_by_field_name("name"), *command.children_by_field_name("argument")]
+    lines: list[list[Node]] = [[]]
+    for number, part in enumerate(parts):
+        if number and _BARE_NEWLINE.search(source, parts[number - 1].end_byte, part.start_byte):
+            lines.append([])
+        lines[-1].append(part)
+    return lines
 
 
 def resolve(cwd: str | None, path: str) -> str | None:
@@ -77,9 +97,7 @@ class _Reader:
         self.limit = len(self.source)
 
     def read(self, shell: _Shell) -> None:
-        if not hasattr(_parsers, "bash"):
-            _parsers.bash = Parser(_BASH)
-        root = _parsers.bash.parse(self.source).root_node
+        root = syntax_of(self.source)
         self.limit = _first_error(root) if root.has_error else len(self.source)
         # A stack, since a long chain of `&&` is as deep a tree as it is long.
         stack = [(root, shell, False)]
@@ -108,30 +126,28 @@ class _Reader:
             shell.variables[self._raw(name)] = self._word(value, shell)[:_MAX_VALUE] if value else ""
 
     def _command(self, node: Node, shell: _Shell) -> None:
-        parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
         before = self.source[max(0, node.start_byte - 80) : node.start_byte].rstrip(b" \t\n\\")
         stdin = self.last.printed if self.last and before.endswith(b"|") and not before.endswith(b"||") else None
-        # After a pipeline of three, the grammar can take the next line for more arguments.
-        lines: list[list[str]] = [[]]
-        for number, part in enumerate(parts):
-            if number and _BARE_NEWLINE.search(self.source, parts[number - 1].end_byte, part.start_byte):
-                lines.append([])
-            lines[-1].append(self._word(part, shell))
-        for words in lines[:-1]:
-            self._add(Command(tuple(words), shell.cwd, stdin, (), self.runner), shell, self.depth)
+        lines = [
+            (tuple(self._word(part, shell) for part in parts), parts[0].start_byte if parts else node.start_byte)
+            for parts in lines_of(node, self.source)
+        ]
+        for words, start in lines[:-1]:
+            self._add(Command(words, shell.cwd, stdin, (), self.runner, self.source, start), shell, self.depth)
             stdin = None
+        words, start = lines[-1]
         outputs = []
         for redirect in [*_redirects_in(node), *self.redirects.get(node.id, ())]:
             if redirect.type == "file_redirect":
                 targets = [self._word(target, shell) for target in redirect.children_by_field_name("destination")]
-                lines[-1] += targets[1:]  # `npm > log install`
+                words += tuple(targets[1:])  # `npm > log install`
                 if any(child.type in (">", ">>", "&>", "&>>", ">|") for child in redirect.children):
                     outputs += targets[:1]
             elif redirect.type == "herestring_redirect":
                 stdin = self._word(redirect.named_children[-1], shell)
             else:
                 stdin = "".join(self._raw(child) for child in redirect.children if child.type == "heredoc_body")
-        self.last = Command(tuple(lines[-1]), shell.cwd, stdin, tuple(outputs), self.runner)
+        self.last = Command(words, shell.cwd, stdin, tuple(outputs), self.runner, self.source, start)
         self._add(self.last, shell, self.depth)
 
     def _add(self, command: Command, shell: _Shell, depth: int) -> None:

@@ -1,20 +1,31 @@
 """What the agent has lately done and said in a session, on this device."""
 
 import os
+import re
 import threading
 from collections import OrderedDict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 import orjson
 
-from soulgraph.guards.call import EDITING_TOOLS
+from soulgraph.guards.tools import JUDGED_TOOLS
+from soulgraph.ingest.readers.base import mapping, mappings, string, text_of
+from soulgraph.ingest.readers.prompts import inside
+
+type Result = Literal["unknown", "ok", "failed"]
 
 _MOST_SESSIONS = 64
 _MOST_STEPS = 200
 _KEPT_INPUT = ("command", "file_path", "notebook_path")  # which file was edited matters here, and not how
+# Fields of a tool's response with which "no error" does not mean that the command has exited with 0.
+_NOT_ENDED_WELL = ("backgroundTaskId", "taskId", "interrupted", "returnCodeInterpretation")
+_MOVED = re.compile(r"Command .{0,80}\bbackground")  # Command running in background with ID: …
+_NOTIFICATION = "<task-notification>"
+_EXIT_CODE = re.compile(r"exit(?: code)? (\d+)\)?$")  # Background command "pytest" completed (exit code 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,38 +35,92 @@ class Step:
     tool: str
     given: dict[str, Any]
     cwd: str | None
-    passed: bool = True
+    in_background: bool = False
+    agent: str = ""  # the sub-agent that took it
+    result: Result = "unknown"
 
     @staticmethod
-    def of(call_id: str, at: float, tool: str, given: dict[str, Any], cwd: str | None) -> "Step":
-        return Step(call_id, at, tool, {name: given[name] for name in _KEPT_INPUT if name in given}, cwd)
+    def of(call_id: str, at: float, tool: str, given: dict[str, Any], cwd: str | None, agent: str = "") -> "Step":
+        kept = {name: given[name] for name in _KEPT_INPUT if name in given}
+        return Step(call_id, at, tool, kept, cwd, tool == "Monitor" or bool(given.get("run_in_background")), agent)
+
+
+def result_of(response: object) -> Result:
+    """Of a call that reported no error."""
+    return "unknown" if any(map(mapping(response).get, _NOT_ENDED_WELL)) else "ok"
+
+
+def notified(text: str) -> Iterator[tuple[str, Result]]:
+    """The calls whose end in the background this text announces, each with its result."""
+    for notification in text.split(_NOTIFICATION)[1:] if text.lstrip().startswith(_NOTIFICATION) else ():
+        status, code = inside("status", notification), _EXIT_CODE.search(inside("summary", notification))
+        if status in ("completed", "failed"):
+            is_ok = status == "completed" and (not code or code[1] == "0")
+            yield inside("tool-use-id", notification), "ok" if is_ok else "failed"
 
 
 @dataclass
 class Trail:
-    """What hooks have reported. The transcript holds more, but it lags, and leaves out what sub-agents did."""
+    """What hooks have reported. The transcript holds more, but it lags."""
 
     steps: deque[Step] = field(default_factory=lambda: deque(maxlen=_MOST_STEPS))
-    failed: deque[str] = field(default_factory=lambda: deque(maxlen=_MOST_STEPS))
+    results: deque[tuple[str, Result]] = field(default_factory=lambda: deque(maxlen=_MOST_STEPS))  # by call id
+    endings: deque[tuple[str, Result]] = field(default_factory=lambda: deque(maxlen=_MOST_STEPS))  # in the background
     last_turn: str = ""
     sent_back: dict[str, str] = field(default_factory=dict)  # by guard: the edit for which it was
 
     def recent(self, transcript: str, size: int) -> tuple[list[Step], str]:
         """The steps in the last `size` bytes of the transcript and those reported since; and the last thing said."""
-        steps, failed, said = {}, set(self.failed), ""
-        for record, block in _blocks(transcript, size):
-            name, given = block.get("name"), block.get("input")
-            if block.get("type") == "tool_result" and block.get("is_error"):
-                failed.add(str(block.get("tool_use_id")))
-            elif block.get("type") == "text" and record.get("type") == "assistant":
-                said = str(block.get("text"))
-            elif name in ("Bash", *EDITING_TOOLS) and isinstance(given, dict):
-                cwd = record.get("cwd") if isinstance(record.get("cwd"), str) else None
-                step = Step.of(str(block.get("id")), _time(record), str(name), given, cwd)
-                steps[step.id] = step
-        steps |= {step.id: step for step in list(self.steps)}
-        ordered = sorted(steps.values(), key=lambda step: step.at)
-        return [replace(step, passed=step.id not in failed) for step in ordered], self.last_turn or said
+        reported = {step.id: step for step in list(self.steps)}
+        seen = _Transcript()
+        for agent in {step.agent for step in reported.values() if step.agent and transcript}:
+            seen.read(str(Path(transcript.removesuffix(".jsonl"), "subagents", f"agent-{agent}.jsonl")), size)
+        said = seen.read(transcript, size)
+        results, endings = dict(self.results.copy()) | seen.results, dict(self.endings.copy()) | seen.endings
+
+        def result(step: Step) -> Result:
+            # A call that only the hook has seen comes from a client that reports nothing but failures.
+            found = results.get(step.id, "unknown" if step.id in seen.steps else "ok")
+            return endings.get(step.id, "unknown" if step.in_background and found == "ok" else found)
+
+        ordered = sorted((seen.steps | reported).values(), key=lambda step: step.at)
+        return [replace(step, result=result(step)) for step in ordered], self.last_turn or said
+
+
+@dataclass
+class _Transcript:
+    steps: dict[str, Step] = field(default_factory=dict)
+    results: dict[str, Result] = field(default_factory=dict)
+    endings: dict[str, Result] = field(default_factory=dict)
+
+    def read(self, path: str, size: int) -> str:
+        """Returns the last thing that the agent said."""
+        said = ""
+        for record in _records(path, size):
+            content = mapping(record.get("message")).get("content")
+            if record.get("type") == "assistant":
+                for block in mappings(content):
+                    said = string(block.get("text")) or said
+                    self._call(record, block)
+            elif record.get("type") == "user":
+                self.endings.update(notified(text_of(content)))
+                for block in mappings(content):
+                    self._result(record, block)
+            elif record.get("type") == "attachment":
+                self.endings.update(notified(string(mapping(record.get("attachment")).get("prompt"))))
+        return said
+
+    def _call(self, record: dict[str, Any], block: dict[str, Any]) -> None:
+        if block.get("name") in JUDGED_TOOLS:
+            given, cwd = mapping(block.get("input")), string(record.get("cwd")) or None
+            step = Step.of(str(block.get("id")), _time(record), block["name"], given, cwd)
+            self.steps[step.id] = step
+
+    def _result(self, record: dict[str, Any], block: dict[str, Any]) -> None:
+        if block.get("type") == "tool_result":
+            is_moved = _MOVED.match(text_of(block.get("content")))  # not every record has the response's fields
+            found = "unknown" if is_moved else result_of(record.get("toolUseResult"))
+            self.results[str(block.get("tool_use_id"))] = "failed" if block.get("is_error") else found
 
 
 class Recent[T]:
@@ -73,7 +138,7 @@ class Recent[T]:
             return value
 
 
-def _blocks(transcript: str, size: int) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+def _records(transcript: str, size: int) -> Iterator[dict[str, Any]]:
     if not os.path.isabs(transcript) or not os.path.isfile(transcript):
         return
     try:
@@ -83,14 +148,11 @@ def _blocks(transcript: str, size: int) -> Iterator[tuple[dict[str, Any], dict[s
     except OSError:
         return
     for line in lines:
-        try:
-            record = orjson.loads(line) if b'"assistant"' in line or b'"is_error"' in line else None
-        except orjson.JSONDecodeError:  # the first line and the last may be cut
-            continue
-        if isinstance(record, dict) and record.get("type") in ("assistant", "user"):
-            message = record.get("message")
-            content = message.get("content") if isinstance(message, dict) else None
-            yield from ((record, b) for b in (content if isinstance(content, list) else ()) if isinstance(b, dict))
+        if b'"assistant"' in line or b'"tool_result"' in line or _NOTIFICATION.encode() in line:
+            try:
+                yield mapping(orjson.loads(line))
+            except orjson.JSONDecodeError:  # the first line and the last may be cut
+                continue
 
 
 def _time(record: dict[str, Any]) -> float:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from soulgraph.config.paths import Home
+from soulgraph.guards.tools import JUDGED_TOOLS, SHELL_TOOLS
 
 CLIENT = Path(__file__).with_name("client.py")
 TIMEOUT = 5  # seconds; only a backstop behind the client's own deadline
@@ -15,8 +16,10 @@ EVENTS: dict[str, str | None] = {
     "SessionStart": None,
     "UserPromptSubmit": None,
     "SubagentStart": None,
-    "PreToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit",
-    "PostToolUseFailure": "Bash",  # so that a failed test run is known before the transcript has it
+    "PreToolUse": "|".join(JUDGED_TOOLS),
+    # So that the result of a test run is known before the transcript has it.
+    "PostToolUse": "|".join(SHELL_TOOLS),
+    "PostToolUseFailure": "|".join(SHELL_TOOLS),
     "Stop": None,
     "SessionEnd": None,
 }

@@ -17,7 +17,7 @@ from soulgraph.guards.consent import needs_the_person
 from soulgraph.guards.disk import Disk
 from soulgraph.guards.judge import Guard, breach, claims_done, unmet
 from soulgraph.guards.reminders import Reminders
-from soulgraph.guards.trail import Recent, Step, Trail
+from soulgraph.guards.trail import Recent, Step, Trail, notified, result_of
 from soulgraph.guards.triggers import Triggers
 from soulgraph.ingest.readers.prompts import is_notice
 from soulgraph.recall.ledger import Ledger
@@ -39,7 +39,8 @@ def _active(device: Device, event: HookEvent) -> list[Guard]:
 
 
 def _calls(steps: Sequence[Step], event: HookEvent, scene: Scene) -> list[Call]:
-    return [from_tool(step.tool, step.given, step.cwd or event.cwd, scene, step.passed) for step in steps]
+    passed = {"ok": True, "failed": False, "unknown": None}
+    return [from_tool(step.tool, step.given, step.cwd or event.cwd, scene, passed[step.result]) for step in steps]
 
 
 def _broken(guards: Sequence[Guard], judge: Callable[[Guard], str | None]) -> Iterator[tuple[Guard, str]]:
@@ -81,14 +82,14 @@ def guard_the_call(device: Device, event: HookEvent) -> Reply | None:
     broken = _enforced(device, event, list(_broken(guards, lambda guard: breach(guard, call, earlier))))
     if denied := [(guard, what) for guard, what in broken if not guard.form.ask]:
         reasons = [
-            f'The user\'s rule is: "{guard.rule}" This call {what}, so it was not run. Keep to the rule; if that '
+            f'The user\'s rule is: "{guard.rule}" This call was not run: it {what}. Keep to the rule; if that '
             f"cannot be done, tell the user, who can allow one call with `soulgraph guards lift {guard.id} --once`."
             for guard, what in denied[:3]
         ]
         return Reply(decision="deny", reason="\n".join(reasons), final=True)
     if any(guard.form.require for guard in guards):
         call_id = event.text("tool_use_id") or str(time.time())
-        trail.steps.append(Step.of(call_id, time.time(), tool, given, event.cwd))
+        trail.steps.append(Step.of(call_id, time.time(), tool, given, event.cwd, event.text("agent_id")))
     if broken:
         return Reply(decision="ask", reason=" ".join(f'Your rule: "{g.rule}" This call {what}.' for g, what in broken))
     if needs_the_person(call, str(device.home.root), guarded=bool(guards)):
@@ -96,9 +97,15 @@ def guard_the_call(device: Device, event: HookEvent) -> Reply | None:
     return None
 
 
-@device_hook("PostToolUseFailure")
-def note_failure(device: Device, event: HookEvent) -> None:
-    device.part(_trails)[event.session].failed.append(event.text("tool_use_id"))
+@device_hook("PostToolUse", "PostToolUseFailure")
+def note_result(device: Device, event: HookEvent) -> None:
+    result = result_of(event.payload.get("tool_response")) if event.name == "PostToolUse" else "failed"
+    device.part(_trails)[event.session].results.append((event.text("tool_use_id"), result))
+
+
+@device_hook("UserPromptSubmit", order=60)
+def note_endings(device: Device, event: HookEvent) -> None:
+    device.part(_trails)[event.session].endings.extend(notified(event.prompt))
 
 
 @device_hook("Stop", order=60)
