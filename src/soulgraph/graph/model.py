@@ -34,6 +34,16 @@ class Place:
     path: str | None = None  # the repository's main folder, never a worktree; None when only a name is known
     remotes: tuple[str, ...] = ()  # without scheme, user or suffix: host/owner/name
     is_root: bool = False  # the path was seen to be a repository's root, so it is no other project's sub-folder
+    # The rest is known only while the repository is on the disk.
+    mark: str = field(default="", compare=False)  # stays when it is renamed or moved, and differs in every copy
+    began: str = field(default="", compare=False)  # a digest of the first thing that git logged, which copies share
+    outer: "Place | None" = field(default=None, compare=False)  # the repository that it lies in
+    is_submodule: bool = field(default=False, compare=False)
+
+    @property
+    def nesting(self) -> list["Place"]:
+        """This place, then each repository around it."""
+        return [self, *(self.outer.nesting if self.outer else ())]
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,12 +113,17 @@ class Rewind:
 class Project:
     id: str
     name: str
-    aliases: tuple[str, ...] = ()  # "path:…" and "remote:…"
+    # "path:…", "remote:…", "checkout:mark:began:path", and a former "name:…" or "id:…"
+    aliases: tuple[str, ...] = ()
     isolated: bool = False  # its memories show up in no other project
 
     @property
     def paths(self) -> list[str]:
-        return [alias.removeprefix("path:") for alias in self.aliases if alias.startswith("path:")]
+        return self.known_by("path")
+
+    def known_by(self, kind: str) -> list[str]:
+        """Its aliases of one kind, without that prefix."""
+        return [alias.removeprefix(f"{kind}:") for alias in self.aliases if alias.startswith(f"{kind}:")]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -3,7 +3,7 @@
 Where a model has read a line, its rules stand. On the other lines, the local parser's do.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -33,6 +33,15 @@ class _Rule:
     is_replaced: bool = False  # the local parser's, on a line that a model has read
 
 
+def shelf_of(store: Store, project_id: str | None, name: str, earlier: Sequence[str]) -> str:
+    """A shelf keeps its name when its folder moves, so a repository that takes the folder's place needs another."""
+    adopted = {one.extra["shelf"]: one.project_id for one in _adopted(store).values() if one.project_id}
+    owners = adopted | {file.shelf: file.project_id for file in rule_files.stored(store)}
+    names = [one for each in (name, *earlier) for one in (each, make_id(each, project_id or ""))]
+    ours = (one for one in names if one in owners and owners[one] == project_id)
+    return next(ours, names[1] if project_id and name in owners else name)
+
+
 def adopt_files(store: Store, project_id: str | None, shelf: str, files: Sequence[RuleFile]) -> None:
     """`files` are all that one shelf holds now."""
     rule_files.keep(store, shelf, files)
@@ -57,6 +66,41 @@ def follow_readings(store: Store) -> None:
         store.state.delete(FILES_CHANGED)
 
 
+def join_twins(store: Store, project_id: str) -> None:
+    """After a merge: of a rule that both projects had adopted, keep the copy that the person has judged."""
+    twins = defaultdict(list)
+    for one in _adopted(store).values():
+        if one.project_id == project_id and one.status != "deprecated":
+            twins[one.directory, tuple(one.extra["paths"]), one.text].append(one)
+    guards = store.part(Book)
+    for copies in (copies for copies in twins.values() if len(copies) > 1):
+        kept = max(copies, key=lambda one: (guards.is_decided(one), one.status == "rejected", len(one.sources)))
+        # The other project's folder may be gone, so the rule follows edits to the remaining project's file.
+        extra = kept.extra | {"shelf": next(filter(_was_adopted_there, copies), kept).extra["shelf"]}
+        if kept.status == "rule" and extra != kept.extra:
+            verdicts.add(
+                store,
+                kept.text,
+                origin="file",
+                key=extra["key"],
+                project_id=project_id,
+                directory=kept.directory,
+                confidence=WRITTEN_CONFIDENCE,
+                extra=extra,
+            )
+        verdicts.delete(store, *(one.id for one in copies if one is not kept))
+
+
+def _was_adopted_there(rule: Principle) -> bool:
+    """Whether its key was made from the id of the project that it is in now."""
+    written = WrittenRule(rule.text, "", 0, 0, rule.directory or "", tuple(rule.extra["paths"]))
+    return rule.extra["key"] in _keys(rule.project_id, written)
+
+
+def _adopted(store: Store) -> dict[str, Principle]:
+    return {one.extra["key"]: one for one in verdicts.listed(store) if one.origin == "file" and "key" in one.extra}
+
+
 def _rules_in(store: Store, file: RuleFile) -> Iterator[_Rule]:
     source, document = file.written, markdown.read(file.written.text)
     unread = set(rule_files.unread_lines(store, file))
@@ -74,8 +118,9 @@ def _adopt(
     store: Store, project_id: str | None, shelf: str, rules: Sequence[_Rule], only: Collection[str] | None = None
 ) -> None:
     """Rules that the shelf held before and no longer does are retired. With `only`, just those of these files."""
-    known = {one.extra["key"]: one for one in verdicts.listed(store) if one.origin == "file" and "key" in one.extra}
-    wanted = _keyed(project_id, _standing(store, project_id, rules, known), known)
+    known, project = _adopted(store), store.projects.get(project_id or "")
+    former_ids = project.known_by("id") if project else []
+    wanted = _keyed(project_id, former_ids, _standing(store, project_id, rules, known), known)
     extras = {key: _extra(key, shelf, rule) for key, rule in wanted.items()}
     changed = [key for key, rule in wanted.items() if not _is_settled(known.get(key), rule.written, extras[key])]
     ours = (old for key, old in known.items() if key not in wanted and old.extra["shelf"] == shelf)
@@ -123,7 +168,9 @@ def _standing(
     return [rule for rule in kept if not (rule.details and (rule.written.file, rule.written.line) in twins)]
 
 
-def _keyed(project_id: str | None, rules: Sequence[_Rule], known: Mapping[str, Principle]) -> dict[str, _Rule]:
+def _keyed(
+    project_id: str | None, former_ids: Sequence[str], rules: Sequence[_Rule], known: Mapping[str, Principle]
+) -> dict[str, _Rule]:
     """A rule keeps the key that its words had, even if another guard now follows from them."""
     earlier = {
         (one.directory or "", tuple(one.extra["paths"]), one.text): key
@@ -134,6 +181,8 @@ def _keyed(project_id: str | None, rules: Sequence[_Rule], known: Mapping[str, P
     for rule in sorted(rules, key=lambda rule: rule.written.by_agent):
         written = rule.written
         key, by_words = _keys(project_id, written)
+        if key not in known:  # it may have been adopted in a project that was merged into this one
+            key = next((old for one in former_ids if (old := _keys(one, written)[0]) in known), key)
         key = earlier.get((written.directory, written.paths, written.text), key)
         is_taken = key in wanted and _keys(project_id, wanted[key].written)[1] != by_words
         wanted.setdefault(by_words if is_taken else key, rule)

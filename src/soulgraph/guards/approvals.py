@@ -8,6 +8,7 @@ DECISIONS = (
     "learn undo|--yes|-y",
     "model backfill",
     "guards accept|edit|lift",
+    "projects merge",
     "review|forget",
 )
 REASON = "This changes your soulgraph principles or guards. Allow it only if you asked for that."

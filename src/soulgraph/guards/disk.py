@@ -18,7 +18,11 @@ class Disk(Scene):
 
     @staticmethod
     def at(place: Place | None) -> "Disk":
-        path = place.path if place else None
+        """Seen from the place's repository, or for a submodule from the one around it."""
+        return Disk.of(next((one.path for one in place.nesting if not one.is_submodule), None) if place else None)
+
+    @staticmethod
+    def of(path: str | None) -> "Disk":
         return Disk([path] if path else [], home=os.path.expanduser("~"), project=path)
 
     def __post_init__(self) -> None:
@@ -34,8 +38,13 @@ class Disk(Scene):
         folder = real = os.path.realpath(path)
         while folder != "/" and not os.path.exists(os.path.join(folder, ".git")):
             folder = os.path.dirname(folder)
-        if folder != "/" and locate(folder).path == self.project:
-            return real[len(folder) :].lstrip("/")
+        place, below = locate(folder), real[len(folder) :]
+        if folder != "/" and place.path == self.project:
+            return below.lstrip("/")
+        if place.path and any(outer.path == self.project for outer in place.nesting[1:]):
+            above, name = os.path.split(place.path)
+            if above != real and (start := self.inside(above)) is not None:
+                return f"{start}/{name}{below}".lstrip("/")
         found = super().inside(path)
         return super().inside(real) if found is None else found
 

@@ -47,14 +47,16 @@ class Guard:
     form: Form
     project_id: str | None = None  # None for every project
     directory: str = ""  # from the project's root
+    root: str | None = None  # that root, on the device that asked
 
     def to_json(self) -> dict[str, Any]:
-        scope = {"project_id": self.project_id, "directory": self.directory}
+        scope = {"project_id": self.project_id, "directory": self.directory, "root": self.root}
         return {"id": self.id, "rule": self.rule, "form": self.form.to_yaml(), **scope}
 
     @staticmethod
     def from_json(sent: dict[str, Any]) -> "Guard":
-        return Guard(sent["id"], sent["rule"], from_yaml(sent["form"]), sent["project_id"], sent["directory"])
+        form = from_yaml(sent["form"])
+        return Guard(sent["id"], sent["rule"], form, sent["project_id"], sent["directory"], sent.get("root"))
 
 
 def claims_done(message: str) -> bool:

@@ -1,17 +1,24 @@
 """Finds the rules in a Markdown file such as CLAUDE.md, and leaves its descriptions, examples and tables."""
 
 import re
+import textwrap
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import bracex
 import yaml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
+from mdit_py_plugins.front_matter import front_matter_plugin
 
 LONGEST_RULE = 300  # characters; of a longer passage only the sentences that instruct are kept
-_PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
-_FRONT_MATTER = re.compile(r"\A---\n(.*?)\n---[ \t]*\n", re.DOTALL)
+_PARSER = MarkdownIt("commonmark").enable("table").disable("inline").use(front_matter_plugin)
+_ODD_SPACE = re.compile(r"[\u00a0\u2000-\u200a\u202f\u3000]")  # such as the no-break space of a word processor
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_IMPORT = re.compile(r"(?<!\S)[*_]*@((?:\\ |[^\s#*])+)")  # @docs/style\ guide.md, or **@README**
+_PUNCTUATION = re.compile(r"(?<=\.md)[.,;:!?)]+$")  # See @style.md.
 # What soulgraph wrote into a file is not the person's to adopt.
 _OUR_OWN = re.compile(r"<!--[^>\n]*soulgraph.*?(?:<!--[^>\n]*soulgraph[^>\n]*-->|\Z)", re.DOTALL | re.IGNORECASE)
 _OPENING = r"^\W*(?:[^:.`]{1,40}(?::| [—–-]) )?(?:(?:when|before|after|if|for|in|on)\b[^,]{1,90}, )?(?:please )?"
@@ -63,20 +70,29 @@ def written_by_others(source: str) -> str:
     return _OUR_OWN.sub(_blank, source.removeprefix("\ufeff").replace("\r\n", "\n"))
 
 
+def without_comments(source: str) -> str:
+    """With blank lines in place of the comments that stand on their own, which Claude Code does not show the agent."""
+    lines = source.split("\n")
+    for token in _PARSER.parse(source):
+        if token.type == "html_block" and token.level == 0 and token.map and token.content.lstrip().startswith("<!--"):
+            block = slice(*token.map)
+            lines[block] = _COMMENT.sub(_blank, "\n".join(lines[block])).split("\n")
+    return "\n".join(lines)
+
+
 def read(source: str) -> Document:
-    source = written_by_others(source)
-    header: dict[str, Any] = {}
-    if front := _FRONT_MATTER.match(source):
-        header = _header(front[1])
-        source = _blank(front) + source[front.end() :]
-    tree = SyntaxTreeNode(_PARSER.parse(source))
+    tree = SyntaxTreeNode(_PARSER.parse(_ODD_SPACE.sub(" ", written_by_others(source))))
+    header = _header("".join(node.content for node in tree.children if node.type == "front_matter"))
     rules = {text: line for line, text in reversed(list(_rules(tree, "")))}
-    prose = " ".join(re.sub(r"`[^`]*`", "", node.content) for node in tree.walk() if node.type == "inline")
-    patterns = header.get("paths") or header.get("globs") or ()
+    prose = " ".join(re.sub(r"`[^`]*`|<!--.*?-->", "", node.content) for node in tree.walk() if node.type == "inline")
+    # `globs` and `alwaysApply` are Cursor's. With neither of them nor a description, it loads a file only when asked.
+    globs = None if header.get("alwaysApply") is True else header.get("globs")
+    paths = tuple(_patterns(header.get("paths") or globs))
+    is_manual = header.get("alwaysApply") is False and not paths and not header.get("description")
     return Document(
-        [] if header.get("type") == "reference" else sorted((line, text) for text, line in rules.items()),
-        tuple(_patterns(patterns)),
-        re.findall(r"(?<!\S)@([\w~./-]+\.md)\b", prose),
+        [] if header.get("type") == "reference" or is_manual else sorted((line, text) for text, line in rules.items()),
+        () if "**" in paths else paths,
+        [_PUNCTUATION.sub("", name.replace("\\ ", " ")) for name in _IMPORT.findall(prose)],
     )
 
 
@@ -85,22 +101,28 @@ def _blank(found: re.Match[str]) -> str:
 
 
 def _header(text: str) -> dict[str, Any]:
-    try:
-        # People leave `paths: **/*.ts` unquoted, which YAML takes for an alias.
-        header = yaml.safe_load(re.sub(r"(?m)^(\w+: +| *- +)(\*.*)$", r'\1"\2"', text))
-    except (yaml.YAMLError, ValueError):
-        return {}
-    return header if isinstance(header, dict) else {}
+    """Each entry is read on its own, since much front matter is not quite YAML: `paths: **/*.ts`, `title: a: b`."""
+    header: dict[str, Any] = {}
+    for entry in re.split(r"\n(?=[\w\"'])", textwrap.dedent(text)):
+        name, _, value = entry.partition(":")
+        header[name.strip()] = _as_typed(value)
+        with suppress(yaml.YAMLError, ValueError, TypeError, RecursionError):
+            header |= yaml.safe_load(entry)
+    return header
+
+
+def _as_typed(value: str) -> str:
+    """A value with commas in place of a list's dashes and brackets, and with no comments."""
+    items = (line.strip().removeprefix("- ") for line in re.sub(r"\s#.*", "", value).splitlines())
+    joined = ",".join(items).strip(",")
+    return joined[1:-1] if joined.startswith("[") and joined.endswith("]") else joined
 
 
 def _patterns(given: object) -> Iterator[str]:
-    listed = re.split(r",(?![^{]*\})", given) if isinstance(given, str) else given if isinstance(given, list) else []
-    for pattern in (entry.strip() for entry in listed if isinstance(entry, str)):
-        choice = re.search(r"\{([^{}]*)\}", pattern)
-        if choice:
-            yield from (pattern.replace(choice[0], one.strip(), 1) for one in choice[1].split(","))
-        elif pattern:
-            yield pattern
+    for entry in given if isinstance(given, list) else [given]:
+        for pattern in re.split(r",(?![^{]*\})", entry) if isinstance(entry, str) else ():  # src/**, *.{ts,tsx}
+            with suppress(bracex.ExpansionLimitException):
+                yield from filter(None, bracex.expand(pattern.replace(", ", ",").strip(" '\""), keep_escapes=True))
 
 
 def _rules(parent: SyntaxTreeNode, heading: str, lead: str = "") -> Iterator[tuple[int, str]]:

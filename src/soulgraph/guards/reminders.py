@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from soulgraph.graph.model import Place
 from soulgraph.guards.trail import Recent
 from soulgraph.guards.triggers import Triggers, triggers_of
 from soulgraph.reflection.principles.model import Principle
@@ -43,6 +44,14 @@ def live(store: Store, project_id: str | None) -> list[Principle]:
     return store.part(Shelf).in_force(project_id)
 
 
+def inherited(store: Store, place: Place | None) -> list[Principle]:
+    """What the person has said for the projects that a repository lies in. Their files are on its own shelf too."""
+    own = store.projects.id_at(place)
+    outer = (one for _, project in store.projects.around(place) if project.id != own for one in live(store, project.id))
+    said = (one for one in outer if one.origin in ("learned", "person", "agent") and not one.directory)
+    return list({one.id: one for one in said if one.project_id and not one.covers(own)}.values())
+
+
 @dataclass
 class _Thread:
     prompts: int = 0
@@ -55,12 +64,18 @@ class Reminders:
     def __init__(self, store: Store) -> None:
         self._store, self._lock = store, threading.Lock()
         self._threads = Recent(_Thread)
+        self.left_out: dict[str | None, list[str]] = {}  # by project: the person's own files that its settings exclude
+
+    def loaded(self, project_id: str | None) -> list[Principle]:
+        """The live principles, less those from files that the agent does not load in this project."""
+        left_out = self.left_out.get(project_id, ())
+        return [one for one in live(self._store, project_id) if one.extra.get("file") not in left_out]
 
     def count_prompt(self, thread: object) -> None:
         self._threads[thread].prompts += 1
 
-    def take(self, thread: object, project_id: str | None, now: Triggers, folder: str) -> list[tuple[Principle, str]]:
-        found = due(live(self._store, project_id), now, folder)[:MOST_AT_ONCE] if now else []
+    def take(self, thread: object, among: list[Principle], now: Triggers, folder: str) -> list[tuple[Principle, str]]:
+        found = due(among, now, folder)[:MOST_AT_ONCE] if now else []
         state, time = self._threads[thread], self._store.now()
         with self._lock:
             recent = {

@@ -3,14 +3,14 @@ from typing import Any
 
 import click
 
-from soulgraph.cli.common import call, json_option, plain, show
+from soulgraph.cli.common import call, confirm, count, json_option, plain, show, yes_option
 
 
 @click.group(invoke_without_command=True)
 @json_option
 @click.pass_context
 def command(context: click.Context, as_json: bool) -> None:
-    """List the projects, or keep one's memories out of all others."""
+    """List the projects, merge two, or keep one's memories out of all others."""
     if not context.invoked_subcommand:
         show(call("projects"), as_json, _lines)
 
@@ -25,6 +25,33 @@ def isolate(project: str, undo: bool, as_json: bool) -> None:
     show(
         call("isolate", project=project, isolated=not undo), as_json, lambda done: plain(f"{done['name']} is {state}.")
     )
+
+
+@command.command()
+@click.argument("source")
+@click.argument("target")
+@yes_option
+@json_option
+def merge(source: str, target: str, yes: bool, as_json: bool) -> None:
+    """Move all that is remembered of SOURCE into TARGET, which is then the project of both their folders."""
+    if not yes:
+        click.echo(_merged(call("merge_projects", source=source, target=target)), err=True)
+        confirm("It cannot be undone. Merge them?", yes)
+    result = call("merge_projects", source=source, target=target, confirm=True)
+    call("refresh_snapshot")
+    show(result, as_json, _merged)
+
+
+def _merged(result: dict[str, Any]) -> str:
+    source, target = (
+        " ".join([one["name"], *(f"({path})" for path in one["paths"][:1])])
+        for one in (result["source"], result["target"])
+    )
+    if result["source"] == result["target"]:
+        return plain(f"They are one project already: {target}.")
+    what = ", ".join(count(number, kind[:-1]) for kind, number in result["counts"].items())
+    moved = f"{'Moved' if result['merged'] else 'This would move'} {what} from {source} to {target}."
+    return plain(moved + " The merged project is isolated." * result["isolated"])
 
 
 def _lines(projects: list[dict[str, Any]]) -> Iterator[str]:

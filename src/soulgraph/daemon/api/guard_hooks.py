@@ -4,6 +4,7 @@ import functools
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from soulgraph.daemon import registry
 from soulgraph.daemon.device import Device
@@ -20,7 +21,9 @@ from soulgraph.guards.reminders import Reminders
 from soulgraph.guards.trail import Recent, Step, Trail, notified, result_of
 from soulgraph.guards.triggers import Triggers
 from soulgraph.ingest.readers.prompts import is_notice
+from soulgraph.recall import principles
 from soulgraph.recall.ledger import Ledger
+from soulgraph.reflection import budget
 from soulgraph.store.store import Store
 
 # How much of a transcript's end is read: for a required command, and for the last turn alone.
@@ -41,6 +44,11 @@ def _active(device: Device, event: HookEvent) -> list[Guard]:
 def _calls(steps: Sequence[Step], event: HookEvent, scene: Scene) -> list[Call]:
     passed = {"ok": True, "failed": False, "unknown": None}
     return [from_tool(step.tool, step.given, step.cwd or event.cwd, scene, passed[step.result]) for step in steps]
+
+
+def _scenes(event: HookEvent, guards: Sequence[Guard]) -> dict[str | None, Scene]:
+    """By root: a guard sees paths from its own project's, which may lie around the session's."""
+    return {None: Disk.at(event.place)} | {guard.root: Disk.of(guard.root) for guard in guards if guard.root}
 
 
 def _broken(guards: Sequence[Guard], judge: Callable[[Guard], str | None]) -> Iterator[tuple[Guard, str]]:
@@ -70,16 +78,21 @@ def guard_the_call(device: Device, event: HookEvent) -> Reply | None:
     tool, given = event.text("tool_name"), event.payload.get("tool_input")
     if event.late or not isinstance(given, dict):
         return None
-    scene, trail = Disk.at(event.place), device.part(_trails)[event.session]
-    call, guards = from_tool(tool, given, event.cwd, scene), _active(device, event)
-    _note_at_hand(event, triggers.in_calls([call]), scene)
+    guards, trail = _active(device, event), device.part(_trails)[event.session]
+    scenes = _scenes(event, guards)
+    call = from_tool(tool, given, event.cwd, scenes[None])
+    calls = {root: replace(call, scene=scene) for root, scene in scenes.items()}
+    _note_at_hand(event, triggers.in_calls([call]), call.scene)
 
     @functools.cache
-    def earlier() -> list[Call]:
+    def earlier(root: str | None) -> list[Call]:
         steps, _ = trail.recent(event.text("transcript_path"), LONG_TAIL)
-        return _calls([step for step in steps if step.id != event.text("tool_use_id")], event, scene)
+        return _calls([step for step in steps if step.id != event.text("tool_use_id")], event, scenes[root])
 
-    broken = _enforced(device, event, list(_broken(guards, lambda guard: breach(guard, call, earlier))))
+    def judge(guard: Guard) -> str | None:
+        return breach(guard, calls[guard.root], lambda: earlier(guard.root))
+
+    broken = _enforced(device, event, list(_broken(guards, judge)))
     if denied := [(guard, what) for guard, what in broken if not guard.form.ask]:
         reasons = [
             f'The user\'s rule is: "{guard.rule}" This call was not run: it {what}. Keep to the rule; if that '
@@ -119,10 +132,10 @@ def guard_the_finish(device: Device, event: HookEvent) -> Reply | None:
     if not (guards := [guard for guard in _active(device, event) if guard.form.at_finish]):
         return None
     steps, _ = trail.recent(event.text("transcript_path"), LONG_TAIL)
-    calls = _calls(steps, event, Disk.at(event.place))
-    last_edit = next((step.id for step, call in zip(steps[::-1], calls[::-1], strict=True) if call.edits), "")
+    calls = {root: _calls(steps, event, scene) for root, scene in _scenes(event, guards).items()}
+    last_edit = next((step.id for step, call in zip(steps[::-1], calls[None][::-1], strict=True) if call.edits), "")
     unheard = [guard for guard in guards if trail.sent_back.get(guard.id) != last_edit]
-    broken = list(_broken(unheard, lambda guard: unmet(guard, calls)))
+    broken = list(_broken(unheard, lambda guard: unmet(guard, calls[guard.root])))
     trail.sent_back |= {guard.id: last_edit for guard, _ in broken}
     reasons = [f'The user\'s rule is: "{g.rule}" So far {what}.' for g, what in _enforced(device, event, broken)]
     closing = "Run it now and report the result, or tell the user why it cannot pass."
@@ -149,10 +162,18 @@ def remind(store: Store, event: HookEvent) -> Reply | None:
     if not at_hand or not at_hand["triggers"]:
         return None
     project_id, now = store.projects.id_at(event.place), Triggers.from_json(at_hand["triggers"])
-    found = store.part(Reminders).take(thread, project_id, now, at_hand["folder"])
+    in_force = [*store.part(Reminders).loaded(project_id), *reminders.inherited(store, event.place)]
+    found = store.part(Reminders).take(thread, in_force, now, at_hand["folder"])
     if found and event.session and not event.text("agent_id"):  # so that recall, which comes next, leaves them out
         store.part(Ledger).record(event.session, event.name, project_id, [principle.id for principle, _ in found])
     return Reply(reminders.render(found))
+
+
+@hook("SessionStart", "SubagentStart", order=21)
+def give_inherited_principles(store: Store, event: HookEvent) -> Reply | None:
+    lines = [f"- {principles.line(one)}" for one in reminders.inherited(store, event.place)[: principles.MOST]]
+    heading = "How this person wants you to work in the project that this repository lies in."
+    return Reply(budget.block("principles", "\n".join([heading, *lines]))) if lines else None
 
 
 @hook("SessionStart", order=60)

@@ -1,6 +1,7 @@
 """Reviewing, accepting and lifting guards, and replay."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import StringConstraints
@@ -107,7 +108,12 @@ def replay(
 
 @op
 def active_guards(store: Store, *, place: Place | None) -> list[dict[str, Any]]:
-    return [guard.to_json() for guard in store.part(Book).active(store.projects.id_at(place))]
+    """The global ones, those of the place's project, and those of the projects that it lies in."""
+    book = store.part(Book)
+    guards = {guard.id: guard for guard in book.active(store.projects.id_at(place))}
+    for repository, project in reversed(store.projects.around(place)):
+        guards |= {one.id: replace(one, root=repository.path) for one in book.active(project.id) if one.project_id}
+    return [guard.to_json() for guard in guards.values()]
 
 
 @op

@@ -11,8 +11,9 @@ from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent
 from soulgraph.daemon.registry import device_hook, device_op, device_service, op
 from soulgraph.graph.model import Place, make_id
-from soulgraph.guards.adopt import adopt, adopt_files
+from soulgraph.guards.adopt import adopt, adopt_files, shelf_of
 from soulgraph.guards.files import Shelf, WrittenRule
+from soulgraph.guards.reminders import Reminders
 from soulgraph.ingest.places import locate
 from soulgraph.ingest.privacy import is_excluded
 from soulgraph.reflection.reading.rule_files import RuleFile, WrittenFile
@@ -38,18 +39,41 @@ class Librarian:
             shelf = self._shelves.setdefault(root, Shelf(Path(root) if root else None))
             if thorough or shelf.changed():
                 try:
-                    name = make_id(socket.gethostname(), root or "")
-                    self._device.call("store_rule_files", place=place, shelf=name, files=shelf.read(search=thorough))
+                    self._send(place, shelf, shelf.read(search=thorough))
                 except BaseException:
                     shelf.forget()
                     raise
 
+    def _send(self, place: Place | None, shelf: Shelf, files: list[WrittenFile]) -> None:
+        former = self._device.call("note_place", place=place) if place else []
+        name, *earlier = (make_id(socket.gethostname(), str(root)) for root in [place.path if place else "", *former])
+        self._device.call(
+            "store_rule_files", place=place, shelf=name, files=files, earlier=earlier, left_out=shelf.left_out
+        )
+
+
+def _with_superprojects(place: Place | None) -> list[Place]:
+    return [place, *_with_superprojects(place.outer if place.is_submodule else None)] if place else []
+
 
 @op
-def store_rule_files(store: Store, *, place: Place | None, shelf: str, files: list[WrittenFile]) -> None:
-    if place and not files and not store.projects.find(place):
+def store_rule_files(
+    store: Store,
+    *,
+    place: Place | None,
+    shelf: str,
+    files: list[WrittenFile],
+    earlier: list[str] | None = None,
+    left_out: list[str] | None = None,
+) -> None:
+    """`earlier` are the shelf's names from before its folder was moved, and `left_out` is `Shelf.left_out`."""
+    if place and store.projects.owner(place) != place:
+        return  # a submodule's files come with those of the repository around it
+    if place and not files and not left_out and not store.projects.find(place):
         return
     project_id = store.projects.resolve(place).id if place else None
+    store.part(Reminders).left_out[project_id] = left_out or []
+    shelf = shelf_of(store, project_id, shelf, earlier or ())
     adopt_files(store, project_id, shelf, [RuleFile(shelf, project_id, file) for file in files])
 
 
@@ -67,14 +91,14 @@ def adopt_rules(device: Device, *, cwd: str | None = None) -> None:
     folders = [path for project in device.call("projects") for path in project["paths"] if os.path.isdir(path)]
     places = [locate(folder) for folder in folders]
     if cwd and (here := locate(cwd)).is_root:
-        places.append(here)
+        places += _with_superprojects(here)
     for place in dict.fromkeys([None, *places]):
         device.part(Librarian).sync(place, thorough=True)
 
 
 @device_hook("SessionStart", "UserPromptSubmit", "Stop")
 def look_at_rule_files(device: Device, event: HookEvent) -> None:
-    for place in dict.fromkeys([None, event.place]):
+    for place in [None, *_with_superprojects(event.place)]:
         device.part(Librarian).wanted.put((place, event.name == "SessionStart"))
 
 

@@ -1,0 +1,63 @@
+"""Moving one project's nodes and edges to another. Each function can be repeated after a crash."""
+
+from itertools import batched, pairwise
+from typing import Any
+
+import orjson
+
+from soulgraph.graph import episodes
+from soulgraph.graph.connection import Graph
+from soulgraph.graph.items import BATCH
+from soulgraph.graph.model import make_id
+
+
+def counts(graph: Graph, project_id: str) -> dict[str, int]:
+    """How many items of each kind a project has."""
+    cypher = "MATCH (n:Item) WHERE n.project_id = $id RETURN n.kind AS kind, count(n) AS n"
+    return {row["kind"]: row["n"] for row in graph.query(cypher, id=project_id)}
+
+
+def move_items(graph: Graph, source: str, target: str) -> None:
+    """Items name projects in their `data` too: a verdict its scope, and a finding the project of each quote."""
+    cypher = "MATCH (n:Item) WHERE n.data CONTAINS $source RETURN n.uuid AS id, n.data AS data"
+    for batch in batched(graph.query(cypher, source=source), BATCH):
+        rows = [
+            [row["id"], orjson.dumps(_renamed(orjson.loads(row["data"]), source, target)).decode()] for row in batch
+        ]
+        graph.query("UNWIND $rows AS row MATCH (n:Item {uuid: row[0]}) SET n.data = row[1]", rows=rows)
+    found = graph.query("MATCH (n:Item) WHERE n.project_id = $source RETURN n.uuid AS id", source=source)
+    for ids in batched((row["id"] for row in found), 4 * BATCH):
+        graph.query("UNWIND $ids AS id MATCH (n:Item {uuid: id}) SET n.project_id = $target", ids=ids, target=target)
+
+
+def _renamed(value: Any, source: str, target: str) -> Any:
+    if isinstance(value, dict):
+        return {_renamed(key, source, target): _renamed(inner, source, target) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_renamed(inner, source, target) for inner in value if inner != source or target not in value]
+    return target if value == source else value
+
+
+def move_sessions(graph: Graph, source: str, target: str) -> None:
+    """A session's id is made from its project's, and a session that was in both projects becomes one chain."""
+    for row in graph.query("MATCH (s:Session) WHERE s.project_id = $source RETURN properties(s) AS s", source=source):
+        old = row["s"]
+        new = make_id("session", target, old.get("session", ""), old["thread"])
+        properties = {name: old.get(name) for name in ("name", "session", "thread")} | {"project_id": target}
+        if order := sorted({*episodes._order(graph, old["uuid"]), *episodes._order(graph, new)}):
+            properties |= {"first_at": order[0][0], "last_at": order[-1][0], "last": order[-1][2], "digest": None}
+            chain = [[a[2], b[2]] for a, b in pairwise(order) if b[3] != a[2] and old.get("session")]
+            graph.query(episodes.APPEND, threads=[{"uuid": new, "properties": properties, "rows": []}], chain=chain)
+            graph.query(episodes.JOIN_PROJECTS, ids=[new])
+            graph.query(
+                """MATCH (old:Session {uuid: $old}) WITH old MATCH (new:Session {uuid: $new}) WITH old, new
+                MATCH (old)<-[:IN]-(n) MERGE (n)-[:IN]->(new)""",
+                old=old["uuid"],
+                new=new,
+            )
+        graph.query("MATCH (s:Session {uuid: $id}) DETACH DELETE s", id=old["uuid"])
+
+
+def move_extracted_facts(graph: Graph, source: str, target: str) -> None:
+    cypher = "MATCH ()-[e:RELATES_TO]->() WHERE e.stated_in = $source SET e.stated_in = $target"
+    graph.query(cypher, source=source, target=target)
