@@ -4,6 +4,7 @@ import shutil
 from dataclasses import asdict, replace
 
 import pytest
+from support import read
 from support.history import session, write_messages
 from support.product import eventually
 from support.shop import Shop, git
@@ -127,7 +128,8 @@ def pair(shop, scratch):
     shop.said = [replace(EARLY[0], place=old), *(replace(one, place=new) for one in (EARLY[1], *LATE))]
     shop.app.store.add(shop.said)
     shop.app.call("adopt_rules")
-    shop.app.call("reflect")
+    read.rule(shop.app.store, shop.said[0], "Name the database")
+    read.knowledge(shop.app.store, shop.said[0], "fact", "The orders database runs on the host db1")
     verdicts.reject(shop.app.store, verdicts.add(shop.app.store, "Use tabs", origin="person", project_id=shop.id).id)
     shop.app.ask("isolate", project="shop")
     return shop
@@ -139,7 +141,9 @@ def assert_merged(pair):
     assert (project["name"], project["isolated"], len(project["paths"])) == ("store", True, 2)
     assert app.ask("dump", name="all", offset=0).count(pair.id) == 1  # as an alias
     assert holds(pair, pair.root) == holds(pair, pair.root.with_name("store")) == (True, True)
+    assert [one["project"] for one in app.ask("search", query="db1", kind="fact")["results"]] == ["store"]
     assert sorted((one["text"], one["status"]) for one in app.ask("principles", project="store")) == [
+        ("Name the database", "mature"),
         ("Never edit theme/dist/", "rule"),
         ("Never force push", "rule"),
         ("Use tabs", "rejected"),

@@ -103,8 +103,9 @@ class _Script:
         self.on_success = self._subshell(syntax_of(source).children, frozenset(), shell).ok
 
     def passed_at(self, position: int) -> frozenset[int]:
-        nearest = max((start for start in self._passed_at if start <= position), default=0)
-        return self._passed_at.get(nearest) or frozenset()
+        if position not in self._passed_at:  # within a statement, as in `echo $(git commit)`
+            position = max((start for start in self._passed_at if start < position), default=0)
+        return self._passed_at.get(position) or frozenset()
 
     def _subshell(self, nodes: Iterable[Node], passed: Passed, outer: _Shell) -> _Ending:
         shell = replace(outer, statuses=dict(outer.statuses), exited_ok=None)
