@@ -7,7 +7,7 @@ from typing import Any
 
 from soulgraph.daemon import workers
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.registry import device_service, op, service, step
+from soulgraph.daemon.registry import device_op, device_service, op, service, step
 from soulgraph.graph import episodes
 from soulgraph.graph.merging import counts
 from soulgraph.graph.model import Place
@@ -28,12 +28,17 @@ def note_place(store: Store, *, place: Place) -> list[str]:
     return store.projects.former_paths(place)
 
 
-@device_service
-def note_known_places(device: Device, stopping: threading.Event) -> None:
+@device_op
+def note_known_places(device: Device) -> None:
     """So that a project can follow its repository, even if that is moved before the next session there."""
     for path in (path for project in device.call("projects") for path in project["paths"]):
         if os.path.isdir(path) and (place := locate(path)).path == path:
             device.call("note_place", place=place)
+
+
+@device_service
+def note_places_at_start(device: Device, stopping: threading.Event) -> None:
+    note_known_places(device)
 
 
 @op
