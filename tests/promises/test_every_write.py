@@ -1,6 +1,7 @@
 """A failure at any write ends in the same graph as a clean run, and so does building it step by step."""
 
 import json
+import logging
 import os
 import re
 import shutil
@@ -13,10 +14,13 @@ from support.reader import add, answering, fact, operation
 
 from soulgraph.config.errors import NotFound
 from soulgraph.config.paths import Home
+from soulgraph.config.sections.embedding import Section
 from soulgraph.graph import transfer
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.embedded import EmbeddedDatabase
 from soulgraph.graph.model import Action
+from soulgraph.graph.transfer import EMBEDDINGS
+from soulgraph.index.models import make_embedder
 
 NOW = START + 9 * DAY
 NPM = "no, don't use npm here, use pnpm"
@@ -46,8 +50,13 @@ def graph_of(store):
     for record in transfer.records(store.graph):
         if not record["properties"].get("uuid", "").startswith(POSITIONS):
             record["properties"].pop("seq", None)
+            record["properties"] |= {name: hash(tuple(record["properties"].get(name, ()))) for name in EMBEDDINGS}
             found.append(json.dumps(record, sort_keys=True))
     return sorted(found)
+
+
+def differences(wanted, found):
+    return [f"lacks {one}" for one in wanted if one not in found] + [f"has {one}" for one in found if one not in wanted]
 
 
 def import_history(app):
@@ -108,12 +117,14 @@ class Faults:
 
 @pytest.fixture
 def restart(open_app, model, monkeypatch):
-    """Opens a new daemon's insides. The database process stays, since starting one would take most of the time."""
+    """Opens a new daemon's insides. The database and the model stay, since starting them would take most of the time."""
     home = Home()
     home.create()
     database = EmbeddedDatabase(home.database, home.socket("db.sock"))
     monkeypatch.setattr("soulgraph.store.store.EmbeddedDatabase", lambda *_: database)
     monkeypatch.setattr(database, "stop", lambda: None)
+    monkeypatch.setattr("soulgraph.index.index.make_embedder", lambda _, made=make_embedder(Section()): made)
+    monkeypatch.setattr(logging.getLogger("soulgraph"), "level", logging.CRITICAL)
     model.answers["ConversationAnswer"] = ANSWER
 
     def open_again():
@@ -168,8 +179,9 @@ def test_a_fault_at_any_write_ends_in_the_graph_of_a_clean_run(restart, scratch,
         with suppress(NotFound):  # a `forget` that was finished finds its session gone
             stage(app)
         if (found := graph_of(app.store)) != clean or app.ask("mend_index"):
-            differing[at] = [line[:700] for line in sorted(set(found) ^ set(clean))[:4]]
-    assert at > 5 and differing == {}, json.dumps(differing, indent=1).replace("\\", "")
+            differing[at] = differences(clean, found) or ["the index disagrees, or an edge is doubled"]
+    assert at > 5
+    assert not differing, "\n".join(f"write {at}: {line}" for at, lines in differing.items() for line in lines)
 
 
 def test_building_step_by_step_equals_building_from_scratch(restart, scratch):
@@ -184,4 +196,4 @@ def test_building_step_by_step_equals_building_from_scratch(restart, scratch):
     for message in HISTORY:
         app.store.add([message], [one for one in ACTIONS if message.at >= one.at])
         reflect(app)
-    assert sorted(set(graph_of(app.store)) ^ set(at_once)) == []
+    assert not (found := differences(at_once, graph_of(app.store))), "\n".join(found)

@@ -5,7 +5,7 @@ from typing import Literal, cast
 
 from pydantic import BaseModel
 
-import soulgraph.graph.driver  # noqa: F401  # isort: skip  # before Graphiti, whose telemetry it turns off
+import soulgraph.graph.driver  # noqa: F401  # isort: skip  # before Graphiti, which it keeps from loading a .env
 from graphiti_core.edges import EntityEdge
 
 from soulgraph.compat.groups import OWN, key_of

@@ -37,6 +37,7 @@ class Home:
         self.backups = self.root / "backups"
         self.spool = self.root / "spool"
         self.snapshot = self.root / "snapshot.json"
+        self.guards = self.root / "guards.json"  # exists while any is active
         self.log = self.root / "daemon.log"
         self.run = self.root / "run"
         self.lock = self.run / "daemon.lock"

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from soulgraph.graph.model import Place
 
 LONGEST_CONTEXT = 10_000  # beyond this, Claude Code shows the model a short preview instead
+AT_HAND = "soulgraph_at_hand"  # the payload's key for what the device saw coming
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ import orjson
 from soulgraph.config.sections import ingest
 from soulgraph.daemon import registry
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.events import HookEvent, Reply, compose
+from soulgraph.daemon.events import AT_HAND, HookEvent, Reply, compose
 from soulgraph.daemon.failures import explain
 from soulgraph.ingest import privacy
 from soulgraph.ingest.places import branch_of, locate
@@ -22,7 +22,7 @@ LONGEST_TEXT = 200_000  # of any one field; the whole of a longer prompt still a
 DEEPEST = 8
 NEVER_REDACTED = ("session_id", "transcript_path", "agent_transcript_path", "cwd")
 # What the store is still told of an event whose words may not be kept.
-WORDLESS = ("source", "agent_id", "stop_hook_active", "soulgraph_at_hand")
+WORDLESS = ("source", "agent_id", "stop_hook_active", AT_HAND)
 
 log = logging.getLogger(__name__)
 

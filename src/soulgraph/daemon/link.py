@@ -11,6 +11,7 @@ from soulgraph.config.errors import SoulgraphError, Unavailable
 from soulgraph.config.sections.server import Section
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.remote import HURRIED, PATIENT, RemoteStore
+from soulgraph.guards.enforcing import last_known
 from soulgraph.hooks.cold import standing
 
 LONGEST_PAUSE = 15  # seconds between looks for a lost server
@@ -50,7 +51,8 @@ class Link:
     def _offline(self, op: str, args: dict[str, Any]) -> list[Any]:
         """Guards still hold, and a session still starts with its principles, both as they were last seen."""
         if op == "active_guards":
-            return list(self._guards.get(args["place"], ()))
+            place = args["place"]
+            return list(self._guards[place]) if place in self._guards else last_known(self._home, place)
         if op == "guards_fired":
             return [firing.id for firing in args["firings"]]
         with suppress(OSError, ValueError, KeyError, TypeError):

@@ -54,7 +54,8 @@ def project_ids(graph: Graph) -> list[str]:
 
 def unlink(graph: Graph, ids: Sequence[str]) -> None:
     """Remove the edges by which these items supersede others."""
-    graph.query("UNWIND $ids AS id MATCH (n:Item {uuid: id}) WITH n MATCH (n)-[e:SUPERSEDES]->() DELETE e", ids=ids)
+    if ids:
+        graph.query("UNWIND $ids AS id MATCH (n:Item {uuid: id}) WITH n MATCH (n)-[e:SUPERSEDES]->() DELETE e", ids=ids)
 
 
 def fact_versions(graph: Graph, project_id: str, kinds: Iterable[Kind]) -> dict[str, str]:
@@ -69,13 +70,14 @@ def delete_facts(graph: Graph, ids: Iterable[str]) -> None:
     for batch in batched(ids, 4 * BATCH):
         doomed = "MATCH ()-[e:RELATES_TO]->() WHERE e.uuid IN $ids"
         rows = graph.query(f"{doomed} RETURN e.episodes AS ids", ids=batch)
-        graph.query(f"{doomed} DELETE e", ids=batch)
         graph.query(
             """UNWIND $ids AS id MATCH (a:Item {uuid: id}) WITH a MATCH (a)-[m:MENTIONS]->(n) WHERE m.by_finding = true
-            OPTIONAL MATCH (n)-[e:RELATES_TO]-() WITH a, m, collect(e.episodes) AS cited
+            OPTIONAL MATCH (n)-[e:RELATES_TO]-() WHERE NOT e.uuid IN $doomed WITH a, m, collect(e.episodes) AS cited
             WHERE none(ids IN cited WHERE a.uuid IN ids) DELETE m""",
             ids=list({episode for row in rows for episode in row["ids"]}),
+            doomed=batch,
         )
+        graph.query(f"{doomed} DELETE e", ids=batch)  # last, so that a failure leaves the way to its mentions
 
 
 def write_facts(graph: Graph, facts: Sequence[Fact], now: float) -> None:

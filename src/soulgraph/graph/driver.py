@@ -2,7 +2,6 @@
 
 import os
 
-os.environ["GRAPHITI_TELEMETRY_ENABLED"] = "false"
 os.environ.setdefault("PYTHON_DOTENV_DISABLED", "1")  # Graphiti would load any .env above the working directory
 
 from pathlib import Path  # noqa: E402

@@ -91,6 +91,14 @@ def counts(graph: Graph) -> dict[str, int]:
     return {kind: graph.query(f"MATCH (n:{label}) RETURN count(n) AS n")[0]["n"] for kind, label in labels.items()}
 
 
+def count_indexed(graph: Graph) -> int:
+    return sum(count for kind, count in counts(graph).items() if kind in INDEXED_KINDS)
+
+
+def all_seqs(graph: Graph) -> list[int]:
+    return [seq for row in graph.query("MATCH (n:Item) RETURN collect(n.seq) AS seqs") for seq in row["seqs"]]
+
+
 def neighbours(graph: Graph, item_id: str, relation: str, *, incoming: bool = False) -> list[Item]:
     arrow = f"<-[:{checked(relation)}]-" if incoming else f"-[:{checked(relation)}]->"
     cypher = f"MATCH (a:Item {{uuid: $id}}) WITH a MATCH (a){arrow}(n:Item) RETURN properties(n) AS n"

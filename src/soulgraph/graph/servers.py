@@ -60,6 +60,11 @@ class _ServerGraph(AsyncGraph):  # type: ignore[misc]
 
 
 class Neo4jServerDriver(Neo4jDriver):
+    def __init__(self, uri: str, user: str, password: str, database: str) -> None:
+        super().__init__(uri, user, password, database)
+        # Graphiti has no option for the driver's telemetry. Its own client has not connected yet.
+        self.client = neo4j.AsyncGraphDatabase.driver(uri, auth=(user, password), telemetry_disabled=True)
+
     async def execute_query(self, cypher_query_: Any, **kwargs: Any) -> neo4j.EagerResult:
         try:
             records, summary, keys = await super().execute_query(cypher_query_, **kwargs)

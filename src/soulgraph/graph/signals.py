@@ -71,6 +71,11 @@ def mentioned(graph: Graph, episode_ids: Iterable[str]) -> dict[str, set[str]]:
     return {row["id"]: set(row["names"]) for row in rows}
 
 
+def between_principles(graph: Graph) -> set[items.Link]:
+    cypher = """MATCH (a:Principle)-[e]->(b:Principle) RETURN a.uuid AS source, type(e) AS relation, b.uuid AS target"""
+    return {items.Link(row["source"], row["relation"], row["target"]) for row in graph.query(cypher)}
+
+
 def relink(graph: Graph, removed: Iterable[items.Link], added: Iterable[items.Link]) -> None:
     """Remove and add single edges between principles, leaving their other edges alone."""
     ends = "MATCH (a:Item {uuid: $source}) WITH a MATCH (b:Item {uuid: $target}) WITH a, b"

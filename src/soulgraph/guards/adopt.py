@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from soulgraph.graph.model import make_id
+from soulgraph.graph.model import Item, make_id
 from soulgraph.guards import markdown
 from soulgraph.guards.book import Book
 from soulgraph.guards.files import WrittenRule
@@ -20,6 +20,7 @@ from soulgraph.reflection.principles.testimony import is_vouched
 from soulgraph.reflection.reading import rule_files
 from soulgraph.reflection.reading.log import FILES_CHANGED
 from soulgraph.reflection.reading.rule_files import RuleFile
+from soulgraph.reflection.signals.model import values
 from soulgraph.store.store import Store
 
 WRITTEN_CONFIDENCE = 90
@@ -44,6 +45,7 @@ def shelf_of(store: Store, project_id: str | None, name: str, earlier: Sequence[
 
 def adopt_files(store: Store, project_id: str | None, shelf: str, files: Sequence[RuleFile]) -> None:
     """`files` are all that one shelf holds now."""
+    files = [rule_files.without_forgotten(store, file) for file in files]
     rule_files.keep(store, shelf, files)
     _adopt(store, project_id, shelf, [rule for file in files for rule in _rules_in(store, file)])
 
@@ -64,6 +66,16 @@ def follow_readings(store: Store) -> None:
             rules = [rule for file in files for rule in _rules_in(store, file)]
             _adopt(store, project_id, shelf, rules, only={file.written.name for file in files})
         store.state.delete(FILES_CHANGED)
+
+
+def forget(store: Store, forgotten: Sequence[Item]) -> None:
+    """Take the lines of forgotten rules out of the stored copies of their files, with what a model read in them."""
+    rules = [Principle(**values(item)) for item in forgotten if item.kind == "principle"]
+    for file in rule_files.stored(store):
+        here = (file.shelf, file.written.name)
+        if texts := {one.text for one in rules if (one.extra.get("shelf"), one.extra.get("file")) == here}:
+            numbers = {rule.written.line for rule in _rules_in(store, file) if rule.written.text in texts}
+            rule_files.forget_lines(store, file, numbers)
 
 
 def join_twins(store: Store, project_id: str) -> None:

@@ -8,10 +8,10 @@ DECISIONS = (
     "learn undo|--yes|-y",
     "model backfill",
     "guards accept|edit|lift",
-    "projects merge",
+    "projects merge|isolate",
     "review|forget",
 )
-REASON = "This changes your soulgraph principles or guards. Allow it only if you asked for that."
+REASON = "This changes your soulgraph principles, guards or projects. Allow it only if you asked for that."
 
 # Without the daemon there is no shell parser, so a mere mention is asked about too.
 _MENTION = "|".join(r"\s+".join(f"(?:{word})" for word in decision.split()) for decision in DECISIONS)

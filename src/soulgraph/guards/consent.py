@@ -9,7 +9,7 @@ from soulgraph.guards.call import Call
 from soulgraph.guards.commands import matches
 
 _DECISIONS = tuple(f"soulgraph {decision}" for decision in DECISIONS)
-_SWITCHING_OFF = ("soulgraph stop|uninstall",)  # guards fail open while the daemon is down
+_SWITCHING_OFF = ("soulgraph stop|uninstall",)  # without the daemon, guards hold only in part
 
 
 def needs_the_person(call: Call, home: str, *, guarded: bool) -> bool:

@@ -1,7 +1,7 @@
 """Runs stored history through today's principles and guards."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -48,13 +48,17 @@ class Result:
 
 
 def replay(
-    store: Store, rules: Sequence[tuple[Principle, Entry | None]], project_id: str | None = None
+    store: Store,
+    rules: Sequence[tuple[Principle, Entry | None]],
+    project_id: str | None = None,
+    hidden: Collection[str] = (),
 ) -> list[Result]:
+    """`hidden` holds the ids of projects whose sessions are left out."""
     results = [Result(principle, entry) for principle, entry in rules]
     repeats = {result.principle.id: _repeats(store, result.principle) for result in results}
     repeated_in = {key: {episode.session for episode in found} for key, found in repeats.items()}
     repeated = {key: {episode.id for episode in found} for key, found in repeats.items()}
-    sessions = episodes.sessions(store.graph, project_id=project_id)
+    sessions = [one for one in episodes.sessions(store.graph, project_id=project_id) if one["project_id"] not in hidden]
     for number, session in enumerate(sessions):
         progress.report("Replaying", number, len(sessions))
         here = [

@@ -1,1 +1,4 @@
-"""The commands that Claude Code runs. Standard library only; whatever happens, they exit 0 within a deadline."""
+"""The commands that Claude Code runs. Standard library only, `cold_guards` aside.
+
+Whatever happens, they exit 0 within a deadline.
+"""

@@ -1,6 +1,8 @@
-"""What a hook does when no daemon answers: note the event for later, start a daemon, and serve the snapshot."""
+"""What a hook does when no daemon answers: note the event for later, start a daemon, and serve the snapshots."""
 
 import json
+import subprocess
+import sys
 import time
 import zlib
 from contextlib import suppress
@@ -16,6 +18,7 @@ from soulgraph.hooks import notices
 
 # Never the prompt or a tool's input: nothing here has been redacted.
 SPOOLED = ("session_id", "transcript_path", "agent_transcript_path", "cwd", "source")
+GUARD_SECONDS = 2.7  # with the client's own wait, within the hook's timeout
 HUNG_SECONDS = 20  # without one answer
 
 
@@ -40,12 +43,27 @@ def without_daemon(event: str, root: str, raw: bytes, *, timed_out: bool) -> byt
         with suppress(OSError, ValueError):
             output = standing(home, note.get("cwd", ""))
     elif event == "PreToolUse":
-        output = approvals.ask_unparsed(payload) or {}
+        output = _guarded(home, payload, raw) or approvals.ask_unparsed(payload) or {}
     if problem and event in notices.EVENTS:
         stopped = [("daemon", f"Capture and recall have stopped. {problem}")]
         if notice := notices.untold(home, note.get("session_id"), stopped):
             output["systemMessage"] = notice
     return json.dumps(output).encode() if output else b""
+
+
+def _guarded(home: Home, payload: dict[str, Any], raw: bytes) -> dict[str, Any] | None:
+    """PreToolUse's output, by the guards as the daemon last wrote them down."""
+    if not (home.guards.exists() and isinstance(payload.get("tool_input"), dict)):
+        return None
+    command = [sys.executable, "-P", "-m", "soulgraph.hooks.cold_guards", str(home.root)]
+    try:
+        found = json.loads(subprocess.run(command, input=raw, capture_output=True, timeout=GUARD_SECONDS).stdout)
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        found = "ask", "soulgraph could not check this call against your guards. `soulgraph doctor` says why."
+    if not found:
+        return None
+    answer = {"hookEventName": "PreToolUse", "permissionDecision": found[0], "permissionDecisionReason": found[1]}
+    return {"hookSpecificOutput": answer}
 
 
 def _problem(home: Home, timed_out: bool) -> str | None:

@@ -110,7 +110,7 @@ class Index:
             return not all(path.exists() for path in (self._folder / self._generation / "rows", *folders))
 
     def catch_up(self) -> None:
-        """Index what the graph holds and the index does not."""
+        """Index what the graph holds and the index does not, and drop what the graph no longer holds."""
         with self._lock:
             if self.is_gone:
                 self._folder.mkdir(mode=0o700, exist_ok=True)
@@ -122,6 +122,9 @@ class Index:
                 self.rebuild()
             while batch := items.since(self._graph, self._rows.last_seq, READ_BATCH):
                 self.add(batch)
+            alive = self._rows.now.seq[self._rows.now.alive]
+            if len(alive) > items.count_indexed(self._graph):  # a failure came between a deletion and its removal here
+                self.remove(np.setdiff1d(alive, items.all_seqs(self._graph)))
 
     def add(self, new: Sequence[Item]) -> None:
         """Items in rising `seq`. They are found by keyword on return."""

@@ -18,6 +18,7 @@ from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.model import Principle
 from soulgraph.reflection.soul.contents import has_real_repeats
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 # With less, one afternoon's mood would pass for a character.
 ENOUGH_SESSIONS, ENOUGH_PROMPTS = 5, 30
@@ -51,7 +52,7 @@ def report(store: Store, scope: str | None, zone_name: str) -> Report:
         notes.append(f"Principles that would allow something destructive are left out: {', '.join(withheld)}.")
     if unconfirmed := sum(claim.basis == "unconfirmed" for claim in found):
         notes.append(f"Not confirmed yet: {count(unconfirmed, 'learned rule')}. `soulgraph review` goes through them.")
-    if not scope and (isolated := sum(project.isolated for project in store.projects.all())):
+    if not scope and (isolated := len(Visibility.shared(store).hidden)):
         notes.append(f"Left out: {count(isolated, 'isolated project')}. `--project` makes a profile of one.")
     if not too_little:
         found += [*claims.of_habits(history, quoter, name_of), *deep.claims(store, scope, history, quoter)]

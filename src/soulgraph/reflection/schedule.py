@@ -16,6 +16,7 @@ from soulgraph.reflection import days
 from soulgraph.reflection.daydream import seeds
 from soulgraph.reflection.frameworks import review, tensions, tiers
 from soulgraph.reflection.meditation import record
+from soulgraph.reflection.principles.model import OPEN_TENSIONS
 from soulgraph.reflection.recap import handoff
 from soulgraph.store.store import Store
 
@@ -118,7 +119,7 @@ def news(store: Store) -> str:
         parts.append(f"a meditation (`soulgraph meditate --day {found['meditation']}`)")
     if "seeds" in found and seeds.listed(store, "new"):
         parts.append("idea seeds (`soulgraph daydream --list`)")
-    if "tensions" in found and store.state.get(tensions.OPEN):
+    if "tensions" in found and store.state.get(OPEN_TENSIONS):
         parts.append("principles in conflict (`soulgraph soul tensions`)")
     return f"soulgraph has {' and '.join(parts)}." if parts else ""
 

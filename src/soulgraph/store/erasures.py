@@ -15,7 +15,8 @@ def erase_traces(store: Store) -> None:
         store.index.rebuild()
     if store.database:
         backups.replace_all(store.home, store.database)
-    store.home.snapshot.unlink(missing_ok=True)
+    for copy in (store.home.snapshot, store.home.guards):
+        copy.unlink(missing_ok=True)
     for log in store.home.root.glob(f"{store.home.log.name}*"):
         log.write_bytes(b"")
 

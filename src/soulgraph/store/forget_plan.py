@@ -14,6 +14,7 @@ from soulgraph.graph import episodes, forgetting, items, session_parts, texts
 from soulgraph.graph.model import Episode, Item
 from soulgraph.index.words import terms
 from soulgraph.store.admission import marks_of
+from soulgraph.store.projects import isolation_marks
 from soulgraph.store.store import Store
 
 SHORTEST_QUERY = 2
@@ -69,7 +70,10 @@ def plan(
         chosen = _in_session(store, session, project_id)
     else:
         chosen = items.by_id(store.graph, forgetting.items_where(store.graph, project_id=project_id))
-    return completed(store, chosen, _actions_among(store, chosen), project_id=None if session else project_id)
+    found = completed(store, chosen, _actions_among(store, chosen), project_id=None if session else project_id)
+    if (whole := store.projects.get(found.project_id or "")) and whole.isolated:
+        found.marks.extend(isolation_marks([whole.id, *whole.aliases]))
+    return found
 
 
 def of_items(store: Store, chosen: Sequence[Item]) -> Plan:

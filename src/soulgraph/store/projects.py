@@ -1,12 +1,13 @@
 """Which stored project a place or a name means."""
 
 import threading
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from soulgraph.config.errors import NotFound, SoulgraphError
-from soulgraph.graph import projects
+from soulgraph.graph import episodes, projects
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.model import Place, Project, make_id
 from soulgraph.graph.nodes import storable
@@ -17,6 +18,11 @@ _HOME_DEPTH = 3  # /home/name: a session once started there must not swallow eve
 def _aliases(place: Place) -> list[str]:
     paths = [f"path:{place.path}"] if place.path else []
     return [storable(alias) for alias in paths + [f"remote:{remote}" for remote in place.remotes]]
+
+
+def isolation_marks(names: Iterable[str]) -> list[str]:
+    """What `forget` leaves of an isolated project's id and aliases, so that it is isolated again if work goes on."""
+    return [make_id("isolated", name) for name in names]
 
 
 class _Checkout(NamedTuple):
@@ -175,7 +181,8 @@ class Projects:
             project_id = make_id(project_id, place.mark)
         # The person isolated what is in this folder, and may only have run `git init` there again.
         before = self.get(self._by_alias.get(aliases[0], "")) if aliases else None
-        return Project(project_id, storable(place.name), isolated=bool(before and before.isolated))
+        was_isolated = bool(episodes.known(self._graph, isolation_marks([project_id, *aliases]), "Forgotten"))
+        return Project(project_id, storable(place.name), isolated=was_isolated or bool(before and before.isolated))
 
     def _seen(self, project: Project, place: Place) -> Project:
         """The project, knowing where its repository is now. The folder stops being any other project's."""

@@ -26,6 +26,7 @@ from soulgraph.store.nudges import Nudges
 from soulgraph.store.projects import Projects
 
 CURSOR, REVISIT = "cursor:", "revisit:"
+_NOT_OF_FRESH = ("cursor:profile", "cursor:tier:")  # cursors that their features move themselves
 UNLINKED = "unlinked"  # the edges of a `put` that has not written them yet
 _UNMADE = object()
 TIME_DIGITS = 5  # FalkorDB returns fifteen digits of a number
@@ -164,9 +165,11 @@ class Store:
             # Nodes and edges take several queries. The edges are noted first, so that a failure in between loses none.
             self._finish_linking()
             self.state.set(UNLINKED, [list(edge) for edge in edges])
-            stored = [item for batch in batched(unique, BATCH) for item in self._put(batch)]
+            targets = {edge.target for edge in edges}  # they go first, so that no stored source lacks its target
+            ordered = sorted(unique, key=lambda item: item.id not in targets)
+            stored = {item.id: item for batch in batched(ordered, BATCH) for item in self._put(batch)}
             self._finish_linking()
-        return stored
+        return [stored[item.id] for item in unique]
 
     def _finish_linking(self) -> None:
         with self._writing:
@@ -278,7 +281,7 @@ class Store:
     def revisit(self, sessions: Iterable[str]) -> None:
         """Have every cursor hand out these sessions once more."""
         wanted = set(sessions)
-        for key in self.state.starting_with(CURSOR):
+        for key in (key for key in self.state.starting_with(CURSOR) if not key.startswith(_NOT_OF_FRESH)):
             pending = REVISIT + key.removeprefix(CURSOR)
             self.state.set(pending, sorted(wanted.union(self.state.get(pending, ()))))
 

@@ -22,9 +22,9 @@ def command(context: click.Context, as_json: bool) -> None:
 def isolate(project: str, undo: bool, as_json: bool) -> None:
     """Never show this project's memories to an agent that works elsewhere."""
     state = "no longer isolated" if undo else "isolated"
-    show(
-        call("isolate", project=project, isolated=not undo), as_json, lambda done: plain(f"{done['name']} is {state}.")
-    )
+    result = call("isolate", project=project, isolated=not undo) | call("purge")
+    left = [f"You have edited {path}, so it was left as it is. It may quote the project." for path in result["edited"]]
+    show(result, as_json, lambda _: map(plain, [*(() if undo else left), f"{result['name']} is {state}."]))
 
 
 @command.command()
@@ -38,7 +38,7 @@ def merge(source: str, target: str, yes: bool, as_json: bool) -> None:
         click.echo(_merged(call("merge_projects", source=source, target=target)), err=True)
         confirm("It cannot be undone. Merge them?", yes)
     result = call("merge_projects", source=source, target=target, confirm=True)
-    call("refresh_snapshot")
+    call("purge")
     show(result, as_json, _merged)
 
 

@@ -1,20 +1,22 @@
-"""The daemon's half of `hooks.cold`: replay the spooled events, and keep the session-start snapshot."""
+"""The daemon's half of `hooks.cold`: replay the spooled events, and keep the snapshots of principles and guards."""
 
 import json
 import threading
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from soulgraph.config.paths import Home, write_atomically
+from soulgraph.config.paths import write_atomically
 from soulgraph.daemon import registry
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply, compose
 from soulgraph.daemon.hook_events import ask_all, read_event
 from soulgraph.daemon.registry import device_hook, device_op, device_service, op, service
 from soulgraph.daemon.workers import Bell
+from soulgraph.guards.book import Book
+from soulgraph.guards.enforcing import ELSEWHERE
 from soulgraph.store.store import Store
-
-ELSEWHERE = ""  # the snapshot's key for a folder in no known project
 
 
 @op
@@ -24,22 +26,46 @@ def standing(store: Store) -> dict[str, Any]:
     def output(project_id: str | None) -> dict[str, Any]:
         return compose("SessionStart", (Reply(context=part(store, project_id)) for part in registry.standing))
 
-    snapshot = {ELSEWHERE: output(None)}
+    return _by_folder(store, output)
+
+
+@op
+def standing_guards(store: Store) -> dict[str, Any]:
+    """The active guards for each such folder. Empty if there is none anywhere."""
+    snapshot = _by_folder(store, lambda project_id: [one.to_json() for one in store.part(Book).active(project_id)])
+    return snapshot if any(snapshot.values()) else {}
+
+
+def _by_folder(store: Store, of_project: Callable[[str | None], Any]) -> dict[str, Any]:
+    snapshot = {ELSEWHERE: of_project(None)}
     for project in store.projects.all():
         if project.paths:
-            snapshot |= dict.fromkeys(project.paths, output(project.id))
+            snapshot |= dict.fromkeys(project.paths, of_project(project.id))
     return snapshot
 
 
-def _save(home: Home, snapshot: dict[str, Any]) -> None:
+def _save(path: Path, snapshot: dict[str, Any]) -> None:
     content = json.dumps(snapshot).encode()
-    if not home.snapshot.exists() or home.snapshot.read_bytes() != content:
-        write_atomically(home.snapshot, content)
+    if not snapshot:
+        path.unlink(missing_ok=True)
+    elif not path.exists() or path.read_bytes() != content:
+        write_atomically(path, content)
+
+
+def save_guards(store: Store) -> None:
+    _save(store.home.guards, standing_guards(store))
+
+
+def save_snapshots(store: Store) -> None:
+    with store.reflecting:
+        save_guards(store)
+        _save(store.home.snapshot, standing(store))
 
 
 @device_op
 def refresh_snapshot(device: Device) -> None:
-    _save(device.home, device.call("standing"))
+    _save(device.home.guards, device.call("standing_guards"))
+    _save(device.home.snapshot, device.call("standing"))
 
 
 @service
@@ -48,8 +74,7 @@ def keep_snapshot(store: Store, stopping: threading.Event) -> None:
     while not stopping.is_set():
         bell.wait()
         bell.wait_for_quiet()
-        with store.reflecting:
-            _save(store.home, standing(store))
+        save_snapshots(store)
 
 
 @device_op

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any
 
 from soulgraph.daemon import registry, workers
+from soulgraph.daemon.api.cold_start import save_snapshots
 from soulgraph.daemon.api.profile import renew_profiles
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, device_service, op, open_to_agents, service
@@ -59,10 +60,16 @@ def forget(
 def carry_out(store: Store, plan: Plan | None = None) -> None:
     """A plan that was left unfinished comes first."""
     with store.reflecting:
-        forgetting.finish(store, registry.on_forget, workers.reflect)
+        if store.state.get(forgetting.PLAN):
+            _finish(store)
         if plan:
             forgetting.begin(store, plan)
-            forgetting.finish(store, registry.on_forget, workers.reflect)
+            _finish(store)
+
+
+def _finish(store: Store) -> None:
+    forgetting.finish(store, registry.on_forget, workers.reflect)
+    save_snapshots(store)
 
 
 def _named(store: Store, query: str | None) -> list[str]:

@@ -1,22 +1,23 @@
 """Guards and reminders at work in a session. Calls are judged on the device, where the checkout can be read."""
 
-import functools
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from functools import partial
 
 from soulgraph.daemon import registry
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.events import HookEvent, Reply
+from soulgraph.daemon.events import AT_HAND, HookEvent, Reply
+from soulgraph.daemon.hook_events import may_be_kept
 from soulgraph.daemon.registry import device_hook, hook
-from soulgraph.guards import reminders, triggers
+from soulgraph.guards import enforcing, reminders, triggers
 from soulgraph.guards.approvals import REASON
 from soulgraph.guards.book import Firing, Verdict
-from soulgraph.guards.call import Call, Scene, from_tool
+from soulgraph.guards.call import Scene
 from soulgraph.guards.consent import needs_the_person
 from soulgraph.guards.disk import Disk
-from soulgraph.guards.judge import Guard, breach, claims_done, unmet
+from soulgraph.guards.enforcing import LONG_TAIL, Breach, calls_of
+from soulgraph.guards.judge import Guard, claims_done, unmet
 from soulgraph.guards.reminders import Reminders
 from soulgraph.guards.trail import Recent, Step, Trail, notified, result_of
 from soulgraph.guards.triggers import Triggers
@@ -26,9 +27,7 @@ from soulgraph.recall.ledger import Ledger
 from soulgraph.reflection import budget
 from soulgraph.store.store import Store
 
-# How much of a transcript's end is read: for a required command, and for the last turn alone.
-LONG_TAIL, SHORT_TAIL = 8 * 1024 * 1024, 512 * 1024
-AT_HAND = "soulgraph_at_hand"  # the payload's key for what the device saw coming
+SHORT_TAIL = 512 * 1024  # how much of a transcript's end is read for the last turn alone
 
 log = logging.getLogger(__name__)
 
@@ -38,35 +37,37 @@ def _trails(device: Device) -> Recent[Trail]:
 
 
 def _active(device: Device, event: HookEvent) -> list[Guard]:
-    return [Guard.from_json(guard) for guard in device.call("active_guards", place=event.place)]
+    try:
+        found = device.call("active_guards", place=event.place)
+    except Exception:
+        log.exception("The guards could not be read")
+        found = enforcing.last_known(device.home, event.place)
+    return [Guard.from_json(guard) for guard in found]
 
 
-def _calls(steps: Sequence[Step], event: HookEvent, scene: Scene) -> list[Call]:
-    passed = {"ok": True, "failed": False, "unknown": None}
-    return [from_tool(step.tool, step.given, step.cwd or event.cwd, scene, passed[step.result]) for step in steps]
+def _failed(device: Device, guard: Guard, error: Exception) -> None:
+    log.error("guard %s failed with %s", guard.id, type(error).__name__)
+    device.failures[f"guard {guard.id}"] = (
+        f"The guard {guard.id} failed on a call, and let it through. `soulgraph guards edit {guard.id}` rewrites it."
+    )
 
 
-def _scenes(event: HookEvent, guards: Sequence[Guard]) -> dict[str | None, Scene]:
-    """By root: a guard sees paths from its own project's, which may lie around the session's."""
-    return {None: Disk.at(event.place)} | {guard.root: Disk.of(guard.root) for guard in guards if guard.root}
+def _enforced(device: Device, event: HookEvent, broken: Sequence[Breach]) -> list[Breach]:
+    """Log these, and return those that the person has not lifted for one call."""
 
-
-def _broken(guards: Sequence[Guard], judge: Callable[[Guard], str | None]) -> Iterator[tuple[Guard, str]]:
-    for guard in guards:
-        try:
-            if what := judge(guard):
-                yield guard, what
-        except Exception as error:  # this guard fails open, and the others still hold
-            log.error("guard %s failed with %s", guard.id, type(error).__name__)
-
-
-def _enforced(device: Device, event: HookEvent, broken: Sequence[tuple[Guard, str]]) -> list[tuple[Guard, str]]:
     def verdict(guard: Guard) -> Verdict:
         return "sent back" if guard.form.at_finish else "asked" if guard.form.ask else "denied"
 
-    firings = [Firing(guard.id, verdict(guard), what) for guard, what in broken]
-    ids = device.call("guards_fired", firings=firings, session=event.session) if firings else []
-    return [(guard, what) for guard, what in broken if guard.id in ids]
+    if not broken:
+        return []
+    is_kept = may_be_kept(device, event)
+    firings = [Firing(guard.id, verdict(guard), what if is_kept else "") for guard, what in broken]
+    try:
+        ids = device.call("guards_fired", firings=firings, session=event.session)
+    except Exception:  # a log that cannot be written must not let the call through
+        log.exception("A guard's firing could not be logged")
+        return list(broken)
+    return [one for one in broken if one.guard.id in ids]
 
 
 def _note_at_hand(event: HookEvent, now: Triggers, scene: Scene) -> None:
@@ -79,32 +80,16 @@ def guard_the_call(device: Device, event: HookEvent) -> Reply | None:
     if event.late or not isinstance(given, dict):
         return None
     guards, trail = _active(device, event), device.part(_trails)[event.session]
-    scenes = _scenes(event, guards)
-    call = from_tool(tool, given, event.cwd, scenes[None])
-    calls = {root: replace(call, scene=scene) for root, scene in scenes.items()}
+    call, broken = enforcing.judge_call(event.payload, event.place, guards, trail, partial(_failed, device))
     _note_at_hand(event, triggers.in_calls([call]), call.scene)
-
-    @functools.cache
-    def earlier(root: str | None) -> list[Call]:
-        steps, _ = trail.recent(event.text("transcript_path"), LONG_TAIL)
-        return _calls([step for step in steps if step.id != event.text("tool_use_id")], event, scenes[root])
-
-    def judge(guard: Guard) -> str | None:
-        return breach(guard, calls[guard.root], lambda: earlier(guard.root))
-
-    broken = _enforced(device, event, list(_broken(guards, judge)))
-    if denied := [(guard, what) for guard, what in broken if not guard.form.ask]:
-        reasons = [
-            f'The user\'s rule is: "{guard.rule}" This call was not run: it {what}. Keep to the rule; if that '
-            f"cannot be done, tell the user, who can allow one call with `soulgraph guards lift {guard.id} --once`."
-            for guard, what in denied[:3]
-        ]
-        return Reply(decision="deny", reason="\n".join(reasons), final=True)
+    decision, reason = enforcing.decision(broken := _enforced(device, event, broken))
+    if decision == "deny":
+        return Reply(decision=decision, reason=reason, final=True)
     if any(guard.form.require for guard in guards):
         call_id = event.text("tool_use_id") or str(time.time())
         trail.steps.append(Step.of(call_id, time.time(), tool, given, event.cwd, event.text("agent_id")))
     if broken:
-        return Reply(decision="ask", reason=" ".join(f'Your rule: "{g.rule}" This call {what}.' for g, what in broken))
+        return Reply(decision=decision, reason=reason)
     if needs_the_person(call, str(device.home.root), guarded=bool(guards)):
         return Reply(decision="ask", reason=REASON)
     return None
@@ -132,10 +117,12 @@ def guard_the_finish(device: Device, event: HookEvent) -> Reply | None:
     if not (guards := [guard for guard in _active(device, event) if guard.form.at_finish]):
         return None
     steps, _ = trail.recent(event.text("transcript_path"), LONG_TAIL)
-    calls = {root: _calls(steps, event, scene) for root, scene in _scenes(event, guards).items()}
+    calls = {
+        root: calls_of(steps, event.cwd, scene) for root, scene in enforcing.scenes_of(event.place, guards).items()
+    }
     last_edit = next((step.id for step, call in zip(steps[::-1], calls[None][::-1], strict=True) if call.edits), "")
     unheard = [guard for guard in guards if trail.sent_back.get(guard.id) != last_edit]
-    broken = list(_broken(unheard, lambda guard: unmet(guard, calls[guard.root])))
+    broken = list(enforcing.breaches(unheard, lambda guard: unmet(guard, calls[guard.root]), partial(_failed, device)))
     trail.sent_back |= {guard.id: last_edit for guard, _ in broken}
     reasons = [f'The user\'s rule is: "{g.rule}" So far {what}.' for g, what in _enforced(device, event, broken)]
     closing = "Run it now and report the result, or tell the user why it cannot pass."
@@ -150,7 +137,7 @@ def see_what_is_at_hand(device: Device, event: HookEvent) -> None:
     transcript = event.text("transcript_path") if triggers.goes_along(event.prompt) else ""
     steps, last_turn = trail.recent(transcript, SHORT_TAIL)
     trail.last_turn = ""  # an interrupted turn fires no Stop, and must not inherit this one
-    recent = _calls(steps[-triggers.RECENT_CALLS :], event, scene)
+    recent = calls_of(steps[-triggers.RECENT_CALLS :], event.cwd, scene)
     _note_at_hand(event, triggers.in_conversation(event.prompt, last_turn, recent), scene)
 
 

@@ -1,6 +1,6 @@
 """Reviewing, accepting and lifting guards, and replay."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -9,6 +9,7 @@ from pydantic import StringConstraints
 from soulgraph.config.errors import NotFound
 from soulgraph.config.times import iso
 from soulgraph.core.guard_form import HELP, read_form
+from soulgraph.daemon.api.cold_start import save_guards
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, on_forget, op, status_part, step
 from soulgraph.graph import guards as nodes
@@ -16,17 +17,17 @@ from soulgraph.graph.model import Item, Place
 from soulgraph.guards import replay as history
 from soulgraph.guards.book import Book, Entry, Firing
 from soulgraph.guards.reminders import live
-from soulgraph.ingest.places import locate
 from soulgraph.ingest.redact import redact
 from soulgraph.reflection.principles import verdicts
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Caller, Visibility
 
 type Yaml = Annotated[str, StringConstraints(max_length=20_000)]
 type Rule = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
 
 
-def _with_replay(store: Store, entry: Entry) -> dict[str, Any]:
-    (result,) = history.replay(store, [(entry.principle, entry)])
+def _with_replay(store: Store, entry: Entry, hidden: Collection[str] = ()) -> dict[str, Any]:
+    (result,) = history.replay(store, [(entry.principle, entry)], hidden=hidden)
     return entry.to_json() | {"replay": result.to_json()}
 
 
@@ -57,23 +58,26 @@ def accept_guard(store: Store, *, principle: str, form: Yaml | None = None) -> d
     """`form` is the one that was previewed. Without it, the replay that the caller has not seen comes along."""
     with store.reflecting:
         entry = store.part(Book).accept(verdicts.get(store, principle), None if form is None else read_form(form))
+        save_guards(store)
     return _with_replay(store, entry) if form is None else entry.to_json()
 
 
 @op
 def lift_guard(store: Store, *, principle: str, once: bool = False) -> dict[str, Any]:
-    return store.part(Book).lift(verdicts.get(store, principle), once=once).to_json()
+    entry = store.part(Book).lift(verdicts.get(store, principle), once=once)
+    save_guards(store)
+    return entry.to_json()
 
 
 @device_op
-def draft_guard(device: Device, *, rule: Rule, form: Yaml, cwd: str | None = None) -> dict[str, Any]:
-    return dict(device.call("store_draft", rule=redact(rule), form=redact(form), place=locate(cwd) if cwd else None))
+def draft_guard(device: Device, *, caller: Caller, rule: Rule, form: Yaml) -> dict[str, Any]:
+    return dict(device.call("store_draft", rule=redact(rule), form=redact(form), **caller.arguments()))
 
 
 @op
-def store_draft(store: Store, *, rule: Rule, form: Yaml, place: Place | None = None) -> dict[str, Any]:
+def store_draft(store: Store, *, view: Visibility, rule: Rule, form: Yaml) -> dict[str, Any]:
     """`rule` is a principle's id or its words. Words that no principle has become a candidate, which has no effect."""
-    checked = read_form(form)
+    checked, place = read_form(form), view.caller.place
     with store.reflecting:
         project_id = store.projects.resolve(place).id if place else None
         same = [p for p in live(store, project_id) if p.text.lower().rstrip(".") == rule.lower().rstrip(".")]
@@ -83,8 +87,10 @@ def store_draft(store: Store, *, rule: Rule, form: Yaml, place: Place | None = N
             if len(rule.split()) == 1 and rule.isascii():
                 raise
             principle = verdicts.add(store, rule, origin="agent", project_id=project_id, status="candidate")
+        if view.checked(principle).project_id != view.here:
+            view.refuse_if_confined("that rule's guard")
         entry = store.part(Book).draft(principle, checked).offered
-    return _with_replay(store, entry)
+    return _with_replay(store, entry, view.hidden)
 
 
 @op

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from soulgraph.daemon.api.cognition import soul_files, tend
+from soulgraph.daemon.api.cold_start import save_snapshots
 from soulgraph.daemon.api.principles import promote_principles
 from soulgraph.daemon.registry import op
 from soulgraph.store.store import Store
@@ -18,4 +19,5 @@ def isolate(store: Store, *, project: str, isolated: bool = True) -> dict[str, A
         promote_principles(store)
         tend(store)
         store.part(soul_files).sync_all()
+        save_snapshots(store)
     return {"id": changed.id, "name": changed.name, "isolated": isolated}

@@ -53,8 +53,7 @@ def backup_status(store: Store) -> dict[str, Any]:
 def mend_index(store: Store) -> bool:
     """Rebuild the index if it does not hold as many items as the graph. Returns whether it had to."""
     with store.writing():
-        counts = items.counts(store.graph)
-        differs: bool = store.index.status()["items"] != sum(counts[kind] for kind in items.INDEXED_KINDS)
+        differs: bool = store.index.status()["items"] != items.count_indexed(store.graph)
         if differs:
             store.index.rebuild()
             store.announce([])

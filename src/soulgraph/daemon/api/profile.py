@@ -129,10 +129,15 @@ def _covered_project(device: Device, cwd: str, only: str | None) -> str | None:
     place = places.locate(cwd)
     if not place or is_excluded(device.settings.section(ingest.Section).exclude, place, cwd):
         return None
-    if only:
-        return place.name if place.name == only else None
-    isolated = {project["name"] for project in device.call("projects") if project["isolated"]}
-    return None if place.name in isolated else place.name
+    name: str | None = device.call("covered_name", place=place, only=only)
+    return name
+
+
+@op
+def covered_name(store: Store, *, view: Visibility, only: str | None) -> str | None:
+    """The name of the caller's project, if the profile of the project called `only` (None: of all) takes it in."""
+    name = store.graph.project_names.get(view.here or "") or (view.caller.place and view.caller.place.name)
+    return name if (name == only if only else Visibility.shared(store).sees(view.here)) else None
 
 
 @op

@@ -9,15 +9,17 @@ from pathlib import Path
 from soulgraph.config.sections.ingest import Section
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent
-from soulgraph.daemon.registry import device_hook, device_op, device_service, op
+from soulgraph.daemon.registry import device_hook, device_op, device_service, on_forget, op
 from soulgraph.graph.model import Place, make_id
-from soulgraph.guards.adopt import adopt, adopt_files, shelf_of
+from soulgraph.guards.adopt import adopt, adopt_files, forget, shelf_of
 from soulgraph.guards.files import Shelf, WrittenRule
 from soulgraph.guards.reminders import Reminders
 from soulgraph.ingest.places import locate
 from soulgraph.ingest.privacy import is_excluded
 from soulgraph.reflection.reading.rule_files import RuleFile, WrittenFile
 from soulgraph.store.store import Store
+
+on_forget.at(10)(forget)  # while the findings that tie a rule to its lines are still there
 
 
 class Librarian:

@@ -16,6 +16,7 @@ from soulgraph.reflection.entities.extract import Entity, entities, named
 from soulgraph.reflection.entities.mentions import embed, listed, node
 from soulgraph.store.store import Store
 
+_UNPRUNED = "entities:unpruned"  # edges were deleted, and may have left entities that nothing refers to
 LONGEST_NAME = 4  # words; a longer phrase is a description, which no other decision would share
 LONGEST_PHRASE = 80  # characters of what a finding names, such as a lesson's symptom
 
@@ -66,13 +67,9 @@ def of_statement(decision: Item) -> Edge:
 
 
 def _embeddings(store: Store, items: Sequence[Item]) -> list[list[float] | None]:
-    """The index has embedded most of them already."""
-    if not store.index.embedder.available:
-        return [None] * len(items)
-    stored = store.index.vectors([item.seq for item in items])
-    missing = [item.text for item, row in zip(items, stored, strict=True) if not row.any()]
-    made = iter(listed(store.index.embedder.embed(missing)) if missing else [])
-    return [row if any(row) else next(made) for row in listed(stored)]
+    """Not the index's, which are coarser and may not be there yet: an edge must not depend on when it was written."""
+    embedder = store.index.embedder
+    return [*listed(embedder.embed([item.text for item in items]))] if embedder.available else [None] * len(items)
 
 
 def _version(edge: Edge, embedder: str) -> str:
@@ -87,10 +84,10 @@ def mirror(store: Store, project_id: str, kinds: Sequence[Kind], edges: Sequence
     wanted = {edge.item.id: _version(edge, embedder.name if embedder.available else "") for edge in edges}
     stored = decision_nodes.fact_versions(graph, project_id, kinds)
     stale = [key for key, version in stored.items() if wanted.get(key) != version]
+    if stale:
+        store.state.set(_UNPRUNED, True)
     decision_nodes.delete_facts(graph, stale)
     new = [edge for edge in edges if stored.get(edge.item.id) != wanted[edge.item.id]]
-    if store.index.pending <= len(edges):  # else an import is under way, and this need not wait for it
-        store.settle()
     for batch in batched(new, 100):
         ends = [(edge, end) for edge in batch for end in (edge.source, edge.target)]
         entity_nodes.ensure(graph, (end for _, end in ends), store.now())
@@ -100,7 +97,8 @@ def mirror(store: Store, project_id: str, kinds: Sequence[Kind], edges: Sequence
         vectors = zip(batch, _embeddings(store, [edge.item for edge in batch]), strict=True)
         facts = [Fact(one.item, one.source.id, one.target.id, vector, wanted[one.item.id]) for one, vector in vectors]
         decision_nodes.write_facts(graph, facts, store.now())
-    if stale:
+    if store.state.get(_UNPRUNED):
         entity_nodes.prune(graph)
+        store.state.delete(_UNPRUNED)
     if new:
         embed(store)

@@ -11,11 +11,10 @@ from soulgraph.graph.items import Link
 from soulgraph.graph.model import make_id
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.meaning import opposed
-from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.model import OPEN_TENSIONS, Principle
 from soulgraph.store.store import Store
 
 BOTH = "tensions:both"  # ids of the tensions that the person chose to live with
-OPEN = "tensions:open"  # the ids of each open tension's principles, as last found
 
 
 @dataclass(frozen=True)
@@ -75,9 +74,9 @@ def record(store: Store) -> list[Tension]:
     """Keep an edge for each open tension, and return the new ones."""
     with store.reflecting:
         found = {Link(one.later.id, "TENSION_WITH", one.earlier.id): one for one in find(store)}
-        before = {Link(later, "TENSION_WITH", earlier) for later, earlier in store.state.get(OPEN, [])}
+        before = {Link(later, "TENSION_WITH", earlier) for later, earlier in store.state.get(OPEN_TENSIONS, [])}
         signals.relink(store.graph, before - found.keys(), found.keys() - before)
-        store.state.set(OPEN, sorted([link.source, link.target] for link in found))
+        store.state.set(OPEN_TENSIONS, sorted([link.source, link.target] for link in found))
     return [tension for link, tension in found.items() if link not in before]
 
 

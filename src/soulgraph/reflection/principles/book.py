@@ -16,7 +16,7 @@ from soulgraph.reflection.principles import shapes
 from soulgraph.reflection.principles.decay import Idle, idleness
 from soulgraph.reflection.principles.grouping import Groups
 from soulgraph.reflection.principles.lifecycle import Doubted, Life, Superseded, replay
-from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.model import OPEN_TENSIONS, Principle
 from soulgraph.reflection.principles.rivals import Opposition, opposition
 from soulgraph.reflection.principles.shelf import Shelf
 from soulgraph.reflection.principles.testimony import Heard, Testimony, Withdrawn, events_of
@@ -44,6 +44,7 @@ class Book:
         self._unplaced: dict[str, Item] = {}
         self._moved: dict[str, Demand] = {}  # whose group the graph does not know yet
         self._isolated = Visibility.shared(self._store).hidden
+        self._is_linked = False
         self.is_deferring = False  # many verdicts are being given, and one write will follow
         for signal in signals.select(store.graph, ("demand", "verdict")):
             if "principle" in signal.data:
@@ -309,11 +310,18 @@ class Book:
         for key in gone:
             self._patterns.pop(key, None)
         if principles or gone:
-            before = _edges(shelf.all.values())
             shelf.set({key: one for key, one in (shelf.all | principles).items() if key not in gone})
-            after = _edges(shelf.all.values())
-            signals.relink(store.graph, before - after, after - before)
+        if principles or gone or not self._is_linked:
+            self._link()
         self._dirty = set()
+
+    def _link(self) -> None:
+        """Compared with the graph's own edges, so that those which a failure kept from being written follow now."""
+        store, stored = self._store, signals.between_principles(self._store.graph)
+        wanted = _edges(store.part(Shelf).all.values())
+        still_open = {Link(later, "TENSION_WITH", earlier) for later, earlier in store.state.get(OPEN_TENSIONS, [])}
+        signals.relink(store.graph, stored - wanted - still_open, wanted - stored)
+        self._is_linked = True
 
 
 def _differing(a: Mapping[str, object], b: Mapping[str, object]) -> set[str]:

@@ -14,6 +14,7 @@ type Scope = Literal["directory", "project", "global"]
 type Origin = Literal["learned", "person", "agent", "file", "framework", "starter"]
 
 LIVE = ("mature", "rule")
+OPEN_TENSIONS = "tensions:open"  # a key of the state: the ids of each open tension's principles, as last found
 GLOBAL_PROJECTS = 3  # projects that make a principle global; in two, it holds in just those two
 _PLACES = ("also_in", "overruled")  # keys of `data`: project ids, each with the time from which that holds
 

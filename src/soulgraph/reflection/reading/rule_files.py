@@ -3,10 +3,12 @@
 A file is followed line by line: a line that a model has read stays read, and a rule holds while its lines are there.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import takewhile
 
-from soulgraph.graph import signals
+from soulgraph.graph import episodes, forgetting, signals
 from soulgraph.graph.model import Item, make_id
 from soulgraph.reflection import budget
 from soulgraph.reflection.findings import FileRule, Findings
@@ -18,6 +20,7 @@ SIGNAL_TYPE = "rule_file"
 TOKENS_A_PROMPT = 45  # of a file, that draw as long an answer as one prompt of a conversation
 CONTEXT = 12  # lines before the first unread one, for the heading that it stands under
 LONGEST_LINE = 2000  # characters
+_CONTINUED = re.compile(r"\s+(?![-*+] )\S")  # an indented line that starts no list item
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,28 @@ def keep(store: Store, shelf: str, files: Sequence[RuleFile]) -> None:
     """Make these the stored files of a shelf."""
     store.remove({file.id for file in stored(store) if file.shelf == shelf} - {file.id for file in files})
     store.put(map(_to_item, files))
+
+
+def _mark(file: RuleFile, line: str) -> str:
+    return make_id("rule line", file.id, line.strip())
+
+
+def without_forgotten(store: Store, file: RuleFile) -> RuleFile:
+    """With blanks in place of the lines that the person had forgotten, although the file on the disk has them."""
+    lines = file.written.text.split("\n")
+    gone = episodes.known(store.graph, (_mark(file, line) for line in lines if line.strip()), "Forgotten")
+    kept = "\n".join("" if _mark(file, line) in gone else line for line in lines)
+    return replace(file, written=replace(file.written, text=kept))
+
+
+def forget_lines(store: Store, file: RuleFile, numbers: Collection[int]) -> None:
+    """Takes the number of each rule's first line, from 1. The indented lines that follow it go too."""
+    lines, doomed = file.written.text.split("\n"), []
+    for number in numbers:
+        doomed += [lines[number - 1], *takewhile(_CONTINUED.match, lines[number:])]
+    forgetting.mark(store.graph, (_mark(file, line) for line in doomed))
+    store.part(Findings).remove(rule for number, rule in rules_of(store, file) if number in numbers)
+    store.put([_to_item(without_forgotten(store, file))])
 
 
 def _to_item(file: RuleFile) -> Item:

@@ -7,7 +7,8 @@ from itertools import chain
 from soulgraph.config.sections.cognition import Section
 from soulgraph.index import passages
 from soulgraph.reflection import budget
-from soulgraph.reflection.frameworks import ledger, tensions
+from soulgraph.reflection.frameworks import ledger
+from soulgraph.reflection.principles.model import OPEN_TENSIONS
 from soulgraph.reflection.principles.shelf import Shelf
 from soulgraph.reflection.recap import handoff
 from soulgraph.reflection.recap.quotes import quoted
@@ -33,7 +34,7 @@ def _frameworks(store: Store, project_id: str | None) -> list[str]:
 
 def _state(store: Store, project_id: str | None) -> list[str]:
     here = {one.id: one for one in store.part(Shelf).in_force(project_id)}
-    pairs = store.state.get(tensions.OPEN, []) if store.settings.section(Section).tensions else []
+    pairs = store.state.get(OPEN_TENSIONS, []) if store.settings.section(Section).tensions else []
     found = [f"- {quoted(here[a].text)} and {quoted(here[b].text)}" for a, b in pairs if a in here and b in here]
     return found[:MOST_TENSIONS]
 

@@ -1,0 +1,96 @@
+"""Judges a live tool call against a session's guards. It needs no store, so a hook can do it while no daemon runs."""
+
+import functools
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from soulgraph.config.paths import Home
+from soulgraph.graph.model import Place
+from soulgraph.guards.call import Call, Scene, from_tool
+from soulgraph.guards.disk import Disk
+from soulgraph.guards.judge import Guard, breach
+from soulgraph.guards.trail import Step, Trail
+
+LONG_TAIL = 8 * 1024 * 1024  # how much of a transcript's end is read for a required command
+ELSEWHERE = ""  # a snapshot's key for a folder in no known project
+
+
+class Breach(NamedTuple):
+    guard: Guard
+    what: str
+
+
+type OnFailure = Callable[[Guard, Exception], None]
+
+
+def last_known(home: Home, place: Place | None) -> list[dict[str, Any]]:
+    """What the op `active_guards` would answer, from the copy on this device."""
+    with suppress(OSError, ValueError):
+        snapshot = json.loads(home.guards.read_bytes())
+        repositories = [one.path for one in (place.nesting if place else ()) if one.path]
+        if place and place.path and not place.is_root:  # a plain folder belongs to a project that it lies in
+            repositories += map(str, Path(place.path).parents)
+        guards = {guard["id"]: guard for guard in snapshot[ELSEWHERE]}
+        if known := [path for path in repositories if path in snapshot]:
+            guards = {guard["id"]: guard for guard in snapshot[known[0]]}
+        for path in reversed(known):
+            guards |= {guard["id"]: guard | {"root": path} for guard in snapshot[path] if guard["project_id"]}
+        return list(guards.values())
+    return []
+
+
+def calls_of(steps: Sequence[Step], cwd: str | None, scene: Scene) -> list[Call]:
+    passed = {"ok": True, "failed": False, "unknown": None}
+    return [from_tool(step.tool, step.given, step.cwd or cwd, scene, passed[step.result]) for step in steps]
+
+
+def scenes_of(place: Place | None, guards: Sequence[Guard]) -> dict[str | None, Scene]:
+    """By root: a guard sees paths from its own project's, which may lie around the session's."""
+    return {None: Disk.at(place)} | {guard.root: Disk.of(guard.root) for guard in guards if guard.root}
+
+
+def breaches(guards: Sequence[Guard], judge: Callable[[Guard], str | None], failed: OnFailure) -> Iterator[Breach]:
+    for guard in guards:
+        try:
+            if what := judge(guard):
+                yield Breach(guard, what)
+        except Exception as error:  # this guard lets the call through, and the others still hold
+            failed(guard, error)
+
+
+def judge_call(
+    payload: Mapping[str, Any], place: Place | None, guards: Sequence[Guard], trail: Trail, failed: OnFailure
+) -> tuple[Call, list[Breach]]:
+    """Takes PreToolUse's JSON, whose `tool_input` is an object."""
+    tool, cwd, transcript, call_id = (
+        value if isinstance(value := payload.get(name), str) else ""
+        for name in ("tool_name", "cwd", "transcript_path", "tool_use_id")
+    )
+    scenes = scenes_of(place, guards)
+    call = from_tool(tool, payload["tool_input"], cwd or None, scenes[None])
+    calls = {root: replace(call, scene=scene) for root, scene in scenes.items()}
+
+    @functools.cache
+    def earlier(root: str | None) -> list[Call]:
+        steps, _ = trail.recent(transcript, LONG_TAIL)
+        return calls_of([step for step in steps if step.id != call_id], cwd or None, scenes[root])
+
+    def judge(guard: Guard) -> str | None:
+        return breach(guard, calls[guard.root], lambda: earlier(guard.root))
+
+    return call, list(breaches(guards, judge, failed))
+
+
+def decision(broken: Sequence[Breach]) -> tuple[Literal["deny", "ask"], str]:
+    """With its reason: for the agent if the call is denied, and for the person if they are asked."""
+    if denied := [one for one in broken if not one.guard.form.ask]:
+        return "deny", "\n".join(
+            f'The user\'s rule is: "{guard.rule}" This call was not run: it {what}. Keep to the rule; if that '
+            f"cannot be done, tell the user, who can allow one call with `soulgraph guards lift {guard.id} --once`."
+            for guard, what in denied[:3]
+        )
+    return "ask", " ".join(f'Your rule: "{guard.rule}" This call {what}.' for guard, what in broken)
