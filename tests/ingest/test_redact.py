@@ -2,6 +2,7 @@
 
 import random
 import string
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -58,6 +59,8 @@ SHAPES = [
     ("<PRIVATE>a <private>b</private>\n{}</Private>", 12, string.ascii_lowercase),
     ("forgot to close <private>{}", 12, string.ascii_lowercase),
 ]
+# One a line. @@ stands for the secret, and ¶ for a line break.
+FORMS = (Path(__file__).parent / "named_secrets.txt").read_text().splitlines()
 PROPERTY = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 
 
@@ -69,6 +72,46 @@ def test_no_part_of_a_secret_is_left(shape, length, alphabet):
         left = redact(f"é before\n{shape.format(secret)}\n")
         assert left.startswith("é before\n")
         assert secret[:8] not in left and secret[-8:] not in left, left
+
+
+def filled(form, secret):
+    return form.replace("@@", secret, 1).replace("¶", "\n")
+
+
+NAMED = st.sampled_from([filled(form, "a1B2" * 5) for form in FORMS])
+
+
+@pytest.mark.parametrize("secret", ["q7Hn2LxV9bTz4KpW8sRd", "XkTbqWmzRvLpDhGnYwSc"])
+def test_a_named_secret_goes_in_every_form(secret):
+    assert [form for form in FORMS if secret[:8] in redact(filled(form, secret))] == []
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<password>@@</password>",
+        '<add key="SmtpPassword" value="@@" />',
+        "- name: DB_PASSWORD¶  value: @@",
+        "db:¶  password: @@",
+        "redis-cli -a @@ ping",
+        "gh secret set DEPLOY --body @@",
+        "echo @@ | docker login --password-stdin",
+        "CREATE USER kim IDENTIFIED BY '@@';",
+        'ds.setPassword("@@");',
+        'Kennwort = "@@"',
+    ],
+)
+def test_where_the_syntax_is_certain_a_plain_word_goes_too(form):
+    assert redact(filled(form, "swordfish")).replace('"', "") == filled(form, "[redacted]").replace('"', "")
+
+
+def test_a_hash_or_uuid_goes_when_it_is_the_value_of_a_secrets_name():
+    text = f"API_KEY={'9f86d081' * 5} token: 019d7d08-46c9-7f73-affe-4e6ca9852d56"
+    assert redact(text) == "API_KEY=[redacted] token: [redacted]"
+
+
+def test_private_spans_nest_and_an_open_one_runs_to_the_end():
+    assert redact("a <private>b <private>c</private> d</private> e <private>f\ng") == "a [private] e [private]"
 
 
 @pytest.mark.parametrize(
@@ -90,6 +133,16 @@ def test_no_part_of_a_secret_is_left(shape, length, alphabet):
         "call ops_restart_all_of_the_worker_pools_now in task-queue-for-the-nightly-builds",
         "it starts with -----BEGIN RSA PRIVATE KEY----- and so on",
         "wrap it in `<private>` tags",
+        "token: expired, so send $TOKEN",
+        'redis-cli -a $REDIS_PASSWORD ping; gh secret set KEY --body "$VALUE"',
+        "echo $TOKEN | gh auth login --with-token",
+        "docker run -u 1000 -p 8080:80 nginx && sudo -u app mkdir -p build/out && mysql -u root -p shop",
+        '<password>${env.DB_PASSWORD}</password> <input type="password" value={password} />',
+        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db",
+        "the password is hashed with argon2id\npassword = getpass()\npassword: varchar",
+        "Das Passwort ist abgelaufen, la clave es importante, 密码是错误的",
+        "the login uses OAuth2PasswordBearer and XMLHttpRequest, and getAuthToken calls chainPreRunE",
+        'PARTITION_KEY = "user_id", secret_name: prod-db-2, --- PASS: TestRun_SSHDockerSync',
     ],
 )
 def test_what_is_no_secret_stays(text):
@@ -104,7 +157,7 @@ def test_a_secret_goes_whatever_surrounds_it(before, shape, chance, after):
 
 
 @PROPERTY
-@given(st.lists(st.sampled_from([shape.format("a1B2" * 25) for shape, *_ in SHAPES]) | st.text()))
+@given(st.lists(st.sampled_from([shape.format("a1B2" * 25) for shape, *_ in SHAPES]) | NAMED | st.text()))
 def test_redacting_twice_changes_nothing_more(pieces):
     once = redact("\n".join(pieces))
     assert redact(once) == once

@@ -8,7 +8,7 @@ from typing import Any
 
 import re2
 
-from soulgraph.ingest.secret_rules import Rule, rules
+from soulgraph.ingest.secret_rules import Rule, near_a_name, rule_groups
 
 type Span = tuple[int, int]
 
@@ -59,27 +59,31 @@ def _private(text: str) -> Iterator[Span]:
 
 
 @functools.cache
-def _compiled() -> tuple[Any, list[tuple[Any, Rule]]]:
+def _compiled() -> list[tuple[Any, list[tuple[Any, Rule]]]]:
+    """For each group of rules, an automaton that tells which of them match, and each rule's own pattern."""
     options = re2.Options()
     options.max_mem = _AUTOMATON_BYTES
-    each = [(re2.compile(rule.pattern, options), rule) for rule in rules()]
-    options = re2.Options()
-    options.max_mem = _AUTOMATON_BYTES
-    options.never_capture = True
-    anything = "|".join(f"(?:{rule.pattern.replace('(?P<secret>', '(?:')})" for _, rule in each)
-    return re2.compile(anything.encode(), options), each
+    compiled = []
+    for rules in rule_groups():
+        together = re2.Set.SearchSet(options)
+        for rule in rules:
+            together.Add(rule.pattern)
+        together.Compile()
+        compiled.append((together, [(re2.compile(rule.pattern, options), rule) for rule in rules]))
+    return compiled
 
 
 def _secrets(text: str) -> Iterator[Span]:
-    anything, each = _compiled()
-    if not anything.search(text.encode()):  # nearly all text is cleared by this one pass
-        return
-    for regex, rule in each:
-        group = regex.groupindex.get("secret", 0)
-        for match in regex.finditer(text):
-            start, end = match.span(group)
-            if rule.accepts(text[start:end]):
-                yield start, end
+    encoded = text.encode()
+    for together, each in _compiled():
+        for number in together.Match(encoded) or ():  # for nearly all text, none
+            regex, rule = each[number]
+            group = regex.groupindex.get("secret", 0)
+            for match in regex.finditer(text):
+                start, end = match.span(group)
+                if rule.accepts(text[start:end]):
+                    yield start, end
+    yield from near_a_name(text)
 
 
 def _replace(text: str, cuts: list[Span], mark: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Span, ...]]:

@@ -1,8 +1,8 @@
-"""What secrets look like. Every pattern is for RE2, whose time is linear in the text whatever the text is."""
+"""What secrets look like. Every rule is for RE2, whose time is linear in the text whatever the text is."""
 
 import importlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 
@@ -53,14 +53,33 @@ _PREFIXED = (
     r"(?:bot)?\d{8,10}:AA[\w-]{33}",  # Telegram
 )
 
-_NOUN = (
-    r"(?:pass(?:word|wd|phrase)|[_.-](?:pass|pwd|pw|pat)|secret|token|credentials?"
-    r"|(?:api|access|account|app|auth|encryption|license|master|private|secret|service|signing|role)"
-    r"[_ -]?key(?:_base)?)"
+_PASSWORD = (
+    r"(?:pass(?:wor[dt]|wd|ord|phrase|code)|kennwort|wachtwoord|lösenord|adgangskode|salasana|jelszó|has[łl]o|heslo"
+    r"|mot[ _]de[ _]passe|contrase[ñn]a|senha|palavra-passe|parol[aă]|[şs]ifre(?:si|m)?|lozinka|kata sandi|mật khẩu"
+    r"|парол[ья]|κωδικός|סיסמה|كلمة (?:المرور|السر)|رمز عبور|पासवर्ड|รหัสผ่าน|密[码碼]|口令|パスワード|비밀번호|암호)"
 )
-_IS = r"""\\?["'`]?\]?[ \t]*(?::=|=>|=|:|：)[ \t]*"""
+# The end of a name whose value is secret: DB_PASSWORD, clientSecret, api-key, JWT_SECRET_PROD.
+_NOUN = (
+    rf"(?:{_PASSWORD}|[_.-](?:pass|pwd|pw|pat)|secret|token|credentials?|mnemonic|bindpw"
+    r"|geheimnis|api[ -]schlüssel|cl(?:é|ave)(?: d[e'])? ?api|токен|секрет|[密秘][钥鑰]|令牌|apiキー|トークン|토큰"
+    r"|(?:api|access|account|admin|app|auth|client|consumer|deploy|encryption|license|master|private|secret|service"
+    r"|shared|signing|subscription|role)[_ .-]?key)"
+    r"(?:[_.-]?(?:v?\d{1,2}|base|b(?:ase)?64|hex|data|value|string|prod(?:uction)?|staging|dev|test|live|old|new))?"
+)
+# Words that name a secret only some of the time, so the value has to look like one.
+_HINT = (
+    r"(?:key|(?-i:\bpass|Pass)|\b(?:pwd?|psk|mdp|creds|auth)|_auth|salt|pepper|schlüssel|sleutel|clé|jeton|clave"
+    r"|chi?ave|se[cg]re[td]o|klucz|ключ|キー|シークレット|키)"
+)
+_IS = r"""\\?["'`]?\]?[ \t]*(?::=|=>|<-|\?=|=|:|：)[ \t]*"""
 _BARE = r"""(?P<secret>[^\s"'`\\]{4,})"""
-_PASSWORD = r"(?:pass(?:word|wd|phrase)|密码|密碼|パスワード|пароль)"
+# Ends where Latin script does, since Chinese and Japanese put no space after a value.
+_LETTER = r"[!#-&(-\[\]-_a-~À-ſ]"
+_LATIN = rf"(?P<secret>{_LETTER}{{4,}})"
+_NO_WORD = rf"(?P<secret>{_LETTER}+(?-i:[A-Z0-9]){_LETTER}*)"  # the same, with a capital or a digit inside
+_QUOTED = r"""\\?["'`]+(?P<secret>[^\n"'`\\]{4,})\\?["'`]"""
+_ARGUMENT = r"""(?:"[^"\n]+"|'[^'\n]+'|[^\s"'`;|]+)"""
+_THEN = r"(?:[^\n|;&`]|&[^&]|\\\n)*?"  # further on in the same shell command
 
 # What stands where a secret would: a variable, a template, a path, or a mask.
 _STAND_IN = re.compile(
@@ -69,14 +88,16 @@ _STAND_IN = re.compile(
     r"|%s\W*$|(?:~|\.\.?)/[\w./-]*$|\*{3}|\.{3}|…|[xX]{4}|https?://|\[(?:redacted|private)\]"
 )
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_UNSPOKEN = re.compile(r"^..?$|^[^aeiouy]+$|^[^aeiouy]{4}|[^aeiouy]{5}|q[^ul]|[jvz][^aeiouy]")  # xq, bvtk, ajk
 _CALL_OR_FIELD = re.compile(
     r"[&*!]?([A-Za-z_]++(?:(?:\??\.|::)[A-Za-z_]++\d?)*+)(?:!?[(\[<](?=[\w$&.*]*+(?:[^\w]*$|[,()\[\]>]))|(\W*$))"
 )
 _TYPE_OR_MACRO = re.compile(r"[a-z_0-9]{3,}+::[A-Za-z][a-z]{2}|(?:[A-Z][a-z]{2,}+)+<[A-Z][a-z]{2}|[a-z]{3,}+![(\[]")
 _JOINED_WORDS = re.compile(r"[a-z]++\d{0,3}(?:[-_][a-z]++\d{0,3})+")
+_PATH_OR_CODE = re.compile(r"^[/-]|\.[a-z]{1,4}\b|[(\[{<]|=[^=]|\*\*|^\d{4}-\d\d-")  # /srv, -v, app.ts, f(, a=b
 _NO_VALUE = frozenset(
     {"true", "false", "null", "none", "undefined", "string", "redacted", "required", "optional"}
-    | {"password", "secret", "token"}
+    | {"password", "secret", "token", "varchar"}
 )
 
 
@@ -85,8 +106,13 @@ def _is_value(text: str) -> bool:
 
 
 def _is_words(text: str) -> bool:
-    """Names are made of words, where random letters change case every two or three."""
-    return len(text) >= 3.2 * len(_WORDS.findall(text))
+    """Names are made of words, where random letters change case every two or three, and cannot be pronounced."""
+    pieces = _WORDS.findall(text)
+    has_long_pieces = len(text) >= 3.2 * len(pieces)
+    if len(text) < 10 or text.isupper() or text[1:].islower():
+        return has_long_pieces
+    spoken = sum(len(piece) for piece in pieces if not piece.isupper() and not _UNSPOKEN.search(piece.lower()))
+    return spoken / len(text) >= (0.35 if has_long_pieces else 0.7)
 
 
 def _is_literal(text: str) -> bool:
@@ -99,16 +125,47 @@ def _is_literal(text: str) -> bool:
 def _is_random(text: str) -> bool:
     """In prose and code, `token: expired` and `secret = load_secret` are no secrets. A mixed-up value is."""
     core = text.rstrip(",;.:)]}*!?")
-    if len(core) < 6 or not _is_literal(text) or not core.isascii() or _JOINED_WORDS.fullmatch(core):
+    if len(core) < 6 or not _is_literal(text) or _JOINED_WORDS.fullmatch(core):
         return False
     if any(map(str.isdigit, core)):
         return any(map(str.isalpha, core)) or len(core) >= 12
-    return not _is_words(core) or (len(core) >= 16 and core.isalpha() and core.islower())
+    return core.isascii() and (not _is_words(core) or (len(core) >= 16 and core.isalpha() and core.islower()))
 
 
 def _is_mixed_case(text: str) -> bool:
     """After a bare "key", where a hash or a UUID is as likely as a secret."""
     return _is_random(text) and not text.islower() and not text.isupper()
+
+
+def _is_unlike_a_name(text: str) -> bool:
+    """Where the name is a mere hint, or some words away: `Sommer2024!` passes, and `userId2` or `src/v2.ts` do not."""
+    core = text.rstrip(",;.:)]}*?")
+    if len(core) < 8 or not _is_mixed_case(core) or core.lower() == core.upper() or _PATH_OR_CODE.search(core):
+        return False
+    if core.isalpha():
+        return len(core) >= 12 and not _is_words(core)
+    return not _is_words(core) or bool(re.search(r"\d\d$|\d\D+\d|[!@#%^*]", core))
+
+
+def _is_random_word(text: str) -> bool:
+    return len(text) >= 8 and _is_random(text) and not _PATH_OR_CODE.search(text)
+
+
+def _is_generated(run: str) -> bool:
+    """Both cases, and no words once the digits are set aside: not a hash, and not `ed25519PublicKey`."""
+    letters = re.sub(r"\d", "", run)
+    return letters not in (letters.lower(), letters.upper()) and not _is_words(letters)
+
+
+def _is_setting(text: str) -> bool:
+    """Alone on a line, `password: swordfish` is a setting, while `password: Text` and `password = pw_new,` are code."""
+    return _is_literal(text) and bool(re.fullmatch(r"[a-z][a-z0-9-]{5,}", text)) and "pass" not in text
+
+
+def _is_argument(text: str) -> bool:
+    """A shell word, perhaps in quotes, that is neither the next flag nor a file to read the secret from."""
+    word = text.strip("\"'")
+    return len(word) > 3 and _is_value(word) and not word.startswith(("-", "@", "file:", "env:", "$(", "<"))
 
 
 def _is_token(text: str) -> bool:
@@ -141,22 +198,170 @@ _OWN = (
     Rule(r"(?i)[?&](?:key|sig|signature|x-amz-signature|code)=(?P<secret>[\w%.~+/=-]{20,})", _is_random),
     Rule(rf"""(?i){_NOUN}{_IS}\\?"(?P<secret>(?:[^"\\\n]|\\[^"\n]){{4,}})\\?\"""", _is_value),
     Rule(rf"""(?i){_NOUN}{_IS}'(?P<secret>[^'\n]{{4,}})'""", _is_value),
-    Rule(rf"""(?i)(?:{_NOUN}|{_PASSWORD})\**{_IS}[*`"' ]*{_BARE}""", _is_random),
+    Rule(rf"""(?i){_NOUN}\**{_IS}[*`"' ]*{_LATIN}""", _is_random),
     Rule(rf"""(?:PASS(?:WORD|WD|PHRASE)?|_PWD?|SECRET|TOKEN|_KEY)=["']?{_BARE}""", _is_literal),
     Rule(rf"(?:PASSWORD|SECRET): +{_BARE}", _is_literal),
+    Rule(r"""_KEY["']?(?::| =) +["']?(?P<secret>[\w+/=-]{16,})""", _is_random),  # MAPS_KEY: …
     Rule(r"""(?i)(?:password|;pwd)=(?P<secret>[^\s"'`\\;&,)]{4,})""", _is_literal),
-    Rule(rf"""(?i)--[\w-]*{_NOUN} +["']?{_BARE}""", _is_random),
-    Rule(
-        rf"""(?i)(?:{_NOUN} (?:is|was):? +|password to +|{_PASSWORD}(?: +|是|为|為|は))[`"' ]*{_BARE}""",
-        _is_random,
-    ),
     Rule(r"""(?i)\bkey(?: is:?|:) +[`"']?(?P<secret>[A-Za-z0-9+=_-]{24,})""", _is_mixed_case),
-    Rule(rf"""\bcurl\b[^\n|;]*? (?:-u|--user) +["']?[^\s:]*:{_BARE}""", _is_value),
-    Rule(rf"""\b(?:mysql\w*\b[^\n|;]*? -p|sshpass +-p *|docker login\b[^\n|;]*? -p +)["']?{_BARE}""", _is_value),
+    Rule(r"://(?P<secret>[\w-]{20,})(?::[\w-]*)?@\w", _is_random),  # https://TOKEN@host
+    Rule(r"""\w:(?P<secret>[^\s:"'`]+)@(?:tcp|unix)\(""", _is_value),  # root:…@tcp(db:3306)
 )
 
+# A name and its value in markup, settings and code.
+_KEYED = rf"""(?:name|key|id)\\?["']?[ \t]*[:=>][ \t]*\\?["']?[\w.:/-]*{_NOUN}\\?["']?"""  # name="db.password"
+_NAMED = (
+    # <password>…</password>
+    Rule(
+        rf"(?i)<[\w:.-]*(?:{_NOUN}|pass|pwd)(?: [^<>]*)?>\s*(?:<!\[CDATA\[)?(?P<secret>[^\s<][^\n<]*?)(?:\]\]>)?\s*"
+        rf"</[\w:.-]*(?:{_NOUN}|pass|pwd)>",
+        _is_value,
+    ),
+    Rule(rf"(?i){_HINT}>\s*(?P<secret>[^\s<]+)\s*</", _is_unlike_a_name),  # <key>…</key>
+    Rule(rf"""(?i)(?:name|key)=["'][\w.:-]*{_NOUN}["'][^<>]*>(?P<secret>[^\s<]{{4,}})</""", _is_literal),
+    # <add key="Password" value="…">, and the same pair in YAML, JSON and property lists
+    Rule(
+        rf"""(?i){_KEYED}(?:</\w+>|[\s,>]|\w+="[^"\n]*")+"""
+        r"""(?:\\?["']?[\w:]*(?:value|content|default)\\?["']? *[:=] *|<(?:value|string)>)"""
+        r"""\\?(?P<secret>"[^"\n]+"|'[^'\n]+'|[^\s"'<]+)""",
+        _is_argument,
+    ),
+    Rule(rf"""(?i)type=["']password["'][^<>]* value={_QUOTED}""", _is_value),
+    Rule(rf"(?i)value={_QUOTED}\s+{_KEYED}[\s/>]", _is_value),  # value="…" name="password"
+    Rule(rf"(?im)^[ \t]*[\w.-]*{_PASSWORD}{_IS}{_BARE}\r?$", _is_setting),
+    Rule(rf"""(?i){_HINT}\**{_IS}[*`"' ]*{_LATIN}""", _is_unlike_a_name),  # mapsKey = "…"
+    # The value on the next line: after YAML's `password: |`, or in a code fence.
+    Rule(
+        rf"""(?i)(?:{_NOUN}|{_HINT})(?: is)?{_IS}(?:[|>]-?)?\r?\n\s*(?:```\w*\s+)?["'`]?{_LATIN}""", _is_unlike_a_name
+    ),
+    # A type or a string prefix before the value: `token: &str = "…"`, `char password[] = "…"`, `secret = b"…"`.
+    Rule(rf"(?i){_NOUN}(?:(?:: *| +)(?:&(?:'static )?)?str(?:ing)?\??|\[\d*\]) *= *[bru@]?{_QUOTED}", _is_value),
+    Rule(rf'(?i){_NOUN} *= *(?:[bru@]|""|\'\'){_QUOTED}', _is_value),
+    Rule(rf"(?i){_NOUN} *= *`{_BARE}`", _is_value),
+    # getenv("NAME", "…"), NAME || "…"
+    Rule(rf"""(?i){_NOUN}(?:["'] *,|["']?[)\]]? *(?:\|\||\?\?|\?:| or )) *{_QUOTED}""", _is_random),
+    Rule(rf"(?i)(?:{_NOUN}|key|bearer)\({_QUOTED}", _is_unlike_a_name),  # ApiKey("…")
+    # setPassword("…"), define("DB_PASSWORD", "…")
+    Rule(rf"""(?i)(?:(?:set|with)_?\w*{_NOUN}\(|define[ (]+["']?\w*{_NOUN}["']?,?) *{_QUOTED}""", _is_value),
+    # auth=("kim", "…"), login("kim", "…")
+    Rule(rf"""(?i)(?:auth\w*|login|credentials?|connect\w*)[=: ]*[(\[][^()\n]*?["'], *{_QUOTED} *[)\]]""", _is_random),
+    # SQL: IDENTIFIED BY '…', CREATE USER kim PASSWORD '…'
+    Rule(rf"(?i)(?:identified (?:with \w+ )?by|(?:create|alter) (?:user|role) [^\n;]*?password) +{_QUOTED}", _is_value),
+    Rule(rf"\b(?:machine|login) +\S+\s+login +\S+\s+password +{_BARE}", _is_value),  # .netrc
+    # No sign between the two: `--api-token …`, `requirepass …`, `ENV API_TOKEN …`, `| token | … |`
+    Rule(
+        rf"""(?:(?i:--[\w-]*{_NOUN}|{_PASSWORD}|requirepass|masterauth|-pass)|_(?:TOKEN|SECRET|KEY))"""
+        rf"""(?:[ \t]+(?:\| +)?|</t[dh]>\s*<td>|&gt;)["'`]?{_LATIN}""",
+        _is_random,
+    ),
+    Rule(rf"""(?i)(?:{_NOUN}|{_HINT})[*`]* +(?:\| +)?["'`]?{_NO_WORD}""", _is_unlike_a_name),
+)
 
-def rules() -> list[Rule]:
+# "is" and "for" in the languages of the names above.
+_VERB = (
+    r"(?: (?:is|was|ist|lautet|est|es|é|è|är|er|jest|je|là|adalah|это|[—–=-]|[-=]>):? +|'s +"
+    r"| ?(?:是|为|為|は|는|은)[:： ]*)"
+)
+_FOR = r" (?:for|of|to|on|in|für|von|pour|para|per|voor|dla|d[aeiou]l?|для|от)"
+_SPOKEN = (
+    Rule(rf"""(?i)(?:{_NOUN}{_VERB}|password to +)(?:now +)?["'`“„«「* ]*{_LATIN}""", _is_random),  # my password is …
+    # the password for the staging server is …
+    Rule(rf"""(?i){_PASSWORD}(?:{_FOR})?(?: \S+){{1,4}}?(?:{_VERB}| ?[:=] +)["'`]?{_NO_WORD}""", _is_random_word),
+    Rule(r"\bPIN(?: is|:| ?=) *(?P<secret>\d{4,8})\b"),
+    # the key for the staging server is …
+    Rule(
+        rf"""(?i)(?:{_NOUN}|{_HINT})(?:{_FOR}(?: \S+)+?| \w+)??(?:{_VERB}| to +| ?: +)[*`"'“„«「 ]*{_NO_WORD}""",
+        _is_unlike_a_name,
+    ),
+)
+
+# For each program, what stands before the argument that is a secret.
+_BEFORE_SECRET = {
+    r"(?:redis|valkey|keydb)-(?:cli|benchmark)": r" (?:-a|(?i:auth)) +",
+    r"mysql\w*|mariadb[\w-]*|7z[az]?|(?:un)?rar": r" -p",
+    r"mongo\w*|cqlsh|cypher-shell|twine|rabbitmqadmin|useradd|usermod|\w+-keychain": r" -p +",
+    r"(?:docker|podman|registry|az|oc|cf) login": r" -p +",
+    r"snmp[a-z]+": r" -[AXc] +",
+    r"nuget push": r" -k +",
+    r"vercel": r" -t +",
+    r"\w*freerdp\d?": r" /p:",
+    r"sqlcmd|bcp|mosquitto_[ps]ub|ipmitool|(?:un)?zip": r" -P +",
+    r"ldap[a-z]+|(?:add|set)-(?:generic|internet)-password": r" -w +",
+    r"ssh-keygen": r" -[NP] +",
+    r"openssl (?:enc|aes\S*)": r" -k +",
+    r"openssl": r" -pass\w* +pass:",
+    r"keytool|jarsigner|apksigner": r"(?:(?:store|key)pass +|pass:)",
+    r"curl|etcdctl": r""" (?:-[uU] *|--(?:proxy-)?user[ =]+)["']?[^\s:]*:""",
+    r"https?|xh": r" (?:-a|--auth)[ =][^\s:]*:",
+    r"lftp": r" -u +[^\s,]*,",
+    r"smbclient|rpcclient": r" -U *[^\s%]*%",
+    r"sqlplus|expdp|impdp": r" \w+/",
+    r"htpasswd +-[a-zA-Z]*n[a-zA-Z]*": r" \w+ +",
+    r"htpasswd +-[a-mo-zA-Z]*b[a-mo-zA-Z]*": r" [^\s-]\S* +\w+ +",
+    r"rabbitmqctl": r" (?:add_user|change_password) +\S+ +",
+    r"mc alias set": r" https?://\S+ +\S+ +",
+    r"user-secrets set|doppler secrets set": r" [^\s=-]+ +",
+    r"secrets? (?:set|create|put|add)|(?:create|put|update)-secret|put-parameter": (
+        r" (?:-b|--body|--value|--secret-string)[ =]+"
+    ),
+}
+_TAKES_A_SECRET = (
+    r"(?:--[\w-]*(?:password|passphrase|token)-(?:stdin|fd)|--with-token|--stdin\b|chpasswd|sudo -k?S"
+    r"|secrets? (?:set|put|create|add|versions add)|env add|\w login -)"
+)
+_COMMANDS = (
+    Rule(
+        rf"\b(?:{'|'.join(f'(?:{name})(?: {_THEN})?{before}' for name, before in _BEFORE_SECRET.items())})"
+        rf"(?P<secret>{_ARGUMENT})",
+        _is_argument,
+    ),
+    Rule(rf"\b(?:sshpass +-p *|(?i:ConvertTo-SecureString +(?:-String +)?))(?P<secret>{_ARGUMENT})", _is_argument),
+    # npm config set _authToken …
+    Rule(rf"\bconfig(?:ure)? (?:set|add-)[\w .:/@-]*(?i:{_NOUN}) +(?P<secret>{_ARGUMENT})", _is_argument),
+    Rule(rf"""\b(?:login|net user \w+) +["']?{_BARE}""", _is_unlike_a_name),
+    # Any program's `-u kim --password …`, and `-u kim -p …`
+    Rule(rf"\w +-[\w-]+(?: \S+)? --?[\w-]*password[ =](?P<secret>{_ARGUMENT})", _is_argument),
+    Rule(rf""" (?:-[uU]|--user(?:name)?)[ =]{_THEN} -[pPw] *["']?{_BARE}""", _is_unlike_a_name),
+    Rule(rf"""--from-literal[= ]["']?[\w.-]+=(?P<secret>{_ARGUMENT})""", _is_argument),
+    # fly secrets set A=… B=…
+    Rule(
+        rf"""\b(?:secrets? set|config:set|kv put|vault write) {_THEN}\b\w+="""
+        rf"""(?P<secret>{_ARGUMENT}(?: +\w+={_ARGUMENT})*)""",
+        _is_argument,
+    ),
+    # echo … | docker login --password-stdin
+    Rule(
+        rf"""\b(?:echo|printf)(?: +-\w+| +["']?%s(?:\\n)?["']?)* +(?P<secret>{_ARGUMENT})"""
+        rf""" *\|{_THEN}{_TAKES_A_SECRET}""",
+        _is_argument,
+    ),
+    Rule(rf"{_TAKES_A_SECRET}{_THEN}<<< *(?P<secret>{_ARGUMENT})", _is_argument),
+    # echo NAME=… >> .env, where it is quoted in a message
+    Rule(
+        r"""\becho +["']?\w+=(?P<secret>[^\n"'>]*[^\s"'>])["']? *>>? *(?:\S*/)?\.env(?:\.local)?(?:[\s`]|$)""",
+        _is_value,
+    ),
+)
+
+# A run of letters and digits that stands alone, so is no part of a path, an address or a longer name.
+_LONE_RUN = re.compile(r"(?<![\w/+.\\-])(?![a-z]++\b)[A-Za-z0-9]{12,64}+(?![\w/+(-]|\.\w)", re.ASCII)
+_MENTION = re.compile(rf"(?i){_NOUN}|\b(?:creds|login|jwt|zugangsdaten|log in|sign in)\b")
+
+
+def near_a_name(text: str) -> Iterator[tuple[int, int]]:
+    """Whatever the syntax: a value that was plainly generated, on a line that speaks of a password, secret or token."""
+    line_end, is_named = 0, False
+    for run in _LONE_RUN.finditer(text):
+        if _is_generated(run[0]):
+            if run.start() >= line_end:
+                line_end = found if (found := text.find("\n", run.end())) >= 0 else len(text)
+                is_named = bool(_MENTION.search(text, text.rfind("\n", 0, run.start()) + 1, line_end))
+            if is_named:
+                yield run.span()
+
+
+def rule_groups() -> list[tuple[Rule, ...]]:
+    """In groups, since one automaton for all the rules outgrows its memory and is then ten times slower."""
     maintained = []
     for module, name in _DETECTORS.items():
         for regex in getattr(importlib.import_module(f"detect_secrets.plugins.{module}"), name).denylist:
@@ -165,4 +370,4 @@ def rules() -> list[Rule]:
             pattern = re.sub(r"\((?=(?:\[|AP\[)[^()]*\)(?:\\b|\(\?:[^()]*\))$)", "(?P<secret>", regex.pattern)
             edge = r"\b" if pattern[0].isalnum() or pattern[0] == "[" else ""
             maintained.append(Rule(f"{flags}{edge}(?:{pattern})", _is_not_a_hash))
-    return [*maintained, *_OWN]
+    return [(*maintained, *_OWN), _NAMED, _SPOKEN, _COMMANDS]
