@@ -27,6 +27,8 @@ class Sent:
     def call(self, op, messages=(), actions=(), records=(), versions=(), taken_back=()):
         if op == "store_id":
             return self.store_id
+        if op == "add_attachments":
+            return None
         before = len(self.by_key)
         self.restored += records
         self.rewinds += taken_back

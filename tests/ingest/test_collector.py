@@ -7,7 +7,7 @@ from ingest.kit import START, Claude, Sent, busy_claude, busy_codex, row, write
 
 from soulgraph.config import pauses
 from soulgraph.config.errors import SoulgraphError, Unavailable
-from soulgraph.ingest import limits
+from soulgraph.ingest import limits, places, privacy
 from soulgraph.ingest.follower import Follower
 
 
@@ -150,7 +150,7 @@ def test_live_capture_takes_transcripts_only(sent, tmp_path):
     assert (sent.collect(tmp_path / "notes.md", export, live=True).texts, sent.restored) == ([], [])
 
 
-@pytest.mark.parametrize("entry", ["shop", "SH*", "/gone/dev/shop", "/gone/dev/", "/gone/*/shop"])
+@pytest.mark.parametrize("entry", ["shop", "SH*", " Shop/", "/gone/dev/shop", "/Gone/DEV/", "/gone//*/./shop/"])
 def test_an_excluded_project_sends_nothing(tmp_path, entry):
     write(tmp_path / "in/a.jsonl", busy_claude().records)
     write(tmp_path / "in/b.jsonl", Claude("s2", cwd="/gone/devices/workshop").user("kept").records)
@@ -159,10 +159,58 @@ def test_an_excluded_project_sends_nothing(tmp_path, entry):
     assert len(Sent(tmp_path).collect(tmp_path / "in").texts) == 9  # the same home, once the setting is gone
 
 
-@pytest.mark.parametrize("entry", ["git.example/team/*", "https://git.example/team/shop.git"])
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "git.example/team/*",
+        "https://git.example/team/shop.git",
+        "Git.Example/Team/Shop.git/",
+        "git@git.example:TEAM/*",
+        "ssh://git@git.example:22/team/shop",
+        "https://www.git.example/team/",
+        "team/shop",
+    ],
+)
 def test_a_project_is_excluded_by_its_remote(tmp_path, entry):
     sent = Sent(tmp_path, exclude=[entry]).collect(write(tmp_path / "r.jsonl", busy_codex().records))
     assert (sent.texts, sent.actions, sent.report.withheld) == ([], [], 3)
+
+
+@pytest.mark.parametrize(
+    ("entry", "cwd", "expected"),
+    [
+        ("caf\u00e9", "/gone/CAFE\u0301", True),
+        ("/gone/cafe\u0301", "/gone/Caf\u00e9/api", True),
+        ("[wip] shop", "/gone/[wip] shop", True),
+        ("c:\\dev", "C:\\Dev\\shop", True),
+        ("~/Real", "~/link/src", True),
+        ("~/link", "~/real/src", True),
+        ("$HOME/link/*", "~/real/src", True),
+        ("link", "~/link/src", True),
+        ("src", "~/link/src", False),
+        ("~/rea", "~/real", False),
+        ("", "~/real", False),
+    ],
+)
+def test_an_entry_matches_however_it_is_spelled(scratch, entry, cwd, expected):
+    for folder in ("real/.git", "real/src"):
+        (scratch / folder).mkdir(parents=True)
+    (scratch / "link").symlink_to(scratch / "real")
+    cwd = os.path.expanduser(cwd)
+    assert privacy.is_excluded([entry], places.locate(cwd), cwd) == expected
+
+
+def test_a_subagent_of_an_excluded_session_is_excluded_wherever_it_starts(tmp_path):
+    write(tmp_path / "in/s1.jsonl", Claude().user("one").records)
+    helper = Claude(cwd="/gone/dev/library", isSidechain=True, agentId="a").user("task")
+    write(tmp_path / "in/s1/subagents/agent-a.jsonl", helper.records)
+    assert Sent(tmp_path, exclude=["shop"]).collect(tmp_path / "in").texts == []
+
+
+def test_an_edit_in_an_excluded_folder_is_left_out_of_another_projects_session(tmp_path):
+    session = Claude().user("one").call("a", "Write", file_path="/gone/clients/a.py", content="x")
+    sent = Sent(tmp_path, exclude=["/gone/clients"]).collect(write(tmp_path / "s.jsonl", session.records))
+    assert (sent.texts, sent.actions) == (["one"], [])
 
 
 def test_a_session_stays_excluded_when_the_agent_enters_another_repository(tmp_path):
@@ -192,6 +240,62 @@ def test_a_damaged_list_of_pauses_stops_imports(sent, read):
     with pytest.raises(SoulgraphError, match="pauses.json"):
         read([row("1", "perhaps paused")])
     assert sent.texts == []
+    (sent.home.root / "pauses.json").unlink()
+    assert sent.collect(sent.home.root.parent / "input.jsonl").texts == ["perhaps paused"]
+
+
+@pytest.mark.parametrize("part", ["is_withheld", "clean_message", "clean_action"])
+def test_a_filter_that_fails_lets_nothing_through_and_loses_nothing(sent, tmp_path, monkeypatch, part):
+    def broken(*arguments):
+        raise OSError("broken")
+
+    follower = Follower(sent.collector)
+    follower.notice(write(tmp_path / "s.jsonl", Claude().user("one").call("a", "Bash", command="ls").records))
+    with monkeypatch.context() as patched:
+        patched.setattr(privacy, part, broken)
+        follower.catch_up()
+    assert (sent.texts, sent.actions, follower.error) == ([], [], "broken")
+    follower.catch_up(early=True)
+    assert (sent.texts, len(sent.actions)) == (["one"], 1)
+
+
+def test_private_words_are_not_sent_unless_the_agent_repeats_them(sent, tmp_path):
+    session = Claude().user("<private>quokka</private>").user("a <private>quokka</private>").reply("A quokka?")
+    path = write(tmp_path / "in/s.jsonl", session.records)
+    before = path.read_bytes()
+    (tmp_path / "in/note.md").write_text("b <private>quokka</private>")
+    assert sorted(text[-11:] for text in sent.collect(tmp_path / "in").texts) == [
+        "A quokka?",
+        "a [private]",
+        "b [private]",
+    ]
+    assert path.read_bytes() == before
+
+
+def test_links_are_followed_and_each_file_is_read_once(sent, tmp_path):
+    top = tmp_path / "projects"
+    plain = write(top / "blog/s1.jsonl", Claude("s1").user("plain").records)
+    write(tmp_path / "synced/shop/s2.jsonl", Claude("s2").user("in a linked folder").records)
+    write(tmp_path / "s3.jsonl", Claude("s3").user("a linked file").records)
+    write(tmp_path / "s4.jsonl", Claude("s4").user("outside").records)
+    links = {"shop": "../synced/shop", "again": "shop", "shop/loop": top, "up": "..", "a-blog": "blog"}
+    links |= {"s3.jsonl": "../s3.jsonl", "twin.jsonl": plain, "gone": "nowhere", "self": "self"}
+    for name, target in links.items():
+        (top / name).symlink_to(target)
+    assert sorted(sent.collect(top, top / "again").texts) == ["a linked file", "in a linked folder", "plain"]
+    assert (sent.report.files, sent.report.errors) == (3, [])
+
+
+def test_live_capture_follows_links(sent, tmp_path):
+    write(tmp_path / "synced/s1.jsonl", Claude().user("one").records)
+    write(tmp_path / "other/agent-a.jsonl", Claude(isSidechain=True, agentId="a").user("task").records)
+    (tmp_path / "synced/s1/subagents").mkdir(parents=True)
+    (tmp_path / "synced/s1/subagents/more").symlink_to(tmp_path / "other")
+    (tmp_path / "shop").symlink_to(tmp_path / "synced")
+    follower = Follower(sent.collector)
+    follower.notice(tmp_path / "shop/s1.jsonl")
+    follower.catch_up()
+    assert sorted(sent.texts) == ["one", "task"]
 
 
 def test_calls_are_redacted_before_they_are_cut(read):

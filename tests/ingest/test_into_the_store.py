@@ -157,7 +157,30 @@ def test_a_prompt_that_may_not_be_kept_never_reaches_the_store(open_app, monkeyp
     monkeypatch.setitem(registry.HOOKS, "UserPromptSubmit", registry.Handlers())
     for project in ("secret", "shop"):
         app.hook("UserPromptSubmit", cwd=f"/gone/dev/{project}", prompt=project)
+    began_there = write(app.device.home.root / "s1.jsonl", Claude(cwd="/gone/dev/secret").user("one").records)
+    app.hook("UserPromptSubmit", cwd="/gone/dev/shop", transcript_path=str(began_there), prompt="moved")
+    pauses.pause(app.device.home, START)
+    app.hook("UserPromptSubmit", cwd="/gone/dev/shop", prompt="paused")
     assert [call["event"].prompt for call in heard if "event" in call] == ["shop"]
+
+
+def test_excluding_a_project_leaves_what_is_stored(open_app, scratch):
+    session = Claude().user("before")
+    load(open_app(), write(scratch / "s1.jsonl", session.records))
+    app = open_app({"ingest.exclude": ["shop"]})
+    load(app, write(scratch / "s1.jsonl", session.user("after").records))
+    assert texts(app) == ["before"]
+
+
+@pytest.mark.parametrize("why", ["paused", "excluded"])
+def test_principles_and_saving_work_where_nothing_is_captured(open_app, why):
+    app, cwd = open_app({"ingest.exclude": ["shop"] if why == "excluded" else []}), "/gone/dev/shop"
+    if why == "paused":
+        pauses.pause(app.device.home, START)
+    app.ask("add_principle", text="Never write migrations by hand.")
+    app.ask("save", text="Prices are in cents.", cwd=cwd)
+    assert "migrations" in app.context("SessionStart", cwd=cwd, session_id="s1", source="startup")
+    assert "Prices are in cents." in texts(app)
 
 
 def test_an_export_that_is_cut_short_is_an_error(app, scratch):

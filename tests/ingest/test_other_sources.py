@@ -5,7 +5,7 @@ import zipfile
 from contextlib import closing
 
 import pytest
-from ingest.kit import START, Claude, row, write
+from ingest.kit import START, Claude, own_words, row, write
 from ingest.samples import CHATGPT, CLAUDE_AI, GEMINI_HEADER, GEMINI_MESSAGES
 
 from soulgraph.config.times import day, iso
@@ -18,15 +18,19 @@ def note(path, text):
     return path
 
 
-@pytest.mark.parametrize("packing", ["compact", "indented", "zip"])
+@pytest.mark.parametrize("packing", ["compact", "indented", "zip", "zip in a zip"])
 @pytest.mark.parametrize(("conversation", "origin"), [(CHATGPT, "chatgpt"), (CLAUDE_AI, "claude.ai")])
 def test_chat_exports(sent, tmp_path, conversation, origin, packing):
     text = json.dumps([conversation], indent=2 if packing == "indented" else None)
     path = note(tmp_path / "export/conversations-000.json", text).parent
-    if packing == "zip":
+    if packing.startswith("zip"):
         with zipfile.ZipFile(path := tmp_path / "export.zip", "w") as archive:
             archive.writestr("user.json", "{}")
             archive.writestr("conversations-000.json", text)
+    if packing == "zip in a zip":
+        with zipfile.ZipFile(path := tmp_path / "portal.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("User Online Activity/Files_1.zip", "not read")
+            archive.write(tmp_path / "export.zip", "User Online Activity/Conversations_1-chatgpt-0001.zip")
     assert sent.collect(path).turns == [("user", "prompt", "Which queue?"), ("assistant", "reply", "NATS.")]
     assert {(m.origin, m.session, m.at) for m in sent.messages} == {(origin, "c1", START)}
 
@@ -35,6 +39,21 @@ def test_a_chat_export_that_is_cut_short_keeps_its_start_and_says_so(sent, tmp_p
     sent.collect(note(tmp_path / "conversations.json", json.dumps([CLAUDE_AI, CLAUDE_AI])[:-40]))
     assert len(sent.messages) == 2
     assert "not valid JSON" in sent.report.errors[0]
+
+
+def test_an_attachment_is_pasted_text(sent, tmp_path):
+    attachments = [{"extracted_content": "Always drain the queue."}, {"file_name": "a.png"}]
+    said = [{"uuid": text or "-", "sender": "human", "text": text, "attachments": attachments} for text in ("", "Why?")]
+    sent.collect(note(tmp_path / "conversations.json", json.dumps([CLAUDE_AI | {"chat_messages": said}])))
+    assert sent.texts == ["Always drain the queue.", "Why?\n\nAlways drain the queue."]
+    assert [own_words(message.text, message.pasted) for message in sent.messages] == ["", "Why?"]
+
+
+def test_claude_souls_starter_items_are_left_out(read):
+    framework = {"source": "seed", "evidence": [{"type": "confirmed"}], "description": "Be brief."}
+    frameworks = [framework | {"id": key, "name": key} for key in ("fw-starter-01", "fw-7")]
+    records = [{"version": 1, "frameworks": frameworks}, {"id": "lesson-starter-01", "lesson": "Read first."}]
+    assert read(records).texts == ["fw-7: Be brief."]
 
 
 def test_messages_in_an_array(sent, tmp_path):

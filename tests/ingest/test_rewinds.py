@@ -1,12 +1,15 @@
 """What the person took back is no evidence, in any format and whenever the rewind becomes known."""
 
 import json
+import os
+from datetime import datetime
 
 import pytest
 from ingest.kit import START, Claude, Codex, write
 
 from soulgraph.config.times import iso
 from soulgraph.graph import episodes
+from soulgraph.ingest import outbox
 from soulgraph.reflection.findings import Findings, Quote, Summary, Teaching
 
 RULE = "From now on, never write migrations by hand. We'll use MongoDB for the orders because the fields vary."
@@ -119,6 +122,37 @@ def test_codex_rolls_back_the_turns_that_still_stand(app, scratch):
     assert sorted(abandoned(app)) == ["second", "third", "two"]
 
 
+def test_codex_reverts_into_a_new_file_that_is_read_first(app, scratch, monkeypatch):
+    monkeypatch.setattr(outbox, "_ENTRIES", 1)
+
+    def rollout(name, built):
+        path = write(scratch / f"sessions/2026/03/01/rollout-2026-03-01T09-00-00-{name}.jsonl", built.records)
+        os.utime(path, (START, datetime.fromisoformat(built.records[-1]["timestamp"]).timestamp()))
+        return path.stat().st_size
+
+    first = Codex("t").user("kept")
+    base = {"thread_id": "t", "end_byte_offset": rollout("t", first)}
+    rollout("t", first.user("second").reply("two"))
+    second = Codex("t", START + 50, history_base=base).user("also kept")
+    later = {"thread_id": "r1", "end_byte_offset": rollout("t_r1", second)}
+    rollout("t_r1", second.user("third"))
+    rollout("t_r2", Codex("t", START + 100, history_base=later).user("new"))
+    rollout("fork", Codex("fork", START + 150, history_base=base, forked_from_id="t"))
+    rollout("u", Codex("u").user("the only prompt"))
+    rollout("u_r3", Codex("u", START + 50).user("anew"))
+    app.ask("import", paths=[scratch / "sessions"], wait=False)
+    assert sorted(abandoned(app)) == ["second", "the only prompt", "third", "two"]
+
+
+def test_geminis_older_form_is_rewritten_by_a_rewind(app, scratch):
+    for texts in ("abc", "ad"):
+        messages = [{"id": t, "type": "user", "timestamp": iso(START + ord(t)), "content": t} for t in texts]
+        whole = {"sessionId": "g", "projectHash": "h", "startTime": iso(START), "messages": messages}
+        (scratch / "session-1.json").write_text(json.dumps(whole, indent=2))
+        app.ask("import", paths=[scratch / "session-1.json"], wait=False)
+    assert sorted(abandoned(app)) == ["b", "c"]
+
+
 def test_gemini_rewinds_to_before_a_message(app, scratch):
     def said(text):
         return {"id": text, "type": "user", "timestamp": iso(START), "content": text}
@@ -148,3 +182,14 @@ def test_a_later_export_shows_that_a_prompt_was_edited(app, scratch, export):
         app.ask("import", paths=[scratch / name], wait=False)
     stored = {episode["text"]: episode["abandoned"] for episode in app.ask("episodes", limit=0)}
     assert stored == {"start": False, "old": True, "new": False}
+
+
+def test_with_no_current_node_the_newest_branch_stands(read):
+    export = chatgpt({"start": "root", "new": "start", "old": "start"}) | {"current_node": None}
+    for seconds, key in enumerate(("start", "old", "new")):
+        export["mapping"][key]["message"]["create_time"] = START + seconds
+    assert read([export]).texts == ["start", "new"]
+
+
+def test_the_first_prompt_of_a_claude_ai_chat_can_be_edited(read):
+    assert read([claude_ai({"old": None, "after": "old", "new": None, "last": "new"})]).texts == ["new", "last"]

@@ -19,6 +19,7 @@ from soulgraph.ingest.readers.base import Broken, Record
 from soulgraph.ingest.reading import Reading, Unreadable, file_faults
 from soulgraph.ingest.report import Report
 
+_READERS_REVISION = 2  # raise it when a reader gets more out of a file, so that the next import reads all again
 _RESTORE_RECORDS = 500
 _RESTORE_BYTES = 2 * limits.MIB
 
@@ -33,7 +34,8 @@ class Collector:
     def collect(self, paths: Iterable[Path], *, again: bool = False, live: bool = False) -> Report:
         """Import files and folders. `again` ignores saved offsets; `live` takes agents' transcripts only."""
         # A new release may read more of a file than the last one did.
-        self.offsets.bind(str(self.call("store_id")), f"{__version__} {self.settings.model_dump_json()}")
+        rules = f"{__version__} {_READERS_REVISION} {self.settings.model_dump_json()}"
+        self.offsets.bind(str(self.call("store_id")), rules)
         return _Run(self, [Path(os.path.abspath(path)) for path in paths], live=live).run(again=again)
 
 
@@ -46,7 +48,7 @@ class _Run:
         self._done = self._total = 0
 
     def run(self, *, again: bool) -> Report:
-        files = dict(self._files())
+        files = self._each_once(dict(self._files()))
         marks = {} if again else self._collector.offsets.get(files)
         for path, mark in marks.items():
             if (mark.size, mark.changed) == (files[path].st_size, files[path].st_mtime_ns):
@@ -66,7 +68,7 @@ class _Run:
                 self._fruitful.update(path.parents)
                 self._report.fail(path, error)
             self._done += files[path].st_size
-        self._outbox.flush()
+        self._outbox.finish()
         progress.report("Reading", self._total, self._total)
         for folder in self._given:
             if folder not in self._fruitful and os.path.isdir(folder):
@@ -88,6 +90,14 @@ class _Run:
                 for file in sources.files_in(path, lambda error: self._report.fail(error.filename, error.strerror)):
                     with suppress(FileNotFoundError):  # an agent has just cleaned it up
                         yield file, file.stat()
+
+    def _each_once(self, files: dict[Path, os.stat_result]) -> dict[Path, os.stat_result]:
+        """Of several ways to one file, keep the one that is no link, or else the first."""
+        kept: dict[str, Path] = {}
+        for path in sorted(files, key=os.path.islink):
+            if kept.setdefault(os.path.realpath(path), path) != path:
+                self._fruitful.update(path.parents)
+        return {path: files[path] for path in kept.values()}
 
     def _count(self, path: Path, name: str) -> None:
         self._report.files += 1
@@ -116,8 +126,8 @@ class _Run:
         if reading.first_problem and not reading.good and not last:
             raise Unreadable(f"none of it could be read ({reading.first_problem}).")
         # A file that can be corrected keeps its warnings; a database changes without a change to its main file.
-        if (reading.reader.appends or not reading.first_problem) and path.suffix != ".db":
-            self._outbox.mark(path, reading.mark)
+        is_settled = (reading.reader.appends or not reading.first_problem) and path.suffix != ".db"
+        self._outbox.end_file(path, reading.mark if is_settled else None, reading.reader.rewinds)
         return reading.mark.format
 
     def _send(self, path: Path, reading: Reading, paused: list[pauses.Pause]) -> None:
@@ -131,7 +141,6 @@ class _Run:
                 )
             if self._outbox.put(entry):
                 progress.report("Reading", self._done + reading.position, self._total)
-        self._outbox.rewinds += reading.reader.rewinds
         version = reading.reader.version
         if version and not privacy.is_excluded(self._collector.settings.exclude, version.place, str(path.parent)):
             self._outbox.versions.append(version)

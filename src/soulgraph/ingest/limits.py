@@ -6,6 +6,7 @@ LINE_BYTES = 64 * MIB  # a transcript line that holds screenshots reaches a few 
 MESSAGE_CHARS = 1_000_000  # a longer message is cut, and the import says so
 NAME_CHARS = 4096  # ids, names and paths; the longest path that Linux allows
 NESTING = 500  # levels of JSON
+ZIP_NESTING = 2  # zips inside a zip
 DOCUMENT_BYTES = 16 * MIB  # a file that has to be read in one piece
 COMMAND_CHARS = 2000
 EDIT_CHARS = 600

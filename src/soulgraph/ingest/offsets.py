@@ -18,6 +18,7 @@ _TABLES = """
     CREATE TABLE IF NOT EXISTS marks (path BLOB PRIMARY KEY, mark BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS followed (path BLOB PRIMARY KEY);
     CREATE TABLE IF NOT EXISTS stamp (store TEXT NOT NULL, rules TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS mended (store TEXT PRIMARY KEY);
 """
 
 
@@ -47,11 +48,11 @@ class Offsets:
         self._lock = threading.Lock()
 
     def bind(self, store: str, rules: str) -> None:
-        """Drop the marks if they were made for another store, or under other rules of what to keep."""
+        """Blank the marks if they were made for another store, or under other rules of what to keep."""
         stamp = self._run(("SELECT store, rules FROM stamp", ()))
         if stamp != [(store, rules)]:
             self._run(
-                ("DELETE FROM marks", ()),
+                ("UPDATE marks SET mark = ''", ()),
                 ("DELETE FROM stamp", ()),
                 ("INSERT INTO stamp VALUES (?, ?)", (store, rules)),
             )
@@ -72,6 +73,16 @@ class Offsets:
                 for path, mark in marks.items()
             )
         )
+
+    def paths(self) -> list[Path]:
+        """Every file that was read, and that was still there when last looked for."""
+        return [Path(os.fsdecode(path)) for (path,) in self._run(("SELECT path FROM marks", ()))]
+
+    def is_mended(self, store: str) -> bool:
+        return bool(self._run(("SELECT store FROM mended WHERE store = ?", (store,))))
+
+    def note_mended(self, store: str) -> None:
+        self._run(("INSERT OR IGNORE INTO mended VALUES (?)", (store,)))
 
     def follow(self, paths: set[Path]) -> None:
         self._run(*(("INSERT OR IGNORE INTO followed VALUES (?)", (bytes(path),)) for path in paths))

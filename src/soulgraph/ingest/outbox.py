@@ -1,6 +1,7 @@
 """Batches on their way to the store. A file's offset is saved only once the store has all that lies before it."""
 
 from collections.abc import Callable
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from soulgraph.graph.documents import Version
 from soulgraph.graph.model import Action, Message, Rewind
 from soulgraph.ingest import privacy
 from soulgraph.ingest.offsets import Mark, Offsets
+from soulgraph.ingest.readers.chats import ClaudeAI
 from soulgraph.ingest.report import Report
 
 type Call = Callable[..., Any]
@@ -25,7 +27,8 @@ class Outbox:
         self._marks: dict[Path, Mark] = {}
         self._chars = 0
         self.versions: list[Version] = []  # of the documents among the messages
-        self.rewinds: list[Rewind] = []
+        self._rewinds: list[Rewind] = []
+        self._marks_after_rewinds: dict[Path, Mark] = {}
 
     def put(self, entry: Message | Action) -> bool:
         """Returns whether this filled a batch, which is then sent."""
@@ -39,8 +42,18 @@ class Outbox:
             self.flush()
         return is_full
 
-    def mark(self, path: Path, mark: Mark) -> None:
-        self._marks[path] = mark
+    def end_file(self, path: Path, mark: Mark | None, rewinds: list[Rewind]) -> None:
+        self._rewinds += rewinds
+        if mark:
+            (self._marks_after_rewinds if rewinds else self._marks)[path] = mark
+
+    def finish(self) -> None:
+        """Rewinds go last, since one can cover the messages of an older file, which is read later."""
+        self.flush()
+        for batch in batched(self._rewinds, _ENTRIES):
+            self._call("abandon", taken_back=list(batch))
+        if self._marks_after_rewinds:
+            self._offsets.save(self._marks_after_rewinds)
 
     def flush(self) -> None:
         if self._messages or self._actions:
@@ -48,14 +61,13 @@ class Outbox:
             added = self._call("add", messages=self._messages, actions=actions)
             self._report.episodes += added["episodes"]
             self._report.actions += added["actions"]
+        if attached := [message for message in self._messages if message.origin == ClaudeAI.name and message.pasted]:
+            self._call("add_attachments", messages=attached)
         if self.versions:
             self._call("revise_documents", versions=self.versions)
-        if self.rewinds:
-            self._call("abandon", taken_back=self.rewinds)
         if self._marks:
             self._offsets.save(self._marks)
         self.clear()
 
     def clear(self) -> None:
         self._messages, self._actions, self._marks, self._chars, self.versions = [], {}, {}, 0, []
-        self.rewinds = []

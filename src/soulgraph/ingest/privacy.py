@@ -3,9 +3,12 @@
 import functools
 import os
 import re
+import time
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from pathlib import PurePath
 
 from soulgraph.config import pauses
 from soulgraph.config.paths import Home
@@ -13,42 +16,68 @@ from soulgraph.graph.model import Action, Message, Place
 from soulgraph.ingest import limits, places
 from soulgraph.ingest.readers.base import Reader
 from soulgraph.ingest.redact import PRIVATE, redact, redact_with_spans
+from soulgraph.ingest.secret_files import is_secret_file, without_written_text
 
-# Whatever is written to these files is secret, whether or not it looks it.
-_SECRET_FILE = re.compile(
-    r"(?:^|/)(?:\.env(?!\.(?:example|sample|template))(?:\.[^/]*)?|\.(?:envrc|netrc|npmrc|pypirc|pgpass)"
-    r"|id_(?:rsa|ecdsa|ed25519)|credentials(?:\.json)?|secrets?\.(?:ya?ml|json|toml))$|\.(?:env|pem|key|tfvars)$"
-)
 _OVERLAP = 1000  # redacted beyond a cut, so that the cut leaves no start of a secret
+_FRESH_SECONDS = 10  # how long a new link to a folder can go unnoticed
+_ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")  # /home, C:\Users
 
 
 def is_excluded(exclude: Sequence[str], place: Place | None, cwd: str | None = None) -> bool:
     """Whether an entry of the `exclude` setting names this project, or a folder that it or cwd lies in."""
-    names = [name.lower() for name in (place.name, *place.remotes)] if place else []
-    folders = [folder for folder in (cwd, place and place.path) if folder]
-    for entry in exclude:
-        if entry.startswith(("/", "~")):
-            roots = _spellings(entry)
-            if any(
-                fnmatchcase(f"{one}/", f"{root}/*") or f"{one}/".startswith(f"{root}/")
-                for one in folders
-                for root in roots
-            ):
+    return bool(exclude) and _is_excluded(tuple(exclude), place, cwd, int(time.monotonic() / _FRESH_SECONDS))
+
+
+@functools.lru_cache(maxsize=4096)
+def _is_excluded(exclude: tuple[str, ...], place: Place | None, cwd: str | None, _period: int) -> bool:
+    folders = {spelling for folder in (cwd, place and place.path) if folder for spelling in _spellings(folder)}
+    for given in exclude:
+        entry = os.path.expanduser(os.path.expandvars(given.strip()))
+        if _ABSOLUTE.match(entry):
+            if any(_is_within(folder, root) for folder in folders for root in _spellings(entry)):
                 return True
-        elif any(fnmatchcase(name, places.remote_name(entry) or entry.lower()) for name in names):
+        elif entry and place and _names(entry, place, cwd):
             return True
     return False
 
 
-@functools.cache
+def _names(entry: str, place: Place, cwd: str | None) -> bool:
+    """Whether the entry is the project's name, or its remote: whole, less the host, or cut after the owner."""
+    links = [PurePath(cwd), *PurePath(cwd).parents] if cwd else []
+    names = [place.name, *(link.name for link in links if os.path.realpath(link) == place.path)]
+    if any(_matches(_plain(name), _plain(entry)) for name in names):
+        return True
+    wanted = _plain(places.remote_name(entry) or entry.split("://")[-1]).removesuffix(".git").removeprefix("www.")
+    return any(
+        _is_within(remote, wanted) or ("/" in wanted and _is_within(remote.partition("/")[2], wanted))
+        for remote in (_plain(remote).removeprefix("www.") for remote in place.remotes)
+    )
+
+
+def _is_within(path: str, root: str) -> bool:
+    return f"{path}/".startswith(f"{root}/") or fnmatchcase(f"{path}/", f"{root}/*")
+
+
+def _matches(name: str, pattern: str) -> bool:
+    return name == pattern or fnmatchcase(name, pattern)  # a name may itself hold brackets
+
+
 def _spellings(folder: str) -> set[str]:
-    given = os.path.expanduser(folder)
-    return {given.rstrip("/"), os.path.realpath(given).rstrip("/")}
+    """The folder as it is given, and with its links followed."""
+    return {_plain(os.path.normpath(folder)), _plain(os.path.realpath(folder) if os.path.isabs(folder) else folder)}
 
 
-def is_remembered(home: Home, exclude: Sequence[str], cwd: str | None) -> bool:
-    """Whether what is being said now, in this folder, may be kept."""
-    return pauses.paused_since(home) is None and not is_excluded(exclude, places.locate(cwd) if cwd else None, cwd)
+def _plain(name: str) -> str:
+    """One spelling for all letter cases, Unicode normal forms and kinds of slash."""
+    folded = unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
+    return folded.replace("\\", "/").rstrip("/")
+
+
+def is_remembered(home: Home, exclude: Sequence[str], *folders: str | None) -> bool:
+    """Whether what is being said now may be kept, in a session that has been in these folders."""
+    return pauses.paused_since(home) is None and not any(
+        is_excluded(exclude, places.locate(folder), folder) for folder in folders if folder
+    )
 
 
 def is_withheld(
@@ -59,6 +88,8 @@ def is_withheld(
         return True
     if not exclude:
         return False
+    if isinstance(entry, Action) and is_excluded(exclude, None, entry.path):  # an edit from another project's session
+        return True
     began = reader.state.get("start")  # a session that began in an excluded project is about it wherever it goes
     return is_excluded(exclude, reader.place, entry.cwd) or bool(
         began and is_excluded(exclude, places.locate(began), began)
@@ -81,13 +112,21 @@ def shortened(action: Action) -> Action:
     """An action that is small enough to hold, and still has to be cleaned."""
     if max(len(action.command or ""), len(action.old or ""), len(action.new or "")) < _OVERLAP:
         return action
-    return _each_text(action, lambda text, length: text[: length + _OVERLAP])
+    # Before the cut, since a command can name its file last.
+    return _each_text(_without_secret_files(action), lambda text, length: text[: length + _OVERLAP])
 
 
 def clean_action(action: Action) -> Action:
-    if action.path and _SECRET_FILE.search(action.path):
+    """The action as it may be stored. It also takes one that is stored already."""
+    return _each_text(_without_secret_files(action), lambda text, length: redact(text[: length + _OVERLAP])[:length])
+
+
+def _without_secret_files(action: Action) -> Action:
+    if action.path and is_secret_file(action.path):
         action = replace(action, old=None, new=None)
-    return _each_text(action, lambda text, length: redact(text[: length + _OVERLAP])[:length])
+    if action.command:
+        action = replace(action, command=without_written_text(action.command, is_bash=action.tool != "PowerShell"))
+    return action
 
 
 def _each_text(action: Action, change: Callable[[str, int], str]) -> Action:

@@ -29,8 +29,8 @@ def history_paths() -> list[Path]:
 
 
 def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
-    """The files under a folder that may be in a known format. Links to other folders are not followed."""
-    for parent, folders, names in folder.walk(on_error=on_error):
+    """The files under a folder that may be in a known format. Links are followed."""
+    for parent, folders, names in _walk(folder, on_error):
         skipped = _SKIPPED | _SKIPPED_IN_AGENT_HOME if parent.name in _AGENT_HOMES else _SKIPPED
         folders[:] = [name for name in folders if name not in skipped]
         if parent.name == "data" and claude_soul.is_root(parent.parent):
@@ -41,6 +41,20 @@ def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) ->
         if parent.name == "files" and claude_soul.is_root(parent.parent):
             wanted = [name for name in wanted if name not in claude_soul.GENERATED_FILES]
         yield from (parent / name for name in wanted if not name.startswith("._") and os.path.isfile(parent / name))
+
+
+def _walk(top: Path, on_error: Callable[[OSError], None] | None) -> Iterator[tuple[Path, list[str], list[str]]]:
+    """Like `os.walk`, but it follows links last, visits a folder once, and never climbs above where it began."""
+    seen = set(Path(os.path.realpath(top)).parents)
+    starts = [top]
+    for start in starts:
+        for parent, folders, names in os.walk(start, onerror=on_error):
+            if (real := Path(os.path.realpath(parent))) in seen:
+                folders.clear()
+                continue
+            seen.add(real)
+            yield Path(parent), folders, names
+            starts += [Path(parent, name) for name in sorted(folders) if os.path.islink(os.path.join(parent, name))]
 
 
 def in_order(changed: Mapping[Path, float]) -> list[Path]:

@@ -25,12 +25,24 @@ def json_records(path: Path) -> Iterator[Record]:
 def zip_records(path: Path) -> Iterator[Record]:
     """The conversations in a chat service's export. Nothing is unpacked to the disk."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            for name in sorted(filter(_CONVERSATIONS.search, archive.namelist())):
-                with archive.open(name) as file:
-                    yield from _records(file)
+        yield from _zipped(path, depth=0)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:  # RuntimeError: it has a password
         raise Broken(f"the zip cannot be read ({error}). Download it again, or unpack it.") from None
+
+
+def _zipped(source: Path | IO[bytes], depth: int) -> Iterator[Record]:
+    """OpenAI's privacy portal puts the export's zips inside another, beside zips of uploaded files."""
+    with zipfile.ZipFile(source) as archive:
+        names = sorted(name for name in archive.namelist() if not name.startswith("__MACOSX/"))
+        conversations = list(filter(_CONVERSATIONS.search, names))
+        for name in conversations:
+            with archive.open(name) as file:
+                yield from _records(file)
+        if not conversations and depth < limits.ZIP_NESTING:
+            zips = [name for name in names if name.lower().endswith(".zip")]
+            for name in [name for name in zips if "conversations" in name.lower()] or zips:
+                with archive.open(name) as file:
+                    yield from _zipped(file, depth + 1)
 
 
 class _Metered:

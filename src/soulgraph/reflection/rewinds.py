@@ -1,6 +1,7 @@
-"""Messages that the person took back: mark them, and remove what was derived from them before that was known."""
+"""Messages that the person took back, or never wrote: mark them, and remove what was derived from them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from soulgraph.graph import episodes, forgetting, items
 from soulgraph.graph.model import Item, Rewind
@@ -20,6 +21,17 @@ def mark(store: Store, rewinds: Iterable[Rewind]) -> None:
         if found := [episode for rewind in rewinds for episode in episodes.taken_back(store.graph, rewind)]:
             store.state.set(_PENDING + found[0].id, [episode.id for episode in found])
             episodes.abandon(store.graph, (episode.id for episode in found))
+            for listener in store.listeners:
+                listener(found)
+
+
+def disown(store: Store, ids: Iterable[str]) -> None:
+    """Stored prompts that turn out to be a program's."""
+    with store.writing():
+        if found := [episode for episode in episodes.by_id(store.graph, ids) if episode.role == "user"]:
+            store.state.set(f"{_PENDING}disowned:{found[0].id}", [episode.id for episode in found])
+            store.put(replace(one, role="system", via="unattended", pasted=(), interrupted=False) for one in found)
+            store.index.rebuild()  # it holds each episode's role
             for listener in store.listeners:
                 listener(found)
 

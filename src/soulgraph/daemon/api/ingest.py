@@ -1,6 +1,7 @@
 """Imports and live capture."""
 
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,18 @@ from soulgraph.config.times import iso
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import device_hook, device_op, device_service, device_status_part, op, step
+from soulgraph.graph import episodes
 from soulgraph.graph.documents import Version
-from soulgraph.graph.model import Rewind
+from soulgraph.graph.model import Message, Rewind
 from soulgraph.ingest import privacy
 from soulgraph.ingest.collector import Collector
 from soulgraph.ingest.follower import SECOND_LOOKS, Follower
+from soulgraph.ingest.mending import Mender
+from soulgraph.ingest.readers.claude_folders import opening_field
 from soulgraph.ingest.redact import redact
 from soulgraph.ingest.sources import history_paths
 from soulgraph.reflection import rewinds
+from soulgraph.reflection.helper_sessions import prompts_of_helpers
 from soulgraph.store import documents
 from soulgraph.store.store import Store
 
@@ -32,10 +37,16 @@ def _follower(device: Device) -> Follower:
     return Follower(device.part(_collector))
 
 
+def _mender(device: Device) -> Mender:
+    return Mender(device.part(_collector))
+
+
 @device_op
 def import_(device: Device, *, paths: list[Path], wait: bool = True, again: bool = False) -> dict[str, Any]:
     """Takes absolute paths; none means this device's history. Without `wait`, vectors follow in the background."""
+    device.part(_mender).mend()
     report = device.part(_collector).collect(paths or history_paths(), again=again)
+    device.part(_mender).mend(again="export" in report.formats)  # an export may be one of 0.1.0
     if wait:
         device.call("settle")
     return report.to_json()
@@ -50,6 +61,42 @@ def revise_documents(store: Store, *, versions: list[Version]) -> None:
 @op
 def abandon(store: Store, *, taken_back: list[Rewind]) -> None:
     rewinds.mark(store, taken_back)
+
+
+@op
+def add_attachments(store: Store, *, messages: list[Message]) -> None:
+    """Complete the messages that 0.1.0 stored without their attachments."""
+    whole = {message.id: message for message in messages}
+    completed = [
+        replace(episode, text=message.text, pasted=message.pasted)
+        for episode in episodes.by_id(store.graph, whole)
+        if (message := whole[episode.id]).text.startswith(f"{episode.text}\n\n")
+    ]
+    if completed:
+        with store.reflecting:
+            store.put(one for one in completed if episodes.known(store.graph, [one.id]))  # unless just forgotten
+
+
+@op
+def stored_sessions(store: Store) -> list[str]:
+    return [row["session"] for row in episodes.sessions(store.graph)]
+
+
+@op
+def disown(store: Store, *, ids: list[str], without_transcript: list[str]) -> None:
+    """Mark these prompts as a program's, and those of any other tool's session among the ones named."""
+    rewinds.disown(store, [*ids, *(prompt.id for prompt in prompts_of_helpers(store, without_transcript))])
+
+
+@device_op
+def mend(device: Device) -> None:
+    """Returns once all that an earlier version wrongly stored as the person's is marked."""
+    device.part(_mender).mend()
+
+
+@device_service
+def mend_at_start(device: Device, stopping: threading.Event) -> None:
+    mend(device)
 
 
 @step(order=5)
@@ -74,7 +121,9 @@ def capture(device: Device, event: HookEvent) -> None:
 @device_hook("UserPromptSubmit", order=90)
 def withhold_prompt(device: Device, event: HookEvent) -> Reply | None:
     """A prompt that may not be kept goes no further, so that no feature can act on it or invite saving it."""
-    is_kept = privacy.is_remembered(device.home, device.settings.section(Section).exclude, event.cwd)
+    exclude, transcript = device.settings.section(Section).exclude, Path(event.text("transcript_path"))
+    began = opening_field(transcript, "cwd") if exclude and transcript.is_file() else None
+    is_kept = privacy.is_remembered(device.home, exclude, event.cwd, began)
     return None if is_kept else Reply(final=True)
 
 

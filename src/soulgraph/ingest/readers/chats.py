@@ -1,11 +1,13 @@
 """The data exports of ChatGPT and claude.ai. A record is a whole conversation."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from soulgraph.graph.model import Message, Rewind, Role
 from soulgraph.ingest import pastes
 from soulgraph.ingest.readers.base import (
+    Broken,
     Entry,
     Reader,
     Record,
@@ -17,6 +19,7 @@ from soulgraph.ingest.readers.base import (
     string,
     text_of,
 )
+from soulgraph.ingest.redact import merged
 
 _CITATION = re.compile("\ue200[^\ue200\ue201]{0,500}\ue201")  # ChatGPT's marks for its own page to draw
 _PARENT = "parent_message_uuid"
@@ -34,7 +37,7 @@ class ChatGPT(Reader):
         session = label(record.get("conversation_id")) or required(record, "id")
         at = record.get("create_time")
         nodes = {key: mapping(node) for key, node in mapping(record.get("mapping")).items()}
-        shown, others = _branch(nodes, "parent", string(record.get("current_node")))
+        shown, others = _branch(nodes, "parent", string(record.get("current_node")), _chatgpt_time)
         self.rewinds += _rewinds(self.name, session, (mapping(node.get("message")).get("id") for node in others))
         for message in (mapping(node.get("message")) for node in shown):
             at = message.get("create_time") or at
@@ -58,9 +61,11 @@ class ClaudeAI(Reader):
     def read(self, record: Record) -> Iterator[Entry]:
         session = required(record, "uuid")
         shown = mappings(record.get("chat_messages"))
-        if all(message.get(_PARENT) for message in shown[1:]):  # older exports do not say which message follows which
-            nodes = {string(message.get("uuid")): message for message in shown}
-            shown, others = _branch(nodes, _PARENT, string(record.get("current_leaf_message_uuid")))
+        if any(message.get(_PARENT) for message in shown):  # older exports do not say which message follows which
+            ids = [string(message.get("uuid")) for message in shown]
+            nodes = {key: {_PARENT: before} | one for before, key, one in zip(["", *ids], ids, shown, strict=False)}
+            leaf = string(record.get("current_leaf_message_uuid"))
+            shown, others = _branch(nodes, _PARENT, leaf, lambda message: message.get("created_at"))
             self.rewinds += _rewinds(self.name, session, (message.get("uuid") for message in others))
         for message in shown:
             if role := _ROLES.get(string(message.get("sender"))):
@@ -70,17 +75,45 @@ class ClaudeAI(Reader):
                     [block for block in blocks if block.get("type") == "text"] if blocks else message.get("text")
                 )
                 at = moment(message.get("created_at") or record.get("created_at"))
-                yield _message(self.name, required(message, "uuid"), session, at, role, text)
+                said = _message(self.name, required(message, "uuid"), session, at, role, text)
+                yield _with_attachments(said, mappings(message.get("attachments")))
 
 
-def _branch(nodes: dict[str, Record], parent: str, leaf: str) -> tuple[list[Record], list[Record]]:
-    """Edits and retries make a tree. Gives the branch that the person last saw, oldest first, and the other nodes."""
+def _with_attachments(message: Message, attachments: list[Record]) -> Message:
+    """claude.ai turns a long paste into an attachment. Its text, and that of any other, follows as pasted."""
+    contents = (string(attachment.get("extracted_content")).strip() for attachment in attachments)
+    if not (attached := "\n\n".join(filter(None, contents))):
+        return message
+    text = f"{message.text}\n\n{attached}" if message.text else attached
+    return replace(message, text=text, pasted=tuple(merged([*message.pasted, (len(message.text), len(text))])))
+
+
+def _chatgpt_time(node: Record) -> object:
+    return mapping(node.get("message")).get("create_time")
+
+
+def _branch(
+    nodes: dict[str, Record], parent: str, leaf: str, time_of: Callable[[Record], object]
+) -> tuple[list[Record], list[Record]]:
+    """Edits and retries make a tree. Gives the branch that the person last saw, oldest first, and the other nodes.
+
+    Where the export does not name the end of that branch, it is the newest message that nothing follows.
+    """
     others, branch = dict(nodes), []
-    current = leaf if leaf in nodes else next(reversed(nodes), "")
+    parents = {string(node.get(parent)) for node in nodes.values()}
+    ends = [key for key in reversed(nodes) if key not in parents]
+    current = leaf if leaf in nodes else max(ends, key=lambda key: _seconds(time_of(nodes[key])), default="")
     while node := others.pop(current, None):
         branch.append(node)
         current = string(node.get(parent))
     return branch[::-1], list(others.values())
+
+
+def _seconds(time: object) -> float:
+    try:
+        return moment(time)
+    except Broken:
+        return 0
 
 
 def _rewinds(origin: str, session: str, ids: Iterable[object]) -> list[Rewind]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import Path
 
 from soulgraph.graph.model import Action, Message, Place, Rewind, Role
 from soulgraph.ingest import pastes, places
@@ -25,7 +25,6 @@ from soulgraph.ingest.readers.base import (
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode", "last-prompt", "mode")
 _LINE_NUMBER = re.compile(r"^ {0,8}\d{1,8}[\t→]", re.MULTILINE)
 _PROGRAM_OPENINGS = ("You are a", "You are the", "Your task", "<", "{", "#")
-_TEMPLATE_FIELD = re.compile(r"^<(?!pasted_content)([a-z]{1,30}_[a-z_]{1,40})>", re.MULTILINE)  # <session_log>
 _PLAN_START = "Implement the following plan:"
 _PLAN_END = "If you need specific details from before exiting plan mode"
 _PLAN_FEEDBACK = "User feedback on this plan:"
@@ -202,9 +201,14 @@ class ClaudeCode(Reader):
         """The agent moves about. Outside any repository, it is still at work on the project where it started."""
         if "start" not in self.state:
             folders = {parent.name for parent in self.path.parents[:3]}  # one is named after where the session began
-            self.state["start"] = claude_folders.named_above(cwd, folders) or cwd
+            self.state["start"] = claude_folders.named_above(cwd, folders) or self._parents_start() or cwd
         here = places.locate(cwd)
         return here if here.is_root else places.locate(self.state["start"])
+
+    def _parents_start(self) -> str | None:
+        """A sub-agent's transcript is SESSION/subagents/…, and it may start far from where its session did."""
+        folder = next((folder for folder in self.path.parents[:3] if folder.name == "subagents"), None)
+        return claude_folders.opening_field(Path(f"{folder.parent}.jsonl"), "cwd") if folder else None
 
 
 def _identity(record: Record) -> Record:
@@ -217,11 +221,8 @@ def _action(blank: Message, key: str, tool: str) -> Action:
 
 def _opens_helper_session(first: Message, text: str) -> bool:
     """Whether a first prompt looks like another tool's: a filled-in template, or sent from a tool's own folder."""
-    in_hidden_folder = any(part.startswith(".") for part in PurePosixPath(first.cwd or "").parts)
-    if in_hidden_folder and not first.branch and not (first.place and first.place.is_root):
-        return True
-    outside_code = "".join(text.split("```")[::2])
-    return any(f"</{name}>" in outside_code for name in set(_TEMPLATE_FIELD.findall(outside_code)[:20]))
+    in_repository = first.branch or (first.place and first.place.is_root)
+    return (prompts.is_hidden_folder(first.cwd) and not in_repository) or prompts.has_template_field(text)
 
 
 def _is_scripted(record: Record, text: str, *, in_helper: bool) -> bool:

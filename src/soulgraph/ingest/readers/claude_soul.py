@@ -36,6 +36,11 @@ def rows(path: Path) -> Iterator[Record]:
         raise Broken(f"it cannot be read as claude-soul's database ({error}).") from None
 
 
+def _is_starter(item: Record) -> bool:
+    """`init --starter` installs sample frameworks and lessons, with made-up evidence."""
+    return string(item.get("id")).startswith(("fw-starter-", "lesson-starter-"))
+
+
 class ClaudeSoul(Reader):
     name = "claude-soul"
     names_projects = True
@@ -50,11 +55,11 @@ class ClaudeSoul(Reader):
     def read(self, record: Record) -> Iterator[Entry]:
         if "content" in record:
             yield self._note(string(record["content"]), record.get("created_at"), label(record.get("project")))
-        if "lesson" in record:
+        if "lesson" in record and not _is_starter(record):
             yield self._note(f"{string(record['lesson'])}\n{string(record.get('context'))}", record.get("createdAt"))
         for framework in mappings(record.get("frameworks")):
             is_shipped = framework.get("source") == "seed" and not framework.get("evidence")
-            if not is_shipped and framework.get("status") not in ("retired", "merged"):
+            if not is_shipped and not _is_starter(framework) and framework.get("status") not in ("retired", "merged"):
                 text = f"{string(framework.get('name'))}: {string(framework.get('description'))}"
                 yield self._note(text, framework.get("createdAt"))
         for n, correction in enumerate(mappings(record.get("corrections"))):

@@ -1,16 +1,18 @@
 """Codex rollouts. Words come from the event log, where nothing is added to them; tool calls from the model's log."""
 
 import glob
+import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import orjson
 
 from soulgraph.graph.model import Action, Message, Outcome, Rewind, Role, make_id
-from soulgraph.ingest import pastes, places
+from soulgraph.ingest import lines, pastes, places
 from soulgraph.ingest.readers import prompts
 from soulgraph.ingest.readers.base import (
     Broken,
@@ -24,10 +26,12 @@ from soulgraph.ingest.readers.base import (
     string,
     text_of,
 )
+from soulgraph.ingest.secret_files import is_secret_file
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _REQUEST = "## My request for Codex:"  # an editor puts its open files and selection before this line
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$", re.MULTILINE)
+_MOVED_TO = re.compile(r"^\*\*\* Move to: (.*\S)", re.MULTILINE)
 _EXIT_CODE = re.compile(r'(?:Process exited with code |Exit code: |"exit_code": ?)(-?\d+)')
 _ITEMS = {"UserMessage": "user_message", "AgentMessage": "agent_message", "Plan": "plan"}
 _REPLAY_SECONDS = 1.0  # a fork's copy of its parent is written at once
@@ -63,20 +67,31 @@ class Codex(Reader):
         self.state.update(
             session=parent if is_subagent and parent else own,
             thread=own if is_subagent else "",
-            scripted=source in ("exec", "mcp"),
+            scripted=source in ("exec", "mcp") or "internal" in mapping(source),
             start=label(meta.get("cwd")),
             cwd=label(meta.get("cwd")),
             branch=label(git.get("branch")),
             remote=places.remote_name(label(git.get("repository_url")) or ""),
-            replay=moment(record.get("timestamp")) if forked and (is_subagent or self._has_rollout(forked)) else None,
+            # A fork's copy of its parent is worth reading only when the parent's own file is gone.
+            replay=moment(record.get("timestamp")) if forked and (is_subagent or self._rollout(forked)) else None,
             id=own,
         )
+        if f"{own}_" in self.path.name and not is_subagent:
+            self._revert(mapping(meta.get("history_base")), moment(record.get("timestamp")))
 
-    def _has_rollout(self, session: str) -> bool:
-        """A fork's copy of its parent is worth reading only when the parent's own file is gone."""
-        pattern = f"rollout-*{glob.escape(session.replace('/', ''))}.jsonl*"
+    def _revert(self, base: Record, at: float) -> None:
+        """A revert goes on in a new file, named THREAD_ROLLOUT. It says how much of an earlier file still stands."""
+        start = 0.0  # with no base, nothing does
+        if base:
+            earlier, kept_bytes = self._rollout(required(base, "thread_id")), base.get("end_byte_offset")
+            start = _time_at(earlier, kept_bytes) if earlier and isinstance(kept_bytes, int) else at
+        if start < at:
+            self.rewinds.append(Rewind(self.name, self.state["session"], start, at))
+
+    def _rollout(self, rollout: str) -> Path | None:
+        pattern = f"rollout-*{glob.escape(rollout.replace('/', ''))}.jsonl*"
         tree = next((folder for folder in self.path.parents[:4] if folder.name == "sessions"), None)
-        return any(tree.glob(f"*/*/*/{pattern}") if tree else self.path.parent.glob(pattern))
+        return next(tree.glob(f"*/*/*/{pattern}") if tree else self.path.parent.glob(pattern), None)
 
     def _is_replay(self, record: Record, payload: Record) -> bool:
         """A fork starts with its parent's records under new times. Ids sort by time, so its own turns sort after it."""
@@ -190,6 +205,16 @@ class Codex(Reader):
                 yield from actions
 
 
+def _time_at(rollout: Path, offset: int) -> float:
+    """The time of the record that starts at this byte; infinite if the file ends before it."""
+    with lines.opened(rollout) as file:
+        for line, size, _ in lines.lines(file):
+            if offset <= 0:
+                return moment(mapping(lines.parse(line)).get("timestamp"))
+            offset -= size
+    return math.inf
+
+
 def _actions(blank: Action, item: Record) -> Iterator[Action]:
     name, given = item.get("name"), mapping(item.get("action"))
     with suppress(orjson.JSONDecodeError):  # a model can write arguments that do not parse
@@ -216,6 +241,8 @@ def _edits(blank: Action, patch: str) -> Iterator[Action]:
     pieces = _PATCHED_FILE.split(patch)[1:]
     for n, (change, path, body) in enumerate(zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)):
         old, new = ("\n".join(line[1:] for line in body.split("\n") if line.startswith(sign)) for sign in "-+")
+        if any(map(is_secret_file, _MOVED_TO.findall(body))):
+            old = new = ""
         path = path.strip() if path.startswith("/") or not blank.cwd else f"{blank.cwd}/{path.strip()}"
         tool = "Write" if change == "Add" else "Edit"
         yield replace(blank, key=f"{blank.key}:{n}", tool=tool, path=label(path), old=old or None, new=new or None)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from soulgraph.graph.model import Action, Message, Outcome, Rewind, Role
@@ -24,6 +25,7 @@ from soulgraph.ingest.readers.base import (
 
 _TOOLS = {"run_shell_command": "Bash", "replace": "Edit", "write_file": "Write", "read_file": "Read"}
 _OUTCOMES: dict[str, Outcome] = {"success": "ok", "error": "failed", "cancelled": "rejected"}
+_MILLISECOND = 0.001
 _ATTACHED = "--- Content from referenced files ---"
 _CONTEXT = ("<session_context>", "<state_snapshot>", "System: ", "This is the Gemini CLI.")
 
@@ -52,11 +54,21 @@ class Gemini(Reader):
         if (target := label(record.get("$rewindTo"))) and target in self._messages:  # it goes too, with all after it
             order = list(self._messages)
             self._rewound.update(order[order.index(target) :])
+        if self.claims(record) and "messages" in record:
+            self.rewinds += self._cut_out(record)
         held = mappings(mapping(record.get("$set")).get("messages") or record.get("messages"))
         for message in [*held, record]:
             if message.get("type") in ("user", "gemini"):
                 self._messages[required(message, "id")] = message | {"at": moment(message.get("timestamp"))}
         return iter(())
+
+    def _cut_out(self, whole: Record) -> Iterator[Rewind]:
+        """The older form is rewritten by a rewind, so whatever was stored from just before a prompt is now gone."""
+        messages = mappings(whole["messages"])
+        for before, message in pairwise([{"timestamp": whole.get("startTime")}, *messages]):
+            if message.get("type") == "user" and before.get("timestamp") and whole.get("kind") != "subagent":
+                start, end = moment(before["timestamp"]) + _MILLISECOND, moment(message.get("timestamp"))
+                yield Rewind(self.name, required(whole, "sessionId"), start, end)
 
     def rest(self) -> Iterator[Entry]:
         cwd, own = self._folder(), self.state.get("sessionId") or self.path.stem

@@ -1,6 +1,7 @@
 """The machine text that agents put in and around a person's prompt."""
 
 import re
+from pathlib import PurePosixPath
 
 # Blocks that a client or a hook adds to what the person typed.
 _ADDED = re.compile(
@@ -18,6 +19,7 @@ _NOTICE = re.compile(
     r"|\[Image: (?:source|original)|Another Claude session sent a message"
 )
 _ELEMENT = re.compile(r"<(?!command-|user-memory-input|pasted_content)([a-z]{1,30}[-_][a-z_-]{1,40})[ >]")
+_TEMPLATE_FIELD = re.compile(r"^<(?!pasted_content)([a-z]{1,30}_[a-z_]{1,40})>", re.MULTILINE)  # <session_log>
 # Their arguments set up the client and say nothing about the work.
 _CLIENT_COMMANDS = frozenset(
     "add-dir agents clear color config context copy effort exit export fast ide login logout mcp model output-style "  # noqa: SIM905
@@ -47,6 +49,15 @@ def is_notice(text: str) -> bool:
     """Clients keep adding kinds of notice, so a message that is nothing but one element of any new name is one too."""
     element = _ELEMENT.match(text)
     return bool(_NOTICE.match(text) or (element and text.endswith(f"</{element[1]}>")))
+
+
+def has_template_field(text: str) -> bool:
+    outside_code = "".join(text.split("```")[::2])
+    return any(f"</{name}>" in outside_code for name in set(_TEMPLATE_FIELD.findall(outside_code)[:20]))
+
+
+def is_hidden_folder(cwd: str | None) -> bool:
+    return any(part.startswith(".") for part in PurePosixPath(cwd or "").parts)
 
 
 def inside(tag: str, text: str) -> str:
