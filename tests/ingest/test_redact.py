@@ -105,6 +105,10 @@ def test_where_the_syntax_is_certain_a_plain_word_goes_too(form):
     assert redact(filled(form, "swordfish")).replace('"', "") == filled(form, "[redacted]").replace('"', "")
 
 
+def test_each_of_several_commands_on_a_line_loses_its_secret():
+    assert redact("redis-cli -a swordfish, " * 5) == "redis-cli -a [redacted] " * 5
+
+
 def test_a_hash_or_uuid_goes_when_it_is_the_value_of_a_secrets_name():
     text = f"API_KEY={'9f86d081' * 5} token: 019d7d08-46c9-7f73-affe-4e6ca9852d56"
     assert redact(text) == "API_KEY=[redacted] token: [redacted]"

@@ -18,6 +18,7 @@ PRIVATE = "[private]"
 # A tag between backticks is being talked about.
 _PRIVATE_TAG = re.compile(r"(?<!`)<(/?)private>|<(/?)private>(?!`)", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")  # a terminal's, which would join a secret or a keyword to an "m"
+_PASSES = 3  # a rule's match can hide the start of another, which shows once the first is replaced
 _AUTOMATON_BYTES = 32 * 1024 * 1024  # a ceiling; with too little, RE2 falls back to a slower way of matching
 
 
@@ -30,7 +31,11 @@ def redact_with_spans(text: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Sp
     text = text.encode(errors="replace").decode()  # half a surrogate pair cannot be stored
     text, spans = _replace(text, [code.span() for code in _COLOUR.finditer(text)], "", spans)
     text, spans = _replace(text, list(_private(text)), PRIVATE, spans)
-    return _replace(text, merged(list(_secrets(text))), SECRET, spans)
+    for _ in range(_PASSES):
+        if not (secrets := merged(list(_secrets(text)))):
+            break
+        text, spans = _replace(text, secrets, SECRET, spans)
+    return text, spans
 
 
 def merged(spans: list[Span]) -> list[Span]:

@@ -246,7 +246,8 @@ _NAMED = (
     # auth=("kim", "…"), login("kim", "…")
     Rule(rf"""(?i)(?:auth\w*|login|credentials?|connect\w*)[=: ]*[(\[][^()\n]*?["'], *{_QUOTED} *[)\]]""", _is_random),
     # SQL: IDENTIFIED BY '…', CREATE USER kim PASSWORD '…'
-    Rule(rf"(?i)(?:identified (?:with \w+ )?by|(?:create|alter) (?:user|role) [^\n;]*?password) +{_QUOTED}", _is_value),
+    Rule(rf"(?i)identified (?:with \w+ )?by +{_QUOTED}", _is_value),
+    Rule(rf"(?i)(?:create|alter) (?:user|role) [^\n;]*?password +{_QUOTED}", _is_value),
     Rule(rf"\b(?:machine|login) +\S+\s+login +\S+\s+password +{_BARE}", _is_value),  # .netrc
     # No sign between the two: `--api-token …`, `requirepass …`, `ENV API_TOKEN …`, `| token | … |`
     Rule(
@@ -310,10 +311,9 @@ _TAKES_A_SECRET = (
     r"|secrets? (?:set|put|create|add|versions add)|env add|\w login -)"
 )
 _COMMANDS = (
-    Rule(
-        rf"\b(?:{'|'.join(f'(?:{name})(?: {_THEN})?{before}' for name, before in _BEFORE_SECRET.items())})"
-        rf"(?P<secret>{_ARGUMENT})",
-        _is_argument,
+    *(
+        Rule(rf"\b(?:{name})(?: {_THEN})??{before}(?P<secret>{_ARGUMENT})", _is_argument)
+        for name, before in _BEFORE_SECRET.items()
     ),
     Rule(rf"\b(?:sshpass +-p *|(?i:ConvertTo-SecureString +(?:-String +)?))(?P<secret>{_ARGUMENT})", _is_argument),
     # npm config set _authToken …
