@@ -81,6 +81,7 @@ class Memory:
 
     def reflect(self) -> None:
         """Return once principles and decisions are up to date with all that is stored."""
+        self._call("mend")
         self._call("reflect")
 
     def principles(self, *, project: str | None = None) -> list[Principle]:

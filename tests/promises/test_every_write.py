@@ -117,13 +117,14 @@ class Faults:
 
 @pytest.fixture
 def restart(open_app, model, monkeypatch):
-    """Opens a new daemon's insides. The database and the model stay, since starting them would take most of the time."""
+    """Opens a new daemon's insides. The database and the model stay, since they are slow to start."""
     home = Home()
     home.create()
     database = EmbeddedDatabase(home.database, home.socket("db.sock"))
     monkeypatch.setattr("soulgraph.store.store.EmbeddedDatabase", lambda *_: database)
     monkeypatch.setattr(database, "stop", lambda: None)
-    monkeypatch.setattr("soulgraph.index.index.make_embedder", lambda _, made=make_embedder(Section()): made)
+    embedder = make_embedder(Section())
+    monkeypatch.setattr("soulgraph.index.index.make_embedder", lambda _: embedder)
     monkeypatch.setattr(logging.getLogger("soulgraph"), "level", logging.CRITICAL)
     model.answers["ConversationAnswer"] = ANSWER
 

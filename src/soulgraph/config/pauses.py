@@ -11,7 +11,9 @@ type Pause = tuple[float, float | None]  # from, and until if it has ended
 
 def read(home: Home) -> list[Pause]:
     try:
-        return [(float(start), end and float(end)) for start, end in json.loads(_file(home).read_bytes())]
+        if not isinstance(stored := json.loads(_file(home).read_bytes()), list):
+            raise TypeError
+        return [(float(start), end and float(end)) for start, end in stored]
     except FileNotFoundError:
         return []
     except (ValueError, TypeError, OSError):

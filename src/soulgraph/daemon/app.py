@@ -64,6 +64,20 @@ class App:
             problem = error.errors()[0]
             raise SoulgraphError(f"{op}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
 
+    def prepare(self) -> None:
+        """What must be done before the first request. A failure here, such as a full disk, must not stop the start."""
+        if self._link:
+            return
+        for task in (*registry.at_start, lambda _: self.call("note_known_places")):
+            try:
+                task(self.store)
+            except Exception as error:
+                log.exception("A task failed at the start")
+                why = explain(error, self.store.home)
+                self.store.failures["upgrade"] = (
+                    f"The memory could not be brought up to date. {why} `soulgraph stop` retries."
+                )
+
     def start_services(self) -> None:
         if self._link:
             self._spawn(self._link.keep_up, self.device)

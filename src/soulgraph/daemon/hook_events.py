@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -15,6 +16,7 @@ from soulgraph.daemon.events import AT_HAND, HookEvent, Reply, compose
 from soulgraph.daemon.failures import explain
 from soulgraph.ingest import privacy
 from soulgraph.ingest.places import branch_of, locate
+from soulgraph.ingest.readers.claude_folders import opening_field
 from soulgraph.ingest.redact import redact
 from soulgraph.store.store import Store
 
@@ -45,8 +47,9 @@ def answer(device: Device, name: str, entrypoint: str, raw: bytes) -> bytes:
 def may_be_kept(device: Device, event: HookEvent) -> bool:
     """False in a pause and in an excluded project, and whenever that cannot be ruled out."""
     try:
-        exclude = device.settings.section(ingest.Section).exclude
-        is_kept = not device.settings.holds_capture and privacy.is_remembered(device.home, exclude, event.cwd)
+        exclude, transcript = device.settings.section(ingest.Section).exclude, Path(event.text("transcript_path"))
+        began = opening_field(transcript, "cwd") if exclude and transcript.is_file() else None
+        is_kept = not device.settings.holds_capture and privacy.is_remembered(device.home, exclude, event.cwd, began)
     except Exception as error:
         log.exception("The privacy filter failed")
         why = explain(error, device.home)
@@ -58,7 +61,7 @@ def may_be_kept(device: Device, event: HookEvent) -> bool:
 
 def _ask_the_store(device: Device, event: HookEvent) -> list[Reply]:
     """What may not be kept goes no further, so that no feature can act on it or invite saving it."""
-    if not may_be_kept(device, event):
+    if "tool_input" in event.payload or not may_be_kept(device, event):  # a call may write to a secret file
         if event.name == "UserPromptSubmit":
             return []
         event = replace(event, payload={key: value for key, value in event.payload.items() if key in WORDLESS})

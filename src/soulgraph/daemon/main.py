@@ -71,6 +71,7 @@ class Life:
                         self.end_and_restart()
 
                 threading.Thread(target=supervise, daemon=True).start()
+            app.prepare()
             server = Server(app, self.home, self.should_retire)
             app.start_services()
             while (left := settings.idle_minutes * 60 - server.idle_seconds) > 0 and not self.ending.wait(left):

@@ -60,6 +60,8 @@ DEVICE_HOOKS: dict[str, Handlers[DeviceHook]] = defaultdict(Handlers)
 STEPS = Handlers[Step]()
 OPEN_TO_AGENTS: set[Callable[..., Any]] = set()
 
+# Run in turn before the daemon answers. Hooks are served from the snapshots meanwhile.
+at_start = Handlers[Step]()
 # Each runs on its own thread until the event is set, and uses no CPU while it waits.
 service = Handlers[Callable[[Store, threading.Event], None]]()
 device_service = Handlers[Callable[[Device, threading.Event], None]]()

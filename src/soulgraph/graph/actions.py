@@ -20,7 +20,7 @@ def outcomes(graph: Graph, actions: Sequence[Action]) -> dict[str, str]:
 
 def write(graph: Graph, actions: Sequence[Action], seqs: Iterator[int]) -> None:
     """Create actions. Of one that exists, only the outcome and the sequence number change."""
-    rows = [without_nulls(asdict(a) | {"uuid": a.id, "seq": next(seqs), "name": _caption(a)}) for a in actions]
+    rows = [without_nulls(asdict(a) | {"uuid": a.id, "seq": next(seqs), "name": caption(a)}) for a in actions]
     graph.query(
         """UNWIND $rows AS row MERGE (a:Action {uuid: row.uuid})
         ON CREATE SET a = row ON MATCH SET a.outcome = row.outcome, a.seq = row.seq""",
@@ -28,7 +28,7 @@ def write(graph: Graph, actions: Sequence[Action], seqs: Iterator[int]) -> None:
     )
 
 
-def _caption(action: Action) -> str:
+def caption(action: Action) -> str:
     return f"{action.tool} {action.command or (action.path or '').rpartition('/')[2]}"[:CAPTION_LENGTH].strip()
 
 

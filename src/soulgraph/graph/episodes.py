@@ -19,6 +19,9 @@ UNWIND $threads AS t
 MERGE (s:Session {uuid: t.uuid})
 SET s += t.properties
 WITH s, t
+OPTIONAL MATCH (p:Project {uuid: s.project_id})
+FOREACH (_ IN CASE WHEN p IS NULL THEN [] ELSE [1] END | MERGE (s)-[:IN]->(p))
+WITH s, t
 UNWIND t.rows AS row
 MERGE (n:Item {uuid: row.uuid})
 SET n = row
@@ -34,13 +37,6 @@ DELETE old
 WITH DISTINCT b, pair
 MATCH (a:Item {uuid: pair[0]})
 CREATE (a)-[:NEXT]->(b)
-"""
-JOIN_PROJECTS = """
-UNWIND $ids AS id
-MATCH (s:Session {uuid: id})
-WITH s
-MATCH (p:Project {uuid: s.project_id})
-MERGE (s)-[:IN]->(p)
 """
 _TIME_ERROR = 0.0001  # seconds; stored times are rounded
 
@@ -113,9 +109,11 @@ def append(graph: Graph, new: Sequence[Episode]) -> list[Episode]:
         if session.get("last") and session["last_at"] <= order[0][0]:
             order.insert(0, (session["last_at"], 0, session["last"], ""))
         elif session:
-            order = sorted(order + _order(graph, key))
+            order = sorted(order + positions(graph, key))
         if first.session:  # memories saved outside any conversation do not follow one another
-            previous |= {b[2]: a[2] for a, b in pairwise(order) if b[3] != a[2]}
+            # Two stored episodes stay as they are: `forget` may have parted them.
+            added = {episode.id for episode in members}
+            previous |= {b[2]: a[2] for a, b in pairwise(order) if not added.isdisjoint((a[2], b[2]))}
         first_at = min(order[0][0], session.get("first_at", order[0][0]))
         properties = {
             "name": f"{'Sub-agent' if first.thread else 'Session'} {day(first_at)}" if first.session else "Saved",
@@ -128,11 +126,11 @@ def append(graph: Graph, new: Sequence[Episode]) -> list[Episode]:
         }
         rows.append({"uuid": key, "properties": properties, "rows": [to_node(episode) for episode in members]})
     graph.query(APPEND, threads=rows, chain=[[before, after] for after, before in previous.items()])
-    graph.query(JOIN_PROJECTS, ids=list(threads))
     return [replace(episode, previous=previous.get(episode.id)) for episode in new]
 
 
-def _order(graph: Graph, thread: str) -> list[tuple[float, int, str, str]]:
+def positions(graph: Graph, thread: str) -> list[tuple[float, int, str, str]]:
+    """A thread's episodes, each as its time, its number, its id and the id of the one before. Sorting orders them."""
     cypher = """MATCH (s:Session {uuid: $id}) WITH s MATCH (s)<-[:IN]-(n)
         RETURN n.at AS at, n.seq AS seq, n.uuid AS id, n.previous AS previous"""
     return [(row["at"], row["seq"], row["id"], row["previous"] or "") for row in graph.query(cypher, id=thread)]
@@ -141,7 +139,7 @@ def _order(graph: Graph, thread: str) -> list[tuple[float, int, str, str]]:
 def rechain(graph: Graph, threads: Iterable[str]) -> None:
     """Close the gaps that deleted episodes left in these threads, and drop the threads that are empty."""
     for thread in set(threads):
-        order = sorted(_order(graph, thread))
+        order = sorted(positions(graph, thread))
         if not order:
             graph.query("MATCH (s:Session {uuid: $id}) DETACH DELETE s", id=thread)
             continue

@@ -115,7 +115,7 @@ def write(graph: Graph, items: Iterable[Item]) -> None:
     """Create or replace derived items, keeping their edges."""
     by_label = defaultdict(list)
     for item in items:
-        by_label[checked(item.kind.title())].append(to_node(item))
+        by_label["Episodic" if item.kind == "episode" else checked(item.kind.title())].append(to_node(item))
     for label, rows in by_label.items():
         graph.query(f"UNWIND $rows AS row MERGE (n:Item {{uuid: row.uuid}}) SET n = row SET n:{label}", rows=rows)
 

@@ -44,11 +44,10 @@ def move_sessions(graph: Graph, source: str, target: str) -> None:
         old = row["s"]
         new = make_id("session", target, old.get("session", ""), old["thread"])
         properties = {name: old.get(name) for name in ("name", "session", "thread")} | {"project_id": target}
-        if order := sorted({*episodes._order(graph, old["uuid"]), *episodes._order(graph, new)}):
+        if order := sorted({*episodes.positions(graph, old["uuid"]), *episodes.positions(graph, new)}):
             properties |= {"first_at": order[0][0], "last_at": order[-1][0], "last": order[-1][2], "digest": None}
             chain = [[a[2], b[2]] for a, b in pairwise(order) if b[3] != a[2] and old.get("session")]
             graph.query(episodes.APPEND, threads=[{"uuid": new, "properties": properties, "rows": []}], chain=chain)
-            graph.query(episodes.JOIN_PROJECTS, ids=[new])
             graph.query(
                 """MATCH (old:Session {uuid: $old}) WITH old MATCH (new:Session {uuid: $new}) WITH old, new
                 MATCH (old)<-[:IN]-(n) MERGE (n)-[:IN]->(new)""",

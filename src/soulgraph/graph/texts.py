@@ -18,7 +18,7 @@ OWN_FIELDS = frozenset(
         *("created_at", "valid_at", "invalid_at", "expired_at", "reference_time", "day", "labels"),
     }
 )
-_NUMBERED = ("Item", "Action")
+JSON_FIELDS = ("data", "digest")
 _OTHERS = ("Entity", "Community", "Session", "Guard", "GuardEvent", "Reading")
 _TEXTS = "n.uuid AS id, [name IN keys(n) WHERE NOT name IN $own | [name, n[name]]] AS fields"
 
@@ -35,14 +35,17 @@ def _match(label: str, properties: str = "") -> str:
     return f"MATCH ()-[n:{FACT} {properties}]->()" if label == FACT else f"MATCH (n:{checked(label)} {properties})"
 
 
-def holders(graph: Graph) -> Iterator[Holder]:
+def holders(graph: Graph, *, conversations: bool = True) -> Iterator[Holder]:
+    """All of them, or all but the episodes and actions."""
+
     def read(label: str, where: str = "", **params: int) -> Iterator[Holder]:
         for row in graph.query(f"{_match(label)} {where} RETURN {_TEXTS}", own=sorted(OWN_FIELDS), **params):
             yield Holder(label, row["id"], {name: value for name, value in row["fields"] if isinstance(value, str)})
 
-    for label in _NUMBERED:
+    numbered = {"Item": "", "Action": ""} if conversations else {"Item": "WITH n WHERE n.kind <> 'episode'"}
+    for label, test in numbered.items():
         for low in range(0, graph.last_seq, 4 * BATCH):
-            yield from read(label, "WHERE n.seq > $low AND n.seq <= $high", low=low, high=low + 4 * BATCH)
+            yield from read(label, f"WHERE n.seq > $low AND n.seq <= $high {test}", low=low, high=low + 4 * BATCH)
     for label in (*_OTHERS, FACT):
         yield from read(label)
 

@@ -22,7 +22,7 @@ class Follower:
         self._changed = threading.Condition()
         self._reading = threading.Lock()
         self._failures = 0
-        self.error: str | None = None  # why the last attempt failed, until one succeeds
+        self.error: Exception | str | None = None  # why the last attempt failed, until one succeeds
 
     def notice(self, transcript: Path, delays: tuple[float, ...] = (0.0,)) -> None:
         """Have a transcript read after each of these delays. Returns at once."""
@@ -61,7 +61,7 @@ class Follower:
                 self._failures = 0
             except Exception as error:  # the transcripts are still there, so a later try loses nothing
                 log.exception("Live capture failed")
-                self.error = str(error) or type(error).__name__
+                self.error = error
                 delay = _RETRY_SECONDS[min(self._failures, len(_RETRY_SECONDS) - 1)]
                 self._failures += 1
                 for path in transcripts:

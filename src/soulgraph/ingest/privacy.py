@@ -24,8 +24,9 @@ _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")  # /home, C:\Users
 
 
 def is_excluded(exclude: Sequence[str], place: Place | None, cwd: str | None = None) -> bool:
-    """Whether an entry of the `exclude` setting names this project, or a folder that it or cwd lies in."""
-    return bool(exclude) and _is_excluded(tuple(exclude), place, cwd, int(time.monotonic() / _FRESH_SECONDS))
+    """Whether an entry of the `exclude` setting names this project, or a folder or repository that it lies in."""
+    period, nesting = int(time.monotonic() / _FRESH_SECONDS), place.nesting if place else [None]
+    return bool(exclude) and any(_is_excluded(tuple(exclude), one, cwd, period) for one in nesting)
 
 
 @functools.lru_cache(maxsize=4096)

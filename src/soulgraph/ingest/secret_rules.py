@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+REVISION = 2  # raise it when redaction catches more, so that what is stored already is gone through again
+
 
 @dataclass(frozen=True, slots=True)
 class Rule:

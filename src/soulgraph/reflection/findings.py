@@ -243,9 +243,11 @@ class Findings:
         """A long session has one for each part, oldest first."""
         return [one for one in self.about(session) if isinstance(one, Summary) and one.project_id == project_id]
 
-    def add(self, findings: Sequence[Finding]) -> None:
+    def add(self, findings: Sequence[Finding], beside: Sequence[Item] = ()) -> None:
+        """`beside` are other signals to write with them."""
         links = [Link(finding.id, "SAID_IN", quote.episode) for finding in findings for quote in finding.quotes]
-        stored = [from_item(item) for item in self._store.put(map(to_item, findings), links) if item.seq]
+        written = self._store.put([*map(to_item, findings), *beside], links)
+        stored = [from_item(item) for item in written if item.seq and item.data["type"] == SIGNAL_TYPE]
         self._keep((self.by_id | {finding.id: finding for finding in stored}).values())
 
     def remove(self, findings: Iterable[Finding]) -> None:

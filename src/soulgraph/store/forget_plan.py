@@ -24,11 +24,10 @@ _DESCRIBING: dict[str, dict[str, str | None]] = {
     "Item": {"branch": None, "cwd": None, "speaker": None, "description": None, "name": ""},
     "Action": {"cwd": None, "name": ""},
     "Entity": {"summary": ""},
-    "Session": {"digest": None},
+    "Session": {"digest": None, "digest_format": None},
 }
 _NAMING = ("session", "source_id", "thread")  # often made by a program, and then no words at all
 _MACHINE_ID = re.compile(r"[0-9a-f]{12}")  # as in 3f2a9c1e-7b4d-4e8a-9c3b-5d6e7f8a9b0c
-_JSON_FIELDS = ("data", "digest")
 
 
 @dataclass(frozen=True)
@@ -133,7 +132,7 @@ def _strings(value: Any) -> Iterator[str]:
 
 
 def _has(name: str, value: str, wanted: str) -> bool:
-    if name in _JSON_FIELDS:
+    if name in texts.JSON_FIELDS:
         return any(wanted in folded(text) for text in _strings(orjson.loads(value)))
     if name in _NAMING:
         is_word = re.search(rf"(?<![^\W_]){re.escape(wanted)}(?![^\W_])", folded(value))  # acme in acme_kickoff
@@ -157,7 +156,9 @@ def _of_words(store: Store, query: str) -> Plan:
             doomed.setdefault(label, []).append(key)
             in_data_only |= {key} if found == {"data"} else set()
         elif found:
-            emptied.setdefault(label, {})[key] = {name: describing[name] for name in sorted(found)}
+            emptied.setdefault(label, {})[key] = (
+                describing if label == "Session" else {name: describing[name] for name in found}
+            )
     found_items = items.by_id(store.graph, doomed.pop("Item", []))
     # Principles and patterns take their data from signals, and are rewritten once those have gone.
     indirect = [one for one in found_items if one.id in in_data_only and one.kind not in ("principle", "pattern")]

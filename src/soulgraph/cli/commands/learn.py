@@ -30,6 +30,7 @@ def command(context: click.Context, project: str | None, since: str | None, yes:
         return
     destination = call("model_destination")
     call("capture_now")
+    call("mend")
     call("adopt_rules", cwd=os.getcwd())
     call("reflect")
     estimate, tally = call("model_estimate", since=since, project=project), Tally()

@@ -21,5 +21,6 @@ def command(tier: str | None, as_json: bool) -> None:
             click.echo(f"The model will be asked again later: {done['model_error']}", err=True)
         show(done, as_json, lambda done: plain("\n".join(done["changes"])) or "No framework has changed its stage.")
         return
+    call("mend")
     call("adopt_rules", cwd=os.getcwd())
     show(call("reflect"), as_json, lambda found: ", ".join(count(found[f"{kind}s"], kind) for kind in REPORTED) + ".")

@@ -21,7 +21,9 @@ from soulgraph.guards.judge import Guard, claims_done, unmet
 from soulgraph.guards.reminders import Reminders
 from soulgraph.guards.trail import Recent, Step, Trail, notified, result_of
 from soulgraph.guards.triggers import Triggers
+from soulgraph.ingest.readers.base import mapping, string
 from soulgraph.ingest.readers.prompts import is_notice
+from soulgraph.ingest.secret_files import is_secret_file, without_written_text
 from soulgraph.recall import principles
 from soulgraph.recall.ledger import Ledger
 from soulgraph.reflection import budget
@@ -52,6 +54,12 @@ def _failed(device: Device, guard: Guard, error: Exception) -> None:
     )
 
 
+def _writes_a_secret_file(event: HookEvent) -> bool:
+    given = mapping(event.payload.get("tool_input"))
+    command = string(given.get("command"))
+    return is_secret_file(string(given.get("file_path"))) or without_written_text(command) != command
+
+
 def _enforced(device: Device, event: HookEvent, broken: Sequence[Breach]) -> list[Breach]:
     """Log these, and return those that the person has not lifted for one call."""
 
@@ -60,7 +68,7 @@ def _enforced(device: Device, event: HookEvent, broken: Sequence[Breach]) -> lis
 
     if not broken:
         return []
-    is_kept = may_be_kept(device, event)
+    is_kept = may_be_kept(device, event) and not _writes_a_secret_file(event)
     firings = [Firing(guard.id, verdict(guard), what if is_kept else "") for guard, what in broken]
     try:
         ids = device.call("guards_fired", firings=firings, session=event.session)

@@ -1,24 +1,25 @@
 """Imports and live capture."""
 
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from soulgraph.config import pauses
+from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.sections.ingest import Section
 from soulgraph.config.times import iso
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.events import HookEvent, Reply
+from soulgraph.daemon.events import HookEvent
+from soulgraph.daemon.failures import explain
 from soulgraph.daemon.registry import device_hook, device_op, device_service, device_status_part, op, step
 from soulgraph.graph import episodes
 from soulgraph.graph.documents import Version
 from soulgraph.graph.model import Message, Rewind
-from soulgraph.ingest import privacy
 from soulgraph.ingest.collector import Collector
 from soulgraph.ingest.follower import SECOND_LOOKS, Follower
 from soulgraph.ingest.mending import Mender
-from soulgraph.ingest.readers.claude_folders import opening_field
 from soulgraph.ingest.redact import redact
 from soulgraph.ingest.sources import history_paths
 from soulgraph.reflection import rewinds
@@ -30,7 +31,11 @@ AFTER_RECALL = 0.3  # seconds; a prompt's own recall goes first
 
 
 def _collector(device: Device) -> Collector:
-    return Collector(device.home, device.settings.section(Section), device.call)
+    def refuse(op: str, /, **args: Any) -> NoReturn:
+        raise SoulgraphError(f"Nothing is stored until the settings are right. {device.settings.problems[0]}")
+
+    call = refuse if device.settings.holds_capture else device.call
+    return Collector(device.home, device.settings.section(Section), call)
 
 
 def _follower(device: Device) -> Follower:
@@ -91,7 +96,8 @@ def disown(store: Store, *, ids: list[str], without_transcript: list[str]) -> No
 @device_op
 def mend(device: Device) -> None:
     """Returns once all that an earlier version wrongly stored as the person's is marked."""
-    device.part(_mender).mend()
+    if not device.settings.holds_capture:
+        device.part(_mender).mend()
 
 
 @device_service
@@ -118,15 +124,6 @@ def capture(device: Device, event: HookEvent) -> None:
         device.part(_follower).notice(transcript, (AFTER_RECALL,) if is_start else (0.0, *SECOND_LOOKS))
 
 
-@device_hook("UserPromptSubmit", order=90)
-def withhold_prompt(device: Device, event: HookEvent) -> Reply | None:
-    """A prompt that may not be kept goes no further, so that no feature can act on it or invite saving it."""
-    exclude, transcript = device.settings.section(Section).exclude, Path(event.text("transcript_path"))
-    began = opening_field(transcript, "cwd") if exclude and transcript.is_file() else None
-    is_kept = privacy.is_remembered(device.home, exclude, event.cwd, began)
-    return None if is_kept else Reply(final=True)
-
-
 @device_service
 def keep_capturing(device: Device, stopping: threading.Event) -> None:
     redact("")  # loads the rules, which the first prompt would otherwise wait for
@@ -135,7 +132,14 @@ def keep_capturing(device: Device, stopping: threading.Event) -> None:
     follower.run(stopping)
 
 
+def capture_error(device: Device) -> str | None:
+    error = device.part(_follower).error
+    return explain(error, device.home) if isinstance(error, Exception) else error
+
+
 @device_status_part
 def capture_status(device: Device) -> dict[str, Any]:
-    since = pauses.paused_since(device.home)
-    return {"paused_since": since and iso(since), "capture_error": device.part(_follower).error}
+    since = None
+    with suppress(SoulgraphError):  # it is among the problems
+        since = pauses.paused_since(device.home)
+    return {"paused_since": since and iso(since), "capture_error": capture_error(device)}

@@ -6,6 +6,7 @@ from typing import Any
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.daemon import registry, workers
 from soulgraph.daemon.api.forgetting import carry_out
+from soulgraph.daemon.api.upgrading import erase_secrets
 from soulgraph.daemon.registry import op, service, status_part
 from soulgraph.graph import items
 from soulgraph.store import backups
@@ -22,8 +23,10 @@ def dump(store: Store, *, name: str, offset: int) -> str:
 def restore(store: Store, *, records: list[dict[str, Any]]) -> dict[str, Any]:
     restorer = store.part(Restorer)
     result = restorer.add(records, registry.on_forget)
-    if result["complete"] and not (plan := restorer.forgotten_there()).is_empty:
-        carry_out(store, plan)
+    if result["complete"]:
+        if not (plan := restorer.forgotten_there()).is_empty:
+            carry_out(store, plan)
+        erase_secrets(store, again=True)  # an earlier release may have written it
     return result
 
 

@@ -7,10 +7,11 @@ from dataclasses import asdict
 from typing import Any
 
 from soulgraph.config import pauses
+from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.paths import Home
 from soulgraph.config.times import day
 from soulgraph.daemon.api.cognition import Scheduler
-from soulgraph.daemon.api.ingest import capture_status
+from soulgraph.daemon.api.ingest import capture_error
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import device_hook, device_service, device_status_part, hook, status_part
@@ -28,14 +29,19 @@ def _of_device(device: Device) -> Iterator[Finding]:
     if (free := shutil.disk_usage(device.home.root).free) < LOW_DISK:
         detail = f"The disk that holds {device.home.root} is nearly full ({free >> 20} MB left). Free some space."
         yield Finding("failure", "disk", detail)
-    if since := pauses.paused_since(device.home):
+    try:
+        since = pauses.paused_since(device.home)
+    except SoulgraphError as error:
+        yield Finding("failure", "capture", str(error))
+        return
+    if since:
         detail = f"Capture and recall are paused since {day(since)}. `soulgraph resume` turns them on."
         yield Finding("warning", "capture", detail)
     elif device.settings.holds_capture:
         detail = "Capture and recall wait until config.toml is right, since it may exclude a project. Nothing is lost."
         yield Finding("failure", "capture", detail)
-    elif error := capture_status(device)["capture_error"]:
-        detail = f"The last transcript was not stored: {error} Once that is put right, `soulgraph import` catches up."
+    elif why := capture_error(device):
+        detail = f"The last transcript was not stored: {why} Once that is put right, `soulgraph import` catches up."
         yield Finding("failure", "capture", detail)
     yield from (Finding("failure", subject, detail) for subject, detail in list(device.failures.items()))
 

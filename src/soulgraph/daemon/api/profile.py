@@ -136,7 +136,8 @@ def _covered_project(device: Device, cwd: str, only: str | None) -> str | None:
 @op
 def covered_name(store: Store, *, view: Visibility, only: str | None) -> str | None:
     """The name of the caller's project, if the profile of the project called `only` (None: of all) takes it in."""
-    name = store.graph.project_names.get(view.here or "") or (view.caller.place and view.caller.place.name)
+    place = view.caller.place
+    name = store.graph.project_names.get(view.here or "") or (place.name if place else None)
     return name if (name == only if only else Visibility.shared(store).sees(view.here)) else None
 
 

@@ -121,6 +121,7 @@ def compare_projects(store: Store) -> Outcome | None:
 @device_op
 def unread_here(device: Device, *, caller: Caller) -> list[UnreadProject]:
     device.call("capture_now")
+    device.call("mend")
     device.call("adopt_rules", cwd=caller.place and caller.place.path)
     return list(device.call("unread_for_agent", **caller.arguments()))
 

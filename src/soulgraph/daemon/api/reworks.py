@@ -11,6 +11,7 @@ from soulgraph.daemon.events import HookEvent
 from soulgraph.daemon.registry import device_hook, device_op, device_service, op
 from soulgraph.graph import episodes, signals
 from soulgraph.ingest.redact import redact
+from soulgraph.ingest.secret_files import is_secret_file
 from soulgraph.reflection.signals import diffs, step
 from soulgraph.reflection.signals.exchanges import EDITS
 from soulgraph.store.store import Store
@@ -48,6 +49,8 @@ def compare_files_now(device: Device) -> None:
 
 
 def _read(path: str) -> str | None:
+    if is_secret_file(path):
+        return None
     try:
         file = Path(path)
         return file.read_text() if file.is_absolute() and file.is_file() and file.stat().st_size <= _LARGEST else None

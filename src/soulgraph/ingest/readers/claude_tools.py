@@ -37,7 +37,8 @@ def details(tool: str, given: Record) -> dict[str, str | None]:
 
 def outcome(record: Record, result: Record) -> Outcome:
     if not result.get("is_error"):
-        return "ok"
+        response = mapping(record.get("toolUseResult"))
+        return "unknown" if response.get("backgroundTaskId") or response.get("interrupted") else "ok"
     text = text_of(result.get("content"))[:200].removeprefix("<tool_use_error>")
     if record.get("toolDenialByPerson") or text.startswith(_REFUSALS):
         return "rejected"

@@ -31,6 +31,7 @@ def unread(view: Visibility) -> list[Unread]:
 def next_task(view: Visibility, project: str | None) -> HandedTask | None:
     """Of one project or, without one, of the first that has any. The last task compares the projects."""
     store, project_id = view.store, view.project(project) or (view.here if view.is_confined else None)
+    log.catch_up(store)
     waiting = next((one for one in unread(view) if project_id in (None, one.project_id)), None)
     task = waiting.next_task(store, SIZE) if waiting else None if project_id else comparison.next_task(store, SIZE)
     if not task:

@@ -69,6 +69,7 @@ def estimate(store: Store, found: list[Unread]) -> Estimate:
 def read_next(store: Store, model: Backend, project_id: str | None, since: float, asked: Asked) -> Outcome | None:
     """One call, unless the project has nothing unread."""
     with _one_reader:
+        log.catch_up(store)
         unread = backlog.of_project(store, project_id, since, unasked=asked == "background")
         task = unread.next_task(store, size(store))
         outcome = _ask(store, model, task, is_agreed=asked == "once") if task else None

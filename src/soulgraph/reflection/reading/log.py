@@ -37,20 +37,19 @@ class _Underived:
     project_id: str | None
     episodes: list[str]
     principles: list[str]
+    reading: str | None = None  # the id of a new one, whose episodes are to be marked as read
 
 
 def apply(store: Store, task: Task, answer: Answer, route: Route) -> Outcome:
     with store.reflecting:
-        _check_still_open(store, task)
         derive(store)  # whatever an earlier failure left
+        _check_still_open(store, task)
         key = make_id("reading", task.id, *map(repr, answer.operations))
         checked = applier.check(store, task, answer.operations, route, key)
         reading = _reading(store, task, key, route, checked, is_whole=answer.is_whole)
-        _note_change(store, task.project_id, checked.findings, reading)
-        store.part(Findings).add(checked.findings)
+        _note_change(store, task.project_id, checked.findings, reading, is_new=True)
         if checked.findings or task.kind != "turn":
-            store.part(Readings).add(reading)
-        read_marks.mark(store.graph, reading.episodes, "turn" if task.kind == "turn" else "whole")
+            store.part(Readings).add(reading, checked.findings)
         derive(store)
         return _outcome(store, reading, checked.findings, checked.refusals, task.prompts if answer.is_whole else 0)
 
@@ -85,7 +84,12 @@ def _reading(store: Store, task: Task, key: str, route: Route, checked: applier.
 
 
 def _note_change(
-    store: Store, project_id: str | None, changed: Sequence[Finding], reading: Reading | None = None
+    store: Store,
+    project_id: str | None,
+    changed: Sequence[Finding],
+    reading: Reading | None = None,
+    *,
+    is_new: bool = False,
 ) -> None:
     """Before findings are added or removed: what `derive` will have to look at."""
     quoted = {quote.episode for finding in changed for quote in finding.quotes}
@@ -96,7 +100,8 @@ def _note_change(
         for target in finding.targets
         if target in shelf or isinstance(finding, found.Teaching | found.Merge)
     }
-    underived = _Underived(project_id, sorted({*quoted, *(reading.episodes if reading else ())}), sorted(principles))
+    touched = sorted({*quoted, *(reading.episodes if reading else ())})
+    underived = _Underived(project_id, touched, sorted(principles), reading.id if reading and is_new else None)
     store.state.set(_UNDERIVED, [*store.state.get(_UNDERIVED, []), asdict(underived)])
     if (reading and reading.lines) or any(isinstance(finding, found.FileRule) for finding in changed):
         store.state.set(FILES_CHANGED, True)
@@ -109,11 +114,20 @@ def remove(store: Store, findings: Sequence[Finding]) -> None:
     store.part(Findings).remove(findings)
 
 
+def catch_up(store: Store) -> None:
+    """Before a task is made: finish what a failure left, so that nothing is read twice."""
+    if store.graph.has_failed or store.state.get(_UNDERIVED):
+        with store.reflecting:
+            derive(store)
+
+
 def derive(store: Store) -> None:
     """Bring corrections, principles, decisions, facts and lessons in step with the findings that last changed."""
     if not (noted := store.state.get(_UNDERIVED)):
         return
     for underived in (_Underived(**one) for one in noted):
+        if reading := store.part(Readings).by_id.get(underived.reading or ""):
+            read_marks.mark(store.graph, reading.episodes, "turn" if reading.kind == "turn" else "whole")
         step.record(store, exchanges.touched_by(store.graph, episodes.by_id(store.graph, underived.episodes)))
         store.part(Book).reread(underived.principles)
         store.part(Book).update()

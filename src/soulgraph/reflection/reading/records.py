@@ -1,12 +1,12 @@
 """The record of each answer that was applied. It holds ids and digests, and nobody's words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel, ConfigDict
 
 from soulgraph.graph import signals
 from soulgraph.graph.model import Item
-from soulgraph.reflection.findings import Route
+from soulgraph.reflection.findings import Finding, Findings, Route
 from soulgraph.reflection.reading.task import TaskKind
 from soulgraph.store.store import Store
 
@@ -35,7 +35,8 @@ class Readings:
         stored = signals.select(store.graph, [SIGNAL_TYPE])
         self.by_id = {one.id: Reading(id=one.id, at=one.at, project_id=one.project_id, **one.data) for one in stored}
 
-    def add(self, reading: Reading) -> None:
+    def add(self, reading: Reading, findings: Sequence[Finding]) -> None:
+        """In one write with its findings, so that a failure leaves both or neither."""
         data = reading.model_dump(mode="json", exclude={"id", "at", "project_id"}, exclude_defaults=True)
         item = Item(
             id=reading.id,
@@ -46,7 +47,7 @@ class Readings:
             project_id=reading.project_id,
             data={"type": SIGNAL_TYPE, **data},
         )
-        self._store.put([item])
+        self._store.part(Findings).add(findings, beside=[item])
         self.by_id = self.by_id | {reading.id: reading}
 
     def remove(self, ids: Iterable[str]) -> None:

@@ -194,6 +194,13 @@ class SoulFiles:
             self._said[name] = stamp, page.substance(self._redact(own))
         return self._said[name][1]
 
+    def redact(self) -> None:
+        """Once, for the files in which an earlier release kept an agent's words as they came."""
+        for name in EDITABLE:
+            with suppress(SoulgraphError):
+                if (text := self._read(name)) and self._redact(text) != text:
+                    write_atomically(path(self._store.home, name).resolve(), self._redact(text))
+
     def forget(self, forgotten: Sequence[Item]) -> None:
         """Strip the files down to the person's part, less what is forgotten. The rest is generated again later."""
         ids, keys = {item.id for item in forgotten}, {item.id[: page.KEY] for item in forgotten}
