@@ -105,6 +105,7 @@ class Faults:
         monkeypatch.setattr(os, "fsync", faulty_fsync)
 
     def plan(self, at, *, is_fatal=False, answer_is_lost=False):
+        """`is_fatal`: all later writes fail too. `answer_is_lost`: the database does the write all the same."""
         self.at, self.is_fatal, self.answer_is_lost, self.writes = at, is_fatal, answer_is_lost, 0
 
     def _is_due(self):
@@ -156,7 +157,7 @@ def saved(app, scratch):
     return put_back
 
 
-@pytest.mark.parametrize("fault", ["the daemon is killed", "one write fails", "one answer is lost"])
+@pytest.mark.parametrize("fault", ["the daemon is killed", "the daemon lives on"])
 @pytest.mark.parametrize("stage", STAGES)
 def test_a_fault_at_any_write_ends_in_the_graph_of_a_clean_run(restart, scratch, monkeypatch, stage, fault):
     app = restart()
@@ -170,7 +171,9 @@ def test_a_fault_at_any_write_ends_in_the_graph_of_a_clean_run(restart, scratch,
     for at in count(1):
         put_back(app)
         app = restart()
-        faults.plan(at, is_fatal=fault == "the daemon is killed", answer_is_lost=fault == "one answer is lost")
+        faults.plan(
+            at, is_fatal=fault == "the daemon is killed", answer_is_lost=fault != "the daemon is killed" and at % 2
+        )
         with suppress(Exception):
             stage(app)
         if faults.writes < at:

@@ -7,6 +7,7 @@ daemon that is killed half-way finishes the job when it next starts.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 
+from soulgraph.config.errors import SoulgraphError
 from soulgraph.graph import episodes, forgetting, items, texts
 from soulgraph.graph.model import Item
 from soulgraph.store import erasures
@@ -23,7 +24,7 @@ def begin(store: Store, plan: Plan) -> None:
 
 
 def finish(store: Store, cleaners: Iterable[Cleaner], reflect: Callable[[Store], object]) -> None:
-    """Carry out the stored plan, if there is one."""
+    """Carry out the stored plan, if there is one. `reflect` returns the steps that failed."""
     with store.reflecting:
         if not (stored := store.state.get(PLAN)):
             return
@@ -44,6 +45,11 @@ def finish(store: Store, cleaners: Iterable[Cleaner], reflect: Callable[[Store],
             if plan.project_id:
                 forgetting.delete_project(graph, plan.project_id)
             store.reload()
-        reflect(store)
+        failed = reflect(store) and reflect(store)  # one more try, since other signals may repeat the words
         erasures.erase_traces(store)
         store.state.delete(PLAN)
+        if failed:
+            raise SoulgraphError(
+                "It is forgotten, but reflection failed afterwards, so notes on the turns around it may keep some of "
+                "its words. `soulgraph doctor` says why. Once that is put right, use `soulgraph forget --query`."
+            )

@@ -68,8 +68,10 @@ def carry_out(store: Store, plan: Plan | None = None) -> None:
 
 
 def _finish(store: Store) -> None:
-    forgetting.finish(store, registry.on_forget, workers.reflect)
-    save_snapshots(store)
+    try:
+        forgetting.finish(store, registry.on_forget, workers.reflect)
+    finally:
+        save_snapshots(store)
 
 
 def _named(store: Store, query: str | None) -> list[str]:

@@ -26,7 +26,7 @@ def restore(store: Store, *, records: list[dict[str, Any]]) -> dict[str, Any]:
     if result["complete"]:
         if not (plan := restorer.forgotten_there()).is_empty:
             carry_out(store, plan)
-        erase_secrets(store, again=True)  # an earlier release may have written it
+        erase_secrets(store)  # an earlier release may have written it
     return result
 
 

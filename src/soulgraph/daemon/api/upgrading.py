@@ -11,10 +11,14 @@ REDACTED_WITH = "redaction:revision"
 
 
 @at_start
-def erase_secrets(store: Store, *, again: bool = False) -> None:
-    if store.state.get(REDACTED_WITH) == REVISION and not again:
-        return
+def follow_new_redaction_rules(store: Store) -> None:
+    if store.state.get(REDACTED_WITH) != REVISION:
+        erase_secrets(store)
+
+
+def erase_secrets(store: Store) -> None:
     with store.reflecting:
+        store.state.delete(REDACTED_WITH)
         carry_out(store)
         store.part(soul_files).redact()
         if stored_secrets.erase(store):
