@@ -2,19 +2,16 @@
 
 import posixpath
 import re
-import threading
 from dataclasses import dataclass, field, replace
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from soulgraph.guards.wrappers import Words, program_of, script_of, wrapped
+from soulgraph.text.bash import syntax_of
 
 MAX_BYTES = 200_000  # a longer line is read up to here
 _MAX_NESTING = 8  # of wrappers, and of scripts inside scripts
 _MAX_VALUE = 4096  # `a=$a$a` doubles a variable each time
-_BASH = Language(tree_sitter_bash.language())
-_parsers = threading.local()
 _OWN_SHELL = frozenset({"subshell", "command_substitution", "process_substitution"})
 _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 _PROJECT_ROOT = re.compile(
@@ -52,13 +49,6 @@ def parse(line: str, cwd: str | None = None, home: str | None = None) -> list[Co
     found: list[Command] = []
     _Reader(line, found, None, 0).read(_Shell(cwd, {"HOME": home} if home else {}))
     return found
-
-
-def syntax_of(source: bytes) -> Node:
-    if not hasattr(_parsers, "bash"):
-        _parsers.bash = Parser(_BASH)
-    root: Node = _parsers.bash.parse(source).root_node
-    return root
 
 
 def lines_of(command: Node, source: bytes) -> list[list[Node]]:

@@ -11,8 +11,9 @@ from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
-from soulgraph.guards.shell import Command, lines_of, syntax_of
+from soulgraph.guards.shell import Command, lines_of
 from soulgraph.guards.wrappers import SHELLS
+from soulgraph.text.bash import syntax_of
 
 # The commands that must have passed for the shell to get to some point, by where each starts in the script.
 # None if the shell cannot get there.

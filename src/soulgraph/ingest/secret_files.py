@@ -2,12 +2,11 @@
 
 import re
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from soulgraph.ingest.redact import SECRET
+from soulgraph.text.bash import syntax_of
 
-_BASH = Language(tree_sitter_bash.language())
 _PARSED_CHARS = 20_000  # of a longer command, only the file's name is kept
 
 _SECRET_FILE = re.compile(
@@ -58,7 +57,7 @@ def without_written_text(command: str, *, is_bash: bool = True) -> str:
         return command
     source = command.encode(errors="replace")
     parsed = source.replace(SECRET.encode(), b"_" * len(SECRET))  # an earlier mark's brackets would be syntax
-    root = Parser(_BASH).parse(parsed).root_node if is_bash and len(command) <= _PARSED_CHARS else None
+    root = syntax_of(parsed) if is_bash and len(command) <= _PARSED_CHARS else None
     if not root or root.has_error:
         return f"{SECRET} > {target}"
     pieces, position = [], 0
