@@ -33,7 +33,7 @@ from soulgraph.index.rows import NONE, Columns, Rows
 from soulgraph.index.vectors import VectorSet
 from soulgraph.index.words import terms, with_characters
 
-FORMAT = 2  # raise it when rows or terms change; vectors outlive the rebuild that follows
+FORMAT = 3  # raise it when rows or terms change; vectors outlive the rebuild that follows
 READ_BATCH = 5000
 KEPT_UP = 200  # items: the most that an outgoing model is still asked to embed
 EMBED_ITEMS, EMBED_CHARACTERS = 64, 12_000  # one batch: under a second of one core

@@ -32,6 +32,7 @@ RECORD = np.dtype(
         ("delegated", "?"),  # said in a sub-agent's thread
         ("asks", "?"),  # it holds a question
         ("dates", "?"),  # it says when something happened
+        ("loose", "?"),  # a reply with no turn before it in the graph, as when its prompt was forgotten
         ("alive", "?"),
     ]
 )
@@ -119,7 +120,8 @@ def _chain(columns: Columns, rows: Positions) -> None:
     if not len(rows):
         return
     rows = rows[np.lexsort((columns.at[rows], columns.thread[rows]))]
-    opens = np.r_[True, columns.thread[rows[1:]] != columns.thread[rows[:-1]]]
+    is_parted = columns.loose[rows[1:]] & (rows[:-1] < rows[1:])  # a turn that was stored later does join it
+    opens = np.r_[True, (columns.thread[rows[1:]] != columns.thread[rows[:-1]]) | is_parted]
     columns.previous[rows] = np.where(opens, NONE, np.roll(rows, 1))
     columns.next[rows] = np.where(np.roll(opens, -1), NONE, np.roll(rows, -1))
     leads = opens | (columns.role[rows] != code("assistant"))
@@ -147,6 +149,7 @@ def _record(item: Item, term_count: int) -> tuple[Any, ...]:
         "asks": "?" in item.text[-300:] or "？" in item.text[-300:],
         "dates": bool(_DATING.search(item.text, 0, 1000)),
         "terms": term_count,
+        "loose": bool(said and said.role == "assistant" and not said.previous),
         "alive": True,
     }
     return tuple(values[name] for name in _STORED)
