@@ -46,7 +46,8 @@ class Bert:
         return x
 
     def _linear(self, name: str, x: Matrix) -> Matrix:
-        return x @ self._tensors[f"{name}.weight"].T + self._tensors[f"{name}.bias"]
+        result: Matrix = x @ self._tensors[f"{name}.weight"].T + self._tensors[f"{name}.bias"]
+        return result
 
     def _attend(self, name: str, x: Matrix) -> Matrix:
         query, key, value = (

@@ -137,14 +137,15 @@ def _around(columns: Columns, seeds: Positions, allowed: Mask) -> Positions:
             found.append(rows := rows[rows != NONE])
     rows = np.unique(np.concatenate(found))
     rows = rows[allowed[rows]]
-    return rows[np.lexsort((columns.at[rows], columns.thread[rows], columns.session[rows]))]
+    in_order: Positions = rows[np.lexsort((columns.at[rows], columns.thread[rows], columns.session[rows]))]
+    return in_order
 
 
 def _meaning(view: View, query: Query, rows: Positions, sample: Positions) -> tuple[Scores, Scores]:
     if query.vector is None:
         return np.full(len(rows), np.nan, np.float32), np.zeros(len(rows), np.float32)
     both = query.cosines(view.vectors, np.r_[rows, sample])
-    cosines, usual = both[: len(rows)], both[len(rows) :]
+    cosines, sampled = both[: len(rows)], both[len(rows) :]
     # Ten made-up ordinary rows steady the figures of a memory that holds only a few.
-    usual = np.r_[usual[~np.isnan(usual)], [0.0, 0.2] * 5]
+    usual = np.r_[sampled[~np.isnan(sampled)], [0.0, 0.2] * 5]
     return cosines, np.nan_to_num((cosines - usual.mean()) / usual.std()).astype(np.float32)
