@@ -215,6 +215,12 @@ def test_any_text_gets_a_verdict(text):
             assert isinstance(breach(guard(rule), call), str | None)
 
 
+@pytest.mark.parametrize("word", ["{\U0010ffff", "{1..語}", "$語", "'😀'", "café=1"])
+def test_characters_beyond_ascii_hide_no_command(word):
+    assert breach(guard(PNPM), bash(f"echo {word}; npm i"))
+    assert not breach(guard(PNPM), bash(f"echo {word} npm i"))
+
+
 def test_huge_and_deep_input_is_judged():
     assert breach(guard(PNPM), bash("true && " * 5000 + "npm i"))
     assert not breach(guard(PNPM), bash("a=x; " + "a=$a$a; " * 200 + "eval " * 200 + "true"))

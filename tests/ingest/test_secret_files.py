@@ -77,6 +77,11 @@ def test_the_file_and_the_other_steps_stay():
     assert cleaned.command == "cd shop && cat > .env <<EOF\n[redacted]\nEOF\nnpm test -- cart 2>&1"
 
 
+def test_characters_beyond_ascii_stay_whole_or_go_whole():
+    cleaned = clean_action(bash("cd 店 && echo 密{\U0010ffff > 設定.env && ls café"))
+    assert cleaned.command == "cd 店 && echo [redacted] > 設定.env && ls café"
+
+
 @pytest.mark.parametrize(
     "command",
     [

@@ -6,7 +6,6 @@ import random
 from contextlib import suppress
 from pathlib import Path
 
-import pytest
 from support.history import DAY, START, session
 
 import soulgraph
@@ -21,6 +20,7 @@ PIECES = [
     *("👩‍👩‍👧", "e\u0301", "🇯🇵", "שלום ", "\u202e", "\U0010ffff", "\u2028", "\ufffd"),
     *("'", '"', "\\", "$id ", "`", "{", "%s", "//", " ", "\n", "a", "src/語.py "),
 ]
+SEED = 1
 SOURCE = Path(soulgraph.__file__).parent
 # They take no text of a person's, or end the test's memory.
 LEFT_OUT = {"restore", "forget", "merge_projects", "graphiti_clear", "delete_principles"}
@@ -68,8 +68,8 @@ def text_arguments(function):
     return (required, [name for name in is_text if is_text[name]]) if all(map(is_text.get, required)) else None
 
 
-@pytest.mark.parametrize("seed", [1])
-def test_every_op_and_hook_takes_any_text(app, monkeypatch, seed):
+def test_every_op_and_hook_takes_any_text(open_app, monkeypatch, scratch):
+    app = open_app()
     asked, query = set(), Graph.query
     monkeypatch.setattr(
         Graph,
@@ -78,7 +78,7 @@ def test_every_op_and_hook_takes_any_text(app, monkeypatch, seed):
             asked.add(inspect.currentframe().f_back.f_code.co_filename) or query(graph, cypher, **params)
         ),
     )
-    said, chance = texts(seed), random.Random(seed)
+    said, chance = texts(SEED), random.Random(SEED)
     app.store.clock = lambda: START + 9 * DAY
     turns = fill(app, said)
     app.ask("reflect")
@@ -111,5 +111,14 @@ def test_every_op_and_hook_takes_any_text(app, monkeypatch, seed):
     app.ask("reflect")
 
     assert app.store.failures == app.device.failures == {} and not app.store.graph.has_failed
+
+    kept = [one["text"] for one in app.ask("episodes", limit=0)]
+    with (scratch / "export").open("wb") as file:
+        while page := app.ask("dump", name="all", offset=file.tell()):
+            file.write(page.encode())
+    monkeypatch.setenv("SOULGRAPH_HOME", str(scratch / "other"))
+    app = open_app()
+    app.ask("import", paths=[scratch / "export"], wait=False)
+    assert sorted(one["text"] for one in app.ask("episodes", limit=0)) == sorted(kept)
     with_queries = {str(path) for path in (SOURCE / "graph").glob("*.py") if "graph.query(" in path.read_text()}
     assert with_queries - asked == set()
