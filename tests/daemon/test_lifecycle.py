@@ -17,7 +17,7 @@ from support.model import Model
 from support.product import COMMAND, eventually
 
 from soulgraph.config import locks
-from soulgraph.config.errors import SoulgraphError, Unavailable
+from soulgraph.config.errors import Unavailable
 from soulgraph.config.settings import save_settings
 from soulgraph.daemon import client, launch
 from soulgraph.daemon.events import Reply, compose
@@ -88,6 +88,8 @@ def test_a_hung_daemon_holds_up_no_prompt_and_is_named(product, monkeypatch):
     try:
         assert product.hook("UserPromptSubmit", prompt="hello") == {}
         assert (product.home.run / "slow").exists()
+        os.utime(product.home.run / "slow", (0, 0))  # it has been hanging for long
+        assert "soulgraph stop" in product.hook("UserPromptSubmit", prompt="hello")["systemMessage"]
         monkeypatch.setattr(client, "GREETING_SECONDS", 0.2)
         with pytest.raises(Unavailable, match="hung.*soulgraph stop"):
             product.call("status")
@@ -190,9 +192,8 @@ def test_a_long_home_with_spaces_and_accents_works_and_is_private(product, scrat
 def test_a_broken_config_file_is_named(product):
     product.home.create()
     product.home.config.write_text("daily_nudgez = 3")
-    with pytest.raises(SoulgraphError, match="config.toml.*Did you mean daily_nudges"):
-        product.call("status")
-    assert product.hook("UserPromptSubmit", prompt="hello") == {}
+    assert re.search("config.toml.*Did you mean daily_nudges", product.run("status").stdout.replace("\n", " "))
+    assert "daily_nudgez" in product.hook("UserPromptSubmit", prompt="hello")["systemMessage"]
 
 
 def test_contexts_are_cut_at_a_boundary_below_the_cap():

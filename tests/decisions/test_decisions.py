@@ -13,6 +13,7 @@ from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.times import iso
 from soulgraph.graph import items
 from soulgraph.graph.driver import connect
+from soulgraph.graph.model import Place
 from soulgraph.mcp_server.server import build
 from soulgraph.reflection.decisions import detect, listing
 
@@ -71,7 +72,7 @@ def test_projects_that_chose_differently(app):
     assert [(other["project"], other["choice"]) for other in shop["elsewhere"]] == [("blog", "SQLite")]
     app.store.projects.save(replace(app.store.projects.named("blog"), isolated=True))
     assert [decision["elsewhere"] for decision in app.ask("decisions", for_agent=True)] == [[]]
-    assert choices(app, project="blog", for_agent=True) == ["sqlite"]
+    assert choices(app, project="blog", for_agent=True, place=Place("blog")) == ["sqlite"]
 
 
 def test_an_inferred_decision_only_flags_a_confirmed_one(app):

@@ -8,7 +8,7 @@ from support.history import DAY, START, session
 from soulgraph.config.errors import NotFound
 from soulgraph.config.times import iso
 from soulgraph.graph import episodes, items
-from soulgraph.graph.model import make_id
+from soulgraph.graph.model import Place, make_id
 from soulgraph.reflection import knowledge
 from soulgraph.reflection.decisions import ledger
 from soulgraph.reflection.findings import Findings, Knowledge, Quote, Retirement
@@ -184,6 +184,6 @@ def test_facts_and_lessons_have_intervals_and_edges(app):
 def test_isolation_hides_facts(app):
     find(app, 0, "Staging listens on port 8080.", "fact", subject="staging", object="port 8080")
     app.store.projects.save(replace(app.store.projects.named("shop"), isolated=True))
-    assert app.ask("timeline", entity="staging", project="shop", for_agent=True)["events"]
+    assert app.ask("timeline", entity="staging", project="shop", for_agent=True, place=Place("shop"))["events"]
     with pytest.raises(NotFound):
         app.ask("timeline", entity="staging", for_agent=True)

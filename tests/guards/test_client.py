@@ -67,7 +67,7 @@ def test_the_real_client_is_stopped_sent_back_and_reminded(product, claude, scra
     assert "When committing: Make meaningful commits." in claude.sent
 
 
-def test_a_cold_hook_fails_open_but_still_asks(product, scratch):
+def test_a_cold_hook_judges_by_the_guards_as_last_seen(product, scratch):
     (scratch / "shop/.git").mkdir(parents=True)
     (scratch / "shop/CLAUDE.md").write_text("- Use pnpm, never npm.\n")
     product.call("adopt_rules", cwd=str(scratch / "shop"))
@@ -80,7 +80,6 @@ def test_a_cold_hook_fails_open_but_still_asks(product, scratch):
 
     assert "deny" in answer("yarn")
     product.stop()
-    assert answer("yarn") == "{}"
+    assert "deny" in answer("yarn") and answer("pnpm i") == "{}"
     assert '"ask"' in answer(f"soulgraph guards lift {guard['id']}")
-    eventually(lambda: "deny" in answer("yarn"))  # the cold hook started the daemon
     assert "denied: runs `yarn`" in product.run("guards", "log").stdout

@@ -49,7 +49,7 @@ def test_the_offset_waits_for_the_store(sent, tmp_path):
     follower = Follower(sent.collector)
     follower.notice(path)
     follower.catch_up()
-    assert follower.error == "down"
+    assert str(follower.error) == "down"
     sent.collector.call = sent.call
     follower.catch_up(early=True)
     assert (sent.texts, follower.error) == (["one"], None)
@@ -254,7 +254,7 @@ def test_a_filter_that_fails_lets_nothing_through_and_loses_nothing(sent, tmp_pa
     with monkeypatch.context() as patched:
         patched.setattr(privacy, part, broken)
         follower.catch_up()
-    assert (sent.texts, sent.actions, follower.error) == ([], [], "broken")
+    assert (sent.texts, sent.actions, str(follower.error)) == ([], [], "broken")
     follower.catch_up(early=True)
     assert (sent.texts, len(sent.actions)) == (["one"], 1)
 

@@ -12,7 +12,6 @@ from soulgraph.config import pauses
 from soulgraph.daemon import registry
 from soulgraph.graph import actions, episodes
 from soulgraph.graph.model import Place
-from soulgraph.install.checks import capture
 from soulgraph.store import admission
 
 
@@ -186,10 +185,3 @@ def test_principles_and_saving_work_where_nothing_is_captured(open_app, why):
 def test_an_export_that_is_cut_short_is_an_error(app, scratch):
     (error,) = load(app, write(scratch / "export.jsonl", [{"soulgraph_export": 1}]))["errors"]
     assert "cut short" in error
-
-
-def test_doctor_tells_of_a_pause(app):
-    assert [finding.level for finding in capture.check(app.store.home, app.call)] == ["ok"]
-    pauses.pause(app.store.home, START)
-    (finding,) = capture.check(app.store.home, app.call)
-    assert (finding.level, "soulgraph resume" in finding.detail) == ("warning", True)

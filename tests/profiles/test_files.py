@@ -122,14 +122,16 @@ def test_forgetting_reaches_the_digests_and_the_files(app, known, build):
     result, files = build(app)
     quoted = re.search(rf"{OPEN.text}” \(.*?([0-9a-f]{{16}})\)", files["PROFILE.md"])[1]
     app.ask("forget", id=quoted, confirm=True)
-    assert not [path for path in Path(result["folder"]).rglob("*") if path.is_file()]
+    app.ask("purge")
+    assert quoted not in Path(result["folder"], "PROFILE.md").read_text()
     again, files = build(app)
     assert again["prompts"] == result["prompts"] - 1
     assert quoted not in "".join(files.values())
 
     cited = re.search(r"After “.*?”: .*?([0-9a-f]{16})\)", files["gotchas.md"])[1]
     app.ask("forget", id=episodes.by_id(app.store.graph, [cited])[0].previous, confirm=True)
-    assert not Path(result["folder"], "gotchas.md").exists()
+    app.ask("purge")
+    assert not re.search(rf"After “.*{cited}", Path(result["folder"], "gotchas.md").read_text())
 
 
 def test_the_inventories_count_claude_codes_files(open_app, build):

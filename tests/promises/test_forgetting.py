@@ -122,6 +122,15 @@ def test_an_agents_session_is_forgotten_whole_although_it_changed_projects(app):
     assert app.ask("forget", session=name, confirm=True)["counts"]["episodes"] == 2
 
 
+def test_a_forgotten_project_that_goes_on_is_still_isolated(app):
+    app.store.add(session("a", "the ledger closes in March", project="bank"))
+    app.ask("isolate", project="bank")
+    app.ask("forget", project="bank", confirm=True)
+    app.store.add(session("b", "the ledger opens in April", project="bank", day=1))
+    assert texts(app) == ["the ledger opens in April"]
+    assert app.ask("search", query="ledger", for_agent=True)["results"] == []
+
+
 def test_a_request_that_is_sent_again_after_a_kill_says_what_it_forgot(open_app, monkeypatch):
     app = open_app()
     app.store.add(session("s", "a regret", "Noted."))

@@ -17,6 +17,7 @@ from soulgraph.config.settings import keep_as_last_good, load_settings
 from soulgraph.daemon import launch
 from soulgraph.daemon.api import problems
 from soulgraph.graph import guards
+from soulgraph.hooks import cold
 from soulgraph.install import doctor
 from soulgraph.recall import injection
 
@@ -153,6 +154,20 @@ def test_guards_hold_and_the_session_is_told_while_no_daemon_can_start(product, 
     assert "Upgrade soulgraph" in eventually(lambda: product.hook("UserPromptSubmit", **prompt).get("systemMessage"))
     eventually(product.home.start_error.exists)
     assert product.hook("UserPromptSubmit", **prompt) == {}
+
+
+def test_the_person_is_asked_when_no_guard_can_be_checked(scratch):
+    (home := Home()).create()
+    home.guards.write_text('{"": [{"id": "a guard in no known form"}]}')
+    payload = YARN | {"cwd": str(scratch)}
+    assert decision(cold._guarded(home, payload, json.dumps(payload).encode())) == "ask"
+
+
+def test_a_guard_that_fails_is_named(app, monkeypatch):
+    app.ask("accept_guard", principle=app.ask("add_principle", text="Never use yarn")["id"])
+    monkeypatch.setattr("soulgraph.guards.enforcing.breach", fail)
+    assert decision(app.hook("PreToolUse", cwd="/", **YARN)) is None
+    assert "let it through" in app.hook("UserPromptSubmit", session_id="s", prompt="go on")["systemMessage"]
 
 
 def test_no_guarded_call_gets_through_while_the_settings_change(product):

@@ -103,7 +103,8 @@ def test_said_on_one_device_is_recalled_on_the_other_across_an_outage(machines):
     launch.stop(server.home)
     laptop.talk("one", FACT, "Noted.", "said by the laptop while offline")
     desktop.talk("two", "said by the desktop while offline")
-    assert desktop.hook("UserPromptSubmit", prompt="why did the invoice queue leave RabbitMQ?") == ""
+    told = "".join(desktop.hook("UserPromptSubmit", prompt="why did the queue leave RabbitMQ?") for _ in range(3))
+    assert told.count("does not answer") == 1 and "JetStream" not in told
     assert "pnpm" in desktop.hook("SessionStart", source="startup")
     with pytest.raises(Unavailable, match="does not answer"):
         desktop.call("save", text="a save is not acknowledged unless the server has it")

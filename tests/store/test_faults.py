@@ -118,8 +118,11 @@ def test_a_full_disk_is_named_and_loses_nothing(small_disk, product, scratch, mo
     more = write_messages(scratch / "more.jsonl", session("more", *(f"note {n} " * 50 for n in range(40))))
     refused = product.run("import", more, check=False)
     assert refused.returncode == 1 and "full" in refused.stderr
-    assert product.hook("UserPromptSubmit", prompt="hello", session_id="s") == {}
+    assert "full" in product.hook("UserPromptSubmit", prompt="hello", session_id="s")["systemMessage"]
     assert "full" in product.run("doctor", check=False).stdout
+    assert "quokka" in product.run("search", "quokka").stdout
+    product.run("export", scratch / "elsewhere.jsonl")
+    assert "quokka" in (scratch / "elsewhere.jsonl").read_text()
 
     (small_disk / "ballast").unlink()
     eventually(lambda: product.run("import", more, check=False).returncode == 0)

@@ -7,6 +7,8 @@ from playwright.sync_api import Error, expect
 from support.history import DAY, START, session
 from support.reader import add, operation, read
 
+from soulgraph.config import pauses
+
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script><b>zebra</b>'
 
 
@@ -173,7 +175,10 @@ def test_decisions_are_judged_and_forgetting_asks_first(page, app, history):
     press(current, "Confirm")
     expect(current).to_contain_text("confirmed")
 
+    pauses.pause(app.store.home, START)
     page.visit("status")
+    expect(page.locator("p.problem")).to_have_text([one["detail"] for one in app.ask("status")["problems"]])
+    expect(page.locator("p.problem").last).to_contain_text("soulgraph resume")
     expect(page.locator("dt:text('Next meditation') + dd")).to_contain_text(":")
     episodes = app.ask("status")["episodes"]
     page.get_by_label("Text to forget").fill("rabbitmq")

@@ -78,7 +78,7 @@ def _ask_the_store(device: Device, event: HookEvent) -> list[Reply]:
 def read_event(name: str, payload: dict[str, Any], *, interactive: bool) -> HookEvent:
     kept = {key: value if key in NEVER_REDACTED else _redacted(value, 1) for key, value in payload.items()}
     event = HookEvent(name, interactive=interactive, payload=kept)
-    cwd = event.text("cwd") or None
+    cwd = event.text("cwd").encode(errors="replace").decode() or None
     return replace(
         event,
         session=event.text("session_id") or None,

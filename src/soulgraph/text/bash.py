@@ -8,8 +8,8 @@ from tree_sitter import Language, Node, Parser
 _BASH = Language(tree_sitter_bash.language())
 _parsers = threading.local()
 # The grammar's scanner looks characters up in a table of 256, and a higher one can crash the process. The shell gives
-# them no meaning, so each byte of one is replaced: the first by `%`, which ends a variable's name, the rest by letters.
-_AS_ASCII = bytes([*range(128), *(ord("A") + number % 26 for number in range(64)), *b"%" * 64])
+# them no meaning, so each byte of one is replaced by a letter.
+_AS_ASCII = bytes(byte if byte < 128 else ord("A") + byte % 26 for byte in range(256))
 
 
 def syntax_of(source: bytes) -> Node:

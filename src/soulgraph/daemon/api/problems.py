@@ -9,6 +9,7 @@ from typing import Any
 from soulgraph.config import pauses
 from soulgraph.config.errors import SoulgraphError
 from soulgraph.config.paths import Home
+from soulgraph.config.sections import server
 from soulgraph.config.times import day
 from soulgraph.daemon.api.cognition import Scheduler
 from soulgraph.daemon.api.ingest import capture_error
@@ -23,7 +24,15 @@ from soulgraph.store.store import Store
 LOW_DISK = 200 * 2**20
 
 
-def _of_device(device: Device) -> Iterator[Finding]:
+def _of_device(device: Device) -> list[Finding]:
+    """An outage of the server is one problem, however many parts it stops."""
+    found = list(_all_of_device(device))
+    if "server" in device.failures and (url := device.settings.section(server.Section).url):
+        return [one for one in found if one.subject == "server" or url not in one.detail]
+    return found
+
+
+def _all_of_device(device: Device) -> Iterator[Finding]:
     if device.settings.problems:
         yield Finding("failure", "settings", " ".join(device.settings.problems))
     if (free := shutil.disk_usage(device.home.root).free) < LOW_DISK:
