@@ -48,7 +48,9 @@ def test_it_validates_installs_and_recalls_once_with_or_without_init(claude, pro
     assert (first.count("JetStream"), second.count("JetStream")) == (1, 2)
     assert "soulgraph:remembering" in json.dumps(claude.requests)
     claude.say("/soulgraph:memory delete abc123", cwd=shop)
-    assert "delete abc123" in claude.sent and "plugin/scripts/soulgraph" in claude.sent.replace("0.1.0/", "plugin/")
+    assert "delete abc123" in claude.sent and "plugin/scripts/soulgraph" in claude.sent.replace(
+        f"{__version__}/", "plugin/"
+    )
 
     product.run("init", "--yes")
     claude.say(QUESTION, cwd=shop)
