@@ -91,7 +91,7 @@ def _with_last_good(
     kept = {name: value for name, value in last_good.items() if right is None or name in wrong}
     usable = {name: value for name, value in kept.items() if name not in _errors(kept, home)}
     settings = _validated(usable | (right or {}), home)
-    settings._problems = [*problems, "Until then, that part stays as it last was."]
+    settings._problems = [*problems, "Until it is corrected, that part stays as it last was."]
     settings._holds_capture = "ingest" in wrong or "exclu" in (wrong_text or "")
     return settings
 
