@@ -46,7 +46,7 @@ SHAPES = (
     "Never run `tool{n} deploy --now`",
     "Never edit gen{n}/",
     "Never use `old{n}.call()`",
-    "No push to release{n}",
+    "Never run `git push origin release{n}`",
 )
 
 
