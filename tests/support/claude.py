@@ -96,6 +96,8 @@ class Claude:
             "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self._server.server_port}",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "1",
+            # On a busy machine the client would otherwise ask the model before the MCP server has listed its tools.
+            "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",
             "DISABLE_TELEMETRY": "1",
             "DISABLE_ERROR_REPORTING": "1",
             "DISABLE_AUTOUPDATER": "1",
