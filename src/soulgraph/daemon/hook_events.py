@@ -92,7 +92,7 @@ def _redacted(value: Any, depth: int) -> Any:
     if depth > DEEPEST:
         return None
     if isinstance(value, str):
-        return redact(value[:LONGEST_TEXT].encode(errors="replace").decode())
+        return redact(value[:LONGEST_TEXT])
     if isinstance(value, dict):
         return {key: _redacted(inner, depth + 1) for key, inner in value.items()}
     if isinstance(value, list):
