@@ -18,17 +18,18 @@ from datetime import date, timedelta
 from datetime import time as clock
 from pathlib import Path
 
-from soulgraph.config.paths import Home
-from soulgraph.config.sections.ingest import Section
+from soulgraph.cognition import briefs
+from soulgraph.cognition.meditation import insights
+from soulgraph.cognition.recap import handoff
+from soulgraph.config.sections import IngestSettings
 from soulgraph.config.settings import load_settings
+from soulgraph.core import days
+from soulgraph.core.paths import Home
 from soulgraph.daemon import registry, workers
 from soulgraph.daemon.api.cognition import Scheduler
 from soulgraph.daemon.app import App
 from soulgraph.graph import items
 from soulgraph.ingest.collector import Collector
-from soulgraph.reflection import briefs, days
-from soulgraph.reflection.meditation import record
-from soulgraph.reflection.recap import handoff
 
 TICKS = (clock(2, 31), clock(12, 0), clock(17, 1), clock(23, 59))
 
@@ -42,7 +43,7 @@ def read(folder):
         return {"episodes": 0, "actions": 0}
 
     with tempfile.TemporaryDirectory(prefix="sg") as scratch:
-        Collector(Home(scratch), Section(), call).collect([folder])
+        Collector(Home(scratch), IngestSettings(), call).collect([folder])
     return sorted(messages.values(), key=lambda one: one.at), list(actions.values())
 
 
@@ -82,7 +83,7 @@ def replay(arguments):
                 assert not workers.reflect(store)
                 store.part(Scheduler).tick()
         insights, seeds = items.select(store.graph, "insight"), items.select(store.graph, "seed")
-        meditations = [one for one in insights if one.data["type"] == record.TYPE]
+        meditations = [one for one in insights if one.data["type"] == insights.TYPE]
         if arguments.show:
             for item in (*insights, *seeds):
                 print(f"--- {item.data.get('type', item.kind)}, {days.moment(item.at)}\n{item.text}\n")
@@ -121,7 +122,7 @@ def growth(arguments):
         for _ in range(9):
             for copies, store in stores.items():
                 start = time.perf_counter()
-                (insight,) = record.meditate(store, day)
+                (insight,) = insights.meditate(store, day)
                 seconds[copies].append(time.perf_counter() - start)
                 store.remove([insight.id])
     small, large = map(statistics.median, seconds.values())

@@ -10,8 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import load_settings
+from soulgraph.core.paths import Home
 from soulgraph.daemon.api.decisions import extract_entities_and_decisions
 from soulgraph.daemon.app import App
 from soulgraph.ingest.sources import files_in

@@ -18,9 +18,9 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home, cache_dir
-from soulgraph.config.times import iso
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home, cache_dir
+from soulgraph.core.times import iso
 from soulgraph.daemon import launch
 from soulgraph.daemon.client import Client
 

@@ -16,16 +16,16 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import load_settings
+from soulgraph.core.messages import Action
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.app import App
 from soulgraph.daemon.client import Client
 from soulgraph.graph import actions, episodes
-from soulgraph.graph.model import Action
 from soulgraph.guards import triggers
-from soulgraph.guards.call import Scene, from_action
 from soulgraph.guards.commands import matches
+from soulgraph.guards.parsed_call import Workspace, from_action
 from soulgraph.hooks.events import command
 from soulgraph.reflection.principles import verdicts
 
@@ -112,7 +112,7 @@ def foresight(graph):
         turns, last_turn, calls = [], "", []
         for event in sorted([*said, *actions.of_session(graph, session)], key=lambda event: event.at):
             if isinstance(event, Action):
-                calls.append(from_action(event, Scene([event.cwd or "/"])))
+                calls.append(from_action(event, Workspace([event.cwd or "/"])))
                 if turns and calls[-1].commands:
                     turns[-1][2].append(calls[-1])
             elif event.role == "assistant":

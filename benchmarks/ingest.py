@@ -16,9 +16,9 @@ import time
 from itertools import batched
 from pathlib import Path
 
-from soulgraph.config import progress
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import load_settings
+from soulgraph.core import progress
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.client import Client
 from soulgraph.graph import episodes

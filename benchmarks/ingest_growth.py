@@ -13,8 +13,8 @@ import time
 import tracemalloc
 from pathlib import Path
 
-from soulgraph.config.paths import Home
-from soulgraph.config.sections.ingest import Section
+from soulgraph.config.sections import IngestSettings
+from soulgraph.core.paths import Home
 from soulgraph.ingest.collector import Collector
 from soulgraph.ingest.redact import redact
 
@@ -62,7 +62,7 @@ def measure(name, content):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_text(content)
-        collector = Collector(Home(folder), Section(), lambda op, **batch: {"episodes": 0, "actions": 0})
+        collector = Collector(Home(folder), IngestSettings(), lambda op, **batch: {"episodes": 0, "actions": 0})
 
         def seconds():
             start = time.process_time()

@@ -16,15 +16,15 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
 
-from soulgraph.backend import consent
-from soulgraph.backend.graphiti import open_graphiti
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import load_settings, save_settings
+from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
 from soulgraph.graph import episodes
 from soulgraph.ingest.sources import files_in
-from soulgraph.reflection.enrichment.extraction import ENTITY_TYPES, excerpt
+from soulgraph.llm import consent
+from soulgraph.llm.graphiti import open_graphiti
 from soulgraph.reflection.entities.extract import entities
+from soulgraph.reflection.graphiti_extraction.extraction import ENTITY_TYPES, excerpt
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.model import Model  # noqa: E402

@@ -22,8 +22,8 @@ from pathlib import Path
 import numpy as np
 import redis
 
-from soulgraph.config.paths import Home, claude_dir
 from soulgraph.config.settings import load_settings
+from soulgraph.core.paths import Home, claude_dir
 from soulgraph.daemon.api import profile as api
 from soulgraph.daemon.app import App
 from soulgraph.profile import digest

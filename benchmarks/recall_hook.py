@@ -21,7 +21,7 @@ from statistics import median, quantiles
 from recall_common import read_lines, scratch_app
 from recall_speed import fill, messages, sentences_of
 
-from soulgraph.config.paths import Home
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.client import Client
 from soulgraph.install import claude_code

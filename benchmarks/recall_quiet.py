@@ -12,9 +12,9 @@ from statistics import mean
 
 from recall_common import add_arguments, loaded, read_lines
 
-from soulgraph.config.sections.recall import Section
-from soulgraph.config.times import parse_time
-from soulgraph.recall.injection import Occasion, recall
+from soulgraph.config.sections import RecallSettings
+from soulgraph.core.times import parse_time
+from soulgraph.recall.injection import RecallContext, recall
 from soulgraph.recall.search import Scope, search
 
 
@@ -27,7 +27,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_arguments(parser)
     parser.add_argument("--strangers", type=Path, help="questions about something else altogether")
-    parser.add_argument("--thresholds", type=float, nargs="+", default=[0.3, Section().threshold, 0.7])
+    parser.add_argument("--thresholds", type=float, nargs="+", default=[0.3, RecallSettings().threshold, 0.7])
     parser.add_argument("--every", type=int, default=1, help="replay every Nth prompt only")
     parser.add_argument("--show", type=int, default=0, help="print so many injections, chosen at random")
     args = parser.parse_args()
@@ -40,11 +40,11 @@ def main():
     with loaded(args) as store:
 
         def ask(text, project, as_of=None):
-            return recall(store, text, Occasion(store.projects.id_of(project), as_of))
+            return recall(store, text, RecallContext(store.projects.id_of(project), as_of))
 
         print("threshold  silent: bare  unrelated  answer injected  speaks on real prompts  characters")
         for threshold in args.thresholds:
-            store.settings.section(Section).threshold = threshold
+            store.settings.recall.threshold = threshold
             bare = [not ask(one["text"], one["project"]).memories for one in prompts if one["id"] in quiet]
             unrelated = [not ask(one["query"], projects[n % len(projects)]).memories for n, one in enumerate(strangers)]
             answered = mean(is_answered(one, ask(one["query"], one["project"]).memories) for one in questions)

@@ -22,18 +22,18 @@ import numpy as np
 import simsimd
 from recall_common import add_arguments, read_lines, scratch_app
 
-from soulgraph.backend.graphiti import open_graphiti
-from soulgraph.config.paths import Home
+from soulgraph.core.messages import Message, Place
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.client import Client
 from soulgraph.graph import search
-from soulgraph.graph.model import Message, Place
 from soulgraph.index.embedder import unit_rows
 from soulgraph.index.index import View
 from soulgraph.index.keywords import Keywords
 from soulgraph.index.rows import RECORD, Rows
 from soulgraph.index.vectors import VectorSet
-from soulgraph.recall.injection import Occasion, recall
+from soulgraph.llm.graphiti import open_graphiti
+from soulgraph.recall.injection import RecallContext, recall
 
 LIBRARIES = "import graphiti_core, falkordb, numpy, onnxruntime, pydantic_settings, simsimd, tantivy, tokenizers"
 ENTITIES = """UNWIND range(0, 999) AS n
@@ -104,7 +104,7 @@ def timed(label, work, queries):
 
 
 def compare(store, queries, copies):
-    view, occasion, graphiti = store.index.view, Occasion(store.projects.id_of("shop")), open_graphiti(store)
+    view, occasion, graphiti = store.index.view, RecallContext(store.projects.id_of("shop")), open_graphiti(store)
     spoken = sum(bool(recall(store, query, occasion).memories) for query in queries)
     print(f"recall speaks on {spoken} of {len(queries)} queries")
     ours = timed(f"recall, {view.columns.count:,} episodes", lambda query: recall(store, query, occasion), queries)

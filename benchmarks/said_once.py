@@ -18,10 +18,10 @@ from pathlib import Path
 
 from recall_common import read_lines, scratch_app
 
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import save_settings
+from soulgraph.core.paths import Home
 from soulgraph.recall import principles
-from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.principles.cache import PrincipleCache
 
 
 def first_halves(prompts):
@@ -48,7 +48,9 @@ def injected_before(store, repeat, prompts):
     """The principles that the agent would have been given in a session, up to this prompt."""
     project_id = store.projects.id_of(repeat["project"])
     at_start = principles.standing(store, project_id)
-    given = [one for one in store.part(Shelf).in_force(project_id) if f"- {principles.line(one)}\n" in at_start]
+    given = [
+        one for one in store.part(PrincipleCache).in_force(project_id) if f"- {principles.line(one)}\n" in at_start
+    ]
     earlier = (one for one in prompts if one["session"] == repeat["session"] and one["time"] < repeat["time"])
     return given + [found for one in earlier for found in principles.relevant(store, one["text"], project_id)]
 

@@ -21,13 +21,13 @@ time.time = lambda: NOW
 from click.testing import CliRunner  # noqa: E402
 
 from soulgraph.cli.main import cli  # noqa: E402
-from soulgraph.config.errors import SoulgraphError  # noqa: E402
-from soulgraph.config.paths import Home  # noqa: E402
 from soulgraph.config.settings import load_settings  # noqa: E402
+from soulgraph.core.errors import SoulgraphError  # noqa: E402
+from soulgraph.core.paths import Home  # noqa: E402
 from soulgraph.daemon.app import App  # noqa: E402
 from soulgraph.daemon.client import Client  # noqa: E402
 from soulgraph.daemon.hook_events import answer  # noqa: E402
-from soulgraph.daemon.server import Server  # noqa: E402
+from soulgraph.daemon.server import SocketServer  # noqa: E402
 from soulgraph.mcp_server.server import build  # noqa: E402
 
 SCRATCH = Path(tempfile.gettempdir(), "soulgraph-snapshot")  # always the same, because ids derive from paths
@@ -231,7 +231,7 @@ def main():
         os.environ[variable] = str(SCRATCH / variable.lower())
     app = App(Home(), load_settings(Home()))
     try:
-        Server(app, Home(), lambda version: False)
+        SocketServer(app, Home(), lambda version: False)
         live_through(Snapshot(app, out), history)
     finally:
         app.close()

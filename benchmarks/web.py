@@ -20,14 +20,14 @@ from playwright.sync_api import sync_playwright
 from recall_common import scratch_app
 
 from soulgraph import demo
+from soulgraph.core.messages import Message, Place
 from soulgraph.daemon.app import encode
 from soulgraph.graph import entities
-from soulgraph.graph.model import Message, Place
-from soulgraph.http_server.access import Access, new_token
-from soulgraph.http_server.server import Server, address, bind
+from soulgraph.web.access import Access, new_token
+from soulgraph.web.server import WebServer, address, bind
 
 SMALL = 1000
-HUB = entities.Node("hub", "a name in every fifth message", "Concept")
+HUB = entities.StoredEntity("hub", "a name in every fifth message", "Concept")
 # Moves the date slider once a frame, which has the whole graph drawn again.
 FRAMES = """async () => {
   const [slider, times] = [document.querySelector("[type=range]"), []];
@@ -62,7 +62,7 @@ def timed(app, op, **args):
 def frame_time(app):
     access = Access(new_token())
     with bind("127.0.0.1", 0) as listener, sync_playwright() as playwright:
-        server = Server(listener, access, lambda op, /, **args: orjson.loads(encode(app.call(op, **args))))
+        server = WebServer(listener, access, lambda op, /, **args: orjson.loads(encode(app.call(op, **args))))
         (thread := threading.Thread(target=server.run, daemon=True)).start()
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(f"{address(listener)}/#token={access.token}")

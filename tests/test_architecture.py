@@ -1,6 +1,5 @@
 """Imports point one way, Cypher stays in one package, and the per-prompt path stays light."""
 
-import ast
 import re
 import subprocess
 import sys
@@ -12,51 +11,18 @@ import soulgraph
 from soulgraph.hooks import events
 
 SOURCE = Path(soulgraph.__file__).parent
-WAYS_IN = {"__main__", "api", "cli", "daemon", "demo", "hooks", "http_server", "install", "mcp_server", "web"}
-LAYERS = [
-    {"__init__", "config"},
-    {"core", "text"},
-    {"graph"},
-    {"index"},
-    {"store"},
-    {"backend"},
-    {"ingest"},
-    {"reflection"},
-    {"recall"},
-    {"guards", "compat"},
-    {"profile"},
-    WAYS_IN,
-]
-LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 HEAVY = {"graphiti_core", "mcp", "numpy", "onnxruntime", "openai", "tantivy"}
 
 
-def modules():
-    for path in SOURCE.rglob("*.py"):
-        yield path.relative_to(SOURCE).parts[0].removesuffix(".py"), path, ast.parse(path.read_text())
-
-
-def imported(tree):
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def test_imports_point_one_way():
-    upward = [
-        f"{path.relative_to(SOURCE)} imports {name}"
-        for package, path, tree in modules()
-        for name in imported(tree)
-        if name.startswith("soulgraph.") and LEVEL.get(name.split(".")[1], 0) > LEVEL[package]
-    ]
-    assert upward == []
+def test_imports_keep_to_the_contracts_in_pyproject():
+    command = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
+    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
 
 
 def test_cypher_lives_in_the_graph_package():
     cypher = re.compile(r"\b(MATCH|MERGE) (\w+ ?= ?)?\(|\bUNWIND \$")
-    found = {package for package, path, _ in modules() if cypher.search(path.read_text())}
+    found = {path.relative_to(SOURCE).parts[0] for path in SOURCE.rglob("*.py") if cypher.search(path.read_text())}
     assert found == {"graph"}
 
 

@@ -9,8 +9,8 @@ import click
 import pytest
 from support.manual import PAGES, ROOT, commands, regenerated
 
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import load_settings
+from soulgraph.core.paths import Home
 
 
 def blocks(language):

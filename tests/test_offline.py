@@ -13,7 +13,7 @@ import pytest
 from support.history import session, write_messages, write_transcript
 from support.product import COMMAND, scratch_environment
 
-from soulgraph.config.paths import cache_dir
+from soulgraph.core.paths import cache_dir
 from soulgraph.index.embedder import LocalEmbedder
 
 pytestmark = pytest.mark.skipif(not (shutil.which("strace") or os.environ.get("CI")), reason="it needs strace")

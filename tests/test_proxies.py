@@ -13,14 +13,14 @@ from support.model import Model
 from support.proxy import proxy
 from support.servers import TOKEN, http_server
 
-from soulgraph.backend.openai_compatible import OpenAICompatible
-from soulgraph.backend.wire import Request
-from soulgraph.config.errors import Unavailable
-from soulgraph.config.network import local_host
-from soulgraph.config.sections.model import Section
+from soulgraph.config.sections import ModelSettings
+from soulgraph.core.errors import Unavailable
+from soulgraph.core.network import local_host
 from soulgraph.daemon.remote import RemoteStore
-from soulgraph.http_server.access import Access
 from soulgraph.index.endpoint import EndpointEmbedder
+from soulgraph.llm.messages import ModelRequest
+from soulgraph.llm.openai_compatible import OpenAICompatible
+from soulgraph.web.access import Access
 
 
 @pytest.fixture(autouse=True)
@@ -33,10 +33,13 @@ def no_proxy_of_the_machine(monkeypatch):
 def service(request):
     """A server's port, and a function that asks it something at a given host."""
     if request.param == "model":
-        question = Request("mock", "", "Which colour?", {"title": "Colour", "type": "boolean"}, 10)
+        question = ModelRequest("mock", "", "Which colour?", {"title": "Colour", "type": "boolean"}, 10)
         with Model() as model:
             port = int(model.settings["model.url"].removesuffix("/v1").rpartition(":")[2])
-            yield port, lambda host: OpenAICompatible(Section(url=f"http://{host}/v1")).send(question).text == "true"
+            yield (
+                port,
+                lambda host: OpenAICompatible(ModelSettings(url=f"http://{host}/v1")).send(question).text == "true",
+            )
     elif request.param == "embeddings":
         with Embeddings() as server:
             yield server.port, lambda host: EndpointEmbedder(f"http://{host}/v1", "mock", None).embed(["hello"]).any()

@@ -16,14 +16,14 @@ from datetime import datetime
 from itertools import cycle
 from pathlib import Path
 
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import load_settings
+from soulgraph.core.messages import Message, Place
+from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
 from soulgraph.graph import episodes
-from soulgraph.graph.model import Message, Place
 from soulgraph.ingest import pastes
-from soulgraph.reflection.signals.exchanges import Exchange, touched_by
-from soulgraph.reflection.signals.features import Turn
+from soulgraph.reflection.signals.exchanges import PromptInContext, touched_by
+from soulgraph.reflection.signals.features import DetectorInput
 from soulgraph.store.store import Store
 
 WRITTEN = "model-written"
@@ -41,10 +41,10 @@ REPLIES = {
 @dataclass(frozen=True)
 class Example:
     project: str
-    turn: Turn
+    turn: DetectorInput
     category: str | None  # None unless it is a correction
     rule: str | None
-    exchange: Exchange | None = None
+    exchange: PromptInContext | None = None
     is_extra: bool = False
     is_labelled: bool = True  # if not, all that is known is whether it is evidence for a rule
     decides: bool = False
@@ -106,7 +106,7 @@ def load_all(folders: Iterable[Path]) -> list[Example]:
     return found
 
 
-def exchanges(store: Store) -> list[Exchange]:
+def exchanges(store: Store) -> list[PromptInContext]:
     return touched_by(store.graph, episodes.select(store.graph))
 
 
@@ -129,7 +129,7 @@ def written() -> list[Example]:
         elif line and not line.startswith("#"):
             own, _, line = line.rpartition(" => ")
             reply = own or next(replies)
-            turn = Turn(line.lstrip("*+"), reply, earlier="go on" * bool(reply), pause=(60, 400)[number % 2])
+            turn = DetectorInput(line.lstrip("*+"), reply, earlier="go on" * bool(reply), pause=(60, 400)[number % 2])
             turn = replace(turn, edited=bool(turn.reply_cues & {"reports_edit", "claims_done"}))
             rule, kind = line if line[0] == "*" else None, None if category == "none" else category
             found.append(Example(WRITTEN, turn, kind, rule, decides=line[0] == "+"))

@@ -15,8 +15,8 @@ from pathlib import Path
 
 from data import rows, scratch_app
 
+from soulgraph.core.messages import Message, Place
 from soulgraph.daemon import registry
-from soulgraph.graph.model import Message, Place
 from soulgraph.store.store import Store
 
 OURS = ("find_signals", "promote_principles")

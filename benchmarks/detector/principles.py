@@ -15,8 +15,8 @@ from data import exchanges, load, load_all, rows, scratch_app
 from train import held_out
 
 from soulgraph.reflection.principles import verdicts
-from soulgraph.reflection.principles.book import Book
-from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.principle import Principle
+from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.reflection.signals import step
 from soulgraph.reflection.signals.detector import Detector
 from soulgraph.store.store import Store
@@ -28,7 +28,7 @@ def learn(store: Store, projects: set[str], detectors: Mapping[str, Detector]) -
     found = exchanges(store)
     for name in sorted(projects):
         step.record(store, [one for one in found if one.episode.project == name], detectors[name])
-    store.part(Book).update()
+    store.part(PrincipleUpdater).update()
     return verdicts.listed(store)
 
 

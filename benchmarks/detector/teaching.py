@@ -13,7 +13,7 @@ from data import WRITTEN, Example, load_all
 from scipy import sparse
 from train import matrix, regress
 
-from soulgraph.reflection.signals.features import Turn
+from soulgraph.reflection.signals.features import DetectorInput
 from soulgraph.reflection.signals.teaching import WEIGHTS, is_likely
 
 
@@ -42,7 +42,7 @@ def main() -> None:
 
 def run(examples: Sequence[Example], write: bool) -> None:
     # The hook knows only the words so far.
-    examples = [replace(one, turn=Turn(one.turn.text, one.turn.reply, one.turn.earlier)) for one in examples]
+    examples = [replace(one, turn=DetectorInput(one.turn.text, one.turn.reply, one.turn.earlier)) for one in examples]
     rows, judged = matrix(examples), []
     for project in sorted({one.project for one in examples} - {WRITTEN}):
         others = [n for n, one in enumerate(examples) if one.project != project]

@@ -6,10 +6,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict, cast
 
-from soulgraph.config.errors import NotFound, SoulgraphError, Unavailable
-from soulgraph.config.paths import Home
+from soulgraph.core.errors import NotFound, SoulgraphError, Unavailable
+from soulgraph.core.items import Kind
+from soulgraph.core.messages import Group
+from soulgraph.core.paths import Home
 from soulgraph.daemon.client import Client
-from soulgraph.graph.model import Group, Kind
 
 __all__ = ["Decision", "Item", "Memory", "NotFound", "Principle", "Recalled", "SoulgraphError", "Unavailable"]
 

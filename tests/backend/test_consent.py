@@ -7,12 +7,12 @@ import pytest
 from pydantic import BaseModel
 from support.history import DAY, START, session
 
-from soulgraph import backend
-from soulgraph.backend import NotAgreed, consent, queue
-from soulgraph.backend.consent import Consent
+from soulgraph import llm
+from soulgraph.cognition import schedule
 from soulgraph.graph import episodes
-from soulgraph.reflection import schedule
-from soulgraph.reflection.enrichment import extraction
+from soulgraph.llm import NotAgreed, consent, queue
+from soulgraph.llm.consent import Consent
+from soulgraph.reflection.graphiti_extraction import extraction
 from soulgraph.store.transfer import Exports, Restorer
 
 OLD = session("a", "add retries to the marzipan webhook", "Done.", "no, you didn't run the tests", "Sorry.")
@@ -33,7 +33,7 @@ def open_at(open_app):
 
 
 def ask(app, said_from, **options):
-    return backend.open(app.store).ask_raw("Which colour?", Colour, system="Say.", said_from=said_from, **options)
+    return llm.open_backend(app.store).ask_raw("Which colour?", Colour, system="Say.", said_from=said_from, **options)
 
 
 def test_only_what_was_said_since_is_sent_and_a_refusal_costs_nothing(model, open_at):
@@ -41,7 +41,7 @@ def test_only_what_was_said_since_is_sent_and_a_refusal_costs_nothing(model, ope
     with pytest.raises(NotAgreed, match="soulgraph learn"):
         ask(app, START - 1)
     with pytest.raises(NotAgreed):
-        backend.open(app.store).ask("Which colour?", Colour, said_from=0)
+        llm.open_backend(app.store).ask("Which colour?", Colour, said_from=0)
     status = app.ask("model_status")
     assert (model.requests, status["today"]["calls"], status["failures"]["count"]) == ([], 0, 0)
 

@@ -6,8 +6,8 @@ import pytest
 from support.history import DAY, START, session, write_messages
 from support.reader import answering, fact
 
-from soulgraph.backend.graphiti import open_graphiti
-from soulgraph.config.times import iso
+from soulgraph.core.times import iso
+from soulgraph.llm.graphiti import open_graphiti
 
 
 def extracted(prompt):

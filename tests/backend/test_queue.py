@@ -5,10 +5,10 @@ from support.history import DAY, START, session, write_messages
 from support.model import completion
 from support.product import eventually
 
-from soulgraph.backend import queue
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import save_settings
+from soulgraph.core.paths import Home
 from soulgraph.daemon.api.model import work_through
+from soulgraph.llm import queue
 from soulgraph.reflection.reading import by_backend
 
 SAID = session("a", "let's use postgres for the database, we need transactions", "Done.")

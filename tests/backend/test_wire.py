@@ -11,10 +11,10 @@ from support.claude import tool
 from support.history import DAY, session
 from support.model import Model, completion
 
-from soulgraph import backend
-from soulgraph.backend import BackendError, CapReached, RawAnswer
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.sections.model import Section
+from soulgraph import llm
+from soulgraph.config.sections import ModelSettings
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.llm import BackendError, CapReached, RawAnswer
 
 USAGE = {"prompt_tokens": 1000, "completion_tokens": 100}
 
@@ -24,7 +24,7 @@ class Colour(BaseModel):
 
 
 def ask(app, prompt="Which colour?", **options):
-    return backend.open(app.store).ask(prompt, Colour, said_from=None, **options).colour
+    return llm.open_backend(app.store).ask(prompt, Colour, said_from=None, **options).colour
 
 
 def test_a_key_in_the_environment_switches_nothing_on(monkeypatch, model, open_app):
@@ -33,7 +33,7 @@ def test_a_key_in_the_environment_switches_nothing_on(monkeypatch, model, open_a
     app = open_app()
     app.store.add(session("a", "let's use postgres for the database"))
     app.ask("reflect")
-    assert backend.open(app.store) is None
+    assert llm.open_backend(app.store) is None
     assert app.ask("model_estimate")["calls"] > 0
     with pytest.raises(SoulgraphError, match="No model back end is set up"):
         app.ask("model_backfill")
@@ -127,7 +127,7 @@ def test_the_schema_is_sent_in_strict_form(model, with_model):
     def closed(**properties):
         return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
-    opened = backend.open(with_model().store)
+    opened = llm.open_backend(with_model().store)
     for _ in range(2):
         opened.ask("What changed?", Changes, said_from=None)
     add, drop = {"$ref": "#/$defs/Add"}, {"$ref": "#/$defs/Drop"}
@@ -164,7 +164,7 @@ def test_the_answer_is_capped_under_the_name_that_the_server_takes(model, with_m
     ],
 )
 def test_the_context_is_shared_between_request_and_answer(settings, room):
-    assert (backend.request_tokens(Section(**settings)), backend.answer_tokens(Section(**settings))) == room
+    assert (llm.request_tokens(ModelSettings(**settings)), llm.answer_tokens(ModelSettings(**settings))) == room
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_the_context_is_shared_between_request_and_answer(settings, room):
 )
 def test_a_raw_answer_is_returned_unchecked(model, with_model, content, ending, text):
     model.replies = [completion(content, finish_reason=ending)]
-    answer = backend.open(with_model().store).ask_raw("Which colour?", Colour, system="Say.", said_from=None)
+    answer = llm.open_backend(with_model().store).ask_raw("Which colour?", Colour, system="Say.", said_from=None)
     assert answer == RawAnswer(text, is_cut_off=ending == "length")
 
 
@@ -276,7 +276,7 @@ def test_claude_failing_is_paid_for_and_blames_the_right_party(claude, on_claude
 
 def test_claude_takes_a_schema_with_references(claude, on_claude):
     claude.replies = [tool("StructuredOutput", first={"op": "add", "title": "é"}, rest=[{"op": "drop", "default": 1}])]
-    answer = backend.open(on_claude().store).ask_raw("What changed?", Changes, system="Say.", said_from=None)
+    answer = llm.open_backend(on_claude().store).ask_raw("What changed?", Changes, system="Say.", said_from=None)
     assert answer.text == '{"first":{"op":"add","title":"é"},"rest":[{"op":"drop","default":1}]}'
 
 

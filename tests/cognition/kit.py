@@ -5,7 +5,7 @@ from dataclasses import replace
 from support import read
 from support.history import DAY, START, session
 
-from soulgraph.graph.model import Action
+from soulgraph.core.messages import Action
 
 POOL = "Requests hung because workers never released their Redis connections; closing them after each job fixed it."
 LEAK = "The Redis connection pool ran out because background workers leaked connections; a context manager fixed it."

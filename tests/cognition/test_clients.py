@@ -7,8 +7,8 @@ from support.history import session, write_messages
 from support.product import eventually
 
 from soulgraph.config.settings import save_settings
+from soulgraph.install.context import Setup
 from soulgraph.install.extras import soul
-from soulgraph.install.model import Setup
 
 
 def test_an_unattended_agent_learns_resumes_meditates_and_is_kept_from_generated_files(product, claude, scratch):

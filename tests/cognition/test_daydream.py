@@ -5,7 +5,7 @@ from cognition.kit import LEAK, POOL, checkout, findings, lesson, work
 from support import read
 from support.model import Model
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.reflection.findings import Findings
 
 OPEN = "Added the import job. The worker still runs out of Redis connections under load, and the cause is not found."

@@ -3,11 +3,11 @@ from cognition.kit import at, work
 from support import read
 from support.model import Model
 
-from soulgraph.backend import queue
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.cognition import schedule
+from soulgraph.cognition.frameworks import tiers
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.graph import items
-from soulgraph.reflection import schedule
-from soulgraph.reflection.frameworks import tiers
+from soulgraph.llm import queue
 from soulgraph.reflection.principles import verdicts
 
 PAGES = ["invoice", "login", "profile", "search", "basket", "admin", "billing", "report"]

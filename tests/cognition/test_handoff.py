@@ -5,13 +5,13 @@ from cognition.kit import at, checkout, work
 from support import read
 from support.model import Model
 
-from soulgraph.backend import queue
+from soulgraph.cognition.recap import action_summary, quotes
+from soulgraph.cognition.recap.resuming import asks_to_resume
+from soulgraph.core.messages import Action
+from soulgraph.core.places import locate
 from soulgraph.graph import items
-from soulgraph.graph.model import Action
-from soulgraph.ingest.places import locate
+from soulgraph.llm import queue
 from soulgraph.reflection.findings import Findings
-from soulgraph.reflection.recap import deeds, quotes
-from soulgraph.reflection.recap.resuming import asks_to_resume
 
 
 @pytest.fixture
@@ -132,9 +132,14 @@ def test_commits_and_checks_are_read_from_commands():
 
     heredoc = "git add . && git commit -m \"$(cat <<'EOF'\nFix the race\n\nBody\nEOF\n)\""
     made = ran((heredoc, "ok"), ("git commit -am 'Tidy'", "ok"), ('git commit -m "Refused"', "failed"))
-    assert deeds.commits(made) == ["Fix the race", "Tidy"]
-    assert deeds.failing(ran(("cd api && go test ./... 2>&1 | tail", "failed"), ("go vet .", "ok"))) == "go test ./..."
-    assert not deeds.failing(ran(("uv run pytest -x", "failed"), ("pytest", "ok"), ("grep pytest x", "failed")))
+    assert action_summary.commits(made) == ["Fix the race", "Tidy"]
+    assert (
+        action_summary.failing(ran(("cd api && go test ./... 2>&1 | tail", "failed"), ("go vet .", "ok")))
+        == "go test ./..."
+    )
+    assert not action_summary.failing(
+        ran(("uv run pytest -x", "failed"), ("pytest", "ok"), ("grep pytest x", "failed"))
+    )
 
 
 def test_a_long_reply_is_quoted_from_both_ends():

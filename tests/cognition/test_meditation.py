@@ -6,10 +6,10 @@ from cognition.kit import at, checkout, work
 from support import read
 from support.model import Model
 
-from soulgraph.backend import queue
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.cognition import briefs
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.graph import items
-from soulgraph.reflection import briefs
+from soulgraph.llm import queue
 from soulgraph.reflection.findings import Findings
 
 DAY = "2026-05-04"

@@ -3,8 +3,9 @@ from datetime import UTC, date, datetime, time, timedelta
 import pytest
 from cognition.kit import at, checkout, findings
 
+from soulgraph.cognition import schedule
+from soulgraph.core import days
 from soulgraph.daemon.api.cognition import Scheduler
-from soulgraph.reflection import days, schedule
 
 
 def tick(app, day, hour):

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import read
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.graph.model import Action
-from soulgraph.reflection import budget
+from soulgraph.cognition.soul import page
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.messages import Action
+from soulgraph.reflection import context_budget
 from soulgraph.reflection.principles import verdicts
-from soulgraph.reflection.soul import page
 
 
 @pytest.fixture
@@ -192,7 +192,7 @@ def test_the_whole_start_of_a_session_keeps_to_the_budget_and_the_cap(open_app, 
     app.ask("soul_write", file="SOUL", content="I am Ada.\n" + f"{word * 50}\n" * 150, by="person")
     context = app.context("SessionStart", source="startup")
     assert "Rule" in context and "I am Ada" in context and "(unproven)" in context
-    assert len(context) <= 10_000 and tokens / 2 < budget.tokens(context) <= tokens
+    assert len(context) <= 10_000 and tokens / 2 < context_budget.tokens(context) <= tokens
     assert app.ask("standing")[""]["hookSpecificOutput"]["additionalContext"] == context
 
 

@@ -16,9 +16,9 @@ from support.history import session, write_messages, write_transcript
 from support.model import Model
 from support.product import COMMAND, eventually
 
-from soulgraph.config import locks
-from soulgraph.config.errors import Unavailable
 from soulgraph.config.settings import save_settings
+from soulgraph.core import locks
+from soulgraph.core.errors import Unavailable
 from soulgraph.daemon import client, launch
 from soulgraph.daemon.events import Reply, compose
 from soulgraph.hooks import events

@@ -8,12 +8,12 @@ from graphiti_core import Graphiti
 from mcp import Client
 from support.history import DAY, START, session
 
-from soulgraph.backend.graphiti import BackendClient, CosineRanker, IndexEmbedder
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.times import iso
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.messages import Place
+from soulgraph.core.times import iso
 from soulgraph.graph import items
 from soulgraph.graph.driver import connect
-from soulgraph.graph.model import Place
+from soulgraph.llm.graphiti import BackendClient, CosineRanker, IndexEmbedder
 from soulgraph.mcp_server.server import build
 from soulgraph.reflection.decisions import detect, listing
 

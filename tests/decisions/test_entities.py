@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.history import session
 
-from soulgraph.config.errors import NotFound
-from soulgraph.graph.model import Episode
+from soulgraph.core.errors import NotFound
+from soulgraph.core.items import Episode
 from soulgraph.reflection.decisions import detect
-from soulgraph.reflection.decisions.turns import Turn
+from soulgraph.reflection.decisions.turns import EpisodeWithPrevious
 from soulgraph.reflection.entities.extract import MOST, entities, named
 
 
@@ -54,7 +54,7 @@ def test_any_text_can_be_read(prompt, before):
     heard = Episode(id="b", group="raw", text=before, at=0, role="assistant")
     for via in ("prompt", "answer", "document", "decision"):
         said = Episode(id="a", group="raw", text=f"x {prompt}", at=1, role="user", via=via)
-        assert all(one.text and one.sources[0] == "a" for one in detect.decisions(Turn(said, heard)))
+        assert all(one.text and one.sources[0] == "a" for one in detect.decisions(EpisodeWithPrevious(said, heard)))
     assert all(entity.name for entity in entities(prompt))
 
 
@@ -80,5 +80,5 @@ def test_a_timeline_spans_projects_and_spellings(app):
 def test_a_sentence_that_never_ends_is_cut_before_patterns_see_it():
     """Uncut, it takes minutes."""
     text = "## Decision\n" + "switch x from " * 20_000
-    (found,) = detect.decisions(Turn(Episode(id="a", group="raw", text=text, at=0, via="document")))
+    (found,) = detect.decisions(EpisodeWithPrevious(Episode(id="a", group="raw", text=text, at=0, via="document")))
     assert len(found.text) < 500

@@ -5,18 +5,19 @@ from dataclasses import replace
 import pytest
 from support.history import DAY, START, session
 
-from soulgraph.config.errors import NotFound
-from soulgraph.config.times import iso
+from soulgraph.core.errors import NotFound
+from soulgraph.core.ids import make_id
+from soulgraph.core.messages import Place
+from soulgraph.core.times import iso
 from soulgraph.graph import episodes, items
-from soulgraph.graph.model import Place, make_id
 from soulgraph.reflection import knowledge
-from soulgraph.reflection.decisions import ledger
+from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.findings import Findings, Knowledge, Quote, Retirement
 
 
 def catch_up(app, project_id, episode_ids=()):
     with app.store.reflecting:
-        ledger.reread(app.store, project_id, episode_ids)
+        decision_sync.reread(app.store, project_id, episode_ids)
         knowledge.sync(app.store, project_id)
 
 

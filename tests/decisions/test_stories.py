@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from soulgraph.graph.model import Episode
+from soulgraph.core.items import Episode
 from soulgraph.reflection.decisions import detect, timeline
-from soulgraph.reflection.decisions.turns import Turn
+from soulgraph.reflection.decisions.turns import EpisodeWithPrevious
 
 STORIES = dict(story.split("\n", 1) for story in Path(__file__).with_name("stories.txt").read_text().split("\n== ")[1:])
 
@@ -22,12 +22,12 @@ def decisions_of(story):
             turns.append(Episode(id=f"{day} {line}", group="raw", text=text, at=86400 * day + 60 * minute, role=role))
             marks[turns[-1].id] = line[0]
         for before, turn in zip([None, *turns], turns, strict=False):
-            found += detect.decisions(Turn(turn, before))
+            found += detect.decisions(EpisodeWithPrevious(turn, before))
     return marks, found
 
 
 def ends(found):
-    entries = (timeline.Entry(one.id, one.at, detect.statement_of(one)) for one in found)
+    entries = (timeline.TimelineEntry(one.id, one.at, detect.statement_of(one)) for one in found)
     return {entry.id: entry.until for entry in timeline.arrange(entries)}
 
 

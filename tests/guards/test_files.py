@@ -7,7 +7,7 @@ import pytest
 from support.shop import Shop, git
 
 from soulgraph.guards import agent_settings, markdown
-from soulgraph.guards.files import Shelf
+from soulgraph.guards.rule_discovery import RuleFileSet
 from soulgraph.reflection.principles import verdicts
 
 
@@ -22,7 +22,7 @@ def marks(text):
 
 
 def loaded(*roots):
-    return {mark: f.directory for root in roots for f in Shelf(root).read(search=True) for mark in marks(f.text)}
+    return {mark: f.directory for root in roots for f in RuleFileSet(root).read(search=True) for mark in marks(f.text)}
 
 
 MAIN = """\
@@ -120,7 +120,7 @@ def test_a_file_that_becomes_excluded_loses_its_rules(app, scratch):
     shop = Shop(app, scratch / "shop")
     shop.write("Make meaningful commits", file="../.claude/CLAUDE.md")
     guard = shop.guard("Never use npm")
-    shelf = Shelf(shop.root)
+    shelf = RuleFileSet(shop.root)
     shelf.read(search=True)
     write(shop.root, {".claude/settings.local.json": {"claudeMdExcludes": ["**/CLAUDE.md"]}})
     assert shelf.changed()

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from soulgraph.core.guard_form import read_form
-from soulgraph.guards.call import Scene, from_tool
 from soulgraph.guards.judge import Guard, breach, claims_done, unmet
+from soulgraph.guards.parsed_call import Workspace, from_tool
 from soulgraph.guards.propose import propose
 
 ROOT = "/home/dev/shop"
@@ -17,12 +17,12 @@ FORCE, VERIFY, UV = "Never force push", "Never use --no-verify", "Use `uv run py
 
 
 def bash(line, branch="main", passed=True):
-    return from_tool("Bash", {"command": line}, ROOT, Scene([ROOT], branch, "/home/dev"), passed)
+    return from_tool("Bash", {"command": line}, ROOT, Workspace([ROOT], branch, "/home/dev"), passed)
 
 
 def edit(path, new="x", old="y"):
     given = {"file_path": f"{ROOT}/{path}", "old_string": old, "new_string": new}
-    return from_tool("Edit", given, ROOT, Scene([ROOT]))
+    return from_tool("Edit", given, ROOT, Workspace([ROOT]))
 
 
 def guard(rule, **scope):
@@ -134,7 +134,7 @@ def test_a_global_rule_holds_outside_the_project():
 
 
 def test_rewriting_a_file_is_judged_against_what_it_held():
-    class Held(Scene):
+    class Held(Workspace):
         def read(self, path):
             return "let a: any;"
 

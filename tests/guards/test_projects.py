@@ -9,9 +9,9 @@ from support.history import session, write_messages
 from support.product import eventually
 from support.shop import Shop, git
 
+from soulgraph.core.messages import Place
+from soulgraph.core.places import locate
 from soulgraph.graph import episodes
-from soulgraph.graph.model import Place
-from soulgraph.ingest.places import locate
 from soulgraph.reflection.principles import verdicts
 
 RULE = "Write commit subjects in the imperative"

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from support.shop import Shop
 
 from soulgraph.core.guard_form import read_form
-from soulgraph.guards.call import Scene, from_tool
 from soulgraph.guards.judge import Guard, breach, unmet
+from soulgraph.guards.parsed_call import Workspace, from_tool
 from soulgraph.guards.tools import SHELL_TOOLS
 
-SCENE = Scene(["/shop"])
+SCENE = Workspace(["/shop"])
 TESTS = Guard("id", "rule", read_form("require: <tests>\nbefore: git commit"))
 EDIT = from_tool("Edit", {"file_path": "/shop/a.py"}, "/shop", SCENE)
 

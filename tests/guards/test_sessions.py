@@ -7,11 +7,11 @@ import pytest
 from support.history import START, session
 from support.shop import Shop, git
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.graph.model import Action
-from soulgraph.ingest.places import locate
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.messages import Action
+from soulgraph.core.places import locate
+from soulgraph.install.context import Setup
 from soulgraph.install.extras.written_rules import summarize
-from soulgraph.install.model import Setup
 from soulgraph.reflection.principles import verdicts
 
 

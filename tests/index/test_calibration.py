@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from support.history import session
 
+from soulgraph.cognition.frameworks.evidence import Meanings
 from soulgraph.index.calibration import DEFAULT_SCALE, measure
 from soulgraph.index.embedder import LocalEmbedder
-from soulgraph.reflection.frameworks.evidence import Meanings
 from soulgraph.reflection.principles.grouping import Groups
 from soulgraph.reflection.reading.likeness import likeness
 

@@ -4,9 +4,9 @@ import pytest
 from support.history import session
 from support.product import eventually
 
-from soulgraph.backend.graphiti import open_graphiti
-from soulgraph.config.errors import Unavailable
+from soulgraph.core.errors import Unavailable
 from soulgraph.index.endpoint import EndpointEmbedder
+from soulgraph.llm.graphiti import open_graphiti
 
 REFUSED = "We decided to use NATS for the invoice queue, because RabbitMQ duplicated invoices."
 HISTORY = session("a", "the sedan needs new tyres") + session("b", REFUSED) + session("c", "lunch is at noon")

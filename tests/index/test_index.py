@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from support.history import session
 
-from soulgraph.config.paths import Home
-from soulgraph.graph.model import make_id
+from soulgraph.core.ids import make_id
+from soulgraph.core.paths import Home
 from soulgraph.index import vectors
 from soulgraph.index.embedder import unit_rows
 from soulgraph.index.keywords import Keywords, unpack

@@ -3,12 +3,11 @@ from dataclasses import replace
 import pytest
 from support.history import session
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.sections import embedding
 from soulgraph.config.settings import load_settings
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.index.embedder import DEFAULT_MODEL
+from soulgraph.install.context import Setup
 from soulgraph.install.extras import recall as offers
-from soulgraph.install.model import Setup
 
 HISTORY = session("a", "the sedan needs new tyres") + session("b", "invoices go out on Fridays")
 
@@ -72,11 +71,11 @@ def test_init_offers_ollama_and_isolation(app, server, monkeypatch, capsys):
     setup = Setup(app.store.home, app.ask, yes=True)
     offers.summarize(setup)
     assert "projects isolate" in (said := capsys.readouterr().out) and "nomic-embed-text" in said
-    assert load_settings(setup.home).section(embedding.Section).provider == "local"
+    assert load_settings(setup.home).embedding.provider == "local"
 
     monkeypatch.setattr(Setup, "offer", lambda *_, **__: True)
     offers.summarize(replace(setup, options={"isolate": ["bank"]}))
-    assert load_settings(setup.home).section(embedding.Section).model == "nomic-embed-text:latest"
+    assert load_settings(setup.home).embedding.model == "nomic-embed-text:latest"
     assert app.store.projects.named("bank").isolated
 
 

@@ -4,10 +4,10 @@ import json
 from itertools import count
 from pathlib import Path
 
-from soulgraph.config.paths import Home
-from soulgraph.config.sections.ingest import Section
-from soulgraph.config.times import iso
-from soulgraph.graph.model import Episode
+from soulgraph.config.sections import IngestSettings
+from soulgraph.core.items import Episode
+from soulgraph.core.paths import Home
+from soulgraph.core.times import iso
 from soulgraph.ingest.collector import Collector
 
 START = 1772355600
@@ -20,7 +20,7 @@ class Sent:
     def __init__(self, folder, **settings):
         self.home = Home(folder / "home")
         self.home.create()
-        self.collector = Collector(self.home, Section(**settings), self.call)
+        self.collector = Collector(self.home, IngestSettings(**settings), self.call)
         self.by_key, self.calls, self.batches, self.restored = {}, {}, [], []
         self.store_id, self.rewinds = "one", []
 

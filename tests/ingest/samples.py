@@ -2,7 +2,7 @@
 
 from ingest.kit import START
 
-from soulgraph.config.times import iso
+from soulgraph.core.times import iso
 
 
 def _node(key, parent, role, text, **fields):

@@ -2,7 +2,7 @@ import pytest
 import zstandard
 from ingest.kit import START, Codex, busy_codex, write
 
-from soulgraph.config.times import iso
+from soulgraph.core.times import iso
 
 
 def test_a_rollout_gives_its_turns_and_calls(read):

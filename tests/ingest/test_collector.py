@@ -5,10 +5,10 @@ import random
 import pytest
 from ingest.kit import START, Claude, Sent, busy_claude, busy_codex, row, write
 
-from soulgraph.config import pauses
-from soulgraph.config.errors import SoulgraphError, Unavailable
-from soulgraph.ingest import limits, places, privacy
-from soulgraph.ingest.follower import Follower
+from soulgraph.core import places
+from soulgraph.core.errors import SoulgraphError, Unavailable
+from soulgraph.ingest import limits, pauses, privacy
+from soulgraph.ingest.live_capture import LiveCapture
 
 
 def test_a_repeat_reads_nothing_and_growth_reads_only_the_new(sent, tmp_path):
@@ -46,7 +46,7 @@ def test_the_offset_waits_for_the_store(sent, tmp_path):
 
     path = write(tmp_path / "s.jsonl", Claude().user("one").records)
     sent.collector.call = down
-    follower = Follower(sent.collector)
+    follower = LiveCapture(sent.collector)
     follower.notice(path)
     follower.catch_up()
     assert str(follower.error) == "down"
@@ -220,7 +220,7 @@ def test_a_session_stays_excluded_when_the_agent_enters_another_repository(tmp_p
 
 
 def test_a_transcript_that_cannot_be_read_is_reported(sent, tmp_path):
-    follower = Follower(sent.collector)
+    follower = LiveCapture(sent.collector)
     follower.notice(write(tmp_path / "s.jsonl", [{"format": "of the future"}]))
     follower.catch_up()
     assert "s.jsonl" in follower.error
@@ -249,7 +249,7 @@ def test_a_filter_that_fails_lets_nothing_through_and_loses_nothing(sent, tmp_pa
     def broken(*arguments):
         raise OSError("broken")
 
-    follower = Follower(sent.collector)
+    follower = LiveCapture(sent.collector)
     follower.notice(write(tmp_path / "s.jsonl", Claude().user("one").call("a", "Bash", command="ls").records))
     with monkeypatch.context() as patched:
         patched.setattr(privacy, part, broken)
@@ -292,7 +292,7 @@ def test_live_capture_follows_links(sent, tmp_path):
     (tmp_path / "synced/s1/subagents").mkdir(parents=True)
     (tmp_path / "synced/s1/subagents/more").symlink_to(tmp_path / "other")
     (tmp_path / "shop").symlink_to(tmp_path / "synced")
-    follower = Follower(sent.collector)
+    follower = LiveCapture(sent.collector)
     follower.notice(tmp_path / "shop/s1.jsonl")
     follower.catch_up()
     assert sorted(sent.texts) == ["one", "task"]

@@ -8,10 +8,10 @@ import pytest
 from ingest.kit import START, Claude, busy_claude, busy_codex, row, write
 from support.product import eventually
 
-from soulgraph.config import pauses
+from soulgraph.core.messages import Place
 from soulgraph.daemon import registry
 from soulgraph.graph import actions, episodes
-from soulgraph.graph.model import Place
+from soulgraph.ingest import pauses
 from soulgraph.store import admission
 
 

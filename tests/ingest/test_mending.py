@@ -9,8 +9,8 @@ from ingest.samples import CLAUDE_AI
 from ingest.test_rewinds import OTHER, RULE, abandoned, claude_ai, learned, with_rule
 
 from soulgraph.ingest import outbox
-from soulgraph.ingest.mending import Mender
 from soulgraph.ingest.readers import chats, claude_code
+from soulgraph.ingest.repair import OldImportRepair
 
 TEMPLATE = "Keep watching the other session, and take notes.\n\n<watched_session>a cart</watched_session>\n\n"
 HIDDEN = "/gone/.notes/observer"
@@ -20,7 +20,7 @@ HIDDEN = "/gone/.notes/observer"
 def as_in_0_1_0():
     """It knew nothing of rewinds, helper sessions, branches of claude.ai chats or attachments."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Mender, "mend", lambda self, again=False: None)
+        patch.setattr(OldImportRepair, "mend", lambda self, again=False: None)
         patch.setattr(outbox.Outbox, "end_file", lambda self, path, mark, _: self._marks.update({path: mark}))
         patch.setattr(claude_code, "_opens_helper_session", lambda first, text: False)
         patch.setattr(chats, "_PARENT", "unknown")

@@ -3,8 +3,8 @@ import subprocess
 
 import pytest
 
-from soulgraph.graph.model import Place
-from soulgraph.ingest.places import branch_of, locate, remote_name
+from soulgraph.core.messages import Place
+from soulgraph.core.places import branch_of, locate, remote_name
 
 
 def git(folder, *args):

@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 from ingest.kit import START, Claude, Codex, write
 
-from soulgraph.config.times import iso
+from soulgraph.core.times import iso
 from soulgraph.graph import episodes
 from soulgraph.ingest import outbox
 from soulgraph.reflection.findings import Findings, Quote, Summary, Teaching

@@ -3,8 +3,8 @@
 import pytest
 from ingest.kit import START, Claude, Codex
 
-from soulgraph.config.times import iso
-from soulgraph.graph.model import Action
+from soulgraph.core.messages import Action
+from soulgraph.core.times import iso
 from soulgraph.ingest import limits
 from soulgraph.ingest.privacy import clean_action
 

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
 from soulgraph.graph.binaries import Machine, remedy
 from soulgraph.hooks import events
 from soulgraph.install import claude_code

@@ -13,7 +13,7 @@ import pytest
 from packaging.requirements import Requirement
 from support.history import write_transcript
 
-from soulgraph.config.paths import cache_dir
+from soulgraph.core.paths import cache_dir
 from soulgraph.index.embedder import LocalEmbedder
 
 ROOT = Path(__file__).parents[2]

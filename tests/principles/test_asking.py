@@ -8,7 +8,7 @@ from support.history import write_transcript
 
 from soulgraph.cli import common
 from soulgraph.cli.commands import corrections, principles, review, shadow, why
-from soulgraph.config.errors import NotFound
+from soulgraph.core.errors import NotFound
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.trends import compare
 

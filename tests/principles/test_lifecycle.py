@@ -3,12 +3,12 @@
 import pytest
 from support.history import DAY, START, session
 
-from soulgraph.config.errors import NotFound, SoulgraphError
+from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.graph import items
 from soulgraph.recall.principles import relevant, standing
 from soulgraph.reflection.findings import Details, Findings, Quote, Teaching
 from soulgraph.reflection.principles import verdicts
-from soulgraph.reflection.principles.book import Book
+from soulgraph.reflection.principles.updater import PrincipleUpdater
 
 REPEATS = [
     ("add a yaml parser", "I ran pip install pyyaml.", "don't use pip, install with uv", "OK."),
@@ -163,7 +163,7 @@ def test_what_a_model_has_read_yields_only_to_a_standing_instruction(app, store,
     said_so = {"id": "f", "reading": "r", "route": "backend", "at": said.at, "quotes": (quote,), "details": details}
     finding = Teaching(principle="read", action="add", text="Install with pip", strength="lasting", **said_so)
     store.part(Findings).add([finding])
-    store.part(Book).reread(["read"])
+    store.part(PrincipleUpdater).reread(["read"])
     tell("forget the pip rule")
     for turns in REPEATS:
         tell(*turns)

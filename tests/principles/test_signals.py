@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.history import START, session
 
-from soulgraph.graph.model import Action
+from soulgraph.core.messages import Action
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.meaning import is_harmless, opposed, widens_authority
 from soulgraph.reflection.signals import diffs, feedback
 from soulgraph.reflection.signals.detector import CORRECTION, shipped
-from soulgraph.reflection.signals.features import Turn
-from soulgraph.reflection.signals.model import read
+from soulgraph.reflection.signals.features import DetectorInput
+from soulgraph.reflection.signals.signal import read
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ from soulgraph.reflection.signals.model import read
     ],
 )
 def test_the_detector_tells_corrections_from_look_alikes(reply, prompt, is_correction):
-    judged = shipped().judge(Turn(prompt, reply, earlier="fix it" * bool(reply), edited=bool(reply)))
+    judged = shipped().judge(DetectorInput(prompt, reply, earlier="fix it" * bool(reply), edited=bool(reply)))
     assert (judged.correction >= CORRECTION) == is_correction
 
 
@@ -38,7 +38,7 @@ def test_the_detector_tells_corrections_from_look_alikes(reply, prompt, is_corre
 )
 def test_any_text_can_be_judged(text, words):
     prompt = "".join(words) + text
-    assert 0 <= shipped().judge(Turn(prompt, text)).correction <= 1
+    assert 0 <= shipped().judge(DetectorInput(prompt, text)).correction <= 1
     assert not opposed(prompt, prompt)
 
 

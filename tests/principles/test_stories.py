@@ -6,13 +6,13 @@ import pytest
 
 from soulgraph.recall.principles import relevant
 from soulgraph.reflection.principles import verdicts
-from soulgraph.reflection.principles.book import Book
+from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.reflection.signals import step
 
 
 def learn(store):
     step.run(store)
-    store.part(Book).update()
+    store.part(PrincipleUpdater).update()
 
 
 STORIES = [block.strip().split("\n") for block in Path(__file__).with_name("stories.txt").read_text().split("\n= ")[1:]]

@@ -8,11 +8,11 @@ import pytest
 from support.fixture_memory import FORMATS
 from support.history import session
 
-from soulgraph.config.paths import Home
-from soulgraph.graph.model import Place
+from soulgraph.core.messages import Place
+from soulgraph.core.paths import Home
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.signals.demands import VERSION, Demand
-from soulgraph.reflection.signals.model import read
+from soulgraph.reflection.signals.signal import read
 
 
 def judged(app):

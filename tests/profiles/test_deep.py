@@ -5,7 +5,7 @@ import pytest
 from support.history import session
 from support.model import Model
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.graph import profile as nodes
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from support.history import DAY, START, session
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.messages import Action
 from soulgraph.daemon.api.profile import digest_sessions
 from soulgraph.graph import profile as nodes
-from soulgraph.graph.model import Action
 from soulgraph.profile import habits, lexicon
 from soulgraph.profile.digest import plan_marks
 

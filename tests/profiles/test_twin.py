@@ -7,7 +7,7 @@ import pytest
 import yaml
 from support.history import session
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.profile.authority import NEVER, grants_too_much
 from soulgraph.reflection.principles import verdicts
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from support.history import DAY, START, session
 
 import soulgraph
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import claude_dir
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.messages import Action, Place
+from soulgraph.core.paths import claude_dir
 from soulgraph.daemon import registry
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Action, Place
 
 PIECES = [
     *"😀語é한ßİﬁ٣अ",

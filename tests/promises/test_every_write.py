@@ -12,13 +12,13 @@ import pytest
 from support.history import DAY, START, session
 from support.reader import add, answering, fact, operation
 
-from soulgraph.config.errors import NotFound
-from soulgraph.config.paths import Home
-from soulgraph.config.sections.embedding import Section
+from soulgraph.config.sections import EmbeddingSettings
+from soulgraph.core.errors import NotFound
+from soulgraph.core.messages import Action
+from soulgraph.core.paths import Home
 from soulgraph.graph import transfer
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.embedded import EmbeddedDatabase
-from soulgraph.graph.model import Action
 from soulgraph.graph.transfer import EMBEDDINGS
 from soulgraph.index.models import make_embedder
 
@@ -124,7 +124,7 @@ def restart(open_app, model, monkeypatch):
     database = EmbeddedDatabase(home.database, home.socket("db.sock"))
     monkeypatch.setattr("soulgraph.store.store.EmbeddedDatabase", lambda *_: database)
     monkeypatch.setattr(database, "stop", lambda: None)
-    embedder = make_embedder(Section())
+    embedder = make_embedder(EmbeddingSettings())
     monkeypatch.setattr("soulgraph.index.index.make_embedder", lambda _: embedder)
     monkeypatch.setattr(logging.getLogger("soulgraph"), "level", logging.CRITICAL)
     model.answers["ConversationAnswer"] = ANSWER

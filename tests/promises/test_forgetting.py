@@ -7,10 +7,10 @@ from support import marked_memory
 from support.history import START, session
 from support.marked_memory import marked_files, marked_records
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import claude_dir
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.messages import Action
+from soulgraph.core.paths import claude_dir
 from soulgraph.graph import actions
-from soulgraph.graph.model import Action
 from soulgraph.store import erasures
 
 

@@ -11,12 +11,12 @@ from support.history import session
 from support.marked_memory import MARKER, SHARED_SESSION, marked_files, marked_records
 from support.servers import BEARER, ToolFailed, Tools, http_server
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import claude_dir
+from soulgraph.cognition.soul import files
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import claude_dir
 from soulgraph.daemon import registry
 from soulgraph.hooks.events import EVENTS
 from soulgraph.mcp_server.server import build
-from soulgraph.reflection.soul import files
 
 TOOL_SETS = ("soulgraph", "graphiti", "claude-soul")
 IDS = ("id", "uuid", "start", "rule", "replaces", "episode_uuids", "center_node_uuid", "source_node_uuid")

@@ -10,14 +10,14 @@ from support.history import session, write_transcript
 from support.marked_memory import repository
 from support.product import eventually
 
-from soulgraph.config import pauses
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import keep_as_last_good, load_settings
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.api import problems
 from soulgraph.graph import guards
 from soulgraph.hooks import cold
+from soulgraph.ingest import pauses
 from soulgraph.install import doctor
 from soulgraph.recall import injection
 

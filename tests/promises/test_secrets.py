@@ -8,12 +8,12 @@ from support.history import START, session
 from support.marked_memory import marked_files, marked_records
 from support.servers import Tools
 
-from soulgraph.config.paths import claude_dir
+from soulgraph.cognition.soul import files
+from soulgraph.core.messages import Action
+from soulgraph.core.paths import claude_dir
 from soulgraph.daemon import registry
 from soulgraph.graph import actions, episodes
-from soulgraph.graph.model import Action
 from soulgraph.mcp_server.server import build
-from soulgraph.reflection.soul import files
 
 VALUE = "Zorblat7qFRu9Xk"  # the helpers look for its start
 ELEMENT = f"<password>{VALUE}</password>"

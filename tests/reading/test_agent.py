@@ -7,7 +7,7 @@ from support.claude import tool
 from support.history import write_transcript
 from support.reader import add, fact, labelled, operation, read
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 
 WORK = ("the late fee is added twice", "Fixed. I also reformatted invoices.py while I had it open.")
 GRUMBLE = "380 lines changed for what, one if statement? put the rest back how it was"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support.history import session
 from support.reader import add, fact, operation, read
 
-from soulgraph.config.errors import NotFound, SoulgraphError
+from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.graph.connection import Graph
 from soulgraph.reflection.reading.operations import Malformed, read_answer
 from soulgraph.text.quoting import holds

@@ -10,9 +10,9 @@ from support.product import eventually
 from support.reader import add, answering
 
 from soulgraph.config.settings import save_settings
+from soulgraph.core.messages import Action
 from soulgraph.daemon.api.model import work_through
-from soulgraph.graph.model import Action
-from soulgraph.reflection import budget
+from soulgraph.reflection import context_budget
 
 DRAFTS = add("Open pull requests as drafts.", "PRs go up as drafts")
 
@@ -113,7 +113,9 @@ def test_every_request_fits_a_small_model_and_nothing_is_skipped(with_model, mod
     app = with_model(context_tokens=8000)
     app.store.add([*chatter("a", 40), *session("b", "語" * 2400 + "\n" + "話" * 9000, "語" * 9000, day=1)])
     read_all(app)
-    sizes = [budget.tokens("".join(one["content"] for one in request["messages"])) for request in model.requests]
+    sizes = [
+        context_budget.tokens("".join(one["content"] for one in request["messages"])) for request in model.requests
+    ]
     assert max(sizes) <= 6100 and all(f"step {n} of a" in model.sent for n in range(40))
     assert app.ask("status")["unread_prompts"] == 0
 

@@ -4,7 +4,7 @@ import pytest
 from support.history import START, session
 from support.reader import add, operation, read
 
-from soulgraph.config.errors import NotFound
+from soulgraph.core.errors import NotFound
 
 WAITS = "Wait for an element in browser tests, never for a fixed time."
 SLEEP = ("the booking test is red", "I added a 3 second pause.", "a nap isnt a fix lol", "It waits for the list now.")

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 from support.history import DAY, START, session
 
-from soulgraph.config.times import iso
-from soulgraph.graph.model import make_id
-from soulgraph.reflection import budget
+from soulgraph.core.ids import make_id
+from soulgraph.core.times import iso
+from soulgraph.reflection import context_budget
 
 FACT = "The invoice queue duplicated invoices because RabbitMQ redelivered them after a slow acknowledgement."
 QUESTION = "why did the invoice queue duplicate invoices?"
@@ -135,16 +135,16 @@ def test_the_limit_and_the_budget_hold(open_app):
     remember(app, *(session(f"s{n}", f"Incident {n}: {FACT} " + f"Detail {n}. " * 300) for n in range(8)))
     assert len(app.ask("recall", query=QUESTION, project="shop")["results"]) == 3
     context = open_app({"recall.tokens": 200}).ask("recall", query=QUESTION, project="shop")["context"]
-    assert 0 < sum(budget.tokens(line) for line in context.split("\n") if line.startswith("- ")) <= 200
+    assert 0 < sum(context_budget.tokens(line) for line in context.split("\n") if line.startswith("- ")) <= 200
 
 
 def test_the_current_branch_comes_first(app):
-    from soulgraph.recall.injection import Occasion, recall
+    from soulgraph.recall.injection import RecallContext, recall
 
     for day, branch in enumerate(("retry-1", "retry-2")):
         remember(app, [replace(session(branch, f"{FACT} Seen on {branch}.", day=day)[0], branch=branch)])
     for branch in ("retry-1", "retry-2"):
-        occasion = Occasion(app.store.projects.id_of("shop"), branch=branch)
+        occasion = RecallContext(app.store.projects.id_of("shop"), branch=branch)
         assert recall(app.store, QUESTION, occasion).memories[0].item.branch == branch
 
 

@@ -5,9 +5,9 @@ from datetime import datetime
 import pytest
 from support.history import DAY, START, session, write_messages
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.times import iso
-from soulgraph.graph.model import Place
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.messages import Place
+from soulgraph.core.times import iso
 from soulgraph.recall import periods
 from soulgraph.recall.excerpt import excerpt
 

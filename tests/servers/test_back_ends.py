@@ -13,9 +13,9 @@ from support.history import session
 from support.product import eventually
 from support.servers import FalkorServer, free_port
 
-from soulgraph.config.errors import SoulgraphError, Unavailable
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import load_settings, save_settings
+from soulgraph.core.errors import SoulgraphError, Unavailable
+from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
 from soulgraph.graph import servers, transfer
 from soulgraph.graph.connection import Graph

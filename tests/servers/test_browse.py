@@ -8,7 +8,7 @@ import redis
 from support.claude import npm_package
 from support.history import session
 
-from soulgraph.graph.gate import Gate
+from soulgraph.graph.readonly_proxy import ReadOnlyProxy
 from soulgraph.graph.samples import QUERIES
 
 # The client library that the FalkorDB Browser is built on.
@@ -27,7 +27,7 @@ const { FalkorDB } = require(process.argv[1]);
 
 @pytest.fixture
 def port(app):
-    with Gate(0, "secret", lambda: app.database.socket) as gate:
+    with ReadOnlyProxy(0, "secret", lambda: app.database.socket) as gate:
         threading.Thread(target=gate.serve_forever, args=(0.02,), daemon=True).start()
         yield gate.server_address[1]
         gate.shutdown()

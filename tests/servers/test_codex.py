@@ -3,8 +3,8 @@ import tomllib
 
 import pytest
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home, codex_dir
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home, codex_dir
 from soulgraph.install import codex
 
 CONFIG = '# mine\nmodel = "big"\n\n[mcp_servers.other]\ncommand = "other"\n\n[tui]\ntheme = "dark"\n'

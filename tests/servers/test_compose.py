@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from soulgraph.config.sections.database import Section
+from soulgraph.config.sections import DatabaseSettings
 
 FILES = sorted((Path(__file__).parents[2] / "compose").glob("*.yaml"))
 SECRETS = {"SOULGRAPH_TOKEN": "token", "DATABASE_PASSWORD": "password"}
@@ -39,7 +39,7 @@ def test_a_stack_is_valid_pinned_and_closed_to_the_network(compose, file):
         assert "build" in service or re.search(r":v?\d+\.\d+\.\d+", service["image"])
     build = services["soulgraph"]["build"]
     assert Path(build["context"], build["dockerfile"]).is_file()
-    url = Section(url=services["soulgraph"]["environment"].get("SOULGRAPH_DATABASE__URL")).url
+    url = DatabaseSettings(url=services["soulgraph"]["environment"].get("SOULGRAPH_DATABASE__URL")).url
     assert len(services) == 1 or ":password@" in url
     for secret in list(SECRETS)[: len(services)]:
         assert secret in compose(file, SECRETS | {secret: ""}).stderr

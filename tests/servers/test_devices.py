@@ -12,9 +12,9 @@ from support.history import write_transcript
 from support.product import COMMAND, eventually, scratch_environment
 from support.servers import TOKEN, free_port, http_server
 
-from soulgraph.config.errors import Unavailable
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import load_settings, save_settings
+from soulgraph.core.errors import Unavailable
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.app import App
 from soulgraph.daemon.client import Client

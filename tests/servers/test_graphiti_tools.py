@@ -3,8 +3,8 @@ from support.history import session
 from support.model import Model
 from support.servers import Tools
 
-from soulgraph.compat.summaries import clusters
 from soulgraph.graph import transfer
+from soulgraph.graphiti_tools.summaries import clusters
 from soulgraph.mcp_server.server import build
 
 ARGUMENTS = {

@@ -5,12 +5,12 @@ import pytest
 from support.history import session
 from support.servers import BEARER, TOKEN, http_server
 
-from soulgraph.config.paths import Home
+from soulgraph.core.paths import Home
 from soulgraph.daemon import registry
 from soulgraph.daemon.api.remote import is_for_devices
-from soulgraph.http_server import routes
-from soulgraph.http_server.access import Access, server_token
-from soulgraph.http_server.guard import LONGEST_BODY
+from soulgraph.web import routes
+from soulgraph.web.access import Access, server_token
+from soulgraph.web.access_check import LONGEST_BODY
 
 LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 ACCEPT = {"Accept": "application/json, text/event-stream"}

@@ -9,9 +9,9 @@ import pytest
 from support.history import session, write_messages
 from support.product import eventually
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import load_settings
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
 from soulgraph.graph import episodes
 from soulgraph.store import backups
 from soulgraph.store.store import Store

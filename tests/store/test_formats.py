@@ -7,7 +7,7 @@ import shutil
 import pytest
 from support.fixture_memory import FORMATS, observed
 
-from soulgraph.config.paths import Home
+from soulgraph.core.paths import Home
 from soulgraph.graph.connection import FORMAT
 
 

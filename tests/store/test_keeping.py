@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 from support.history import START, session
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.messages import Action
 from soulgraph.graph import episodes, transfer
-from soulgraph.graph.model import Action
 from soulgraph.store import forget_plan, forgetting
 
 WORD = "zanzibarquux"

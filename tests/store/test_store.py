@@ -7,10 +7,11 @@ import pytest
 from graphiti_core.nodes import EpisodicNode
 from support.history import START, session
 
-from soulgraph.config.errors import NotFound, SoulgraphError
+from soulgraph.core.errors import NotFound, SoulgraphError
+from soulgraph.core.items import Item
+from soulgraph.core.messages import Action, Place
 from soulgraph.graph import actions, episodes, items
 from soulgraph.graph.items import Link
-from soulgraph.graph.model import Action, Item, Place
 
 GROUPS = ("soul", "topic_lab")
 

@@ -6,7 +6,7 @@ import pytest
 from support.history import START, session
 
 import soulgraph.graph
-from soulgraph.graph.model import Action
+from soulgraph.core.messages import Action
 
 
 @pytest.mark.parametrize("character", ["😀", "語", "é"])

@@ -2,8 +2,8 @@
 
 import json
 
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import load_settings, save_settings
+from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App, encode
 from soulgraph.daemon.hook_events import answer
 

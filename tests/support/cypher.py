@@ -9,7 +9,7 @@ from datetime import datetime
 
 import pytest
 
-from soulgraph.graph.model import make_id
+from soulgraph.core.ids import make_id
 from support.claude import npm_package
 
 LINT = """

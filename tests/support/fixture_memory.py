@@ -13,10 +13,10 @@ import sys
 from pathlib import Path
 
 from soulgraph.api import Memory
-from soulgraph.config.paths import Home
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.client import Client
-from soulgraph.demo.stage import staged
+from soulgraph.demo.scratch_home import scratch_home
 from soulgraph.graph.connection import FORMAT
 
 FORMATS = Path(__file__).parents[1] / "store" / "formats"
@@ -42,7 +42,7 @@ def observed(call):
 
 
 def make(folder):
-    with staged():
+    with scratch_home():
         call = Client().call
         call("import", paths=[])
         call("save", text="Staging deploys are frozen on Fridays.", project="billing")

@@ -5,8 +5,8 @@ import os
 from datetime import UTC, datetime
 from pathlib import Path
 
-from soulgraph.config.times import iso
-from soulgraph.graph.model import Message, Place
+from soulgraph.core.messages import Message, Place
+from soulgraph.core.times import iso
 
 START = datetime(2026, 5, 4, 9, tzinfo=UTC).timestamp()
 DAY = 86400

@@ -8,7 +8,7 @@ import click
 from pydantic import BaseModel
 
 from soulgraph.cli.main import cli
-from soulgraph.config.settings import settings_model
+from soulgraph.config.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -36,7 +36,7 @@ def _command_rows():
 def _setting_rows(model=None, prefix=""):
     if model is None:
         yield "| Setting | Default | Meaning |\n|---|---|---|"
-        model = settings_model().model_construct()
+        model = Settings.model_construct()
     for name, field in type(model).model_fields.items():
         if isinstance(value := getattr(model, name), BaseModel):
             yield from _setting_rows(value, f"{name}.")

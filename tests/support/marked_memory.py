@@ -4,12 +4,12 @@ import json
 import re
 from dataclasses import replace
 
-from soulgraph.backend import consent
-from soulgraph.config.paths import claude_dir
+from soulgraph.core.messages import Action
+from soulgraph.core.paths import claude_dir
+from soulgraph.core.places import locate
 from soulgraph.daemon.api.cognition import Scheduler
 from soulgraph.graph import transfer
-from soulgraph.graph.model import Action
-from soulgraph.ingest.places import locate
+from soulgraph.llm import consent
 from support.history import DAY, START, session
 from support.reader import add, fact, operation, read
 

@@ -5,7 +5,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from soulgraph.backend import consent
+from soulgraph.llm import consent
 
 
 def completion(content, usage=None, **choice):

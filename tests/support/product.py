@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from soulgraph.config.paths import Home
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.client import Client
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from soulgraph.core.ids import make_id
 from soulgraph.daemon import workers
 from soulgraph.graph import episodes, items
-from soulgraph.graph.model import make_id
-from soulgraph.reflection.decisions import ledger
+from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.findings import Correction, Details, Findings, Knowledge, Quote, Retirement, Summary, Teaching
 from soulgraph.reflection.knowledge import sync
 
@@ -57,7 +57,7 @@ def rule(store, message, text, *, words=None, strength="lasting", action="add", 
 
 def _derive(store, project_id):
     with store.reflecting:
-        ledger.reread(store, project_id, [])
+        decision_sync.reread(store, project_id, [])
         sync(store, project_id)
     workers.reflect(store)
 

@@ -7,7 +7,7 @@ from playwright.sync_api import Error, expect
 from support.history import DAY, START, session
 from support.reader import add, operation, read
 
-from soulgraph.config import pauses
+from soulgraph.ingest import pauses
 
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script><b>zebra</b>'
 

@@ -13,7 +13,7 @@ from support.servers import BEARER, http_server
 
 from soulgraph.daemon import registry
 from soulgraph.daemon.api import web
-from soulgraph.web.app import OPS, STATIC
+from soulgraph.web.page import OPS, STATIC
 
 
 def test_only_the_listed_ops_answer_and_only_to_json_with_the_token(app):

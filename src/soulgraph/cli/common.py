@@ -11,8 +11,8 @@ from typing import Any
 
 import click
 
-from soulgraph.config import progress
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core import progress
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.daemon.client import Client
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from soulgraph import __version__
-from soulgraph.config.discover import module_names
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.discovery import module_names
+from soulgraph.core.errors import SoulgraphError
 
 COMMANDS = "soulgraph.cli.commands"
 # `--help` describes these, and only names the rest.

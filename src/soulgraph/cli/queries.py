@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 
 stdin_option = click.option(
     "--stdin", is_flag=True, help='Answer each line {"query", "project"?, "as_of"?} of standard input with a JSON line.'

@@ -9,10 +9,10 @@ import click
 
 from soulgraph.cli.common import call, count, local_day, one_line, plain, showing_progress
 from soulgraph.cli.principle_text import where
-from soulgraph.config import progress
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core import progress
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.daemon.client import Client
-from soulgraph.reflection.reading.results import Estimate, Outcome
+from soulgraph.reflection.reading.results import Estimate, ReadingOutcome
 
 since_option = click.option("--since", metavar="TIME", help="Only what was said from this ISO 8601 time on.")
 
@@ -49,7 +49,7 @@ class Tally:
     refused: int = 0
     problems: list[str] = field(default_factory=list)
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: ReadingOutcome) -> None:
         self.calls += 1
         self.prompts += outcome["prompts"]
         self.applied.update(outcome["applied"])

@@ -1,28 +1,44 @@
 """Settings come from config.toml in the home, overridden by SOULGRAPH_* environment variables."""
 
 import difflib
-import functools
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 import tomlkit
-from pydantic import BaseModel, Field, PrivateAttr, ValidationError, create_model
+from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
-from soulgraph.config.discover import modules
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home, write_atomically
+from soulgraph.config.sections import (
+    CognitionSettings,
+    DatabaseSettings,
+    EmbeddingSettings,
+    IngestSettings,
+    McpSettings,
+    ModelSettings,
+    PrincipleSettings,
+    RecallSettings,
+    ServerSettings,
+)
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home, write_atomically
 
 
 class Settings(BaseSettings):
-    """The top-level settings. `load_settings` adds a field for each module of `config.sections`."""
-
     model_config = SettingsConfigDict(env_prefix="SOULGRAPH_", env_nested_delimiter="__", env_ignore_empty=True)
 
-    idle_minutes: float = Field(240, gt=0, description="The daemon exits after this long without a request.")
-    daily_nudges: int = Field(5, ge=0, description="Postscripts, notices and reminders to save, a day in all.")
+    idle_minutes: float = Field(default=240, gt=0, description="The daemon exits after this long without a request.")
+    daily_nudges: int = Field(default=5, ge=0, description="Postscripts, notices and reminders to save, a day in all.")
+    cognition: CognitionSettings = Field(default_factory=CognitionSettings)
+    database: DatabaseSettings = Field(default_factory=DatabaseSettings)
+    embedding: EmbeddingSettings = Field(default_factory=EmbeddingSettings)
+    ingest: IngestSettings = Field(default_factory=IngestSettings)
+    mcp: McpSettings = Field(default_factory=McpSettings)
+    model: ModelSettings = Field(default_factory=ModelSettings)
+    principles: PrincipleSettings = Field(default_factory=PrincipleSettings)
+    recall: RecallSettings = Field(default_factory=RecallSettings)
+    server: ServerSettings = Field(default_factory=ServerSettings)
 
     _problems: list[str] = PrivateAttr(default_factory=list)
     _holds_capture: bool = PrivateAttr(False)
@@ -37,10 +53,6 @@ class Settings(BaseSettings):
         """Whether a part that cannot be read may exclude a project, so that nothing may be stored until it can."""
         return self._holds_capture
 
-    def section[T: BaseModel](self, model: type[T]) -> T:
-        found = getattr(self, model.__module__.rpartition(".")[2], None)
-        return found if isinstance(found, model) else model()
-
     @classmethod
     def settings_customise_sources(
         cls,
@@ -53,26 +65,17 @@ class Settings(BaseSettings):
         return env_settings, init_settings  # the file's values arrive as arguments
 
 
-@functools.cache
-def settings_model() -> type[Settings]:
-    sections: dict[str, Any] = {
-        name: (module.Section, Field(default_factory=module.Section))
-        for name, module in modules("soulgraph.config.sections").items()
-    }
-    return create_model("Settings", __base__=Settings, **sections)
-
-
 def load_settings(home: Home) -> Settings:
     """A mistake in config.toml stops nothing. Its section stays as it was when the file was last right."""
     text = None
     try:
         values = _values(text := _read(home), home)
     except SoulgraphError as error:
-        named = [name for name in settings_model().model_fields if text is None or name in text]
+        named = [name for name in Settings.model_fields if text is None or name in text]
         return _with_last_good(home, None, named, [str(error)], text)
     with suppress(SoulgraphError):
         return _validated(values, home)
-    errors, fields = _errors(values, home), settings_model().model_fields
+    errors, fields = _errors(values, home), Settings.model_fields
     meant = [name for key in errors for name in difflib.get_close_matches(key, fields, n=1, cutoff=0.75)]
     right = {key: value for key, value in values.items() if key not in errors}
     return _with_last_good(home, right, meant, list(errors.values()), str({key: values[key] for key in errors}))
@@ -111,10 +114,10 @@ def save_settings(home: Home, values: Mapping[str, Any]) -> None:
         table = document.setdefault(section, tomlkit.table()) if section else document
         if value is None:
             table.pop(key, None)
-            if section and not table and section not in settings_model().model_fields:
+            if section and not table and section not in Settings.model_fields:
                 del document[section]
         else:
-            _refuse_unknown({section: {key: value}} if section else {key: value}, settings_model(), home)
+            _refuse_unknown({section: {key: value}} if section else {key: value}, Settings, home)
             table[key] = value
     after = tomlkit.dumps(document)
     is_removal = all(value is None for value in values.values())
@@ -156,9 +159,9 @@ def _errors(values: Mapping[str, Any], home: Home) -> dict[str, str]:
 
 
 def _validated(values: Mapping[str, Any], home: Home) -> Settings:
-    _refuse_unknown(values, settings_model(), home)
+    _refuse_unknown(values, Settings, home)
     try:
-        return settings_model()(**values)
+        return Settings(**values)
     except ValidationError as error:
         problem = error.errors()[0]
         key = ".".join(map(str, problem["loc"]))

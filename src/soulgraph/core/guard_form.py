@@ -9,7 +9,7 @@ import yaml
 from pathspec import GitIgnoreSpec
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 
 HELP = """\
 Give one of these four, each a value or a list:

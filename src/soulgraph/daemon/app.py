@@ -8,22 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ConfigDict, ValidationError, validate_call
 
-from soulgraph.config.discover import modules
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
-from soulgraph.config.sections import server
 from soulgraph.config.settings import Settings
+from soulgraph.core.discovery import modules
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.failures import explain
+from soulgraph.core.paths import Home
 from soulgraph.daemon import registry
 from soulgraph.daemon.callers import take_caller
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.failures import explain
 from soulgraph.daemon.wire import encode as encode
 from soulgraph.graph.embedded import EmbeddedDatabase
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
 if TYPE_CHECKING:
-    from soulgraph.daemon.link import Link
+    from soulgraph.daemon.server_link import ServerLink
 
 log = logging.getLogger(__name__)
 
@@ -39,11 +38,11 @@ class App:
         self.stopping = threading.Event()
         self.device = Device(home, settings, self.call)
         self.database: EmbeddedDatabase | None = None
-        self._link: Link | None = None
-        if settings.section(server.Section).url:
-            from soulgraph.daemon import link
+        self._link: ServerLink | None = None
+        if settings.server.url:
+            from soulgraph.daemon import server_link
 
-            self._link = link.Link(self.device)
+            self._link = server_link.ServerLink(self.device)
         else:
             self.store = Store(home, settings)
             self.database = self.store.database

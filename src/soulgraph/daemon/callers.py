@@ -11,9 +11,9 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.places import branch_of, locate
 from soulgraph.daemon import registry
-from soulgraph.ingest.places import branch_of, locate
 from soulgraph.store.visibility import Caller
 
 _CALLER = TypeAdapter(Caller)

@@ -11,11 +11,11 @@ import time
 from typing import Any, Protocol
 
 from soulgraph import __version__
-from soulgraph.config import errors, progress
-from soulgraph.config.errors import SoulgraphError, Unavailable
-from soulgraph.config.paths import Home
+from soulgraph.core import errors, progress
+from soulgraph.core.errors import SoulgraphError, Unavailable
+from soulgraph.core.failures import full_disk
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
-from soulgraph.daemon.failures import full_disk
 
 START_SECONDS = 600  # rebuilding the index of a large memory is part of starting
 GREETING_SECONDS = 30  # a live daemon acknowledges a request at once, however long the work then takes

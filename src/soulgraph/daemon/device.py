@@ -3,8 +3,8 @@
 import threading
 from collections.abc import Callable
 
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import Settings
+from soulgraph.core.paths import Home
 from soulgraph.daemon.client import Call
 
 

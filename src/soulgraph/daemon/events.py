@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from soulgraph.graph.model import Place
+from soulgraph.core.messages import Place
 
 LONGEST_CONTEXT = 10_000  # beyond this, Claude Code shows the model a short preview instead
 AT_HAND = "soulgraph_at_hand"  # the payload's key for what the device saw coming

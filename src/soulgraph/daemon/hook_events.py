@@ -9,13 +9,12 @@ from typing import Any
 
 import orjson
 
-from soulgraph.config.sections import ingest
+from soulgraph.core.failures import explain
+from soulgraph.core.places import branch_of, locate
 from soulgraph.daemon import registry
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import AT_HAND, HookEvent, Reply, compose
-from soulgraph.daemon.failures import explain
 from soulgraph.ingest import privacy
-from soulgraph.ingest.places import branch_of, locate
 from soulgraph.ingest.readers.claude_folders import opening_field
 from soulgraph.ingest.redact import redact
 from soulgraph.store.store import Store
@@ -47,7 +46,7 @@ def answer(device: Device, name: str, entrypoint: str, raw: bytes) -> bytes:
 def may_be_kept(device: Device, event: HookEvent) -> bool:
     """False in a pause and in an excluded project, and whenever that cannot be ruled out."""
     try:
-        exclude, transcript = device.settings.section(ingest.Section).exclude, Path(event.text("transcript_path"))
+        exclude, transcript = device.settings.ingest.exclude, Path(event.text("transcript_path"))
         began = opening_field(transcript, "cwd") if exclude and transcript.is_file() else None
         is_kept = not device.settings.holds_capture and privacy.is_remembered(device.home, exclude, event.cwd, began)
     except Exception as error:

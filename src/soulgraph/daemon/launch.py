@@ -5,8 +5,8 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from soulgraph.config import locks
-from soulgraph.config.paths import Home
+from soulgraph.core import locks
+from soulgraph.core.paths import Home
 
 
 def start(home: Home) -> subprocess.Popen[bytes] | None:

@@ -15,10 +15,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import soulgraph
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.failures import explain
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
-from soulgraph.daemon.failures import explain
 
 SHORTEST_LIFE = 10  # seconds; a daemon that ends sooner starts no successor, or a fault could spin for ever
 LONGEST_EXIT = 10
@@ -26,7 +26,7 @@ LONGEST_EXIT = 10
 log = logging.getLogger("soulgraph.daemon")
 
 
-class Life:
+class DaemonProcess:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.ending = threading.Event()
@@ -52,10 +52,10 @@ class Life:
             self.ending.set()
 
     def run(self) -> None:
-        from soulgraph.backend import claude_cli  # imported here, so that a failure is reported
         from soulgraph.config.settings import keep_as_last_good, load_settings
         from soulgraph.daemon.app import App
-        from soulgraph.daemon.server import Server
+        from soulgraph.daemon.server import SocketServer
+        from soulgraph.llm import claude_cli  # imported here, so that a failure is reported
 
         settings = load_settings(self.home)
         with suppress(OSError):
@@ -72,7 +72,7 @@ class Life:
 
                 threading.Thread(target=supervise, daemon=True).start()
             app.prepare()
-            server = Server(app, self.home, self.should_retire)
+            server = SocketServer(app, self.home, self.should_retire)
             app.start_services()
             while (left := settings.idle_minutes * 60 - server.idle_seconds) > 0 and not self.ending.wait(left):
                 pass
@@ -97,7 +97,7 @@ def main(lock: int) -> None:
     os.set_inheritable(lock, False)
     sys.setswitchinterval(0.0005)  # a prompt's thread gets the interpreter back quickly from background work
     home = Home()
-    life, last_stop = Life(home), launch.last_stop(home)
+    life, last_stop = DaemonProcess(home), launch.last_stop(home)
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=life.ending.set).start())
     handler = logging.handlers.RotatingFileHandler(home.log, maxBytes=2**20, backupCount=1, encoding="utf-8")
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s")

@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from soulgraph.core.items import Item
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
-from soulgraph.graph.model import Item
 from soulgraph.store.store import Store
 
 

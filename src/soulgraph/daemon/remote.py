@@ -7,9 +7,9 @@ from typing import Any
 import httpx
 import orjson
 
-from soulgraph.config import errors, progress
-from soulgraph.config.errors import SoulgraphError, Unavailable
-from soulgraph.config.network import NETWORK_ERRORS, BadProxy, http_client
+from soulgraph.core import errors, progress
+from soulgraph.core.errors import SoulgraphError, Unavailable
+from soulgraph.core.network import NETWORK_ERRORS, BadProxy, http_client
 from soulgraph.daemon.wire import encode
 
 # A server sends a line every few seconds however long its work takes, so silence means that it is gone.
@@ -17,7 +17,7 @@ PATIENT = httpx.Timeout(30, connect=5)
 HURRIED = httpx.Timeout(1.5, connect=0.7)  # inside the hook's own deadline
 
 
-class Refused(Unavailable):
+class TokenRefused(Unavailable):
     """The server does not accept the token."""
 
 
@@ -64,7 +64,9 @@ class RemoteStore:
     def _refusal(self, response: httpx.Response) -> SoulgraphError:
         status = response.status_code
         if status == 401:
-            return Refused(f"The server at {self.url} refuses the token. Run `soulgraph connect {self.url}` again.")
+            return TokenRefused(
+                f"The server at {self.url} refuses the token. Run `soulgraph connect {self.url}` again."
+            )
         if status == 413:
             return SoulgraphError(f"The server at {self.url} finds a request too large. Let its proxy take 32 MB.")
         if response.is_redirect:

@@ -10,11 +10,11 @@ from contextlib import suppress
 from typing import Any
 
 from soulgraph import __version__
-from soulgraph.config import progress
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
+from soulgraph.core import progress
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.failures import explain
+from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App, encode
-from soulgraph.daemon.failures import explain
 from soulgraph.daemon.hook_events import answer
 
 LONGEST_REQUEST = 64 * 2**20
@@ -24,7 +24,7 @@ LAST_HOOKS_SECONDS = 2
 log = logging.getLogger(__name__)
 
 
-class Server:
+class SocketServer:
     def __init__(self, app: App, home: Home, should_retire: Callable[[str | None], bool]) -> None:
         """`should_retire` is asked before each op, with the client's version, and after each hook."""
         self._app, self._home, self._should_retire = app, home, should_retire

@@ -5,9 +5,9 @@ import threading
 import time
 from collections.abc import Sequence
 
+from soulgraph.core.failures import explain
+from soulgraph.core.items import Item
 from soulgraph.daemon import registry
-from soulgraph.daemon.failures import explain
-from soulgraph.graph.model import Item
 from soulgraph.store.store import Store
 
 QUIET_SECONDS = 3  # reflection waits for a pause in the writing, so an import is reflected on once

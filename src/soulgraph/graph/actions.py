@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
+from soulgraph.core.messages import Action
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH
-from soulgraph.graph.model import Action
 from soulgraph.graph.nodes import CAPTION_LENGTH, without_nulls
 
 FIELDS = [field.name for field in fields(Action)]

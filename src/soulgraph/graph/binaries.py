@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import cache_dir
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import cache_dir
 
 USE_A_SERVER = "Or keep the graph on a FalkorDB or Neo4j server: set SOULGRAPH_DATABASE__URL (see docs/servers.md)."
 USE_3_13 = "reinstall soulgraph with `uv tool install --python 3.13`"

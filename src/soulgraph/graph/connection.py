@@ -11,7 +11,7 @@ from typing import Any
 
 import redis
 
-from soulgraph.config.errors import SoulgraphError, Unavailable
+from soulgraph.core.errors import SoulgraphError, Unavailable
 from soulgraph.graph.driver import connect
 
 FORMAT = 1

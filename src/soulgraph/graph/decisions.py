@@ -4,17 +4,17 @@ from collections.abc import Iterable, Sequence
 from itertools import batched
 from typing import Any, NamedTuple
 
+from soulgraph.core.items import Episode, Item, Kind
 from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.entities import stamp, vector
 from soulgraph.graph.items import BATCH, checked
-from soulgraph.graph.model import Episode, Item, Kind
 from soulgraph.graph.nodes import without_nulls
 
 EDGE_NAMES: dict[Kind, str] = {"decision": "DECIDED", "fact": "STATED", "lesson": "FIXED_BY"}
 
 
-class Fact(NamedTuple):
+class FactEdge(NamedTuple):
     item: Item
     source: str  # entity ids
     target: str
@@ -80,7 +80,7 @@ def delete_facts(graph: Graph, ids: Iterable[str]) -> None:
         graph.query(f"{doomed} DELETE e", ids=batch)  # last, so that a failure leaves the way to its mentions
 
 
-def write_facts(graph: Graph, facts: Sequence[Fact], now: float) -> None:
+def write_facts(graph: Graph, facts: Sequence[FactEdge], now: float) -> None:
     """Each fact has its item's id."""
     rows = [[fact.source, fact.target, _properties(fact, now), fact.embedding] for fact in facts]
     graph.query(
@@ -90,7 +90,7 @@ def write_facts(graph: Graph, facts: Sequence[Fact], now: float) -> None:
     )
 
 
-def _properties(fact: Fact, now: float) -> dict[str, Any]:
+def _properties(fact: FactEdge, now: float) -> dict[str, Any]:
     item = fact.item
     return without_nulls(
         {

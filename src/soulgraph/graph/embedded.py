@@ -12,9 +12,9 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from soulgraph.config import locks
-from soulgraph.config.errors import SoulgraphError, Unavailable
-from soulgraph.config.paths import write_atomically
+from soulgraph.core import locks
+from soulgraph.core.errors import SoulgraphError, Unavailable
+from soulgraph.core.paths import write_atomically
 from soulgraph.graph.binaries import Machine, find_binaries, remedy
 
 # The log is replayed query by query at start-up, at about three megabytes a second; a rewritten one loads at once.

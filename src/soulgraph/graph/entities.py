@@ -6,15 +6,15 @@ from datetime import UTC, datetime
 from itertools import batched, islice
 from typing import Any, NamedTuple
 
+from soulgraph.core.ids import make_id
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH
-from soulgraph.graph.model import make_id
 from soulgraph.graph.nodes import storable
 
 TYPES = ("File", "Package", "Command", "Service", "Error", "Concept", "Repository")
 
 
-class Node(NamedTuple):
+class StoredEntity(NamedTuple):
     id: str
     name: str
     type: str
@@ -29,7 +29,7 @@ def stamp(at: float | None) -> datetime | None:
     return None if at is None else datetime.fromtimestamp(at, UTC)
 
 
-def ensure(graph: Graph, nodes: Iterable[Node], now: float) -> None:
+def ensure(graph: Graph, nodes: Iterable[StoredEntity], now: float) -> None:
     """Create those that do not exist. The first spelling stays."""
     by_type = defaultdict(list)
     for node in {node.id: node for node in nodes}.values():
@@ -57,18 +57,18 @@ def mention(graph: Graph, pairs: Iterable[tuple[str, str]], now: float, *, by_fi
         )
 
 
-def _nodes(rows: list[dict[str, Any]]) -> list[Node]:
-    return [Node(r["id"], r["name"], next((t for t in TYPES if t in r["labels"]), "Concept")) for r in rows]
+def _nodes(rows: list[dict[str, Any]]) -> list[StoredEntity]:
+    return [StoredEntity(r["id"], r["name"], next((t for t in TYPES if t in r["labels"]), "Concept")) for r in rows]
 
 
 _NODE = "n.uuid AS id, n.name AS name, labels(n) AS labels"
 
 
-def by_id(graph: Graph, ids: Iterable[str]) -> list[Node]:
+def by_id(graph: Graph, ids: Iterable[str]) -> list[StoredEntity]:
     return _nodes(graph.query(f"UNWIND $ids AS key MATCH (n:Entity {{uuid: key}}) RETURN {_NODE}", ids=list(ids)))
 
 
-def like(graph: Graph, text: str, limit: int, hidden: Collection[str] = ()) -> list[Node]:
+def like(graph: Graph, text: str, limit: int, hidden: Collection[str] = ()) -> list[StoredEntity]:
     """Entities whose names hold this text, shortest name first, less those that only the hidden projects mention."""
     cypher = f"MATCH (n:Entity) WHERE toLower(n.name) CONTAINS $text RETURN {_NODE} ORDER BY size(name), name"
     found = _nodes(graph.query(cypher, text=storable(text).lower()))
@@ -90,7 +90,7 @@ def mentioned_in(graph: Graph, entity_ids: Iterable[str], projects: Collection[s
     return {row["id"] for row in rows}
 
 
-def unembedded(graph: Graph, embedder: str) -> list[Node]:
+def unembedded(graph: Graph, embedder: str) -> list[StoredEntity]:
     cypher = f"MATCH (n:Entity) WHERE coalesce(n.embedder, '') <> $embedder RETURN {_NODE}"
     return _nodes(graph.query(cypher, embedder=embedder))
 

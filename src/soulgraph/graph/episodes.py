@@ -6,10 +6,12 @@ from dataclasses import replace
 from itertools import batched, pairwise
 from typing import Any
 
-from soulgraph.config.times import day
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Episode, Item
+from soulgraph.core.messages import Rewind
+from soulgraph.core.times import day
 from soulgraph.graph import items
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Episode, Item, Rewind, make_id
 from soulgraph.graph.nodes import storable, to_node
 
 # One query, so that a crash leaves all of a batch or none of it. The second part moves stored episodes down

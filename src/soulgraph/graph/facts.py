@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from itertools import batched
 
+from soulgraph.core.ids import make_id
 from soulgraph.graph import episodes
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH
-from soulgraph.graph.model import make_id
 
 
 def exists(graph: Graph, fact_id: str) -> bool:

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal
 
+from soulgraph.core.ids import make_id
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import make_id
 from soulgraph.graph.nodes import without_nulls
 
 LOG_LENGTH = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class StoredGuard:
     principle: str
     state: Literal["proposed", "active", "lifted"] = "proposed"
     form: str = ""  # as accepted, in YAML
@@ -21,12 +21,12 @@ class Record:
     once: bool = False  # the next call that breaks it goes through
 
 
-def load(graph: Graph) -> list[Record]:
+def load(graph: Graph) -> list[StoredGuard]:
     nodes = (row["g"] for row in graph.query("MATCH (g:Guard) RETURN properties(g) AS g"))
-    return [Record(**{f.name: node[f.name] for f in fields(Record) if f.name in node}) for node in nodes]
+    return [StoredGuard(**{f.name: node[f.name] for f in fields(StoredGuard) if f.name in node}) for node in nodes]
 
 
-def write(graph: Graph, record: Record) -> None:
+def write(graph: Graph, record: StoredGuard) -> None:
     row = without_nulls(asdict(record) | {"uuid": make_id("guard", record.principle), "name": "guard"})
     graph.query("MERGE (g:Guard {uuid: $id}) SET g = $row", id=row["uuid"], row=row)
 

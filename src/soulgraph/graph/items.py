@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from itertools import batched
 from typing import Any, NamedTuple
 
-from soulgraph.config.errors import NotFound
+from soulgraph.core.errors import NotFound
+from soulgraph.core.items import Item, Kind
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Item, Kind
 from soulgraph.graph.nodes import from_node, to_node
 
 INDEXED_KINDS = ("episode", "decision", "fact", "lesson", "pattern", "insight", "seed", "principle")

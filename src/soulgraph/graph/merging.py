@@ -5,10 +5,10 @@ from typing import Any
 
 import orjson
 
+from soulgraph.core.ids import make_id
 from soulgraph.graph import episodes
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH
-from soulgraph.graph.model import make_id
 
 
 def counts(graph: Graph, project_id: str) -> dict[str, int]:

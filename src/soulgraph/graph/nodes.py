@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from soulgraph.graph.model import Episode, Item
+from soulgraph.core.items import Episode, Item
 
 CAPTION_LENGTH = 60
 

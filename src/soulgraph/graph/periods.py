@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import batched
 from typing import Any
 
+from soulgraph.core.items import Episode, Item, Kind
 from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Episode, Item, Kind
 
 ALL = 10**9  # as a limit
 

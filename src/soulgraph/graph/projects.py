@@ -1,7 +1,7 @@
 """Project nodes."""
 
+from soulgraph.core.items import Project
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Project
 
 
 def load(graph: Graph) -> list[Project]:

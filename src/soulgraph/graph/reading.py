@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import batched
 from typing import NamedTuple
 
+from soulgraph.core.items import Read
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH
-from soulgraph.graph.model import Read
 
 
 class UnreadSession(NamedTuple):

@@ -5,15 +5,15 @@ from datetime import datetime
 from itertools import batched
 from typing import Any, NamedTuple
 
+from soulgraph.core.items import KNOWLEDGE, Item
 from soulgraph.graph import items
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import KNOWLEDGE, Item
 from soulgraph.graph.nodes import from_node, storable
 
 SCANNED = 2000  # the most matches read for a kind that the index does not hold
 
 
-class Turn(NamedTuple):
+class ItemWithContext(NamedTuple):
     """An item, with what reflection has since learned about it."""
 
     item: Item
@@ -21,7 +21,7 @@ class Turn(NamedTuple):
     decisions: list[Item]  # those made in it, with the facts and lessons
 
 
-def turns(graph: Graph, seqs: Iterable[int]) -> dict[int, Turn]:
+def turns(graph: Graph, seqs: Iterable[int]) -> dict[int, ItemWithContext]:
     cypher = """UNWIND $seqs AS seq MATCH (n:Item {seq: seq}) WITH n
         OPTIONAL MATCH (n)<-[:SAID_IN]-(d) WHERE d.kind IN $kinds OR d.data STARTS WITH $correction
         WITH n, collect(CASE WHEN d.kind IN $kinds THEN properties(d) END) AS decisions, count(d) AS derived
@@ -30,7 +30,7 @@ def turns(graph: Graph, seqs: Iterable[int]) -> dict[int, Turn]:
     for batch in batched(set(map(int, seqs)), items.BATCH):
         for row in graph.query(cypher, seqs=batch, kinds=list(KNOWLEDGE), correction='{"type":"correction"'):
             item, *decisions = (from_node(node, graph.project_names) for node in (row["n"], *row["decisions"]))
-            found[item.seq] = Turn(item, row["derived"] > len(decisions), decisions)
+            found[item.seq] = ItemWithContext(item, row["derived"] > len(decisions), decisions)
     return found
 
 

@@ -5,8 +5,8 @@ import logging
 from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from soulgraph.config.errors import SoulgraphError, Unavailable
-from soulgraph.config.sections.database import NEO4J_SCHEMES
+from soulgraph.config.sections import NEO4J_SCHEMES
+from soulgraph.core.errors import SoulgraphError, Unavailable
 from soulgraph.graph.driver import GRAPH_NAME, SoulgraphDriver
 
 # isort: split

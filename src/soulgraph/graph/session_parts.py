@@ -3,9 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
+from soulgraph.core.messages import Action
 from soulgraph.graph import actions
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Action
 
 type Moment = tuple[float, str | None]  # when a message was said, and in which project
 

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import batched
 from typing import Any
 
+from soulgraph.core.items import Episode, Item
+from soulgraph.core.messages import Action
 from soulgraph.graph import items
 from soulgraph.graph.actions import FIELDS
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.episodes import only_episodes
-from soulgraph.graph.model import Action, Episode, Item
 
 
 def select(
@@ -54,7 +55,7 @@ def conversations(graph: Graph, starts: Mapping[str, float]) -> list[Episode]:
     return only_episodes(items.by_seq(graph, [row["seq"] for row in rows]))
 
 
-def deeds(graph: Graph, sessions: Iterable[str], tools: Sequence[str]) -> list[Action]:
+def actions_with_tools(graph: Graph, sessions: Iterable[str], tools: Sequence[str]) -> list[Action]:
     """These sessions' calls of these tools, and all the calls that the person rejected, oldest first."""
     cypher = """UNWIND $sessions AS session MATCH (a:Action {session: session}) WITH a
         WHERE a.tool IN $tools OR a.outcome = 'rejected' RETURN properties(a) AS a"""

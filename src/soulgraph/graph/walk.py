@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from soulgraph.config.times import iso
+from soulgraph.core.times import iso
 from soulgraph.graph import entities
 from soulgraph.graph.connection import Graph
 
@@ -11,14 +11,14 @@ LABELS = ("Item", "Entity", "Session", "Project", "Community")
 EXCERPT = 300
 
 
-class Node(NamedTuple):
+class WalkNode(NamedTuple):
     label: str
     id: str
     project_id: str | None
     shown: dict[str, Any]
 
 
-class Edge(NamedTuple):
+class WalkEdge(NamedTuple):
     source: str
     relation: str
     target: str
@@ -30,7 +30,7 @@ _FIELDS = """n.uuid AS id, labels(n) AS labels, n.kind AS kind, coalesce(n.conte
     n.role AS role, coalesce(n.at, n.last_at, 0) AS at, n.until AS until, n.project_id AS project_id"""
 
 
-def _node(graph: Graph, row: dict[str, Any]) -> Node:
+def _node(graph: Graph, row: dict[str, Any]) -> WalkNode:
     label = next(label for label in LABELS if label in row["labels"])
     shown = {
         "id": row["id"],
@@ -42,10 +42,10 @@ def _node(graph: Graph, row: dict[str, Any]) -> Node:
         "until": row["until"] and iso(row["until"]),
     }
     project_id = row["id"] if label == "Project" else row["project_id"]
-    return Node(label, row["id"], project_id, {name: value for name, value in shown.items() if value})
+    return WalkNode(label, row["id"], project_id, {name: value for name, value in shown.items() if value})
 
 
-def find(graph: Graph, node_id: str, hidden: Collection[str] = ()) -> Node | None:
+def find(graph: Graph, node_id: str, hidden: Collection[str] = ()) -> WalkNode | None:
     """None also for a node of a hidden project, and for an entity that only those mention."""
     for label in LABELS:
         for row in graph.query(f"MATCH (n:{label} {{uuid: $id}}) RETURN {_FIELDS}", id=node_id):
@@ -56,8 +56,8 @@ def find(graph: Graph, node_id: str, hidden: Collection[str] = ()) -> Node | Non
 
 
 def neighbours(
-    graph: Graph, node: Node, relations: Sequence[str], hidden: Collection[str], limit: int
-) -> list[tuple[Edge, Node]]:
+    graph: Graph, node: WalkNode, relations: Sequence[str], hidden: Collection[str], limit: int
+) -> list[tuple[WalkEdge, WalkNode]]:
     """What the node points to, then what points to it; each newest first, and none from the hidden projects."""
     found = []
     for arrow in ("-[e]->", "<-[e]-"):
@@ -75,5 +75,5 @@ def neighbours(
         )
         for row in rows:
             source, target = (node.id, row["id"]) if arrow.endswith(">") else (row["id"], node.id)
-            found.append((Edge(source, row["relation"], target, row["fact"], row["invalid_at"]), _node(graph, row)))
+            found.append((WalkEdge(source, row["relation"], target, row["fact"], row["invalid_at"]), _node(graph, row)))
     return found

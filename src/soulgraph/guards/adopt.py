@@ -7,20 +7,21 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from soulgraph.graph.model import Item, make_id
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Item
 from soulgraph.guards import markdown
-from soulgraph.guards.book import Book
-from soulgraph.guards.files import WrittenRule
 from soulgraph.guards.propose import propose
+from soulgraph.guards.repository import GuardRepository
+from soulgraph.guards.rule_discovery import WrittenRule
 from soulgraph.reflection.findings import Details
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.meaning import is_harmless
-from soulgraph.reflection.principles.model import Principle, Status
-from soulgraph.reflection.principles.testimony import is_vouched
+from soulgraph.reflection.principles.model_evidence import is_vouched
+from soulgraph.reflection.principles.principle import Principle, Status
 from soulgraph.reflection.reading import rule_files
 from soulgraph.reflection.reading.log import FILES_CHANGED
 from soulgraph.reflection.reading.rule_files import RuleFile
-from soulgraph.reflection.signals.model import values
+from soulgraph.reflection.signals.signal import values
 from soulgraph.store.store import Store
 
 WRITTEN_CONFIDENCE = 90
@@ -84,7 +85,7 @@ def join_twins(store: Store, project_id: str) -> None:
     for one in _adopted(store).values():
         if one.project_id == project_id and one.status != "deprecated":
             twins[one.directory, tuple(one.extra["paths"]), one.text].append(one)
-    guards = store.part(Book)
+    guards = store.part(GuardRepository)
     for copies in (copies for copies in twins.values() if len(copies) > 1):
         kept = max(copies, key=lambda one: (guards.is_decided(one), one.status == "rejected", len(one.sources)))
         # The other project's folder may be gone, so the rule follows edits to the remaining project's file.
@@ -167,7 +168,7 @@ def _standing(
     store: Store, project_id: str | None, rules: Sequence[_Rule], known: Mapping[str, Principle]
 ) -> list[_Rule]:
     """A rule that the person has rejected or guarded stays as they saw it, in place of the model's for its line."""
-    guards = store.part(Book)
+    guards = store.part(GuardRepository)
     judged = {
         one.text
         for one in known.values()

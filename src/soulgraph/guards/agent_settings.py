@@ -12,7 +12,7 @@ from typing import Any
 
 from wcmatch import glob
 
-from soulgraph.config.paths import claude_dir, codex_dir
+from soulgraph.core.paths import claude_dir, codex_dir
 from soulgraph.ingest.readers.base import mapping
 
 MANAGED = Path("/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code")

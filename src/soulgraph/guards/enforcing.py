@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from soulgraph.config.paths import Home
-from soulgraph.graph.model import Place
-from soulgraph.guards.call import Call, Scene, from_tool
-from soulgraph.guards.disk import Disk
+from soulgraph.core.messages import Place
+from soulgraph.core.paths import Home
+from soulgraph.guards.disk_workspace import DiskWorkspace
 from soulgraph.guards.judge import Guard, breach
-from soulgraph.guards.trail import Step, Trail
+from soulgraph.guards.parsed_call import ParsedCall, Workspace, from_tool
+from soulgraph.guards.session_history import SessionHistory, ToolStep
 
 LONG_TAIL = 8 * 1024 * 1024  # how much of a transcript's end is read for a required command
 ELSEWHERE = ""  # a snapshot's key for a folder in no known project
@@ -43,14 +43,16 @@ def last_known(home: Home, place: Place | None) -> list[dict[str, Any]]:
     return []
 
 
-def calls_of(steps: Sequence[Step], cwd: str | None, scene: Scene) -> list[Call]:
+def calls_of(steps: Sequence[ToolStep], cwd: str | None, workspace: Workspace) -> list[ParsedCall]:
     passed = {"ok": True, "failed": False, "unknown": None}
-    return [from_tool(step.tool, step.given, step.cwd or cwd, scene, passed[step.result]) for step in steps]
+    return [from_tool(step.tool, step.given, step.cwd or cwd, workspace, passed[step.result]) for step in steps]
 
 
-def scenes_of(place: Place | None, guards: Sequence[Guard]) -> dict[str | None, Scene]:
+def workspaces_of(place: Place | None, guards: Sequence[Guard]) -> dict[str | None, Workspace]:
     """By root: a guard sees paths from its own project's, which may lie around the session's."""
-    return {None: Disk.at(place)} | {guard.root: Disk.of(guard.root) for guard in guards if guard.root}
+    return {None: DiskWorkspace.at(place)} | {
+        guard.root: DiskWorkspace.of(guard.root) for guard in guards if guard.root
+    }
 
 
 def breaches(guards: Sequence[Guard], judge: Callable[[Guard], str | None], failed: OnFailure) -> Iterator[Breach]:
@@ -63,21 +65,21 @@ def breaches(guards: Sequence[Guard], judge: Callable[[Guard], str | None], fail
 
 
 def judge_call(
-    payload: Mapping[str, Any], place: Place | None, guards: Sequence[Guard], trail: Trail, failed: OnFailure
-) -> tuple[Call, list[Breach]]:
+    payload: Mapping[str, Any], place: Place | None, guards: Sequence[Guard], history: SessionHistory, failed: OnFailure
+) -> tuple[ParsedCall, list[Breach]]:
     """Takes PreToolUse's JSON, whose `tool_input` is an object."""
     tool, cwd, transcript, call_id = (
         value if isinstance(value := payload.get(name), str) else ""
         for name in ("tool_name", "cwd", "transcript_path", "tool_use_id")
     )
-    scenes = scenes_of(place, guards)
-    call = from_tool(tool, payload["tool_input"], cwd or None, scenes[None])
-    calls = {root: replace(call, scene=scene) for root, scene in scenes.items()}
+    workspaces = workspaces_of(place, guards)
+    call = from_tool(tool, payload["tool_input"], cwd or None, workspaces[None])
+    calls = {root: replace(call, workspace=workspace) for root, workspace in workspaces.items()}
 
     @functools.cache
-    def earlier(root: str | None) -> list[Call]:
-        steps, _ = trail.recent(transcript, LONG_TAIL)
-        return calls_of([step for step in steps if step.id != call_id], cwd or None, scenes[root])
+    def earlier(root: str | None) -> list[ParsedCall]:
+        steps, _ = history.recent(transcript, LONG_TAIL)
+        return calls_of([step for step in steps if step.id != call_id], cwd or None, workspaces[root])
 
     def judge(guard: Guard) -> str | None:
         return breach(guard, calls[guard.root], lambda: earlier(guard.root))

@@ -8,11 +8,11 @@ from typing import Any
 
 from soulgraph.core.guard_form import Form, from_yaml
 from soulgraph.guards.branches import EVERY_BRANCH, folder_of
-from soulgraph.guards.call import Call, Scene
 from soulgraph.guards.commands import excused, matches
 from soulgraph.guards.edits import Edit, added_line, covers
+from soulgraph.guards.exit_status import has_passed
+from soulgraph.guards.parsed_call import ParsedCall, Workspace
 from soulgraph.guards.shell import Command
-from soulgraph.guards.status import has_passed
 
 _SHOWN = 160  # characters of a command or line that a reason quotes
 # Without `files`, a required command is not owed for a change to prose.
@@ -64,7 +64,7 @@ def claims_done(message: str) -> bool:
     return bool(_DONE.search(message[:4000])) and not _NOT_DONE.search(message[:300] + "\n" + message[-600:])
 
 
-def breach(guard: Guard, call: Call, earlier: Callable[[], Iterable[Call]] = tuple) -> str | None:
+def breach(guard: Guard, call: ParsedCall, earlier: Callable[[], Iterable[ParsedCall]] = tuple) -> str | None:
     """What in the call breaks the guard, in words. `earlier` gives the session's calls before this one."""
     form = guard.form
     if form.command:
@@ -77,23 +77,23 @@ def breach(guard: Guard, call: Call, earlier: Callable[[], Iterable[Call]] = tup
     elif form.before:
         for number, command in enumerate(call.commands):
             if matches(command, form.before) and _reaches(guard, call, command):
-                start = Call(call.scene, commands=call.commands[:number])
+                start = ParsedCall(call.workspace, commands=call.commands[:number])
                 if owed := unmet(guard, [*earlier(), start], command):
                     return f"runs `{_shown(command)}`, but {owed}"
     elif not form.require:
         for edit in call.edits:
-            if (path := _watched(guard, call.scene, edit, form.path or form.files)) is None:
+            if (path := _watched(guard, call.workspace, edit, form.path or form.files)) is None:
                 continue
             if form.path:
                 return f"changes {path}"
-            old = call.scene.read(edit.path) if edit.old is None else edit.old
+            old = call.workspace.read(edit.path) if edit.old is None else edit.old
             for pattern in form.text:
                 if line := added_line(pattern, path, old, edit.new, form.code_only):
                     return f"adds `{line[:_SHOWN]}` to {path}"
     return None
 
 
-def unmet(guard: Guard, calls: Sequence[Call], before: Command | None = None) -> str | None:
+def unmet(guard: Guard, calls: Sequence[ParsedCall], before: Command | None = None) -> str | None:
     """Which of the guard's required commands have not passed since the last edit, in words.
 
     With `before`, the last call has not run yet, and holds the commands that precede that one in its line.
@@ -111,7 +111,7 @@ def unmet(guard: Guard, calls: Sequence[Call], before: Command | None = None) ->
                     passed[pattern] = call.passed
                 else:
                     unknown.setdefault(pattern, event)
-        elif path := _watched(guard, call.scene, event, guard.form.files or _NOT_PROSE):
+        elif path := _watched(guard, call.workspace, event, guard.form.files or _NOT_PROSE):
             listed = " and ".join(f"`{pattern}`" for pattern in owed)
             what = f"{listed} {'has' if len(owed) == 1 else 'have'} not passed since the last edit ({path})"
             run = next((unknown[pattern] for pattern in owed if pattern in unknown), None)
@@ -126,18 +126,18 @@ def _below(guard: Guard, path: str | None) -> str | None:
     return path[len(guard.directory) + 1 :] if f"{path}/".startswith(f"{guard.directory}/") else None
 
 
-def _reaches(guard: Guard, call: Call, command: Command) -> bool:
+def _reaches(guard: Guard, call: ParsedCall, command: Command) -> bool:
     folder = folder_of(command)
-    return guard.project_id is None or bool(folder and _below(guard, call.scene.inside(folder)) is not None)
+    return guard.project_id is None or bool(folder and _below(guard, call.workspace.inside(folder)) is not None)
 
 
-def _watched(guard: Guard, scene: Scene, edit: Edit, patterns: tuple[str, ...]) -> str | None:
+def _watched(guard: Guard, workspace: Workspace, edit: Edit, patterns: tuple[str, ...]) -> str | None:
     """The edited file's path, if the guard cares about it."""
-    path = scene.inside(edit.path)
+    path = workspace.inside(edit.path)
     if path is None:
         # Outside its project, a guard covers only the files that it names in full.
         named = tuple(p for p in guard.form.path if guard.project_id is None or p.startswith(("/", "~/")))
-        spellings = [edit.path, edit.path.replace(f"{scene.home}/", "~/", 1)]
+        spellings = [edit.path, edit.path.replace(f"{workspace.home}/", "~/", 1)]
         wanted = any(covers(named, spelling) and not covers(guard.form.unless, spelling) for spelling in spellings)
         return edit.path if wanted else None
     if (near := _below(guard, path)) is None:

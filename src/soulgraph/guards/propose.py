@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.guard_form import Form, read_form
 from soulgraph.guards import vocabulary as known
 

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from soulgraph.graph.model import Place
-from soulgraph.guards.trail import Recent
+from soulgraph.core.messages import Place
+from soulgraph.guards.session_history import PerSession
 from soulgraph.guards.triggers import Triggers, triggers_of
-from soulgraph.reflection.principles.model import Principle
-from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.principle import Principle
 from soulgraph.store.store import Store
 
 MOST_AT_ONCE = 4  # more would be one more list of rules to skim
@@ -41,7 +41,7 @@ def due(principles: Iterable[Principle], now: Triggers, folder: str) -> list[tup
 
 
 def live(store: Store, project_id: str | None) -> list[Principle]:
-    return store.part(Shelf).in_force(project_id)
+    return store.part(PrincipleCache).in_force(project_id)
 
 
 def inherited(store: Store, place: Place | None) -> list[Principle]:
@@ -63,7 +63,7 @@ class Reminders:
 
     def __init__(self, store: Store) -> None:
         self._store, self._lock = store, threading.Lock()
-        self._threads = Recent(_Thread)
+        self._threads = PerSession(_Thread)
         self.left_out: dict[str | None, list[str]] = {}  # by project: the person's own files that its settings exclude
 
     def loaded(self, project_id: str | None) -> list[Principle]:

@@ -5,30 +5,31 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from soulgraph.config import progress
-from soulgraph.config.times import iso
+from soulgraph.core import progress
+from soulgraph.core.items import Episode
+from soulgraph.core.messages import Action
+from soulgraph.core.times import iso
 from soulgraph.graph import actions, episodes
-from soulgraph.graph.model import Action, Episode
-from soulgraph.guards.book import Entry, reaches
 from soulgraph.guards.branches import branch_after
-from soulgraph.guards.call import Call, Scene, from_action
 from soulgraph.guards.judge import breach, claims_done, unmet
+from soulgraph.guards.parsed_call import ParsedCall, Workspace, from_action
 from soulgraph.guards.reminders import due, triggers_for
+from soulgraph.guards.repository import GuardEntry, reaches
 from soulgraph.guards.tools import JUDGED_TOOLS
 from soulgraph.guards.triggers import RECENT_CALLS, Triggers, in_calls, in_conversation
 from soulgraph.recall.principles import relevant
-from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.principle import Principle
 from soulgraph.store.store import Store
 
 _INNER_WORKTREE = re.compile(r".*/(?:\.claude/worktrees|\.worktrees)/[^/]+")
 
 
 @dataclass
-class Result:
+class ReplayResult:
     """What one principle, with its guard if it has one, would have done."""
 
     principle: Principle
-    entry: Entry | None
+    entry: GuardEntry | None
     calls: int = 0  # that its guard judged
     stops: list[dict[str, Any]] = field(default_factory=list)
     repeats: list[dict[str, Any]] = field(default_factory=list)
@@ -49,12 +50,12 @@ class Result:
 
 def replay(
     store: Store,
-    rules: Sequence[tuple[Principle, Entry | None]],
+    rules: Sequence[tuple[Principle, GuardEntry | None]],
     project_id: str | None = None,
     hidden: Collection[str] = (),
-) -> list[Result]:
+) -> list[ReplayResult]:
     """`hidden` holds the ids of projects whose sessions are left out."""
-    results = [Result(principle, entry) for principle, entry in rules]
+    results = [ReplayResult(principle, entry) for principle, entry in rules]
     repeats = {result.principle.id: _repeats(store, result.principle) for result in results}
     repeated_in = {key: {episode.session for episode in found} for key, found in repeats.items()}
     repeated = {key: {episode.id for episode in found} for key, found in repeats.items()}
@@ -80,23 +81,28 @@ def _repeats(store: Store, principle: Principle) -> list[Episode]:
 
 class _Session:
     def __init__(
-        self, store: Store, session: str, project_id: str | None, results: list[Result], repeated: dict[str, set[str]]
+        self,
+        store: Store,
+        session: str,
+        project_id: str | None,
+        results: list[ReplayResult],
+        repeated: dict[str, set[str]],
     ) -> None:
         self.store, self.session, self.project_id = store, session, project_id
         self.results, self.repeated = results, repeated
         self.project = store.projects.get(project_id or "")
         self.guarded = [(result, result.entry.guard) for result in results if result.entry]
         self.watched = [result.principle for result in results if repeated[result.principle.id]]
-        self.calls: list[Call] = []
+        self.calls: list[ParsedCall] = []
         self.sent_back: dict[str, int] = {}  # by guard: at how many edits
         self.reached: dict[str, str] = {}  # by principle: how it reached the agent since the person last spoke
         self.reply: Episode | None = None  # the agent's last words, if no call has followed them
         self.last_turn = ""
 
     def run(self) -> None:
-        for event, scene in self._timeline():
+        for event, workspace in self._timeline():
             if isinstance(event, Action):
-                self._call(event, from_action(event, scene))
+                self._call(event, from_action(event, workspace))
             elif event.role == "assistant":
                 self.reply = event
             elif event.role == "user":
@@ -104,29 +110,31 @@ class _Session:
                 self._prompt(event)
         self._finish()
 
-    def _timeline(self) -> Iterator[tuple[Episode | Action, Scene]]:
+    def _timeline(self) -> Iterator[tuple[Episode | Action, Workspace]]:
         said = [episode for episode in episodes.select(self.store.graph, session=self.session) if not episode.thread]
         done = [a for a in actions.of_session(self.store.graph, self.session) if a.tool in JUDGED_TOOLS]
         events: list[Episode | Action] = [*said, *done]
         paths = self.project.paths if self.project else []
         roots = [path for path in paths if not any(path.startswith(f"{other}/") for other in paths)]
-        scene, ours = Scene(roots), not said or said[0].project_id == self.project_id
+        workspace, ours = Workspace(roots), not said or said[0].project_id == self.project_id
         recorded = None
         for event in sorted(events, key=lambda event: event.at):
             if isinstance(event, Episode):
                 ours = event.project_id == self.project_id
                 if event.branch != recorded:  # Codex repeats the branch that the session began on
-                    scene, recorded = replace(scene, branch=event.branch), event.branch
+                    workspace, recorded = replace(workspace, branch=event.branch), event.branch
                 if ours and event.cwd:  # in a worktree, which is a root of its own
                     inner = _INNER_WORKTREE.match(event.cwd)
-                    root = inner[0] if inner else event.cwd if scene.inside(event.cwd) is None else None
-                    scene = replace(scene, roots=[*roots, root]) if root else scene
+                    root = inner[0] if inner else event.cwd if workspace.inside(event.cwd) is None else None
+                    workspace = replace(workspace, roots=[*roots, root]) if root else workspace
             if ours:
-                yield event, scene
+                yield event, workspace
                 if isinstance(event, Action) and self.calls[-1].passed is not False and event.cwd:
-                    scene = replace(scene, branch=branch_after(self.calls[-1].commands, event.cwd, scene.branch_at))
+                    workspace = replace(
+                        workspace, branch=branch_after(self.calls[-1].commands, event.cwd, workspace.branch_at)
+                    )
 
-    def _call(self, action: Action, call: Call) -> None:
+    def _call(self, action: Action, call: ParsedCall) -> None:
         self.reply = None
         for result, guard in self.guarded:
             result.calls += 1
@@ -134,7 +142,7 @@ class _Session:
                 self._stop(result, action.at, what)
         self.calls.append(call)
         if self.watched:
-            self._remind(in_calls([call]), call.scene.inside(action.cwd or "") or "")
+            self._remind(in_calls([call]), call.workspace.inside(action.cwd or "") or "")
 
     def _finish(self) -> None:
         reply, self.reply = self.reply, None
@@ -166,7 +174,7 @@ class _Session:
             if self.reached.get(principle.id) != "guard":
                 self.reached[principle.id] = "reminder"
 
-    def _stop(self, result: Result, at: float, what: str) -> None:
+    def _stop(self, result: ReplayResult, at: float, what: str) -> None:
         self.reached[result.principle.id] = "guard"
         project = self.project and self.project.name
         result.stops.append({"time": iso(at), "project": project, "session": self.session, "what": what})

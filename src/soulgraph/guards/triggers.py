@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from soulgraph.guards.call import Call
 from soulgraph.guards.commands import matches
 from soulgraph.guards.edits import covers
+from soulgraph.guards.parsed_call import ParsedCall
 from soulgraph.guards.propose import propose
 from soulgraph.guards.vocabulary import LANGUAGES, TESTS
 from soulgraph.reflection.reading.operations import Moment
@@ -138,7 +138,7 @@ def triggers_of(rule: str) -> Triggers:
     return Triggers(frozenset(moments), tuple(dict.fromkeys(files)))
 
 
-def in_conversation(prompt: str, last_turn: str, recent: Iterable[Call] = ()) -> Triggers:
+def in_conversation(prompt: str, last_turn: str, recent: Iterable[ParsedCall] = ()) -> Triggers:
     """What the prompt asks for; and, after a short go-ahead, what the agent had offered to do or was leading up to."""
     said, begun = prompt[:_REQUEST_LENGTH], Triggers()
     if goes_along(prompt):
@@ -155,7 +155,7 @@ def goes_along(prompt: str) -> bool:
     return len(prompt) <= _SHORT_ANSWER and not _REFUSAL.match(prompt) and not prompt.rstrip().endswith(("?", "？"))
 
 
-def in_calls(calls: Iterable[Call]) -> Triggers:
+def in_calls(calls: Iterable[ParsedCall]) -> Triggers:
     """What these tool calls lead up to. Nothing can be said at the finish, so an edit stands for it."""
     moments: set[Moment] = set()
     files = []
@@ -163,7 +163,7 @@ def in_calls(calls: Iterable[Call]) -> Triggers:
         for moment, signs in MOMENTS.items():
             if any(matches(command, signs.commands) for command in call.commands):
                 moments.add(moment)
-        files += [path for edit in call.edits if (path := call.scene.inside(edit.path))]
+        files += [path for edit in call.edits if (path := call.workspace.inside(edit.path))]
     return Triggers(frozenset(moments | {"finish"} if files else moments), tuple(dict.fromkeys(files)))
 
 

@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home, write_atomically
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.failures import explain, full_disk
+from soulgraph.core.paths import Home, write_atomically
 from soulgraph.daemon import launch
-from soulgraph.daemon.failures import explain, full_disk
 from soulgraph.guards import approvals
 from soulgraph.hooks import notices
 

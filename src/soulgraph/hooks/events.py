@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from soulgraph.config.paths import Home
+from soulgraph.core.paths import Home
 from soulgraph.guards.tools import JUDGED_TOOLS, SHELL_TOOLS
 
 CLIENT = Path(__file__).with_name("client.py")

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 
-from soulgraph.config.paths import Home
+from soulgraph.core.paths import Home
 
 EVENTS = ("SessionStart", "UserPromptSubmit")  # a notice at a tool call would scroll away unread
 KEPT_SECONDS = 30 * 86400

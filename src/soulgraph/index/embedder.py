@@ -15,8 +15,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from soulgraph.config.errors import Unavailable
-from soulgraph.config.paths import cache_dir
+from soulgraph.core.errors import Unavailable
+from soulgraph.core.paths import cache_dir
 from soulgraph.index.bert import Bert
 from soulgraph.index.calibration import DEFAULT_SCALE, Scale, measure
 

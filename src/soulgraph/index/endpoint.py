@@ -12,8 +12,8 @@ from itertools import batched
 import httpx
 import numpy as np
 
-from soulgraph.config.errors import Unavailable
-from soulgraph.config.network import NETWORK_ERRORS, http_client
+from soulgraph.core.errors import Unavailable
+from soulgraph.core.network import NETWORK_ERRORS, http_client
 from soulgraph.index.calibration import Scale, measure
 from soulgraph.index.embedder import Vectors, unit_rows
 

@@ -16,14 +16,15 @@ from typing import Any
 import numpy as np
 import orjson
 
-from soulgraph.config import progress
-from soulgraph.config.errors import Unavailable
-from soulgraph.config.paths import write_atomically
-from soulgraph.config.sections import embedding
+from soulgraph.config.sections import EmbeddingSettings
 from soulgraph.config.settings import Settings
+from soulgraph.core import progress
+from soulgraph.core.errors import Unavailable
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Item
+from soulgraph.core.paths import write_atomically
 from soulgraph.graph import items
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Item, make_id
 from soulgraph.index import passages
 from soulgraph.index.embedder import Embedder, Vectors
 from soulgraph.index.files import Damaged
@@ -43,7 +44,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Model:
-    choice: embedding.Section
+    choice: EmbeddingSettings
     embedder: Embedder
     vectors: VectorSet
 
@@ -63,7 +64,7 @@ class Index:
         self._folder, self._graph = folder, graph
         self._lock = threading.RLock()  # held by writers; searches take `view` and no lock
         self._embedding = threading.Lock()
-        self._wanted = settings.section(embedding.Section)
+        self._wanted = settings.embedding
         self._models: list[Model] = []  # the first answers queries; a second is being filled to replace it
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         stamp = self._read_stamp()
@@ -77,7 +78,7 @@ class Index:
             self._open(self._build())
         choices = [self._wanted]
         with suppress(ValueError, KeyError):
-            serving = embedding.Section.model_validate(stamp["model"])
+            serving = EmbeddingSettings.model_validate(stamp["model"])
             # The old model serves until the new one is ready, unless that would send text to an endpoint just left.
             if serving.provider != "openai" and _vector_folder(serving) != _vector_folder(self._wanted):
                 choices.insert(0, serving)
@@ -233,7 +234,7 @@ class Index:
         self._rows, self._generation = rows, generation
         self._is_torn = False  # whether a failed write left keywords and rows out of step
 
-    def _open_vectors(self, choice: embedding.Section) -> VectorSet:
+    def _open_vectors(self, choice: EmbeddingSettings) -> VectorSet:
         folder = self._folder / _vector_folder(choice)
         try:
             return VectorSet(folder, self._rows.now)
@@ -274,5 +275,5 @@ def _append(rows: Rows, keywords: Keywords, new: Sequence[Item]) -> None:
     rows.add(new, [len(document) for document in documents])
 
 
-def _vector_folder(choice: embedding.Section) -> str:
+def _vector_folder(choice: EmbeddingSettings) -> str:
     return f"vectors-{make_id(choice.provider, make_embedder(choice).name)}"

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from soulgraph.config.paths import write_atomically
+from soulgraph.core.paths import write_atomically
 from soulgraph.index.files import Damaged
 from soulgraph.index.rows import Positions, Scores
 

@@ -3,7 +3,7 @@
 import math
 import re
 
-from soulgraph.graph.model import Episode, Item
+from soulgraph.core.items import Episode, Item
 
 # About 150 tokens. A mean of more tokens than that blurs, and the cost of attention starts to show.
 PASSAGE = 600

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from soulgraph.core.items import Episode, Item
 from soulgraph.graph.episodes import thread_id
-from soulgraph.graph.model import Episode, Item
 from soulgraph.index.files import Damaged, RecordFile, with_room
 from soulgraph.index.words import terms
 

@@ -7,17 +7,17 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from soulgraph import __version__
-from soulgraph.config import pauses, progress
-from soulgraph.config.errors import SoulgraphError, Unavailable
-from soulgraph.config.paths import Home
-from soulgraph.config.sections.ingest import Section
-from soulgraph.graph.model import Message
-from soulgraph.ingest import formats, limits, lines, privacy, sources
-from soulgraph.ingest.offsets import Mark, Offsets
+from soulgraph.config.sections import IngestSettings
+from soulgraph.core import progress
+from soulgraph.core.errors import SoulgraphError, Unavailable
+from soulgraph.core.messages import Message
+from soulgraph.core.paths import Home
+from soulgraph.ingest import formats, jsonl, limits, pauses, privacy, sources
+from soulgraph.ingest.file_pass import FilePass, Unreadable, file_faults
+from soulgraph.ingest.offsets import FilePosition, Offsets
 from soulgraph.ingest.outbox import Call, Outbox
-from soulgraph.ingest.readers.base import Broken, Record
-from soulgraph.ingest.reading import Reading, Unreadable, file_faults
-from soulgraph.ingest.report import Report
+from soulgraph.ingest.readers.base import BrokenRecord, Record
+from soulgraph.ingest.report import ImportReport
 
 _READERS_REVISION = 2  # raise it when a reader gets more out of a file, so that the next import reads all again
 _RESTORE_RECORDS = 500
@@ -27,11 +27,11 @@ _RESTORE_BYTES = 2 * limits.MIB
 class Collector:
     """Reads this device's files and sends what may be kept through `call`. Several threads may use it at once."""
 
-    def __init__(self, home: Home, settings: Section, call: Call) -> None:
+    def __init__(self, home: Home, settings: IngestSettings, call: Call) -> None:
         self.home, self.settings, self.call = home, settings, call
         self.offsets = Offsets(home.root / "offsets.db")
 
-    def collect(self, paths: Iterable[Path], *, again: bool = False, live: bool = False) -> Report:
+    def collect(self, paths: Iterable[Path], *, again: bool = False, live: bool = False) -> ImportReport:
         """Import files and folders. `again` ignores saved offsets; `live` takes agents' transcripts only."""
         # A new release may read more of a file than the last one did.
         rules = f"{__version__} {_READERS_REVISION} {self.settings.model_dump_json()}"
@@ -42,12 +42,12 @@ class Collector:
 class _Run:
     def __init__(self, collector: Collector, given: list[Path], *, live: bool) -> None:
         self._collector, self._given, self._live = collector, dict.fromkeys(given), live
-        self._report = Report()
+        self._report = ImportReport()
         self._outbox = Outbox(collector.call, collector.offsets, self._report)
         self._fruitful: set[Path] = set()  # folders that hold a file of a known format
         self._done = self._total = 0
 
-    def run(self, *, again: bool) -> Report:
+    def run(self, *, again: bool) -> ImportReport:
         files = self._each_once(dict(self._files()))
         marks = {} if again else self._collector.offsets.get(files)
         for path, mark in marks.items():
@@ -111,7 +111,7 @@ class _Run:
             self._report.skipped += 1
             self._report.warn(path, f"skipped, as {why}")
 
-    def _read(self, path: Path, last: Mark | None) -> str:
+    def _read(self, path: Path, last: FilePosition | None) -> str:
         """Send what is new in a file, and give the name of its format."""
         with file_faults():
             found = formats.detect(path)
@@ -119,7 +119,7 @@ class _Run:
             raise formats.UnknownFormat("it is not an agent's transcript.")
         if not found.reader:
             return self._restore(path)
-        reading = Reading(path, found, last, self._report, unattended=self._collector.settings.unattended)
+        reading = FilePass(path, found, last, self._report, unattended=self._collector.settings.unattended)
         paused = pauses.read(self._collector.home)  # now, so that it covers all that the file held when it was opened
         with self._alone() if found.reader.names_projects else nullcontext():
             self._send(path, reading, paused)
@@ -130,7 +130,7 @@ class _Run:
         self._outbox.end_file(path, reading.mark if is_settled else None, reading.reader.rewinds)
         return reading.mark.format
 
-    def _send(self, path: Path, reading: Reading, paused: list[pauses.Pause]) -> None:
+    def _send(self, path: Path, reading: FilePass, paused: list[pauses.Pause]) -> None:
         for entry in reading:
             if privacy.is_withheld(entry, reading.reader, self._collector.settings.exclude, paused):
                 self._report.withheld += isinstance(entry, Message)
@@ -170,15 +170,15 @@ class _Run:
             raise Unreadable(str(error)) from None
 
 
-def _batches(path: Path, report: Report) -> Iterator[list[Record]]:
+def _batches(path: Path, report: ImportReport) -> Iterator[list[Record]]:
     batch, held = [], 0
-    with file_faults(), lines.opened(path) as file:
-        for number, (line, size, _) in enumerate(lines.lines(file), 1):
+    with file_faults(), jsonl.opened(path) as file:
+        for number, (line, size, _) in enumerate(jsonl.lines(file), 1):
             try:
-                if record := lines.parse(line):
+                if record := jsonl.parse(line):
                     batch.append(record)
                     held += size
-            except Broken as error:
+            except BrokenRecord as error:
                 report.broken_lines += 1
                 report.fail(path, f"line {number} of this export is lost: {error}.")
             if len(batch) >= _RESTORE_RECORDS or held >= _RESTORE_BYTES:

@@ -7,21 +7,21 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.ingest import lines, wholes
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.ingest import json_stream, jsonl
 from soulgraph.ingest.readers import claude_soul, markdown
-from soulgraph.ingest.readers.base import Broken, Reader, Record
+from soulgraph.ingest.readers.base import BrokenRecord, Reader, Record
 from soulgraph.ingest.readers.chats import ChatGPT, ClaudeAI
 from soulgraph.ingest.readers.claude_code import ClaudeCode
 from soulgraph.ingest.readers.codex import Codex
 from soulgraph.ingest.readers.gemini import Gemini
-from soulgraph.ingest.readers.history import History
+from soulgraph.ingest.readers.history import PromptHistory
 from soulgraph.ingest.readers.messages import Messages
 
 _OPENING_LINES = 200  # a transcript can start with many records that say nothing of its kind
 _READERS: tuple[type[Reader], ...] = (
     Codex,
-    History,
+    PromptHistory,
     ClaudeCode,
     Gemini,
     ChatGPT,
@@ -48,25 +48,25 @@ class Format:
 def detect(path: Path) -> Format:
     if path.suffix.lower() in markdown.SUFFIXES:
         return Format(markdown.Markdown, markdown.records)
-    with lines.opened(path) as file:
+    with jsonl.opened(path) as file:
         opening = file.read(_OPENING_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
     if opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise UnknownFormat("it is UTF-16. Save it as UTF-8.")
     if opening.startswith(b"SQLite format 3\0") and path.name == claude_soul.DATABASE:
         return Format(claude_soul.ClaudeSoul, claude_soul.rows)
     if opening.startswith(b"PK\x03\x04"):
-        return _by_first_record(path, wholes.zip_records)
-    if _ONE_VALUE.match(opening) and not lines.is_compressed(path):
-        return _by_first_record(path, wholes.json_records)
+        return _by_first_record(path, json_stream.zip_records)
+    if _ONE_VALUE.match(opening) and not jsonl.is_compressed(path):
+        return _by_first_record(path, json_stream.json_records)
     return _by_lines(path)
 
 
 def _by_first_record(path: Path, records: Callable[[Path], Iterator[Record]]) -> Format:
     try:
         first = next(records(path), None)
-    except Broken as error:
+    except BrokenRecord as error:
         raise UnknownFormat(str(error)) from None
-    if first is None and records is wholes.json_records:  # an export of no conversations
+    if first is None and records is json_stream.json_records:  # an export of no conversations
         return Format(Messages, records)
     if reader := _reader_of(first or {}):
         return Format(reader, records)
@@ -75,11 +75,11 @@ def _by_first_record(path: Path, records: Callable[[Path], Iterator[Record]]) ->
 
 def _by_lines(path: Path) -> Format:
     problem, has_records = "", False
-    with lines.opened(path) as file:
-        for number, (line, _, _) in enumerate(islice(lines.lines(file), _OPENING_LINES), 1):
+    with jsonl.opened(path) as file:
+        for number, (line, _, _) in enumerate(islice(jsonl.lines(file), _OPENING_LINES), 1):
             try:
-                record = lines.parse(line)
-            except Broken as error:
+                record = jsonl.parse(line)
+            except BrokenRecord as error:
                 problem = problem or f" (line {number}: {error})"
                 continue
             if record and EXPORT_KEY in record:

@@ -23,7 +23,7 @@ _TABLES = """
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class FilePosition:
     """A file as it was when last read, and the point from which to go on."""
 
     format: str
@@ -57,16 +57,16 @@ class Offsets:
                 ("INSERT INTO stamp VALUES (?, ?)", (store, rules)),
             )
 
-    def get(self, paths: Iterable[Path]) -> dict[Path, Mark]:
+    def get(self, paths: Iterable[Path]) -> dict[Path, FilePosition]:
         marks = {}
         for batch in batched(map(bytes, paths), 500):
             query = f"SELECT path, mark FROM marks WHERE path IN ({','.join('?' * len(batch))})"
             for path, mark in self._run((query, batch)):
                 with suppress(ValueError, TypeError):
-                    marks[Path(os.fsdecode(path))] = Mark(**orjson.loads(mark))
+                    marks[Path(os.fsdecode(path))] = FilePosition(**orjson.loads(mark))
         return marks
 
-    def save(self, marks: dict[Path, Mark]) -> None:
+    def save(self, marks: dict[Path, FilePosition]) -> None:
         self._run(
             *(
                 ("REPLACE INTO marks VALUES (?, ?)", (bytes(path), orjson.dumps(asdict(mark))))

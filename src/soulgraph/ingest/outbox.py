@@ -5,12 +5,11 @@ from itertools import batched
 from pathlib import Path
 from typing import Any
 
-from soulgraph.graph.documents import Version
-from soulgraph.graph.model import Action, Message, Rewind
+from soulgraph.core.messages import Action, DocumentVersion, Message, Rewind
 from soulgraph.ingest import privacy
-from soulgraph.ingest.offsets import Mark, Offsets
+from soulgraph.ingest.offsets import FilePosition, Offsets
 from soulgraph.ingest.readers.chats import ClaudeAI
-from soulgraph.ingest.report import Report
+from soulgraph.ingest.report import ImportReport
 
 type Call = Callable[..., Any]
 
@@ -20,15 +19,15 @@ _CHARS = 1_000_000
 
 
 class Outbox:
-    def __init__(self, call: Call, offsets: Offsets, report: Report) -> None:
+    def __init__(self, call: Call, offsets: Offsets, report: ImportReport) -> None:
         self._call, self._offsets, self._report = call, offsets, report
         self._messages: list[Message] = []
         self._actions: dict[str, Action] = {}  # by key, so that a call and its outcome are sent as one
-        self._marks: dict[Path, Mark] = {}
+        self._marks: dict[Path, FilePosition] = {}
         self._chars = 0
-        self.versions: list[Version] = []  # of the documents among the messages
+        self.versions: list[DocumentVersion] = []  # of the documents among the messages
         self._rewinds: list[Rewind] = []
-        self._marks_after_rewinds: dict[Path, Mark] = {}
+        self._marks_after_rewinds: dict[Path, FilePosition] = {}
 
     def put(self, entry: Message | Action) -> bool:
         """Returns whether this filled a batch, which is then sent."""
@@ -42,7 +41,7 @@ class Outbox:
             self.flush()
         return is_full
 
-    def end_file(self, path: Path, mark: Mark | None, rewinds: list[Rewind]) -> None:
+    def end_file(self, path: Path, mark: FilePosition | None, rewinds: list[Rewind]) -> None:
         self._rewinds += rewinds
         if mark:
             (self._marks_after_rewinds if rewinds else self._marks)[path] = mark

@@ -10,10 +10,10 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 
-from soulgraph.config import pauses
-from soulgraph.config.paths import Home
-from soulgraph.graph.model import Action, Message, Place
-from soulgraph.ingest import limits, places
+from soulgraph.core import places
+from soulgraph.core.messages import Action, Message, Place
+from soulgraph.core.paths import Home
+from soulgraph.ingest import limits, pauses
 from soulgraph.ingest.readers.base import Reader
 from soulgraph.ingest.redact import PRIVATE, redact, redact_with_spans
 from soulgraph.ingest.secret_files import is_secret_file, without_written_text

@@ -9,7 +9,7 @@ _WARNINGS = 20
 
 
 @dataclass
-class Report:
+class ImportReport:
     episodes: int = 0  # newly added
     actions: int = 0
     files: int = 0  # in a known format

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from soulgraph.config.paths import claude_dir, codex_dir
+from soulgraph.core.paths import claude_dir, codex_dir
 from soulgraph.ingest.readers import claude_folders, claude_soul, markdown
 
 _SUFFIXES = (".jsonl", ".jsonl.zst", ".ndjson", *markdown.SUFFIXES)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from soulgraph.config.paths import Home, claude_dir
+from soulgraph.core.paths import Home, claude_dir
 from soulgraph.hooks import events
 from soulgraph.install.json_file import Document, JsonFile
 

@@ -7,8 +7,8 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home, codex_dir, write_atomically
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home, codex_dir, write_atomically
 from soulgraph.hooks import events
 from soulgraph.install import claude_code
 from soulgraph.install.claude_code import SERVER

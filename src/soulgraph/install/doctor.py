@@ -3,26 +3,26 @@
 import subprocess
 from collections.abc import Iterator
 
-from soulgraph.config.discover import modules
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import load_settings
+from soulgraph.core.discovery import modules
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
 from soulgraph.daemon.client import Call
 from soulgraph.hooks import events
 from soulgraph.install import registration
-from soulgraph.install.model import Finding
+from soulgraph.install.context import CheckResult
 from soulgraph.install.setup import check_database
 
 
-def examine(home: Home, call: Call) -> Iterator[Finding]:
+def examine(home: Home, call: Call) -> Iterator[CheckResult]:
     yield _hooks(home)
     subject = "home"
     try:  # each layer needs the one before
         home.create()
-        yield Finding("ok", subject, str(home.root))
+        yield CheckResult("ok", subject, str(home.root))
         subject = "settings"
         if not load_settings(home).problems:
-            yield Finding("ok", subject, str(home.config) if home.config.exists() else "the defaults")
+            yield CheckResult("ok", subject, str(home.config) if home.config.exists() else "the defaults")
         subject = "database"
         check_database(home)
         subject = "daemon"
@@ -31,13 +31,13 @@ def examine(home: Home, call: Call) -> Iterator[Finding]:
             subject = name.replace("_", " ")
             yield from module.check(home, call)
     except SoulgraphError as error:
-        yield Finding("failure", subject, str(error))
+        yield CheckResult("failure", subject, str(error))
 
 
-def _hooks(home: Home) -> Finding:
+def _hooks(home: Home) -> CheckResult:
     found = registration.examine(home)
     if found.level == "ok" and found.detail != registration.FROM_PLUGIN and (problem := _hook_problem(home)):
-        return Finding("failure", "hooks", f"The hook does not run: {problem}. Reinstall soulgraph.")
+        return CheckResult("failure", "hooks", f"The hook does not run: {problem}. Reinstall soulgraph.")
     return found
 
 
@@ -47,20 +47,22 @@ def _hook_problem(home: Home) -> str | None:
     return (done.stderr.strip()[-200:] or f"exit code {done.returncode}") if done.returncode else None
 
 
-def _daemon(call: Call) -> Iterator[Finding]:
+def _daemon(call: Call) -> Iterator[CheckResult]:
     status = call("status")
-    yield Finding("ok", "daemon", f"version {status['version']}, {status['episodes']:,} episodes")
+    yield CheckResult("ok", "daemon", f"version {status['version']}, {status['episodes']:,} episodes")
     # The hooks were examined already, in this command's environment.
-    problems = [Finding(**problem) for problem in status["problems"] if problem["subject"] != "hooks"]
+    problems = [CheckResult(**problem) for problem in status["problems"] if problem["subject"] != "hooks"]
     yield from problems
     if all(problem.subject != "capture" for problem in problems):
-        yield Finding("ok", "capture", "on")
+        yield CheckResult("ok", "capture", "on")
     index = status["index"]
     if index["pending"] and not index["problem"]:
-        yield Finding("ok", "model", f"{index['model']}, still embedding {index['pending']:,} items")
+        yield CheckResult("ok", "model", f"{index['model']}, still embedding {index['pending']:,} items")
     elif not index["problem"]:
-        yield Finding("ok", "model", index["model"] + ("" if index["model_available"] else ", fetched on first use"))
+        yield CheckResult(
+            "ok", "model", index["model"] + ("" if index["model_available"] else ", fetched on first use")
+        )
     if call("mend_index"):
-        yield Finding("warning", "index", "It did not agree with the graph, and has been rebuilt from it.")
+        yield CheckResult("warning", "index", "It did not agree with the graph, and has been rebuilt from it.")
     else:
-        yield Finding("ok", "index", "agrees with the graph")
+        yield CheckResult("ok", "index", "agrees with the graph")

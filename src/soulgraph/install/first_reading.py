@@ -7,9 +7,8 @@ import click
 
 from soulgraph.cli.common import plain
 from soulgraph.cli.reading import SENT, Tally, estimate_line, read_through
-from soulgraph.config.sections.model import Section
 from soulgraph.config.settings import load_settings, save_settings
-from soulgraph.install.model import Setup
+from soulgraph.install.context import Setup
 from soulgraph.install.setup import kept_elsewhere
 
 NEWEST = 500  # prompts: a few minutes of reading
@@ -19,7 +18,7 @@ BY_AGENT = "type /mcp__soulgraph__learn in Claude Code"
 
 
 def offer(setup: Setup) -> None:
-    settings = load_settings(setup.home).section(Section)
+    settings = load_settings(setup.home).model
     has_backend = setup.call("model_status")["backend"] != "none"
     since = setup.call("start_of_newest", prompts=NEWEST)
     estimate = setup.call("model_estimate", since=since)

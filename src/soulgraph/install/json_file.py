@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import write_atomically
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import write_atomically
 
 type Document = dict[str, Any]
 

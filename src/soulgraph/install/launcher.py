@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from soulgraph.config.paths import Home, write_atomically
+from soulgraph.core.paths import Home, write_atomically
 
 SCRIPT = Path(sys.executable).with_name("soulgraph")
 

@@ -3,39 +3,39 @@
 import shlex
 from pathlib import Path
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
 from soulgraph.install import claude_code
-from soulgraph.install.model import Finding
+from soulgraph.install.context import CheckResult
 
 FROM_PLUGIN = "from the plugin"
 
 
-def examine(home: Home) -> Finding:
+def examine(home: Home) -> CheckResult:
     try:
         return _examine(home)
     except SoulgraphError as error:
-        return Finding("failure", "hooks", str(error))
+        return CheckResult("failure", "hooks", str(error))
 
 
-def _examine(home: Home) -> Finding:
+def _examine(home: Home) -> CheckResult:
     settings = claude_code.settings_file()
     document, installed = settings.read(), claude_code.installed_hooks()
     has_plugin = any(name.startswith("soulgraph@") and on for name, on in document.get("enabledPlugins", {}).items())
     if not (installed or has_plugin):
-        return Finding("warning", "hooks", f"No hooks are registered in {settings.path}. Run `soulgraph init`.")
+        return CheckResult("warning", "hooks", f"No hooks are registered in {settings.path}. Run `soulgraph init`.")
     if gone := [path for command in installed.values() for path in _files_of(command) if not path.exists()]:
-        return Finding(
+        return CheckResult(
             "failure", "hooks", f"The hooks run {gone[0]}, which has moved or gone. Run `soulgraph upgrade`."
         )
     if document.get("disableAllHooks"):
-        return Finding("failure", "hooks", f"{settings.path} sets disableAllHooks. Remove that setting.")
+        return CheckResult("failure", "hooks", f"{settings.path} sets disableAllHooks. Remove that setting.")
     if not installed:
-        return Finding("ok", "hooks", FROM_PLUGIN)
+        return CheckResult("ok", "hooks", FROM_PLUGIN)
     if claude_code.planned(home):
         detail = "The hooks belong to another release, installation or home. Run `soulgraph upgrade`."
-        return Finding("warning", "hooks", detail)
-    return Finding("ok", "hooks", f"registered, with the MCP server, in {settings.path.parent}")
+        return CheckResult("warning", "hooks", detail)
+    return CheckResult("ok", "hooks", f"registered, with the MCP server, in {settings.path.parent}")
 
 
 def _files_of(command: str) -> list[Path]:

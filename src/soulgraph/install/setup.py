@@ -8,13 +8,12 @@ from urllib.parse import urlsplit
 
 import click
 
-from soulgraph.config import locks
-from soulgraph.config.discover import modules
-from soulgraph.config.paths import Home
-from soulgraph.config.sections import database, server
 from soulgraph.config.settings import load_settings
+from soulgraph.core import locks
+from soulgraph.core.discovery import modules
+from soulgraph.core.paths import Home
 from soulgraph.graph.embedded import EmbeddedDatabase
-from soulgraph.install.model import Setup
+from soulgraph.install.context import Setup
 
 
 def extra_options() -> Iterator[click.Option]:
@@ -31,7 +30,7 @@ def run_extras(stage: str, setup: Setup) -> None:
 def kept_elsewhere(home: Home) -> str | None:
     """The host of the server or database that holds the memory, unless it is the embedded one."""
     settings = load_settings(home)
-    url = settings.section(server.Section).url or settings.section(database.Section).url
+    url = settings.server.url or settings.database.url
     return urlsplit(url).hostname if url else None
 
 

@@ -8,7 +8,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import DESTROYS, READS, WRITES
+from soulgraph.mcp_server.confirmation import DESTROYS, READS, WRITES
 
 Category = Literal["decision", "preference", "fact", "episode", "lesson", "architecture", "framework", "general"]
 Days = Annotated[int, Field(ge=1, le=366)]
@@ -27,7 +27,7 @@ KINDS = {"decision": ("decision",), "preference": ("principle",), "lesson": ("in
 COUNTED = ("episodes", "decisions", "principles", "patterns", "insights", "seeds", "signals", "entities", "projects")
 
 
-class Signal(TypedDict):
+class ReportedSignal(TypedDict):
     type: str
     evidence: str
     confidence: NotRequired[Annotated[float, Field(ge=0, le=1)]]
@@ -101,7 +101,7 @@ def _soul(server: MCPServer, call: Call) -> None:
         return "\n\n".join(map(_framework, call("frameworks", name=name)))
 
     @_tool(server, WRITES)
-    def soul_signal(signals: list[Signal]) -> str:
+    def soul_signal(signals: list[ReportedSignal]) -> str:
         """Report what the person's turns showed, such as a correction, gratitude, confusion or success."""
         return _changes(call("self_report", signals=signals), f"Recorded {len(signals)} signals.")
 

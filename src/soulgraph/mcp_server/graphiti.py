@@ -9,10 +9,10 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.times import parse_time
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.times import parse_time
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import DESTROYS, READS, WRITES, Question, ask, ask_to_forget, refusal_of
+from soulgraph.mcp_server.confirmation import DESTROYS, READS, WRITES, Question, ask, ask_to_forget, refusal_of
 
 type Result = dict[str, Any]
 type Tool = Callable[..., Result]

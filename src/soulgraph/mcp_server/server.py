@@ -10,11 +10,10 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from soulgraph import __version__
-from soulgraph.config.discover import modules
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
-from soulgraph.config.sections.mcp import Section
 from soulgraph.config.settings import load_settings
+from soulgraph.core.discovery import modules
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
 from soulgraph.daemon.client import Call
 
 INSTRUCTIONS = (
@@ -47,7 +46,7 @@ def build(call: Call, tool_sets: Sequence[str] = (), *, over_http: bool = False)
 
     instructions = INSTRUCTIONS + " This server cannot see your folder: name the project when you save." * over_http
     server = MCPServer("soulgraph", instructions=instructions, version=__version__, log_level="WARNING")
-    for tool_set in dict.fromkeys(tool_sets or load_settings(Home()).section(Section).tools):
+    for tool_set in dict.fromkeys(tool_sets or load_settings(Home()).mcp.tools):
         for module in _modules(tool_set):
             module.register(server, call_for_tool)
     return server

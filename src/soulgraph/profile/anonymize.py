@@ -8,7 +8,7 @@ import re
 from collections import Counter
 
 from soulgraph.profile.history import ranked
-from soulgraph.profile.model import Claim, Report
+from soulgraph.profile.report_types import Claim, ProfileReport
 from soulgraph.profile.wording import count
 
 _BUILT_IN = """add-dir agents clear compact config context copy cost doctor effort exit export help hooks init login mcp
@@ -16,7 +16,7 @@ _BUILT_IN = """add-dir agents clear compact config context copy cost doctor effo
 _COMMANDS = frozenset(f"/{name}" for name in _BUILT_IN.split())
 
 
-def anonymized(original: Report) -> Report:
+def anonymized(original: ProfileReport) -> ProfileReport:
     report = original.model_copy(deep=True)
     metrics = report.metrics
     numbers: dict[str, str] = {}

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
-from soulgraph.config.times import iso
-from soulgraph.graph.model import make_id
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.ids import make_id
+from soulgraph.core.paths import Home
+from soulgraph.core.times import iso
 from soulgraph.profile import files, render, twin
-from soulgraph.profile.model import Report
+from soulgraph.profile.report_types import ProfileReport
 
 
 def default_folder(home: Home, project: str | None, *, anonymous: bool = False) -> Path:
@@ -28,7 +28,7 @@ def check_folder(folder: Path, claude: Path, *, anonymous: bool) -> None:
         raise SoulgraphError(f"{left[0]} would stay as it is, not anonymized. Give --out an empty folder.")
 
 
-def write(report: Report, folder: Path, install_into: Path | None) -> dict[str, Any]:
+def write(report: ProfileReport, folder: Path, install_into: Path | None) -> dict[str, Any]:
     notes = list(report.notes)
     spec = twin.spec_of(report)
     texts = render.documents(report, folder) | {files.SPEC: render.spec_file(spec)}

@@ -8,11 +8,11 @@ from soulgraph.profile import wording
 from soulgraph.profile.habits import HABITS
 from soulgraph.profile.history import PUSHBACK, History, Prompt
 from soulgraph.profile.metrics import accepts
-from soulgraph.profile.model import Claim, Metrics, Section
 from soulgraph.profile.quotes import Quoter, clip
+from soulgraph.profile.report_types import Claim, Metrics, Section
 from soulgraph.profile.wording import count, of, share
 from soulgraph.reflection.findings import Details
-from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.signals.cues import phrases
 
 SESSIONS = 3  # as for a principle: twice may be chance

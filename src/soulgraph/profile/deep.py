@@ -12,18 +12,18 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from soulgraph import backend
-from soulgraph.config import progress
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.times import iso
+from soulgraph import llm
+from soulgraph.core import progress
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.times import iso
 from soulgraph.graph import episodes
 from soulgraph.graph import profile as nodes
 from soulgraph.ingest.redact import redact
 from soulgraph.profile.authority import grants_too_much
 from soulgraph.profile.habits import HABITS
 from soulgraph.profile.history import History, Prompt, load
-from soulgraph.profile.model import Claim, Section
 from soulgraph.profile.quotes import Quoter, clip
+from soulgraph.profile.report_types import Claim, Section
 from soulgraph.store.store import Store
 
 EXCERPTS, EXCERPT_LENGTH = 30, 350  # about 4,000 tokens a topic at most
@@ -81,18 +81,18 @@ TOPICS = {
 }
 
 
-class Finding(BaseModel):
+class TopicFinding(BaseModel):
     text: str
     why: str
     how: str
     evidence: list[str]
 
 
-class Findings(BaseModel):
-    findings: list[Finding]
+class TopicFindings(BaseModel):
+    findings: list[TopicFinding]
 
 
-class Reading(Findings):
+class TopicReading(TopicFindings):
     reader: str
     at: float
     excerpts: list[str]
@@ -102,11 +102,13 @@ def _key(scope: str | None, topic: str) -> str:
     return f"reading:{scope or ''}:{topic}"
 
 
-def _readings(store: Store, scope: str | None, history: History) -> dict[str, Reading]:
+def _readings(store: Store, scope: str | None, history: History) -> dict[str, TopicReading]:
     """Those whose excerpts are all still covered: a project may have been isolated since."""
     stored = nodes.readings(store.graph)
     found = {
-        topic: Reading.model_validate_json(stored[key]) for topic in TOPICS if (key := _key(scope, topic)) in stored
+        topic: TopicReading.model_validate_json(stored[key])
+        for topic in TOPICS
+        if (key := _key(scope, topic)) in stored
     }
     known = {prompt.id for prompt in history.prompts} if found else set()
     return {topic: reading for topic, reading in found.items() if known.issuperset(reading.excerpts)}
@@ -163,7 +165,7 @@ def task(store: Store, scope: str | None, command: str) -> dict[str, Any]:
 
 def answer(store: Store, scope: str | None, text: str) -> dict[str, Any]:
     try:
-        given = {topic: Findings(findings=found) for topic, found in json.loads(text).items()}
+        given = {topic: TopicFindings(findings=found) for topic, found in json.loads(text).items()}
     except ValidationError as error:
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"]))
@@ -184,7 +186,7 @@ def answer(store: Store, scope: str | None, text: str) -> dict[str, Any]:
 
 def read_with_backend(store: Store, scope: str | None) -> list[str]:
     """Read the topics that are due, and return notes. Each is saved as it ends, so a second run resumes."""
-    model = backend.open(store)
+    model = llm.open_backend(store)
     if not model:
         raise SoulgraphError(
             "--deep needs a model back end: set model.backend in config.toml. "
@@ -197,22 +199,29 @@ def read_with_backend(store: Store, scope: str | None) -> list[str]:
         progress.report(f"Reading: {topic}", number, len(due))
         try:
             prompt = f"{INSTRUCTIONS}\n\n{_dossier(store, scope, topic, excerpts)}"
-            found = model.ask(prompt, Findings, said_from=excerpts[0].at, tier="deep")
-        except backend.BackendError as error:
+            found = model.ask(prompt, TopicFindings, said_from=excerpts[0].at, tier="deep")
+        except llm.BackendError as error:
             return [*notes, f"Deep reading stopped at `{topic}`: {error} Run it again to resume."]
         notes += _keep(store, scope, history, topic, found, model.model("deep"), retry=False)
     return notes if due else ["Deep reading: no topic has enough new excerpts, so no model was asked."]
 
 
 def _keep(
-    store: Store, scope: str | None, history: History, topic: str, found: Findings, reader: str, *, retry: bool = True
+    store: Store,
+    scope: str | None,
+    history: History,
+    topic: str,
+    found: TopicFindings,
+    reader: str,
+    *,
+    retry: bool = True,
 ) -> list[str]:
     """Save the findings that hold up, and say why the others do not.
 
     If none does, an earlier reading's stay. With `retry` the topic then remains due.
     """
     sessions = {prompt.id: prompt.session for prompt in history.prompts}
-    kept: list[Finding] = []
+    kept: list[TopicFinding] = []
     refused = []
     for number, finding in enumerate(found.findings, 1):
         evidence = [key for key in dict.fromkeys(finding.evidence) if key in sessions]
@@ -226,7 +235,7 @@ def _keep(
         if fault := next((fault for fault, holds in faults.items() if holds), None):
             refused.append(f"Finding {number} on `{topic}` was left out: {fault}.")
         else:
-            kept.append(Finding(text=text, why=why, how=how, evidence=evidence))
+            kept.append(TopicFinding(text=text, why=why, how=how, evidence=evidence))
     read = {prompt.id for prompt in _excerpts(history, topic)}
     if refused and not kept:
         if retry:
@@ -236,7 +245,7 @@ def _keep(
     read.update(key for finding in kept for key in finding.evidence)
     with store.reflecting:
         if episodes.known(store.graph, read) == read:  # none was forgotten while the model read it
-            reading = Reading(findings=kept, reader=reader, at=store.now(), excerpts=sorted(read))
+            reading = TopicReading(findings=kept, reader=reader, at=store.now(), excerpts=sorted(read))
             nodes.write_reading(store.graph, _key(scope, topic), reading.model_dump_json())
     return refused
 
@@ -265,5 +274,5 @@ def status(store: Store, scope: str | None, history: History) -> Mapping[str, An
 def forget(store: Store, episode_ids: set[str]) -> None:
     """A model may have drawn on any excerpt that it saw, cited or not, so the whole reading goes."""
     for key, data in nodes.readings(store.graph).items():
-        if not episode_ids.isdisjoint(Reading.model_validate_json(data).excerpts):
+        if not episode_ids.isdisjoint(TopicReading.model_validate_json(data).excerpts):
             nodes.delete_reading(store.graph, key)

@@ -13,9 +13,9 @@ from typing import Any
 
 import orjson
 
-from soulgraph.config import progress
+from soulgraph.core import progress
+from soulgraph.core.items import Episode
 from soulgraph.graph import profile as nodes
-from soulgraph.graph.model import Episode
 from soulgraph.profile import habits, lexicon
 from soulgraph.reflection.signals.prose import is_document, length, prose
 from soulgraph.store.store import CURSOR, Store

@@ -8,9 +8,9 @@ import re
 from pathlib import Path
 from typing import Literal, get_args
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import write_atomically
-from soulgraph.profile.model import Section
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import write_atomically
+from soulgraph.profile.report_types import Section
 
 type State = Literal["missing", "ours", "edited"]
 

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from soulgraph.profile.lexicon import REQUEST
-from soulgraph.profile.model import Section
+from soulgraph.profile.report_types import Section
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from soulgraph.graph import profile as nodes
 from soulgraph.profile import digest
 from soulgraph.reflection.findings import Correction, Findings
 from soulgraph.reflection.signals import step as signals
-from soulgraph.reflection.signals.marks import Marks
+from soulgraph.reflection.signals.marks import CorrectionMarks
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -100,7 +100,7 @@ def load(store: Store, scope: str | None) -> History:
     approving = {episode_id for episode_id, _ in nodes.signal_data(store.graph, APPROVING)}
     corrections = store.part(Findings).of_type(Correction)
     given = {key: one.category for one in corrections for key in one.sources}
-    marks = store.part(Marks).by_episode
+    marks = store.part(CorrectionMarks).by_episode
     judged = nodes.read_prompts(store.graph) | given.keys() | marks.keys()
     pushing: dict[str, dict[str, str]] = defaultdict(dict)
     for episode_id, data in nodes.signal_data(store.graph, PUSHING_BACK):

@@ -11,7 +11,7 @@ from soulgraph.profile import files
 from soulgraph.profile.digest import plan_marks
 from soulgraph.profile.history import ranked
 from soulgraph.profile.metrics import median
-from soulgraph.profile.model import Inventory, MemoryFiles, Plans
+from soulgraph.profile.report_types import Inventory, MemoryFiles, Plans
 
 INDEX_LINES, INDEX_BYTES = 200, 25_000  # what Claude Code loads of a MEMORY.md
 _TYPE = re.compile(r"\A---\n(?:.*\n){0,12}?\s*type: *[\"']?(user|feedback|project|reference)\b")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, timedelta, tzinfo
 
 from soulgraph.profile.history import PUSHBACK, History, Plan, Prompt, ranked
-from soulgraph.profile.model import Drift, Metrics, Offer, Plans, ProjectFigures, Recovery, Stances
+from soulgraph.profile.report_types import Drift, Metrics, Offer, Plans, ProjectFigures, Recovery, Stances
 
 MOST_PERIODS = 16  # columns that a chart can label
 LONGEST_COST = 6  # and more

@@ -8,7 +8,7 @@ from soulgraph.profile import wording
 from soulgraph.profile.charts import Chart, Series
 from soulgraph.profile.claims import SAMPLE
 from soulgraph.profile.metrics import DRIFT_FACTOR, DRIFT_GAP, DRIFT_USES
-from soulgraph.profile.model import Inventory, Metrics, Report, Reviews, Stances
+from soulgraph.profile.report_types import Inventory, Metrics, ProfileReport, Reviews, Stances
 from soulgraph.profile.wording import count, figure, of, share
 
 BARS = 8
@@ -44,7 +44,7 @@ def _stance_cells(stances: Stances) -> list[str | int]:
     return [stances.total, *(f"{part:,} ({share(part, stances.total)})" for part in parts)]
 
 
-def panels(report: Report) -> dict[str, list[Panel]]:
+def panels(report: ProfileReport) -> dict[str, list[Panel]]:
     """By heading."""
     metrics = report.metrics
     pushback = [*_convergence(metrics), _recovery(metrics), _preceded_by(metrics)]

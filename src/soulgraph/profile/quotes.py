@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, tzinfo
 
+from soulgraph.core.items import Episode
 from soulgraph.graph import episodes
-from soulgraph.graph.model import Episode
 from soulgraph.index.words import terms
 from soulgraph.profile import habits
 from soulgraph.profile.history import Prompt, covers
-from soulgraph.profile.model import Quote
+from soulgraph.profile.report_types import ProfileQuote
 from soulgraph.reflection.signals.prose import prose, sentences
 from soulgraph.store.store import Store
 
@@ -46,7 +46,7 @@ class Quoter:
     def day(self, at: float) -> str:
         return datetime.fromtimestamp(at, self._zone).date().isoformat()
 
-    def prompts(self, prompts: Iterable[Prompt], *, habit: str = "", context: bool = False) -> list[Quote]:
+    def prompts(self, prompts: Iterable[Prompt], *, habit: str = "", context: bool = False) -> list[ProfileQuote]:
         """Quotes from the first few of these, favouring those that have not been quoted yet."""
         ids = sorted((prompt.id for prompt in spread(prompts, 3 * SHOWN)), key=self._used.__contains__)
         quotes = self.cite(ids, habit=habit, context=context)
@@ -63,7 +63,7 @@ class Quoter:
         context: bool = False,
         limit: int = SHOWN,
         length: int = LENGTH,
-    ) -> list[Quote]:
+    ) -> list[ProfileQuote]:
         """Differently worded quotes. Of a long prompt, the part that shows the `habit`, or is closest to `about`.
 
         `exact` has the words that a model chose, by episode.
@@ -81,7 +81,7 @@ class Quoter:
         earlier = [episode.previous for episode, _ in chosen.values() if context and episode.previous]
         replies = {one.id: one.text for one in episodes.by_id(self._store.graph, earlier) if one.role == "assistant"}
         return [
-            Quote(
+            ProfileQuote(
                 id=episode.id,
                 text=text,
                 day=self.day(episode.at),

@@ -10,9 +10,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from soulgraph.profile import authority, files, wording
-from soulgraph.profile.model import Claim, Report
 from soulgraph.profile.panels import panels
 from soulgraph.profile.report import ENOUGH_PROMPTS, ENOUGH_SESSIONS
+from soulgraph.profile.report_types import Claim, ProfileReport
 from soulgraph.profile.twin import Spec
 
 MOST_RULES = 15  # in one rule file: they are loaded into every session
@@ -73,7 +73,7 @@ def _render(name: str, **values: object) -> str:
     return re.sub(r"\n{3,}", "\n\n", text)
 
 
-def _summary(report: Report) -> Iterator[str]:
+def _summary(report: ProfileReport) -> Iterator[str]:
     """The few findings to read first."""
     for claim in [claim for claim in report.claims if claim.id][:3]:
         yield f"{claim.text} ({', '.join(filter(None, [claim.project, wording.BASES[claim.basis]]))})"
@@ -91,7 +91,7 @@ def spec_file(spec: Spec) -> str:
     return spec.model_copy(update={"seal": files.BLANK_SEAL}).model_dump_json(indent=2) + "\n"
 
 
-def documents(report: Report, folder: Path) -> dict[str, str]:
+def documents(report: ProfileReport, folder: Path) -> dict[str, str]:
     """Every file but the twin and its spec, by name."""
     voices = {wording.STANCES[stance]: quotes for stance, quotes in report.examples.items() if quotes}
     voices |= {"On pull requests": report.reviews.examples} if report.reviews and report.reviews.examples else {}

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from datetime import timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.cognition.soul.contents import has_real_repeats
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.graph import items
 from soulgraph.profile import claims, deep, wording
 from soulgraph.profile.authority import grants_too_much
 from soulgraph.profile.history import PUSHBACK, Prompt, covers, load
 from soulgraph.profile.metrics import measure, recovery
-from soulgraph.profile.model import Gotcha, Metrics, Report
 from soulgraph.profile.quotes import Quoter, clip
+from soulgraph.profile.report_types import Gotcha, Metrics, ProfileReport
 from soulgraph.profile.wording import count, of
 from soulgraph.reflection.principles import verdicts
-from soulgraph.reflection.principles.model import Principle
-from soulgraph.reflection.soul.contents import has_real_repeats
+from soulgraph.reflection.principles.principle import Principle
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -35,7 +35,7 @@ def time_zone(name: str) -> tzinfo:
         raise SoulgraphError(f"{name[:40]!r} is not a time zone. Set TZ to a name such as Europe/Oslo.") from None
 
 
-def report(store: Store, scope: str | None, zone_name: str) -> Report:
+def report(store: Store, scope: str | None, zone_name: str) -> ProfileReport:
     def name_of(project_id: str | None) -> str:
         name = store.graph.project_names.get(project_id or "", "(no project)")
         return name if covers(store, scope, project_id) else "another project"
@@ -58,7 +58,7 @@ def report(store: Store, scope: str | None, zone_name: str) -> Report:
         found += [*claims.of_habits(history, quoter, name_of), *deep.claims(store, scope, history, quoter)]
     surest_first = sorted(history.prompts, key=lambda prompt: (prompt.confidence, prompt.at), reverse=True)
     known = [prompt for prompt in surest_first if prompt.is_judged or prompt.stance not in PUSHBACK]
-    return Report(
+    return ProfileReport(
         day=quoter.day(store.now()),
         zone=zone_name,
         project=scope and name_of(scope),

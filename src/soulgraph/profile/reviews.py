@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from soulgraph.ingest.redact import redact
 from soulgraph.profile.history import ranked
 from soulgraph.profile.metrics import median
-from soulgraph.profile.model import Quote, Reviews
 from soulgraph.profile.quotes import READABLE_WORDS, SHOWN, clip
+from soulgraph.profile.report_types import ProfileQuote, Reviews
 from soulgraph.reflection.signals.cues import phrases
 from soulgraph.reflection.signals.prose import length, prose
 
@@ -37,7 +37,7 @@ def style(comments: Sequence[Comment], zone: tzinfo) -> Reviews:
     own = [prose(text) for text in texts]
     traits = Counter(name for text in texts for name, pattern in _TRAITS.items() if pattern.search(text.lower()))
     examples = [
-        Quote(id=comment.url, text=clip(words), day=comment.time.astimezone(zone).date().isoformat())
+        ProfileQuote(id=comment.url, text=clip(words), day=comment.time.astimezone(zone).date().isoformat())
         for comment, words in zip(newest, own, strict=True)
         if length(words) in READABLE_WORDS
     ]

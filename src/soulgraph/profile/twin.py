@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.profile.authority import NEVER, grants_too_much
-from soulgraph.profile.model import Claim, Gotcha, Report
+from soulgraph.profile.report_types import Claim, Gotcha, ProfileReport
 from soulgraph.profile.wording import count, figure, of
 
 # The twin reads all of its prompt at every call, and can look the rest up.
@@ -39,7 +39,7 @@ def _brief[T: (Claim, Gotcha)](found: list[T]) -> list[T]:
     return [one.model_copy(update={"evidence": one.evidence[:QUOTES]}) for one in found]
 
 
-def spec_of(report: Report) -> Spec:
+def spec_of(report: ProfileReport) -> Spec:
     metrics, voice = report.metrics, []
     if not report.too_little:
         voice = [f"They open a session with a median of {count(metrics.opening_words or 0, 'word')}."]

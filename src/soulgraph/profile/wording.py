@@ -1,7 +1,7 @@
 """How figures and tags are put into words."""
 
 from soulgraph.profile.digest import LONG_REPLY_WORDS, LONG_RUN_CALLS
-from soulgraph.profile.model import Metrics
+from soulgraph.profile.report_types import Metrics
 
 # Each completes "after the agent …".
 PRECEDED_BY = {

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, TypeAdapter
 from tzlocal import get_localzone_name
 
-from soulgraph.config.paths import Home, claude_dir, write_atomically
+from soulgraph.core.paths import Home, claude_dir, write_atomically
 from soulgraph.profile import files
 
 lock = threading.RLock()  # a profile begun before an erasure must not land after its renewal

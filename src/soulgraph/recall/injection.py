@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from soulgraph.config.sections.recall import Section
+from soulgraph.config.sections import RecallSettings
+from soulgraph.core.items import KNOWLEDGE, Episode, Item
 from soulgraph.graph import items
-from soulgraph.graph.model import KNOWLEDGE, Episode, Item
 from soulgraph.index.index import View
 from soulgraph.index.rows import Columns, Mask, code, digest
 from soulgraph.ingest import pastes
 from soulgraph.ingest.readers.prompts import is_notice, without_additions
-from soulgraph.recall import cues, gate, memories, principles, query, wording
-from soulgraph.recall.memories import Memory
+from soulgraph.recall import gate, keyword_matches, memories, principles, query, wording
+from soulgraph.recall.memories import RecalledMemory
 from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit, rank
 from soulgraph.recall.search import Scope
-from soulgraph.reflection import budget
+from soulgraph.reflection import context_budget
 from soulgraph.reflection.entities import catalogue
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
@@ -35,7 +35,7 @@ _READ = 20_000  # characters of a prompt
 
 
 @dataclass(frozen=True, slots=True)
-class Occasion:
+class RecallContext:
     """Where and when a prompt is said."""
 
     project_id: str | None = None
@@ -53,14 +53,14 @@ class Candidate:
     chance: float
     is_foreign: bool
     outcome: str = ""  # why it was left out, or "injected"
-    memory: Memory | None = None
+    memory: RecalledMemory | None = None
 
 
 @dataclass(slots=True)
 class Injection:
     context: str = ""
     rules: list[Item] = field(default_factory=list)
-    memories: list[Memory] = field(default_factory=list)
+    memories: list[RecalledMemory] = field(default_factory=list)
     silence: str = ""  # why no memory was looked for
     query: Query | None = None
     candidates: list[Candidate] = field(default_factory=list)
@@ -69,7 +69,7 @@ class Injection:
         return {"context": self.context, "results": [*self.rules, *self.memories]}
 
 
-def recall(store: Store, prompt: str, occasion: Occasion, *, explain: bool = False) -> Injection:
+def recall(store: Store, prompt: str, occasion: RecallContext, *, explain: bool = False) -> Injection:
     """With `explain`, the candidates that were left out are read too."""
     prompt = without_additions(prompt).strip()
     if is_notice(prompt):
@@ -77,7 +77,7 @@ def recall(store: Store, prompt: str, occasion: Occasion, *, explain: bool = Fal
     prompt = pastes.split(prompt)[0] if len(prompt) <= _READ else prompt
     if prompt.startswith("/") and "/" not in (words := prompt[1:].split(maxsplit=1) or [""])[0]:
         prompt = "".join(words[1:])  # a command's name says nothing of its subject
-    settings = store.settings.section(Section)
+    settings = store.settings.recall
     rules = principles.relevant(store, prompt, occasion.project_id, occasion.cwd, occasion.as_of)
     result = Injection(rules=[rule for rule in rules if rule.id not in occasion.held])
 
@@ -111,7 +111,7 @@ def _topic(store: Store, columns: Columns, session: str, prompt: str) -> str:
     return next((one.text for one in recent if one.text != prompt and len(query.read(one.text).subjects) > 1), "")
 
 
-def _eligible(columns: Columns, asked: Query, occasion: Occasion, hidden: Collection[str]) -> Mask:
+def _eligible(columns: Columns, asked: Query, occasion: RecallContext, hidden: Collection[str]) -> Mask:
     """Principles come by their own test of relevance. What reflection wrote about the history is for search."""
     allowed = Scope(hidden=hidden, as_of=occasion.as_of).mask(columns)
     is_decision = columns.kind == code("decision")
@@ -123,7 +123,9 @@ def _eligible(columns: Columns, asked: Query, occasion: Occasion, hidden: Collec
     return allowed
 
 
-def _candidates(store: Store, view: View, asked: Query, occasion: Occasion, settings: Section) -> list[Candidate]:
+def _candidates(
+    store: Store, view: View, asked: Query, occasion: RecallContext, settings: RecallSettings
+) -> list[Candidate]:
     """What the prompt calls up by keywords, the project's own hits, then the others'.
 
     Those that the evidence does not carry have their outcome set.
@@ -132,7 +134,7 @@ def _candidates(store: Store, view: View, asked: Query, occasion: Occasion, sett
     allowed = _eligible(columns, asked, occasion, Visibility.within(store, occasion.project_id).hidden)
     is_own = (columns.project == code(occasion.project_id)) | (columns.project == 0)
     in_reach = allowed if settings.other_projects else allowed & is_own
-    called_up = cues.called_up(store, view, asked, in_reach, occasion.project_id, now)
+    called_up = keyword_matches.called_up(store, view, asked, in_reach, occasion.project_id, now)
     found = [Candidate(hit, 1.0, not is_own[hit.row]) for hit in called_up]
     allowed[[hit.row for hit in called_up]] = False
     for is_foreign in (False, True):
@@ -151,7 +153,7 @@ def _candidates(store: Store, view: View, asked: Query, occasion: Occasion, sett
     return found
 
 
-def _read(store: Store, columns: Columns, candidates: list[Candidate], occasion: Occasion) -> None:
+def _read(store: Store, columns: Columns, candidates: list[Candidate], occasion: RecallContext) -> None:
     found = memories.fetch(store, columns, [one.hit for one in candidates], occasion.as_of)
     by_row = {memory.hit.row: memory for memory in found}
     for one in candidates:
@@ -168,7 +170,9 @@ def _leave_out_ended_rules(store: Store, candidates: list[Candidate], as_of: flo
             one.outcome = "it gives a rule that was taken back"
 
 
-def _choose(result: Injection, view: View, asked: Query, occasion: Occasion, settings: Section) -> list[str]:
+def _choose(
+    result: Injection, view: View, asked: Query, occasion: RecallContext, settings: RecallSettings
+) -> list[str]:
     """Fill in `result.memories` and each candidate's outcome, and return the lines to inject."""
     standing = [one for one in result.candidates if not one.outcome]
     stale = _old_instances(view, asked, [one.memory for one in standing if one.memory])
@@ -193,16 +197,16 @@ def _choose(result: Injection, view: View, asked: Query, occasion: Occasion, set
             one.outcome = "over the limit"
         else:
             line = wording.line(memory, asked, LATER_SIZE if lines else FIRST_SIZE, occasion.as_of)
-            if lines and budget.tokens(line) > room:
+            if lines and context_budget.tokens(line) > room:
                 one.outcome = "over the budget"
             else:
-                one.outcome, room = "injected", room - budget.tokens(line)
+                one.outcome, room = "injected", room - context_budget.tokens(line)
                 lines.append(line)
                 result.memories.append(memory)
     return lines
 
 
-def _objection(memory: Memory | None, stale: set[str], rules: list[Item], occasion: Occasion) -> str:
+def _objection(memory: RecalledMemory | None, stale: set[str], rules: list[Item], occasion: RecallContext) -> str:
     if memory is None:
         return "deleted"
     item = memory.item
@@ -222,7 +226,7 @@ def _objection(memory: Memory | None, stale: set[str], rules: list[Item], occasi
     return "an old instance of this request" if item.id in stale else ""
 
 
-def _old_instances(view: View, asked: Query, found: list[Memory]) -> set[str]:
+def _old_instances(view: View, asked: Query, found: list[RecalledMemory]) -> set[str]:
     """Ids of the earlier prompts that say what this one says, and of their replies if it is a routine request.
 
     The answer to a question, or to a problem that came up once before, is just what is wanted.
@@ -252,7 +256,7 @@ def _is_same_request(request: Item, asked: Query) -> bool:
     return len(ours & theirs) >= SAME_REQUEST * len(ours | theirs)
 
 
-def _says_the_same(memory: Memory, shown: Memory) -> bool:
+def _says_the_same(memory: RecalledMemory, shown: RecalledMemory) -> bool:
     item, other = memory.item, shown.item
     if (
         item.role == "user"

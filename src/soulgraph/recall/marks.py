@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from soulgraph.graph.model import KNOWLEDGE, Item
+from soulgraph.core.items import KNOWLEDGE, Item
 from soulgraph.index.rows import digest
 from soulgraph.store.store import Store
 
@@ -12,7 +12,7 @@ type Verdict = Literal["wrong", "mute", "clear"]
 _KEY = "recall:marks"
 
 
-class Marks:
+class MemoryMarks:
     """A mark also covers the same words said elsewhere, and a decision together with the turn that made it."""
 
     def __init__(self, store: Store) -> None:

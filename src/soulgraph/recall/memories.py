@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from soulgraph.config.times import iso
+from soulgraph.core.items import Episode, Item
+from soulgraph.core.times import iso
 from soulgraph.graph import items, search
-from soulgraph.graph.model import Episode, Item
 from soulgraph.index.rows import NONE, Columns, code
 from soulgraph.index.words import terms
-from soulgraph.recall.marks import Marks, Verdict
+from soulgraph.recall.marks import MemoryMarks, Verdict
 from soulgraph.recall.ranking import Hit
 from soulgraph.store.store import Store
 
@@ -28,7 +28,7 @@ _DENIAL = re.compile(
 
 
 @dataclass(frozen=True)
-class Memory:
+class RecalledMemory:
     item: Item
     hit: Hit
     question: Item | None = None  # the prompt that a reply answers, or the agent's question that a prompt answers
@@ -42,7 +42,7 @@ class Memory:
     def terms(self) -> frozenset[str]:
         return frozenset(terms(self.item.text[:_COMPARED]))
 
-    def repeats(self, other: "Memory") -> bool:
+    def repeats(self, other: "RecalledMemory") -> bool:
         """Whether it says what the other says. Texts that differ in a number do not."""
         if self.item.text == other.item.text or self.item.data.get("repeats") == other.item.id:
             return True
@@ -62,12 +62,12 @@ class Memory:
         return shown | ({"mark": self.mark} if self.mark else {})
 
 
-def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None) -> list[Memory]:
+def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None) -> list[RecalledMemory]:
     """The memories of these hits, as they stood at `now` (None: with all that is known)."""
     until = float("inf") if now is None else now
     wanted = [(hit.row, _question(columns, hit.row), _reaction(columns, hit.row, until)) for hit in hits]
     turns = search.turns(store.graph, (columns.seq[row] for rows in wanted for row in rows if row != NONE))
-    marks, memories = store.part(Marks), []
+    marks, memories = store.part(MemoryMarks), []
     for hit, rows in zip(hits, wanted, strict=True):
         turn, question, reaction = (None if row == NONE else turns.get(int(columns.seq[row])) for row in rows)
         if turn is None:
@@ -78,7 +78,7 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
         firm = (one for one in turn.decisions if one.data.get("firm") and one.sources[:1] == (turn.item.id,))
         is_denied = reaction and (reaction.is_correction or _DENIAL.search(_own_words(reaction.item)[:400]))
         memories.append(
-            Memory(
+            RecalledMemory(
                 turn.item,
                 hit,
                 question=question.item if question and not marks.of(question.item) else None,

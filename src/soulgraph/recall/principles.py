@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
-from soulgraph.config.times import day
-from soulgraph.graph.model import Item
-from soulgraph.reflection import budget
+from soulgraph.core.items import Item
+from soulgraph.core.times import day
+from soulgraph.reflection import context_budget
 from soulgraph.reflection.findings import Findings, Retirement
-from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.principles.relevance import cues_of
-from soulgraph.reflection.principles.shelf import Shelf
 from soulgraph.reflection.signals.demands import folder_of
-from soulgraph.reflection.signals.model import values
+from soulgraph.reflection.signals.signal import values
 from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.store.store import Store
 
@@ -28,7 +28,7 @@ def relevant(
     store: Store, prompt: str, project_id: str | None, cwd: str | None = None, as_of: float | None = None
 ) -> list[Item]:
     """The live principles in scope that bear on this prompt, the most relevant first."""
-    in_force = store.part(Shelf).in_force(project_id, as_of)
+    in_force = store.part(PrincipleCache).in_force(project_id, as_of)
     terms = subjects(prompt[:2000]) if in_force else None
     if not terms:
         return []
@@ -46,7 +46,7 @@ def relevant(
 
 def sources_of_retracted(store: Store, as_of: float | None) -> set[str]:
     """The episodes behind the principles that the person has since taken back."""
-    findings, then = store.part(Findings), (one.as_of(as_of) for one in store.part(Shelf).ever_live)
+    findings, then = store.part(Findings), (one.as_of(as_of) for one in store.part(PrincipleCache).ever_live)
     ended = (one for one in then if one and one.status == "deprecated")
     retracted = (one for one in ended if any(isinstance(each, Retirement) for each in findings.about(one.id)))
     return {source for one in retracted for source in one.sources}
@@ -57,12 +57,16 @@ def standing(store: Store, project_id: str | None, cwd: str | None = None) -> st
     folder = folder_of(cwd, store.projects.get(project_id or ""))
     ours = [
         principle
-        for principle in store.part(Shelf).in_force(project_id)
+        for principle in store.part(PrincipleCache).in_force(project_id)
         if principle.origin in ("learned", "person", "agent") and _in_folder(principle, folder)
     ]
     ours.sort(key=lambda principle: (-principle.confidence, -principle.at))
-    chosen = _within(ours, budget.for_principles(store.settings) - len(_HEADING) - 60)
-    return budget.block("principles", "\n".join([_HEADING, *(f"- {line(one)}" for one in chosen)])) if chosen else ""
+    chosen = _within(ours, context_budget.for_principles(store.settings) - len(_HEADING) - 60)
+    return (
+        context_budget.block("principles", "\n".join([_HEADING, *(f"- {line(one)}" for one in chosen)]))
+        if chosen
+        else ""
+    )
 
 
 def _within(principles: Iterable[Principle], room: int) -> list[Principle]:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from soulgraph.config.times import iso
+from soulgraph.core.items import Item
+from soulgraph.core.times import iso
 from soulgraph.graph import items
-from soulgraph.graph.model import Item
 from soulgraph.index.rows import code
 from soulgraph.recall.excerpt import excerpt
 from soulgraph.recall.injection import Injection
-from soulgraph.recall.ledger import Ledger
+from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.store.store import Store
 
 
@@ -42,7 +42,9 @@ def explanation(result: Injection) -> dict[str, Any]:
 
 def activity(store: Store, project_id: str | None, limit: int) -> list[dict[str, Any]]:
     """The latest injections, and the items written last, oldest first. What was forgotten since is left out."""
-    entries = [one for one in store.part(Ledger).entries() if one.ids and project_id in (None, one.project_id)][-limit:]
+    entries = [one for one in store.part(InjectionLog).entries() if one.ids and project_id in (None, one.project_id)][
+        -limit:
+    ]
     known = {item.id: item for item in items.by_id(store.graph, (key for one in entries for key in one.ids))}
     events = [
         (one.at, "injected", one.session, given)

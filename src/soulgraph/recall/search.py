@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from soulgraph.core.items import Item, Kind
+from soulgraph.core.messages import Group
 from soulgraph.graph import search as scans
-from soulgraph.graph.model import Group, Item, Kind
 from soulgraph.index.rows import Columns, Mask, code
 from soulgraph.index.words import terms
 from soulgraph.recall import memories, query
-from soulgraph.recall.memories import Memory
+from soulgraph.recall.memories import RecalledMemory
 from soulgraph.recall.ranking import Hit, rank
 from soulgraph.store.store import Store
 
@@ -50,7 +51,7 @@ class Scope:
         )
 
 
-def search(store: Store, text: str, scope: Scope, limit: int, *, without: Collection[str] = ()) -> list[Memory]:
+def search(store: Store, text: str, scope: Scope, limit: int, *, without: Collection[str] = ()) -> list[RecalledMemory]:
     asked = query.read(text)
     if scope.kind not in _UNINDEXED:
         return _ranked(store, asked, scope, limit, without)
@@ -60,11 +61,13 @@ def search(store: Store, text: str, scope: Scope, limit: int, *, without: Collec
     return list(found.values())[:limit]
 
 
-def _ranked(store: Store, asked: query.Query, scope: Scope, limit: int, without: Collection[str]) -> list[Memory]:
+def _ranked(
+    store: Store, asked: query.Query, scope: Scope, limit: int, without: Collection[str]
+) -> list[RecalledMemory]:
     view = store.index.view
     asked, allowed = query.embedded(asked, view.embedder), scope.mask(view.columns)
     now = store.now() if scope.as_of is None else scope.as_of
-    kept: list[Memory] = []
+    kept: list[RecalledMemory] = []
     for spare in (limit // 2 + 2, 4 * limit + 40):  # a second, wider try when most of the first were repeats
         hits = rank(view, asked, allowed, now=now, limit=limit + spare, without=without)
         kept = []
@@ -76,16 +79,16 @@ def _ranked(store: Store, asked: query.Query, scope: Scope, limit: int, without:
     return sorted(kept, key=lambda memory: (memory.mark == "wrong", memory.mark == "mute"))[:limit]
 
 
-def _scan(store: Store, asked: query.Query, scope: Scope, limit: int) -> list[Memory]:
+def _scan(store: Store, asked: query.Query, scope: Scope, limit: int) -> list[RecalledMemory]:
     """Kinds that no prompt needs are not indexed. They are read from the graph, and ranked by their words alone."""
     weights = dict(list(asked.weights.items())[:16])
     # A stem may end in a letter that the word lacks: "retry" gives "retri".
     words = [term.removesuffix("i") if len(term) > 3 else term for term in weights]
-    found: dict[str, Memory] = {}
+    found: dict[str, RecalledMemory] = {}
     for item in filter(scope.admits, _UNINDEXED[scope.kind or ""](store.graph, words)):
         held = set(terms(item.text))
         if share := sum(weight for term, weight in weights.items() if term in held) / sum(weights.values()):
             ended = item.until if item.until and (scope.as_of is None or item.until <= scope.as_of) else None
             score = share + 0.1 / len(held) - 0.5 * bool(ended)
-            found.setdefault(item.id, Memory(item, Hit(0, score, {}, None, share, share, 0), ended=ended))
+            found.setdefault(item.id, RecalledMemory(item, Hit(0, score, {}, None, share, share, 0), ended=ended))
     return sorted(found.values(), key=lambda memory: (-memory.hit.score, -memory.item.at))[:limit]

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from soulgraph.config.times import day
-from soulgraph.graph.model import Episode, Item
+from soulgraph.core.items import Episode, Item
+from soulgraph.core.times import day
 from soulgraph.recall import principles
 from soulgraph.recall.excerpt import excerpt
-from soulgraph.recall.memories import Memory
+from soulgraph.recall.memories import RecalledMemory
 from soulgraph.recall.query import Query, read
-from soulgraph.reflection import budget
+from soulgraph.reflection import context_budget
 from soulgraph.reflection.decisions.listing import note
 
 SHORT_ID = 10  # characters: unambiguous among a million items, bar one in a million
@@ -22,10 +22,10 @@ QUESTION, _BESIDE = 110, 220  # characters
 def block(rules: Sequence[Item], lines: Sequence[str]) -> str:
     parts = [_PRINCIPLES, *(f"- {principles.line(rule)}" for rule in rules)] if rules else []
     parts += [_MEMORIES, *lines] if lines else []
-    return budget.block("memory", "\n".join(parts)) if parts else ""
+    return context_budget.block("memory", "\n".join(parts)) if parts else ""
 
 
-def line(memory: Memory, query: Query, size: int, as_of: float | None) -> str:
+def line(memory: RecalledMemory, query: Query, size: int, as_of: float | None) -> str:
     """A memory on one line, so that nothing in it can pass for another memory or for a heading."""
     item = memory.item
     where = " ".join(f"{day(item.at)} {(item.project or '')[:60]} {item.id[:SHORT_ID]}".split())
@@ -56,7 +56,7 @@ def source(item: Item, as_of: float | None = None) -> str:
     return "the agent claimed" if item.role == "assistant" else "a program wrote"
 
 
-def notice(rules: Sequence[Item], memories: Sequence[Memory]) -> str:
+def notice(rules: Sequence[Item], memories: Sequence[RecalledMemory]) -> str:
     counted = [(len(memories), "memory", "memories"), (len(rules), "principle", "principles")]
     what = " and ".join(f"{count} {one if count == 1 else many}" for count, one, many in counted if count)
     first = memories[0].item if memories else rules[0]

@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from soulgraph.core.items import Item
 from soulgraph.graph import signals
 from soulgraph.graph.items import Link
-from soulgraph.graph.model import Item
 from soulgraph.reflection.reading.operations import Moment, Strength
 from soulgraph.store.store import Store
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from soulgraph.core.items import Episode
 from soulgraph.graph import episodes
-from soulgraph.graph.model import Episode
 from soulgraph.ingest.readers import prompts
 from soulgraph.ingest.readers.claude_code import ClaudeCode
 from soulgraph.store.store import Store

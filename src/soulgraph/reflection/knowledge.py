@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from pydantic import BaseModel, ConfigDict
 
+from soulgraph.core.items import Item, Kind
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph.items import Link
-from soulgraph.graph.model import Item, Kind
-from soulgraph.reflection.decisions import facts
+from soulgraph.reflection.decisions import fact_edges
 from soulgraph.reflection.findings import Findings, Knowledge, Retirement
 from soulgraph.store.store import Store
 
@@ -78,8 +78,8 @@ def sync(store: Store, project_id: str | None) -> None:
     links = [Link(key, "SAID_IN", source) for key, item in derived.items() for source in item.sources]
     links += [Link(key, "SUPERSEDES", old) for key, old in replaced.items()]
     written = [item for item in store.put(derived.values(), links) if item.seq]
-    edges = [facts.between(item, fields(item).subject, fields(item).object) for item in written]
-    facts.mirror(store, project_id or "", KINDS, edges)
+    edges = [fact_edges.between(item, fields(item).subject, fields(item).object) for item in written]
+    fact_edges.mirror(store, project_id or "", KINDS, edges)
 
 
 def update(store: Store) -> None:

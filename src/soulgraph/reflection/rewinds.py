@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from soulgraph.core.items import Item
+from soulgraph.core.messages import Rewind
 from soulgraph.graph import episodes, forgetting, items
-from soulgraph.graph.model import Item, Rewind
-from soulgraph.reflection.decisions import ledger
+from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.findings import Findings
-from soulgraph.reflection.principles.book import Book
+from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.reflection.reading import log
-from soulgraph.reflection.signals.step import Changes
+from soulgraph.reflection.signals.step import ChangedDemands
 from soulgraph.store.store import Store
 
 _PENDING = "abandoned:"  # state keys that list the episodes whose derived items have yet to be removed
@@ -47,9 +48,9 @@ def remove_derived(store: Store) -> None:
     if gone := [item for item in (*derived, *_orphans(store, abandoned)) if item.needs_kept_sources]:
         findings = store.part(Findings)
         log.remove(store, [findings.by_id[item.id] for item in gone if item.id in findings.by_id])
-        ledger.forget(store, gone)
+        decision_sync.forget(store, gone)
         store.remove(item.id for item in gone)
-        store.discard(Book, Changes)
+        store.discard(PrincipleUpdater, ChangedDemands)
     for key in keys:
         store.state.delete(key)
 

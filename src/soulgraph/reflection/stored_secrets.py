@@ -8,14 +8,14 @@ from typing import Any
 
 import orjson
 
-from soulgraph.config import progress
+from soulgraph.core import progress
+from soulgraph.core.items import Episode
 from soulgraph.graph import actions, episodes, items, texts
-from soulgraph.graph.model import Episode
 from soulgraph.graph.nodes import to_node
 from soulgraph.ingest.privacy import clean_action
 from soulgraph.ingest.redact import SECRET, redact, redact_with_spans
 from soulgraph.store import forgetting
-from soulgraph.store.forget_plan import Plan
+from soulgraph.store.forget_plan import ForgetPlan
 from soulgraph.store.store import Store
 
 _TOKEN = re.compile(r"""[^\s"'`<>=:,;()]{6,}""")  # what may be a value, as in KEY="value"
@@ -25,7 +25,7 @@ type Changes = dict[str, dict[str, dict[str, Any]]]  # new properties, by label 
 
 
 @dataclass
-class _Found:
+class _Secrets:
     changes: Changes = field(default_factory=lambda: defaultdict(dict))
     values: set[str] = field(default_factory=set)  # what was taken out, in lower case
     sessions: set[str] = field(default_factory=set)
@@ -44,7 +44,7 @@ def erase(store: Store) -> bool:
         return False
     with store.writing():
         digests = {key: dict.fromkeys(["digest", "digest_format"]) for key in derived.pop("Session", ())}
-        plan = Plan([], sessions=sorted(said.sessions), others={"Entity": entities}, emptied={"Session": digests})
+        plan = ForgetPlan([], sessions=sorted(said.sessions), others={"Entity": entities}, emptied={"Session": digests})
         forgetting.begin(store, plan)
         # The conversations go last: after a kill, only they tell which values to look for in the rest.
         for label, changes in (*derived.items(), *said.changes.items()):
@@ -61,8 +61,8 @@ def _episodes(store: Store) -> Iterator[Episode]:
         progress.report("Looking for secrets", position, store.graph.last_seq)
 
 
-def _in_conversations(store: Store) -> _Found:
-    found = _Found()
+def _in_conversations(store: Store) -> _Secrets:
+    found = _Secrets()
     for episode in _episodes(store):
         text, pasted = redact_with_spans(episode.text, episode.pasted)
         if text != episode.text:
@@ -81,7 +81,7 @@ def _pattern(values: set[str]) -> re.Pattern[str] | None:
     return re.compile("|".join(map(re.escape, sorted(values, key=len, reverse=True))), re.I) if values else None
 
 
-def _still_said(store: Store, found: _Found) -> set[str]:
+def _still_said(store: Store, found: _Secrets) -> set[str]:
     """A command that writes to `.env` loses its harmless words too. Those that a message has are no secrets."""
     changed = found.changes.get("Item", {})
     kept = (changed[one.id]["content"] if one.id in changed else one.text for one in _episodes(store))

@@ -9,9 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Episode
+from soulgraph.core.messages import Message
 from soulgraph.graph import episodes
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Episode, Message, make_id
 
 type Said = Message | Episode
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from soulgraph.core.messages import DocumentVersion
 from soulgraph.graph import episodes
-from soulgraph.graph.documents import Version
 from soulgraph.store.store import Store
 
 
-def revise(store: Store, version: Version) -> None:
+def revise(store: Store, version: DocumentVersion) -> None:
     project = store.projects.find(version.place) if version.place else None
     changed = []
     for section in episodes.select(store.graph, session=version.session):

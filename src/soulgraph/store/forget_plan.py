@@ -9,9 +9,9 @@ from typing import Any
 
 import orjson
 
-from soulgraph.config.errors import NotFound, SoulgraphError
+from soulgraph.core.errors import NotFound, SoulgraphError
+from soulgraph.core.items import Episode, Item
 from soulgraph.graph import episodes, forgetting, items, session_parts, texts
-from soulgraph.graph.model import Episode, Item
 from soulgraph.index.words import terms
 from soulgraph.store.admission import marks_of
 from soulgraph.store.projects import isolation_marks
@@ -31,7 +31,7 @@ _MACHINE_ID = re.compile(r"[0-9a-f]{12}")  # as in 3f2a9c1e-7b4d-4e8a-9c3b-5d6e7
 
 
 @dataclass(frozen=True)
-class Plan:
+class ForgetPlan:
     """Ids only: it is stored, and must not hold the words itself."""
 
     items: list[str]
@@ -56,7 +56,7 @@ def plan(
     session: str | None = None,
     project: str | None = None,
     query: str | None = None,
-) -> Plan:
+) -> ForgetPlan:
     """A project may come with a session, to say which session of that name is meant."""
     if sum(value is not None for value in (id, session or project, query)) != 1:
         raise SoulgraphError("Say what to forget with exactly one of: an id, a session, a project or a query.")
@@ -75,7 +75,7 @@ def plan(
     return found
 
 
-def of_items(store: Store, chosen: Sequence[Item]) -> Plan:
+def of_items(store: Store, chosen: Sequence[Item]) -> ForgetPlan:
     """A prompt takes along what the agent said and did in its words."""
     echoes, acted = [], []
     for prompt in (one for one in episodes.only_episodes(chosen) if one.role == "user" and one.session):
@@ -140,7 +140,7 @@ def _has(name: str, value: str, wanted: str) -> bool:
     return wanted in folded(value) and not re.fullmatch(r"[0-9a-f]{16}", value)
 
 
-def _of_words(store: Store, query: str) -> Plan:
+def _of_words(store: Store, query: str) -> ForgetPlan:
     if len(query.strip()) < SHORTEST_QUERY:
         raise SoulgraphError(f"That would match nearly everything. Give at least {SHORTEST_QUERY} characters.")
     wanted = folded(query)
@@ -168,14 +168,14 @@ def _of_words(store: Store, query: str) -> Plan:
 
 def completed(
     store: Store, chosen: Sequence[Item], acted: Sequence[str], *, indirect: Sequence[Item] = (), **rest: Any
-) -> Plan:
+) -> ForgetPlan:
     """The plan for these items and actions, with all that rests on them. `indirect` ones may be derived again."""
     graph, said = store.graph, episodes.only_episodes(chosen)
     derived = [*items.by_id(graph, forgetting.resting_on(graph, {episode.id for episode in said})), *indirect]
     cited = items.by_id(graph, {source for item in [*chosen, *derived] for source in item.sources})
     # What was derived from forgotten episodes may come back from those that remain. What was named may not.
     named = {item.id for item in chosen if item.kind != "episode"} - {item.id for item in derived}
-    return Plan(
+    return ForgetPlan(
         items=list(dict.fromkeys(item.id for item in [*said, *chosen, *derived])),
         actions=list(acted),
         marks=[*(mark for episode in said for mark in marks_of(episode)), *sorted(named), *acted],

@@ -7,11 +7,11 @@ daemon that is killed half-way finishes the job when it next starts.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.items import Item
 from soulgraph.graph import episodes, forgetting, items, texts
-from soulgraph.graph.model import Item
 from soulgraph.store import erasures
-from soulgraph.store.forget_plan import Plan
+from soulgraph.store.forget_plan import ForgetPlan
 from soulgraph.store.store import Store
 
 PLAN = "forgetting"
@@ -19,7 +19,7 @@ PLAN = "forgetting"
 type Cleaner = Callable[[Store, Sequence[Item]], None]
 
 
-def begin(store: Store, plan: Plan) -> None:
+def begin(store: Store, plan: ForgetPlan) -> None:
     store.state.set(PLAN, asdict(plan))
 
 
@@ -28,7 +28,7 @@ def finish(store: Store, cleaners: Iterable[Cleaner], reflect: Callable[[Store],
     with store.reflecting:
         if not (stored := store.state.get(PLAN)):
             return
-        plan, graph = Plan(**stored), store.graph
+        plan, graph = ForgetPlan(**stored), store.graph
         with store.writing():
             forgetting.mark(graph, plan.marks)
             store.revisit(plan.sessions)

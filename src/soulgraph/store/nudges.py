@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from soulgraph.config.times import day
+from soulgraph.core.times import day
 from soulgraph.graph.state import State
 
 

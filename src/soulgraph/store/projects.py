@@ -6,10 +6,12 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from soulgraph.config.errors import NotFound, SoulgraphError
+from soulgraph.core.errors import NotFound, SoulgraphError
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Project
+from soulgraph.core.messages import Place
 from soulgraph.graph import episodes, projects
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Place, Project, make_id
 from soulgraph.graph.nodes import storable
 
 _HOME_DEPTH = 3  # /home/name: a session once started there must not swallow everything beneath it

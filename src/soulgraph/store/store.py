@@ -7,17 +7,17 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from itertools import batched
 
-from soulgraph.config import progress
-from soulgraph.config.errors import Unavailable
-from soulgraph.config.paths import Home
-from soulgraph.config.sections import database
 from soulgraph.config.settings import Settings
+from soulgraph.core import progress
+from soulgraph.core.errors import Unavailable
+from soulgraph.core.items import Episode, Item
+from soulgraph.core.messages import Action, Message
+from soulgraph.core.paths import Home
 from soulgraph.graph import actions as action_nodes
 from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import FORMAT, Graph, refuse_newer
 from soulgraph.graph.embedded import LOG_TAIL_AT_WORK, EmbeddedDatabase, stamped_format
 from soulgraph.graph.items import BATCH, INDEXED_KINDS, Link
-from soulgraph.graph.model import Action, Episode, Item, Message
 from soulgraph.graph.nodes import storable
 from soulgraph.graph.state import State
 from soulgraph.index.index import Index
@@ -48,7 +48,7 @@ class Store:
         self._parts: dict[object, object] = {}
         self._making = threading.RLock()
         home.create()
-        url = settings.section(database.Section).url
+        url = settings.database.url
         with ExitStack() as opened:
             self.database: EmbeddedDatabase | None = None
             if url:

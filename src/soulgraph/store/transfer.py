@@ -11,15 +11,15 @@ from typing import Any
 import orjson
 
 from soulgraph import __version__
-from soulgraph.config import progress
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core import progress
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.items import Item
 from soulgraph.graph import episodes, items, transfer
 from soulgraph.graph.connection import FORMAT, refuse_newer
-from soulgraph.graph.model import Item
 from soulgraph.graph.nodes import from_node
 from soulgraph.graph.transfer import Record
 from soulgraph.store import erasures, forget_plan
-from soulgraph.store.forget_plan import Plan
+from soulgraph.store.forget_plan import ForgetPlan
 from soulgraph.store.forgetting import PLAN, Cleaner
 from soulgraph.store.store import CURSOR, REVISIT, UNLINKED, Store
 
@@ -103,12 +103,12 @@ class Restorer:
                 if ours.id == theirs["uuid"] or set(ours.aliases) & set(theirs["aliases"]):
                     self._store.projects.save(replace(ours, isolated=True))
 
-    def forgotten_there(self) -> Plan:
+    def forgotten_there(self) -> ForgetPlan:
         """What this store holds, and the export had forgotten."""
         graph = self._store.graph
         acted = sorted(episodes.known(graph, self._marks, "Action"))
         held = items.by_id(graph, self._marks)
-        return forget_plan.completed(self._store, held, acted) if held or acted else Plan([])
+        return forget_plan.completed(self._store, held, acted) if held or acted else ForgetPlan([])
 
     def _add_nodes(self, nodes: Sequence[Record]) -> list[Item]:
         graph, new, added = self._store.graph, [], []

@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from soulgraph.config.errors import NotFound, SoulgraphError
+from soulgraph.core.errors import NotFound, SoulgraphError
+from soulgraph.core.items import Item
+from soulgraph.core.messages import Place
 from soulgraph.graph import items
-from soulgraph.graph.model import Item, Place
 from soulgraph.store.store import Store
 
 

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 import click
 
 from soulgraph.cli.common import call
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
 from soulgraph.graph.samples import QUERIES
 
 
@@ -23,15 +23,14 @@ def command(port: int) -> None:
 
     The port is on loopback, read-only and behind a password, and closes with this command.
     """
-    from soulgraph.config.sections import database, server
     from soulgraph.config.settings import load_settings
-    from soulgraph.graph.gate import Gate
+    from soulgraph.graph.readonly_proxy import ReadOnlyProxy
 
     home = Home()
     settings = load_settings(home)
-    if url := settings.section(server.Section).url:
+    if url := settings.server.url:
         raise SoulgraphError(f"The memory is on {url}. Run `soulgraph browse` there, or `soulgraph ui` here.")
-    if url := settings.section(database.Section).url:
+    if url := settings.database.url:
         click.echo(f"The memory is in the database at {urlsplit(url).netloc.rpartition('@')[2]}: use its own browser.")
         _show_queries()
         return
@@ -43,7 +42,7 @@ def command(port: int) -> None:
     wake()
     password = secrets.token_hex(16)
     try:
-        gate = Gate(port, password, wake)
+        gate = ReadOnlyProxy(port, password, wake)
     except OSError as error:
         raise SoulgraphError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
     with gate, suppress(KeyboardInterrupt):

@@ -8,9 +8,9 @@ import click
 from pydantic import BaseModel
 
 from soulgraph.cli.common import json_option, show
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
 from soulgraph.config.settings import load_settings, save_settings
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
 
 
 def _flat(model: BaseModel, prefix: str = "") -> Iterator[tuple[str, Any, str]]:

@@ -6,12 +6,12 @@ from urllib.parse import urlsplit
 import click
 
 from soulgraph.cli.common import count, json_option, show
-from soulgraph.config import locks
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
+from soulgraph.core import locks
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.client import Client
-from soulgraph.http_server.access import checked_token, is_loopback
+from soulgraph.web.access import checked_token, is_loopback
 
 
 def _base(url: str) -> str:
@@ -28,12 +28,12 @@ def _base(url: str) -> str:
 
 def _reach(url: str) -> tuple[str | None, dict[str, Any]]:
     """The token that the server accepts, and its status."""
-    from soulgraph.daemon.remote import Refused, RemoteStore
+    from soulgraph.daemon.remote import RemoteStore, TokenRefused
 
     token = checked_token(given) if (given := os.environ.get("SOULGRAPH_TOKEN")) else None
     try:
         return token, RemoteStore(url, token).call("store_status", {})
-    except Refused:
+    except TokenRefused:
         if token:
             raise SoulgraphError(f"The server at {url} refuses $SOULGRAPH_TOKEN. Copy it from the server.") from None
     typed = (

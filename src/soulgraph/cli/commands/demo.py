@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from soulgraph.cli.common import call, count, local_day, one_line
-from soulgraph.config.paths import Home
-from soulgraph.demo.stage import staged
+from soulgraph.core.paths import Home
+from soulgraph.demo.scratch_home import scratch_home
 from soulgraph.hooks import events
 
 PROMPTS = (
@@ -32,7 +32,7 @@ def _injected(cwd: Path, session: str, prompt: str) -> str:
 @click.command()
 def command() -> None:
     """See the whole loop on an invented history. Nothing of yours is touched."""
-    with staged() as projects:
+    with scratch_home() as projects:
         _heading("1. Import a month of conversations")
         imported = call("import", paths=[])
         click.echo(f"   {count(imported['episodes'], 'message')} from {count(imported['files'], 'transcript')}.")

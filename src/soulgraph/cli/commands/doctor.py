@@ -4,7 +4,7 @@ from dataclasses import asdict
 import click
 
 from soulgraph.cli.common import call, json_option, show
-from soulgraph.config.paths import Home
+from soulgraph.core.paths import Home
 from soulgraph.install.doctor import examine
 
 COLOURS = {"ok": "green", "warning": "yellow", "failure": "red"}

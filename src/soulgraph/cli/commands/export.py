@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from soulgraph.cli.common import call, json_option, show
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 
 
 @click.command()

@@ -17,7 +17,7 @@ from soulgraph.cli.common import (
     yes_option,
 )
 from soulgraph.cli.replays import guard_lines
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 
 
 @click.group(invoke_without_command=True)

@@ -4,10 +4,10 @@ import click
 
 from soulgraph.cli.common import call, confirm, count, json_option, plain, show, yes_option
 from soulgraph.cli.reading import offer_rules
-from soulgraph.config.paths import Home
+from soulgraph.core.paths import Home
 from soulgraph.ingest.sources import history_paths
 from soulgraph.install import claude_code, first_reading, launcher
-from soulgraph.install.model import Setup
+from soulgraph.install.context import Setup
 from soulgraph.install.setup import check_database, extra_options, history_table, kept_elsewhere, run_extras
 
 WORTH_WAITING = 1000  # episodes still to embed; more than this, and init leaves the rest to the daemon

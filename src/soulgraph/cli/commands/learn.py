@@ -8,8 +8,8 @@ import click
 
 from soulgraph.cli.common import call, confirm, count, json_option, one_line, plain, project_option, show, yes_option
 from soulgraph.cli.reading import SENT, Tally, estimate_line, offer_rules, read_through, since_option
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.reflection.reading.results import HandedTask, LoggedChange, LoggedReading, Outcome
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.reflection.reading.results import HandedTask, LoggedChange, LoggedReading, ReadingOutcome
 
 _ROUTES = {"turn": "recorded in the turn", "agent": "read by your agent", "backend": "read by the back end"}
 
@@ -69,7 +69,7 @@ def next_(project: str | None, as_json: bool) -> None:
     show(call("next_task", project=project, cwd=os.getcwd()), as_json, _task_lines)
 
 
-def _outcome_lines(outcome: Outcome) -> Iterator[str]:
+def _outcome_lines(outcome: ReadingOutcome) -> Iterator[str]:
     yield f"Applied {count(len(outcome['changes']), 'change')}."
     yield from outcome["refused"]
 

@@ -23,7 +23,7 @@ def command(tools: tuple[str, ...], plugin: bool) -> None:
 
 
 def _init_has_registered_it() -> bool:
-    from soulgraph.config.errors import SoulgraphError
+    from soulgraph.core.errors import SoulgraphError
     from soulgraph.install import claude_code
 
     try:

@@ -5,7 +5,7 @@ import click
 
 from soulgraph.cli.common import call, confirm, count, json_option, plain, show, yes_option
 from soulgraph.cli.reading import SENT, estimate_line, since_option
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 
 
 def _spend(sums: dict[str, Any]) -> str:

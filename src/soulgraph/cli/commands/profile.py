@@ -9,7 +9,7 @@ from typing import IO, Any
 import click
 
 from soulgraph.cli.common import call, count, json_option, local_day, plain, project_option, show
-from soulgraph.config.paths import claude_dir
+from soulgraph.core.paths import claude_dir
 
 
 def _folder(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:

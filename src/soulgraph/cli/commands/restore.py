@@ -4,9 +4,9 @@ from pathlib import Path
 import click
 
 from soulgraph.cli.common import call, confirm, count, json_option, show, yes_option
-from soulgraph.config import locks
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
+from soulgraph.core import locks
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.store import backups
 

@@ -2,8 +2,8 @@ import time
 
 import click
 
-from soulgraph.config import pauses
-from soulgraph.config.paths import Home
+from soulgraph.core.paths import Home
+from soulgraph.ingest import pauses
 
 
 @click.command()

@@ -5,7 +5,7 @@ import click
 
 from soulgraph.cli.common import call, count, json_option, plain, project_option, show
 from soulgraph.cli.principle_text import principle_lines, quote_lines
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 
 _CHOICES = click.Choice(["a", "r", "e", "s", "q"], case_sensitive=False)
 

@@ -5,7 +5,8 @@ import click
 
 from soulgraph.cli.common import as_of_option, call, item_lines, json_option, local_day, one_line, project_option, show
 from soulgraph.cli.queries import queries, stdin_option
-from soulgraph.graph.model import Group, Kind
+from soulgraph.core.items import Kind
+from soulgraph.core.messages import Group
 
 
 @click.command()

@@ -6,10 +6,10 @@ from contextlib import suppress
 import click
 
 from soulgraph.cli.commands.mcp import tools_option
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
 from soulgraph.daemon.client import Call, Client
-from soulgraph.http_server.access import Access, is_loopback, server_token
+from soulgraph.web.access import Access, is_loopback, server_token
 
 WAKE_SECONDS = 300
 
@@ -35,16 +35,16 @@ def command(port: int, host: str, names: tuple[str, ...], no_token: bool, tools:
     """
     if no_token and (names or not is_loopback(host)):
         raise SoulgraphError("--no-token is for loopback only. Leave it out, or leave out --host and --allow-host.")
-    from soulgraph.http_server.mcp import McpRoute
-    from soulgraph.http_server.server import Server, address, bind
     from soulgraph.mcp_server.server import build
+    from soulgraph.web.mcp_route import McpRoute
+    from soulgraph.web.server import WebServer, address, bind
 
     home = Home()
     call = Client(home).call
     access = Access(None if no_token else server_token(home), frozenset(name.lower() for name in names))
     call("ping")
     with bind(host, port) as listener:
-        server = Server(listener, access, call, McpRoute(build(call, tools, over_http=True)))
+        server = WebServer(listener, access, call, McpRoute(build(call, tools, over_http=True)))
         source = "$SOULGRAPH_TOKEN" if os.environ.get("SOULGRAPH_TOKEN") else f"in {home.root / 'token'}"
         click.echo(f"Web page  {address(listener)}/\nMCP       {address(listener)}/mcp")
         click.echo(f"Token     {'not needed' if no_token else source}")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from soulgraph.cli.common import call, count, json_option, one_line, plain, project_option, show
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 
 
 @click.group(invoke_without_command=True)

@@ -1,7 +1,7 @@
 import click
 
 from soulgraph.cli.common import json_option, show
-from soulgraph.config.paths import Home
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from soulgraph.cli.common import call
-from soulgraph.config.paths import Home
-from soulgraph.demo.stage import staged
+from soulgraph.core.paths import Home
+from soulgraph.demo.scratch_home import scratch_home
 from soulgraph.demo.tour import live_through
 
 
@@ -22,14 +22,14 @@ def _announce(link: str) -> None:
 @click.option("--demo", is_flag=True, help="Show an invented history. Nothing of yours is touched.")
 def command(port: int, no_browser: bool, demo: bool) -> None:
     """See your memory in a browser: the graph, search, principles and decisions."""
-    from soulgraph.http_server.server import serve_page
+    from soulgraph.web.server import serve_page
 
     with ExitStack() as stack:
         if demo:
             for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the demo's home is deleted then too
                 signal.signal(ending, signal.default_int_handler)
             own = Path.home()
-            stack.enter_context(staged())
+            stack.enter_context(scratch_home())
             live_through(call)
             # The browser must find its own profile.
             os.environ.update(SOULGRAPH_HOME=str(Home().root), HOME=str(own))

@@ -1,10 +1,10 @@
 import click
 
 from soulgraph.cli.common import call, json_option, show, yes_option
-from soulgraph.config.paths import Home
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.install import claude_code, launcher
-from soulgraph.install.model import Setup
+from soulgraph.install.context import Setup
 from soulgraph.install.setup import run_extras
 
 

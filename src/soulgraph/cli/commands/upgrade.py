@@ -1,8 +1,8 @@
 import click
 
 from soulgraph.cli.common import json_option, show
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.install import claude_code, launcher
 

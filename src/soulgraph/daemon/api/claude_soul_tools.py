@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
+from soulgraph.core.items import Item
 from soulgraph.daemon.registry import op
 from soulgraph.graph import facts, items
-from soulgraph.graph.model import Item
 from soulgraph.recall.search import Scope
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility

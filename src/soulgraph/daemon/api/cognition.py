@@ -8,25 +8,26 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
-from soulgraph.backend import queue
-from soulgraph.config.sections.cognition import Section
+from soulgraph.cognition import isolation, schedule, writer
+from soulgraph.cognition.daydream import seeds as lab
+from soulgraph.cognition.frameworks import tiers
+from soulgraph.cognition.meditation import insights
+from soulgraph.cognition.recap import handoff as notes
+from soulgraph.cognition.recap import journal as diary
+from soulgraph.cognition.recap.resuming import asks_to_resume
+from soulgraph.cognition.soul.files import SoulFiles
+from soulgraph.core import days
+from soulgraph.core.failures import explain
+from soulgraph.core.items import Item
 from soulgraph.daemon import workers
 from soulgraph.daemon.events import HookEvent, Reply
-from soulgraph.daemon.failures import explain
 from soulgraph.daemon.registry import hook, on_forget, op, service, status_part, step
 from soulgraph.graph import items, periods
-from soulgraph.graph.model import Item
 from soulgraph.ingest.redact import redact
-from soulgraph.recall.ledger import Ledger
-from soulgraph.reflection import budget, days, isolation, schedule, writer
-from soulgraph.reflection.daydream import seeds as lab
+from soulgraph.llm import queue
+from soulgraph.recall.injection_log import InjectionLog
+from soulgraph.reflection import context_budget
 from soulgraph.reflection.findings import Finding, Findings
-from soulgraph.reflection.frameworks import tiers
-from soulgraph.reflection.meditation import record
-from soulgraph.reflection.recap import handoff as notes
-from soulgraph.reflection.recap import journal as diary
-from soulgraph.reflection.recap.resuming import asks_to_resume
-from soulgraph.reflection.soul.files import SoulFiles
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -75,7 +76,7 @@ class Scheduler:
 @step(order=60)
 def tend(store: Store) -> None:
     isolation.separate(store)
-    record.restore(store)
+    insights.restore(store)
     for session in notes.write_pending(store):
         schedule.later(store, "handoff", session)
     store.part(soul_files).sync_all(only_edited=True)
@@ -94,10 +95,10 @@ def follow_reading(store: Store) -> None:
     followed, findings = store.part(Followed), store.part(Findings).by_id
     if findings is followed.findings:
         return
-    record.refresh(store)
+    insights.refresh(store)
     notes.refresh(store)
     lab.prune(store)
-    if store.settings.section(Section).frameworks:
+    if store.settings.cognition.frameworks:
         tiers.weigh_read(store, [one for key, one in findings.items() if key not in (followed.findings or ())])
     followed.findings = findings
 
@@ -122,7 +123,7 @@ def keep_schedule(store: Store, stopping: threading.Event) -> None:
 @on_forget
 def forget_cognition(store: Store, forgotten: Sequence[Item]) -> None:
     quoting = items.by_id(store.graph, periods.drawing_on(store.graph, (item.id for item in forgotten)))
-    record.withdraw(store, [*forgotten, *quoting])
+    insights.withdraw(store, [*forgotten, *quoting])
     tiers.rewind(store)
     store.part(soul_files).forget([*forgotten, *quoting])
     store.remove(item.id for item in quoting)  # a decision or a principle may be forgotten without its episodes
@@ -137,21 +138,19 @@ def cognition_status(store: Store) -> dict[str, Any]:
 
 @hook("SessionEnd")
 def note_the_end(store: Store, event: HookEvent) -> None:
-    if event.session and store.settings.section(Section).handoff:
+    if event.session and store.settings.cognition.handoff:
         notes.ended(store, event.session)
 
 
 @hook("UserPromptSubmit", order=20)
 def hand_over(store: Store, event: HookEvent) -> Reply | None:
-    if not (
-        store.settings.section(Section).handoff and event.place and asks_to_resume(store, event.prompt, event.session)
-    ):
+    if not (store.settings.cognition.handoff and event.place and asks_to_resume(store, event.prompt, event.session)):
         return None
     project = store.projects.find(event.place)
     if not (project and event.session and (note := notes.latest(store, project.id, event.branch, event.session))):
         return None
-    store.part(Ledger).record(event.session, event.name, project.id, [note.id, *note.data["citations"].values()])
-    return Reply(context=budget.block("handoff", notes.describe(note, event.branch)))
+    store.part(InjectionLog).record(event.session, event.name, project.id, [note.id, *note.data["citations"].values()])
+    return Reply(context=context_budget.block("handoff", notes.describe(note, event.branch)))
 
 
 @op
@@ -159,15 +158,15 @@ def meditate(store: Store, *, day: str | None = None, local: bool = False) -> di
     candidates = days.meant(day, store.now())
     workers.reflect(store)
     for date in candidates:
-        if found := record.meditate(store, date):
+        if found := insights.meditate(store, date):
             problem = None if local else schedule.at_once(store, "meditate", date.isoformat())[1]
-            return record.to_json(items.one(store.graph, found[0].id)) | {"model_error": problem}
+            return insights.to_json(items.one(store.graph, found[0].id)) | {"model_error": problem}
     return None
 
 
 @op
 def meditations(store: Store, *, view: Visibility, limit: Limit = 30) -> list[dict[str, Any]]:
-    return [record.to_json(insight) for insight in view.shown(record.listed(store, limit))]
+    return [insights.to_json(insight) for insight in view.shown(insights.listed(store, limit))]
 
 
 @op

@@ -7,15 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from soulgraph.config.paths import write_atomically
+from soulgraph.core.paths import write_atomically
 from soulgraph.daemon import registry
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply, compose
 from soulgraph.daemon.hook_events import ask_all, read_event
 from soulgraph.daemon.registry import device_hook, device_op, device_service, op, service
 from soulgraph.daemon.workers import Bell
-from soulgraph.guards.book import Book
 from soulgraph.guards.enforcing import ELSEWHERE
+from soulgraph.guards.repository import GuardRepository
 from soulgraph.store.store import Store
 
 
@@ -32,7 +32,9 @@ def standing(store: Store) -> dict[str, Any]:
 @op
 def standing_guards(store: Store) -> dict[str, Any]:
     """The active guards for each such folder. Empty if there is none anywhere."""
-    snapshot = _by_folder(store, lambda project_id: [one.to_json() for one in store.part(Book).active(project_id)])
+    snapshot = _by_folder(
+        store, lambda project_id: [one.to_json() for one in store.part(GuardRepository).active(project_id)]
+    )
     return snapshot if any(snapshot.values()) else {}
 
 

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from soulgraph import __version__
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.times import day
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.messages import Action, Message, Role
+from soulgraph.core.times import day
 from soulgraph.daemon import registry, workers
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent
@@ -18,7 +19,6 @@ from soulgraph.daemon.registry import device_op, op, open_to_agents, service
 from soulgraph.graph import items
 from soulgraph.graph.connection import FORMAT
 from soulgraph.graph.episodes import sessions
-from soulgraph.graph.model import Action, Message, Role
 from soulgraph.store.store import Store
 
 service(workers.keep_embedding)

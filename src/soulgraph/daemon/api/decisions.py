@@ -5,16 +5,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.times import parse_time
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.items import Item
+from soulgraph.core.messages import Place
+from soulgraph.core.times import parse_time
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, on_forget, op, status_part, step
 from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph import facts
-from soulgraph.graph.model import Item, Place
 from soulgraph.ingest.redact import redact
 from soulgraph.reflection import knowledge
-from soulgraph.reflection.decisions import documents, ledger, listing, manual, story
+from soulgraph.reflection.decisions import decision_sync, documents, entity_timeline, listing, manual
 from soulgraph.reflection.entities import mentions
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Caller, Visibility
@@ -26,7 +27,7 @@ type Slot = Annotated[str, StringConstraints(max_length=2000)]
 @step(order=20)
 def extract_entities_and_decisions(store: Store) -> None:
     mentions.update(store)
-    ledger.update(store)
+    decision_sync.update(store)
     knowledge.update(store)
     mentions.embed(store)
 
@@ -34,7 +35,7 @@ def extract_entities_and_decisions(store: Store) -> None:
 @on_forget
 def forget_entities_and_decisions(store: Store, forgotten: Sequence[Item]) -> None:
     knowledge.forget(store, forgotten)
-    ledger.forget(store, forgotten)
+    decision_sync.forget(store, forgotten)
     read_with_them = entity_nodes.forget(store.graph, [item.id for item in forgotten if item.kind == "episode"])
     facts.take_back(store.graph, "extract", read_with_them)  # so that the model reads the rest again
 
@@ -65,7 +66,7 @@ def decisions(
 def timeline(
     store: Store, *, view: Visibility, entity: Words, project: str | None = None, as_of: str | None = None
 ) -> dict[str, Any]:
-    return story.tell(store, entity, view.project(project), parse_time(as_of) if as_of else None, view.hidden)
+    return entity_timeline.tell(store, entity, view.project(project), parse_time(as_of) if as_of else None, view.hidden)
 
 
 @op

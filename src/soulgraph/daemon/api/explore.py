@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from soulgraph.config.errors import NotFound
-from soulgraph.config.times import iso
+from soulgraph.core.errors import NotFound
+from soulgraph.core.items import Episode, Item
+from soulgraph.core.times import iso
 from soulgraph.daemon.registry import op
 from soulgraph.graph import entities, episodes, items
 from soulgraph.graph import walk as graph_walk
-from soulgraph.graph.model import Episode, Item
-from soulgraph.graph.walk import Edge, Node
-from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.graph.walk import WalkEdge, WalkNode
+from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -43,7 +43,7 @@ def fetch(
     offset: Annotated[int, Field(ge=0)] = 0,
 ) -> dict[str, Any]:
     item = view.item(id)
-    item = store.part(Shelf).all.get(item.id, item)  # a principle shows its status
+    item = store.part(PrincipleCache).all.get(item.id, item)  # a principle shows its status
     turns = episodes.around(store.graph, item, before, after) if isinstance(item, Episode) else [item]
     position = [turn.id for turn in turns].index(item.id)
     cited = view.shown(items.by_id(store.graph, item.sources))
@@ -55,7 +55,7 @@ def fetch(
     }
 
 
-def _start(view: Visibility, reference: str) -> Node:
+def _start(view: Visibility, reference: str) -> WalkNode:
     graph = view.store.graph
     if node := graph_walk.find(graph, reference, view.hidden):
         return node
@@ -81,7 +81,7 @@ def walk(
     """Breadth first, from an id or an entity's name, until `limit` nodes besides the start are found."""
     first, wanted = _start(view, start), [relation.upper() for relation in relations or ()]
     nodes, truncated = {first.id: first}, False
-    edges: dict[Edge, None] = {}
+    edges: dict[WalkEdge, None] = {}
     frontier = deque([(first, depth)])
     while frontier and not truncated:
         node, steps = frontier.popleft()
@@ -94,7 +94,7 @@ def walk(
                 if steps > 1 and other.label not in HUBS:
                     frontier.append((other, steps - 1))
             edges[edge] = None
-    statuses = {key: {"status": one.status} for key, one in store.part(Shelf).all.items() if key in nodes}
+    statuses = {key: {"status": one.status} for key, one in store.part(PrincipleCache).all.items() if key in nodes}
     return {
         "nodes": [node.shown | statuses.get(key, {}) for key, node in nodes.items()],
         "edges": [{name: value for name, value in edge._asdict().items() if value} for edge in edges],

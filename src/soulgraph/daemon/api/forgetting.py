@@ -11,7 +11,7 @@ from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, device_service, op, open_to_agents, service
 from soulgraph.graph import items, walk
 from soulgraph.store import erasures, forget_plan, forgetting
-from soulgraph.store.forget_plan import Plan, folded
+from soulgraph.store.forget_plan import ForgetPlan, folded
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -57,7 +57,7 @@ def forget(
     return {"removed": removed, "counts": counts, "items": shown, "named_projects": _named(store, query)}
 
 
-def carry_out(store: Store, plan: Plan | None = None) -> None:
+def carry_out(store: Store, plan: ForgetPlan | None = None) -> None:
     """A plan that was left unfinished comes first."""
     with store.reflecting:
         if store.state.get(forgetting.PLAN):

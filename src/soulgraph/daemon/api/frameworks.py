@@ -4,14 +4,14 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.cognition import schedule
+from soulgraph.cognition.frameworks import repository, review, tiers
+from soulgraph.cognition.frameworks import tensions as conflicts
+from soulgraph.cognition.frameworks.practices import PRACTICES
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.daemon import workers
 from soulgraph.daemon.registry import op
 from soulgraph.ingest.redact import redact
-from soulgraph.reflection import schedule
-from soulgraph.reflection.frameworks import ledger, review, tiers
-from soulgraph.reflection.frameworks import tensions as conflicts
-from soulgraph.reflection.frameworks.practices import PRACTICES
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -29,31 +29,31 @@ class Report(BaseModel):
 
 @op
 def frameworks(store: Store, *, view: Visibility, name: Words | None = None) -> list[dict[str, Any]]:
-    found = [ledger.named(store, name)] if name else ledger.listed(store)
-    return [ledger.to_json(one) for one in view.shown(found)]
+    found = [repository.named(store, name)] if name else repository.listed(store)
+    return [repository.to_json(one) for one in view.shown(found)]
 
 
 @op
 def add_framework(store: Store, *, text: Words, project: str | None = None) -> dict[str, Any]:
-    proposed = ledger.propose(store, redact(text), project_id=store.projects.id_of(project))
+    proposed = repository.propose(store, redact(text), project_id=store.projects.id_of(project))
     if not proposed:
         raise SoulgraphError(
             "That framework has been proposed before. `soulgraph soul frameworks` shows how it stands."
         )
-    return ledger.to_json(proposed)
+    return repository.to_json(proposed)
 
 
 @op
 def add_starters(store: Store) -> list[dict[str, Any]]:
     """Those that were not there yet."""
     starters = {key: practice.text for key, practice in PRACTICES.items() if practice.is_starter}
-    added = (ledger.propose(store, text, origin="starter", practice=key) for key, text in starters.items())
-    return [ledger.to_json(one) for one in added if one]
+    added = (repository.propose(store, text, origin="starter", practice=key) for key, text in starters.items())
+    return [repository.to_json(one) for one in added if one]
 
 
 @op
 def merge_frameworks(store: Store, *, name: Words, into: Words) -> dict[str, Any]:
-    return {"changes": [ledger.merge(store, ledger.named(store, name), ledger.named(store, into))]}
+    return {"changes": [repository.merge(store, repository.named(store, name), repository.named(store, into))]}
 
 
 @op

@@ -5,14 +5,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from soulgraph.compat import groups as grouping
-from soulgraph.compat import reading, summaries, writing
-from soulgraph.compat.reading import Shown
+from soulgraph.core.items import Item
 from soulgraph.daemon.api.forgetting import carry_out
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, on_forget, op, open_to_agents
-from soulgraph.graph import compat, facts, items
-from soulgraph.graph.model import Item
+from soulgraph.graph import facts, graphiti_tools, items
+from soulgraph.graphiti_tools import groups as grouping
+from soulgraph.graphiti_tools import reading, summaries, writing
+from soulgraph.graphiti_tools.reading import Shown
 from soulgraph.ingest.redact import redact
 from soulgraph.store import forget_plan
 from soulgraph.store.store import Store
@@ -100,7 +100,7 @@ def graphiti_delete_edge(store: Store, *, view: Visibility, uuid: str) -> None:
     reading.visible_edge(view, uuid)
     with store.reflecting:
         facts.delete(store.graph, uuid)
-        compat.delete_communities(store.graph)
+        graphiti_tools.delete_communities(store.graph)
 
 
 @op
@@ -108,7 +108,7 @@ def graphiti_clear(store: Store, *, view: Visibility, groups: list[str], confirm
     """Forget what Graphiti's tools added to these groups, and never the captured conversations. Returns how many."""
     with store.reflecting:
         carry_out(store)
-        added = view.shown(items.by_id(store.graph, compat.added(store.graph)))
+        added = view.shown(items.by_id(store.graph, graphiti_tools.added(store.graph)))
         chosen = [item for item in added if grouping.group_of(item) in groups]
         if confirm and chosen:
             carry_out(store, forget_plan.of_items(store, chosen))
@@ -128,4 +128,4 @@ def graphiti_communities(store: Store, *, view: Visibility, groups: list[str] | 
 @on_forget
 def forget_communities(store: Store, forgotten: Sequence[Item]) -> None:
     """Any of their summaries may hold the words."""
-    compat.delete_communities(store.graph)
+    graphiti_tools.delete_communities(store.graph)

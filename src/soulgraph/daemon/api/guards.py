@@ -6,17 +6,18 @@ from typing import Annotated, Any
 
 from pydantic import StringConstraints
 
-from soulgraph.config.errors import NotFound
-from soulgraph.config.times import iso
+from soulgraph.core.errors import NotFound
 from soulgraph.core.guard_form import HELP, read_form
+from soulgraph.core.items import Item
+from soulgraph.core.messages import Place
+from soulgraph.core.times import iso
 from soulgraph.daemon.api.cold_start import save_guards
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, on_forget, op, status_part, step
 from soulgraph.graph import guards as nodes
-from soulgraph.graph.model import Item, Place
 from soulgraph.guards import replay as history
-from soulgraph.guards.book import Book, Entry, Firing
 from soulgraph.guards.reminders import live
+from soulgraph.guards.repository import Firing, GuardEntry, GuardRepository
 from soulgraph.ingest.redact import redact
 from soulgraph.reflection.principles import verdicts
 from soulgraph.store.store import Store
@@ -26,21 +27,25 @@ type Yaml = Annotated[str, StringConstraints(max_length=20_000)]
 type Rule = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
 
 
-def _with_replay(store: Store, entry: Entry, hidden: Collection[str] = ()) -> dict[str, Any]:
+def _with_replay(store: Store, entry: GuardEntry, hidden: Collection[str] = ()) -> dict[str, Any]:
     (result,) = history.replay(store, [(entry.principle, entry)], hidden=hidden)
     return entry.to_json() | {"replay": result.to_json()}
 
 
 @op
 def guards(store: Store, *, project: str | None = None) -> list[dict[str, Any]]:
-    return [entry.to_json() for entry in store.part(Book).entries(store.projects.id_of(project))]
+    return [entry.to_json() for entry in store.part(GuardRepository).entries(store.projects.id_of(project))]
 
 
 @op
 def preview_guard(store: Store, *, principle: str, form: Yaml | None = None) -> dict[str, Any]:
     """The guard that accepting would put in force, with its replay. Changes nothing."""
     found = verdicts.get(store, principle)
-    entry = store.part(Book).get(found).offered if form is None else Entry(found, "proposed", read_form(form))
+    entry = (
+        store.part(GuardRepository).get(found).offered
+        if form is None
+        else GuardEntry(found, "proposed", read_form(form))
+    )
     return _with_replay(store, entry)
 
 
@@ -48,7 +53,7 @@ def preview_guard(store: Store, *, principle: str, form: Yaml | None = None) -> 
 def guard_source(store: Store, *, principle: str) -> str:
     """A guard as a text to edit."""
     found = verdicts.get(store, principle)
-    entry = store.part(Book).entry(found)
+    entry = store.part(GuardRepository).entry(found)
     notes = "".join(f"# {line}\n" for line in HELP.splitlines())
     return f"# {' '.join(found.text.split())}\n{entry.offered.form.to_yaml() if entry else ''}\n{notes}"
 
@@ -57,14 +62,16 @@ def guard_source(store: Store, *, principle: str) -> str:
 def accept_guard(store: Store, *, principle: str, form: Yaml | None = None) -> dict[str, Any]:
     """`form` is the one that was previewed. Without it, the replay that the caller has not seen comes along."""
     with store.reflecting:
-        entry = store.part(Book).accept(verdicts.get(store, principle), None if form is None else read_form(form))
+        entry = store.part(GuardRepository).accept(
+            verdicts.get(store, principle), None if form is None else read_form(form)
+        )
         save_guards(store)
     return _with_replay(store, entry) if form is None else entry.to_json()
 
 
 @op
 def lift_guard(store: Store, *, principle: str, once: bool = False) -> dict[str, Any]:
-    entry = store.part(Book).lift(verdicts.get(store, principle), once=once)
+    entry = store.part(GuardRepository).lift(verdicts.get(store, principle), once=once)
     save_guards(store)
     return entry.to_json()
 
@@ -89,7 +96,7 @@ def store_draft(store: Store, *, view: Visibility, rule: Rule, form: Yaml) -> di
             principle = verdicts.add(store, rule, origin="agent", project_id=project_id, status="candidate")
         if view.checked(principle).project_id != view.here:
             view.refuse_if_confined("that rule's guard")
-        entry = store.part(Book).draft(principle, checked).offered
+        entry = store.part(GuardRepository).draft(principle, checked).offered
     return _with_replay(store, entry, view.hidden)
 
 
@@ -104,7 +111,7 @@ def replay(
     store: Store, *, project: str | None = None, principle: str | None = None, written: bool = False
 ) -> list[dict[str, Any]]:
     """Every live principle, or only the `written` ones; those that the history broke most come first."""
-    project_id, book = store.projects.id_of(project), store.part(Book)
+    project_id, book = store.projects.id_of(project), store.part(GuardRepository)
     principles = [p for p in verdicts.listed(store, project_id) if p.is_live and (p.origin == "file" or not written)]
     entries = ((p, book.entry(p)) for p in ([verdicts.get(store, principle)] if principle else principles))
     rules = [(p, entry if entry and (principle or entry.state != "lifted") else None) for p, entry in entries]
@@ -115,7 +122,7 @@ def replay(
 @op
 def active_guards(store: Store, *, place: Place | None) -> list[dict[str, Any]]:
     """The global ones, those of the place's project, and those of the projects that it lies in."""
-    book = store.part(Book)
+    book = store.part(GuardRepository)
     guards = {guard.id: guard for guard in book.active(store.projects.id_at(place))}
     for repository, project in reversed(store.projects.around(place)):
         guards |= {one.id: replace(one, root=repository.path) for one in book.active(project.id) if one.project_id}
@@ -124,12 +131,12 @@ def active_guards(store: Store, *, place: Place | None) -> list[dict[str, Any]]:
 
 @op
 def guards_fired(store: Store, *, firings: list[Firing], session: str | None) -> list[str]:
-    return store.part(Book).fired(firings, session)
+    return store.part(GuardRepository).fired(firings, session)
 
 
 @step(order=50)
 def guards_follow_principles(store: Store) -> None:
-    store.part(Book).prune()
+    store.part(GuardRepository).prune()
 
 
 @on_forget
@@ -139,4 +146,4 @@ def forget_guard_log(store: Store, forgotten: Sequence[Item]) -> None:
 
 @status_part
 def guard_status(store: Store) -> dict[str, Any]:
-    return {"guards": sum(entry.state == "active" for entry in store.part(Book).entries())}
+    return {"guards": sum(entry.state == "active" for entry in store.part(GuardRepository).entries())}

@@ -5,18 +5,18 @@ from typing import Annotated, Any, Literal
 
 from pydantic import StringConstraints
 
-from soulgraph.config.errors import NotFound
+from soulgraph.cognition.briefs import Brief
+from soulgraph.cognition.daydream import seeds
+from soulgraph.cognition.frameworks import review, tiers
+from soulgraph.cognition.meditation import insights
+from soulgraph.cognition.recap import handoff
+from soulgraph.core import days
+from soulgraph.core.errors import NotFound
+from soulgraph.core.items import Item
 from soulgraph.daemon import workers
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, op
-from soulgraph.graph.model import Item
 from soulgraph.ingest.redact import redact
-from soulgraph.reflection import days
-from soulgraph.reflection.briefs import Brief
-from soulgraph.reflection.daydream import seeds
-from soulgraph.reflection.frameworks import review, tiers
-from soulgraph.reflection.meditation import record
-from soulgraph.reflection.recap import handoff
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Caller, Visibility
 
@@ -40,14 +40,14 @@ def _saved(to_json: Callable[[Item], dict[str, Any]], item: Item | None) -> dict
 def _meditate(view: Visibility, day: str | None, text: str | None) -> dict[str, Any]:
     """On the day that all projects share or, in an isolated project, on that project's own."""
     store, own = view.store, view.here if view.is_confined else None
-    found_days = (one for date in days.meant(day, store.now()) for one in record.read(store, date))
-    read = (one for one in found_days if record.isolated_project(one) == own)
+    found_days = (one for date in days.meant(day, store.now()) for one in insights.read(store, date))
+    read = (one for one in found_days if insights.isolated_project(one) == own)
     if not (found := next(read, None)):
         return {"nothing": "Nothing was said on that day."}
     return (
-        _saved(record.to_json, record.accept(found, text))
+        _saved(insights.to_json, insights.accept(found, text))
         if text
-        else _handed(record.brief(found), day=str(found.date))
+        else _handed(insights.brief(found), day=str(found.date))
     )
 
 
@@ -66,7 +66,7 @@ def _daydream(view: Visibility, text: str | None) -> dict[str, Any]:
 def _hand_off(view: Visibility, project_id: str | None, text: str | None) -> dict[str, Any]:
     if not project_id:
         raise NotFound("No conversation has been captured in this folder. Name the `project`.")
-    sitting = handoff.current_sitting(view.store, project_id, view.caller.branch if project_id == view.here else None)
+    sitting = handoff.current_part(view.store, project_id, view.caller.branch if project_id == view.here else None)
     if not text:
         return _handed(handoff.brief(sitting))
     if project_id != view.here:

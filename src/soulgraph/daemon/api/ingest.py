@@ -6,21 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
-from soulgraph.config import pauses
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.sections.ingest import Section
-from soulgraph.config.times import iso
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.failures import explain
+from soulgraph.core.messages import DocumentVersion, Message, Rewind
+from soulgraph.core.times import iso
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent
-from soulgraph.daemon.failures import explain
 from soulgraph.daemon.registry import device_hook, device_op, device_service, device_status_part, op, step
 from soulgraph.graph import episodes
-from soulgraph.graph.documents import Version
-from soulgraph.graph.model import Message, Rewind
+from soulgraph.ingest import pauses
 from soulgraph.ingest.collector import Collector
-from soulgraph.ingest.follower import SECOND_LOOKS, Follower
-from soulgraph.ingest.mending import Mender
+from soulgraph.ingest.live_capture import SECOND_LOOKS, LiveCapture
 from soulgraph.ingest.redact import redact
+from soulgraph.ingest.repair import OldImportRepair
 from soulgraph.ingest.sources import history_paths
 from soulgraph.reflection import rewinds
 from soulgraph.reflection.helper_sessions import prompts_of_helpers
@@ -35,30 +33,30 @@ def _collector(device: Device) -> Collector:
         raise SoulgraphError(f"Nothing is stored until the settings are right. {device.settings.problems[0]}")
 
     call = refuse if device.settings.holds_capture else device.call
-    return Collector(device.home, device.settings.section(Section), call)
+    return Collector(device.home, device.settings.ingest, call)
 
 
-def _follower(device: Device) -> Follower:
-    return Follower(device.part(_collector))
+def _live_capture(device: Device) -> LiveCapture:
+    return LiveCapture(device.part(_collector))
 
 
-def _mender(device: Device) -> Mender:
-    return Mender(device.part(_collector))
+def _repair(device: Device) -> OldImportRepair:
+    return OldImportRepair(device.part(_collector))
 
 
 @device_op
 def import_(device: Device, *, paths: list[Path], wait: bool = True, again: bool = False) -> dict[str, Any]:
     """Takes absolute paths; none means this device's history. Without `wait`, vectors follow in the background."""
-    device.part(_mender).mend()
+    device.part(_repair).mend()
     report = device.part(_collector).collect(paths or history_paths(), again=again)
-    device.part(_mender).mend(again="export" in report.formats)  # an export may be one of 0.1.0
+    device.part(_repair).mend(again="export" in report.formats)  # an export may be one of 0.1.0
     if wait:
         device.call("settle")
     return report.to_json()
 
 
 @op
-def revise_documents(store: Store, *, versions: list[Version]) -> None:
+def revise_documents(store: Store, *, versions: list[DocumentVersion]) -> None:
     for version in versions:
         documents.revise(store, version)
 
@@ -97,7 +95,7 @@ def disown(store: Store, *, ids: list[str], without_transcript: list[str]) -> No
 def mend(device: Device) -> None:
     """Returns once all that an earlier version wrongly stored as the person's is marked."""
     if not device.settings.holds_capture:
-        device.part(_mender).mend()
+        device.part(_repair).mend()
 
 
 @device_service
@@ -113,7 +111,7 @@ def remove_abandoned_evidence(store: Store) -> None:
 @device_op
 def capture_now(device: Device) -> None:
     """Returns once all that hooks have reported so far is stored."""
-    device.part(_follower).catch_up(early=True)
+    device.part(_live_capture).catch_up(early=True)
 
 
 @device_hook("SessionStart", "UserPromptSubmit", "Stop", "SubagentStop", "PreCompact", "SessionEnd", order=10)
@@ -121,19 +119,19 @@ def capture(device: Device, event: HookEvent) -> None:
     transcript = Path(event.text("transcript_path"))
     if transcript.is_absolute():
         is_start = event.name in ("SessionStart", "UserPromptSubmit")
-        device.part(_follower).notice(transcript, (AFTER_RECALL,) if is_start else (0.0, *SECOND_LOOKS))
+        device.part(_live_capture).notice(transcript, (AFTER_RECALL,) if is_start else (0.0, *SECOND_LOOKS))
 
 
 @device_service
 def keep_capturing(device: Device, stopping: threading.Event) -> None:
     redact("")  # loads the rules, which the first prompt would otherwise wait for
-    follower = device.part(_follower)
-    follower.sweep()
-    follower.run(stopping)
+    capture = device.part(_live_capture)
+    capture.sweep()
+    capture.run(stopping)
 
 
 def capture_error(device: Device) -> str | None:
-    error = device.part(_follower).error
+    error = device.part(_live_capture).error
     return explain(error, device.home) if isinstance(error, Exception) else error
 
 

@@ -3,7 +3,7 @@
 import threading
 from typing import Any
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.daemon import registry, workers
 from soulgraph.daemon.api.forgetting import carry_out
 from soulgraph.daemon.api.upgrading import erase_secrets

@@ -5,16 +5,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from soulgraph import backend
-from soulgraph.backend import budget, consent, queue
-from soulgraph.backend.client import FAILURES
-from soulgraph.config.sections.model import Section
-from soulgraph.config.times import day, parse_time
+from soulgraph import llm
+from soulgraph.core.times import day, parse_time
 from soulgraph.daemon.api.reading import model_estimate, required_backend
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import hook, op, service, status_part, step
 from soulgraph.guards import adopt
-from soulgraph.reflection.enrichment import planning
+from soulgraph.llm import budget, consent, queue
+from soulgraph.llm.client import FAILURES
+from soulgraph.reflection.graphiti_extraction import planning
 from soulgraph.reflection.reading import by_backend
 from soulgraph.reflection.reading.results import Estimate
 from soulgraph.store.store import Store
@@ -50,7 +49,7 @@ def wake_the_model(store: Store) -> None:
 @service
 def keep_asking_the_model(store: Store, stopping: threading.Event) -> None:
     consent.current(store)
-    while backend.open(store) and store.settings.section(Section).background and not stopping.is_set():
+    while llm.open_backend(store) and store.settings.model.background and not stopping.is_set():
         queue.added.clear()
         due = work_through(store, stopping)
         # The clock that waits stops while the machine sleeps, so a long wait is taken in parts.
@@ -59,14 +58,14 @@ def keep_asking_the_model(store: Store, stopping: threading.Event) -> None:
 
 def _queue_status(store: Store) -> dict[str, Any]:
     status, agreed = queue.status(store), consent.current(store)
-    is_waiting = agreed and not agreed.may_read and store.settings.section(Section).background
+    is_waiting = agreed and not agreed.may_read and store.settings.model.background
     return status | {"problem": status["problem"] or NOT_AGREED} if is_waiting else status
 
 
 @hook("SessionStart", order=95)
 def tell_when_held_up(store: Store, event: HookEvent) -> Reply | None:
     """Once a day at most, so that reading never stalls unnoticed."""
-    is_on = backend.open(store) and store.settings.section(Section).background
+    is_on = llm.open_backend(store) and store.settings.model.background
     if not is_on or not event.interactive or store.state.get(_TOLD) == day(store.now()):
         return None
     if problem := _queue_status(store)["problem"]:
@@ -76,7 +75,7 @@ def tell_when_held_up(store: Store, event: HookEvent) -> Reply | None:
 
 @op
 def model_status(store: Store) -> dict[str, Any]:
-    settings, spent = store.settings.section(Section), budget.spent(store)
+    settings, spent = store.settings.model, budget.spent(store)
     return {
         "backend": settings.backend,
         "name": settings.name,

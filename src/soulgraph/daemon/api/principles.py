@@ -4,24 +4,24 @@ import threading
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from soulgraph.config.errors import NotFound, SoulgraphError
-from soulgraph.config.times import iso, parse_time
+from soulgraph.core.errors import NotFound, SoulgraphError
+from soulgraph.core.items import Item
+from soulgraph.core.times import iso, parse_time
 from soulgraph.daemon import registry
 from soulgraph.daemon.api.reading import project_quoted
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import device_op, hook, on_forget, op, service, status_part, step
 from soulgraph.graph import items
-from soulgraph.graph.model import Item
 from soulgraph.ingest.redact import redact
-from soulgraph.recall import asking
+from soulgraph.recall import confirmation
 from soulgraph.recall.principles import standing
 from soulgraph.reflection.findings import Findings
 from soulgraph.reflection.principles import trends, verdicts
-from soulgraph.reflection.principles.book import Book
+from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.principles.meaning import is_harmless
-from soulgraph.reflection.principles.model import Principle
-from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.principles.principle import Principle
+from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.reflection.reading import in_turn
 from soulgraph.reflection.reading.operations import (
     Category,
@@ -35,7 +35,7 @@ from soulgraph.reflection.signals import feedback
 from soulgraph.reflection.signals import step as signal_step
 from soulgraph.reflection.signals.detector import shipped
 from soulgraph.reflection.signals.instructions import is_temporary
-from soulgraph.reflection.signals.model import CATEGORIES, Signal, read, values
+from soulgraph.reflection.signals.signal import CATEGORIES, Signal, read, values
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Caller, Visibility
 
@@ -47,13 +47,13 @@ def find_signals(store: Store) -> None:
 
 @step(order=40)
 def promote_principles(store: Store) -> None:
-    store.part(Book).update()
+    store.part(PrincipleUpdater).update()
 
 
 @service
 def warm_principles(store: Store, stopping: threading.Event) -> None:
     """So that the first prompt does not pay for loading them."""
-    store.part(Shelf)
+    store.part(PrincipleCache)
     shipped()
 
 
@@ -62,7 +62,7 @@ on_forget(verdicts.forget)
 
 @status_part
 def principle_counts(store: Store) -> dict[str, Any]:
-    return {"live_principles": sum(principle.is_live for principle in store.part(Shelf).ever_live)}
+    return {"live_principles": sum(principle.is_live for principle in store.part(PrincipleCache).ever_live)}
 
 
 @registry.standing
@@ -80,7 +80,7 @@ def give_principles(store: Store, event: HookEvent) -> Reply | None:
 def ask_about_principles(store: Store, event: HookEvent) -> Reply | None:
     if event.prompt.lstrip().startswith(("<", "/")):  # a notice from the client, or a command
         return None
-    text = asking.nudge(
+    text = confirmation.nudge(
         store, event.prompt, store.projects.id_at(event.place), event.cwd, interactive=event.interactive
     )
     return Reply(text) if text else None
@@ -97,7 +97,7 @@ def mark_correction(store: Store, *, id: str, is_correction: bool) -> Item:
     item = items.one(store.graph, id)
     with store.reflecting:
         feedback.mark(store, item.sources[0] if item.kind == "signal" and item.sources else item.id, is_correction)
-        store.part(Book).update()
+        store.part(PrincipleUpdater).update()
     return item
 
 
@@ -193,7 +193,7 @@ def why(store: Store, *, view: Visibility, id: str) -> dict[str, Any]:
         "evidence": [item.to_json()] if item.kind == "episode" else _quotes(view, item, item.sources),
     }
     if isinstance(item, Principle):
-        others = view.shown(store.part(Shelf).all.values())
+        others = view.shown(store.part(PrincipleCache).all.values())
         found |= {
             "history": [
                 {"time": iso(c.at), "status": c.status, "confidence": c.confidence, "text": c.text, "reason": c.reason}
@@ -242,5 +242,5 @@ def store_correction(
     if not outcome["changes"]:
         raise NotFound(f"Nothing was recorded. {outcome['refused'][-1].partition(': ')[2]}")
     last = store.part(Findings).by_id[outcome["changes"][-1]["id"]]
-    principle = store.part(Shelf).all.get(last.targets[0])
+    principle = store.part(PrincipleCache).all.get(last.targets[0])
     return {"quoted": last.sources[0], "principle": principle and principle.to_json()}

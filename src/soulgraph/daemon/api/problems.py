@@ -6,65 +6,64 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
-from soulgraph.config import pauses
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.paths import Home
-from soulgraph.config.sections import server
-from soulgraph.config.times import day
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
+from soulgraph.core.times import day
 from soulgraph.daemon.api.cognition import Scheduler
 from soulgraph.daemon.api.ingest import capture_error
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import device_hook, device_service, device_status_part, hook, status_part
 from soulgraph.hooks import notices
+from soulgraph.ingest import pauses
 from soulgraph.install import registration
-from soulgraph.install.model import Finding
+from soulgraph.install.context import CheckResult
 from soulgraph.store.store import Store
 
 LOW_DISK = 200 * 2**20
 
 
-def _of_device(device: Device) -> list[Finding]:
+def _of_device(device: Device) -> list[CheckResult]:
     """An outage of the server is one problem, however many parts it stops."""
     found = list(_all_of_device(device))
-    if "server" in device.failures and (url := device.settings.section(server.Section).url):
+    if "server" in device.failures and (url := device.settings.server.url):
         return [one for one in found if one.subject == "server" or url not in one.detail]
     return found
 
 
-def _all_of_device(device: Device) -> Iterator[Finding]:
+def _all_of_device(device: Device) -> Iterator[CheckResult]:
     if device.settings.problems:
-        yield Finding("failure", "settings", " ".join(device.settings.problems))
+        yield CheckResult("failure", "settings", " ".join(device.settings.problems))
     if (free := shutil.disk_usage(device.home.root).free) < LOW_DISK:
         detail = f"The disk that holds {device.home.root} is nearly full ({free >> 20} MB left). Free some space."
-        yield Finding("failure", "disk", detail)
+        yield CheckResult("failure", "disk", detail)
     try:
         since = pauses.paused_since(device.home)
     except SoulgraphError as error:
-        yield Finding("failure", "capture", str(error))
+        yield CheckResult("failure", "capture", str(error))
         return
     if since:
         detail = f"Capture and recall are paused since {day(since)}. `soulgraph resume` turns them on."
-        yield Finding("warning", "capture", detail)
+        yield CheckResult("warning", "capture", detail)
     elif device.settings.holds_capture:
         detail = "Capture and recall wait until config.toml is right, since it may exclude a project. Nothing is lost."
-        yield Finding("failure", "capture", detail)
+        yield CheckResult("failure", "capture", detail)
     elif why := capture_error(device):
         detail = f"The last transcript was not stored: {why} Once that is put right, `soulgraph import` catches up."
-        yield Finding("failure", "capture", detail)
-    yield from (Finding("failure", subject, detail) for subject, detail in list(device.failures.items()))
+        yield CheckResult("failure", "capture", detail)
+    yield from (CheckResult("failure", subject, detail) for subject, detail in list(device.failures.items()))
 
 
-def _of_store(store: Store) -> Iterator[Finding]:
+def _of_store(store: Store) -> Iterator[CheckResult]:
     if problem := store.index.problem:
-        yield Finding("warning", "model", f"{problem}. Recall uses keywords alone, and the model is tried again.")
+        yield CheckResult("warning", "model", f"{problem}. Recall uses keywords alone, and the model is tried again.")
     for step, why in store.state.get("failed_steps", {}).items():
         detail = f"Reflection failed at {step} ({why}). It is retried; `soulgraph reflect` tries now."
-        yield Finding("failure", "reflection", detail)
-    yield from (Finding("failure", subject, detail) for subject, detail in list(store.failures.items()))
+        yield CheckResult("failure", "reflection", detail)
+    yield from (CheckResult("failure", subject, detail) for subject, detail in list(store.failures.items()))
 
 
-def _notice(home: Home, event: HookEvent, found: Iterable[Finding]) -> Reply | None:
+def _notice(home: Home, event: HookEvent, found: Iterable[CheckResult]) -> Reply | None:
     text = "" if event.late else notices.untold(home, event.session, ((one.subject, one.detail) for one in found))
     return Reply(notice=text) if text else None
 
@@ -81,7 +80,7 @@ def tell_of_the_store(store: Store, event: HookEvent) -> Reply | None:
 
 @status_part
 def store_problems(store: Store) -> dict[str, Any]:
-    scheduled = [Finding("warning", "scheduled work", problem) for problem in store.part(Scheduler).problems]
+    scheduled = [CheckResult("warning", "scheduled work", problem) for problem in store.part(Scheduler).problems]
     return {"problems": [asdict(one) for one in (*_of_store(store), *scheduled)]}
 
 

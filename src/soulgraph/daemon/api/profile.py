@@ -5,20 +5,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from soulgraph.config.errors import NotFound, SoulgraphError
-from soulgraph.config.sections import ingest
+from soulgraph.core import places
+from soulgraph.core.errors import NotFound, SoulgraphError
+from soulgraph.core.items import Item
 from soulgraph.daemon.api.principles import find_signals, promote_principles
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, on_forget, op, step
 from soulgraph.graph import forgetting
 from soulgraph.graph import profile as nodes
-from soulgraph.graph.model import Item
-from soulgraph.ingest import places
 from soulgraph.ingest.privacy import is_excluded
 from soulgraph.profile import build, deep, digest, files, history, inventory, reviews, written
 from soulgraph.profile.anonymize import anonymized
-from soulgraph.profile.model import Report
 from soulgraph.profile.report import report, time_zone
+from soulgraph.profile.report_types import ProfileReport
 from soulgraph.store import erasures
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
@@ -88,7 +87,7 @@ def profile(
 def _write(
     device: Device, wanted: written.Profile, answer: dict[str, Any], comments: list[reviews.Comment] | None = None
 ) -> dict[str, Any]:
-    found = Report.model_validate(answer["report"])
+    found = ProfileReport.model_validate(answer["report"])
     found.inventory = inventory.take(wanted.claude, lambda cwd: _covered_project(device, cwd, found.project))
     found.reviews = reviews.style(comments, time_zone(wanted.zone)) if comments else None
     result = build.write(
@@ -127,7 +126,7 @@ def _renew(device: Device, stale: written.Profile) -> list[Path]:
 
 def _covered_project(device: Device, cwd: str, only: str | None) -> str | None:
     place = places.locate(cwd)
-    if not place or is_excluded(device.settings.section(ingest.Section).exclude, place, cwd):
+    if not place or is_excluded(device.settings.ingest.exclude, place, cwd):
         return None
     name: str | None = device.call("covered_name", place=place, only=only)
     return name

@@ -5,17 +5,17 @@ import threading
 import time
 from typing import Any
 
+from soulgraph.core.messages import Place
+from soulgraph.core.places import locate
 from soulgraph.daemon import workers
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, device_service, op, service, step
 from soulgraph.graph import episodes
 from soulgraph.graph.merging import counts
-from soulgraph.graph.model import Place
 from soulgraph.guards.adopt import join_twins
-from soulgraph.ingest.places import locate
 from soulgraph.reflection import knowledge
-from soulgraph.reflection.decisions import facts, ledger
-from soulgraph.reflection.principles.book import Book
+from soulgraph.reflection.decisions import decision_sync, fact_edges
+from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.store import merging
 from soulgraph.store.store import Store
 
@@ -75,9 +75,9 @@ def keep_merging(store: Store, stopping: threading.Event) -> None:
 
 
 def _derive(store: Store, source: str, target: str) -> None:
-    facts.mirror(store, source, ["decision", *knowledge.KINDS], [])
-    ledger.unsettle(store, [target])
-    ledger.settle(store)
+    fact_edges.mirror(store, source, ["decision", *knowledge.KINDS], [])
+    decision_sync.unsettle(store, [target])
+    decision_sync.settle(store)
     knowledge.sync(store, target)
-    store.part(Book).update()
+    store.part(PrincipleUpdater).update()
     join_twins(store, target)

@@ -8,21 +8,20 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from soulgraph import backend
-from soulgraph.backend import consent, queue
-from soulgraph.config.errors import NotFound, SoulgraphError
-from soulgraph.config.sections.model import Section
-from soulgraph.config.times import parse_time
+from soulgraph import llm
+from soulgraph.core.errors import NotFound, SoulgraphError
+from soulgraph.core.items import Episode, Item
+from soulgraph.core.times import parse_time
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import device_hook, device_op, hook, on_forget, op, status_part, step
-from soulgraph.graph.model import Episode, Item
 from soulgraph.graph.reading import count_unread
 from soulgraph.guards import adopt
 from soulgraph.ingest import pastes
 from soulgraph.ingest.readers.prompts import is_notice, without_additions
 from soulgraph.install import claude_code
-from soulgraph.recall import inviting
+from soulgraph.llm import consent, queue
+from soulgraph.recall import invitations
 from soulgraph.reflection.reading import backlog, by_agent, by_backend, forgetting, in_turn, log, operations
 from soulgraph.reflection.reading.evidence import NOT_SAID
 from soulgraph.reflection.reading.results import (
@@ -30,7 +29,7 @@ from soulgraph.reflection.reading.results import (
     HandedTask,
     LoggedChange,
     LoggedReading,
-    Outcome,
+    ReadingOutcome,
     UnreadProject,
 )
 from soulgraph.store.store import Store
@@ -43,8 +42,8 @@ _JUDGED = 8000  # characters of a prompt
 _TRANSCRIPT_LAG = 1.0  # seconds: the client writes its transcript late, so a quick model can quote a prompt too early
 
 
-def required_backend(store: Store) -> backend.Backend:
-    if not (opened := backend.open(store)):
+def required_backend(store: Store) -> llm.Backend:
+    if not (opened := llm.open_backend(store)):
         raise SoulgraphError(
             "No model back end is set up. To have your own agent read the history, type /mcp__soulgraph__learn in "
             f'Claude Code. Or set backend = "claude" or "openai" under [model] in {store.home.config}.'
@@ -89,7 +88,7 @@ def start_of_newest(store: Store, *, prompts: int) -> str | None:
 def model_destination(store: Store) -> str:
     """Where the back end sends what it is given, for the question that comes first."""
     required_backend(store)
-    settings = store.settings.section(Section)
+    settings = store.settings.model
     return "your own `claude -p`" if settings.backend == "claude" else urlsplit(settings.url).hostname or settings.url
 
 
@@ -97,12 +96,14 @@ def model_destination(store: Store) -> str:
 def agree_to_reading(store: Store, *, since: str | None = None) -> None:
     """The person has seen the estimate, and their command reads next."""
     required_backend(store)
-    store.part(by_backend.Activity).leave_to_command()
+    store.part(by_backend.SessionActivity).leave_to_command()
     consent.agree(store, _time(since))
 
 
 @op
-def read_next(store: Store, *, project_id: str, since: str | None = None, agreed_once: bool = False) -> Outcome | None:
+def read_next(
+    store: Store, *, project_id: str, since: str | None = None, agreed_once: bool = False
+) -> ReadingOutcome | None:
     """One task of a project from the estimate, through the back end. None when it has no more.
 
     `agreed_once`: the person has agreed for this project alone, which lets nothing else be sent.
@@ -114,7 +115,7 @@ def read_next(store: Store, *, project_id: str, since: str | None = None, agreed
 
 
 @op
-def compare_projects(store: Store) -> Outcome | None:
+def compare_projects(store: Store) -> ReadingOutcome | None:
     return by_backend.compare(store, required_backend(store))
 
 
@@ -137,13 +138,13 @@ def next_task(store: Store, *, view: Visibility, project: str | None = None) -> 
 
 
 @device_op
-def record(device: Device, *, caller: Caller, operations: Operations, task: str | None = None) -> Outcome:
+def record(device: Device, *, caller: Caller, operations: Operations, task: str | None = None) -> ReadingOutcome:
     """An agent's answer to a task or, without one, what it has just been taught. The applier redacts its words."""
 
-    def attempt() -> Outcome:
+    def attempt() -> ReadingOutcome:
         if not task:
             device.call("capture_now")  # the prompt being quoted may not have been stored yet
-        outcome: Outcome = device.call("store_record", given=operations, task=task, **caller.arguments())
+        outcome: ReadingOutcome = device.call("store_record", given=operations, task=task, **caller.arguments())
         return outcome
 
     if not task:
@@ -156,7 +157,7 @@ def record(device: Device, *, caller: Caller, operations: Operations, task: str 
 
 
 @op
-def store_record(store: Store, *, view: Visibility, given: Operations, task: str | None) -> Outcome:
+def store_record(store: Store, *, view: Visibility, given: Operations, task: str | None) -> ReadingOutcome:
     if task:
         outcome = by_agent.answer(view.as_agent(), task, given)
         adopt.follow_readings(store)
@@ -208,7 +209,7 @@ def invite_to_record(store: Store, event: HookEvent) -> Reply | None:
         return None
     text, pasted = pastes.split(prompt)
     words = Episode(id="", group="raw", text=text, at=0, role="user", pasted=pasted).own_words
-    invitation = inviting.invitation(store, words, store.projects.id_at(event.place), event.session)
+    invitation = invitations.invitation(store, words, store.projects.id_at(event.place), event.session)
     if invitation and is_rationed:
         store.nudges.take(interactive=True)
     return Reply(invitation)
@@ -216,6 +217,6 @@ def invite_to_record(store: Store, event: HookEvent) -> Reply | None:
 
 @hook("SessionEnd")
 def read_when_ended(store: Store, event: HookEvent) -> None:
-    if event.session and backend.open(store):
-        store.part(by_backend.Activity).ended[event.session] = store.now()
+    if event.session and llm.open_backend(store):
+        store.part(by_backend.SessionActivity).ended[event.session] = store.now()
         queue.added.set()

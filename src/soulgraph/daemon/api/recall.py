@@ -6,21 +6,21 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.sections.recall import Section
-from soulgraph.config.times import parse_time
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.items import Item, Kind
+from soulgraph.core.messages import Group
+from soulgraph.core.times import parse_time
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import hook, on_forget, op, service
-from soulgraph.graph.model import Group, Item, Kind
 from soulgraph.recall import injection, principles, reports, wording
 from soulgraph.recall import search as searching
 from soulgraph.recall.excerpt import excerpt
-from soulgraph.recall.injection import Occasion
-from soulgraph.recall.ledger import Ledger
-from soulgraph.recall.marks import Marks, Verdict
+from soulgraph.recall.injection import RecallContext
+from soulgraph.recall.injection_log import InjectionLog
+from soulgraph.recall.marks import MemoryMarks, Verdict
 from soulgraph.recall.query import embedded, read
 from soulgraph.recall.search import Scope
-from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -65,22 +65,22 @@ def recall(
     as_of: str | None = None,
     explain: bool = False,
 ) -> dict[str, Any]:
-    occasion = Occasion(view.project(project) or view.here, _time(as_of))
+    occasion = RecallContext(view.project(project) or view.here, _time(as_of))
     result = injection.recall(store, query, occasion, explain=explain)
     return result.to_json() | ({"explanation": reports.explanation(result)} if explain else {})
 
 
 @hook("UserPromptSubmit", order=30)
 def inject(store: Store, event: HookEvent) -> Reply | None:
-    ledger, project_id = store.part(Ledger), store.projects.id_at(event.place)
-    occasion = Occasion(project_id, None, event.session, event.cwd, event.branch, *ledger.held(event.session))
+    ledger, project_id = store.part(InjectionLog), store.projects.id_at(event.place)
+    occasion = RecallContext(project_id, None, event.session, event.cwd, event.branch, *ledger.held(event.session))
     result = injection.recall(store, event.prompt, occasion)
     if not result.context:
         return None
     if event.session:
         given = [*result.rules, *(memory.item for memory in result.memories)]
         ledger.record(event.session, event.name, project_id, [item.id for item in given])
-    is_told = store.settings.section(Section).notice
+    is_told = store.settings.recall.notice
     return Reply(result.context, wording.notice(result.rules, result.memories) if is_told else "")
 
 
@@ -88,11 +88,13 @@ def inject(store: Store, event: HookEvent) -> Reply | None:
 def open_ledger(store: Store, event: HookEvent) -> None:
     if not event.session:
         return
-    ledger, project_id = store.part(Ledger), store.projects.id_at(event.place)
+    ledger, project_id = store.part(InjectionLog), store.projects.id_at(event.place)
     if event.text("source") in ("compact", "clear"):
         ledger.record(event.session, "compacted", project_id)
     standing = principles.standing(store, project_id, event.cwd)
-    if given := [one.id for one in store.part(Shelf).in_force(project_id) if f"- {principles.line(one)}\n" in standing]:
+    if given := [
+        one.id for one in store.part(PrincipleCache).in_force(project_id) if f"- {principles.line(one)}\n" in standing
+    ]:
         ledger.record(event.session, event.name, project_id, given)
 
 
@@ -102,13 +104,13 @@ def mark(store: Store, *, view: Visibility, id: str, verdict: Verdict) -> dict[s
     if item.kind == "principle":
         raise SoulgraphError(f"That is a principle. To drop it, run `soulgraph principles reject {item.id}`.")
     with store.writing():
-        store.part(Marks).set(item, verdict)
+        store.part(MemoryMarks).set(item, verdict)
     return {"id": item.id, "mark": None if verdict == "clear" else verdict}
 
 
 @on_forget
 def forget_marks(store: Store, forgotten: Sequence[Item]) -> None:
-    store.part(Marks).forget(item.id for item in forgotten)
+    store.part(MemoryMarks).forget(item.id for item in forgotten)
 
 
 @op
@@ -120,5 +122,5 @@ def log(store: Store, *, project: str | None = None, limit: Limit = 20) -> list[
 def warm_up(store: Store, stopping: threading.Event) -> None:
     """Load the model and all else that a prompt needs while the person is still typing the first one."""
     embedded(read("warm up"), store.index.embedder)
-    store.part(Ledger)
-    injection.recall(store, "Why was the index warmed?", Occasion())
+    store.part(InjectionLog)
+    injection.recall(store, "Why was the index warmed?", RecallContext())

@@ -4,8 +4,7 @@ import inspect
 import os
 from typing import Any
 
-from soulgraph.config.errors import SoulgraphError, Unavailable
-from soulgraph.config.sections.server import Section
+from soulgraph.core.errors import SoulgraphError, Unavailable
 from soulgraph.daemon import registry
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, device_status_part, op, open_to_agents
@@ -48,5 +47,5 @@ def for_device(device: Device, *, name: str, args: dict[str, Any]) -> Any:
 
 @device_status_part
 def server_status(device: Device) -> dict[str, Any]:
-    url = device.settings.section(Section).url
+    url = device.settings.server.url
     return {"server": url, "pids": [os.getpid()]} if url else {}

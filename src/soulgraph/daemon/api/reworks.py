@@ -87,7 +87,11 @@ def _handle(device: Device, name: str, session: str) -> None:
 def last_edits(store: Store, *, session: str) -> list[dict[str, Any]]:
     """The agent's last edit of each file that it changed since the session's latest prompt."""
     since = max(signals.prompt_times(store.graph, [session]).get(session, [0]))
-    done = [a for a in signals.deeds(store.graph, [session], EDITS) if a.at >= since and a.outcome in ("ok", "unknown")]
+    done = [
+        a
+        for a in signals.actions_with_tools(store.graph, [session], EDITS)
+        if a.at >= since and a.outcome in ("ok", "unknown")
+    ]
     return [asdict(action) for action in {action.path: action for action in done if action.path}.values()][-_MOST:]
 
 

@@ -4,11 +4,12 @@ from typing import Annotated, Any
 
 from pydantic import StringConstraints
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.ids import make_id
+from soulgraph.core.messages import Group, Message, Place
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, op
 from soulgraph.graph import items
-from soulgraph.graph.model import Group, Message, Place, make_id
 from soulgraph.ingest.redact import redact
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Caller, Visibility

@@ -6,18 +6,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import StringConstraints
 
-from soulgraph.config.sections.cognition import Section
+from soulgraph.cognition import schedule
+from soulgraph.cognition.soul import context, files, reminder
+from soulgraph.cognition.soul.contents import GENERATED
 from soulgraph.daemon import registry
 from soulgraph.daemon.api.cognition import soul_files
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import device_hook, hook, op, open_to_agents, standing
-from soulgraph.guards.call import Call, Scene, from_tool
+from soulgraph.guards.parsed_call import ParsedCall, Workspace, from_tool
 from soulgraph.guards.shell import resolve
 from soulgraph.ingest.redact import redact
-from soulgraph.reflection import schedule
-from soulgraph.reflection.soul import context, files, reminder
-from soulgraph.reflection.soul.contents import GENERATED
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -32,7 +31,7 @@ def _principles(store: Store, project_id: str | None) -> str:
 
 
 def _context(store: Store, project_id: str | None, **options: Any) -> str:
-    if not store.settings.section(Section).session_context:
+    if not store.settings.cognition.session_context:
         return ""
     return context.text(store, store.part(soul_files), project_id, beside=_principles(store, project_id), **options)
 
@@ -60,7 +59,7 @@ def start_session(store: Store, event: HookEvent) -> Reply | None:
 
 @hook("Stop", order=90)
 def remind_to_save(store: Store, event: HookEvent) -> Reply | None:
-    is_wanted = store.settings.section(Section).stop_reminder and event.interactive and store.nudges.left
+    is_wanted = store.settings.cognition.stop_reminder and event.interactive and store.nudges.left
     if (
         not (is_wanted and event.session)
         or event.payload.get("stop_hook_active")
@@ -76,7 +75,7 @@ def remind_to_save(store: Store, event: HookEvent) -> Reply | None:
     return Reply(decision="block", reason=reminder.TEXT)
 
 
-def _touched(call: Call) -> set[str]:
+def _touched(call: ParsedCall) -> set[str]:
     named = [(one.cwd, word) for one in call.commands if one.program in _ALTERING for word in one.words[1:]]
     written = [(one.cwd, target) for one in call.commands for target in one.outputs]
     paths = [*(edit.path for edit in call.edits), *(resolve(cwd, word) for cwd, word in named + written)]
@@ -87,11 +86,11 @@ def _touched(call: Call) -> set[str]:
 def protect_soul_files(device: Device, event: HookEvent) -> Reply | None:
     """File modes alone would not do: an agent's tools can replace a read-only file, or lift the mode."""
     given = event.payload.get("tool_input")
-    if not isinstance(given, dict) or not device.settings.section(Section).soul_files:
+    if not isinstance(given, dict) or not device.settings.cognition.soul_files:
         return None
     if "command" in given and not _NAMES_A_FILE.search(str(given["command"])):
         return None
-    touched = _touched(from_tool(event.text("tool_name"), given, event.cwd, Scene(home=os.path.expanduser("~"))))
+    touched = _touched(from_tool(event.text("tool_name"), given, event.cwd, Workspace(home=os.path.expanduser("~"))))
     hit = [
         name
         for name in (*GENERATED, *files.EDITABLE)

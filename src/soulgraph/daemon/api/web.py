@@ -6,13 +6,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from soulgraph.config.errors import NotFound
-from soulgraph.config.times import iso
+from soulgraph.core.errors import NotFound
+from soulgraph.core.items import Item, Kind
+from soulgraph.core.times import iso
 from soulgraph.daemon.registry import op
-from soulgraph.graph import atlas as pieces
-from soulgraph.graph import episodes, items, walk
-from soulgraph.graph.atlas import Arrow, Ref
-from soulgraph.graph.model import Item, Kind
+from soulgraph.graph import episodes, items, subgraph, walk
+from soulgraph.graph.subgraph import DrawnEdge, NodeRef
 from soulgraph.reflection.principles import trends, verdicts
 from soulgraph.store.store import Store
 
@@ -36,26 +35,28 @@ class Piece:
 
     def __init__(self, store: Store) -> None:
         self._graph = store.graph
-        self.refs: dict[Ref, None] = {}
-        self.arrows: list[Arrow] = []
+        self.refs: dict[NodeRef, None] = {}
+        self.arrows: list[DrawnEdge] = []
         self._items: dict[str, Item] = {}
 
-    def add(self, refs: Iterable[Ref]) -> list[Arrow]:
+    def add(self, refs: Iterable[NodeRef]) -> list[DrawnEdge]:
         """Returns the edges that leave those that are new."""
         new = [ref for ref in dict.fromkeys(refs) if ref not in self.refs]
         self.refs |= dict.fromkeys(new)
-        arrows = pieces.leaving(self._graph, new)
+        arrows = subgraph.leaving(self._graph, new)
         grounded = {arrow.source.id for arrow in arrows if arrow.relation in DOWN[:4]}
         for item in items.by_id(self._graph, (ref.id for ref in new if ref.label == "Item")):
             self._items[item.id] = item
             if item.id not in grounded:  # such as a principle that was said once, and so has no pattern
-                arrows += [Arrow(Ref("Item", item.id), "CITES", Ref("Item", one)) for one in reversed(item.sources)]
+                arrows += [
+                    DrawnEdge(NodeRef("Item", item.id), "CITES", NodeRef("Item", one)) for one in reversed(item.sources)
+                ]
         self.arrows += arrows
         return arrows
 
-    def descend(self, refs: Iterable[Ref]) -> None:
+    def descend(self, refs: Iterable[NodeRef]) -> None:
         for _ in range(DEEPEST):
-            followed: Counter[tuple[Ref, str]] = Counter()
+            followed: Counter[tuple[NodeRef, str]] = Counter()
             arrows, refs = self.add(refs), []
             for arrow in arrows:
                 followed[arrow.source, arrow.relation] += 1
@@ -64,8 +65,8 @@ class Piece:
 
     def to_json(self) -> dict[str, Any]:
         nodes = [_item_node(item) for item in self._items.values()]
-        for label, ids in pieces.by_label(ref for ref in self.refs if ref.label != "Item").items():
-            for row in pieces.describe(self._graph, label, ids):
+        for label, ids in subgraph.by_label(ref for ref in self.refs if ref.label != "Item").items():
+            for row in subgraph.describe(self._graph, label, ids):
                 project, time = self._graph.project_names.get(row["project_id"]), row["first_at"]
                 node = {"id": row["id"], "kind": label.lower(), "group": "raw", "text": row["name"] or ""}
                 nodes.append(node | {"project": project, "session": row["session"], "time": time and iso(time)})
@@ -98,7 +99,7 @@ def atlas(store: Store, *, project: str | None = None) -> dict[str, Any]:
     roots: list[Item] = [*principles[:PRINCIPLES]]
     for kind, most in LATEST.items():
         roots += items.select(store.graph, kind, project_id=project_id, newest=most)
-    piece.descend(Ref("Item", item.id) for item in roots)
+    piece.descend(NodeRef("Item", item.id) for item in roots)
     arrows = piece.arrows
     while arrows and (room := ROOMY - len(piece.refs)) > 0:
         arrows = piece.add([a.target for a in arrows if a.relation == "NEXT" and a.target not in piece.refs][:room])
@@ -114,11 +115,11 @@ def atlas_around(
     """A node, the way down from it, and its next few neighbours that are not `shown` yet."""
     if not (node := walk.find(store.graph, id)):
         raise NotFound("This is not in the graph. It may have been forgotten: reload the page.")
-    ref, piece = Ref(node.label, node.id), Piece(store)
+    ref, piece = NodeRef(node.label, node.id), Piece(store)
     piece.descend([ref])
     known = {*(shown or ()), *(one.id for one in piece.refs)}
     onward = [arrow.target for arrow in piece.arrows if arrow.source == ref and arrow.target.id not in known]
-    neighbours = list(dict.fromkeys([*onward, *pieces.arriving(store.graph, ref, known, STEP + 1)]))
+    neighbours = list(dict.fromkeys([*onward, *subgraph.arriving(store.graph, ref, known, STEP + 1)]))
     piece.add(neighbours[:STEP])
     return piece.to_json() | {"more": len(neighbours) > STEP}
 

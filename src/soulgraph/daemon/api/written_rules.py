@@ -6,15 +6,15 @@ import socket
 import threading
 from pathlib import Path
 
-from soulgraph.config.sections.ingest import Section
+from soulgraph.core.ids import make_id
+from soulgraph.core.messages import Place
+from soulgraph.core.places import locate
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.events import HookEvent
 from soulgraph.daemon.registry import device_hook, device_op, device_service, on_forget, op
-from soulgraph.graph.model import Place, make_id
 from soulgraph.guards.adopt import adopt, adopt_files, forget, shelf_of
-from soulgraph.guards.files import Shelf, WrittenRule
 from soulgraph.guards.reminders import Reminders
-from soulgraph.ingest.places import locate
+from soulgraph.guards.rule_discovery import RuleFileSet, WrittenRule
 from soulgraph.ingest.privacy import is_excluded
 from soulgraph.reflection.reading.rule_files import RuleFile, WrittenFile
 from soulgraph.store.store import Store
@@ -22,12 +22,12 @@ from soulgraph.store.store import Store
 on_forget.at(10)(forget)  # while the findings that tie a rule to its lines are still there
 
 
-class Librarian:
+class RuleFileSync:
     """Sends a shelf's files to the store when they have changed. Hooks only ask for that, and never wait."""
 
     def __init__(self, device: Device) -> None:
         self._device, self._lock = device, threading.Lock()
-        self._shelves: dict[str | None, Shelf] = {}
+        self._shelves: dict[str | None, RuleFileSet] = {}
         self.wanted: queue.SimpleQueue[tuple[Place | None, bool]] = queue.SimpleQueue()
 
     def sync(self, place: Place | None, *, thorough: bool) -> None:
@@ -35,10 +35,10 @@ class Librarian:
         root = place.path if place else None
         if place and not (root and os.path.isdir(root)):
             return  # a folder that is gone, or on another device, retires nothing
-        if place and is_excluded(self._device.settings.section(Section).exclude, place):
+        if place and is_excluded(self._device.settings.ingest.exclude, place):
             return
         with self._lock:
-            shelf = self._shelves.setdefault(root, Shelf(Path(root) if root else None))
+            shelf = self._shelves.setdefault(root, RuleFileSet(Path(root) if root else None))
             if thorough or shelf.changed():
                 try:
                     self._send(place, shelf, shelf.read(search=thorough))
@@ -46,7 +46,7 @@ class Librarian:
                     shelf.forget()
                     raise
 
-    def _send(self, place: Place | None, shelf: Shelf, files: list[WrittenFile]) -> None:
+    def _send(self, place: Place | None, shelf: RuleFileSet, files: list[WrittenFile]) -> None:
         former = self._device.call("note_place", place=place) if place else []
         name, *earlier = (make_id(socket.gethostname(), str(root)) for root in [place.path if place else "", *former])
         self._device.call(
@@ -68,7 +68,7 @@ def store_rule_files(
     earlier: list[str] | None = None,
     left_out: list[str] | None = None,
 ) -> None:
-    """`earlier` are the shelf's names from before its folder was moved, and `left_out` is `Shelf.left_out`."""
+    """`earlier` are the shelf's names from before its folder was moved, and `left_out` is `RuleFileSet.left_out`."""
     if place and store.projects.owner(place) != place:
         return  # a submodule's files come with those of the repository around it
     if place and not files and not left_out and not store.projects.find(place):
@@ -95,20 +95,20 @@ def adopt_rules(device: Device, *, cwd: str | None = None) -> None:
     if cwd and (here := locate(cwd)).is_root:
         places += _with_superprojects(here)
     for place in dict.fromkeys([None, *places]):
-        device.part(Librarian).sync(place, thorough=True)
+        device.part(RuleFileSync).sync(place, thorough=True)
 
 
 @device_hook("SessionStart", "UserPromptSubmit", "Stop")
 def look_at_rule_files(device: Device, event: HookEvent) -> None:
     for place in [None, *_with_superprojects(event.place)]:
-        device.part(Librarian).wanted.put((place, event.name == "SessionStart"))
+        device.part(RuleFileSync).wanted.put((place, event.name == "SessionStart"))
 
 
 @device_service
 def keep_rules_current(device: Device, stopping: threading.Event) -> None:
-    librarian = device.part(Librarian)
+    sync = device.part(RuleFileSync)
     while True:
-        place, thorough = librarian.wanted.get()
+        place, thorough = sync.wanted.get()
         if stopping.is_set():
             return
-        librarian.sync(place, thorough=thorough)
+        sync.sync(place, thorough=thorough)

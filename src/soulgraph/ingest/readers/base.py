@@ -7,8 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar
 
-from soulgraph.graph.documents import Version
-from soulgraph.graph.model import Action, Message, Outcome, Place, Rewind
+from soulgraph.core.messages import Action, DocumentVersion, Message, Outcome, Place, Rewind
 from soulgraph.ingest import limits
 
 type Record = dict[str, Any]
@@ -17,7 +16,7 @@ type Entry = Message | Action
 _LATEST = 4102444800  # the year 2100; a larger number counts milliseconds
 
 
-class Broken(ValueError):
+class BrokenRecord(ValueError):
     """A record that cannot be read. The message says why."""
 
 
@@ -35,7 +34,7 @@ class Reader(ABC):
         self.state: Record = state or {}
         self.unattended = unattended  # count a script's prompts as the person's
         self.place: Place | None = None  # of the record read last
-        self.version: Version | None = None  # for a document, once it has been read
+        self.version: DocumentVersion | None = None  # for a document, once it has been read
         self.rewinds: list[Rewind] = []  # found in this pass; they may cover messages of an earlier one
         self.calls: dict[str, list[Action]] = {}  # tool calls that await their result; the offset stays before them
 
@@ -73,13 +72,13 @@ def label(value: object) -> str | None:
         return None
     text = str(value).strip()
     if len(text) > limits.NAME_CHARS:
-        raise Broken(f"an id, name or path is longer than {limits.NAME_CHARS} characters")
+        raise BrokenRecord(f"an id, name or path is longer than {limits.NAME_CHARS} characters")
     return text.encode(errors="replace").decode().replace("\0", "") or None
 
 
 def required(record: Record, field: str) -> str:
     if (value := label(record.get(field))) is None:
-        raise Broken(f'"{field}" is missing')
+        raise BrokenRecord(f'"{field}" is missing')
     return value
 
 
@@ -99,11 +98,13 @@ def moment(value: object) -> float:
         elif isinstance(value, str | int | float) and not isinstance(value, bool):
             at = float(value) / 1000 if float(value) > _LATEST else float(value)
         else:
-            raise Broken("the time is missing")
-    except Broken:
+            raise BrokenRecord("the time is missing")
+    except BrokenRecord:
         raise
     except (ValueError, OverflowError, OSError):
         at = -1
     if not 0 <= at <= _LATEST:
-        raise Broken(f"{str(value)[:40]!r} is not an ISO 8601 time from 1970 to 2099, such as 2026-03-01T09:30:00Z")
+        raise BrokenRecord(
+            f"{str(value)[:40]!r} is not an ISO 8601 time from 1970 to 2099, such as 2026-03-01T09:30:00Z"
+        )
     return at

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from soulgraph.graph.model import Message, Rewind, Role
+from soulgraph.core.messages import Message, Rewind, Role
 from soulgraph.ingest import pastes
 from soulgraph.ingest.readers.base import (
-    Broken,
+    BrokenRecord,
     Entry,
     Reader,
     Record,
@@ -112,7 +112,7 @@ def _branch(
 def _seconds(time: object) -> float:
     try:
         return moment(time)
-    except Broken:
+    except BrokenRecord:
         return 0
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from soulgraph.graph.model import Action, Message, Place, Rewind, Role
-from soulgraph.ingest import pastes, places
+from soulgraph.core import places
+from soulgraph.core.messages import Action, Message, Place, Rewind, Role
+from soulgraph.ingest import pastes
 from soulgraph.ingest.readers import claude_folders, claude_tools, prompts
 from soulgraph.ingest.readers.base import (
     Entry,

@@ -6,8 +6,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from soulgraph.ingest import lines
-from soulgraph.ingest.readers.base import Broken, label
+from soulgraph.ingest import jsonl
+from soulgraph.ingest.readers.base import BrokenRecord, label
 
 _OPENING_LINES = 50
 
@@ -34,9 +34,9 @@ def working_folder(project: Path) -> str | None:
 
 def opening_field(transcript: Path, field: str) -> str | None:
     """The first value that a transcript gives this field, if it does so early on."""
-    with suppress(OSError, Broken), transcript.open("rb") as file:
-        for line, _, _ in islice(lines.lines(file), _OPENING_LINES):
-            if value := label((lines.parse(line) or {}).get(field)):
+    with suppress(OSError, BrokenRecord), transcript.open("rb") as file:
+        for line, _, _ in islice(jsonl.lines(file), _OPENING_LINES):
+            if value := label((jsonl.parse(line) or {}).get(field)):
                 return value
     return None
 

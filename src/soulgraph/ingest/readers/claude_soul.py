@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from soulgraph.graph.model import Message, Place, make_id
+from soulgraph.core.ids import make_id
+from soulgraph.core.messages import Message, Place
 from soulgraph.ingest import pastes
 from soulgraph.ingest.readers import history, prompts
-from soulgraph.ingest.readers.base import Broken, Entry, Reader, Record, label, mappings, moment, string
+from soulgraph.ingest.readers.base import BrokenRecord, Entry, Reader, Record, label, mappings, moment, string
 
 DATABASE = "memory.db"
 DATA_FILES = (DATABASE, "correction-log.jsonl", "frameworks.json", "lessons.json")
@@ -33,7 +34,7 @@ def rows(path: Path) -> Iterator[Record]:
             for query in _QUERIES:
                 yield from map(dict, database.execute(query))
     except sqlite3.Error as error:
-        raise Broken(f"it cannot be read as claude-soul's database ({error}).") from None
+        raise BrokenRecord(f"it cannot be read as claude-soul's database ({error}).") from None
 
 
 def _is_starter(item: Record) -> bool:
@@ -68,7 +69,7 @@ class ClaudeSoul(Reader):
                 # These are prompts of Claude Code's sessions, so they merge with their other copies as its list does.
                 session, at = label(record.get("session_id")), moment(record.get("timestamp")) + n / 1000
                 key, (text, pasted) = history.key_of(session, at, typed), pastes.split(typed)
-                yield Message(key, key, session, None, at, "user", text, history.History.name, pasted=pasted)
+                yield Message(key, key, session, None, at, "user", text, history.PromptHistory.name, pasted=pasted)
 
     def _note(self, text: str, created: object, project: str | None = None) -> Message:
         self.place = Place(project) if project else None

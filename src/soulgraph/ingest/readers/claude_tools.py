@@ -1,6 +1,6 @@
 """What Claude Code's tool calls and their results say."""
 
-from soulgraph.graph.model import Outcome
+from soulgraph.core.messages import Outcome
 from soulgraph.ingest import pastes
 from soulgraph.ingest.readers.base import Record, label, mapping, mappings, string, text_of
 from soulgraph.ingest.redact import Span

@@ -11,11 +11,13 @@ from typing import Any
 
 import orjson
 
-from soulgraph.graph.model import Action, Message, Outcome, Rewind, Role, make_id
-from soulgraph.ingest import lines, pastes, places
+from soulgraph.core import places
+from soulgraph.core.ids import make_id
+from soulgraph.core.messages import Action, Message, Outcome, Rewind, Role
+from soulgraph.ingest import jsonl, pastes
 from soulgraph.ingest.readers import prompts
 from soulgraph.ingest.readers.base import (
-    Broken,
+    BrokenRecord,
     Entry,
     Reader,
     Record,
@@ -54,7 +56,7 @@ class Codex(Reader):
             self.state["cwd"] = label(payload.get("cwd")) or self.state.get("cwd")
         elif kind in ("event_msg", "response_item"):
             if "id" not in self.state:
-                raise Broken("the rollout has no session_meta record before this one")
+                raise BrokenRecord("the rollout has no session_meta record before this one")
             if not self._is_replay(record, payload):
                 yield from self._event(record, payload) if kind == "event_msg" else self._tool(record, payload)
 
@@ -207,10 +209,10 @@ class Codex(Reader):
 
 def _time_at(rollout: Path, offset: int) -> float:
     """The time of the record that starts at this byte; infinite if the file ends before it."""
-    with lines.opened(rollout) as file:
-        for line, size, _ in lines.lines(file):
+    with jsonl.opened(rollout) as file:
+        for line, size, _ in jsonl.lines(file):
             if offset <= 0:
-                return moment(mapping(lines.parse(line)).get("timestamp"))
+                return moment(mapping(jsonl.parse(line)).get("timestamp"))
             offset -= size
     return math.inf
 

@@ -7,8 +7,9 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from soulgraph.graph.model import Action, Message, Outcome, Rewind, Role
-from soulgraph.ingest import pastes, places
+from soulgraph.core import places
+from soulgraph.core.messages import Action, Message, Outcome, Rewind, Role
+from soulgraph.ingest import pastes
 from soulgraph.ingest.readers import prompts
 from soulgraph.ingest.readers.base import (
     Entry,

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from soulgraph.graph.model import Message, make_id
-from soulgraph.ingest import pastes, places
+from soulgraph.core import places
+from soulgraph.core.ids import make_id
+from soulgraph.core.messages import Message
+from soulgraph.ingest import pastes
 from soulgraph.ingest.readers import prompts
 from soulgraph.ingest.readers.base import Entry, Reader, Record, label, mapping, moment, string
 
@@ -16,7 +18,7 @@ def key_of(session: str | None, at: float, typed: str) -> str:
     return f"history:{session or at}:{make_id(typed)}"
 
 
-class History(Reader):
+class PromptHistory(Reader):
     name = "history"
     appends = True
 

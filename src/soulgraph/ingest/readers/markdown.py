@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from soulgraph.graph.documents import Version
-from soulgraph.graph.model import Message, Place, make_id
-from soulgraph.ingest import limits, places
+from soulgraph.core import places
+from soulgraph.core.ids import make_id
+from soulgraph.core.messages import DocumentVersion, Message, Place
+from soulgraph.ingest import limits
 from soulgraph.ingest.readers import claude_folders, prompts
-from soulgraph.ingest.readers.base import Broken, Entry, Reader, Record, moment
+from soulgraph.ingest.readers.base import BrokenRecord, Entry, Reader, Record, moment
 from soulgraph.ingest.redact import redact
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
@@ -26,11 +27,11 @@ _DATE_LINE = re.compile(rf"^[-* ]{{0,4}}Date\W{{1,5}}({_DATE})", re.MULTILINE | 
 def records(path: Path) -> Iterator[Record]:
     found = path.stat()
     if found.st_size > limits.DOCUMENT_BYTES:
-        raise Broken(f"a document may have {limits.DOCUMENT_BYTES // limits.MIB} MiB at most. Split it.")
+        raise BrokenRecord(f"a document may have {limits.DOCUMENT_BYTES // limits.MIB} MiB at most. Split it.")
     try:
         yield {"text": path.read_text(encoding="utf-8-sig"), "changed": found.st_mtime}
     except UnicodeDecodeError:
-        raise Broken("it is not UTF-8. Save it as UTF-8.") from None
+        raise BrokenRecord("it is not UTF-8. Save it as UTF-8.") from None
 
 
 class Markdown(Reader):
@@ -67,7 +68,7 @@ class Markdown(Reader):
                     via="document",
                     cwd=_printable(self.path.parent),
                 )
-        self.version = Version(session, self.place, record["changed"], tuple(map(make_id, keys)))
+        self.version = DocumentVersion(session, self.place, record["changed"], tuple(map(make_id, keys)))
 
     def _date(self, fields: dict[str, str], text: str) -> float | None:
         stated = (
@@ -77,7 +78,7 @@ class Markdown(Reader):
             *re.findall(_DATE, self.path.name),
         )
         for date in filter(None, stated):
-            with suppress(Broken):
+            with suppress(BrokenRecord):
                 return moment(date)
         return None
 

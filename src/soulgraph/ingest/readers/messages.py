@@ -4,10 +4,11 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
 
-from soulgraph.graph.model import Message, Place, Role, make_id
+from soulgraph.core.ids import make_id
+from soulgraph.core.messages import Message, Place, Role
 from soulgraph.ingest import pastes
 from soulgraph.ingest.readers import prompts
-from soulgraph.ingest.readers.base import Broken, Entry, Reader, Record, label, moment
+from soulgraph.ingest.readers.base import BrokenRecord, Entry, Reader, Record, label, moment
 
 _ROLES: dict[str, Role] = {
     "user": "user",
@@ -35,16 +36,16 @@ class Messages(Reader):
         record = _fields(record)
         text, given_role = record.get("text"), label(record.get("role")) or ""
         if not isinstance(text, str):
-            raise Broken('"text" is missing or is not a string')
+            raise BrokenRecord('"text" is missing or is not a string')
         if not (role := _ROLES.get(given_role.lower())):
-            raise Broken(f'"role" is {given_role[:40]!r}; it must be user, assistant or system')
+            raise BrokenRecord(f'"role" is {given_role[:40]!r}; it must be user, assistant or system')
         at, session = moment(record.get("time")), label(record.get("session"))
         project = unicodedata.normalize("NFC", label(record.get("project")) or "")
         content = make_id(str(at), role, text)
         source_id = label(record.get("id")) or content
         key = "messages:" + make_id(project, session or "", source_id)
         if self._seen.setdefault(key, content) != content:
-            raise Broken(f"the id {source_id[:40]!r} was already given to another message of this session")
+            raise BrokenRecord(f"the id {source_id[:40]!r} was already given to another message of this session")
         text, pasted = pastes.split(prompts.without_additions(text)) if role == "user" else (text, ())
         if role == "user" and prompts.is_notice(text):
             role = "system"

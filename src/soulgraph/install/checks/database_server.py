@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from soulgraph.config.paths import Home
+from soulgraph.core.paths import Home
 from soulgraph.daemon.client import Call
-from soulgraph.install.model import Finding
+from soulgraph.install.context import CheckResult
 
 
-def check(home: Home, call: Call) -> Iterator[Finding]:
+def check(home: Home, call: Call) -> Iterator[CheckResult]:
     for warning in call("database_warnings"):
-        yield Finding("warning", "database", warning)
+        yield CheckResult("warning", "database", warning)

@@ -4,9 +4,9 @@ import json
 
 import click
 
-from soulgraph.config.paths import codex_dir
+from soulgraph.core.paths import codex_dir
 from soulgraph.install import claude_code, codex
-from soulgraph.install.model import Setup
+from soulgraph.install.context import Setup
 
 OPTIONS = [click.Option(["--codex/--no-codex"], default=None, help="Also set up Codex: its hooks and MCP server.")]
 

@@ -1,7 +1,7 @@
 """`uninstall` takes back what `profile --install` wrote."""
 
-from soulgraph.config.paths import claude_dir
-from soulgraph.install.model import Setup
+from soulgraph.core.paths import claude_dir
+from soulgraph.install.context import Setup
 from soulgraph.profile import files
 
 

@@ -5,14 +5,13 @@ import shutil
 
 import click
 
-from soulgraph.config.errors import SoulgraphError
-from soulgraph.config.network import NETWORK_ERRORS, BadProxy, http_client
-from soulgraph.config.sections import embedding
 from soulgraph.config.settings import load_settings, save_settings
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.network import NETWORK_ERRORS, BadProxy, http_client
 from soulgraph.index.embedder import is_foreign
 from soulgraph.index.endpoint import ollama_url
 from soulgraph.index.models import MULTILINGUAL_MODEL
-from soulgraph.install.model import Setup
+from soulgraph.install.context import Setup
 
 OPTIONS = [
     click.Option(
@@ -24,7 +23,7 @@ FOREIGN_SHARE = 0.1  # of the latest prompts: below it, keywords alone serve tho
 
 def summarize(setup: Setup) -> None:
     _offer_isolation(setup)
-    if not load_settings(setup.home).section(embedding.Section).model:
+    if not load_settings(setup.home).embedding.model:
         _offer_model(setup)
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from soulgraph.install.model import Setup
+from soulgraph.install.context import Setup
 
 OPTIONS = [
     click.Option(["--starter"], is_flag=True, help="Add a few ways of working, marked as unproven."),

@@ -3,7 +3,7 @@
 import os
 
 from soulgraph.cli.common import count, one_line
-from soulgraph.install.model import Setup
+from soulgraph.install.context import Setup
 
 MOST_SHOWN = 8
 

@@ -7,9 +7,9 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
+from soulgraph.core.messages import Group
 from soulgraph.daemon.client import Call
-from soulgraph.graph.model import Group
-from soulgraph.mcp_server.kit import DESTROYS, READS, WRITES, Id, Question, ask_to_forget, consent
+from soulgraph.mcp_server.confirmation import DESTROYS, READS, WRITES, Id, Question, ask_to_forget, consent
 
 Turns = Annotated[int, Field(ge=0, le=10, description="How many turns of its conversation.")]
 

@@ -6,7 +6,7 @@ from mcp.server import MCPServer
 from pydantic import Field
 
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import READS, WRITES, AsOf
+from soulgraph.mcp_server.confirmation import READS, WRITES, AsOf
 
 _UNSHOWN = ("kind", "group", "role", "source_id", "time", "topic")  # the same for all, or said by another field
 

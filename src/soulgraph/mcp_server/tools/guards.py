@@ -6,7 +6,7 @@ from mcp.server import MCPServer
 
 from soulgraph.core.guard_form import HELP
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import WRITES
+from soulgraph.mcp_server.confirmation import WRITES
 
 EXAMPLES = 10
 DESCRIPTION = f"""\

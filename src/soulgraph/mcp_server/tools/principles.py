@@ -6,7 +6,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import DESTROYS, READS, WRITES, Id, Question, ask, consent
+from soulgraph.mcp_server.confirmation import DESTROYS, READS, WRITES, Id, Question, ask, consent
 from soulgraph.reflection.reading.operations import Category
 
 Verdict = Literal["approve", "reject"]

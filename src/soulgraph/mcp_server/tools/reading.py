@@ -6,10 +6,10 @@ from mcp.server import MCPServer
 from pydantic import Field, SkipValidation
 
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import READS, WRITES
+from soulgraph.mcp_server.confirmation import READS, WRITES
 from soulgraph.reflection.reading.instructions import IN_TURN
 from soulgraph.reflection.reading.operations import Operation
-from soulgraph.reflection.reading.results import HandedTask, Outcome, UnreadProject
+from soulgraph.reflection.reading.results import HandedTask, ReadingOutcome, UnreadProject
 
 TASKS_AN_AGENT = 4  # which leaves a sub-agent's context room to spare
 # Clients otherwise show only the tool's name, and the agent would need a call to fetch it first.
@@ -45,7 +45,7 @@ def _plan(projects: list[UnreadProject]) -> str:
     return "\n".join([PLAN, "", *rows])
 
 
-def _in_short(outcome: Outcome, *, is_task: bool) -> Recorded:
+def _in_short(outcome: ReadingOutcome, *, is_task: bool) -> Recorded:
     if is_task:
         recorded = [f"{count} {action}" for action, count in outcome["applied"].items()]
     else:

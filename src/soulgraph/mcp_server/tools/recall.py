@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal
 from mcp.server import MCPServer
 from pydantic import Field
 
+from soulgraph.core.items import Kind
+from soulgraph.core.messages import Group
 from soulgraph.daemon.client import Call
-from soulgraph.graph.model import Group, Kind
-from soulgraph.mcp_server.kit import DESTROYS, READS, AsOf, Id
+from soulgraph.mcp_server.confirmation import DESTROYS, READS, AsOf, Id
 
 
 def register(server: MCPServer, call: Call) -> None:

@@ -6,7 +6,7 @@ from mcp.server import MCPServer
 from pydantic import Field
 
 from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.kit import WRITES
+from soulgraph.mcp_server.confirmation import WRITES
 
 
 def register(server: MCPServer, call: Call) -> None:

@@ -3,10 +3,11 @@
 from dataclasses import asdict, fields
 from typing import Any
 
-from soulgraph.graph.model import Item, make_id
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Item
 from soulgraph.reflection.decisions import clauses, documents, prompts, rivalry
-from soulgraph.reflection.decisions.statement import Found, Statement, clip
-from soulgraph.reflection.decisions.turns import Turn
+from soulgraph.reflection.decisions.statement import DetectedStatement, Statement, clip
+from soulgraph.reflection.decisions.turns import EpisodeWithPrevious
 from soulgraph.reflection.entities import catalogue
 from soulgraph.reflection.findings import Knowledge
 
@@ -31,7 +32,7 @@ def statement_of(item: Item) -> Statement:
     return Statement(text=item.text[item.data["heading"] :], **slots)
 
 
-def decisions(turn: Turn) -> list[Item]:
+def decisions(turn: EpisodeWithPrevious) -> list[Item]:
     episode = turn.episode
     extra: dict[str, Any] = {}
     if episode.via == RECORDED:
@@ -87,7 +88,7 @@ def worded(statement: Statement) -> tuple[str, dict[str, Any]]:
     return heading + clip(statement.text, LONGEST), slots | {"heading": len(heading)}
 
 
-def _item(turn: Turn, position: int, one: Found, extra: dict[str, Any]) -> Item:
+def _item(turn: EpisodeWithPrevious, position: int, one: DetectedStatement, extra: dict[str, Any]) -> Item:
     episode = turn.episode
     text, slots = worded(one.statement)
     sources = (episode.id, turn.before.id) if turn.before and one.cites_before else (episode.id,)

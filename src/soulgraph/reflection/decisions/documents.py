@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from soulgraph.reflection.decisions import chinese, clauses, english, offers, prompts, wording
-from soulgraph.reflection.decisions.statement import LONGEST, READ, Found, Statement, clip, plain, sentences
+from soulgraph.reflection.decisions.statement import LONGEST, READ, DetectedStatement, Statement, clip, plain, sentences
 
 # A question about the person or about what happened, and not about what to build: "Did the upload work?"
 _PERSONAL = re.compile(
@@ -29,7 +29,7 @@ def _label(option: str) -> str:
     return re.sub(r"(?i)^option \w\W+", "", option).partition(": ")[0]
 
 
-def answers(text: str, questions: str) -> list[Found]:
+def answers(text: str, questions: str) -> list[DetectedStatement]:
     """From lines of `question → answer`. `questions` lists each question with a line for each of its options."""
     found = []
     for line in text[: 10 * READ].split("\n"):
@@ -51,7 +51,7 @@ def answers(text: str, questions: str) -> list[Found]:
             alternative="; ".join(_label(one) for one in options if one != described and not _NO_ANSWER.match(one)),
             reason=answer.partition(" — ")[2],
         )
-        found.append(Found(statement, "answered", cites_before=True))
+        found.append(DetectedStatement(statement, "answered", cites_before=True))
     return found
 
 
@@ -60,14 +60,14 @@ def _sections(text: str) -> list[tuple[str, str]]:
     return [(plain(title), body.strip()) for title, body in zip(parts[1::2], parts[2::2], strict=True)]
 
 
-def note(text: str) -> list[Found]:
+def note(text: str) -> list[DetectedStatement]:
     """What a note declares to be decided, or states about a known tool."""
     stated = prompts.statements(text[: 4 * READ])
     sure = (one for one in stated if re.search("(?i)deci|chose|[决決]定", one.text) or clauses.is_tool(one.choice))
-    return [Found(one, "documented") for one in sure][: prompts.MOST]
+    return [DetectedStatement(one, "documented") for one in sure][: prompts.MOST]
 
 
-def record(text: str) -> tuple[Found, str] | None:
+def record(text: str) -> tuple[DetectedStatement, str] | None:
     """The decision of a decision record in Nygard's form or MADR's, with its status in lower case."""
     sections = _sections(text)
     body = next((body for title, body in sections if re.fullmatch(r"(?i)(?:the )?decision(?: outcome)?\W*", title)), "")
@@ -90,8 +90,8 @@ def record(text: str) -> tuple[Found, str] | None:
         alternative=found.alternative or "; ".join(offers.Option("", rival).title for rival in rivals),
     )
     if _PLACEHOLDER.search(said[0]):
-        return Found(statement, "documented"), "template"
-    return Found(statement, "documented"), status[1].lower() if status else "accepted"
+        return DetectedStatement(statement, "documented"), "template"
+    return DetectedStatement(statement, "documented"), status[1].lower() if status else "accepted"
 
 
 def write_recorded(text: str, **given: str) -> str:
@@ -100,7 +100,7 @@ def write_recorded(text: str, **given: str) -> str:
     return "\n".join([" ".join(text.split()), *lines])
 
 
-def recorded(text: str) -> Found:
+def recorded(text: str) -> DetectedStatement:
     first, *lines = text.split("\n")
     written = dict(line.partition(": ")[::2] for line in lines)
     given = {name: written[label] for name, label in _FIELDS.items() if label in written}
@@ -114,4 +114,4 @@ def recorded(text: str) -> Found:
         alternative=given.get("alternative", found.alternative),
         reason=reason,
     )
-    return Found(statement, "recorded")
+    return DetectedStatement(statement, "recorded")

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from soulgraph.config.times import day, iso
+from soulgraph.core.items import Item
+from soulgraph.core.times import day, iso
 from soulgraph.graph import decisions as decision_nodes
-from soulgraph.graph.model import Item
 from soulgraph.index.words import terms
-from soulgraph.reflection.decisions import ledger
+from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.decisions.clauses import is_tool
 from soulgraph.reflection.decisions.detect import READ
 from soulgraph.reflection.entities import catalogue
@@ -126,7 +126,7 @@ def listed(
 
 def _disputed(store: Store, decision: Item, as_of: float | None) -> str | None:
     """What a model found against a decision that stays open because the person had confirmed it."""
-    retired = None if has_ended(decision, as_of) else ledger.retirement(store, decision)
+    retired = None if has_ended(decision, as_of) else decision_sync.retirement(store, decision)
     return retired.text if retired and (as_of is None or retired.at <= as_of) else None
 
 

@@ -2,12 +2,14 @@
 
 from typing import Any, Literal
 
-from soulgraph.config.errors import NotFound, SoulgraphError
+from soulgraph.core.errors import NotFound, SoulgraphError
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Item
+from soulgraph.core.messages import Message, Place, Role
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import episodes, items
-from soulgraph.graph.model import Item, Message, Place, Role, make_id
-from soulgraph.reflection.decisions import detect, ledger, listing
-from soulgraph.reflection.decisions.ledger import MARKS
+from soulgraph.reflection.decisions import decision_sync, detect, listing
+from soulgraph.reflection.decisions.decision_sync import MARKS
 from soulgraph.reflection.findings import Findings
 from soulgraph.store.store import Store
 
@@ -28,31 +30,31 @@ def _dismiss(store: Store, decision: Item) -> None:
     project = decision_nodes.select(store.graph, decision.project_id or "")
     copies = [decision, *(one for one in project if one.data["repeats"] == decision.id)]
     for copy in copies:
-        ledger.mark(store, copy, dismissed=store.now())
+        decision_sync.mark(store, copy, dismissed=store.now())
     store.remove(copy.id for copy in copies)
 
 
 def judge(store: Store, reference: str, verdict: Verdict) -> dict[str, Any]:
     with store.reflecting:
-        marked = ledger.marks(store, reference)
+        marked = decision_sync.marks(store, reference)
         if verdict == "reopen" and marked.pop("dismissed", None):
             store.state.set(MARKS + reference, marked)
-            ledger.unsettle(store, (finding.project_id for finding in store.part(Findings).about(reference)))
-            ledger.read(store, episodes.by_id(store.graph, [marked["episode"]]))
-            ledger.settle(store)
+            decision_sync.unsettle(store, (finding.project_id for finding in store.part(Findings).about(reference)))
+            decision_sync.read(store, episodes.by_id(store.graph, [marked["episode"]]))
+            decision_sync.settle(store)
             return listing.one(store, get(store, reference))
         decision, now = get(store, reference), store.now()
         shown = listing.one(store, decision) | {"status": "dismissed"}
-        ledger.unsettle(store, [decision.project_id])
+        decision_sync.unsettle(store, [decision.project_id])
         if verdict == "dismiss":
             _dismiss(store, decision)
         elif verdict == "confirm":
-            ledger.mark(store, decision, confirmed=decision.data.get("confirmed_at") or now)
+            decision_sync.mark(store, decision, confirmed=decision.data.get("confirmed_at") or now)
         elif verdict == "reopen":
-            ledger.mark(store, decision, reopened=max(now, decision.until or 0), closed=None)
+            decision_sync.mark(store, decision, reopened=max(now, decision.until or 0), closed=None)
         elif decision.until is None:
-            ledger.mark(store, decision, closed=max(now, decision.at))
-        ledger.settle(store)
+            decision_sync.mark(store, decision, closed=max(now, decision.at))
+        decision_sync.settle(store)
         return shown if verdict == "dismiss" else listing.one(store, get(store, decision.id))
 
 
@@ -87,13 +89,13 @@ def record(
         store.add([message])
         if not (stored := episodes.by_id(store.graph, [message.id])):
             raise SoulgraphError("These very words were forgotten just now, so they were not saved. Reword them.")
-        ledger.read(store, stored)
+        decision_sync.read(store, stored)
         new = items.one(store.graph, detect.decision_id(message.id))
         if old and old.id != new.id:
             if corrects:
-                ledger.mark(store, new, corrects=old.at)
+                decision_sync.mark(store, new, corrects=old.at)
                 _dismiss(store, old)
             else:
-                ledger.mark(store, new, replaces=old.id)
-        ledger.settle(store)
+                decision_sync.mark(store, new, replaces=old.id)
+        decision_sync.settle(store)
         return listing.one(store, get(store, new.id))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from soulgraph.reflection.decisions import chinese, english, offers, wording
-from soulgraph.reflection.decisions.statement import READ, Found, Statement, is_question, sentences
+from soulgraph.reflection.decisions.statement import READ, DetectedStatement, Statement, is_question, sentences
 
 MOST = 3  # decisions from one prompt
 LONGEST_REPLY = 240  # characters; a pick comes at the start of a reply
@@ -29,10 +29,10 @@ def statements(text: str) -> list[Statement]:
     return found
 
 
-def decisions(prompt: str, before: str) -> list[Found]:
+def decisions(prompt: str, before: str) -> list[DetectedStatement]:
     """`before` is the agent's turn that the prompt answers."""
     said = sentences(prompt[:READ])
     is_reply = before and said and not wording.UNDECIDED.search(" ".join(said[:2]))
     if is_reply and (picked := offers.pick(said[0][:LONGEST_REPLY], before)):
-        return [Found(picked, "picked", cites_before=True)]
-    return [Found(stated, "stated") for stated in statements(prompt[:READ])[:MOST]]
+        return [DetectedStatement(picked, "picked", cites_before=True)]
+    return [DetectedStatement(stated, "stated") for stated in statements(prompt[:READ])[:MOST]]

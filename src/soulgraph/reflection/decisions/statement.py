@@ -27,7 +27,7 @@ class Statement:
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class DetectedStatement:
     statement: Statement
     how: str  # stated, picked, answered, documented or recorded
     cites_before: bool = False  # the agent's turn before is part of the evidence

@@ -15,7 +15,7 @@ RESTATED_WITHIN = 900  # seconds in which an agent records the decision that it 
 
 
 @dataclass(slots=True)
-class Entry:
+class TimelineEntry:
     """A decision on its way through the timeline. `arrange` fills in the fields from `until` on."""
 
     id: str
@@ -49,35 +49,37 @@ class _Standing:
     """The decisions in force, found by the words they hold."""
 
     def __init__(self) -> None:
-        self.entries: dict[str, tuple[Entry, Meaning]] = {}
+        self.entries: dict[str, tuple[TimelineEntry, Meaning]] = {}
         self._by_key: dict[str, dict[str, None]] = defaultdict(dict)
 
-    def add(self, entry: Entry, meaning: Meaning) -> None:
+    def add(self, entry: TimelineEntry, meaning: Meaning) -> None:
         self.entries[entry.id] = entry, meaning
         for key in meaning.keys:
             self._by_key[key][entry.id] = None
 
-    def remove(self, entry: Entry) -> None:
+    def remove(self, entry: TimelineEntry) -> None:
         for key in self.entries.pop(entry.id)[1].keys:
             del self._by_key[key][entry.id]
 
-    def near(self, meaning: Meaning, at: float) -> list[tuple[Entry, Meaning]]:
+    def near(self, meaning: Meaning, at: float) -> list[tuple[TimelineEntry, Meaning]]:
         ids = {one for key in meaning.keys for one in islice(reversed(self._by_key.get(key, {})), NEAREST)}
         found = (self.entries[one] for one in ids)
         return sorted((pair for pair in found if _is_open(pair[0], at)), key=lambda pair: (-pair[0].at, pair[0].id))
 
 
-def _is_open(entry: Entry, at: float) -> bool:
+def _is_open(entry: TimelineEntry, at: float) -> bool:
     return entry.ended_at is None or entry.ended_at > at
 
 
-def _is_restated(new: Entry, meaning: Meaning, old: Entry, was: Meaning) -> bool:
+def _is_restated(new: TimelineEntry, meaning: Meaning, old: TimelineEntry, was: Meaning) -> bool:
     """An agent's record of what the person has just said, in its own better words."""
     recorded = new.confirmed_at == new.at and old.confirmed_at is None and new.at - old.at < RESTATED_WITHIN
     return recorded and bool(meaning.choice) and meaning.choice <= was.choice | was.words - was.old
 
 
-def _compare(entry: Entry, meaning: Meaning, standing: _Standing) -> tuple[Entry | None, list[Entry]]:
+def _compare(
+    entry: TimelineEntry, meaning: Meaning, standing: _Standing
+) -> tuple[TimelineEntry | None, list[TimelineEntry]]:
     """By their words: the decision that this one repeats, and those that it goes against."""
     # A record that was replaced says so itself, so one record neither ends nor repeats an accepted one.
     near = [pair for pair in standing.near(meaning, entry.at) if not (entry.record and pair[0].record == "accepted")]
@@ -91,7 +93,7 @@ def _compare(entry: Entry, meaning: Meaning, standing: _Standing) -> tuple[Entry
     return None if entry.is_marked or first and entry.record and first.record else first, rivals
 
 
-def arrange(entries: Iterable[Entry]) -> list[Entry]:
+def arrange(entries: Iterable[TimelineEntry]) -> list[TimelineEntry]:
     """Put one project's decisions in order, and link each to those it repeats, replaces or conflicts with."""
     ordered = sorted(entries, key=lambda entry: (entry.at, entry.names is not None, entry.id))
     by_id = {entry.id: entry for entry in ordered}

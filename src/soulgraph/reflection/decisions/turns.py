@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from soulgraph.core.items import Episode
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import episodes
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Episode
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class EpisodeWithPrevious:
     episode: Episode
     before: Episode | None = None
 
@@ -19,11 +19,11 @@ class Turn:
         return self.before.text if self.before and self.before.role == "assistant" else ""
 
 
-def touched_by(graph: Graph, new: Sequence[Episode]) -> list[Turn]:
+def touched_by(graph: Graph, new: Sequence[Episode]) -> list[EpisodeWithPrevious]:
     """These episodes, and the turns after them, whose meaning they may have changed."""
     followed = {episode.previous for episode in new}
     after = decision_nodes.following(graph, (episode.id for episode in new if episode.id not in followed))
     touched = {episode.id: episode for episode in (*new, *after)}
     before = episodes.by_id(graph, (key for key in followed if key and key not in touched))
     known = touched | {episode.id: episode for episode in before}
-    return [Turn(one, known.get(one.previous or "")) for one in touched.values()]
+    return [EpisodeWithPrevious(one, known.get(one.previous or "")) for one in touched.values()]

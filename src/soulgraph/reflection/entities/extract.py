@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from soulgraph.graph.model import make_id
+from soulgraph.core.ids import make_id
 from soulgraph.reflection.entities import catalogue
 
 MOST = 6  # an episode that names more is a listing, and each mention is an edge to store and to load at start-up

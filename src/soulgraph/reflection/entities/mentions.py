@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from itertools import batched
 
+from soulgraph.core.items import Episode
 from soulgraph.graph import entities as entity_nodes
-from soulgraph.graph.entities import Node
-from soulgraph.graph.model import Episode
+from soulgraph.graph.entities import StoredEntity
 from soulgraph.index.embedder import Vectors
 from soulgraph.reflection.entities.extract import Entity, entities
 from soulgraph.store.store import Store
 
 
-def node(entity: Entity) -> Node:
-    return Node(entity.id, entity.name, entity.type)
+def node(entity: Entity) -> StoredEntity:
+    return StoredEntity(entity.id, entity.name, entity.type)
 
 
 def listed(vectors: Vectors) -> list[list[float]]:

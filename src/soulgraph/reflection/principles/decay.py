@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from soulgraph.config.sections.principles import Section
 from soulgraph.graph import episodes
-from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.principles.relevance import cues_of
 from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.store.store import Store
@@ -21,7 +20,7 @@ class Idle:
 
 def idleness(store: Store, live: Iterable[tuple[Principle, float]]) -> dict[str, Idle]:
     """Of live principles, each with the time of its last evidence or verdict, those that have long been irrelevant."""
-    limit = store.settings.section(Section).stale_sessions
+    limit = store.settings.principles.stale_sessions
     known, renewed, found = store.state.get(_RENEWED, {}), {}, {}
     watched = []
     for principle, touched in live:

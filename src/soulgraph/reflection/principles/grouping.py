@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from soulgraph.config.errors import Unavailable
+from soulgraph.core.errors import Unavailable
 from soulgraph.index.embedder import Embedder, Vectors
 from soulgraph.index.words import is_unspaced
 from soulgraph.reflection.principles.meaning import opposed, overlap

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from soulgraph.graph.model import Item, make_id
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Item
 from soulgraph.reflection.findings import Quote
-from soulgraph.reflection.principles.evidence import Evidence
+from soulgraph.reflection.principles.demand_evidence import DemandEvidence
 from soulgraph.reflection.principles.meaning import is_harmless, opposed, stance, widens_authority
-from soulgraph.reflection.principles.model import LIVE, Change, Origin, Scope, Status
-from soulgraph.reflection.principles.testimony import Heard, Testimony, Withdrawn, is_vouched
+from soulgraph.reflection.principles.model_evidence import ModelEvidence, Supported, Withdrawn, is_vouched
+from soulgraph.reflection.principles.principle import LIVE, Origin, PrincipleVersion, Scope, Status
 from soulgraph.reflection.signals.demands import VERSION, Demand
 
 _FLOOR: dict[Status, int] = {"candidate": 20, "mature": 55, "rule": 85, "deprecated": 0, "rejected": 0}
@@ -43,17 +44,19 @@ def is_repeat(demand: Demand, text: str) -> bool:
 
 
 @dataclass(slots=True)
-class Life:
+class PrincipleState:
     """A principle as far as its events have been replayed."""
 
     require_approval: bool
-    history: list[Change] = field(default_factory=list)
+    history: list[PrincipleVersion] = field(default_factory=list)
     cited: dict[str, float] = field(default_factory=dict)  # episodes, with their times
     # When it was put with force enough to end a rival, and whether that was the person's plain word.
     asserted: list[tuple[float, bool]] = field(default_factory=list)
-    total: Evidence = field(default_factory=Evidence)
-    evidence: Evidence = field(default_factory=Evidence)  # what counts: nothing from before it was superseded
-    testimony: Testimony = field(default_factory=Testimony)  # what a model has read
+    total: DemandEvidence = field(default_factory=DemandEvidence)
+    evidence: DemandEvidence = field(
+        default_factory=DemandEvidence
+    )  # what counts: nothing from before it was superseded
+    model_evidence: ModelEvidence = field(default_factory=ModelEvidence)  # what a model has read
     retraction: str | None = None  # one that waits for the person to confirm it
     projects: list[str | None] = field(default_factory=list)
     statement: Item | None = None  # the verdict that added it, unless it was learned
@@ -72,7 +75,7 @@ class Life:
     @property
     def origin(self) -> Origin:
         if not self.statement:
-            return "agent" if self.testimony.route == "turn" else "learned"
+            return "agent" if self.model_evidence.route == "turn" else "learned"
         found: Origin = self.statement.data["origin"]
         return found
 
@@ -85,7 +88,7 @@ class Life:
     @property
     def is_guess(self) -> bool:
         """Whether it rests on local inference alone: no person or model has worded or judged it."""
-        return not (self.statement or self.testimony.text or self._verdict or self.worded_by == "person")
+        return not (self.statement or self.model_evidence.text or self._verdict or self.worded_by == "person")
 
     @property
     def was_live(self) -> bool:
@@ -98,7 +101,7 @@ class Life:
 
     @property
     def occasions(self) -> list[Demand | Quote]:
-        return [*self.total.occasions, *self.testimony.occasions]
+        return [*self.total.occasions, *self.model_evidence.occasions]
 
     @property
     def is_settled(self) -> bool:
@@ -137,15 +140,15 @@ class Life:
             self._doubt = event
             self._note(event.at)
 
-    def heard(self, event: Heard) -> None:
-        self.testimony.take(event)
+    def heard(self, event: Supported) -> None:
+        self.model_evidence.take(event)
         self.cited.setdefault(event.quote.episode, event.at)
         self.touched, self.retraction = event.at, None
         if self.origin != "file":
             self._ended, self._faded, self.superseded_by = None, False, None
-        if self.testimony.text and not self._verdict and not (self.history and self.is_theirs):
-            self._text, self.worded_from = self.testimony.text, event.quote.episode
-            self.worded_by = "agent" if self.testimony.route == "turn" else "model"
+        if self.model_evidence.text and not self._verdict and not (self.history and self.is_theirs):
+            self._text, self.worded_from = self.model_evidence.text, event.quote.episode
+            self.worded_by = "agent" if self.model_evidence.route == "turn" else "model"
         self._note(event.at)
 
     def withdrawn(self, event: Withdrawn) -> None:
@@ -154,16 +157,16 @@ class Life:
         if self.is_theirs:
             self.retraction = event.reason
             return
-        self.testimony.take(event)
+        self.model_evidence.take(event)
         self._ended, self.superseded_by = event.reason, event.merged_into
         self._note(event.at)
-        self.evidence = Evidence()
+        self.evidence = DemandEvidence()
 
     def superseded(self, event: Superseded) -> None:
         if self.history and not self._ended and self._verdict != "reject":
             self._ended, self.superseded_by = f"superseded by {event.by}", event.by
             self._note(event.at)
-            self.evidence, self._verdict = Evidence(), None
+            self.evidence, self._verdict = DemandEvidence(), None
 
     def verdict(self, verdict: Item) -> None:
         data, action = verdict.data, verdict.data["action"]
@@ -185,7 +188,7 @@ class Life:
             said = (one.text for one in self.evidence.demands if make_id(one.text) == data["digest"])
             text = now.text if self._text else next(said, now.text)
             # If the words that were approved have been forgotten since, others may stand in only if they are harmless.
-            is_safe = is_harmless(text) or (self.testimony.text and is_vouched(text, self.testimony.details))
+            is_safe = is_harmless(text) or (self.model_evidence.text and is_vouched(text, self.model_evidence.details))
             if data["digest"] == make_id(text) or is_safe:
                 self._verdict, self._text = "approve", text
                 self._place = self._place or (now.scope, now.project_id, now.directory)
@@ -202,15 +205,15 @@ class Life:
         self.touched = max(self.touched, verdict.at)
         self._note(verdict.at, force=True)
         # What a model has read, it has also compared with the other principles.
-        may_oppose = self.origin in ("learned", "person", "agent") and not self.testimony.text
+        may_oppose = self.origin in ("learned", "person", "agent") and not self.model_evidence.text
         if may_oppose and action in ("state", "approve", "edit") and self.history and self.history[-1].status in LIVE:
             self.asserted.append((verdict.at, True))
 
     def _note(self, at: float, *, force: bool = False) -> None:
         evidence, last = self.evidence, self.history[-1] if self.history else None
-        if self.testimony.text:
+        if self.model_evidence.text:
             if not self.is_settled:
-                self.projects = self.testimony.projects
+                self.projects = self.model_evidence.projects
         elif evidence.demands:
             if not self.is_settled:
                 self.projects = evidence.projects
@@ -224,15 +227,15 @@ class Life:
         elif not (last or self.statement):
             return
         text = self._text or (evidence.wording.text if evidence.demands else last.text if last else "")
-        if self._place or evidence.demands or self.testimony.text:
-            place = self._place or (self.testimony.place if self.testimony.text else evidence.place)
+        if self._place or evidence.demands or self.model_evidence.text:
+            place = self._place or (self.model_evidence.place if self.model_evidence.text else evidence.place)
         elif last:
             place = last.scope, last.project_id, last.directory
         else:
             project_id = self.statement.project_id if self.statement else None
             place = ("project", project_id, None) if project_id else ("global", None, None)
         status, reason = self._status(text)
-        change = Change(at, status, self._confidence(status), text, *place, reason)
+        change = PrincipleVersion(at, status, self._confidence(status), text, *place, reason)
         if not last or replace(last, at=at) != change:
             self.history.append(change)
 
@@ -244,8 +247,8 @@ class Life:
             return "deprecated", self._ended
         if self._verdict == "approve":
             return "rule", "approved by you"
-        if self.testimony.text and self.origin in ("learned", "agent"):
-            status, reason = self.testimony.status(text, len(self.testimony.occasions))
+        if self.model_evidence.text and self.origin in ("learned", "agent"):
+            status, reason = self.model_evidence.status(text, len(self.model_evidence.occasions))
             is_held = status == "mature" and self.require_approval
             return ("candidate", "your settings require approval") if is_held else (status, reason)
         stated: Status = self.statement.data["status"] if self.statement else "candidate"
@@ -283,8 +286,8 @@ class Life:
             return int(given or 0)
         if status == "rule":
             return min(100, _FLOOR[status] + 3 * self.sessions)
-        if self.testimony.text:
-            return self.testimony.confidence(status, self.sessions)
+        if self.model_evidence.text:
+            return self.model_evidence.confidence(status, self.sessions)
         if status == "candidate":
             if not evidence.demands:
                 return _FLOOR[status]
@@ -295,28 +298,28 @@ class Life:
 
 def replay(
     demands: Sequence[Demand],
-    read: Sequence[Heard | Withdrawn],
+    read: Sequence[Supported | Withdrawn],
     verdicts: Sequence[Item],
     rivals: Sequence[Superseded | Doubted] = (),
     *,
     require_approval: bool,
-) -> Life:
-    life = Life(require_approval)
-    events: list[Demand | Heard | Withdrawn | Superseded | Doubted | Item] = [*demands, *read, *rivals]
+) -> PrincipleState:
+    state = PrincipleState(require_approval)
+    events: list[Demand | Supported | Withdrawn | Superseded | Doubted | Item] = [*demands, *read, *rivals]
     events += sorted(verdicts, key=lambda verdict: verdict.data["action"] != "keep")  # first among those of its time
     for event in sorted(events, key=lambda event: event.at):
         if isinstance(event, Demand):
-            life.demand(event)
-        elif isinstance(event, Heard):
-            life.heard(event)
+            state.demand(event)
+        elif isinstance(event, Supported):
+            state.heard(event)
         elif isinstance(event, Withdrawn):
-            life.withdrawn(event)
+            state.withdrawn(event)
         elif isinstance(event, Superseded):
-            life.superseded(event)
+            state.superseded(event)
         elif isinstance(event, Doubted):
-            life.doubted(event)
+            state.doubted(event)
         elif event.data["action"] == "delete":
-            life = Life(require_approval)
+            state = PrincipleState(require_approval)
         else:
-            life.verdict(event)
-    return life
+            state.verdict(event)
+    return state

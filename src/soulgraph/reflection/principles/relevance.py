@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from soulgraph.index.words import is_unspaced
-from soulgraph.reflection.principles.model import Principle
+from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.signals.subjects import ROUTINE, subjects
 
 # Words that call up the same part of the work. Those after the bar mark a principle's topic, but not a prompt's.

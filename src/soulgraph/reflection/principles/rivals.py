@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from soulgraph.index.words import is_unspaced
 from soulgraph.reflection.principles.grouping import Groups
-from soulgraph.reflection.principles.lifecycle import Doubted, Life, Superseded, is_repeat
+from soulgraph.reflection.principles.lifecycle import Doubted, PrincipleState, Superseded, is_repeat
 from soulgraph.reflection.principles.meaning import is_exception, opposed
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.instructions import is_question
@@ -19,26 +19,26 @@ class Opposition:
     tensions: list[str] = field(default_factory=list)
 
 
-def _reach(life: Life) -> set[str | None] | None:
-    now = life.history[-1]
-    return None if now.scope == "global" else {now.project_id, *life.projects}
+def _reach(state: PrincipleState) -> set[str | None] | None:
+    now = state.history[-1]
+    return None if now.scope == "global" else {now.project_id, *state.projects}
 
 
-def opposition(lives: Mapping[str, Life], groups: Groups) -> dict[str, Opposition]:
+def opposition(states: Mapping[str, PrincipleState], groups: Groups) -> dict[str, Opposition]:
     """What stands against each principle. Only those that were ever put with force can oppose another."""
     standing = {
-        key: life
-        for key, life in lives.items()
-        if life.history and (life.asserted or life.statement or life.testimony.text)
+        key: state
+        for key, state in states.items()
+        if state.history and (state.asserted or state.statement or state.model_evidence.text)
     }
     by_term: dict[str, list[str]] = {}
-    for key, life in standing.items():
-        for term in subjects(life.history[-1].text):
+    for key, state in standing.items():
+        for term in subjects(state.history[-1].text):
             by_term.setdefault(term, []).append(key)
     found: dict[str, Opposition] = {}
-    for key, life in standing.items():
-        now, reach = life.history[-1], _reach(life)
-        for at, is_plain in life.asserted[-3:] if now.status != "rejected" else ():
+    for key, state in standing.items():
+        now, reach = state.history[-1], _reach(state)
+        for at, is_plain in state.asserted[-3:] if now.status != "rejected" else ():
             # A bare choice such as "use yarn" shares no term with its rival.
             terms = subjects(now.text)
             near = standing if len(terms) < 3 else {other: 0 for term in terms for other in by_term.get(term, ())}
@@ -53,19 +53,19 @@ def opposition(lives: Mapping[str, Life], groups: Groups) -> dict[str, Oppositio
                 ):
                     continue
                 against = found.setdefault(other, Opposition())
-                if not _prevails(life, is_plain, earlier):
+                if not _prevails(state, is_plain, earlier):
                     against.tensions.append(key)
                 elif reach is None or (theirs is not None and theirs <= reach):
                     against.events.append(Superseded(at, key))
                 else:
                     against.tensions.append(key)
                     against.overruled |= {project: at for project in reach if project}
-        if life.is_guess and (doubts := _doubts(key, lives, groups)):
+        if state.is_guess and (doubts := _doubts(key, states, groups)):
             found.setdefault(key, Opposition()).events += doubts
     return found
 
 
-def _prevails(later: Life, is_plain: bool, earlier: Life) -> bool:
+def _prevails(later: PrincipleState, is_plain: bool, earlier: PrincipleState) -> bool:
     now, then = later.history[-1], earlier.history[-1]
     if earlier.origin == "file" or now.directory not in (None, then.directory):  # the file still says so
         return False
@@ -73,10 +73,10 @@ def _prevails(later: Life, is_plain: bool, earlier: Life) -> bool:
     return not is_exception(now.text, then.text) and (is_plain or earlier.is_guess)
 
 
-def _doubts(key: str, lives: Mapping[str, Life], groups: Groups) -> list[Doubted]:
+def _doubts(key: str, states: Mapping[str, PrincipleState], groups: Groups) -> list[Doubted]:
     """The remarks within a principle's scope that are about it, and are not plainly a repeat."""
-    life = lives[key]
-    text, reach = life.history[-1].text, _reach(life)
+    state = states[key]
+    text, reach = state.history[-1].text, _reach(state)
     terms = subjects(text)
 
     def is_doubt(demand: Demand) -> bool:
@@ -88,12 +88,12 @@ def _doubts(key: str, lives: Mapping[str, Life], groups: Groups) -> list[Doubted
             return bool(named) or len(shared) > 1 or (bool(own & terms) and len(own) <= 4)
         if demand.instructs:
             is_rival = (
-                demand.group != key and demand.group in lives and lives[demand.group].asserted
+                demand.group != key and demand.group in states and states[demand.group].asserted
             )  # and so is dealt with as one
             return not is_rival and bool(shared - ROUTINE or len(shared) > 1) and opposed(demand.text, text)
         is_about = demand.group == key or (mass(shared) > mass(terms) / 2 and not is_question(demand.about))
         return is_about and not is_repeat(demand, text)
 
-    said = (one for one in groups.naming(terms) if one.episode and not one.edit and one.episode not in life.cited)
-    later = (one for one in said if one.at > life.history[0].at and (reach is None or one.project_id in reach))
+    said = (one for one in groups.naming(terms) if one.episode and not one.edit and one.episode not in state.cited)
+    later = (one for one in said if one.at > state.history[0].at and (reach is None or one.project_id in reach))
     return sorted({Doubted(one.at, one.episode) for one in later if is_doubt(one)}, key=lambda doubt: doubt.at)

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
-from soulgraph.config.times import iso
+from soulgraph.core.times import iso
 from soulgraph.graph import episodes, items
-from soulgraph.reflection.principles.model import Principle
-from soulgraph.reflection.principles.shelf import Shelf
-from soulgraph.reflection.signals.model import read
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.principle import Principle
+from soulgraph.reflection.signals.signal import read
 from soulgraph.store.store import Store
 
 type Trend = Literal["rising", "falling", "steady", "unknown"]
@@ -61,7 +61,7 @@ def before_and_after(store: Store, principle: Principle) -> dict[str, Any] | Non
 
 def shadow(store: Store, project_id: str | None = None) -> dict[str, list[dict[str, Any]]]:
     """What the person keeps having to say: each pattern, and each category of correction."""
-    sessions, principles = episodes.sessions(store.graph, project_id=project_id), store.part(Shelf).all
+    sessions, principles = episodes.sessions(store.graph, project_id=project_id), store.part(PrincipleCache).all
     patterns = []
     for pattern in items.select(store.graph, "pattern"):
         principle = principles.get(pattern.data["group"])

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from soulgraph.config.errors import NotFound, SoulgraphError
+from soulgraph.core.errors import NotFound, SoulgraphError
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Item
 from soulgraph.graph import episodes, forgetting
-from soulgraph.graph.model import Item, make_id
 from soulgraph.reflection.findings import Findings
-from soulgraph.reflection.principles import shapes
-from soulgraph.reflection.principles.book import Book
-from soulgraph.reflection.principles.model import Origin, Principle, Scope, Status
+from soulgraph.reflection.principles import derived_items
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.principle import Origin, Principle, Scope, Status
 from soulgraph.reflection.principles.rivals import Opposition
-from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.store.store import Store
 
 LONGEST = 500  # characters
@@ -21,14 +22,14 @@ _ORDER = ("rule", "mature", "candidate", "deprecated", "rejected")
 
 def listed(store: Store, project_id: str | None = None, as_of: float | None = None) -> list[Principle]:
     """Principles of every status, the surest first. With a project, those that hold in it."""
-    then = (principle.as_of(as_of) for principle in store.part(Shelf).all.values())
+    then = (principle.as_of(as_of) for principle in store.part(PrincipleCache).all.values())
     found = [one for one in then if one and (project_id is None or one.covers(project_id))]
     return sorted(found, key=lambda one: (_ORDER.index(one.status), -one.confidence, -len(one.sources), one.id))
 
 
 def get(store: Store, reference: str) -> Principle:
     """The principle with this id, or with the only id that starts so."""
-    known = store.part(Shelf).all
+    known = store.part(PrincipleCache).all
     found = [known[reference]] if reference in known else [p for k, p in known.items() if k.startswith(reference)]
     if len(found) != 1 or len(reference) < 4:
         problem = "More than one principle has" if len(found) > 1 else "No principle has"
@@ -37,23 +38,23 @@ def get(store: Store, reference: str) -> Principle:
 
 
 @contextmanager
-def _deciding(store: Store) -> Iterator[Book]:
+def _deciding(store: Store) -> Iterator[PrincipleUpdater]:
     with store.reflecting:
-        book = store.part(Book)
-        yield book
-        if not book.is_deferring:
-            book.write()
+        updater = store.part(PrincipleUpdater)
+        yield updater
+        if not updater.is_deferring:
+            updater.write()
 
 
 @contextmanager
 def together(store: Store) -> Iterator[None]:
     """For many calls of `add` and `retire`: the principles are written once, at the end."""
-    with _deciding(store) as book:
-        book.is_deferring = True
+    with _deciding(store) as updater:
+        updater.is_deferring = True
         try:
             yield
         finally:
-            book.is_deferring = False
+            updater.is_deferring = False
 
 
 def _checked(text: str) -> str:
@@ -95,94 +96,94 @@ def add(
     """State a principle. Stating it again differently is a change; the person's own verdicts win over it."""
     text = _checked(text)
     group = make_id("principle", origin, key or f"{project_id}:{directory}:{text}")
-    if group not in store.part(Shelf).all and episodes.known(store.graph, [group], "Forgotten"):
+    if group not in store.part(PrincipleCache).all and episodes.known(store.graph, [group], "Forgotten"):
         if origin != "person":  # it stays forgotten, although its file still has it
-            return shapes.forgotten(group, origin, store.now())
+            return derived_items.forgotten(group, origin, store.now())
         return add(store, text, origin=origin, key=group, project_id=project_id, directory=directory, status=status)
     details: dict[str, Any] = {"origin": origin, "status": status, "confidence": confidence, "extra": dict(extra or {})}
     details |= {"place": _place(project_id, directory), **_cites(store, sources)}
-    with _deciding(store) as book:
+    with _deciding(store) as updater:
         last = next(
-            (v for v in reversed(book.verdicts[group]) if v.data["action"] in ("state", "retire", "delete")), None
+            (v for v in reversed(updater.verdicts[group]) if v.data["action"] in ("state", "retire", "delete")), None
         )
         is_known = (
             last and last.text == text and all(last.data.get(k) == v for k, v in details.items() if k != "sources")
         )
         if not is_known or (origin == "person" and not get(store, group).is_live):
-            book.decide(group, "state", text, project_id=project_id, at=None if last else at, **details)
-        if book.is_deferring:
-            return shapes.principle_of(group, book.lives[group], Opposition())
+            updater.decide(group, "state", text, project_id=project_id, at=None if last else at, **details)
+        if updater.is_deferring:
+            return derived_items.principle_of(group, updater.states[group], Opposition())
     return get(store, group)
 
 
 def approve(store: Store, reference: str) -> Principle:
-    with _deciding(store) as book:
+    with _deciding(store) as updater:
         principle = get(store, reference)
         if principle.status != "rule" or principle.data["stale"] or principle.retraction:
-            book.decide(principle.id, "approve", digest=make_id(principle.text))
-            book.write(decay=True)
+            updater.decide(principle.id, "approve", digest=make_id(principle.text))
+            updater.write(decay=True)
     return get(store, principle.id)
 
 
 def reject(store: Store, reference: str) -> Principle:
-    with _deciding(store) as book:
+    with _deciding(store) as updater:
         principle = get(store, reference)
         if principle.status != "rejected":
-            book.decide(principle.id, "reject")
+            updater.decide(principle.id, "reject")
     return get(store, principle.id)
 
 
 def edit(store: Store, reference: str, text: str) -> Principle:
-    with _deciding(store) as book:
+    with _deciding(store) as updater:
         principle = get(store, reference)
         if _checked(text) != principle.text:
             # An edit keeps some of the quote that it started from, so it goes when that quote is forgotten.
-            quoted = book.lives[principle.id].worded_from
-            book.decide(principle.id, "edit", _checked(text), sources=(quoted,) if quoted else ())
+            quoted = updater.states[principle.id].worded_from
+            updater.decide(principle.id, "edit", _checked(text), sources=(quoted,) if quoted else ())
     return get(store, principle.id)
 
 
 def move(store: Store, reference: str, project_id: str | None, directory: str | None = None) -> Principle:
     """Set a principle's scope. Without a project it is global."""
-    with _deciding(store) as book:
+    with _deciding(store) as updater:
         principle = get(store, reference)
-        book.decide(principle.id, "move", place=_place(project_id, directory))
+        updater.decide(principle.id, "move", place=_place(project_id, directory))
     return get(store, principle.id)
 
 
 def retire(store: Store, reference: str, reason: str) -> Principle:
-    with _deciding(store) as book:
+    with _deciding(store) as updater:
         principle = get(store, reference)
         if principle.status != "deprecated":
-            book.decide(principle.id, "retire", reason)
+            updater.decide(principle.id, "retire", reason)
     return get(store, principle.id)
 
 
 def attach(store: Store, reference: str, episode_ids: Iterable[str]) -> Principle:
-    with _deciding(store) as book:
+    with _deciding(store) as updater:
         principle = get(store, reference)
         for episode in episodes.by_id(store.graph, (key for key in episode_ids if key not in principle.sources)):
-            book.decide(principle.id, "attach", cites={episode.id: episode.at}, sources=(episode.id,))
+            updater.decide(principle.id, "attach", cites={episode.id: episode.at}, sources=(episode.id,))
     return get(store, principle.id)
 
 
 def delete(store: Store, *references: str) -> None:
     """Remove principles and their verdicts. Unlike a rejected one, each may be learned again from later words."""
-    with _deciding(store) as book:
+    with _deciding(store) as updater:
         for principle in [get(store, reference) for reference in references]:
-            book.withdraw(principle.id, book.verdicts[principle.id])
+            updater.withdraw(principle.id, updater.verdicts[principle.id])
             store.part(Findings).remove(store.part(Findings).about(principle.id))
-            if book.demands(principle.id):
-                book.decide(principle.id, "delete")
+            if updater.demands(principle.id):
+                updater.decide(principle.id, "delete")
 
 
 def reset(store: Store, reference: str) -> Principle:
     """Take back the person's verdicts on a principle, which leaves it as its evidence has it."""
-    with _deciding(store) as book:
+    with _deciding(store) as updater:
         principle = get(store, reference)
         theirs = ("approve", "reject", "edit", "move")
-        book.withdraw(principle.id, [v for v in book.verdicts[principle.id] if v.data["action"] in theirs])
-    return store.part(Shelf).all.get(principle.id, principle)
+        updater.withdraw(principle.id, [v for v in updater.verdicts[principle.id] if v.data["action"] in theirs])
+    return store.part(PrincipleCache).all.get(principle.id, principle)
 
 
 def forget(store: Store, doomed: Sequence[Item]) -> None:
@@ -190,8 +191,10 @@ def forget(store: Store, doomed: Sequence[Item]) -> None:
     ids = {item.id for item in doomed}
     named = [item for item in doomed if item.kind in ("principle", "pattern") and not ids & set(item.sources)]
     for group in {item.data.get("group", item.id) for item in named}:
-        book = store.part(Book)
-        demands = [demand.id for demand in book.groups.members.get(group, {}).values() if demand.episode]
+        updater = store.part(PrincipleUpdater)
+        demands = [demand.id for demand in updater.groups.members.get(group, {}).values() if demand.episode]
         forgetting.mark(store.graph, demands)
         store.part(Findings).remove(store.part(Findings).about(group))
-        store.remove([*demands, *(verdict.id for verdict in book.verdicts[group]), group, shapes.pattern_id(group)])
+        store.remove(
+            [*demands, *(verdict.id for verdict in updater.verdicts[group]), group, derived_items.pattern_id(group)]
+        )

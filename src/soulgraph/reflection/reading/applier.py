@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.guard_form import read_form
-from soulgraph.graph.model import Item, make_id
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Item
 from soulgraph.ingest.redact import redact
 from soulgraph.reflection.findings import (
     Correction,
@@ -25,12 +26,12 @@ from soulgraph.reflection.findings import (
     Summary,
     Teaching,
 )
-from soulgraph.reflection.principles.book import Book
-from soulgraph.reflection.principles.shelf import Shelf
-from soulgraph.reflection.principles.testimony import Testimony
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.model_evidence import ModelEvidence
+from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.reflection.principles.verdicts import LONGEST
 from soulgraph.reflection.reading import operations as ops
-from soulgraph.reflection.reading.evidence import Evidence, Refused
+from soulgraph.reflection.reading.evidence import OperationRefused, QuoteChecker
 from soulgraph.reflection.reading.likeness import likeness
 from soulgraph.reflection.reading.task import Task
 from soulgraph.store.store import Store
@@ -73,7 +74,7 @@ def check(
     for number, operation in enumerate(operations, 1):
         try:
             applier.checked.findings += list(applier.findings(operation))
-        except Refused as refusal:
+        except OperationRefused as refusal:
             applier.checked.refusals.append(Refusal(number, str(refusal)))
     return applier.checked
 
@@ -81,7 +82,7 @@ def check(
 class _Applier:
     def __init__(self, store: Store, task: Task, route: Route, reading: str) -> None:
         self._store, self._task, self._route, self._reading = store, task, route, reading
-        self._evidence = Evidence(task)
+        self._evidence = QuoteChecker(task)
         self._is_isolated = not Visibility.shared(store).sees(task.project_id)
         self._targets = {label: _target(item) for label, item in task.known.items()}
         self.checked = Checked()
@@ -89,7 +90,7 @@ class _Applier:
     def findings(self, operation: ops.Operation | ops.Malformed) -> Iterator[Finding]:
         match operation:
             case ops.Malformed():
-                raise Refused(f"It is malformed ({operation.problem}).")
+                raise OperationRefused(f"It is malformed ({operation.problem}).")
             case ops.StatePrinciple() if self._task.kind == "files":
                 yield self._file_rule(operation)
             case ops.StatePrinciple():
@@ -121,9 +122,9 @@ class _Applier:
 
     def _named(self, label: str) -> _Target:
         if not (target := self._targets.get(label.strip("[] "))):
-            raise Refused(f"No known item has the id {label[:20]!r}.")
+            raise OperationRefused(f"No known item has the id {label[:20]!r}.")
         if self._is_isolated and target.project_id != self._task.project_id:
-            raise Refused("This project is isolated, so nothing said in it changes what other projects see.")
+            raise OperationRefused("This project is isolated, so nothing said in it changes what other projects see.")
         return target
 
     def _remember(self, label: str, target: _Target) -> None:
@@ -132,14 +133,14 @@ class _Applier:
     def _principle(self, label: str) -> _Target:
         target = self._named(label)
         if target.kind != "principle":
-            raise Refused(f"{label[:20]} is a {target.kind}, not a principle.")
-        if (stored := self._store.part(Shelf).all.get(target.id)) and stored.status == "rejected":
-            raise Refused("The person has rejected that principle.")
+            raise OperationRefused(f"{label[:20]} is a {target.kind}, not a principle.")
+        if (stored := self._store.part(PrincipleCache).all.get(target.id)) and stored.status == "rejected":
+            raise OperationRefused("The person has rejected that principle.")
         return target
 
     def _is_theirs(self, principle: _Target) -> bool:
-        life = self._store.part(Book).lives.get(principle.id)
-        return bool(life and life.history and (life.is_theirs or life.origin == "file"))
+        state = self._store.part(PrincipleUpdater).states.get(principle.id)
+        return bool(state and state.history and (state.is_theirs or state.origin == "file"))
 
     def _state(self, operation: ops.StatePrinciple) -> Teaching:
         text, quotes = _sentence(operation.text), self._evidence.typed(operation.evidence)
@@ -147,7 +148,7 @@ class _Applier:
         if operation.op == "reword":
             target = self._principle(operation.id)
             if self._is_theirs(target):
-                raise Refused("The person approved or wrote that principle, so only they can reword it.")
+                raise OperationRefused("The person approved or wrote that principle, so only they can reword it.")
             self._refuse_outside_scope(target)
         elif twin := self._twin(text):
             self._remember(operation.id, twin)
@@ -168,10 +169,10 @@ class _Applier:
 
     def _twin(self, text: str) -> _Target | None:
         """The known principle with this very sentence. Refuses one that is like a rejected principle."""
-        shelf, project_id = self._store.part(Shelf).all, self._task.project_id
+        shelf, project_id = self._store.part(PrincipleCache).all, self._task.project_id
         rejected = [one.text for one in shelf.values() if one.status == "rejected" and one.covers(project_id)]
         if rejected and likeness(self._store, [text], rejected).max() >= SAME:
-            raise Refused("The person has rejected that principle.")
+            raise OperationRefused("The person has rejected that principle.")
         ours = (one for one in self._targets.values() if one.kind == "principle" and one.project_id == project_id)
         return next((one for one in ours if folded(one.text).rstrip(".") == folded(text).rstrip(".")), None)
 
@@ -190,9 +191,12 @@ class _Applier:
         )
 
     def _refuse_outside_scope(self, target: _Target) -> None:
-        principle, life = self._store.part(Shelf).all.get(target.id), self._store.part(Book).lives.get(target.id)
-        if principle and life and life.is_settled and not principle.covers(self._task.project_id):
-            raise Refused("The person keeps that principle to another project. Add it anew for this one.")
+        principle, state = (
+            self._store.part(PrincipleCache).all.get(target.id),
+            self._store.part(PrincipleUpdater).states.get(target.id),
+        )
+        if principle and state and state.is_settled and not principle.covers(self._task.project_id):
+            raise OperationRefused("The person keeps that principle to another project. Add it anew for this one.")
 
     def _support(self, target: _Target, operation: ops.SupportPrinciple | ops.StatePrinciple) -> Teaching:
         self._refuse_outside_scope(target)
@@ -202,31 +206,33 @@ class _Applier:
 
     def _merge(self, operation: ops.MergePrinciples) -> Merge:
         absorbed, kept = self._principle(operation.id), self._principle(operation.into)
-        testimony, other = self._testimony(absorbed), self._testimony(kept)
-        if absorbed.id == kept.id or testimony.withdrawn or other.withdrawn:
-            raise Refused("A merge needs two different principles, neither of which has ended.")
-        if self._is_theirs(absorbed) or not testimony.text:
-            raise Refused("Only a principle that a model read, and the person has not judged, can be merged away.")
+        model_evidence, other = self._testimony(absorbed), self._testimony(kept)
+        if absorbed.id == kept.id or model_evidence.withdrawn or other.withdrawn:
+            raise OperationRefused("A merge needs two different principles, neither of which has ended.")
+        if self._is_theirs(absorbed) or not model_evidence.text:
+            raise OperationRefused(
+                "Only a principle that a model read, and the person has not judged, can be merged away."
+            )
         self._refuse_outside_scope(kept)
-        quotes = [event.quote for event in testimony.heard]
+        quotes = [event.quote for event in model_evidence.heard]
         common = self._common("merge", kept.id, absorbed.text, quotes)
         common["project_id"] = absorbed.project_id
-        return Merge(**common, principle=absorbed.id, into=kept.id, strength=testimony.strength)
+        return Merge(**common, principle=absorbed.id, into=kept.id, strength=model_evidence.strength)
 
-    def _testimony(self, principle: _Target) -> Testimony:
+    def _testimony(self, principle: _Target) -> ModelEvidence:
         new = (finding for finding in self.checked.findings if principle.id in finding.targets)
-        return Testimony.of(principle.id, [*self._store.part(Findings).about(principle.id), *new])
+        return ModelEvidence.of(principle.id, [*self._store.part(Findings).about(principle.id), *new])
 
     def _retire(self, operation: ops.Retire) -> Retirement:
         target, quotes = self._named(operation.id), self._evidence.typed(operation.evidence)
         if target.project_id not in (None, self._task.project_id) and not self._covers_here(target):
-            raise Refused("That item belongs to another project.")
+            raise OperationRefused("That item belongs to another project.")
         if target.kind != "principle" and quotes[-1].at < target.at:
-            raise Refused("The quote is older than the item that it would end.")
+            raise OperationRefused("The quote is older than the item that it would end.")
         return Retirement(**self._common("retire", target.id, quotes[-1].words, quotes), target=target.id)
 
     def _covers_here(self, target: _Target) -> bool:
-        principle = self._store.part(Shelf).all.get(target.id)
+        principle = self._store.part(PrincipleCache).all.get(target.id)
         return bool(principle and principle.covers(self._task.project_id))
 
     def _corrections(self, operation: ops.MarkCorrection) -> Iterator[Correction]:
@@ -238,9 +244,9 @@ class _Applier:
         text, quotes = _sentence(operation.text), self._evidence.anywhere(operation.evidence)
         theirs = [quote for quote in quotes if self._evidence.is_theirs(quote)]
         if operation.op == "decision" and not theirs and not any(map(self._evidence.is_in_plan, quotes)):
-            raise Refused("A decision needs the person's own words, or a plan that they approved.")
+            raise OperationRefused("A decision needs the person's own words, or a plan that they approved.")
         if all(map(self._evidence.is_pasted, quotes)):
-            raise Refused("It rests on pasted text alone.")
+            raise OperationRefused("It rests on pasted text alone.")
         if operation.op != "lesson" and not theirs:
             self._evidence.refuse_if_pasted(text)
         # It dates from the person's word where there is one, and that word is its first source.
@@ -274,18 +280,20 @@ class _Applier:
             return None
         old = self._named(operation.replaces)
         if old.kind == "principle" or old.project_id != self._task.project_id:
-            raise Refused("Only a decision, fact or lesson of this project can be replaced. A principle is retired.")
+            raise OperationRefused(
+                "Only a decision, fact or lesson of this project can be replaced. A principle is retired."
+            )
         if said.at < old.at:
-            raise Refused("The quote is older than the item that it would replace.")
+            raise OperationRefused("The quote is older than the item that it would replace.")
         if not is_theirs and old.kind != "lesson":
-            raise Refused("Only the person's own words can replace a decision or a fact.")
+            raise OperationRefused("Only the person's own words can replace a decision or a fact.")
         return old.id
 
     def _summary(self, operation: ops.SumUp) -> Summary:
         quote = self._evidence.anywhere(operation.evidence)[0]
         shown = [one for one in self._task.messages.values() if one.session == quote.session]
         if not quote.session or self._task.kind == "turn":
-            raise Refused("A session is summed up when the history is read.")
+            raise OperationRefused("A session is summed up when the history is read.")
         text = _sentence(operation.text, LONGEST_SUMMARY)
         common = self._common("summary", quote.session, text, [quote], max(one.at for one in shown))
         return Summary(**common, session=quote.session, covers=tuple(one.id for one in shown))
@@ -303,7 +311,7 @@ def _target(item: Item) -> _Target:
 def _sentence(text: str, longest: int = LONGEST) -> str:
     text = redact(" ".join(text.split()))
     if not 0 < len(text) <= longest:
-        raise Refused(f"Its text must have 1 to {longest} characters.")
+        raise OperationRefused(f"Its text must have 1 to {longest} characters.")
     return text
 
 

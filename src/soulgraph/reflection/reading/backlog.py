@@ -4,11 +4,11 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from soulgraph.config.times import iso
+from soulgraph.core.items import Read
+from soulgraph.core.times import iso
 from soulgraph.graph import reading as read_marks
-from soulgraph.graph.model import Read
 from soulgraph.graph.reading import UnreadSession
-from soulgraph.reflection import budget
+from soulgraph.reflection import context_budget
 from soulgraph.reflection.reading import conversation, rule_files
 from soulgraph.reflection.reading.results import UnreadProject
 from soulgraph.reflection.reading.rule_files import RuleFile
@@ -34,7 +34,7 @@ class Unread:
 
     @property
     def file_tokens(self) -> int:
-        return sum(budget.tokens(file.written.text) for file in self.files)
+        return sum(context_budget.tokens(file.written.text) for file in self.files)
 
     def calls(self, size: Size) -> int:
         """An estimate."""

@@ -4,16 +4,15 @@ import math
 import threading
 from typing import Any, Literal
 
-from soulgraph.backend import Backend, BackendError, consent, queue
-from soulgraph.backend import budget as spending
-from soulgraph.backend.schema import compact
-from soulgraph.config.errors import Unavailable
-from soulgraph.config.sections.model import Section
-from soulgraph.reflection import budget
+from soulgraph.core.errors import Unavailable
+from soulgraph.llm import Backend, BackendError, consent, queue
+from soulgraph.llm import budget as spending
+from soulgraph.llm.schema import compact
+from soulgraph.reflection import context_budget
 from soulgraph.reflection.reading import backlog, comparison, log
 from soulgraph.reflection.reading.backlog import Unread
 from soulgraph.reflection.reading.operations import Answer, read_answer
-from soulgraph.reflection.reading.results import Estimate, Outcome
+from soulgraph.reflection.reading.results import Estimate, ReadingOutcome
 from soulgraph.reflection.reading.task import INSTRUCTIONS, SCHEMAS, Size, Task
 from soulgraph.store.store import Store
 
@@ -33,22 +32,22 @@ _one_reader = threading.Lock()  # or a command and the background would pay for 
 def _overhead() -> int:
     """The tokens of a request besides its material."""
     schema = compact(SCHEMAS["conversation"].model_json_schema())
-    return budget.tokens(INSTRUCTIONS["conversation"] + schema)
+    return context_budget.tokens(INSTRUCTIONS["conversation"] + schema)
 
 
 def size(store: Store) -> Size:
-    settings = store.settings.section(Section)
+    settings = store.settings.model
     room = spending.request_tokens(settings)
     prompts = min(MOST_PROMPTS, room // 3 // WRITTEN_A_PROMPT)  # the answer has a third as much room as the request
     return Size(room - _overhead(), max(1, prompts >> _halvings(store)))
 
 
 def _halvings(store: Store) -> int:
-    return int(store.state.get(_HALVINGS, {}).get(str(store.settings.section(Section).context_tokens), 0))
+    return int(store.state.get(_HALVINGS, {}).get(str(store.settings.model.context_tokens), 0))
 
 
 def estimate(store: Store, found: list[Unread]) -> Estimate:
-    settings, each = store.settings.section(Section), size(store)
+    settings, each = store.settings.model, size(store)
     prompts, file_tokens = sum(one.prompts for one in found), sum(one.file_tokens for one in found)
     calls = sum(one.calls(each) for one in found) + (len([one for one in found if one.prompts]) > 1)
     sent = prompts * backlog.TOKENS_A_PROMPT + file_tokens + calls * _overhead()
@@ -66,7 +65,9 @@ def estimate(store: Store, found: list[Unread]) -> Estimate:
     )
 
 
-def read_next(store: Store, model: Backend, project_id: str | None, since: float, asked: Asked) -> Outcome | None:
+def read_next(
+    store: Store, model: Backend, project_id: str | None, since: float, asked: Asked
+) -> ReadingOutcome | None:
     """One call, unless the project has nothing unread."""
     with _one_reader:
         log.catch_up(store)
@@ -74,17 +75,17 @@ def read_next(store: Store, model: Backend, project_id: str | None, since: float
         task = unread.next_task(store, size(store))
         outcome = _ask(store, model, task, is_agreed=asked == "once") if task else None
         if asked != "background":
-            store.part(Activity).leave_to_command()
+            store.part(SessionActivity).leave_to_command()
         return outcome
 
 
-def compare(store: Store, model: Backend) -> Outcome | None:
+def compare(store: Store, model: Backend) -> ReadingOutcome | None:
     with _one_reader:
         task = comparison.next_task(store, size(store))
         return _ask(store, model, task) if task else None
 
 
-def _ask(store: Store, model: Backend, task: Task, *, is_agreed: bool = False) -> Outcome:
+def _ask(store: Store, model: Backend, task: Task, *, is_agreed: bool = False) -> ReadingOutcome:
     reply = model.ask_raw(
         task.material,
         SCHEMAS[task.kind],
@@ -104,7 +105,7 @@ def _ask(store: Store, model: Backend, task: Task, *, is_agreed: bool = False) -
     if not answer.is_whole:
         if (halvings := _halvings(store)) == MOST_HALVINGS:
             raise BackendError("The model's answers keep being cut off. Raise model.context_tokens.")
-        store.state.set(_HALVINGS, {str(store.settings.section(Section).context_tokens): halvings + 1})
+        store.state.set(_HALVINGS, {str(store.settings.model.context_tokens): halvings + 1})
     return outcome
 
 
@@ -119,7 +120,7 @@ def _compare_in_background(store: Store, model: Backend, payload: str) -> None:
     compare(store, model)
 
 
-class Activity:
+class SessionActivity:
     """What the background takes into account besides the graph."""
 
     def __init__(self, store: Store) -> None:
@@ -129,16 +130,16 @@ class Activity:
 
     def leave_to_command(self) -> None:
         """A command is reading, and shows its progress. If it is interrupted, the background takes over later."""
-        self.command_until = self._store.now() + 2 * self._store.settings.section(Section).timeout_seconds
+        self.command_until = self._store.now() + 2 * self._store.settings.model.timeout_seconds
 
 
 def enqueue(store: Store, *, at_once: bool = False) -> float | None:
     """Queue a job for each project that is due. Returns when the next of the others will be."""
     if not (agreed := consent.current(store)) or not agreed.may_read:
         return None
-    if not at_once and store.part(Activity).command_until > store.now():
-        return store.part(Activity).command_until
-    ended, later = store.part(Activity).ended, []
+    if not at_once and store.part(SessionActivity).command_until > store.now():
+        return store.part(SessionActivity).command_until
+    ended, later = store.part(SessionActivity).ended, []
     found = backlog.unread(store, agreed.since, unasked=True)
     for one in found:
         going = [each.last_at for each in one.sessions if ended.get(each.session, 0) < each.last_at]

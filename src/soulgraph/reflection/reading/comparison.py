@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from soulgraph.graph.model import Item
+from soulgraph.core.items import Item
 from soulgraph.reflection.findings import Findings
-from soulgraph.reflection.principles.model import Principle
-from soulgraph.reflection.principles.shelf import Shelf
-from soulgraph.reflection.principles.testimony import Testimony
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.model_evidence import ModelEvidence
+from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.reading.likeness import likeness
 from soulgraph.reflection.reading.records import Readings
 from soulgraph.reflection.reading.task import Size, Task, indented
@@ -21,9 +21,9 @@ def _comparable(store: Store) -> list[Principle]:
     findings = store.part(Findings)
     found = [
         one
-        for one in Visibility.shared(store).shown(store.part(Shelf).all.values())
+        for one in Visibility.shared(store).shown(store.part(PrincipleCache).all.values())
         if one.status not in ("rule", "rejected")
-        if (testimony := Testimony.of(one.id, findings.about(one.id))).text and not testimony.withdrawn
+        if (model_evidence := ModelEvidence.of(one.id, findings.about(one.id))).text and not model_evidence.withdrawn
     ]
     return sorted(found, key=lambda one: (one.project or "", one.text))
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from soulgraph.core.items import Episode
+from soulgraph.core.messages import Action
 from soulgraph.graph import episodes, session_parts
-from soulgraph.graph.model import Action, Episode
 from soulgraph.graph.reading import UnreadSession
-from soulgraph.reflection import budget
+from soulgraph.reflection import context_budget
 from soulgraph.reflection.reading import known
 from soulgraph.reflection.reading.task import Size, Task, indented
 from soulgraph.store.store import Store
@@ -20,7 +21,7 @@ _TYPED, _PASTED, _CLOSING, _PLAN, _COMMAND = (3000, 1000), (200, 100), (150, 650
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class MaterialLine:
     """A message as the reader sees it or, without an episode, a note between messages."""
 
     text: str
@@ -32,11 +33,11 @@ class Exchange:
     """A prompt, and all that followed it up to the next."""
 
     episodes: Sequence[Episode]
-    lines: Sequence[Line]
+    lines: Sequence[MaterialLine]
 
     @property
     def tokens(self) -> int:
-        return sum(budget.tokens(line.text) + 3 for line in self.lines)
+        return sum(context_budget.tokens(line.text) + 3 for line in self.lines)
 
 
 def next_task(store: Store, sessions: Sequence[UnreadSession], since: float, size: Size) -> Task | None:
@@ -83,7 +84,9 @@ def _shrunk(exchange: Exchange, tokens: int) -> Exchange:
     """For a model so small that a single exchange does not fit."""
     share = 0.45 * tokens / exchange.tokens  # of each end, with a margin
     kept = ((line, int(share * len(line.text)) + 20) for line in exchange.lines)
-    return Exchange(exchange.episodes, [Line(_ends(line.text, size, size), line.episode) for line, size in kept])
+    return Exchange(
+        exchange.episodes, [MaterialLine(_ends(line.text, size, size), line.episode) for line, size in kept]
+    )
 
 
 def _exchanges(store: Store, session: UnreadSession, since: float) -> Iterator[Exchange]:
@@ -105,14 +108,14 @@ def _exchanges(store: Store, session: UnreadSession, since: float) -> Iterator[E
         yield Exchange([prompt, *after], lines)
 
 
-def _opening(prompt: Episode, earlier: Sequence[Episode]) -> list[Line]:
+def _opening(prompt: Episode, earlier: Sequence[Episode]) -> list[MaterialLine]:
     """A heading and, where the reader joins a session half-way, what the agent had just said."""
     day = datetime.fromtimestamp(prompt.at, UTC).date()
     is_resumed = any(one.role == "user" for one in earlier)
-    return [Line(f"\n## Session of {day}{', continued' if is_resumed else ''}"), *_closing(earlier)]
+    return [MaterialLine(f"\n## Session of {day}{', continued' if is_resumed else ''}"), *_closing(earlier)]
 
 
-def _said(prompt: Episode) -> Line:
+def _said(prompt: Episode) -> MaterialLine:
     parts, position = [], 0
     spans = () if prompt.via == "answer" else prompt.pasted  # the questions and options are the agent's, but no paste
     for start, end in (*spans, (len(prompt.text), len(prompt.text))):
@@ -122,22 +125,22 @@ def _said(prompt: Episode) -> Line:
         position = end
     how = {"rejection": ", refusing a tool call", "answer": ", answering questions", "command": ", with a command"}
     manner = how.get(prompt.via, ", interrupting" if prompt.interrupted else "")
-    return Line(f"PERSON{manner}: {indented(_ends(''.join(parts), 5000, 1000))}", prompt)
+    return MaterialLine(f"PERSON{manner}: {indented(_ends(''.join(parts), 5000, 1000))}", prompt)
 
 
-def _done(after: Sequence[Episode], actions: Sequence[Action]) -> list[Line]:
+def _done(after: Sequence[Episode], actions: Sequence[Action]) -> list[MaterialLine]:
     approvals = {one.at for one in actions if one.tool == "ExitPlanMode" and one.outcome == "ok"}
     plans = [one for one in after if one.via == "plan" and one.at in approvals]
-    lines = [Line(f"approved plan: {indented(_ends(plan.text, *_PLAN))}", plan) for plan in plans]
+    lines = [MaterialLine(f"approved plan: {indented(_ends(plan.text, *_PLAN))}", plan) for plan in plans]
     return [*lines, *_failures(actions), *_closing(after)]
 
 
-def _closing(turn: Sequence[Episode]) -> list[Line]:
+def _closing(turn: Sequence[Episode]) -> list[MaterialLine]:
     replies = [one for one in turn if one.role == "assistant" and one.via in ("reply", "question")]
-    return [Line(f"agent: {indented(_ends(one.text, *_CLOSING))}", one) for one in replies[-1:]]
+    return [MaterialLine(f"agent: {indented(_ends(one.text, *_CLOSING))}", one) for one in replies[-1:]]
 
 
-def _failures(actions: Sequence[Action]) -> list[Line]:
+def _failures(actions: Sequence[Action]) -> list[MaterialLine]:
     """Commands that failed, each with the next run of the same program that worked."""
     commands = [(one.outcome, " ".join(one.command.split())) for one in actions if one.command and one.command.strip()]
     notes: dict[str, str] = {}
@@ -148,7 +151,7 @@ def _failures(actions: Sequence[Action]) -> list[Line]:
             if worked := next(later, None):
                 then = "it" if worked == command else _ends(worked, *_COMMAND)
                 notes[program] = f"(failed: {_ends(command, *_COMMAND)}; later worked: {then})"
-    return [Line(note) for note in list(notes.values())[:MOST_FAILURES]]
+    return [MaterialLine(note) for note in list(notes.values())[:MOST_FAILURES]]
 
 
 def _ends(text: str, head: int, tail: int) -> str:

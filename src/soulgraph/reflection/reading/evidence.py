@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from soulgraph.graph.model import Episode
+from soulgraph.core.items import Episode
 from soulgraph.index.words import terms
 from soulgraph.reflection.findings import Quote
 from soulgraph.reflection.reading.operations import Citation
@@ -19,11 +19,11 @@ NOT_SAID = "Nobody said those words lately. Quote exactly."
 _NOT_FOUND = "None of its quotes is in the message that it names. Copy the words exactly."
 
 
-class Refused(Exception):
+class OperationRefused(Exception):
     """An operation does not stand. The message tells the reader why, and quotes nobody."""
 
 
-class Evidence:
+class QuoteChecker:
     def __init__(self, task: Task) -> None:
         self._task = task
         self._by_id = {episode.id: episode for episode in task.messages.values()}
@@ -37,7 +37,7 @@ class Evidence:
                 place = {"session": episode.session, "project_id": episode.project_id}
                 found.setdefault(episode.id, Quote(episode=episode.id, words=words, at=episode.at, **place))
         if not found:
-            raise Refused(_NOT_FOUND if self._task.kind != "turn" else NOT_SAID)
+            raise OperationRefused(_NOT_FOUND if self._task.kind != "turn" else NOT_SAID)
         return sorted(found.values(), key=lambda quote: quote.at)
 
     def _find(self, citation: Citation) -> Episode | None:
@@ -52,13 +52,13 @@ class Evidence:
         """Those in the person's messages, pasted parts included: a pasted error can be a correction."""
         if found := [quote for quote in self.anywhere(citations) if self._by_id[quote.episode].role == "user"]:
             return found
-        raise Refused("It quotes no message of the person's.")
+        raise OperationRefused("It quotes no message of the person's.")
 
     def typed(self, citations: Sequence[Citation]) -> list[Quote]:
         """Those that the person typed. An operation that also leans on pasted text is refused whole."""
         found = [quote for quote in self.in_prompts(citations) if not self._is_picked(quote)]
         if not found or not all(map(self.is_typed, found)):
-            raise Refused("It quotes pasted text. Only what the person typed is evidence.")
+            raise OperationRefused("It quotes pasted text. Only what the person typed is evidence.")
         return found
 
     def is_typed(self, quote: Quote) -> bool:
@@ -82,7 +82,7 @@ class Evidence:
     def refuse_if_pasted(self, text: str) -> None:
         """A true quote does not excuse a sentence that was lifted from a paste."""
         if _runs(text) & self._only_pasted:
-            raise Refused("Its wording comes from pasted text. Only what the person typed is evidence.")
+            raise OperationRefused("Its wording comes from pasted text. Only what the person typed is evidence.")
 
     @cached_property
     def _only_pasted(self) -> set[tuple[str, ...]]:
@@ -106,7 +106,7 @@ class Evidence:
             spans = ("\n".join(lines[n : n + count]) for count in range(1, MOST_LINES) for n in range(len(lines)))
             if words := next((span for span in spans if holds(span, citation.quote)), None):
                 return passage, words
-        raise Refused(_NOT_FOUND)
+        raise OperationRefused(_NOT_FOUND)
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from soulgraph.core.items import Item
 from soulgraph.graph import episodes
 from soulgraph.graph import reading as read_marks
-from soulgraph.graph.model import Item
 from soulgraph.index.words import terms
 from soulgraph.reflection.findings import Finding, Findings, Knowledge, Teaching
 from soulgraph.reflection.reading import log

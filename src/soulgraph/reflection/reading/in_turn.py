@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 
+from soulgraph.core.items import Item
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import episodes
-from soulgraph.graph.model import Item
-from soulgraph.reflection.principles.model import Principle
-from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.reading import known, log
 from soulgraph.reflection.reading.operations import Answer, Malformed, Operation
-from soulgraph.reflection.reading.results import Outcome
+from soulgraph.reflection.reading.results import ReadingOutcome
 from soulgraph.reflection.reading.task import Task
 from soulgraph.reflection.signals import step
 from soulgraph.store.store import Store
@@ -41,7 +41,7 @@ def latest_project(store: Store) -> str | None:
 
 def _nameable(store: Store, project_id: str | None) -> list[Item]:
     """Rejected principles are among them, so that the agent is told why it is refused."""
-    shelf = store.part(Shelf).all.values()
+    shelf = store.part(PrincipleCache).all.values()
     rejected = [one for one in shelf if one.status == "rejected" and one.covers(project_id)]
     decisions = [one for one in decision_nodes.select(store.graph, project_id or "") if one.until is None]
     principles = [one for one in shelf if is_within_reach(store, one, project_id)]
@@ -53,7 +53,7 @@ def _labels(item: Item) -> tuple[str, ...]:
     return item.id, item.id[:SHORT_ID], item.id[:10], item.text, item.text.rstrip(".")
 
 
-def record(store: Store, project_id: str | None, operations: Sequence[Operation | Malformed]) -> Outcome:
+def record(store: Store, project_id: str | None, operations: Sequence[Operation | Malformed]) -> ReadingOutcome:
     with store.reflecting:
         step.run(store)  # so that the guesses made from this prompt are there to be cleared
         said = [

@@ -7,15 +7,15 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+from soulgraph.core.items import Item
 from soulgraph.graph import decisions as decision_nodes
-from soulgraph.graph.model import Item
 from soulgraph.index.words import terms
-from soulgraph.reflection import budget
-from soulgraph.reflection.decisions import ledger
+from soulgraph.reflection import context_budget
+from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.findings import Findings, Knowledge, Retirement
-from soulgraph.reflection.principles.model import Principle
-from soulgraph.reflection.principles.shelf import Shelf
-from soulgraph.reflection.principles.testimony import Testimony
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.model_evidence import ModelEvidence
+from soulgraph.reflection.principles.principle import Principle
 from soulgraph.store.store import Store
 
 PRINCIPLES_SHARE = 0.65  # of the room; they matter most, since a habit shows only across tasks
@@ -25,20 +25,20 @@ def standing(store: Store, principle: Principle) -> str | None:
     """How a reader should take a principle, in a word or two. None if it is only a guess, or has ended."""
     if principle.status == "rejected":
         return "rejected"
-    testimony = Testimony.of(principle.id, store.part(Findings).about(principle.id))
+    model_evidence = ModelEvidence.of(principle.id, store.part(Findings).about(principle.id))
     if principle.origin == "file":
         return "written" if principle.status != "deprecated" else None
     if principle.status == "rule":
         return "approved"
-    if testimony.text and not testimony.withdrawn:
-        sessions = len(testimony.occasions)
-        return f"{testimony.strength}, {sessions} session{'s' if sessions > 1 else ''}"
+    if model_evidence.text and not model_evidence.withdrawn:
+        sessions = len(model_evidence.occasions)
+        return f"{model_evidence.strength}, {sessions} session{'s' if sessions > 1 else ''}"
     return "recorded" if principle.origin == "agent" and principle.status != "deprecated" else None
 
 
 def principles(store: Store, project_id: str | None) -> list[Principle]:
-    shelf = store.part(Shelf).all.values()
-    in_scope = (one for one in shelf if one.project_id in (None, project_id) or project_id in one.data["also_in"])
+    cache = store.part(PrincipleCache).all.values()
+    in_scope = (one for one in cache if one.project_id in (None, project_id) or project_id in one.data["also_in"])
     return [one for one in in_scope if standing(store, one)]
 
 
@@ -55,7 +55,7 @@ def knowledge(store: Store, project_id: str | None, until: float) -> list[Item]:
     decisions = decision_nodes.select(store.graph, project_id or "")
     found |= {one.id: one for one in decisions if one.data["status"] == "confirmed" and one.until is None}
     ours = (one for one in found.values() if one.at <= until)
-    return [one for one in ours if ledger.marks(store, one.id).keys().isdisjoint(("closed", "dismissed"))]
+    return [one for one in ours if decision_sync.marks(store, one.id).keys().isdisjoint(("closed", "dismissed"))]
 
 
 def listing(store: Store, project_id: str | None, text: str, until: float, room: int) -> tuple[dict[str, Item], str]:
@@ -85,7 +85,7 @@ def _nearest(found: Sequence[Item], said: frozenset[str], room: int) -> list[Ite
 
     chosen = []
     for item in sorted(found, key=lambda item: (-closeness(item), item.text)):
-        if (room := room - budget.tokens(item.text) - 8) < 0:
+        if (room := room - context_budget.tokens(item.text) - 8) < 0:
             break
         chosen.append(item)
     return sorted(chosen, key=lambda item: (0 if isinstance(item, Principle) else item.at, item.text))

@@ -8,22 +8,22 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from soulgraph.config.errors import NotFound, Unavailable
-from soulgraph.config.times import iso
+from soulgraph.core.errors import NotFound, Unavailable
+from soulgraph.core.ids import make_id
+from soulgraph.core.times import iso
 from soulgraph.graph import episodes
 from soulgraph.graph import reading as read_marks
-from soulgraph.graph.model import make_id
 from soulgraph.reflection import findings as found
 from soulgraph.reflection import knowledge
-from soulgraph.reflection.decisions import ledger
+from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.findings import Finding, Findings, Route
-from soulgraph.reflection.principles.book import Book
-from soulgraph.reflection.principles.shelf import Shelf
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.reflection.reading import applier, rule_files
 from soulgraph.reflection.reading.applier import Refusal
 from soulgraph.reflection.reading.operations import Answer
 from soulgraph.reflection.reading.records import Reading, Readings
-from soulgraph.reflection.reading.results import LoggedChange, LoggedReading, Outcome
+from soulgraph.reflection.reading.results import LoggedChange, LoggedReading, ReadingOutcome
 from soulgraph.reflection.reading.task import Task
 from soulgraph.reflection.signals import exchanges, step
 from soulgraph.store.store import Store
@@ -40,7 +40,7 @@ class _Underived:
     reading: str | None = None  # the id of a new one, whose episodes are to be marked as read
 
 
-def apply(store: Store, task: Task, answer: Answer, route: Route) -> Outcome:
+def apply(store: Store, task: Task, answer: Answer, route: Route) -> ReadingOutcome:
     with store.reflecting:
         derive(store)  # whatever an earlier failure left
         _check_still_open(store, task)
@@ -93,12 +93,12 @@ def _note_change(
 ) -> None:
     """Before findings are added or removed: what `derive` will have to look at."""
     quoted = {quote.episode for finding in changed for quote in finding.quotes}
-    shelf = store.part(Shelf).all
+    cache = store.part(PrincipleCache).all
     principles = {
         target
         for finding in changed
         for target in finding.targets
-        if target in shelf or isinstance(finding, found.Teaching | found.Merge)
+        if target in cache or isinstance(finding, found.Teaching | found.Merge)
     }
     touched = sorted({*quoted, *(reading.episodes if reading else ())})
     underived = _Underived(project_id, touched, sorted(principles), reading.id if reading and is_new else None)
@@ -129,17 +129,17 @@ def derive(store: Store) -> None:
         if reading := store.part(Readings).by_id.get(underived.reading or ""):
             read_marks.mark(store.graph, reading.episodes, "turn" if reading.kind == "turn" else "whole")
         step.record(store, exchanges.touched_by(store.graph, episodes.by_id(store.graph, underived.episodes)))
-        store.part(Book).reread(underived.principles)
-        store.part(Book).update()
-        ledger.reread(store, underived.project_id, underived.episodes)
+        store.part(PrincipleUpdater).reread(underived.principles)
+        store.part(PrincipleUpdater).update()
+        decision_sync.reread(store, underived.project_id, underived.episodes)
         knowledge.sync(store, underived.project_id)
     store.state.delete(_UNDERIVED)
 
 
 def _outcome(
     store: Store, reading: Reading, findings: Sequence[Finding], refusals: Sequence[Refusal], prompts: int
-) -> Outcome:
-    return Outcome(
+) -> ReadingOutcome:
+    return ReadingOutcome(
         reading=reading.id,
         prompts=prompts,
         applied=dict(Counter(finding.action for finding in findings)),
@@ -150,7 +150,7 @@ def _outcome(
 
 def _change(store: Store, finding: Finding) -> LoggedChange:
     target = finding.targets[0]
-    principle = store.part(Shelf).all.get(target)
+    principle = store.part(PrincipleCache).all.get(target)
     made = (one.text for one in store.part(Findings).about(target) if isinstance(one, found.Knowledge))
     status: str | None = None
     if principle:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel, ConfigDict
 
+from soulgraph.core.items import Item
 from soulgraph.graph import signals
-from soulgraph.graph.model import Item
 from soulgraph.reflection.findings import Finding, Findings, Route
 from soulgraph.reflection.reading.task import TaskKind
 from soulgraph.store.store import Store

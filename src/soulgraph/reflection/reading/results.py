@@ -22,7 +22,7 @@ class LoggedReading(TypedDict):
     changes: list[LoggedChange]
 
 
-class Outcome(TypedDict):
+class ReadingOutcome(TypedDict):
     """Of one answer."""
 
     reading: str

@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import takewhile
 
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Item
 from soulgraph.graph import episodes, forgetting, signals
-from soulgraph.graph.model import Item, make_id
-from soulgraph.reflection import budget
+from soulgraph.reflection import context_budget
 from soulgraph.reflection.findings import FileRule, Findings
 from soulgraph.reflection.reading.records import Readings
 from soulgraph.reflection.reading.task import Passage, Size, Task, indented
@@ -130,7 +131,7 @@ def next_task(store: Store, files: Sequence[RuleFile], size: Size) -> Task | Non
             continue
         start = max(0, unread[0] - CONTEXT)
         lines = [*file.lines[start : unread[0]], *_fitting(file.lines[unread[0] : unread[-1] + CONTEXT], room)]
-        room -= sum(map(budget.tokens, lines))
+        room -= sum(map(context_budget.tokens, lines))
         label = f"f{len(passages) + 1}"
         passages[label] = Passage(file.id, tuple(lines), file.written.at)
         known = [rule.text for number, rule in rules_of(store, file) if start < number <= start + len(lines)]
@@ -145,5 +146,5 @@ def _fitting(lines: Sequence[str], room: int) -> Iterator[str]:
     """One at least."""
     for line in lines:
         yield line
-        if (room := room - budget.tokens(line)) <= 0:
+        if (room := room - context_budget.tokens(line)) <= 0:
             return

@@ -6,7 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from soulgraph.graph.model import Episode, Item, make_id
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Episode, Item
 from soulgraph.reflection.reading import instructions
 from soulgraph.reflection.reading.operations import ComparisonAnswer, ConversationAnswer, FileAnswer
 

@@ -7,14 +7,15 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Any, Literal, Self
 
-from soulgraph.graph.model import Item, Project, make_id
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Item, Project
 from soulgraph.reflection.signals.detector import CORRECTION, Detector, Judgement
 from soulgraph.reflection.signals.english import BREAK
-from soulgraph.reflection.signals.exchanges import Exchange
-from soulgraph.reflection.signals.features import Turn
+from soulgraph.reflection.signals.exchanges import PromptInContext
+from soulgraph.reflection.signals.features import DetectorInput
 from soulgraph.reflection.signals.instructions import is_question, is_temporary, request, stands_alone, takes_back, tidy
-from soulgraph.reflection.signals.model import signal_of
 from soulgraph.reflection.signals.prose import is_document, length, sentences
+from soulgraph.reflection.signals.signal import signal_of
 from soulgraph.reflection.signals.subjects import mass, subjects
 
 # standing: said to hold from now on. manner: says what is wanted. remark: leaves that unsaid. withdrawal: may take
@@ -98,7 +99,7 @@ _IN_THE_ITEM = ("id", "episode", "at", "session", "project_id", "text")
 _STORED = {field.name: field.default for field in fields(Demand) if field.name not in _IN_THE_ITEM}
 
 
-def demands_of(exchange: Exchange, judged: Judgement, detector: Detector, project: Project | None) -> list[Item]:
+def demands_of(exchange: PromptInContext, judged: Judgement, detector: Detector, project: Project | None) -> list[Item]:
     turn, episode = exchange.turn, exchange.episode
     name = subjects(episode.project or "")
     signals = []
@@ -120,7 +121,7 @@ def demands_of(exchange: Exchange, judged: Judgement, detector: Detector, projec
     return signals
 
 
-def _demands(turn: Turn, judged: Judgement, detector: Detector) -> list[Demand]:
+def _demands(turn: DetectorInput, judged: Judgement, detector: Detector) -> list[Demand]:
     """A prompt's standing instructions or else its most telling words, and whatever in it may take a rule back."""
     said = [one[:300] for one in sentences(turn.prose)[:_SENTENCES]]
     doubts = [one for one in said if takes_back(one) and not (is_question(one) or is_temporary(one))]
@@ -134,7 +135,7 @@ def _demands(turn: Turn, judged: Judgement, detector: Detector) -> list[Demand]:
     if turn.size <= _SHORT:
         quote = " ".join(turn.prose.split())
     else:
-        scores = {one: detector.judge(Turn(one, turn.reply, turn.earlier)).lasting for one in said}
+        scores = {one: detector.judge(DetectorInput(one, turn.reply, turn.earlier)).lasting for one in said}
         quote = max(said, key=lambda one: (length(one) > 3, bool(request(one)), scores[one]))
         said = [quote]
     wanted = [found for one in said if one not in doubts and (found := request(one)) and _is_specific(found)]

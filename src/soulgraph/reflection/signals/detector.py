@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from soulgraph.reflection.signals.features import Turn, encode
+from soulgraph.reflection.signals.features import DetectorInput, encode
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 CORRECTION = 0.4  # about where F1 peaks on projects that training has not seen
@@ -28,7 +28,7 @@ class Judgement:
 class Detector:
     weights: NDArray[np.float32]  # a row for each feature, then the bias; a column for each score
 
-    def judge(self, turn: Turn, shift: float = 0) -> Judgement:
+    def judge(self, turn: DetectorInput, shift: float = 0) -> Judgement:
         """`shift` is added to the log-odds of a correction."""
         positions, values = encode(turn)
         scores = values @ self.weights[positions] + self.weights[-1]

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
-from soulgraph.graph.model import Action, Episode, Item, make_id
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Episode, Item
+from soulgraph.core.messages import Action
 from soulgraph.reflection.signals.demands import Demand
-from soulgraph.reflection.signals.exchanges import EDITS, Exchange
-from soulgraph.reflection.signals.model import signal_of
+from soulgraph.reflection.signals.exchanges import EDITS, PromptInContext
+from soulgraph.reflection.signals.signal import signal_of
 
 _COMMENT = re.compile(r"\s*(?:#(?![!\[]|include|define|if|endif)|//|/\*|\* |-- )")
 _IMPORT = re.compile(
@@ -86,7 +88,7 @@ def _imports(lines: list[str]) -> set[str]:
     return {next(filter(None, match.groups())) for line in lines if (match := _IMPORT.match(line))}
 
 
-def in_transcript(exchange: Exchange) -> Iterator[tuple[str, Rework]]:
+def in_transcript(exchange: PromptInContext) -> Iterator[tuple[str, Rework]]:
     """Changes since the previous prompt that the transcript shows, each with its file."""
     last: dict[str, Action] = {}
     for action in exchange.actions:

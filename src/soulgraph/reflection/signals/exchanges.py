@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from soulgraph.core.items import Episode
+from soulgraph.core.messages import Action
 from soulgraph.graph import session_parts, signals
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.model import Action, Episode
-from soulgraph.reflection.signals.features import Turn
+from soulgraph.reflection.signals.features import DetectorInput
 
 EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 BY_THE_PERSON = ("UserShell", "UserEdit")
@@ -16,16 +17,16 @@ _WITH_ACTIONS = ("claude-code", "codex", "gemini")  # origins that record the ag
 
 
 @dataclass(frozen=True, slots=True)
-class Exchange:
+class PromptInContext:
     episode: Episode
-    turn: Turn
+    turn: DetectorInput
     reply: Episode | None  # the agent's last message before it
     actions: Sequence[Action]  # the whole session's edits, rejected calls and commands of the person's own
     start: float  # when the previous prompt was sent
     end: float  # when the next one was
 
 
-def touched_by(graph: Graph, new: Sequence[Episode]) -> list[Exchange]:
+def touched_by(graph: Graph, new: Sequence[Episode]) -> list[PromptInContext]:
     """The prompts among these episodes, and the earlier ones that these episodes answer or precede."""
     fresh = defaultdict(list)
     for episode in new:
@@ -43,7 +44,7 @@ def touched_by(graph: Graph, new: Sequence[Episode]) -> list[Exchange]:
     for episode in signals.conversations(graph, starts):
         threads[episode.session or ""].append(episode)
     actions = defaultdict(list)
-    for action in signals.deeds(graph, threads, EDITS + BY_THE_PERSON):
+    for action in signals.actions_with_tools(graph, threads, EDITS + BY_THE_PERSON):
         actions[action.session].append(action)
     found = []
     for session, members in threads.items():
@@ -63,7 +64,7 @@ def _is_whole(found: Sequence[Episode]) -> bool:
     return all(episode.previous is None or episode.previous in ids for episode in found)
 
 
-def of_thread(thread: Sequence[Episode], actions: Sequence[Action]) -> Iterator[Exchange]:
+def of_thread(thread: Sequence[Episode], actions: Sequence[Action]) -> Iterator[PromptInContext]:
     prompts = [position for position, episode in enumerate(thread) if episode.role == "user"]
     edits = [action for action in actions if action.tool in EDITS]
     edit_times = [action.at for action in edits]
@@ -81,7 +82,7 @@ def of_thread(thread: Sequence[Episode], actions: Sequence[Action]) -> Iterator[
         end = thread[following].at if following is not None else float("inf")
         reply = next((e for e in reversed(thread[before or 0 : position]) if e.role == "assistant"), reply)
         earlier, later = edited(start, episode.at), edited(episode.at, end)
-        turn = Turn(
+        turn = DetectorInput(
             text=episode.text,
             own=episode.own_words,
             reply=reply.text if reply else "",
@@ -96,4 +97,4 @@ def of_thread(thread: Sequence[Episode], actions: Sequence[Action]) -> Iterator[
         )
         if episode.origin not in _WITH_ACTIONS and turn.reply_cues & {"reports_edit", "claims_done"}:
             turn = replace(turn, edited=True)  # its word is all there is to go by
-        yield Exchange(episode, turn, reply, actions, start, end)
+        yield PromptInContext(episode, turn, reply, actions, start, end)

@@ -22,7 +22,7 @@ _WORD = re.compile(rf"{CJK.pattern}|[a-zà-ÿа-я]+|[?!？]")
 
 
 @dataclass(frozen=True)
-class Turn:
+class DetectorInput:
     """A prompt, what led up to it, and what came of it as far as that is known."""
 
     text: str
@@ -76,7 +76,7 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.lower().replace("'", "").replace("’", ""))
 
 
-def named(turn: Turn) -> dict[str, float]:
+def named(turn: DetectorInput) -> dict[str, float]:
     size, has_pasted = turn.size, len(turn.text) - len(turn.prose) > 60
     in_shell = bool(cues.SHELL.search(turn.text[:4000]))
     complaints = len(turn.cues & cues.COMPLAINTS) * bool(turn.reply)
@@ -127,7 +127,7 @@ def hashed(found: list[str], part: str = "") -> NDArray[np.intp]:
     return np.array(sorted({zlib.crc32(f"{part}:{gram}".encode()) % BUCKETS for gram in grams}), np.intp)
 
 
-def encode(turn: Turn) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+def encode(turn: DetectorInput) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """A turn as positions and values in one sparse row: the buckets, then the named features."""
     # The weights set how freely training may lean on each part, and the prompt's own words matter most.
     parts = [

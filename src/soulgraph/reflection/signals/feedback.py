@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from soulgraph.config.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.graph import episodes
 from soulgraph.reflection.signals import step
-from soulgraph.reflection.signals.exchanges import Exchange, touched_by
-from soulgraph.reflection.signals.features import Turn, hashed
-from soulgraph.reflection.signals.marks import Marks, likeness
-from soulgraph.reflection.signals.model import CATEGORIES, read, signal_of
+from soulgraph.reflection.signals.exchanges import PromptInContext, touched_by
+from soulgraph.reflection.signals.features import DetectorInput, hashed
+from soulgraph.reflection.signals.marks import CorrectionMarks, likeness
+from soulgraph.reflection.signals.signal import CATEGORIES, read, signal_of
 from soulgraph.store.store import Store
 
 
@@ -17,7 +17,7 @@ def mark(
 ) -> None:
     """Say whether a prompt is a correction. The person's word wins, and moves the scores of prompts worded alike."""
     with store.reflecting:
-        marks = store.part(Marks)
+        marks = store.part(CorrectionMarks)
         found = [one for one in _exchanges(store, [episode_id]) if one.episode.id == episode_id]
         if not found:
             raise SoulgraphError("Only a prompt of yours can be a correction. `soulgraph corrections` shows their ids.")
@@ -32,10 +32,12 @@ def mark(
         marks.add(episode_id, verdict.data)
         if by == "person":
             scored = read(store, "correction")
-            alike = [s.sources[0] for s in scored if likeness(hashed(Turn(s.text).words), buckets) and s.sources]
+            alike = [
+                s.sources[0] for s in scored if likeness(hashed(DetectorInput(s.text).words), buckets) and s.sources
+            ]
             found += _exchanges(store, alike)
         step.record(store, found)
 
 
-def _exchanges(store: Store, episode_ids: list[str]) -> list[Exchange]:
+def _exchanges(store: Store, episode_ids: list[str]) -> list[PromptInContext]:
     return touched_by(store.graph, episodes.by_id(store.graph, episode_ids))

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from soulgraph.reflection.findings import Correction, Findings
 from soulgraph.reflection.signals.detector import Detector, Judgement
-from soulgraph.reflection.signals.exchanges import Exchange
+from soulgraph.reflection.signals.exchanges import PromptInContext
 from soulgraph.reflection.signals.features import hashed
-from soulgraph.reflection.signals.model import read
+from soulgraph.reflection.signals.signal import read
 from soulgraph.store.store import Store
 
 _ALIKE = 0.3  # below this, prompts share only small words
@@ -24,7 +24,7 @@ def likeness(a: NDArray[np.intp], b: NDArray[np.intp]) -> float:
     return cosine if cosine >= _ALIKE else 0
 
 
-class Marks:
+class CorrectionMarks:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.by_episode: dict[str, Mapping[str, Any]] = {}
@@ -38,7 +38,7 @@ class Marks:
         if data["by"] == "person":
             self._lessons[episode_id] = np.array(data["buckets"], np.intp), 1 if data["is_correction"] else -1
 
-    def judge(self, detector: Detector, exchange: Exchange) -> Judgement:
+    def judge(self, detector: Detector, exchange: PromptInContext) -> Judgement:
         buckets = hashed(exchange.turn.words) if self._lessons else np.zeros(0, np.intp)
         shift = sum(_PULL * sign * likeness(buckets, marked) for marked, sign in self._lessons.values())
         judged = detector.judge(exchange.turn, shift)

@@ -3,23 +3,23 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from soulgraph.core.items import Item
 from soulgraph.graph import signals
 from soulgraph.graph.items import Link
-from soulgraph.graph.model import Item
 from soulgraph.reflection.signals import diffs
 from soulgraph.reflection.signals.demands import VERSION, demands_of
 from soulgraph.reflection.signals.detector import CORRECTION, LASTING, Detector, Judgement, shipped
-from soulgraph.reflection.signals.exchanges import Exchange, touched_by
-from soulgraph.reflection.signals.marks import Marks
-from soulgraph.reflection.signals.model import CATEGORIES, signal_of
-from soulgraph.reflection.signals.moods import moods
+from soulgraph.reflection.signals.exchanges import PromptInContext, touched_by
+from soulgraph.reflection.signals.marks import CorrectionMarks
+from soulgraph.reflection.signals.reactions import reactions
+from soulgraph.reflection.signals.signal import CATEGORIES, signal_of
 from soulgraph.store.store import CURSOR, Store
 
 THEIRS = ("approve", "reject", "edit", "move")  # the verdicts that only the person gives
 _DERIVED = "signals:version"
 
 
-class Changes:
+class ChangedDemands:
     """Demands written or removed (None) that grouping has yet to see. After a crash it finds them in the graph."""
 
     def __init__(self, store: Store) -> None:
@@ -34,9 +34,9 @@ def run(store: Store) -> None:
         record(store, touched_by(store.graph, batch))
 
 
-def record(store: Store, exchanges: Sequence[Exchange], detector: Detector | None = None) -> None:
+def record(store: Store, exchanges: Sequence[PromptInContext], detector: Detector | None = None) -> None:
     """Make the stored signals of these prompts what they show now."""
-    marks, detector = store.part(Marks), detector or shipped()
+    marks, detector = store.part(CorrectionMarks), detector or shipped()
     new = {s.id: s for one in exchanges for s in _signals(store, one, marks.judge(detector, one), detector)}
     old = signals.said_in(store.graph, {one.episode.id for one in exchanges})
     if outdated := [s for s in old if s.data["type"] == "demand" and s.data.get("version") != VERSION]:
@@ -59,7 +59,7 @@ def record(store: Store, exchanges: Sequence[Exchange], detector: Detector | Non
         if signal.id in new and "group" in signal.data and signal.data.get("version") == VERSION:
             new[signal.id] = replace(new[signal.id], data={**new[signal.id].data, "group": signal.data["group"]})
     store.remove(signal.id for signal in stale)
-    store.part(Changes).demands |= {signal.id: None for signal in stale if signal.data["type"] == "demand"}
+    store.part(ChangedDemands).demands |= {signal.id: None for signal in stale if signal.data["type"] == "demand"}
     write(store, list(new.values()))
 
 
@@ -72,12 +72,12 @@ def write(store: Store, found: Sequence[Item]) -> None:
     links = [Link(signal.id, "SAID_IN", signal.sources[0]) for signal in found]
     links += [Link(signal.id, "CORRECTS", signal.data["reply"]) for signal in found if signal.data.get("reply")]
     stored = store.put(found, links)
-    store.part(Changes).demands |= {
+    store.part(ChangedDemands).demands |= {
         signal.id: signal for signal in stored if signal.seq and signal.data["type"] == "demand"
     }
 
 
-def _signals(store: Store, exchange: Exchange, judged: Judgement, detector: Detector) -> Iterator[Item]:
+def _signals(store: Store, exchange: PromptInContext, judged: Judgement, detector: Detector) -> Iterator[Item]:
     episode = exchange.episode
     is_correction = judged.correction >= CORRECTION
     if is_correction:
@@ -89,7 +89,7 @@ def _signals(store: Store, exchange: Exchange, judged: Judgement, detector: Dete
             "reply": exchange.reply and exchange.reply.id,
         }
         yield signal_of("correction", episode, details)
-    yield from (signal_of(mood, episode) for mood in moods(exchange, is_correction))
+    yield from (signal_of(mood, episode) for mood in reactions(exchange, is_correction))
     yield from demands_of(exchange, judged, detector, store.projects.get(episode.project_id or ""))
     for path, rework in diffs.in_transcript(exchange):
         yield from diffs.signals_of(episode, path, rework, seen_in="transcript")

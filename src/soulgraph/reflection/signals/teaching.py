@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from soulgraph.reflection.signals.cues import COMPLAINTS
-from soulgraph.reflection.signals.features import Turn, encode, hashed
+from soulgraph.reflection.signals.features import DetectorInput, encode, hashed
 from soulgraph.reflection.signals.subjects import subjects
 
 WEIGHTS = Path(__file__).with_name("teaching.npz")
@@ -25,10 +25,10 @@ def may_teach(prompt: str, reply: str, earlier: str) -> bool:
 
     `reply` is the agent's last words and `earlier` the previous prompt. Both are empty when a session opens.
     """
-    return bool(prompt.strip()) and is_likely(Turn(prompt, reply, earlier), _shipped())
+    return bool(prompt.strip()) and is_likely(DetectorInput(prompt, reply, earlier), _shipped())
 
 
-def is_likely(turn: Turn, weights: NDArray[np.float32]) -> bool:
+def is_likely(turn: DetectorInput, weights: NDArray[np.float32]) -> bool:
     """`weights` has one for each feature, and then the bias."""
     if turn.standing:
         return True

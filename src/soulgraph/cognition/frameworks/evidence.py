@@ -1,0 +1,119 @@
+"""What the person's turns say about a way of working, in words or by how they met the agent's conduct."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import groupby, pairwise
+
+from soulgraph.cognition.frameworks.practices import PRACTICES, Practice
+from soulgraph.cognition.frameworks.repository import PERSON, FrameworkEvidence
+from soulgraph.cognition.recap.session_summary import Turn, session_parts_of
+from soulgraph.core.items import Episode, Item
+from soulgraph.graph import periods
+from soulgraph.index.embedder import Vectors
+from soulgraph.reflection.findings import Findings, Teaching
+from soulgraph.reflection.principles.meaning import opposed, overlap
+from soulgraph.reflection.principles.principle import Principle
+from soulgraph.reflection.signals.subjects import subjects
+from soulgraph.store.store import Store
+
+PRAISE = frozenset({"success", "gratitude"})  # a bare "yes" answers a question, and says little about the work
+SAME_COSINE, SAME_WORDS = 0.55, 0.4  # both must be reached for two instructions to be about one thing
+SURE_COSINE, SURE_WORDS = 0.75, 0.75  # or either of these
+LONGEST_SESSION = 2000  # messages read
+
+
+@dataclass(frozen=True)
+class Reaction:
+    """A turn of the agent's, and the signals in what the person said next."""
+
+    turn: Turn
+    answer: Episode
+    signals: Sequence[Item]
+    taught: Sequence[str]  # the rules that a model found in the answer
+
+    @cached_property
+    def marks(self) -> set[str]:
+        """The types of its signals, and the category of a correction where that is known."""
+        return {mark for one in self.signals for mark in (one.data["type"], one.data.get("category")) if mark}
+
+    def faults(self, practice: Practice) -> bool:
+        return bool(self.marks.intersection(practice.prevents))
+
+
+class Meanings:
+    def __init__(self, store: Store) -> None:
+        self._embedder = store.index.embedder
+        self._vector: Callable[[str], Vectors] = cache(lambda text: self._embedder.embed([text])[0])
+
+    def cosine(self, a: str, b: str) -> float:
+        return float(self._embedder.scale(self._vector(a) @ self._vector(b))) if self._embedder.available else 0
+
+    def stance(self, said: str, framework: str) -> int:
+        """1 if these words ask for the framework, -1 if they go against it, and 0 if they are about something else."""
+        words = overlap(subjects(said), subjects(framework))
+        cosine = self.cosine(said, framework) if words else 0
+        if words >= SURE_WORDS or cosine >= SURE_COSINE or (words >= SAME_WORDS and cosine >= SAME_COSINE):
+            return -1 if opposed(said, framework) else 1
+        return 0
+
+
+def reactions(store: Store, sessions: Sequence[str]) -> list[Reaction]:
+    by_episode = defaultdict(list)
+    for signal in periods.of_sessions(store.graph, "signal", sessions):
+        if signal.sources and signal.data["type"] != "verdict":
+            by_episode[signal.sources[0]].append(signal)
+    taught = defaultdict(list)
+    for teaching in store.part(Findings).of_type(Teaching):
+        for quote in teaching.quotes:
+            taught[quote.episode].append(teaching.text if teaching.details else quote.words)
+    spoken = (one for session in sessions for one in periods.conversation(store.graph, session, LONGEST_SESSION))
+    return [
+        Reaction(turn, following.prompt, by_episode[following.prompt.id], taught[following.prompt.id])
+        for part in session_parts_of(store, spoken)
+        for turn, following in pairwise([Turn(None), *part.turns])
+        if following.prompt
+    ]
+
+
+def _by_conduct(practice: Practice, session: Sequence[Reaction]) -> Iterator[tuple[Reaction, float]]:
+    """No practice prevents every fault, so a session speaks against one only if it mostly failed there."""
+    followed = [one for one in session if practice.followed(one.turn)]
+    faulted = [one for one in followed if one.faults(practice)]
+    if 2 * len(faulted) > len(followed):
+        yield faulted[0], -PERSON
+    yield from ((one, PERSON) for one in followed if one.marks & PRAISE and "correction" not in one.marks)
+    yield from ((one, PERSON) for one in session if one.faults(practice) and practice.followed(one.turn) is False)
+
+
+def _in_words(
+    framework: Principle, session: Sequence[Reaction], meanings: Meanings
+) -> Iterator[tuple[Reaction, float]]:
+    for reaction in session:
+        demands = [*reaction.taught, *(one.text for one in reaction.signals if one.data["type"] == "demand")]
+        if stance := next(filter(None, (meanings.stance(demand, framework.text) for demand in demands)), 0):
+            yield reaction, stance * PERSON
+
+
+def gather(framework: Principle, found: Sequence[Reaction], meanings: Meanings) -> Iterator[FrameworkEvidence]:
+    practice = PRACTICES.get(framework.extra.get("practice") or "")
+    later = (one for one in found if one.answer.at > framework.extra["since"])
+    in_scope = (one for one in later if framework.project_id in (None, one.answer.project_id))
+    for occasion, members in groupby(in_scope, key=lambda one: one.answer.session or ""):
+        session = list(members)
+        told = list(_in_words(framework, session, meanings))  # what the person says outright settles the session
+        for reaction, weight in told or (_by_conduct(practice, session) if practice else ()):
+            yield FrameworkEvidence(reaction.answer.id, occasion, weight)
+
+
+def suggested(found: Sequence[Reaction]) -> Iterator[tuple[str, list[str]]]:
+    """Practices whose absence drew corrections in three sessions, at twice the rate, with those corrections."""
+    for key, practice in PRACTICES.items():
+        sides = defaultdict(list)
+        for reaction in found:
+            sides[practice.followed(reaction.turn)].append(reaction)
+        skipped, followed = ([one.answer for one in sides[side] if one.faults(practice)] for side in (False, True))
+        is_repeated = len({answer.session for answer in skipped}) >= 3
+        if is_repeated and len(skipped) / len(sides[False]) >= 2 * len(followed) / max(1, len(sides[True])):
+            yield key, [answer.id for answer in skipped[-5:]]

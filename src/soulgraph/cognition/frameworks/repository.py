@@ -1,0 +1,149 @@
+"""Frameworks and their tallies. A framework is a principle whose `extra` holds its stage and its evidence."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple
+
+from soulgraph.cognition.recap.quotes import quoted
+from soulgraph.core.errors import NotFound, SoulgraphError
+from soulgraph.graph import episodes
+from soulgraph.reflection.principles import verdicts
+from soulgraph.reflection.principles.principle import Origin, Principle, Status
+from soulgraph.store.store import Store
+
+type Stage = Literal["hypothesis", "observed", "validated", "retired", "merged"]
+
+ORIGINS: tuple[Origin, ...] = ("framework", "starter")
+PERSON, AGENT = 1.0, 0.5  # the weight of what the person showed, and of what an agent or a model judged
+VALIDATING = 3  # sessions in which the person confirmed it
+RETIRING = 3.0  # weight against it, once that outweighs what is for it
+REMEMBERED = 40  # pieces of evidence: older ones drop out, so that a framework can still fall after long success
+_STATUS: dict[Stage, Status] = {"hypothesis": "candidate", "observed": "candidate", "validated": "mature"}
+
+
+class FrameworkEvidence(NamedTuple):
+    episode: str
+    occasion: str  # a session counts once for a framework and once against it
+    weight: float  # negative against
+
+
+def listed(store: Store) -> list[Principle]:
+    return [principle for principle in verdicts.listed(store) if principle.origin in ORIGINS]
+
+
+def active(store: Store) -> list[Principle]:
+    return [one for one in listed(store) if one.status not in ("deprecated", "rejected")]
+
+
+def named(store: Store, name: str) -> Principle:
+    """By the start of its id, or by words from its text."""
+    found = [one for one in listed(store) if one.id.startswith(name) or name.casefold() in one.text.casefold()]
+    if len(found) != 1:
+        problem = "More than one framework matches" if found else "No framework matches"
+        raise NotFound(f"{problem} {name[:60]!r}. `soulgraph soul frameworks` lists them.")
+    return found[0]
+
+
+def evidence(framework: Principle) -> list[FrameworkEvidence]:
+    return [FrameworkEvidence(*entry) for entry in framework.extra.get("evidence", ())]
+
+
+def _weights(found: Sequence[FrameworkEvidence]) -> tuple[float, float]:
+    return sum(one.weight for one in found if one.weight > 0), -sum(one.weight for one in found if one.weight < 0)
+
+
+def _earned(found: Sequence[FrameworkEvidence]) -> Stage:
+    """An agent's own opinion can tip the balance, but only the person's confirmations raise the stage."""
+    confirming, contradicting = _weights(found)
+    confirmations = sum(one.weight == PERSON for one in found)
+    if contradicting >= RETIRING and contradicting > confirming:
+        return "retired"
+    if confirmations >= VALIDATING and confirming >= 2 * contradicting:
+        return "validated"
+    return "observed" if confirmations else "hypothesis"
+
+
+def stage(framework: Principle) -> Stage:
+    if framework.status in ("deprecated", "rejected"):
+        return "merged" if framework.extra.get("merged_into") else "retired"
+    earned = _earned(evidence(framework))
+    return "observed" if earned == "retired" else earned  # the person has approved it in spite of the evidence
+
+
+def _state(store: Store, text: str, origin: Origin, project_id: str | None, extra: dict[str, Any]) -> Principle:
+    found = [FrameworkEvidence(*entry) for entry in extra["evidence"]]
+    (confirming, contradicting), status = _weights(found), _STATUS.get(_earned(found), "candidate")
+    share = (confirming + 1) / (confirming + contradicting + 3)
+    return verdicts.add(
+        store,
+        text,
+        origin=origin,
+        key=extra["key"],
+        project_id=project_id,
+        status=status,
+        confidence=round(40 + 39 * share if status == "mature" else 1 + 38 * share),
+        sources=[*extra["grounds"], *(one.episode for one in found)],
+        extra=extra,
+    )
+
+
+def propose(
+    store: Store,
+    text: str,
+    *,
+    origin: Origin = "framework",
+    practice: str | None = None,
+    project_id: str | None = None,
+    grounds: Iterable[str] = (),
+) -> Principle | None:
+    """None if it was ever proposed before. What suggested it is no proof of it: only later evidence counts."""
+    key = practice or " ".join(text.casefold().split())
+    if any(one.extra.get("key") == key for one in listed(store)):
+        return None
+    extra = {"key": key, "practice": practice, "since": store.now(), "grounds": list(grounds), "evidence": []}
+    return _state(store, text, origin, project_id, extra)
+
+
+def weigh(store: Store, framework: Principle, new: Iterable[FrameworkEvidence]) -> str | None:
+    """Add evidence. Says what changed, if the stage did."""
+    with store.reflecting:
+        framework = verdicts.get(store, framework.id)
+        before, kept = stage(framework), {(one.occasion, one.weight > 0): one for one in evidence(framework)}
+        for one in new:
+            slot = one.occasion, one.weight > 0
+            kept[slot] = max(kept.get(slot, one), one, key=lambda entry: abs(entry.weight))
+        stored = episodes.known(store.graph, (one.episode for one in kept.values()))
+        found = [one for one in kept.values() if one.episode in stored][-REMEMBERED:]
+        if found == evidence(framework) or before in ("retired", "merged"):
+            return None
+        extra = framework.extra | {"evidence": [list(one) for one in found]}
+        framework = _state(store, framework.text, framework.origin, framework.project_id, extra)
+        if _earned(found) == "retired" and framework.status != "rule":
+            confirming, contradicting = _weights(found)
+            framework = verdicts.retire(
+                store, framework.id, f"contradicted: {contradicting:g} against, {confirming:g} for"
+            )
+        return f"{quoted(framework.text)} is now {stage(framework)}." if stage(framework) != before else None
+
+
+def merge(store: Store, lesser: Principle, greater: Principle) -> str:
+    """The one that stays takes over the other's evidence."""
+    if lesser.id == greater.id or not {lesser.id, greater.id} <= {one.id for one in active(store)}:
+        raise SoulgraphError("Only two different frameworks, both in use, can be merged.")
+    with store.reflecting:
+        _state(store, lesser.text, lesser.origin, lesser.project_id, lesser.extra | {"merged_into": greater.id})
+        verdicts.retire(store, lesser.id, f"merged into {greater.id}")
+        weigh(store, greater, evidence(lesser))
+    return f"{quoted(lesser.text)} was merged into {quoted(greater.text)}"
+
+
+def summary(framework: Principle) -> str:
+    confirming, contradicting = _weights(evidence(framework))
+    if not (confirming or contradicting):
+        return f"{stage(framework)}, unproven"
+    return f"{stage(framework)}, {confirming:g} for and {contradicting:g} against"
+
+
+def to_json(framework: Principle) -> dict[str, Any]:
+    confirming, contradicting = _weights(evidence(framework))
+    tally = {"confirming": confirming, "contradicting": contradicting, "summary": summary(framework)}
+    return framework.to_json() | {"stage": stage(framework), **tally}

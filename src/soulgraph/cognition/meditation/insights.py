@@ -1,0 +1,163 @@
+"""Meditations as insights in the graph: one for each day, and one more for each isolated project in it."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import date
+from typing import Any
+
+from soulgraph.cognition import briefs, writer
+from soulgraph.cognition.briefs import Author, Brief
+from soulgraph.cognition.meditation import digest
+from soulgraph.cognition.meditation.notes import Day
+from soulgraph.core import days
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Item
+from soulgraph.graph import items, periods
+from soulgraph.reflection.findings import Finding, Findings
+from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
+
+TYPE = "meditation"
+LOST = "meditation:lost"
+MOST_WORDS = 500
+DIGEST_WORDS = 470  # leaves room for the last line
+MATERIAL_WORDS = 1800
+READ = "Quotes are your words or the agent's. The summaries, decisions and lessons are a model's reading."
+UNREAD = "No model has read all of this day. `soulgraph learn` adds its summaries, lessons and corrections."
+INSTRUCTIONS = (
+    "Write a meditation on this day of a person's work with their coding agent, addressed to the person. Say what was "
+    "worked on, decided, reversed, learned, corrected and left open, and what changed against earlier days. Draw the "
+    "threads together: what do the corrections have in common, and what should the agent do differently? Leave out "
+    "whatever the material does not show. Write 300 to 500 words of plain prose, and fewer if the day was thin."
+)
+
+
+def read(store: Store, day: date) -> list[Day]:
+    """The day across projects, then each isolated project's day. Empty if nobody said anything."""
+    shared = Visibility.shared(store)
+    circles = defaultdict(list)
+    for episode in periods.spoken(store.graph, *days.bounds(day)):
+        circles["" if shared.sees(episode.project_id) else episode.project_id].append(episode)
+    return [found for _, spoken in sorted(circles.items()) if (found := Day(store, day, spoken)).parts]
+
+
+def isolated_project(day: Day) -> str | None:
+    """The id of the isolated project whose day this is. None for the day across projects."""
+    project_id = next(iter(day.projects))
+    return None if Visibility.shared(day.store).sees(project_id) else project_id
+
+
+def _id(day: Day) -> str:
+    return make_id(TYPE, day.date.isoformat(), *filter(None, [isolated_project(day)]))
+
+
+def _fingerprint(day: Day) -> str:
+    return make_id(*(episode.id for episode in day.spoken))
+
+
+def _all_findings(store: Store) -> list[Finding]:
+    """Oldest first."""
+    return list(store.part(Findings).by_id.values())
+
+
+def _reading(findings: Sequence[Finding], day: date, projects: Collection[str | None]) -> str:
+    """Changes when a model finds something in this day of these projects, or a finding is undone."""
+    first, last = (bisect_left(findings, at, key=lambda finding: finding.at) for at in days.bounds(day))
+    found = [one.id for one in findings[first:last] if one.project_id is None or one.project_id in projects]
+    return make_id(*found) if found else ""
+
+
+def _follows_reading(insight: Item, findings: Sequence[Finding]) -> bool:
+    day = date.fromisoformat(insight.data["day"])
+    return bool(insight.data.get("findings", "") == _reading(findings, day, insight.data["projects"]))
+
+
+def brief(day: Day) -> Brief:
+    return Brief(INSTRUCTIONS, digest.page(day.headline(), day.sections(), MATERIAL_WORDS), MOST_WORDS)
+
+
+def _save(day: Day, text: str, by: Author, cited: list[Item], seen: list[Item]) -> Item | None:
+    """A writer may have used what it saw without citing it, so forgetting any of that removes the insight."""
+    main = next(day.worked_on(), None)
+    insight = Item(
+        id=_id(day),
+        kind="insight",
+        group="reflection",
+        text=text,
+        at=day.spoken[-1].at,
+        project_id=next(iter(day.projects)) if len(day.projects) == 1 else None,
+        sources=briefs.sources([*cited, *seen, *(main.cites if main else ())]),
+        data={
+            "type": TYPE,
+            "day": day.date.isoformat(),
+            "by": by,
+            "citations": briefs.index(cited),
+            "projects": [key for key in day.projects if key],
+            "read": _fingerprint(day),
+            "findings": _reading(_all_findings(day.store), day.date, day.projects),
+            "gist": f"{day.headline()} {main.text if main else ''}".strip(),
+        },
+    )
+    return briefs.save(day.store, insight)
+
+
+def accept(day: Day, text: str) -> Item | None:
+    """Store the host agent's meditation."""
+    given = brief(day)
+    return _save(day, text, "agent", given.check(text), given.items)
+
+
+def _written(day: Day) -> Item | None:
+    """A writer's text, which stands until more is said on that day, or more is found in it."""
+    found = (one for one in items.by_id(day.store.graph, [_id(day)]) if one.data["by"] != "local")
+    complete = (one for one in found if one.data["read"] == _fingerprint(day))
+    return next((one for one in complete if _follows_reading(one, _all_findings(day.store))), None)
+
+
+def _digest(day: Day) -> Item | None:
+    lines = digest.page(day.headline(), day.sections(), DIGEST_WORDS)
+    cited = [item for line in lines for item in line.cites]
+    if not cited:
+        day.store.remove([_id(day)])  # all that an earlier one said has been undone
+        return None
+    return _save(day, "\n".join([*map(str, lines), "", READ if day.is_read else UNREAD]), "local", cited, [])
+
+
+def meditate(store: Store, day: date) -> list[Item]:
+    with store.reflecting:
+        return [insight for found in read(store, day) if (insight := _written(found) or _digest(found))]
+
+
+def refresh(store: Store) -> None:
+    """Write again the meditations whose days have been read since, or whose reading was undone. No model is asked."""
+    findings = _all_findings(store)
+    for day in {one.data["day"] for one in listed(store, periods.ALL) if not _follows_reading(one, findings)}:
+        meditate(store, date.fromisoformat(day))
+
+
+def ask_model(store: Store, day: date) -> None:
+    for found in read(store, day):
+        if not _written(found) and (given := brief(found)).items and (text := writer.write(store, given, "deep")):
+            _save(found, text, "model", given.check(text), given.items)
+
+
+def withdraw(store: Store, forgotten: Sequence[Item]) -> None:
+    """Note the days whose meditations are about to be deleted, so that `restore` writes them again without it."""
+    lost = {item.data["day"] for item in forgotten if item.kind == "insight" and item.data.get("type") == TYPE}
+    store.state.set(LOST, sorted({*store.state.get(LOST, []), *lost}))
+
+
+def restore(store: Store) -> None:
+    while lost := store.state.get(LOST, []):
+        with store.reflecting:
+            meditate(store, date.fromisoformat(lost[0]))
+            store.state.set(LOST, [day for day in store.state.get(LOST) if day != lost[0]])
+
+
+def listed(store: Store, newest: int) -> list[Item]:
+    return periods.insights(store.graph, TYPE, newest)
+
+
+def to_json(insight: Item) -> dict[str, Any]:
+    return insight.to_json() | {key: insight.data[key] for key in ("day", "by", "citations")}

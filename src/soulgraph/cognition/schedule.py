@@ -1,0 +1,133 @@
+"""What runs by itself, and when. Each function may be called at any time, and any number of times.
+
+A daily job remembers the local date of its last run. Whatever became of the time in between (sleep, an idle exit,
+a change of the clocks), it runs once when that date is no longer the latest on which it was due.
+"""
+
+from collections.abc import Callable
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from soulgraph import llm
+from soulgraph.cognition.daydream import seeds
+from soulgraph.cognition.frameworks import review, tensions, tiers
+from soulgraph.cognition.meditation import insights
+from soulgraph.cognition.recap import handoff
+from soulgraph.core import days
+from soulgraph.graph import periods
+from soulgraph.llm import queue
+from soulgraph.reflection.principles.principle import OPEN_TENSIONS
+from soulgraph.store.store import Store
+
+RAN = "schedule:"  # and a job's name: the date on which it last ran
+NEWS = "schedule:news"  # what the person has not been told of yet
+CATCH_UP = 7 * days.DAY  # work older than this is history, and gets no meditation unasked
+
+# What the model is to do once the local result is stored, by the kind of job in its queue.
+JOBS: dict[str, Callable[[Store, Any], object]] = {
+    "meditate": lambda store, day: insights.ask_model(store, date.fromisoformat(day)),
+    "daydream": seeds.ask_model,
+    "handoff": handoff.ask_model,
+    "frameworks": review.ask_model,
+}
+
+
+def later(store: Store, kind: str, payload: Any) -> None:
+    if llm.open_backend(store):
+        queue.add(store, kind, payload)
+
+
+def at_once(store: Store, kind: str, payload: Any) -> tuple[Any, str | None]:
+    """The model's result, or why there is none yet: a failed job is left in the queue."""
+    try:
+        return JOBS[kind](store, payload) if llm.open_backend(store) else None, None
+    except llm.NotAgreed as error:
+        return None, str(error)
+    except llm.BackendError as error:
+        later(store, kind, payload)
+        return None, str(error)
+
+
+def _announce(store: Store, kind: str, value: object) -> None:
+    store.state.set(NEWS, store.state.get(NEWS, {}) | {kind: value})
+
+
+def _meditate(store: Store, due: date, last: date | None) -> None:
+    """On the latest day of work before `due`, which after a weekend away is the Friday."""
+    end = days.instant(due)
+    start = max(end - CATCH_UP, days.instant(last) if last and last < due else 0)
+    if (said := periods.last_prompt_before(store.graph, start, end)) is not None:
+        day = days.local_date(said)
+        if insights.meditate(store, day):
+            later(store, "meditate", day.isoformat())
+            _announce(store, "meditation", day.isoformat())
+
+
+def _daydream(store: Store, due: date, last: date | None) -> None:
+    """Only after new work, so that seeds do not pile up unread."""
+    since = days.instant(last, store.settings.cognition.daydream_at) if last and last < due else 0
+    has_worked = periods.last_prompt_before(store.graph, max(since, store.now() - CATCH_UP), store.now()) is not None
+    if has_worked and store.index.embedder.available and (found := seeds.find(store)):
+        later(store, "daydream", [seed.id for seed in found])
+        _announce(store, "seeds", True)
+
+
+def _daily(store: Store) -> dict[str, tuple[time, Callable[[Store, date, date | None], None]]]:
+    settings = store.settings.cognition
+    jobs = {"meditation": (settings.meditate_at, _meditate), "daydream": (settings.daydream_at, _daydream)}
+    return {name: job for name, job in jobs.items() if getattr(settings, name)}
+
+
+def _last_run(store: Store, name: str) -> date | None:
+    ran = store.state.get(RAN + name)
+    return date.fromisoformat(ran) if ran else None
+
+
+def _is_due(due: date, last: date | None) -> bool:
+    """Flying west can put the last run a day ahead. More than that was a wrong clock, and must not stop the job."""
+    return last not in (due, due + timedelta(days=1))
+
+
+def has_daily_work(store: Store) -> bool:
+    jobs = _daily(store).items()
+    return any(_is_due(days.last_due(clock, store.now()), _last_run(store, name)) for name, (clock, _) in jobs)
+
+
+def run_daily(store: Store) -> None:
+    for name, (clock, job) in _daily(store).items():
+        due, last = days.last_due(clock, store.now()), _last_run(store, name)
+        if _is_due(due, last):
+            job(store, due, last)
+            store.state.set(RAN + name, due.isoformat())
+
+
+def follow_changes(store: Store) -> None:
+    """The work that new signals and principles call for."""
+    settings = store.settings.cognition
+    if settings.frameworks and (tier := tiers.due(store)):
+        tiers.run(store, tier)
+        later(store, "frameworks", tier)
+    if settings.tensions and tensions.record(store):
+        _announce(store, "tensions", True)
+
+
+def news(store: Store) -> str:
+    """One line for the person."""
+    found, parts = store.state.get(NEWS, {}), []
+    if "meditation" in found:
+        parts.append(f"a meditation (`soulgraph meditate --day {found['meditation']}`)")
+    if "seeds" in found and seeds.listed(store, "new"):
+        parts.append("idea seeds (`soulgraph daydream --list`)")
+    if "tensions" in found and store.state.get(OPEN_TENSIONS):
+        parts.append("principles in conflict (`soulgraph soul tensions`)")
+    return f"soulgraph has {' and '.join(parts)}." if parts else ""
+
+
+def status(store: Store) -> dict[str, Any]:
+    """When each daily job runs next; None for one that is switched off."""
+    shown: dict[str, Any] = {"next_meditation": None, "next_daydream": None}
+    for name, (clock, _) in _daily(store).items():
+        due, last = days.last_due(clock, store.now()), _last_run(store, name)
+        coming = store.now() if _is_due(due, last) else days.instant((last or due) + timedelta(days=1), clock)
+        shown[f"next_{name}"] = datetime.fromtimestamp(coming).astimezone().isoformat(timespec="minutes")
+    return shown

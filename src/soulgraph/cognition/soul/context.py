@@ -1,0 +1,83 @@
+"""What a session is told when it starts, beside the principles."""
+
+from bisect import bisect_left
+from collections import Counter
+from itertools import chain
+
+from soulgraph.cognition.frameworks import repository
+from soulgraph.cognition.recap import handoff
+from soulgraph.cognition.recap.quotes import quoted
+from soulgraph.cognition.soul.files import SoulFiles
+from soulgraph.index import passages
+from soulgraph.reflection import context_budget
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.principle import OPEN_TENSIONS
+from soulgraph.store.store import Store
+
+MOST_THREADS = MOST_TENSIONS = 3
+MOST_FRAMEWORKS = 8
+PIECE = 300  # characters; a longer line of the person's is split, so that its start can be kept without the rest
+
+
+def _pieces(text: str) -> list[str]:
+    lines = filter(str.strip, text[: context_budget.HOOK_CAP].split("\n"))
+    return [piece.rstrip() for line in lines for piece in passages.split(line, PIECE)]
+
+
+def _frameworks(store: Store, project_id: str | None) -> list[str]:
+    """A hypothesis of soulgraph's own stays out until it is validated. Starters were asked for."""
+    shown = [
+        one for one in repository.active(store) if (one.is_live or one.origin == "starter") and one.covers(project_id)
+    ]
+    marks = ("approved" if one.status == "rule" else "validated" if one.is_live else "unproven" for one in shown)
+    return [f"- {one.text} ({mark})" for one, mark in zip(shown, marks, strict=True)][:MOST_FRAMEWORKS]
+
+
+def _state(store: Store, project_id: str | None) -> list[str]:
+    here = {one.id: one for one in store.part(PrincipleCache).in_force(project_id)}
+    pairs = store.state.get(OPEN_TENSIONS, []) if store.settings.cognition.tensions else []
+    found = [f"- {quoted(here[a].text)} and {quoted(here[b].text)}" for a, b in pairs if a in here and b in here]
+    return found[:MOST_TENSIONS]
+
+
+def _threads(store: Store, project_id: str | None, branch: str | None) -> list[str]:
+    notes = [note for note in store.part(handoff.RecentHandoffs).notes if project_id and note.project_id == project_id]
+    lines = (
+        handoff.thread(note, store.now()) for note in sorted(notes, key=lambda note: note.data["branch"] != branch)
+    )
+    return [f"- {line}" for line in lines if line][:MOST_THREADS]
+
+
+def text(
+    store: Store,
+    files: SoulFiles,
+    project_id: str | None,
+    *,
+    beside: str,
+    branch: str | None = None,
+    threads: bool = True,
+) -> str:
+    """As much as fits in the budget `beside` what others inject. Every section gets a line before any gets another."""
+    sections = {
+        "From the person's SOUL.md:": _pieces(files.said("SOUL")),
+        "Blind spots, from their SHADOW.md:": _pieces(files.said("SHADOW")),
+        "Ways of working:": _frameworks(store, project_id),
+        "Principles that conflict, which the person has yet to settle:": _state(store, project_id),
+        "Where earlier sessions stopped, in case the person returns to them:": (
+            _threads(store, project_id, branch) if threads and store.settings.cognition.handoff else []
+        ),
+    }
+
+    ranked = sorted((rank, order) for order, lines in enumerate(sections.values()) for rank in range(len(lines)))
+
+    def first(count: int) -> str:
+        taken = Counter(order for _, order in ranked[:count])
+        kept = [
+            (heading, *lines[: taken[order]]) for order, (heading, lines) in enumerate(sections.items()) if taken[order]
+        ]
+        return context_budget.block("context", "\n".join(chain(*kept))) if kept else ""
+
+    def is_too_long(count: int) -> bool:
+        return not context_budget.fits(f"{beside}\n\n{first(count)}", store.settings)
+
+    return first(bisect_left(range(1, len(ranked) + 1), True, key=is_too_long))

@@ -1,0 +1,45 @@
+"""Once, when a long session has saved nothing, ask the agent whether it should."""
+
+from soulgraph.cognition.recap.action_summary import EDITS
+from soulgraph.graph import periods
+from soulgraph.store.store import Store
+
+REMINDED = "cognition:reminded"  # the latest sessions that were reminded, or had no need of it
+REMEMBERED = 300
+PROMPTS, EDITS_MADE = 8, 10  # a substantial session has both, or twice the prompts
+SAVING = (
+    "save",
+    "record",
+    "record_decision",
+    "record_correction",
+    "reflect",
+    "memory_save",
+    "add_memory",
+    "soul_write",
+)
+TEXT = (
+    "<soulgraph-reminder>soulgraph has captured this conversation. If it reached a conclusion that a later session "
+    "would need and that is not plain from the code, keep it in a sentence or two with soulgraph's `save` tool. "
+    "Otherwise just stop. This is asked once.</soulgraph-reminder>"
+)
+
+
+def is_due(store: Store, session: str, project_id: str | None, last_message: str) -> bool:
+    """Never while the agent is waiting for an answer, which the reminder would bury."""
+    if session in store.state.get(REMINDED, []) or last_message.rstrip(" \n*_").endswith(("?", "？")):
+        return False
+    size = periods.size(store.graph, session)
+    if size["prompts"] < PROMPTS:
+        return False
+    calls = periods.tools_used(store.graph, session)
+    if size["prompts"] < 2 * PROMPTS and sum(calls.get(tool, 0) for tool in EDITS) < EDITS_MADE:
+        return False
+    has_saved = any("soulgraph" in tool and tool.rpartition("__")[2] in SAVING for tool in calls)
+    if has_saved or periods.saved_since(store.graph, size["first_at"], project_id):
+        mark(store, session)
+        return False
+    return True
+
+
+def mark(store: Store, session: str) -> None:
+    store.state.set(REMINDED, [*store.state.get(REMINDED, []), session][-REMEMBERED:])

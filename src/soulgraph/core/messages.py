@@ -1,0 +1,104 @@
+"""What a device sends to the store: messages, tool calls, and the projects that they belong to."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from soulgraph.core.ids import make_id
+
+# `user` is only what a person wrote. `system` is machine text in the user's seat, such as a script's prompt.
+type Role = Literal["user", "assistant", "system"]
+type Outcome = Literal["unknown", "ok", "failed", "rejected", "denied"]
+type Group = Literal["raw", "reflection", "topic_lab", "soul"]
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A project as one device sees it. The store decides which stored project that is."""
+
+    name: str
+    path: str | None = None  # the repository's main folder, never a worktree; None when only a name is known
+    remotes: tuple[str, ...] = ()  # without scheme, user or suffix: host/owner/name
+    is_root: bool = False  # the path was seen to be a repository's root, so it is no other project's sub-folder
+    # The rest is known only while the repository is on the disk.
+    mark: str = field(default="", compare=False)  # stays when it is renamed or moved, and differs in every copy
+    began: str = field(default="", compare=False)  # a digest of the first thing that git logged, which copies share
+    outer: "Place | None" = field(default=None, compare=False)  # the repository that it lies in
+    is_submodule: bool = field(default=False, compare=False)
+
+    @property
+    def nesting(self) -> list["Place"]:
+        """This place, then each repository around it."""
+        return [self, *(self.outer.nesting if self.outer else ())]
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One redacted message on its way into the store."""
+
+    key: str  # its identity across imports; the episode's id is make_id(key)
+    source_id: str
+    session: str | None
+    place: Place | None
+    at: float
+    role: Role
+    text: str
+    origin: str  # claude-code, history, codex, messages, saved, ...
+    # How it was said. By a person: prompt, queued, rejection, command, answer (to the agent's question).
+    # Otherwise: reply, question, plan, task, summary, unattended, document, saved.
+    via: str = "prompt"
+    thread: str = ""  # a sub-agent's id; empty in the main conversation
+    speaker: str | None = None
+    branch: str | None = None
+    cwd: str | None = None
+    interrupted: bool = False  # it directly follows an interrupt or a rejected tool call
+    pasted: tuple[tuple[int, int], ...] = ()  # spans of the text that the person did not write
+    group: Group = "raw"
+
+    @property
+    def id(self) -> str:
+        return make_id(self.key)
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """A short record of one tool call. Sending it again with an outcome updates the outcome."""
+
+    key: str
+    session: str
+    at: float
+    tool: str  # in Claude Code's names, whichever agent made the call: Bash, Edit, Write, ...
+    thread: str = ""
+    cwd: str | None = None
+    command: str | None = None
+    path: str | None = None
+    old: str | None = None  # the start of the text replaced
+    new: str | None = None  # the start of the text written
+    outcome: Outcome = "unknown"  # rejected: by the person; denied: by a hook or a permission rule
+
+    @property
+    def id(self) -> str:
+        return make_id("action", self.key)
+
+
+@dataclass(frozen=True, slots=True)
+class Rewind:
+    """Messages that the person took back, by rewinding a session or editing an earlier prompt.
+
+    They are those with one of the `keys`, and those of the main thread from `start` until just before `end`.
+    """
+
+    origin: str
+    session: str
+    start: float = 0
+    end: float = 0
+    keys: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentVersion:
+    """What a document holds now."""
+
+    session: str
+    place: Place | None
+    at: float
+    sections: tuple[str, ...]  # episode ids

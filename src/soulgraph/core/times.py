@@ -1,0 +1,24 @@
+"""Times are epoch seconds inside soulgraph, and ISO 8601 with an offset wherever they leave it."""
+
+from datetime import UTC, datetime
+
+from soulgraph.core.errors import SoulgraphError
+
+
+def iso(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat()
+
+
+def day(at: float) -> str:
+    """The date on the person's own calendar."""
+    return datetime.fromtimestamp(at).date().isoformat()
+
+
+def parse_time(text: str) -> float:
+    """Read an ISO 8601 date or time. One without an offset is local time."""
+    try:
+        return datetime.fromisoformat(text.strip()).timestamp()
+    except (ValueError, OverflowError, OSError):
+        raise SoulgraphError(
+            f"{text[:40]!r} is not an ISO 8601 time. Write it like 2026-03-01 or 2026-03-01T09:30:00+01:00."
+        ) from None

@@ -1,0 +1,200 @@
+"""Searches and look-ups, in the shapes of Graphiti's results."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from soulgraph.core.items import KNOWLEDGE, Item
+from soulgraph.core.times import iso
+from soulgraph.graph import graphiti_tools, items
+from soulgraph.graph.entities import mentioned_in
+from soulgraph.graphiti_tools.groups import by_uuid, group_of, scopes, uuid_of
+from soulgraph.index.words import terms
+from soulgraph.recall.excerpt import excerpt
+from soulgraph.recall.query import read
+from soulgraph.recall.search import search
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
+
+type Shown = dict[str, Any]
+
+EXCERPT = 1000  # characters of a memory that stands in for a fact or a summary
+CANDIDATES = 50  # more than are asked for, since filters follow
+
+
+class FoundItem(NamedTuple):
+    item: Item
+    group: str
+    ended: float | None = None
+    weights: Mapping[str, float] = {}  # of the query's terms
+
+    @property
+    def excerpt(self) -> str:
+        text = self.item.text
+        return text if len(text) <= EXCERPT else excerpt(text, self.weights, EXCERPT)
+
+
+def _idle_principles(store: Store) -> set[str]:
+    """Graphiti's shapes have no status, so a candidate or a rejected principle would pass for a rule."""
+    return {principle.id for principle in store.part(PrincipleCache).all.values() if not principle.is_live}
+
+
+def _search(view: Visibility, query: str, groups: Sequence[str] | None, limit: int) -> list[FoundItem]:
+    """The groups take turns, since scores from separate searches do not compare."""
+    idle, weights = _idle_principles(view.store), read(query).weights
+    ranked = [
+        [
+            FoundItem(memory.item, scope.name or group_of(memory.item), memory.ended, weights)
+            for memory in search(view.store, query, scope, max(limit, CANDIDATES))
+            if memory.item.id not in idle and memory.mark != "wrong"
+        ]
+        for scope in scopes(view, groups)
+    ]
+    return [found for row in zip_longest(*ranked) for found in row if found]
+
+
+def _unique(shown: Iterable[Shown]) -> list[Shown]:
+    first: dict[str, Shown] = {}
+    for one in shown:
+        first.setdefault(one["uuid"], one)
+    return list(first.values())
+
+
+def _as_fact(found: FoundItem) -> Shown:
+    item, ended = found.item, found.ended and iso(found.ended)
+    return {
+        "uuid": uuid_of(item),
+        "name": item.kind.upper(),
+        "fact": found.excerpt,
+        "source_node_uuid": uuid_of(item),
+        "target_node_uuid": uuid_of(item),
+        "group_id": found.group,
+        "created_at": iso(item.at),
+        "valid_at": iso(item.at),
+        "invalid_at": ended,
+        "expired_at": ended,
+        "episodes": list(item.sources) or [uuid_of(item)],
+        "attributes": _attributes(item),
+    }
+
+
+def _attributes(item: Item) -> Shown:
+    return {name: value for name, value in (("project", item.project), ("role", item.role)) if value}
+
+
+def _edge(row: Shown, found: FoundItem) -> Shown:
+    return row | {"group_id": found.group, "attributes": _attributes(found.item)}
+
+
+def _entity(row: Shown, found: FoundItem) -> Shown:
+    shown = {name: value for name, value in row.items() if name != "episode"}
+    return shown | {"summary": row["summary"] or found.excerpt, "group_id": found.group, "attributes": {}}
+
+
+def _entities_of(view: Visibility, episode_ids: Sequence[str]) -> list[Shown]:
+    """A model sums an entity up from every project that mentions it, so one hidden mention hides the summary."""
+    rows = graphiti_tools.entities_of(view.store.graph, episode_ids)
+    mixed = mentioned_in(view.store.graph, (row["uuid"] for row in rows if row["summary"]), view.hidden)
+    return [row | {"summary": ""} if row["uuid"] in mixed else row for row in rows]
+
+
+def _near(view: Visibility, center: str | None, hits: list[FoundItem]) -> tuple[list[FoundItem], list[Shown]]:
+    """The hits, with those that mention the centre first, and the entities that they mention."""
+    entities = _entities_of(view, [hit.item.id for hit in hits])
+    near = {row["episode"] for row in entities if row["uuid"] == center}
+    return sorted(hits, key=lambda hit: hit.item.id not in near and uuid_of(hit.item) != center), entities
+
+
+def facts(view: Visibility, query: str, groups: Sequence[str] | None, limit: int, center: str | None) -> list[Shown]:
+    store = view.store
+    hits, _ = _near(view, center, _search(view, query, groups, limit))
+    edges, asked = graphiti_tools.facts_of(store.graph, [hit.item.id for hit in hits]), set(terms(query))
+
+    def of(hit: FoundItem) -> list[Shown]:
+        if hit.item.kind in KNOWLEDGE and (edge := graphiti_tools.fact(store.graph, hit.item.id)):
+            return [_edge(edge, hit)]
+        own = [(len(asked & set(terms(row["fact"]))), row) for row in edges if hit.item.id in row["episodes"]]
+        fitting = [
+            row for shared, row in sorted(own, key=lambda one: -one[0]) if shared or row["fact"] == hit.item.text
+        ]
+        return [_edge(row, hit) for row in fitting] or [_as_fact(hit)]
+
+    return _unique(shown for hit in hits for shown in of(hit))
+
+
+def nodes(view: Visibility, query: str, groups: Sequence[str] | None, limit: int, center: str | None) -> list[Shown]:
+    """For each memory found: an entity in it that the query names, or else the memory itself. Then the rest."""
+    hits, entities = _near(view, center, _search(view, query, groups, limit))
+    names, asked = graphiti_tools.descriptions(view.store.graph, [hit.item.id for hit in hits]), set(terms(query))
+    mentioned = [[_entity(row, hit) for row in entities if row["episode"] == hit.item.id] for hit in hits]
+
+    def ranked() -> Iterator[Shown]:
+        seen = set()
+        for hit, own in zip(hits, mentioned, strict=True):
+            named = [node for node in own if node["uuid"] not in seen and asked & set(terms(node["name"]))]
+            best = min(named, key=lambda node: len(node["name"]), default=None)
+            best = best or _as_node(hit, names.get(hit.item.id, {}).get("name", ""))
+            seen.add(best["uuid"])
+            yield best
+        for own in mentioned:
+            yield from own
+
+    return _unique(ranked())
+
+
+def _as_node(found: FoundItem, name: str) -> Shown:
+    item = found.item
+    return {
+        "uuid": uuid_of(item),
+        "name": name,
+        "labels": ["Episodic" if item.kind == "episode" else item.kind.title()],
+        "created_at": iso(item.at),
+        "summary": found.excerpt,
+        "group_id": found.group,
+        "attributes": _attributes(item),
+    }
+
+
+def episodes(view: Visibility, groups: Sequence[str] | None, limit: int) -> list[Shown]:
+    store, idle = view.store, list(_idle_principles(view.store))
+    found = [
+        FoundItem(item, scope.name or group_of(item))
+        for scope in scopes(view, groups)
+        for item in items.by_id(
+            store.graph,
+            graphiti_tools.newest(store.graph, scope.group, scope.project_id, list(scope.hidden), idle, limit),
+        )
+    ]
+    described = graphiti_tools.descriptions(store.graph, [one.item.id for one in found])
+    return _unique(
+        {"uuid": uuid_of(item), "content": item.text, "created_at": iso(item.at), "group_id": group}
+        | described.get(item.id, {})
+        for item, group, *_ in sorted(found, key=lambda one: -one.item.at)
+    )[:limit]
+
+
+def visible_edge(view: Visibility, uuid: str) -> Shown | None:
+    """The fact with this uuid, if it is an edge. It belongs to the project of the episodes that it was read from."""
+    edge = graphiti_tools.fact(view.store.graph, uuid)
+    for episode in items.by_id(view.store.graph, edge["episodes"]) if edge else ():
+        view.checked(episode)
+    return edge
+
+
+def fact(view: Visibility, uuid: str) -> Shown:
+    if edge := visible_edge(view, uuid):
+        cited = items.by_id(view.store.graph, edge["episodes"][:1])
+        return _edge(edge, FoundItem(cited[0], group_of(cited[0]))) if cited else edge | {"attributes": {}}
+    item = by_uuid(view, uuid)
+    return _as_fact(FoundItem(item, group_of(item), item.until))
+
+
+def contents(view: Visibility, uuids: Sequence[str]) -> Shown:
+    """The entities and facts of these episodes."""
+    found = {item.id: FoundItem(item, group_of(item)) for item in (by_uuid(view, uuid) for uuid in uuids)}
+    edges = graphiti_tools.facts_of(view.store.graph, list(found))
+    return {
+        "nodes": _unique(_entity(row, found[row["episode"]]) for row in _entities_of(view, list(found))),
+        "edges": [_edge(row, next(found[key] for key in row["episodes"] if key in found)) for row in edges],
+    }

@@ -1,0 +1,87 @@
+"""What tools share: annotations, common arguments, and asking the person."""
+
+import functools
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from mcp.server.elicitation import AcceptedElicitation, ElicitationResult
+from mcp.server.mcpserver import Context, Elicit, Resolve
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from mcp.types.version import is_version_at_least
+from pydantic import BaseModel, Field
+
+from soulgraph.config.settings import load_settings
+from soulgraph.core.paths import Home
+
+READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+# As MCP defines it: any change that is not a pure addition, such as replacing a text or ending a rule.
+DESTROYS = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False)
+
+Id = Annotated[str, Field(description="An id from another result, or its first six characters or more.")]
+AsOf = Annotated[str | None, Field(description="An ISO 8601 time: answer from what had been said by then.")]
+
+ASKS_IN_RESULTS = "2026-07-28"  # from this protocol on, a question needs no channel back to the client
+
+
+class Confirmation(BaseModel):
+    confirm: bool = Field(title="Go ahead")
+
+
+type Question = Elicit[Confirmation] | Confirmation
+
+
+def ask(context: Context[Any, Any], question: str, command: str) -> Question:
+    """Put a question to the person through the client. `command` does the same thing in a terminal."""
+    offered = context.client_capabilities and context.client_capabilities.elicitation
+    reachable = is_version_at_least(context.protocol_version or "", ASKS_IN_RESULTS) or context.session.can_send_request
+    if offered and (offered.form is not None or offered.url is None) and reachable:
+        return Elicit(question, Confirmation)
+    if load_settings(Home()).mcp.client_confirms:
+        return Confirmation(confirm=True)
+    raise ToolError(
+        f"Nothing was changed: this needs the person's confirmation, and this client cannot ask for it. "
+        f"They can run `{command}` themselves."
+    )
+
+
+def refusal_of(asking: Callable[..., Question]) -> Resolve:
+    """Like `consent`, for a tool that reports failures itself: the parameter is None, or why it must stop."""
+
+    @functools.wraps(asking)
+    def question(**arguments: Any) -> Any:
+        try:
+            return asking(**arguments)
+        except ToolError as error:
+            return str(error)
+
+    def refusal(outcome: Annotated[ElicitationResult[Any], Resolve(question)]) -> str | None:
+        answer = outcome.data if isinstance(outcome, AcceptedElicitation) else Confirmation(confirm=False)
+        if isinstance(answer, str):
+            return answer
+        return None if answer.confirm else "Nothing was changed: the person did not confirm it."
+
+    return Resolve(refusal)
+
+
+def consent(asking: Callable[..., Question]) -> Resolve:
+    """Marks a parameter, `agreed: Annotated[None, consent(asking)]`, that keeps a tool from running without a yes.
+
+    The model never sees that parameter. `asking` takes the `Context` and any of the tool's arguments by name, and
+    returns `ask(…)`. It may run twice, so it must change nothing.
+    """
+
+    def agreed(refusal: Annotated[str | None, refusal_of(asking)]) -> None:
+        if refusal:
+            raise ToolError(refusal)
+
+    return Resolve(agreed)
+
+
+def ask_to_forget(context: Context[Any, Any], preview: dict[str, Any]) -> Question:
+    """Takes what the op `forget` says it would remove."""
+    first, *others = preview["items"]
+    derived = f", and {len(others)} that repeat it or rest on it" if others else ""
+    question = f'Erase this {first["kind"]} for good{derived}?\n"{" ".join(first["text"].split())[:300]}"'
+    return ask(context, question, f"soulgraph forget {first['id']}")

@@ -1,0 +1,68 @@
+"""What each session has been given. A file of ids and times: it outlives the daemon and holds nobody's words."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import orjson
+
+from soulgraph.core.paths import write_atomically
+from soulgraph.store.store import Store
+
+KEPT = 5000  # entries: months of use
+
+log = logging.getLogger(__name__)
+
+
+class LoggedInjection(NamedTuple):
+    at: float
+    session: str
+    event: str  # the hook that injected the ids, or "compacted"
+    project_id: str | None
+    ids: Sequence[str]
+
+
+class InjectionLog:
+    """Reach it by `store.part(Ledger)`."""
+
+    def __init__(self, store: Store) -> None:
+        self._path, self._now = store.home.root / "injected.jsonl", store.now
+        self._lock = threading.Lock()
+        self._entries: deque[LoggedInjection] = deque(maxlen=KEPT)
+        self._lines = 0
+        with suppress(FileNotFoundError):
+            for line in self._path.read_bytes().split(b"\n"):
+                self._lines += 1
+                with suppress(ValueError, TypeError):  # a line that a kill cut short
+                    self._entries.append(LoggedInjection(*orjson.loads(line)))
+
+    def held(self, session: str | None) -> tuple[set[str], float]:
+        """The ids in a session's context, and the time from which it still holds its own turns."""
+        ids: set[str] = set()
+        for entry in reversed(self.entries(session) if session else []):
+            if entry.event == "compacted":
+                return ids, entry.at
+            ids.update(entry.ids)
+        return ids, 0.0
+
+    def entries(self, session: str | None = None) -> list[LoggedInjection]:
+        with self._lock:
+            return [entry for entry in self._entries if session in (None, entry.session)]
+
+    def record(self, session: str, event: str, project_id: str | None, ids: Sequence[str] = ()) -> None:
+        entry = LoggedInjection(self._now(), session, event, project_id, list(ids))
+        with self._lock:
+            self._entries.append(entry)
+            self._lines += 1
+            try:
+                if self._lines > 2 * KEPT or not self._path.exists():
+                    write_atomically(self._path, b"\n".join(orjson.dumps(tuple(one)) for one in self._entries))
+                    self._lines = len(self._entries)
+                else:
+                    with self._path.open("ab") as file:
+                        file.write(b"\n" + orjson.dumps(tuple(entry)))
+            except OSError as error:  # a full disk is no reason to withhold a memory
+                log.warning("Could not write %s: %s", self._path, error.strerror)

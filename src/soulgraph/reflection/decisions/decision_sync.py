@@ -1,0 +1,211 @@
+"""Keep the stored decisions and their timelines in step with the episodes and with a model's findings."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from soulgraph.core.items import Episode, Item
+from soulgraph.graph import decisions as decision_nodes
+from soulgraph.graph import episodes, items
+from soulgraph.graph.items import Link
+from soulgraph.reflection import knowledge
+from soulgraph.reflection.decisions import detect, fact_edges, timeline, turns
+from soulgraph.reflection.decisions.statement import clip
+from soulgraph.reflection.decisions.timeline import TimelineEntry
+from soulgraph.reflection.findings import Retirement
+from soulgraph.store.store import CURSOR, REVISIT, Store
+
+# Under this key and a decision's id, what a person did to it: the time at which they `confirmed`, `closed`,
+# `reopened` or `dismissed` it, the `episode` it came from, the id it `replaces`, and the time
+# of the decision that it `corrects`.
+MARKS = "decision:"
+# Under a new name, every episode is read again, and the guesses of an earlier release go.
+_CURSOR, _FORMER_CURSOR = "stated decisions", "decisions"
+_UNSETTLED = "decisions:unsettled"  # projects whose timeline must be worked out again
+_EMBEDDER = "decisions:embedder"
+_UNPLACED: dict[str, Any] = {
+    "status": "inferred",
+    "replaces": [],
+    "replaced": [],
+    "replaced_by": None,
+    "conflicts": [],
+    "repeats": None,
+}
+
+
+def marks(store: Store, decision_id: str) -> dict[str, Any]:
+    found: dict[str, Any] = store.state.get(MARKS + decision_id, {})
+    return found
+
+
+def mark(store: Store, decision: Item, **changes: float | str | None) -> None:
+    marked = marks(store, decision.id) | changes | {"episode": decision.sources[0]}
+    store.state.set(MARKS + decision.id, {name: value for name, value in marked.items() if value is not None})
+
+
+def update(store: Store) -> None:
+    if store.state.get(CURSOR + _FORMER_CURSOR) is not None:
+        unsettle(store, decision_nodes.project_ids(store.graph))
+        store.state.delete(REVISIT + _FORMER_CURSOR)
+        store.state.delete(CURSOR + _FORMER_CURSOR)
+    for batch in store.fresh(_CURSOR):
+        read(store, batch)
+    settle(store)
+
+
+def reread(store: Store, project_id: str | None, episode_ids: Iterable[str]) -> None:
+    """Catch up after a project's findings, or these episodes' `read`, have changed. Hold `store.reflecting`."""
+    unsettle(store, [project_id])
+    read(store, episodes.by_id(store.graph, episode_ids))
+    settle(store)
+
+
+def _judged(store: Store) -> set[str]:
+    """The ids of the decisions that carry a person's mark, or that a recorded one names as replaced."""
+    marked = {key.removeprefix(MARKS): store.state.get(key) for key in store.state.starting_with(MARKS)}
+    return marked.keys() | {one["replaces"] for one in marked.values() if "replaces" in one}
+
+
+def read(store: Store, new: Sequence[Episode]) -> None:
+    """Find the decisions in these episodes, and again in those whose meaning they may have changed."""
+    touched = {turn.episode.id: turn for turn in turns.touched_by(store.graph, new)}
+    sessionless = (detect.decision_id(t.id, n) for t in new if not t.session for n in range(detect.MOST))
+    near = decision_nodes.of_sessions(store.graph, {t.session for t in new if t.session})
+    stored = {one.id: one for one in (*near, *items.by_id(store.graph, sessionless)) if one.data["how"] != detect.READ}
+    # What the person has judged, or confirmed by recording it, stays whatever its turn is now taken to say.
+    confirmed = {key for key, one in stored.items() if one.data["status"] == "confirmed"}
+    kept = _judged(store) | {key for key in confirmed if not stored[key].data.get("attested")}
+    worded = stored.keys() & (kept | confirmed)
+    found = {
+        one.id: _as_worded(stored[one.id], one) if one.id in worded else one
+        for turn in touched.values()
+        for one in detect.decisions(turn)
+        if not turn.episode.is_read or one.data["how"] in detect.WRITTEN or one.id in kept
+    }
+    # A decision goes when its turn no longer reads as one, or when a fuller copy of its episode has taken its place.
+    untouched = episodes.known(store.graph, {one.sources[0] for one in stored.values()} - touched.keys())
+    for key, one in stored.items():
+        if one.sources[0] in untouched or one.sources[0] in touched and key in kept:
+            found.setdefault(key, one)
+    _replace(store, stored, found.values())
+
+
+def _as_worded(stored: Item, found: Item) -> Item:
+    """The stored decision, with only the news of whether its document was withdrawn."""
+    if (withdrawn_at := found.data["withdrawn_at"]) == stored.data["withdrawn_at"]:
+        return stored
+    return replace(stored, data={**stored.data, "withdrawn_at": withdrawn_at, "reading": found.data["reading"]})
+
+
+def _replace(store: Store, stored: dict[str, Item], found: Iterable[Item]) -> None:
+    """Put the decisions that were found, unless dismissed, in place of the stored ones."""
+    wanted = {one.id: one for one in found if "dismissed" not in marks(store, one.id)}
+    gone = [one for key, one in stored.items() if key not in wanted]
+    changed = [
+        one for key, one in wanted.items() if key not in stored or one.data["reading"] != stored[key].data["reading"]
+    ]
+    unsettle(store, (one.project_id for one in (*gone, *changed)))
+    store.remove(one.id for one in gone)
+    decision_nodes.unlink(store.graph, [one.id for one in changed if one.id in stored])
+    store.put(
+        (replace(one, data=dict(one.data) | _UNPLACED) for one in changed),
+        (Link(one.id, "SAID_IN", source) for one in changed for source in one.sources),
+    )
+
+
+def unsettle(store: Store, project_ids: Iterable[str | None]) -> None:
+    store.state.set(_UNSETTLED, sorted({*store.state.get(_UNSETTLED, []), *(one or "" for one in project_ids)}))
+
+
+def settle(store: Store) -> None:
+    """Work out the timeline of each project whose decisions have changed."""
+    embedder = store.index.embedder.name if store.index.embedder.available else None
+    if store.state.get(_EMBEDDER) != embedder:
+        unsettle(store, decision_nodes.project_ids(store.graph))
+        store.state.set(_EMBEDDER, embedder)
+    while waiting := store.state.get(_UNSETTLED, []):
+        _derive(store, waiting[0])
+        _arrange(store, waiting[0])
+        store.state.set(_UNSETTLED, waiting[1:])
+
+
+def _derive(store: Store, project_id: str) -> None:
+    """Give the project a decision for each of a model's findings."""
+    stored = {one.id: one for one in decision_nodes.select(store.graph, project_id) if one.data["how"] == detect.READ}
+    _replace(store, stored, map(detect.from_finding, knowledge.findings_of(store, project_id, ["decision"])))
+
+
+def retirement(store: Store, decision: Item) -> Retirement | None:
+    """A model's first finding that a decision no longer holds, unless the person has reopened it since."""
+    reopened_at = marks(store, decision.id).get("reopened", -math.inf)
+    found = knowledge.retirements(store, decision.id, decision.at)
+    return next((one for one in found if one.at > reopened_at), None)
+
+
+def _entry(store: Store, decision: Item) -> TimelineEntry:
+    marked, data = marks(store, decision.id), decision.data
+    retired = retirement(store, decision)
+    is_record = data["how"] == "documented" and data.get("attested")
+    return TimelineEntry(
+        id=decision.id,
+        at=marked.get("corrects", decision.at),
+        statement=detect.statement_of(decision),
+        is_read=data["how"] == detect.READ,
+        is_marked=bool(marked.keys() & {"confirmed", "closed", "reopened"}),
+        record="lapsed" if data.get("lapsed") else "accepted" if is_record else None,
+        confirmed_at=marked.get("corrects", decision.at) if data.get("attested") else marked.get("confirmed"),
+        reopened_at=marked.get("reopened"),
+        closed_at=marked.get("closed") or (None if "reopened" in marked else data["withdrawn_at"]),
+        retired_at=retired.at if retired else None,
+        names=marked.get("replaces") or data.get("names"),
+    )
+
+
+def _arrange(store: Store, project_id: str) -> None:
+    stored = {one.id: one for one in decision_nodes.select(store.graph, project_id)}
+    placed = []
+    for entry in timeline.arrange(_entry(store, one) for one in stored.values()):
+        decision = stored[entry.id]
+        # A record that calls itself superseded is over, even if what superseded it was never imported.
+        lapsed = entry.until is None and decision.data.get("lapsed") and entry.reopened_at is None
+        place = {
+            "status": "inferred" if entry.confirmed_at is None else "confirmed",
+            "confirmed_at": entry.confirmed_at,
+            "replaces": entry.replaces,
+            "replaced": [_gist(stored[old]) for old in entry.replaces],
+            "replaced_by": entry.replaced_by,
+            "conflicts": entry.conflicts,
+            "repeats": entry.repeats,
+        }
+        placed.append(
+            replace(decision, at=entry.at, until=entry.at if lapsed else entry.until, data={**decision.data, **place})
+        )
+    changed = [one for one in placed if one != stored[one.id]]
+    decision_nodes.unlink(store.graph, [one.id for one in changed if stored[one.id].data["replaces"]])
+    written = store.put(changed, (Link(one.id, "SUPERSEDES", old) for one in changed for old in one.data["replaces"]))
+    current = (stored | {one.id: one for one in written}).values()
+    fact_edges.mirror(store, project_id, ["decision"], [_edge(one) for one in current if not one.data["repeats"]])
+
+
+def _edge(decision: Item) -> fact_edges.PlannedEdge:
+    data = decision.data
+    if data["how"] == detect.READ:
+        return fact_edges.between(decision, data["subject"], data["choice"])
+    return fact_edges.of_statement(decision)
+
+
+def _gist(decision: Item) -> str:
+    is_named = decision.data["firm"] and decision.data["choice"]
+    return clip(decision.data["choice"] if is_named else decision.text, 80)
+
+
+def forget(store: Store, forgotten: Sequence[Item]) -> None:
+    """Take out the decisions among these items, with their findings and facts, and reopen what they had closed."""
+    ids = {item.id for item in forgotten}
+    unsettle(store, knowledge.remove_findings(store, forgotten, ["decision"]))
+    store.remove(item.id for item in forgotten if item.kind == "decision")
+    settle(store)
+    for key in store.state.starting_with(MARKS):
+        if store.state.get(key)["episode"] in ids:
+            store.state.delete(key)

@@ -1,0 +1,20 @@
+"""The stored principles, in memory. Reading them takes no lock and no query."""
+
+from soulgraph.graph import items
+from soulgraph.reflection.principles.principle import Principle
+from soulgraph.reflection.signals.signal import values
+from soulgraph.store.store import Store
+
+
+class PrincipleCache:
+    def __init__(self, store: Store) -> None:
+        self.set({item.id: Principle(**values(item)) for item in items.select(store.graph, "principle")})
+
+    def set(self, principles: dict[str, Principle]) -> None:
+        """Readers may be using the old collections, so they are replaced and never changed."""
+        self.all = principles
+        self.ever_live = [principle for principle in principles.values() if principle.live_since is not None]
+
+    def in_force(self, project_id: str | None, as_of: float | None = None) -> list[Principle]:
+        then = (principle.as_of(as_of) for principle in self.ever_live)
+        return [principle for principle in then if principle and principle.is_live and principle.covers(project_id)]

@@ -1,0 +1,344 @@
+"""All demands and verdicts in memory, and the work of keeping patterns and principles in step with them."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from soulgraph.core import progress
+from soulgraph.core.ids import make_id
+from soulgraph.core.items import Item
+from soulgraph.graph import items, signals
+from soulgraph.graph.items import Link
+from soulgraph.reflection.findings import Findings, Teaching
+from soulgraph.reflection.principles import derived_items
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.decay import Idle, idleness
+from soulgraph.reflection.principles.grouping import Groups
+from soulgraph.reflection.principles.lifecycle import Doubted, PrincipleState, Superseded, replay
+from soulgraph.reflection.principles.model_evidence import ModelEvidence, Supported, Withdrawn, events_of
+from soulgraph.reflection.principles.principle import OPEN_TENSIONS, Principle
+from soulgraph.reflection.principles.rivals import Opposition, opposition
+from soulgraph.reflection.signals.demands import VERSION, Demand
+from soulgraph.reflection.signals.signal import values
+from soulgraph.reflection.signals.step import THEIRS, ChangedDemands
+from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
+
+_GATHERING = ("file", "person", "agent")  # origins whose principles take matching demands as their evidence
+_LISTED = 2.8  # a project lists this many guesses, times the square root of the number of its demands
+
+
+class PrincipleUpdater:
+    """Its callers hold `store.reflecting`."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.groups = Groups(store.index.embedder)
+        self.verdicts: dict[str, list[Item]] = defaultdict(list)
+        self.states: dict[str, PrincipleState] = {}  # each group on its own, before rivals and decay
+        self._opposition: dict[str, Opposition] = {}
+        self._idle: dict[str, Idle] = {}
+        self._unlisted: set[str] = set()
+        self._unplaced: dict[str, Item] = {}
+        self._moved: dict[str, Demand] = {}  # whose group the graph does not know yet
+        self._isolated = Visibility.shared(self._store).hidden
+        self._is_linked = False
+        self.is_deferring = False  # many verdicts are being given, and one write will follow
+        for signal in signals.select(store.graph, ("demand", "verdict")):
+            if "principle" in signal.data:
+                self._file(signal)
+            elif signal.data["type"] == "demand":
+                self._take(signal.id, signal)
+        self._patterns = {item.id: item for item in items.select(store.graph, "pattern")}
+        self._dirty = {*self.groups.members, *self.verdicts, *store.part(PrincipleCache).all}
+        self._dirty |= {pattern.data["group"] for pattern in self._patterns.values() if "group" in pattern.data}
+        self._replay(self.verdicts)
+        self._keep_judged()
+        self.reread({finding.principle for finding in store.part(Findings).of_type(Teaching)})
+
+    def _keep_judged(self) -> None:
+        """Record the wording and scope of what the person judged under an earlier release: replay may differ."""
+        for group, principle in self._store.part(PrincipleCache).all.items():
+            verdicts, demands = self.verdicts.get(group, []), self.demands(group)
+            theirs = [verdict.at for verdict in verdicts if verdict.data["action"] in THEIRS]
+            is_outdated = any(demand.version != VERSION for demand in demands)
+            if theirs and is_outdated and not any(verdict.data["action"] == "keep" for verdict in verdicts):
+                quoted = [one.episode for one in demands if one.text == principle.text][:1]  # it is forgotten with that
+                self.decide(
+                    group,
+                    "keep",
+                    principle.text * bool(quoted),
+                    at=min(theirs),
+                    sources=tuple(quoted),
+                    has_text=bool(quoted),
+                    place=[principle.scope, principle.project_id, principle.directory],
+                    until=self._store.now(),
+                )
+                if principle.status == "deprecated":
+                    self.decide(group, "retire", principle.reason, at=principle.until)
+
+    def reread(self, groups: Iterable[str]) -> None:
+        """Take note that the findings about these principles have changed."""
+        for group in groups:
+            self._dirty.add(group)
+            model_evidence = ModelEvidence.of(group, self._store.part(Findings).about(group))
+            if (
+                model_evidence.text and not model_evidence.withdrawn
+            ):  # so that a later repeat is not proposed as a new principle
+                project_id = model_evidence.projects[0]
+                self.groups.add(
+                    Demand(id=group, group=group, text=model_evidence.text, form="manner", project_id=project_id)
+                )
+            elif not any(verdict.data["action"] == "state" for verdict in self.verdicts.get(group, ())):
+                self.groups.discard(group)
+
+    def _read(self, group: str) -> list[Supported | Withdrawn]:
+        findings = self._store.part(Findings).about(group)
+        projects = [event.quote.project_id for event in events_of(group, findings) if isinstance(event, Supported)]
+        # A project may have been isolated since. The principle then stays on the side where it was first said.
+        apart = set(projects) - {projects[0]} if projects and projects[0] in self._isolated else self._isolated
+        events = events_of(group, (finding for finding in findings if finding.project_id not in apart))
+        return [event for event in events if not isinstance(event, Supported) or event.quote.project_id not in apart]
+
+    def _take(self, key: str, signal: Item | None) -> None:
+        self._unplaced.pop(key, None)
+        self.groups.discard(key)
+        if signal and "group" in signal.data:
+            self.groups.add(Demand.of(signal))
+        elif signal:
+            self._unplaced[key] = signal
+
+    def _file(self, verdict: Item) -> None:
+        group = verdict.data["principle"]
+        self.verdicts[group].append(verdict)
+        if verdict.data["action"] == "state" and verdict.data["origin"] in _GATHERING:
+            stated = Demand(id=group, group=group, text=verdict.text, form="manner", project_id=verdict.project_id)
+            self.groups.add(stated)
+        elif verdict.data["action"] in ("retire", "delete"):
+            self.groups.discard(group)
+
+    def decide(self, group: str, action: str, text: str = "", **details: Any) -> None:
+        """Store a verdict. `details` are fields of its item (at, sources, project_id), and the rest is its data."""
+        known = self.verdicts[group]
+        fields = {name: details.pop(name) for name in ("at", "sources", "project_id") if name in details}
+        latest = max((event.at for event in (*known, *self.demands(group), *self._read(group))), default=0.0)
+        fields["at"] = fields.get("at") or max(self._store.now(), latest)
+        verdict = Item(
+            id=make_id("verdict", group, action, known[-1].id if known else "", str(fields["at"])),
+            kind="signal",
+            group="raw",
+            text=text or action,
+            data={"type": "verdict", "principle": group, "action": action, **details},
+            **fields,
+        )
+        self._file(self._store.put([verdict])[0])
+        self._replay([group])
+        self._dirty.add(group)
+        if action == "state" and group in self.groups.by_id:
+            self._gather(group)
+
+    def withdraw(self, group: str, verdicts: Sequence[Item]) -> None:
+        self._store.remove(verdict.id for verdict in verdicts)
+        kept = [verdict for verdict in self.verdicts.pop(group, ()) if verdict not in verdicts]
+        self.groups.discard(group)
+        for verdict in kept:
+            self._file(verdict)
+        self._dirty.add(group)
+
+    def demands(self, group: str) -> list[Demand]:
+        if any(finding.action == "add" for finding in self._store.part(Findings).about(group)):
+            return []  # only a model's reading is evidence for what a model has read
+        found = [demand for demand in self.groups.members.get(group, {}).values() if demand.episode]
+        for kept in (verdict for verdict in self.verdicts.get(group, ()) if verdict.data["action"] == "keep"):
+            # It keeps the evidence that it had. Only what is said after the upgrade adds to that.
+            found = [demand for demand in found if demand.version != VERSION or demand.at > kept.data["until"]]
+        found = [demand for demand in found if demand.form != "withdrawal"]
+        if len({demand.project_id for demand in found}) > 1:  # a project may have been isolated since
+            found = [demand for demand in found if demand.project_id not in self._isolated]
+        return sorted(found, key=lambda demand: (demand.at, demand.id))
+
+    def _accepts(self, group: str, project_id: str | None) -> bool:
+        first = next(iter(self.groups.members[group].values())).project_id
+        if first != project_id and {first, project_id} & self._isolated:
+            return False
+        if self._store.part(Findings).about(group) and (read := self.states.get(group)) and read.history:
+            return read.history[-1].project_id in (None, project_id) or project_id in read.projects
+        state = self.states.get(group) if self.verdicts.get(group) else None
+        if not state or not state.history or not state.is_settled:
+            return True
+        now = state.history[-1]
+        if now.status == "deprecated" and state.origin == "file":
+            return False
+        return now.project_id in (None, project_id) or project_id in state.projects
+
+    def _move(self, demands: Iterable[Demand], group: str) -> None:
+        for demand in list(demands):
+            self._dirty |= {demand.group, group} - {""}
+            self._moved[demand.id] = replace(demand, group=group)
+            self.groups.add(self._moved[demand.id])
+
+    def _is_judged(self, group: str) -> bool:
+        """Whether a person or a model has said something about it, so that it must keep its id."""
+        return bool(self.verdicts.get(group) or self._store.part(Findings).about(group))
+
+    def _gather(self, group: str) -> None:
+        """Give a stated principle what had been learned to the same effect, so that it is not proposed again."""
+        for other in self.groups.matches(self.groups.by_id[group], lambda other: not self._is_judged(other)):
+            members = self.groups.members[other].values()
+            if all(self._accepts(group, demand.project_id) for demand in members):
+                self._move(members, group)
+
+    def _place(self, demand: Demand) -> None:
+        matches = self.groups.matches(demand, lambda group: self._accepts(group, demand.project_id))
+        if not matches:
+            self._move([demand], make_id("principle", demand.id))
+            return
+        # A principle that has been judged, or else the larger group, keeps its id. A wording that also matches a
+        # lone earlier one shows that both meant the same.
+        home = max(matches, key=lambda group: (self._is_judged(group), min(3, len(self.groups.members[group]))))
+        self._move([demand], home)
+        for other in matches:
+            if other != home and not self._is_judged(other) and len(self.groups.members[other]) < 3:
+                members = list(self.groups.members[other].values())
+                if all(self._accepts(home, one.project_id) and self.groups.may_join(one, home) for one in members):
+                    self._move(members, home)
+
+    def update(self) -> None:
+        """Group the new demands, and write the patterns and principles that have changed."""
+        changes = self._store.part(ChangedDemands)
+        for key, signal in changes.demands.items():
+            self._dirty |= {known.group for known in [self.groups.by_id.get(key)] if known}
+            self._dirty |= {signal.data["group"]} if signal and "group" in signal.data else set()
+            self._take(key, signal)
+        changes.demands = {}
+        if self._isolated != (isolated := Visibility.shared(self._store).hidden):
+            self._isolated = isolated
+            self._dirty |= {*self.groups.members, *self.states}
+        new = sorted(self._unplaced.values(), key=lambda signal: (signal.at, signal.id))
+        for number, signal in enumerate(new):
+            self._place(Demand.of(signal))
+            del self._unplaced[signal.id]
+            if number % 200 == 199:
+                progress.report("Reflecting: principles", number, len(new))
+        self.write(decay=True)
+
+    def _replay(self, groups: Iterable[str]) -> None:
+        for group in list(groups):
+            self.states[group] = self._state_of(group)
+
+    def _state_of(self, group: str, rivals: Sequence[Superseded | Doubted] = ()) -> PrincipleState:
+        required = self._store.settings.principles.require_approval
+        verdicts = self.verdicts.get(group, ())
+        state = replay(self.demands(group), self._read(group), verdicts, rivals, require_approval=required)
+        said_in = state.occasions[0].project_id if state.occasions else None
+        is_placed = any(verdict.data["action"] in ("state", "move") for verdict in verdicts)
+        if said_in in self._isolated and not is_placed:  # even "in every project" stays where it was said
+            state.history = [
+                change if change.project_id == said_in else replace(change, scope="project", project_id=said_in)
+                for change in state.history
+            ]
+        return state
+
+    def write(self, *, decay: bool = False) -> None:
+        store, cache = self._store, self._store.part(PrincipleCache)
+        stored = items.by_id(store.graph, self._moved)
+        store.put(replace(signal, data={**signal.data, "group": self._moved[signal.id].group}) for signal in stored)
+        self._moved = {}
+        if self._dirty:
+            self._replay(self._dirty)
+            before, self._opposition = self._opposition, opposition(self.states, self.groups)
+            self._dirty |= _differing(before, self._opposition)
+            unlisted, self._unlisted = self._unlisted, self._least_promising()
+            self._write(self._dirty | (unlisted ^ self._unlisted))
+        if decay:
+            live = [(one, self.states[one.id].touched) for one in cache.ever_live if one.is_live]
+            earlier, self._idle = self._idle, idleness(store, live)
+            for group, idle in self._idle.items():
+                if idle.stale_since and cache.all[group].status == "mature":
+                    self.decide(group, "fade", "long irrelevant", at=max(idle.stale_since, self.states[group].touched))
+            self._write(self._dirty | _differing(earlier, self._idle))
+
+    def _least_promising(self) -> set[str]:
+        """The guesses that are left off the list. A longer history lists more, but ever fewer for each prompt."""
+        said = [demand for demand in self.groups.by_id.values() if demand.episode]
+        sizes = Counter(demand.project_id for demand in said)
+        sessions = Counter(project for project, _ in {(demand.project_id, demand.session) for demand in said})
+        guesses, unlisted = defaultdict(list), set()
+        for group, state in self.states.items():
+            if state.history and not (state.was_live or state.total.is_stated or self._is_judged(group)):
+                project = state.total.projects[0]
+                # A single session is one task, and its orders are about that task unless they correct the agent.
+                if sessions[project] < 2 and not any(demand.corrects for demand in state.total.demands):
+                    unlisted.add(group)
+                else:
+                    guesses[project].append((-state.total.promise, state.history[0].at, group))
+        room = {project: round(_LISTED * math.sqrt(size)) for project, size in sizes.items()}
+        return unlisted | {group for key, ranked in guesses.items() for *_, group in sorted(ranked)[room[key] :]}
+
+    def _write(self, groups: set[str]) -> None:
+        store, cache = self._store, self._store.part(PrincipleCache)
+        derived: list[Item] = []
+        links: list[Link] = []
+        gone = []
+        for group in sorted(groups & self.states.keys()):  # the others have just been removed
+            against = self._opposition.get(group, Opposition())
+            state = self._state_of(group, against.events) if against.events else self.states[group]
+            if group in self._unlisted:
+                state = replace(state, history=[])
+            pattern = derived_items.pattern_of(group, state, self.demands(group))
+            if not pattern:
+                gone += [key for key in [derived_items.pattern_id(group)] if key in self._patterns]
+            elif _has_changed(pattern[0], self._patterns.get(pattern[0].id)):
+                derived.append(pattern[0])
+                links += pattern[1]
+            if state.history:
+                principle = derived_items.principle_of(group, state, against, self._idle.get(group))
+                names = [store.graph.project_names.get(key, key) for key in principle.data["also_in"]]
+                principle = replace(principle, data={**principle.data, "also_in_names": names})
+                if _has_changed(principle, cache.all.get(group)):
+                    derived.append(Item(**values(principle)))
+                    links += [Link(group, "PROMOTED_FROM", pattern[0].id)] if pattern else []
+            elif group in cache.all:
+                gone.append(group)
+            if not state.history and not self.groups.members.get(group):  # nothing is left that they could be about
+                self.withdraw(group, self.verdicts.get(group, []))
+                del self.states[group]
+        store.remove(gone)
+        written = [item for item in store.put(derived, links) if item.seq]  # the others were forgotten
+        self._patterns |= {item.id: item for item in written if item.kind == "pattern"}
+        principles = {item.id: Principle(**values(item)) for item in written if item.kind == "principle"}
+        for key in gone:
+            self._patterns.pop(key, None)
+        if principles or gone:
+            cache.set({key: one for key, one in (cache.all | principles).items() if key not in gone})
+        if principles or gone or not self._is_linked:
+            self._link()
+        self._dirty = set()
+
+    def _link(self) -> None:
+        """Compared with the graph's own edges, so that those which a failure kept from being written follow now."""
+        store, stored = self._store, signals.between_principles(self._store.graph)
+        wanted = _edges(store.part(PrincipleCache).all.values())
+        still_open = {Link(later, "TENSION_WITH", earlier) for later, earlier in store.state.get(OPEN_TENSIONS, [])}
+        signals.relink(store.graph, stored - wanted - still_open, wanted - stored)
+        self._is_linked = True
+
+
+def _differing(a: Mapping[str, object], b: Mapping[str, object]) -> set[str]:
+    return {key for key in a.keys() | b.keys() if a.get(key) != b.get(key)}
+
+
+def _has_changed(new: Item, old: Item | None) -> bool:
+    names = ("text", "at", "until", "project_id", "sources", "data")
+    return not old or any(getattr(new, name) != getattr(old, name) for name in names)
+
+
+def _edges(principles: Iterable[Principle]) -> set[Link]:
+    found = set()
+    for principle in principles:
+        if later := principle.data.get("superseded_by"):
+            found.add(Link(later, "SUPERSEDES", principle.id))
+        found |= {Link(other, "TENSION_WITH", principle.id) for other in principle.data.get("tensions", ())}
+    return found
