@@ -24,6 +24,7 @@ from soulgraph.cognition.recap import handoff
 from soulgraph.config.sections import IngestSettings
 from soulgraph.config.settings import load_settings
 from soulgraph.core import days
+from soulgraph.core.items import Meditation
 from soulgraph.core.paths import Home
 from soulgraph.daemon import registry, workers
 from soulgraph.daemon.api.cognition import Scheduler
@@ -59,7 +60,7 @@ def scratch_app():
 
 def unresolved(store, item):
     """Citations, in the text or as evidence, that lead to no stored item."""
-    cited = {one.id[: briefs.SHORT] for one in items.by_id(store.graph, item.data["citations"].values())}
+    cited = {one.id[: briefs.SHORT] for one in items.by_id(store.graph, item.citations.values())}
     return (
         len(set(briefs.citations(item.text)) - cited) + len(item.sources) - len(items.by_id(store.graph, item.sources))
     )
@@ -83,10 +84,10 @@ def replay(arguments):
                 assert not workers.reflect(store)
                 store.part(Scheduler).tick()
         insights, seeds = items.select(store.graph, "insight"), items.select(store.graph, "seed")
-        meditations = [one for one in insights if one.data["type"] == insights.TYPE]
+        meditations = [one for one in insights if isinstance(one, Meditation)]
         if arguments.show:
             for item in (*insights, *seeds):
-                print(f"--- {item.data.get('type', item.kind)}, {days.moment(item.at)}\n{item.text}\n")
+                print(f"--- {type(item).__name__}, {days.moment(item.at)}\n{item.text}\n")
             for name in ("STATE", "FRAMEWORKS", "SHADOW", "STORY", "CORRECTIONS"):
                 print(app.call("soul_read", file=name)["text"])
         words = [len(one.text.split()) for one in meditations]

@@ -14,8 +14,8 @@ from pathlib import Path
 from data import exchanges, load, load_all, rows, scratch_app
 from train import held_out
 
+from soulgraph.core.items import Principle
 from soulgraph.reflection.principles import verdicts
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.reflection.signals import step
 from soulgraph.reflection.signals.detector import Detector

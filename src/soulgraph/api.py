@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, NotRequired, TypedDict, cast
 
 from soulgraph.core.errors import NotFound, SoulgraphError, Unavailable
-from soulgraph.core.items import Kind
-from soulgraph.core.messages import Group
+from soulgraph.core.kinds import Group, Kind
 from soulgraph.core.paths import Home
 from soulgraph.daemon.client import Client
 

@@ -171,7 +171,7 @@ def test_facts_and_lessons_have_intervals_and_edges(app):
         ("staging hangs", "FIXED_BY", "flush DNS", True),
     ]
     stored = items.one(app.store.graph, old.item)
-    assert (stored.kind, stored.until, knowledge.fields(stored).replaced_by) == ("fact", START + DAY, new.item)
+    assert (stored.kind, stored.until, stored.replaced_by) == ("fact", START + DAY, new.item)
     assert items.neighbours(app.store.graph, new.item, "SUPERSEDES") == [stored]
     told = [(one["event"], one["id"], one["invalid_at"]) for one in app.ask("timeline", entity="staging")["events"]]
     assert told == [("fact", old.item, on(1)), ("fact", new.item, None), ("lesson", lesson.item, on(3))]

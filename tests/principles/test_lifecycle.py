@@ -4,9 +4,10 @@ import pytest
 from support.history import DAY, START, session
 
 from soulgraph.core.errors import NotFound, SoulgraphError
+from soulgraph.core.items import Details
 from soulgraph.graph import items
 from soulgraph.recall.principles import relevant, standing
-from soulgraph.reflection.findings import Details, Findings, Quote, Teaching
+from soulgraph.reflection.findings import Findings, Quote, Teaching
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.updater import PrincipleUpdater
 
@@ -257,7 +258,7 @@ def test_a_stale_rule_is_asked_about_and_not_dropped(open_app):
     app.call("reflect")
     assert [(one["status"], one["stale"]) for one in app.ask("proposals")] == [("rule", True)]
     store.clock = lambda: START + 9 * DAY
-    assert not verdicts.approve(store, rule.id).data["stale"]
+    assert not verdicts.approve(store, rule.id).stale
 
 
 def test_at_most_twenty_are_injected(store):

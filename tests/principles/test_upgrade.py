@@ -7,12 +7,12 @@ from dataclasses import replace
 import pytest
 from support.fixture_memory import FORMATS
 from support.history import session
+from support.signals import read
 
 from soulgraph.core.messages import Place
 from soulgraph.core.paths import Home
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.signals.demands import VERSION, Demand
-from soulgraph.reflection.signals.signal import read
 
 
 def judged(app):
@@ -37,7 +37,7 @@ def test_guesses_go_and_verdicts_stay(old, open_app):
     old.call("reflect")
     assert len(before) == 2 and judged(old) == before
     assert {one["category"] for one in old.ask("corrections")} == {None}
-    outdated = {one.data["group"] for one in read(old.store, "demand") if one.data.get("version") != VERSION}
+    outdated = {one.group for one in map(Demand.of, read(old.store, "demand")) if one.version != VERSION}
     assert outdated == {row[0] for row in before}
     assert [one.status for one in verdicts.listed(old.store) if "released" in one.text] == ["rejected"]
 
@@ -60,5 +60,5 @@ def test_a_kept_rule_gains_evidence_from_later_words(old):
 
 def test_the_stored_keys_of_a_demand():
     demand = Demand(id="d", session="s", text="Use uv", about="uv pls", form="manner", task=("instal",))
-    stored = {"type": "demand", "about": "uv pls", "form": "manner", "task": ["instal"], "version": VERSION}
-    assert demand.data() == stored
+    stored = {"about": "uv pls", "form": "manner", "task": ["instal"], "version": VERSION}
+    assert demand.record() == stored

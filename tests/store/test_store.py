@@ -8,7 +8,7 @@ from graphiti_core.nodes import EpisodicNode
 from support.history import START, session
 
 from soulgraph.core.errors import NotFound, SoulgraphError
-from soulgraph.core.items import Item
+from soulgraph.core.items import Seed
 from soulgraph.core.messages import Action, Place
 from soulgraph.graph import actions, episodes, items
 from soulgraph.graph.items import Link
@@ -79,8 +79,8 @@ def test_a_prompt_from_the_history_list_merges_with_its_transcript_copy(store, h
 def test_derived_items_cite_their_sources_and_are_written_once(store):
     first, second = session("s", "hello", "hi")
     store.add([first, second])
-    insight = Item(id="abcdef0123456789", kind="insight", group="reflection", text="greetings", at=START)
-    insight = replace(insight, sources=(first.id,), data={"n": [1]})
+    insight = Seed(id="abcdef0123456789", text="greetings", at=START, by="local", status="new", citations={})
+    insight = replace(insight, sources=(first.id,))
     (stored,) = store.put([insight], [Link(insight.id, "DRAWS_ON", first.id)])
     assert stored == items.one(store.graph, "abcdef")
     assert stored.to_json()["evidence"] == ["s/0"]

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from soulgraph.core.ids import make_id
+from soulgraph.core.items import Details
 from soulgraph.daemon import workers
 from soulgraph.graph import episodes, items
 from soulgraph.reflection.decisions import decision_sync
-from soulgraph.reflection.findings import Correction, Details, Findings, Knowledge, Quote, Retirement, Summary, Teaching
+from soulgraph.reflection.findings import Correction, Findings, Knowledge, Quote, Retirement, Summary, Teaching
 from soulgraph.reflection.knowledge import sync
 
 

@@ -6,17 +6,15 @@ A citation is the start of an item's id in square brackets, so `soulgraph why` r
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from soulgraph.cognition.recap.quotes import length
 from soulgraph.core.errors import SoulgraphError, Unavailable
-from soulgraph.core.items import Item
+from soulgraph.core.items import Item, WrittenItem
 from soulgraph.graph import episodes
 from soulgraph.graph.items import Link
 from soulgraph.reflection.context_budget import block
 from soulgraph.store.store import Store
-
-type Author = Literal["local", "model", "agent"]
 
 SHORT = 8  # characters of an id
 RULES = (
@@ -59,12 +57,12 @@ def sources(cited: Iterable[Item]) -> tuple[str, ...]:
     )
 
 
-def save(store: Store, item: Item) -> Item | None:
+def save[T: WrittenItem](store: Store, item: T) -> T | None:
     """Store an item with an edge to each of its `citations`. None if the person has had this very item forgotten."""
     with store.reflecting:
         if len(episodes.known(store.graph, item.sources)) < len(item.sources):  # writing takes time
             raise Unavailable("A memory that this draws on has just been removed. Try again.")
-        links = [Link(item.id, "DRAWS_ON", target) for target in item.data["citations"].values()]
+        links = [Link(item.id, "DRAWS_ON", target) for target in item.citations.values()]
         stored = store.put([item], links)[0]
         return stored if stored.seq else None
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from soulgraph.cognition.frameworks import repository
 from soulgraph.cognition.meditation import insights
-from soulgraph.core.items import Item
+from soulgraph.core.items import Item, WrittenItem
 from soulgraph.graph import graphiti_tools, items
 from soulgraph.reflection.principles import verdicts
 from soulgraph.store import erasures
@@ -24,8 +24,8 @@ def separate(store: Store) -> None:
         mixed = [item for item in written if _draws_on_hidden(store, item, item.sources)]
         insights.withdraw(store, mixed)
         store.remove(item.id for item in mixed)
-        proposed = (one for one in repository.listed(store) if not one.extra["practice"] and one.status != "rule")
-        verdicts.delete(store, *(one.id for one in proposed if _draws_on_hidden(store, one, one.extra["grounds"])))
+        proposed = (one for one in repository.listed(store) if not one.trial.practice and one.status != "rule")
+        verdicts.delete(store, *(one.id for one in proposed if _draws_on_hidden(store, one, one.trial.grounds)))
         graphiti_tools.delete_communities(store.graph)
         erasures.note(store)
         store.state.set(SEPARATED, isolated)
@@ -33,5 +33,6 @@ def separate(store: Store) -> None:
 
 def _draws_on_hidden(store: Store, item: Item, episode_ids: Iterable[str]) -> bool:
     """Whether it was written from a project that is hidden from those who are shown it."""
-    projects = {*item.data.get("projects", ()), *(one.project_id for one in items.by_id(store.graph, episode_ids))}
+    projects = {one.project_id for one in items.by_id(store.graph, episode_ids)}
+    projects.update(item.projects if isinstance(item, WrittenItem) else ())
     return not Visibility.within(store, item.project_id).hidden.isdisjoint(projects)

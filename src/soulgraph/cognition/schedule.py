@@ -16,7 +16,7 @@ from soulgraph.cognition.recap import handoff
 from soulgraph.core import days
 from soulgraph.graph import periods
 from soulgraph.llm import queue
-from soulgraph.reflection.principles.principle import OPEN_TENSIONS
+from soulgraph.reflection.principles.updater import OPEN_TENSIONS
 from soulgraph.store.store import Store
 
 RAN = "schedule:"  # and a job's name: the date on which it last ran

@@ -37,11 +37,11 @@ def _as_written(value: object) -> object:
     return value
 
 
-type Pattern = Annotated[
+type PatternText = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500), BeforeValidator(_as_written)
 ]
 type Patterns = Annotated[
-    tuple[Pattern, ...],
+    tuple[PatternText, ...],
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
     Field(max_length=50),
 ]

@@ -4,11 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from soulgraph.core.ids import make_id
+from soulgraph.core.kinds import Group, Role
 
-# `user` is only what a person wrote. `system` is machine text in the user's seat, such as a script's prompt.
-type Role = Literal["user", "assistant", "system"]
 type Outcome = Literal["unknown", "ok", "failed", "rejected", "denied"]
-type Group = Literal["raw", "reflection", "topic_lab", "soul"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,3 +100,20 @@ class DocumentVersion:
     place: Place | None
     at: float
     sections: tuple[str, ...]  # episode ids
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    id: str
+    name: str
+    # "path:…", "remote:…", "checkout:mark:began:path", and a former "name:…" or "id:…"
+    aliases: tuple[str, ...] = ()
+    isolated: bool = False  # its memories show up in no other project
+
+    @property
+    def paths(self) -> list[str]:
+        return self.known_by("path")
+
+    def known_by(self, kind: str) -> list[str]:
+        """Its aliases of one kind, without that prefix."""
+        return [alias.removeprefix(f"{kind}:") for alias in self.aliases if alias.startswith(f"{kind}:")]

@@ -12,6 +12,8 @@ def encode(value: Any) -> bytes:
     def plain(thing: Any) -> Any:
         if isinstance(thing, PurePath):
             return str(thing)
+        if hasattr(thing, "to_full_json"):
+            return thing.to_full_json()
         if hasattr(thing, "to_json"):
             return thing.to_json()
         return {name: getattr(thing, name) for name in thing.__dataclass_fields__}

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import batched
 from typing import Any, NamedTuple
 
-from soulgraph.core.items import Episode, Item, Kind
+from soulgraph.core.items import Decision, Episode, Fact, Item, only
+from soulgraph.core.kinds import Kind
 from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.entities import stamp, vector
@@ -15,7 +16,7 @@ EDGE_NAMES: dict[Kind, str] = {"decision": "DECIDED", "fact": "STATED", "lesson"
 
 
 class FactEdge(NamedTuple):
-    item: Item
+    item: Decision | Fact
     source: str  # entity ids
     target: str
     embedding: list[float] | None
@@ -28,10 +29,17 @@ def following(graph: Graph, ids: Iterable[str]) -> list[Episode]:
     return episodes.only_episodes(n for batch in batched(ids, BATCH) for n in items.read(graph, cypher, ids=batch))
 
 
-def select(
-    graph: Graph, project_id: str | None = None, *, start: float | None = None, kind: Kind = "decision"
-) -> list[Item]:
-    """Every item of a kind, or those of one project ("" for those of none), oldest first."""
+def select(graph: Graph, project_id: str | None = None, *, start: float | None = None) -> list[Decision]:
+    """Every decision, or those of one project ("" for those of none), oldest first."""
+    return only(Decision, _select(graph, "decision", project_id, start))
+
+
+def facts_and_lessons(graph: Graph, project_id: str | None = None) -> list[Fact]:
+    """The facts and then the lessons, chosen as in `select`."""
+    return only(Fact, [*_select(graph, "fact", project_id, None), *_select(graph, "lesson", project_id, None)])
+
+
+def _select(graph: Graph, kind: Kind, project_id: str | None, start: float | None) -> list[Item]:
     rows = graph.query(
         f"""MATCH (n:{checked(kind.title())}) WHERE ($project_id IS NULL OR coalesce(n.project_id, '') = $project_id)
         AND ($start IS NULL OR n.at >= $start) RETURN n.seq AS seq, n.at AS at, n.uuid AS id ORDER BY at, id""",
@@ -41,10 +49,10 @@ def select(
     return items.by_seq(graph, [row["seq"] for row in rows])
 
 
-def of_sessions(graph: Graph, sessions: Iterable[str]) -> list[Item]:
+def of_sessions(graph: Graph, sessions: Iterable[str]) -> list[Decision]:
     cypher = """UNWIND $sessions AS session MATCH (n:Item {session: session}) WITH n WHERE n.kind = 'decision'
         RETURN properties(n) AS n"""
-    return items.read(graph, cypher, sessions=list(sessions))
+    return only(Decision, items.read(graph, cypher, sessions=list(sessions)))
 
 
 def project_ids(graph: Graph) -> list[str]:
@@ -107,7 +115,7 @@ def _properties(fact: FactEdge, now: float) -> dict[str, Any]:
             "expired_at": stamp(None if item.until is None else now),
             "decided_in": item.project_id or "",  # of facts and lessons too: isolation goes by it
             "project": item.project,
-            "status": item.data.get("status"),
+            "status": item.status if isinstance(item, Decision) else None,
             "version": fact.version,
         }
     )

@@ -7,7 +7,8 @@ from itertools import batched
 from typing import Any, NamedTuple
 
 from soulgraph.core.errors import NotFound
-from soulgraph.core.items import Item, Kind
+from soulgraph.core.items import Item
+from soulgraph.core.kinds import Kind
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.nodes import from_node, to_node
 

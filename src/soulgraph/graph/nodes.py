@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-import orjson
-
 from soulgraph.core.items import Episode, Item
+from soulgraph.graph.item_data import data_of, derived_item
 
 CAPTION_LENGTH = 60
 
@@ -41,7 +40,7 @@ def to_node(item: Item) -> dict[str, Any]:
         "source_id": item.source_id,
         "sources": list(item.sources) or None,
         "evidence": list(item.evidence) or None,
-        "data": orjson.dumps(item.data, option=orjson.OPT_SERIALIZE_NUMPY).decode() if item.data else None,
+        "data": data_of(item),
     }
     if isinstance(item, Episode):
         properties |= {
@@ -80,10 +79,10 @@ def from_node(node: Mapping[str, Any], project_names: Mapping[str, str]) -> Item
         "session": get("session"),
         "role": get("role"),
         "source_id": get("source_id"),
-        "data": orjson.loads(node["data"]) if "data" in node else {},
     }
     if node["kind"] != "episode":
-        return Item(kind=node["kind"], sources=tuple(get("sources", ())), evidence=tuple(get("evidence", ())), **common)
+        common |= {"kind": node["kind"], "sources": tuple(get("sources", ())), "evidence": tuple(get("evidence", ()))}
+        return derived_item(common, node.get("data"))
     edges = get("pasted", ())
     return Episode(
         origin=node["source_description"],

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import batched
 from typing import Any
 
-from soulgraph.core.items import Episode, Item, Kind
+from soulgraph.core.items import Episode, Handoff, Item, Meditation, Signal, only
+from soulgraph.core.kinds import Kind
 from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import Graph
 
@@ -94,8 +95,17 @@ def saved_since(graph: Graph, start: float, project_id: str | None) -> bool:
     return bool(graph.query(cypher, start=start, end=1e18, id=project_id or ""))
 
 
-def insights(graph: Graph, type_: str, newest: int) -> list[Item]:
-    """The newest insights whose data opens with this type, newest first."""
+def meditations(graph: Graph, newest: int) -> list[Meditation]:
+    """Newest first."""
+    return only(Meditation, _insights(graph, "meditation", newest))
+
+
+def handoffs(graph: Graph, newest: int) -> list[Handoff]:
+    """Newest first."""
+    return only(Handoff, _insights(graph, "handoff", newest))
+
+
+def _insights(graph: Graph, type_: str, newest: int) -> list[Item]:
     rows = graph.query(
         "MATCH (n:Insight) WHERE n.data STARTS WITH $opening RETURN n.seq AS seq ORDER BY n.at DESC LIMIT $newest",
         opening=f'{{"type":"{type_}"',
@@ -116,9 +126,9 @@ def signalled_sessions(graph: Graph, seq: int, start: float, most: int) -> list[
     return [row["session"] for row in reversed(graph.query(cypher, seq=seq, start=start, most=most))]
 
 
-def of_sessions(graph: Graph, kind: Kind, sessions: Iterable[str]) -> list[Item]:
-    cypher = "UNWIND $sessions AS session MATCH (n:Item {session: session}) WITH n WHERE n.kind = $kind"
-    return _fetch(graph, cypher, sessions=list(sessions), kind=kind)
+def signals_of(graph: Graph, sessions: Iterable[str]) -> list[Signal]:
+    cypher = "UNWIND $sessions AS session MATCH (n:Item {session: session}) WITH n WHERE n.kind = 'signal'"
+    return only(Signal, _fetch(graph, cypher, sessions=list(sessions)))
 
 
 def drawing_on(graph: Graph, ids: Iterable[str]) -> list[str]:

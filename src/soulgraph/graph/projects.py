@@ -1,6 +1,6 @@
 """Project nodes."""
 
-from soulgraph.core.items import Project
+from soulgraph.core.messages import Project
 from soulgraph.graph.connection import Graph
 
 

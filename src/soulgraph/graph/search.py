@@ -5,7 +5,8 @@ from datetime import datetime
 from itertools import batched
 from typing import Any, NamedTuple
 
-from soulgraph.core.items import KNOWLEDGE, Item
+from soulgraph.core.items import Decision, Fact, Item
+from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.graph import items
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.nodes import from_node, storable
@@ -18,7 +19,7 @@ class ItemWithContext(NamedTuple):
 
     item: Item
     is_correction: bool
-    decisions: list[Item]  # those made in it, with the facts and lessons
+    decisions: list[Decision | Fact]  # those made in it, with the facts and lessons
 
 
 def turns(graph: Graph, seqs: Iterable[int]) -> dict[int, ItemWithContext]:
@@ -29,7 +30,8 @@ def turns(graph: Graph, seqs: Iterable[int]) -> dict[int, ItemWithContext]:
     found = {}
     for batch in batched(set(map(int, seqs)), items.BATCH):
         for row in graph.query(cypher, seqs=batch, kinds=list(KNOWLEDGE), correction='{"type":"correction"'):
-            item, *decisions = (from_node(node, graph.project_names) for node in (row["n"], *row["decisions"]))
+            item, *said_in = (from_node(node, graph.project_names) for node in (row["n"], *row["decisions"]))
+            decisions = [one for one in said_in if isinstance(one, Decision | Fact)]
             found[item.seq] = ItemWithContext(item, row["derived"] > len(decisions), decisions)
     return found
 

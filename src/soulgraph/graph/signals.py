@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import batched
 from typing import Any
 
-from soulgraph.core.items import Episode, Item
+from soulgraph.core.items import Episode, Signal, SignalType, only
 from soulgraph.core.messages import Action
 from soulgraph.graph import items
 from soulgraph.graph.actions import FIELDS
@@ -14,13 +14,13 @@ from soulgraph.graph.episodes import only_episodes
 
 def select(
     graph: Graph,
-    types: Sequence[str] = (),
+    types: Sequence[SignalType] = (),
     *,
     project_id: str | None = None,
     session: str | None = None,
     start: float | None = None,
     end: float | None = None,
-) -> list[Item]:
+) -> list[Signal]:
     """Signals with `start <= at < end`, oldest first."""
     params: dict[str, Any] = {"project_id": project_id, "session": session, "start": start, "end": end}
     tests = {"start": "n.at >= $start", "end": "n.at < $end"}
@@ -30,14 +30,15 @@ def select(
         params["openings"] = [f'{{"type":"{name}"' for name in types]
     match = "MATCH (n:Item {session: $session}) WITH n MATCH (n:Signal)" if session else "MATCH (n:Signal)"
     cypher = f"{match} WHERE {' AND '.join(where) or 'true'} RETURN n.seq AS seq ORDER BY n.at, n.seq"
-    return items.by_seq(graph, [row["seq"] for row in graph.query(cypher, **params)])
+    return only(Signal, items.by_seq(graph, [row["seq"] for row in graph.query(cypher, **params)]))
 
 
-def said_in(graph: Graph, episode_ids: Iterable[str]) -> list[Item]:
+def said_in(graph: Graph, episode_ids: Iterable[str]) -> list[Signal]:
     """The signals of these episodes."""
     cypher = """UNWIND $ids AS id MATCH (e:Item {uuid: id}) WITH e
         MATCH (e)<-[:SAID_IN]-(n:Signal) RETURN properties(n) AS n"""
-    return [item for batch in batched(episode_ids, items.BATCH) for item in items.read(graph, cypher, ids=batch)]
+    found = (item for batch in batched(episode_ids, items.BATCH) for item in items.read(graph, cypher, ids=batch))
+    return only(Signal, found)
 
 
 def prompt_times(graph: Graph, sessions: Iterable[str]) -> dict[str, list[float]]:

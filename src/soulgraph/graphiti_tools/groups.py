@@ -7,7 +7,7 @@ from typing import cast, get_args
 from soulgraph.core.errors import NotFound
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Episode, Item
-from soulgraph.core.messages import Group
+from soulgraph.core.kinds import Group
 from soulgraph.graph import items
 from soulgraph.graph.graphiti_tools import ORIGIN
 from soulgraph.index.rows import Columns, Mask

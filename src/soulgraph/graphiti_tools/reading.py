@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from soulgraph.core.items import KNOWLEDGE, Item
+from soulgraph.core.items import Item
+from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.core.times import iso
 from soulgraph.graph import graphiti_tools, items
 from soulgraph.graph.entities import mentioned_in

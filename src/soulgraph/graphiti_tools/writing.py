@@ -11,7 +11,8 @@ from graphiti_core.edges import EntityEdge
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Episode
-from soulgraph.core.messages import Group, Message, Place
+from soulgraph.core.kinds import Group
+from soulgraph.core.messages import Message, Place
 from soulgraph.core.times import parse_time
 from soulgraph.graph import entities, episodes, graphiti_tools
 from soulgraph.graph.nodes import storable

@@ -5,23 +5,20 @@ Where a model has read a line, its rules stand. On the other lines, the local pa
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item
+from soulgraph.core.items import Details, Item, Principle, Status, WrittenIn, only
 from soulgraph.guards import markdown
 from soulgraph.guards.propose import propose
 from soulgraph.guards.repository import GuardRepository
 from soulgraph.guards.rule_discovery import WrittenRule
-from soulgraph.reflection.findings import Details
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.meaning import is_harmless
 from soulgraph.reflection.principles.model_evidence import is_vouched
-from soulgraph.reflection.principles.principle import Principle, Status
 from soulgraph.reflection.reading import rule_files
 from soulgraph.reflection.reading.log import FILES_CHANGED
 from soulgraph.reflection.reading.rule_files import RuleFile
-from soulgraph.reflection.signals.signal import values
 from soulgraph.store.store import Store
 
 WRITTEN_CONFIDENCE = 90
@@ -37,7 +34,7 @@ class _Rule:
 
 def shelf_of(store: Store, project_id: str | None, name: str, earlier: Sequence[str]) -> str:
     """A shelf keeps its name when its folder moves, so a repository that takes the folder's place needs another."""
-    adopted = {one.extra["shelf"]: one.project_id for one in _adopted(store).values() if one.project_id}
+    adopted = {_shelf(one): one.project_id for one in _adopted(store).values() if one.project_id}
     owners = adopted | {file.shelf: file.project_id for file in rule_files.stored(store)}
     names = [one for each in (name, *earlier) for one in (each, make_id(each, project_id or ""))]
     ours = (one for one in names if one in owners and owners[one] == project_id)
@@ -71,10 +68,10 @@ def follow_readings(store: Store) -> None:
 
 def forget(store: Store, forgotten: Sequence[Item]) -> None:
     """Take the lines of forgotten rules out of the stored copies of their files, with what a model read in them."""
-    rules = [Principle(**values(item)) for item in forgotten if item.kind == "principle"]
+    rules = only(Principle, forgotten)
     for file in rule_files.stored(store):
         here = (file.shelf, file.written.name)
-        if texts := {one.text for one in rules if (one.extra.get("shelf"), one.extra.get("file")) == here}:
+        if texts := {one.text for one in rules if (_shelf(one), one.file) == here}:
             numbers = {rule.written.line for rule in _rules_in(store, file) if rule.written.text in texts}
             rule_files.forget_lines(store, file, numbers)
 
@@ -84,34 +81,38 @@ def join_twins(store: Store, project_id: str) -> None:
     twins = defaultdict(list)
     for one in _adopted(store).values():
         if one.project_id == project_id and one.status != "deprecated":
-            twins[one.directory, tuple(one.extra["paths"]), one.text].append(one)
+            twins[one.directory, one.paths, one.text].append(one)
     guards = store.part(GuardRepository)
     for copies in (copies for copies in twins.values() if len(copies) > 1):
         kept = max(copies, key=lambda one: (guards.is_decided(one), one.status == "rejected", len(one.sources)))
         # The other project's folder may be gone, so the rule follows edits to the remaining project's file.
-        extra = kept.extra | {"shelf": next(filter(_was_adopted_there, copies), kept).extra["shelf"]}
-        if kept.status == "rule" and extra != kept.extra:
+        shelf = _shelf(next(filter(_was_adopted_there, copies), kept))
+        if kept.status == "rule" and kept.written_in and kept.written_in.shelf != shelf:
             verdicts.add(
                 store,
                 kept.text,
                 origin="file",
-                key=extra["key"],
+                key=kept.written_in.key,
                 project_id=project_id,
                 directory=kept.directory,
                 confidence=WRITTEN_CONFIDENCE,
-                extra=extra,
+                extra=replace(kept.written_in, shelf=shelf),
             )
         verdicts.delete(store, *(one.id for one in copies if one is not kept))
 
 
 def _was_adopted_there(rule: Principle) -> bool:
     """Whether its key was made from the id of the project that it is in now."""
-    written = WrittenRule(rule.text, "", 0, 0, rule.directory or "", tuple(rule.extra["paths"]))
-    return rule.extra["key"] in _keys(rule.project_id, written)
+    written = WrittenRule(rule.text, "", 0, 0, rule.directory or "", rule.paths)
+    return rule.written_in is not None and rule.written_in.key in _keys(rule.project_id, written)
 
 
 def _adopted(store: Store) -> dict[str, Principle]:
-    return {one.extra["key"]: one for one in verdicts.listed(store) if one.origin == "file" and "key" in one.extra}
+    return {one.written_in.key: one for one in verdicts.listed(store) if one.written_in}
+
+
+def _shelf(rule: Principle) -> str:
+    return rule.written_in.shelf if rule.written_in else ""
 
 
 def _rules_in(store: Store, file: RuleFile) -> Iterator[_Rule]:
@@ -136,9 +137,9 @@ def _adopt(
     wanted = _keyed(project_id, former_ids, _standing(store, project_id, rules, known), known)
     extras = {key: _extra(key, shelf, rule) for key, rule in wanted.items()}
     changed = [key for key, rule in wanted.items() if not _is_settled(known.get(key), rule.written, extras[key])]
-    ours = (old for key, old in known.items() if key not in wanted and old.extra["shelf"] == shelf)
+    ours = (old for key, old in known.items() if key not in wanted and _shelf(old) == shelf)
     gone = [old for old in ours if old.status not in ("deprecated", "rejected")]
-    gone = [old for old in gone if only is None or old.extra["file"] in only]
+    gone = [old for old in gone if only is None or old.file in only]
     if not changed and not gone:
         return  # without waiting for reflection, as a change must
     replaced = {rule.written.text for rule in rules if rule.is_replaced}
@@ -161,7 +162,7 @@ def _adopt(
             if old.text in replaced:  # it was never more than a guess
                 verdicts.delete(store, old.id)
             else:
-                verdicts.retire(store, old.id, f"no longer in {old.extra['file']}")
+                verdicts.retire(store, old.id, f"no longer in {old.file}")
 
 
 def _standing(
@@ -186,7 +187,7 @@ def _keyed(
 ) -> dict[str, _Rule]:
     """A rule keeps the key that its words had, even if another guard now follows from them."""
     earlier = {
-        (one.directory or "", tuple(one.extra["paths"]), one.text): key
+        (one.directory or "", one.paths, one.text): key
         for key, one in known.items()
         if one.project_id == project_id and one.status != "deprecated"
     }
@@ -202,14 +203,8 @@ def _keyed(
     return wanted
 
 
-def _extra(key: str, shelf: str, rule: _Rule) -> dict[str, object]:
-    extra: dict[str, object] = {
-        "key": key,
-        "shelf": shelf,
-        "file": rule.written.file,
-        "paths": list(rule.written.paths),
-    }
-    return extra | {"details": rule.details.model_dump(mode="json")} if rule.details else extra
+def _extra(key: str, shelf: str, rule: _Rule) -> WrittenIn:
+    return WrittenIn(key, shelf, rule.written.file, rule.written.paths, rule.details)
 
 
 def _status(rule: _Rule) -> Status:
@@ -221,11 +216,11 @@ def _status(rule: _Rule) -> Status:
     return "mature" if is_safe else "candidate"
 
 
-def _is_settled(old: Principle | None, rule: WrittenRule, extra: Mapping[str, object]) -> bool:
+def _is_settled(old: Principle | None, rule: WrittenRule, extra: WrittenIn) -> bool:
     """Stored as it reads, or held by another clone or device."""
     if not old or old.status == "deprecated":
         return False
-    return old.extra["shelf"] != extra["shelf"] or (old.extra == extra and old.text == rule.text)
+    return _shelf(old) != extra.shelf or (old.extra == extra and old.text == rule.text)
 
 
 def _keys(project_id: str | None, rule: WrittenRule) -> tuple[str, str]:

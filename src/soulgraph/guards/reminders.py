@@ -5,11 +5,11 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from soulgraph.core.items import Principle
 from soulgraph.core.messages import Place
 from soulgraph.guards.session_history import PerSession
 from soulgraph.guards.triggers import Triggers, triggers_of
 from soulgraph.reflection.principles.cache import PrincipleCache
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.store.store import Store
 
 MOST_AT_ONCE = 4  # more would be one more list of rules to skim
@@ -19,7 +19,7 @@ QUIET_PROMPTS = 8
 
 
 def triggers_for(principle: Principle) -> Triggers:
-    own, paths = triggers_of(principle.text), tuple(principle.extra.get("paths", ()))
+    own, paths = triggers_of(principle.text), principle.paths
     if details := principle.details:
         own |= Triggers(frozenset(details.moments), details.files)
     return Triggers(own.moments, paths) if paths else own
@@ -69,7 +69,7 @@ class Reminders:
     def loaded(self, project_id: str | None) -> list[Principle]:
         """The live principles, less those from files that the agent does not load in this project."""
         left_out = self.left_out.get(project_id, ())
-        return [one for one in live(self._store, project_id) if one.extra.get("file") not in left_out]
+        return [one for one in live(self._store, project_id) if one.file not in left_out]
 
     def count_prompt(self, thread: object) -> None:
         self._threads[thread].prompts += 1
@@ -109,5 +109,5 @@ def render(found: Iterable[tuple[Principle, str]]) -> str:
 
 
 def _source(principle: Principle) -> str:
-    notes = [principle.extra.get("file"), "unconfirmed" if principle.status != "rule" else None]
+    notes = [principle.file, "unconfirmed" if principle.status != "rule" else None]
     return f" ({', '.join(filter(None, notes))})" if any(notes) else ""

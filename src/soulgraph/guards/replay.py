@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from soulgraph.core import progress
-from soulgraph.core.items import Episode
+from soulgraph.core.items import Episode, Principle
 from soulgraph.core.messages import Action
 from soulgraph.core.times import iso
 from soulgraph.graph import actions, episodes
@@ -18,7 +18,6 @@ from soulgraph.guards.repository import GuardEntry, reaches
 from soulgraph.guards.tools import JUDGED_TOOLS
 from soulgraph.guards.triggers import RECENT_CALLS, Triggers, in_calls, in_conversation
 from soulgraph.recall.principles import relevant
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.store.store import Store
 
 _INNER_WORKTREE = re.compile(r".*/(?:\.claude/worktrees|\.worktrees)/[^/]+")
@@ -39,7 +38,7 @@ class ReplayResult:
             "id": self.principle.id,
             "rule": self.principle.text,
             "project": self.principle.project,
-            "file": self.principle.extra.get("file"),
+            "file": self.principle.file,
             "triggers": triggers_for(self.principle).to_json(),
             "guard": self.entry and self.entry.state,
             "calls": self.calls,

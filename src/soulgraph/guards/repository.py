@@ -8,23 +8,23 @@ from typing import Any, Literal
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.guard_form import HELP, Form, from_yaml
 from soulgraph.core.ids import make_id
+from soulgraph.core.items import Principle
 from soulgraph.graph import guards as nodes
 from soulgraph.graph.guards import StoredGuard
 from soulgraph.guards.judge import Guard
 from soulgraph.guards.propose import propose
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.cache import PrincipleCache
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.store.store import Store
 
 type State = Literal["proposed", "active", "lifted"]
-type Verdict = Literal["denied", "asked", "sent back"]
+type FiringResult = Literal["denied", "asked", "sent back"]
 
 
 @dataclass(frozen=True, slots=True)
 class Firing:
     id: str
-    verdict: Verdict
+    verdict: FiringResult
     detail: str
 
 
@@ -160,9 +160,9 @@ class GuardRepository:
 
 def reaches(store: Store, principle: Principle, project_id: str | None) -> bool:
     """Whether its guard holds in a project. Only what the person approved there can overrule a guard."""
-    if project_id not in principle.data.get("overruled", ()):
+    if project_id not in principle.overruled:
         return principle.covers(project_id)
-    rivals = (store.part(PrincipleCache).all.get(key) for key in principle.data.get("tensions", ()))
+    rivals = (store.part(PrincipleCache).all.get(key) for key in principle.tensions)
     return not any(rival and rival.status == "rule" and rival.project_id == project_id for rival in rivals)
 
 
@@ -174,7 +174,7 @@ def _proposed(principle: Principle) -> Form | None:
 
 
 def _within_paths(form: Form | None, principle: Principle) -> Form | None:
-    paths = tuple(principle.extra.get("paths", ()))
+    paths = principle.paths
     if not form or not paths or form.path:
         return form
     # A rule file for certain paths says nothing about commands run elsewhere.

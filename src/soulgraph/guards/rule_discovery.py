@@ -15,7 +15,7 @@ from soulgraph.ingest.redact import redact
 from soulgraph.reflection.reading.rule_files import WrittenFile
 
 # claude: Claude Code's settings can exclude it. other: they cannot. memory: the agent wrote it.
-type Kind = Literal["claude", "other", "memory"]
+type FileKind = Literal["claude", "other", "memory"]
 
 _CLAUDE_NAMES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 _CODEX_NAMES = ("AGENTS.override.md", "AGENTS.md")
@@ -70,7 +70,7 @@ class RuleFileSet:
         seen: set[str] = set()
         return [file for path, kind, directory in self._files() for file in self._read(path, kind, directory, seen, 0)]
 
-    def _files(self) -> Iterator[tuple[Path, Kind, str]]:
+    def _files(self) -> Iterator[tuple[Path, FileKind, str]]:
         """Each with the part of the project that it is for."""
         if not self.root:
             yield from ((path, kind, "") for path, kind in self._personal())
@@ -83,12 +83,12 @@ class RuleFileSet:
         if self._settings.has_memory:
             yield from ((path, "memory", "") for path in self._in(_memory(self.root), ".md"))
 
-    def _personal(self) -> Iterator[tuple[Path, Kind]]:
+    def _personal(self) -> Iterator[tuple[Path, FileKind]]:
         yield from ((path, "claude") for path in [claude_dir() / "CLAUDE.md", *self._in(claude_dir() / "rules", ".md")])
         yield from ((path, "other") for path in self._first(codex_dir(), _CODEX_NAMES))
         yield from ((folder / "CLAUDE.md", "other") for folder in agent_settings.managed_folders())
 
-    def _of(self, folder: Path) -> Iterator[tuple[Path, Kind]]:
+    def _of(self, folder: Path) -> Iterator[tuple[Path, FileKind]]:
         """The files of a folder in or above the project."""
         claude = [folder / name for name in _CLAUDE_NAMES]
         yield from ((path, "claude") for path in claude)
@@ -129,7 +129,7 @@ class RuleFileSet:
         is_inside = real.is_relative_to(os.path.realpath(self.root)) or any(map(real.is_relative_to, allowed))
         return is_inside or self._settings.follows_outside
 
-    def _read(self, path: Path, kind: Kind, directory: str, seen: set[str], depth: int) -> Iterator[WrittenFile]:
+    def _read(self, path: Path, kind: FileKind, directory: str, seen: set[str], depth: int) -> Iterator[WrittenFile]:
         """A file, and those that it imports."""
         stamp = self._stamps[path] = _stamp(path)
         real = os.path.realpath(path)

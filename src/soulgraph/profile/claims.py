@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
+from soulgraph.core.items import Details, Principle
 from soulgraph.profile import wording
 from soulgraph.profile.habits import HABITS
 from soulgraph.profile.history import PUSHBACK, History, Prompt
@@ -11,8 +12,6 @@ from soulgraph.profile.metrics import accepts
 from soulgraph.profile.quotes import Quoter, clip
 from soulgraph.profile.report_types import Claim, Metrics, Section
 from soulgraph.profile.wording import count, of, share
-from soulgraph.reflection.findings import Details
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.signals.cues import phrases
 
 SESSIONS = 3  # as for a principle: twice may be chance
@@ -64,10 +63,10 @@ def _section_of_principle(text: str, details: Details) -> Section:
 
 
 def of_principle(principle: Principle, quoter: Quoter, name_of: Callable[[str | None], str]) -> Claim:
-    projects = [name_of(key) for key in (principle.project_id, *principle.data.get("also_in", ())) if key]
+    projects = [name_of(key) for key in (principle.project_id, *principle.also_in) if key]
     project = " and ".join(projects) if principle.project_id else None
     where = f"In {project or 'every project'}"
-    if overruled := principle.data.get("overruled"):
+    if overruled := principle.overruled:
         where += f", except {' and '.join(map(name_of, overruled))}"
     where += f", under {principle.directory}/" if principle.directory else ""
     reason, details = principle.reason.rstrip("."), principle.details or Details()
@@ -83,7 +82,7 @@ def of_principle(principle: Principle, quoter: Quoter, name_of: Callable[[str | 
         section=_section_of_principle(principle.text, details),
         project=project,
         id=principle.id,
-        evidence=quoter.cite(principle.sources[:-13:-1], about=principle.text, exact=principle.data.get("quoted")),
+        evidence=quoter.cite(principle.sources[:-13:-1], about=principle.text, exact=principle.quoted),
     )
 
 

@@ -107,7 +107,7 @@ def load(store: Store, scope: str | None) -> History:
         signal = orjson.loads(data)
         if signal["type"] == "correction":
             pushing[episode_id] |= signal | {
-                "category": marks.get(episode_id, {}).get("category") or given.get(episode_id)
+                "category": (marks[episode_id].category if episode_id in marks else None) or given.get(episode_id)
             }
         elif signal["type"] != "rephrasing" or episode_id not in judged:  # a rephrasing is the detector's guess too
             pushing.setdefault(episode_id, {})

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from soulgraph.cognition.soul.contents import has_real_repeats
 from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.items import Pattern, Principle, only
 from soulgraph.graph import items
 from soulgraph.profile import claims, deep, wording
 from soulgraph.profile.authority import grants_too_much
@@ -16,7 +17,6 @@ from soulgraph.profile.quotes import Quoter, clip
 from soulgraph.profile.report_types import Gotcha, Metrics, ProfileReport
 from soulgraph.profile.wording import count, of
 from soulgraph.reflection.principles import verdicts
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -110,20 +110,16 @@ def _repeats(store: Store, scope: str | None, quoter: Quoter) -> Iterator[Gotcha
     known = {one.id: one for one in verdicts.listed(store) if has_real_repeats(one)}
     patterns = [
         pattern
-        for pattern in items.select(store.graph, "pattern")
-        if pattern.data["corrections"] > 1 and len(pattern.data["occasions"]) >= claims.SESSIONS
-        if pattern.data["group"] in known
-        if (
-            scope in pattern.data["projects"]
-            if scope
-            else all(covers(store, None, p) for p in pattern.data["projects"])
-        )
+        for pattern in only(Pattern, items.select(store.graph, "pattern"))
+        if pattern.corrections > 1 and len(pattern.occasions) >= claims.SESSIONS
+        if pattern.principle_id in known
+        if (scope in pattern.projects if scope else all(covers(store, None, p) for p in pattern.projects))
     ]
-    for pattern in sorted(patterns, key=lambda pattern: (-pattern.data["corrections"], pattern.id))[:MOST_REPEATS]:
-        occasions = pattern.data["occasions"]
+    for pattern in sorted(patterns, key=lambda pattern: (-pattern.corrections, pattern.id))[:MOST_REPEATS]:
+        occasions = pattern.occasions
         detail = f"Said in {count(len(occasions), 'session')}, last on {quoter.day(max(at for _, at in occasions))}."
-        principle = known[pattern.data["group"]]
-        evidence = quoter.cite(pattern.sources[:-13:-1], about=pattern.text, exact=principle.data.get("quoted"))
+        principle = known[pattern.principle_id]
+        evidence = quoter.cite(pattern.sources[:-13:-1], about=pattern.text, exact=principle.quoted)
         yield Gotcha(title=clip(principle.text), detail=detail, evidence=evidence)
 
 

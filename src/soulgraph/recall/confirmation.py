@@ -1,8 +1,8 @@
 """The line that soulgraph adds to a prompt to have the person confirm a principle, or its end."""
 
+from soulgraph.core.items import Principle
 from soulgraph.recall.principles import relevant
 from soulgraph.reflection import context_budget
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.store.store import Store
 
 _ASKED = "principles:asked"
@@ -13,9 +13,9 @@ def nudge(store: Store, prompt: str, project_id: str | None, cwd: str | None, *,
     if not interactive or not store.nudges.left:
         return ""
     asked = store.state.get(_ASKED, [])
-    for principle in (one for one in relevant(store, prompt, project_id, cwd) if isinstance(one, Principle)):
+    for principle in relevant(store, prompt, project_id, cwd):
         is_unconfirmed = principle.status == "mature" and principle.origin in ("learned", "agent")
-        is_doubted = is_unconfirmed or principle.data["stale"] or principle.retraction
+        is_doubted = is_unconfirmed or principle.stale or principle.retraction
         key = f"{principle.id}:{'retraction' if principle.retraction else principle.status}"
         if is_doubted and key not in asked and store.nudges.take(interactive=interactive):
             store.state.set(_ASKED, [*asked, key])
@@ -28,7 +28,7 @@ def postscript(principle: Principle) -> str:
     key, doubt, drop = principle.id[:8], "is unconfirmed", "reject"
     if principle.retraction:
         doubt, drop = "still holds, though you may have taken it back", "retire"
-    elif principle.data["stale"]:
+    elif principle.stale:
         doubt = "has not come up for a long time"
     return (
         f'End your reply with this postscript, once: P.S. The principle "{principle.text}" {doubt}. Keep it with '

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from soulgraph.config.sections import RecallSettings
-from soulgraph.core.items import KNOWLEDGE, Episode, Item
+from soulgraph.core.items import Decision, Episode, Item, Principle
+from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.graph import items
 from soulgraph.index.index import View
 from soulgraph.index.rows import Columns, Mask, code, digest
@@ -59,14 +60,17 @@ class Candidate:
 @dataclass(slots=True)
 class Injection:
     context: str = ""
-    rules: list[Item] = field(default_factory=list)
+    rules: list[Principle] = field(default_factory=list)
     memories: list[RecalledMemory] = field(default_factory=list)
     silence: str = ""  # why no memory was looked for
     query: Query | None = None
     candidates: list[Candidate] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        return {"context": self.context, "results": [*self.rules, *self.memories]}
+        return {
+            "context": self.context,
+            "results": [*(one.to_full_json() for one in self.rules), *(one.to_json() for one in self.memories)],
+        }
 
 
 def recall(store: Store, prompt: str, occasion: RecallContext, *, explain: bool = False) -> Injection:
@@ -178,7 +182,12 @@ def _choose(
     stale = _old_instances(view, asked, [one.memory for one in standing if one.memory])
     for one in standing:
         one.outcome = _objection(one.memory, stale, result.rules, occasion)
-        if one.memory and one.memory.item.data.get("firm") is False and one.chance < settings.threshold:
+        if (
+            one.memory
+            and isinstance(one.memory.item, Decision)
+            and not one.memory.item.firm
+            and one.chance < settings.threshold
+        ):
             one.outcome = one.outcome or "too little evidence"  # a doubtful decision is no companion
     # A hit that is left out no longer vouches for its companions.
     is_heard = any(one.chance >= settings.threshold for one in standing if not one.outcome)
@@ -206,7 +215,7 @@ def _choose(
     return lines
 
 
-def _objection(memory: RecalledMemory | None, stale: set[str], rules: list[Item], occasion: RecallContext) -> str:
+def _objection(memory: RecalledMemory | None, stale: set[str], rules: list[Principle], occasion: RecallContext) -> str:
     if memory is None:
         return "deleted"
     item = memory.item

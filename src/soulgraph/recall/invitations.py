@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from soulgraph.core.items import KNOWLEDGE, Item
+from soulgraph.core.items import Decision, Item, Principle
+from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.core.times import day
 from soulgraph.graph import items
 from soulgraph.index.index import View
@@ -13,7 +14,6 @@ from soulgraph.recall.ranking import rank
 from soulgraph.recall.search import Scope
 from soulgraph.reflection import context_budget
 from soulgraph.reflection.principles.cache import PrincipleCache
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.reading import in_turn
 from soulgraph.reflection.signals.teaching import may_teach
 from soulgraph.store.store import Store
@@ -101,4 +101,4 @@ def _close_rows(store: Store, view: View, text: str, allowed: Mask) -> list[int]
 def _is_open(store: Store, item: Item, project_id: str | None) -> bool:
     if isinstance(item, Principle):
         return in_turn.is_within_reach(store, item, project_id)
-    return item.kind != "principle" and item.until is None and not item.data.get("repeats")
+    return item.kind != "principle" and item.until is None and not (isinstance(item, Decision) and item.repeats)

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from soulgraph.core.items import KNOWLEDGE, Item
+from soulgraph.core.items import Item
+from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.index.rows import digest
 from soulgraph.store.store import Store
 
-type Verdict = Literal["wrong", "mute", "clear"]
+type MemoryMark = Literal["wrong", "mute", "clear"]
 
 _KEY = "recall:marks"
 
@@ -19,12 +20,12 @@ class MemoryMarks:
         self._state = store.state
         self._load()
 
-    def of(self, item: Item) -> Verdict | None:
+    def of(self, item: Item) -> MemoryMark | None:
         if not self._verdicts:
             return None
         return next(filter(None, map(self._verdicts.get, _names(item))), None)
 
-    def set(self, item: Item, verdict: Verdict) -> None:
+    def set(self, item: Item, verdict: MemoryMark) -> None:
         names = _names(item)
         marks = {key: mark for key, mark in self._marks.items() if not set(names) & set(mark["covers"])}
         self._save(marks if verdict == "clear" else marks | {item.id: {"verdict": verdict, "covers": names}})
@@ -39,7 +40,7 @@ class MemoryMarks:
 
     def _load(self) -> None:
         self._marks = self._state.get(_KEY, {})
-        self._verdicts: dict[str, Verdict] = {
+        self._verdicts: dict[str, MemoryMark] = {
             name: mark["verdict"] for mark in self._marks.values() for name in mark["covers"]
         }
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from soulgraph.core.items import Episode, Item
+from soulgraph.core.items import Decision, Episode, Fact, Item, only
 from soulgraph.core.times import iso
 from soulgraph.graph import items, search
 from soulgraph.index.rows import NONE, Columns, code
 from soulgraph.index.words import terms
-from soulgraph.recall.marks import MemoryMarks, Verdict
+from soulgraph.recall.marks import MemoryMark, MemoryMarks
 from soulgraph.recall.ranking import Hit
 from soulgraph.store.store import Store
 
@@ -36,7 +36,7 @@ class RecalledMemory:
     decision: Item | None = None  # one made in it, and still in force
     ended: float | None = None  # when it, or a decision made in it, stopped holding
     successor: Item | None = None  # the decision in force instead
-    mark: Verdict | None = None
+    mark: MemoryMark | None = None
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -44,7 +44,9 @@ class RecalledMemory:
 
     def repeats(self, other: "RecalledMemory") -> bool:
         """Whether it says what the other says. Texts that differ in a number do not."""
-        if self.item.text == other.item.text or self.item.data.get("repeats") == other.item.id:
+        if self.item.text == other.item.text or (
+            isinstance(self.item, Decision) and self.item.repeats == other.item.id
+        ):
             return True
         shorter, longer = sorted((len(self.item.text), len(other.item.text)))
         if shorter < ALIKE * longer:
@@ -75,7 +77,7 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
         stated = [turn.item, *turn.decisions, *(question.decisions if question else ())]  # a reply carries those out
         closed = [one for one in stated if one.until is not None and one.until <= until]
         last = max(closed, key=lambda one: one.until or 0, default=None)
-        firm = (one for one in turn.decisions if one.data.get("firm") and one.sources[:1] == (turn.item.id,))
+        firm = (one for one in only(Decision, turn.decisions) if one.firm and one.sources[:1] == (turn.item.id,))
         is_denied = reaction and (reaction.is_correction or _DENIAL.search(_own_words(reaction.item)[:400]))
         memories.append(
             RecalledMemory(
@@ -85,7 +87,7 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
                 correction=reaction.item if reaction and is_denied else None,
                 decision=next((one for one in firm if one not in closed), None),
                 ended=last.until if last else None,
-                successor=_in_force(store, last.data.get("replaced_by"), until) if last else None,
+                successor=_in_force(store, last.replaced_by, until) if isinstance(last, Decision | Fact) else None,
                 mark=marks.of(turn.item),
             )
         )
@@ -122,9 +124,9 @@ def _in_force(store: Store, decision_id: str | None, until: float) -> Item | Non
     while decision_id and decision_id not in seen:
         seen.add(decision_id)
         decision = next(iter(items.by_id(store.graph, [decision_id])), None)
-        if decision is None or decision.at > until:
+        if not isinstance(decision, Decision | Fact) or decision.at > until:
             break
         if decision.until is None or decision.until > until:
             return decision
-        decision_id = decision.data.get("replaced_by")
+        decision_id = decision.replaced_by
     return None

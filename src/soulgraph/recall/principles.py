@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable
 
-from soulgraph.core.items import Item
+from soulgraph.core.items import Principle
 from soulgraph.core.times import day
 from soulgraph.reflection import context_budget
 from soulgraph.reflection.findings import Findings, Retirement
 from soulgraph.reflection.principles.cache import PrincipleCache
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.principles.relevance import cues_of
 from soulgraph.reflection.signals.demands import folder_of
-from soulgraph.reflection.signals.signal import values
 from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.store.store import Store
 
@@ -26,7 +24,7 @@ def _in_folder(principle: Principle, folder: str | None) -> bool:
 
 def relevant(
     store: Store, prompt: str, project_id: str | None, cwd: str | None = None, as_of: float | None = None
-) -> list[Item]:
+) -> list[Principle]:
     """The live principles in scope that bear on this prompt, the most relevant first."""
     in_force = store.part(PrincipleCache).in_force(project_id, as_of)
     terms = subjects(prompt[:2000]) if in_force else None
@@ -80,13 +78,12 @@ def _within(principles: Iterable[Principle], room: int) -> list[Principle]:
     return chosen
 
 
-def line(item: Item) -> str:
+def line(principle: Principle) -> str:
     """One principle as the agent reads it, without a bullet."""
-    principle = Principle(**values(item))
     notes = [f"in {principle.directory}/"] if principle.directory else []
     if principle.status == "mature":
-        sessions = min(len(principle.sources), principle.data["sessions"])
-        how = "from their edits" if principle.data["worded_by"] == "edit" else "said"
+        sessions = min(len(principle.sources), principle.sessions)
+        how = "from their edits" if principle.worded_by == "edit" else "said"
         when = f"in {sessions} sessions" if sessions > 1 else day(principle.at)
         notes.append(f"unconfirmed, {how} {when}" if principle.sources else "unconfirmed")
     if principle.retraction:

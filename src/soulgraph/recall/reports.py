@@ -62,4 +62,4 @@ def activity(store: Store, project_id: str | None, limit: int) -> list[dict[str,
 
 
 def _brief(item: Item) -> dict[str, Any]:
-    return item.to_json() | {"text": excerpt(item.text, {}, 200)}
+    return {**item.to_json(), "text": excerpt(item.text, {}, 200)}

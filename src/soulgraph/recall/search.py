@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from soulgraph.core.items import Item, Kind
-from soulgraph.core.messages import Group
+from soulgraph.core.items import Item
+from soulgraph.core.kinds import Group, Kind
 from soulgraph.graph import search as scans
 from soulgraph.index.rows import Columns, Mask, code
 from soulgraph.index.words import terms

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from soulgraph.core.items import Episode, Item
+from soulgraph.core.items import Decision, Episode, Item, Principle
 from soulgraph.core.times import day
 from soulgraph.recall import principles
 from soulgraph.recall.excerpt import excerpt
@@ -19,7 +19,7 @@ _MEMORIES = (
 QUESTION, _BESIDE = 110, 220  # characters
 
 
-def block(rules: Sequence[Item], lines: Sequence[str]) -> str:
+def block(rules: Sequence[Principle], lines: Sequence[str]) -> str:
     parts = [_PRINCIPLES, *(f"- {principles.line(rule)}" for rule in rules)] if rules else []
     parts += [_MEMORIES, *lines] if lines else []
     return context_budget.block("memory", "\n".join(parts)) if parts else ""
@@ -46,7 +46,7 @@ def line(memory: RecalledMemory, query: Query, size: int, as_of: float | None) -
 def source(item: Item, as_of: float | None = None) -> str:
     """Whose words these are."""
     if not isinstance(item, Episode):
-        return f"decision ({' '.join(note(item, as_of).split())})" if item.kind == "decision" else item.kind
+        return f"decision ({' '.join(note(item, as_of).split())})" if isinstance(item, Decision) else item.kind
     by_way = {"saved": "saved note", "document": "document", "plan": "the agent planned", "question": "the agent asked"}
     if item.via in by_way:
         return by_way[item.via]
@@ -56,7 +56,7 @@ def source(item: Item, as_of: float | None = None) -> str:
     return "the agent claimed" if item.role == "assistant" else "a program wrote"
 
 
-def notice(rules: Sequence[Item], memories: Sequence[RecalledMemory]) -> str:
+def notice(rules: Sequence[Principle], memories: Sequence[RecalledMemory]) -> str:
     counted = [(len(memories), "memory", "memories"), (len(rules), "principle", "principles")]
     what = " and ".join(f"{count} {one if count == 1 else many}" for count, one, many in counted if count)
     first = memories[0].item if memories else rules[0]

@@ -6,17 +6,16 @@ with them. Principles, decisions, facts and lessons are derived from findings, a
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from soulgraph.core.items import Item
+from soulgraph.core.items import Details, RecordSignal, only
+from soulgraph.core.kinds import Kind
 from soulgraph.graph import signals
 from soulgraph.graph.items import Link
-from soulgraph.reflection.reading.operations import Moment, Strength
+from soulgraph.reflection.reading.operations import Strength
 from soulgraph.store.store import Store
-
-SIGNAL_TYPE = "finding"
 
 # turn: the agent recorded it as it was said. agent: the agent read the history. backend: the model back end did.
 type Route = Literal["turn", "agent", "backend"]
@@ -34,20 +33,6 @@ class Quote(_Stored):
     at: float
     session: str | None = None
     project_id: str | None = None
-
-
-class Details(_Stored):
-    """What a model says about a principle, besides its sentence."""
-
-    because: str = ""
-    when: str = ""  # the occasion that it is for, in a few words
-    keywords: tuple[str, ...] = ()  # words that a prompt would hold on that occasion
-    moments: tuple[Moment, ...] = ()
-    files: tuple[str, ...] = ()  # it matters when these are edited
-    guard: str = ""  # a drafted guard, in YAML
-    is_harmless: bool = False  # it gives the agent no new authority
-    is_global: bool = False
-    directory: str | None = None
 
 
 class _Finding(_Stored):
@@ -127,6 +112,16 @@ class Retirement(_Finding):
         return (self.target,)
 
 
+class KnowledgeFields(TypedDict):
+    id: str
+    kind: Kind
+    text: str
+    at: float
+    project_id: str | None
+    session: str | None
+    sources: tuple[str, ...]
+
+
 class Knowledge(_Finding):
     """A decision, fact or lesson. It joins two entities: `subject` and `object`."""
 
@@ -147,20 +142,17 @@ class Knowledge(_Finding):
     def targets(self) -> tuple[str, ...]:
         return (self.item,)
 
-    def derive(self, data: dict[str, Any], until: float | None = None) -> Item:
-        """The decision, fact or lesson that it states."""
-        return Item(
-            id=self.item,
-            kind=self.action,
-            group="raw",
-            text=self.text,
-            at=self.at,
-            until=until,
-            project_id=self.project_id,
-            session=self.quotes[0].session,
-            sources=self.sources,
-            data=data,
-        )
+    def item_fields(self) -> KnowledgeFields:
+        """What the decision, fact or lesson that it states takes over from it."""
+        return {
+            "id": self.item,
+            "kind": self.action,
+            "text": self.text,
+            "at": self.at,
+            "project_id": self.project_id,
+            "session": self.quotes[0].session,
+            "sources": self.sources,
+        }
 
 
 class Summary(_Finding):
@@ -197,22 +189,21 @@ _ANY: TypeAdapter[Finding] = TypeAdapter(Annotated[Finding, Field(discriminator=
 _OF_THE_ITEM = {"id", "text", "at", "project_id"}
 
 
-def to_item(finding: Finding) -> Item:
+def to_item(finding: Finding) -> RecordSignal:
     data: dict[str, Any] = finding.model_dump(mode="json", exclude=_OF_THE_ITEM, exclude_defaults=True)
-    return Item(
+    return RecordSignal(
         id=finding.id,
-        kind="signal",
-        group="raw",
+        type="finding",
         text=finding.text,
         at=finding.at,
         project_id=finding.project_id,
         sources=finding.sources,
-        data={"type": SIGNAL_TYPE, "action": finding.action, **data},
+        record={"action": finding.action, **data},
     )
 
 
-def from_item(item: Item) -> Finding:
-    return _ANY.validate_python({**item.data, **{name: getattr(item, name) for name in _OF_THE_ITEM}})
+def from_item(item: RecordSignal) -> Finding:
+    return _ANY.validate_python({**item.record, **{name: getattr(item, name) for name in _OF_THE_ITEM}})
 
 
 class Findings:
@@ -220,7 +211,7 @@ class Findings:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._keep(map(from_item, signals.select(store.graph, [SIGNAL_TYPE])))
+        self._keep(map(from_item, only(RecordSignal, signals.select(store.graph, ["finding"]))))
 
     def _keep(self, findings: Iterable[Finding]) -> None:
         ordered = sorted(findings, key=lambda finding: (finding.at, finding.id))
@@ -243,11 +234,11 @@ class Findings:
         """A long session has one for each part, oldest first."""
         return [one for one in self.about(session) if isinstance(one, Summary) and one.project_id == project_id]
 
-    def add(self, findings: Sequence[Finding], beside: Sequence[Item] = ()) -> None:
+    def add(self, findings: Sequence[Finding], beside: Sequence[RecordSignal] = ()) -> None:
         """`beside` are other signals to write with them."""
         links = [Link(finding.id, "SAID_IN", quote.episode) for finding in findings for quote in finding.quotes]
         written = self._store.put([*map(to_item, findings), *beside], links)
-        stored = [from_item(item) for item in written if item.seq and item.data["type"] == SIGNAL_TYPE]
+        stored = [from_item(item) for item in written if item.seq and item.type == "finding"]
         self._keep((self.by_id | {finding.id: finding for finding in stored}).values())
 
     def remove(self, findings: Iterable[Finding]) -> None:

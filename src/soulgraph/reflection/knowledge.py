@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pydantic import BaseModel, ConfigDict
-
-from soulgraph.core.items import Item, Kind
+from soulgraph.core.items import Fact, Item, RecordSignal, only
+from soulgraph.core.kinds import Kind
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph.items import Link
 from soulgraph.reflection.decisions import fact_edges
@@ -14,22 +13,6 @@ from soulgraph.store.store import Store
 
 KINDS: tuple[Kind, ...] = ("fact", "lesson")
 _EMBEDDER = "knowledge:embedder"
-
-
-class Fields(BaseModel):
-    """The `data` of a fact or a lesson."""
-
-    model_config = ConfigDict(frozen=True)
-
-    subject: str  # of a lesson: the symptom
-    object: str  # of a lesson: the fix
-    reason: str = ""  # of a lesson: the cause
-    replaces: str | None = None
-    replaced_by: str | None = None
-
-
-def fields(item: Item) -> Fields:
-    return Fields.model_validate(item.data)
 
 
 def findings_of(store: Store, project_id: str | None, kinds: Sequence[Kind]) -> list[Knowledge]:
@@ -46,24 +29,30 @@ def retirements(store: Store, item_id: str, since: float) -> list[Retirement]:
 def remove_findings(store: Store, forgotten: Sequence[Item], kinds: Sequence[Kind]) -> set[str | None]:
     """Remove the forgotten findings of these kinds, and those behind forgotten items. Returns the projects to sync."""
     findings = store.part(Findings)
-    doomed = [item for item in forgotten if item.kind in kinds or item.data.get("action") in (*kinds, "retire")]
+    doomed = [item for item in forgotten if item.kind in kinds]
+    doomed += [item for item in only(RecordSignal, forgotten) if item.finding_action in (*kinds, "retire")]
     behind = [one for item in doomed for one in findings.about(item.id)]
     findings.remove([*behind, *(findings.by_id[item.id] for item in doomed if item.id in findings.by_id)])
     return {item.project_id for item in doomed}
 
 
-def _item(store: Store, finding: Knowledge) -> Item:
-    data = Fields(subject=finding.subject, object=finding.object, reason=finding.reason).model_dump()
-    return finding.derive(data, until=next((one.at for one in retirements(store, finding.item, finding.at)), None))
+def _item(store: Store, finding: Knowledge) -> Fact:
+    return Fact(
+        **finding.item_fields(),
+        subject=finding.subject,
+        object=finding.object,
+        reason=finding.reason,
+        until=next((one.at for one in retirements(store, finding.item, finding.at)), None),
+    )
 
 
-def _derive(store: Store, project_id: str | None) -> dict[str, Item]:
-    derived: dict[str, Item] = {}
+def _derive(store: Store, project_id: str | None) -> dict[str, Fact]:
+    derived: dict[str, Fact] = {}
     for finding in findings_of(store, project_id, KINDS):
         new, old = _item(store, finding), derived.get(finding.replaces or "")
-        if old and (old.until is None or old.until >= new.at) and not fields(old).replaced_by:
-            derived[old.id] = replace(old, until=new.at, data={**old.data, "replaced_by": new.id})
-            new = replace(new, data={**new.data, "replaces": old.id})
+        if old and (old.until is None or old.until >= new.at) and not old.replaced_by:
+            derived[old.id] = replace(old, until=new.at, replaced_by=new.id)
+            new = replace(new, replaces=old.id)
         derived[new.id] = new
     return derived
 
@@ -71,14 +60,14 @@ def _derive(store: Store, project_id: str | None) -> dict[str, Item]:
 def sync(store: Store, project_id: str | None) -> None:
     """Bring a project's facts and lessons in step with its findings. Hold `store.reflecting`."""
     derived, graph = _derive(store, project_id), store.graph
-    stored = [item for kind in KINDS for item in decision_nodes.select(graph, project_id or "", kind=kind)]
+    stored = decision_nodes.facts_and_lessons(graph, project_id or "")
     store.remove(item.id for item in stored if item.id not in derived)
-    replaced = {key: old for key, item in derived.items() if (old := fields(item).replaces)}
-    decision_nodes.unlink(graph, [item.id for item in stored if fields(item).replaces and item.id not in replaced])
+    replaced = {key: old for key, item in derived.items() if (old := item.replaces)}
+    decision_nodes.unlink(graph, [item.id for item in stored if item.replaces and item.id not in replaced])
     links = [Link(key, "SAID_IN", source) for key, item in derived.items() for source in item.sources]
     links += [Link(key, "SUPERSEDES", old) for key, old in replaced.items()]
     written = [item for item in store.put(derived.values(), links) if item.seq]
-    edges = [fact_edges.between(item, fields(item).subject, fields(item).object) for item in written]
+    edges = [fact_edges.between(item, item.subject, item.object) for item in written]
     fact_edges.mirror(store, project_id or "", KINDS, edges)
 
 

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Project
-from soulgraph.core.messages import Place
+from soulgraph.core.messages import Place, Project
 from soulgraph.graph import episodes, projects
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.nodes import storable

@@ -151,7 +151,7 @@ class Store:
                     action_nodes.write(self.graph, list(changed.values()), seqs)
         return len(changed.keys() - stored.keys())
 
-    def put(self, derived: Iterable[Item], links: Iterable[Link] = ()) -> list[Item]:
+    def put[T: Item](self, derived: Iterable[T], links: Iterable[Link] = ()) -> list[T]:
         """Create or replace derived items by id, and return them as stored. Unchanged ones cost no write.
 
         One that the person has forgotten by its id, or whose evidence is abandoned, is not written, and comes back
@@ -177,7 +177,7 @@ class Store:
                 items.link(self.graph, (Link(*edge) for edge in edges))
                 self.state.delete(UNLINKED)
 
-    def _put(self, batch: Sequence[Item]) -> list[Item]:
+    def _put[T: Item](self, batch: Sequence[T]) -> list[T]:
         with self.writing():
             old = {item.id: item for item in items.by_id(self.graph, (item.id for item in batch))}
             cited = items.source_ids(self.graph, (source for item in batch for source in item.sources))
@@ -199,7 +199,7 @@ class Store:
         forgotten = episodes.known(self.graph, (item.id for item in new), "Forgotten")
         return forgotten | {item.id for item in claims if abandoned.intersection(item.sources)}
 
-    def _completed(self, item: Item, old: Item | None, cited: dict[str, str]) -> Item:
+    def _completed[T: Item](self, item: T, old: Item | None, cited: dict[str, str]) -> T:
         """The item with the fields that the store fills in. It keeps its number unless the index must see it anew."""
         text, sources = storable(item.text), tuple(source for source in item.sources if source in cited)
         at, until = round(item.at, TIME_DIGITS), item.until and round(item.until, TIME_DIGITS)

@@ -5,8 +5,7 @@ import click
 
 from soulgraph.cli.common import as_of_option, call, item_lines, json_option, local_day, one_line, project_option, show
 from soulgraph.cli.queries import queries, stdin_option
-from soulgraph.core.items import Kind
-from soulgraph.core.messages import Group
+from soulgraph.core.kinds import Group, Kind
 
 
 @click.command()

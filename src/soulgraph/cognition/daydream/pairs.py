@@ -7,7 +7,8 @@ import numpy as np
 
 from soulgraph.cognition.recap import quotes
 from soulgraph.core.days import DAY
-from soulgraph.core.items import Item, Kind
+from soulgraph.core.items import Decision, Item
+from soulgraph.core.kinds import Kind
 from soulgraph.graph import episodes, items
 from soulgraph.index.embedder import Vectors
 from soulgraph.index.rows import code
@@ -53,7 +54,7 @@ class SentenceVectors:
 def _knowledge(store: Store) -> list[Item]:
     """What a model found or somebody saved, and still holds. A decision that was only detected is left out."""
     found = [one for kind in _KNOWLEDGE for one in items.select(store.graph, kind, end=store.now(), newest=NEWEST)]
-    stated = [one for one in found if one.sources and (one.kind != "decision" or one.data.get("how") == "read")]
+    stated = [one for one in found if one.sources and (not isinstance(one, Decision) or one.is_read)]
     columns = store.index.view.columns
     saved = columns.seq[columns.alive & (columns.via == code("saved")) & (columns.at <= store.now())]
     notes = episodes.only_episodes(items.by_seq(store.graph, np.sort(saved)[-NEWEST:].tolist()))

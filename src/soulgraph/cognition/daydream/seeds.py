@@ -6,18 +6,16 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from soulgraph.cognition import briefs, writer
-from soulgraph.cognition.briefs import Author, Brief, CitedLine, TextRefused
+from soulgraph.cognition.briefs import Brief, CitedLine, TextRefused
 from soulgraph.cognition.daydream import pairs
 from soulgraph.cognition.daydream.pairs import Pair
 from soulgraph.cognition.recap.quotes import one_line, quoted
 from soulgraph.core import days
 from soulgraph.core.errors import NotFound, Unavailable
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item
+from soulgraph.core.items import Author, Item, PathStep, Seed, SeedStatus, only
 from soulgraph.graph import episodes, items
 from soulgraph.store.store import Store
-
-type Status = Literal["new", "kept", "dropped"]
 
 MOST = 3  # seeds from one daydream
 MOST_DRAFTS = 6  # pairs that a writer is shown besides
@@ -30,7 +28,7 @@ INSTRUCTIONS = (
 )
 
 
-def _step(store: Store, item: Item) -> dict[str, str]:
+def _step(store: Store, item: Item) -> PathStep:
     project = store.graph.project_names.get(item.project_id or "", "no project")
     return {"id": item.id, "kind": item.kind, "label": f"{project}, {days.local_date(item.at)}"}
 
@@ -39,37 +37,33 @@ def _id(pair: Pair) -> str:
     return make_id("seed", pair.known.id, pair.problem.id)
 
 
-def _seed(store: Store, pair: Pair) -> Item:
+def _seed(store: Store, pair: Pair) -> Seed:
     ends = [pair.known, pair.problem]
     first, second = steps = [_step(store, end) for end in ends]
     lines = [
         str(CitedLine(f"- {step['label']}: {one_line(end.text, LONGEST)}", [end]))
         for step, end in zip(steps, ends, strict=True)
     ]
-    return Item(
+    return Seed(
         id=_id(pair),
-        kind="seed",
-        group="topic_lab",
         text="\n".join(["Two close lessons:" if pair.is_sure else "A pair that was passed over:", *lines]),
         at=store.now(),
         project_id=pair.known.project_id if pair.known.project_id == pair.problem.project_id else None,
         sources=briefs.sources(ends),
-        data={
-            "status": "new",
-            "by": "local",
-            "citations": briefs.index(ends),
-            "projects": [end.project_id for end in ends if end.project_id],
-            "path": [first, {"id": "", "kind": "meaning", "label": f"similarity {pair.cosine:.2f}"}, second],
-        },
+        status="new",
+        by="local",
+        citations=briefs.index(ends),
+        projects=tuple(end.project_id for end in ends if end.project_id),
+        path=(first, {"id": "", "kind": "meaning", "label": f"similarity {pair.cosine:.2f}"}, second),
     )
 
 
-def listed(store: Store, status: Status | None = None) -> list[Item]:
+def listed(store: Store, status: SeedStatus | None = None) -> list[Seed]:
     """Newest first."""
-    return [seed for seed in reversed(items.select(store.graph, "seed")) if status in (None, seed.data["status"])]
+    return [seed for seed in reversed(only(Seed, items.select(store.graph, "seed"))) if status in (None, seed.status)]
 
 
-def _unused(store: Store, *, sure: bool, most: int) -> list[Item]:
+def _unused(store: Store, *, sure: bool, most: int) -> list[Seed]:
     """Seeds, not yet stored, of pairs that never came up. A memory serves in one seed until that is judged."""
     store.settle()
     if not store.index.embedder.fetch():
@@ -77,10 +71,10 @@ def _unused(store: Store, *, sure: bool, most: int) -> list[Item]:
     earlier = listed(store)
     taken = {seed.id for seed in earlier}
     evidence = {frozenset(seed.sources) for seed in earlier}
-    busy = {key for seed in earlier if seed.data["status"] == "new" for key in seed.data["citations"].values()}
+    busy = {key for seed in earlier if seed.status == "new" for key in seed.citations.values()}
     close = [pair for pair in pairs.find(store) if pair.is_sure == sure]
     taken |= episodes.known(store.graph, map(_id, close), "Forgotten")
-    found: list[Item] = []
+    found: list[Seed] = []
     for pair in close:
         ends, sources = {pair.known.id, pair.problem.id}, frozenset(briefs.sources([pair.known, pair.problem]))
         if len(found) < most and _id(pair) not in taken and busy.isdisjoint(ends) and sources not in evidence:
@@ -90,12 +84,12 @@ def _unused(store: Store, *, sure: bool, most: int) -> list[Item]:
     return found
 
 
-def drafts(store: Store) -> list[Item]:
+def drafts(store: Store) -> list[Seed]:
     """Pairs that only a writer can judge. They are not stored, and become seeds if a writer has something to say."""
     return _unused(store, sure=False, most=MOST_DRAFTS)
 
 
-def find(store: Store) -> list[Item]:
+def find(store: Store) -> list[Seed]:
     """One daydream: store the seeds that need no writer, and return them with the drafts."""
     with store.reflecting:
         saved = [briefs.save(store, seed) for seed in _unused(store, sure=True, most=MOST)]
@@ -105,42 +99,42 @@ def find(store: Store) -> list[Item]:
 def prune(store: Store) -> None:
     """Remove the unjudged seeds that cite a finding which has been undone."""
     for seed in listed(store, "new"):
-        if len(items.by_id(store.graph, cited := seed.data["citations"].values())) < len(cited):
+        if len(items.by_id(store.graph, cited := seed.citations.values())) < len(cited):
             store.remove([seed.id])
 
 
-def brief(store: Store, seeds: Sequence[Item]) -> Brief:
+def brief(store: Store, seeds: Sequence[Seed]) -> Brief:
     lines = []
     for number, seed in enumerate(seeds, 1):
         lines.append(CitedLine(f"Pair {number}:"))
-        for end in items.by_id(store.graph, seed.data["citations"].values()):
+        for end in items.by_id(store.graph, seed.citations.values()):
             lines.append(CitedLine(f"- {_step(store, end)['label']}: {quoted(end.text, 1200)}", [end]))
     return Brief(INSTRUCTIONS, lines, WORDS * len(seeds), may_decline=True)
 
 
-def develop(store: Store, seeds: Sequence[Item], text: str, by: Author) -> list[Item]:
+def develop(store: Store, seeds: Sequence[Seed], text: str, by: Author) -> list[Seed]:
     """Give each seed the paragraph that cites both of its memories. A draft that gets none is stored as dropped."""
     cited = brief(store, seeds).check(text)
     written = {
         seed.id: paragraph
         for paragraph in briefs.paragraphs(text)
         for seed in seeds
-        if set(briefs.citations(paragraph)) == seed.data["citations"].keys()
+        if set(briefs.citations(paragraph)) == seed.citations.keys()
     }
     if cited and not written:
         raise TextRefused("The text was not saved: no paragraph cites both memories of one pair, and no others.")
     with store.reflecting:  # the person may have judged them meanwhile
         stored = episodes.known(store.graph, (seed.id for seed in seeds))
         for draft in (seed for seed in seeds if not seed.seq and seed.id not in stored):
-            dropped = replace(draft, until=store.now(), data={**draft.data, "status": "dropped"})
+            dropped = replace(draft, until=store.now(), status="dropped")
             briefs.save(store, replace(draft, text=written[draft.id]) if draft.id in written else dropped)
-        latest = items.by_id(store.graph, written)
-        return store.put(replace(seed, text=written[seed.id], data={**seed.data, "by": by}) for seed in latest)
+        latest = only(Seed, items.by_id(store.graph, written))
+        return store.put(replace(seed, text=written[seed.id], by=by) for seed in latest)
 
 
-def undeveloped(store: Store) -> list[Item]:
+def undeveloped(store: Store) -> list[Seed]:
     """The seeds and the drafts that no writer has seen."""
-    return [seed for seed in listed(store, "new") if seed.data["by"] == "local"][: 2 * MOST] + drafts(store)
+    return [seed for seed in listed(store, "new") if seed.by == "local"][: 2 * MOST] + drafts(store)
 
 
 def ask_model(store: Store, ids: Sequence[str]) -> None:
@@ -150,22 +144,29 @@ def ask_model(store: Store, ids: Sequence[str]) -> None:
         with suppress(TextRefused):
             develop(store, seeds, text, "model")
             for seed in listed(store, "new"):
-                if seed.id in ids and seed.data["by"] == "local":
+                if seed.id in ids and seed.by == "local":
                     judge(store, seed.id, "drop")
 
 
-def judge(store: Store, reference: str, verdict: Literal["keep", "drop"]) -> Item:
+def judge(store: Store, reference: str, verdict: Literal["keep", "drop"]) -> Seed:
     with store.reflecting:
         seed = items.one(store.graph, reference)
-        if seed.kind != "seed":
+        if not isinstance(seed, Seed):
             raise NotFound(f"{reference[:40]!r} is not a seed. `soulgraph daydream --list` shows them.")
-        status, until = ("kept", None) if verdict == "keep" else ("dropped", seed.until or store.now())
-        return store.put([replace(seed, until=until, data={**seed.data, "status": status})])[0]
+        if verdict == "keep":
+            return store.put([replace(seed, status="kept", until=None)])[0]
+        return store.put([replace(seed, status="dropped", until=seed.until or store.now())])[0]
 
 
-def gist(seed: Item) -> str:
+def gist(seed: Seed) -> str:
     return one_line(seed.text, 240)
 
 
-def to_json(seed: Item) -> dict[str, Any]:
-    return seed.to_json() | {key: seed.data[key] for key in ("status", "by", "citations", "path")}
+def to_json(seed: Seed) -> dict[str, Any]:
+    return {
+        **seed.to_json(),
+        "status": seed.status,
+        "by": seed.by,
+        "citations": seed.citations,
+        "path": list(seed.path),
+    }

@@ -7,14 +7,13 @@ from functools import cache, cached_property
 from itertools import groupby, pairwise
 
 from soulgraph.cognition.frameworks.practices import PRACTICES, Practice
-from soulgraph.cognition.frameworks.repository import PERSON, FrameworkEvidence
+from soulgraph.cognition.frameworks.repository import PERSON
 from soulgraph.cognition.recap.session_summary import Turn, session_parts_of
-from soulgraph.core.items import Episode, Item
+from soulgraph.core.items import CorrectionSignal, Episode, FrameworkEvidence, Principle, Signal, only
 from soulgraph.graph import periods
 from soulgraph.index.embedder import Vectors
 from soulgraph.reflection.findings import Findings, Teaching
 from soulgraph.reflection.principles.meaning import opposed, overlap
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.store.store import Store
 
@@ -30,13 +29,14 @@ class Reaction:
 
     turn: Turn
     answer: Episode
-    signals: Sequence[Item]
+    signals: Sequence[Signal]
     taught: Sequence[str]  # the rules that a model found in the answer
 
     @cached_property
     def marks(self) -> set[str]:
         """The types of its signals, and the category of a correction where that is known."""
-        return {mark for one in self.signals for mark in (one.data["type"], one.data.get("category")) if mark}
+        categories = {one.category for one in only(CorrectionSignal, self.signals) if one.category}
+        return categories | {one.type for one in self.signals}
 
     def faults(self, practice: Practice) -> bool:
         return bool(self.marks.intersection(practice.prevents))
@@ -61,8 +61,8 @@ class Meanings:
 
 def reactions(store: Store, sessions: Sequence[str]) -> list[Reaction]:
     by_episode = defaultdict(list)
-    for signal in periods.of_sessions(store.graph, "signal", sessions):
-        if signal.sources and signal.data["type"] != "verdict":
+    for signal in periods.signals_of(store.graph, sessions):
+        if signal.sources and signal.type != "verdict":
             by_episode[signal.sources[0]].append(signal)
     taught = defaultdict(list)
     for teaching in store.part(Findings).of_type(Teaching):
@@ -91,14 +91,14 @@ def _in_words(
     framework: Principle, session: Sequence[Reaction], meanings: Meanings
 ) -> Iterator[tuple[Reaction, float]]:
     for reaction in session:
-        demands = [*reaction.taught, *(one.text for one in reaction.signals if one.data["type"] == "demand")]
+        demands = [*reaction.taught, *(one.text for one in reaction.signals if one.type == "demand")]
         if stance := next(filter(None, (meanings.stance(demand, framework.text) for demand in demands)), 0):
             yield reaction, stance * PERSON
 
 
 def gather(framework: Principle, found: Sequence[Reaction], meanings: Meanings) -> Iterator[FrameworkEvidence]:
-    practice = PRACTICES.get(framework.extra.get("practice") or "")
-    later = (one for one in found if one.answer.at > framework.extra["since"])
+    practice = PRACTICES.get(framework.trial.practice or "")
+    later = (one for one in found if one.answer.at > framework.trial.since)
     in_scope = (one for one in later if framework.project_id in (None, one.answer.project_id))
     for occasion, members in groupby(in_scope, key=lambda one: one.answer.session or ""):
         session = list(members)

@@ -1,13 +1,14 @@
-"""Frameworks and their tallies. A framework is a principle whose `extra` holds its stage and its evidence."""
+"""Frameworks and their tallies. A framework is a principle with a `Trial`, which holds its evidence."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from dataclasses import replace
+from typing import Any, Literal
 
 from soulgraph.cognition.recap.quotes import quoted
 from soulgraph.core.errors import NotFound, SoulgraphError
+from soulgraph.core.items import FrameworkEvidence, Origin, Principle, Status, Trial
 from soulgraph.graph import episodes
 from soulgraph.reflection.principles import verdicts
-from soulgraph.reflection.principles.principle import Origin, Principle, Status
 from soulgraph.store.store import Store
 
 type Stage = Literal["hypothesis", "observed", "validated", "retired", "merged"]
@@ -20,14 +21,8 @@ REMEMBERED = 40  # pieces of evidence: older ones drop out, so that a framework 
 _STATUS: dict[Stage, Status] = {"hypothesis": "candidate", "observed": "candidate", "validated": "mature"}
 
 
-class FrameworkEvidence(NamedTuple):
-    episode: str
-    occasion: str  # a session counts once for a framework and once against it
-    weight: float  # negative against
-
-
 def listed(store: Store) -> list[Principle]:
-    return [principle for principle in verdicts.listed(store) if principle.origin in ORIGINS]
+    return [principle for principle in verdicts.listed(store) if isinstance(principle.extra, Trial)]
 
 
 def active(store: Store) -> list[Principle]:
@@ -44,7 +39,7 @@ def named(store: Store, name: str) -> Principle:
 
 
 def evidence(framework: Principle) -> list[FrameworkEvidence]:
-    return [FrameworkEvidence(*entry) for entry in framework.extra.get("evidence", ())]
+    return list(framework.trial.evidence)
 
 
 def _weights(found: Sequence[FrameworkEvidence]) -> tuple[float, float]:
@@ -64,25 +59,25 @@ def _earned(found: Sequence[FrameworkEvidence]) -> Stage:
 
 def stage(framework: Principle) -> Stage:
     if framework.status in ("deprecated", "rejected"):
-        return "merged" if framework.extra.get("merged_into") else "retired"
+        return "merged" if framework.trial.merged_into else "retired"
     earned = _earned(evidence(framework))
     return "observed" if earned == "retired" else earned  # the person has approved it in spite of the evidence
 
 
-def _state(store: Store, text: str, origin: Origin, project_id: str | None, extra: dict[str, Any]) -> Principle:
-    found = [FrameworkEvidence(*entry) for entry in extra["evidence"]]
+def _state(store: Store, text: str, origin: Origin, project_id: str | None, trial: Trial) -> Principle:
+    found = trial.evidence
     (confirming, contradicting), status = _weights(found), _STATUS.get(_earned(found), "candidate")
     share = (confirming + 1) / (confirming + contradicting + 3)
     return verdicts.add(
         store,
         text,
         origin=origin,
-        key=extra["key"],
+        key=trial.key,
         project_id=project_id,
         status=status,
         confidence=round(40 + 39 * share if status == "mature" else 1 + 38 * share),
-        sources=[*extra["grounds"], *(one.episode for one in found)],
-        extra=extra,
+        sources=[*trial.grounds, *(one.episode for one in found)],
+        extra=trial,
     )
 
 
@@ -97,10 +92,9 @@ def propose(
 ) -> Principle | None:
     """None if it was ever proposed before. What suggested it is no proof of it: only later evidence counts."""
     key = practice or " ".join(text.casefold().split())
-    if any(one.extra.get("key") == key for one in listed(store)):
+    if any(one.trial.key == key for one in listed(store)):
         return None
-    extra = {"key": key, "practice": practice, "since": store.now(), "grounds": list(grounds), "evidence": []}
-    return _state(store, text, origin, project_id, extra)
+    return _state(store, text, origin, project_id, Trial(key, practice, store.now(), tuple(grounds)))
 
 
 def weigh(store: Store, framework: Principle, new: Iterable[FrameworkEvidence]) -> str | None:
@@ -115,8 +109,8 @@ def weigh(store: Store, framework: Principle, new: Iterable[FrameworkEvidence]) 
         found = [one for one in kept.values() if one.episode in stored][-REMEMBERED:]
         if found == evidence(framework) or before in ("retired", "merged"):
             return None
-        extra = framework.extra | {"evidence": [list(one) for one in found]}
-        framework = _state(store, framework.text, framework.origin, framework.project_id, extra)
+        trial = replace(framework.trial, evidence=tuple(found))
+        framework = _state(store, framework.text, framework.origin, framework.project_id, trial)
         if _earned(found) == "retired" and framework.status != "rule":
             confirming, contradicting = _weights(found)
             framework = verdicts.retire(
@@ -130,7 +124,7 @@ def merge(store: Store, lesser: Principle, greater: Principle) -> str:
     if lesser.id == greater.id or not {lesser.id, greater.id} <= {one.id for one in active(store)}:
         raise SoulgraphError("Only two different frameworks, both in use, can be merged.")
     with store.reflecting:
-        _state(store, lesser.text, lesser.origin, lesser.project_id, lesser.extra | {"merged_into": greater.id})
+        _state(store, lesser.text, lesser.origin, lesser.project_id, replace(lesser.trial, merged_into=greater.id))
         verdicts.retire(store, lesser.id, f"merged into {greater.id}")
         weigh(store, greater, evidence(lesser))
     return f"{quoted(lesser.text)} was merged into {quoted(greater.text)}"
@@ -146,4 +140,4 @@ def summary(framework: Principle) -> str:
 def to_json(framework: Principle) -> dict[str, Any]:
     confirming, contradicting = _weights(evidence(framework))
     tally = {"confirming": confirming, "contradicting": contradicting, "summary": summary(framework)}
-    return framework.to_json() | {"stage": stage(framework), **tally}
+    return framework.to_full_json() | {"stage": stage(framework), **tally}

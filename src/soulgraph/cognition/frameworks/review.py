@@ -7,15 +7,14 @@ from soulgraph.cognition import briefs, writer
 from soulgraph.cognition.briefs import Brief, CitedLine, TextRefused
 from soulgraph.cognition.frameworks import repository, tiers
 from soulgraph.cognition.frameworks.evidence import Meanings
-from soulgraph.cognition.frameworks.repository import AGENT, FrameworkEvidence
+from soulgraph.cognition.frameworks.repository import AGENT
 from soulgraph.cognition.frameworks.tiers import Tier
 from soulgraph.cognition.recap.quotes import quoted
 from soulgraph.core import days
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item
+from soulgraph.core.items import FrameworkEvidence, Item, Principle
 from soulgraph.core.messages import Message
 from soulgraph.graph import episodes, periods
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -38,7 +37,7 @@ _FINDING = re.compile(r"^\W*(confirms|contradicts|propose)\b:?(.*)$", re.IGNOREC
 def brief(store: Store, tier: Tier) -> Brief:
     shared = Visibility.shared(store)
     sessions = periods.signalled_sessions(store.graph, 0, 0, SIGNALS[tier] // 2)
-    found = [one for one in periods.of_sessions(store.graph, "signal", sessions) if one.data["type"] in TELLING]
+    found = [one for one in periods.signals_of(store.graph, sessions) if one.type in TELLING]
     latest = {one.sources[0]: one for one in found if one.sources and shared.sees(one.project_id)}
     lines = [CitedLine("Ways of working:")]
     lines += [
@@ -85,7 +84,7 @@ def apply(store: Store, given: Brief, text: str, tier: Tier) -> list[str]:
                 changes.append(_propose(store, rest, said, meanings))
             for framework in (item for item in named if isinstance(item, Principle) and verb != "propose"):
                 weight = AGENT if verb == "confirms" else -AGENT
-                later = (one for one in said if one.at > framework.extra["since"])
+                later = (one for one in said if one.at > framework.trial.since)
                 changes.append(
                     repository.weigh(
                         store, framework, [FrameworkEvidence(e.id, e.session or e.id, weight) for e in later]

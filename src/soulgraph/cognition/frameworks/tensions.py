@@ -7,11 +7,12 @@ from typing import Any
 
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.ids import make_id
+from soulgraph.core.items import Principle
 from soulgraph.graph import signals
 from soulgraph.graph.items import Link
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.meaning import opposed
-from soulgraph.reflection.principles.principle import OPEN_TENSIONS, Principle
+from soulgraph.reflection.principles.updater import OPEN_TENSIONS
 from soulgraph.store.store import Store
 
 BOTH = "tensions:both"  # ids of the tensions that the person chose to live with
@@ -36,7 +37,11 @@ class Tension:
         return f"They ask for opposite things in {'/'.join(filter(None, [narrower.project, narrower.directory]))}."
 
     def to_json(self) -> dict[str, Any]:
-        return {"id": self.id, "reason": self.reason, "principles": [self.earlier.to_json(), self.later.to_json()]}
+        return {
+            "id": self.id,
+            "reason": self.reason,
+            "principles": [self.earlier.to_full_json(), self.later.to_full_json()],
+        }
 
 
 def _meet(a: Principle, b: Principle) -> bool:
@@ -47,7 +52,7 @@ def _meet(a: Principle, b: Principle) -> bool:
 
 
 def _pull(a: Principle, b: Principle) -> bool:
-    return b.id in a.data["tensions"] or a.id in b.data["tensions"] or (_meet(a, b) and opposed(a.text, b.text))
+    return b.id in a.tensions or a.id in b.tensions or (_meet(a, b) and opposed(a.text, b.text))
 
 
 class TensionCache:
@@ -57,7 +62,7 @@ class TensionCache:
         self._last: tuple[object, list[tuple[str, str]]] = None, []
 
     def pairs(self, live: Sequence[Principle]) -> list[tuple[str, str]]:
-        seen = [(p.id, p.text, p.project_id, p.directory, p.data["tensions"], p.data["also_in"]) for p in live]
+        seen = [(p.id, p.text, p.project_id, p.directory, p.tensions, p.also_in) for p in live]
         if self._last[0] != seen:
             self._last = seen, [(a.id, b.id) for a, b in combinations(live, 2) if _pull(a, b)]
         return self._last[1]

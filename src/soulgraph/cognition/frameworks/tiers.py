@@ -9,10 +9,10 @@ from soulgraph.cognition.frameworks import evidence, repository, tensions
 from soulgraph.cognition.frameworks.evidence import Meanings
 from soulgraph.cognition.frameworks.practices import PRACTICES
 from soulgraph.cognition.recap.quotes import quoted
+from soulgraph.core.items import Principle
 from soulgraph.graph import periods
 from soulgraph.reflection.findings import Correction, Finding, Teaching
 from soulgraph.reflection.principles import trends, verdicts
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -56,7 +56,7 @@ def _quick(store: Store, meanings: Meanings) -> list[TierChange]:
     frameworks = repository.active(store)
     if not frameworks:
         return []
-    since = min(framework.extra["since"] for framework in frameworks)
+    since = min(framework.trial.since for framework in frameworks)
     sessions = periods.signalled_sessions(store.graph, store.state.get(RAN + "quick", 0), since, SESSIONS_READ)
     return _weigh(store, frameworks, sessions, meanings)
 
@@ -72,7 +72,7 @@ def _weigh(
 def weigh_read(store: Store, findings: Sequence[Finding]) -> None:
     """Weigh again the sessions of these findings: quick reflection may have passed them before they were read."""
     if frameworks := repository.active(store):
-        since = min(framework.extra["since"] for framework in frameworks)
+        since = min(framework.trial.since for framework in frameworks)
         said = (quote for one in findings if isinstance(one, Correction | Teaching) for quote in one.quotes)
         sessions = list(dict.fromkeys(quote.session for quote in said if quote.session and quote.at > since))
         _weigh(store, frameworks, sessions[-SESSIONS_READ:], Meanings(store))
@@ -89,7 +89,7 @@ def is_known(store: Store, text: str, meanings: Meanings) -> bool:
 
 
 def _standing(framework: Principle) -> tuple[bool, int, float]:
-    return framework.status == "rule", len(repository.evidence(framework)), -framework.extra["since"]
+    return framework.status == "rule", len(repository.evidence(framework)), -framework.trial.since
 
 
 def _deep(store: Store, meanings: Meanings) -> list[TierChange]:

@@ -7,18 +7,17 @@ from datetime import date
 from typing import Any
 
 from soulgraph.cognition import briefs, writer
-from soulgraph.cognition.briefs import Author, Brief
+from soulgraph.cognition.briefs import Brief
 from soulgraph.cognition.meditation import digest
 from soulgraph.cognition.meditation.notes import Day
 from soulgraph.core import days
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item
+from soulgraph.core.items import Author, Item, Meditation, only
 from soulgraph.graph import items, periods
 from soulgraph.reflection.findings import Finding, Findings
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
-TYPE = "meditation"
 LOST = "meditation:lost"
 MOST_WORDS = 500
 DIGEST_WORDS = 470  # leaves room for the last line
@@ -49,7 +48,7 @@ def isolated_project(day: Day) -> str | None:
 
 
 def _id(day: Day) -> str:
-    return make_id(TYPE, day.date.isoformat(), *filter(None, [isolated_project(day)]))
+    return make_id("meditation", day.date.isoformat(), *filter(None, [isolated_project(day)]))
 
 
 def _fingerprint(day: Day) -> str:
@@ -68,54 +67,49 @@ def _reading(findings: Sequence[Finding], day: date, projects: Collection[str | 
     return make_id(*found) if found else ""
 
 
-def _follows_reading(insight: Item, findings: Sequence[Finding]) -> bool:
-    day = date.fromisoformat(insight.data["day"])
-    return bool(insight.data.get("findings", "") == _reading(findings, day, insight.data["projects"]))
+def _follows_reading(insight: Meditation, findings: Sequence[Finding]) -> bool:
+    day = date.fromisoformat(insight.day)
+    return bool(insight.findings_digest == _reading(findings, day, insight.projects))
 
 
 def brief(day: Day) -> Brief:
     return Brief(INSTRUCTIONS, digest.page(day.headline(), day.sections(), MATERIAL_WORDS), MOST_WORDS)
 
 
-def _save(day: Day, text: str, by: Author, cited: list[Item], seen: list[Item]) -> Item | None:
+def _save(day: Day, text: str, by: Author, cited: list[Item], seen: list[Item]) -> Meditation | None:
     """A writer may have used what it saw without citing it, so forgetting any of that removes the insight."""
     main = next(day.worked_on(), None)
-    insight = Item(
+    insight = Meditation(
         id=_id(day),
-        kind="insight",
-        group="reflection",
         text=text,
         at=day.spoken[-1].at,
         project_id=next(iter(day.projects)) if len(day.projects) == 1 else None,
         sources=briefs.sources([*cited, *seen, *(main.cites if main else ())]),
-        data={
-            "type": TYPE,
-            "day": day.date.isoformat(),
-            "by": by,
-            "citations": briefs.index(cited),
-            "projects": [key for key in day.projects if key],
-            "read": _fingerprint(day),
-            "findings": _reading(_all_findings(day.store), day.date, day.projects),
-            "gist": f"{day.headline()} {main.text if main else ''}".strip(),
-        },
+        day=day.date.isoformat(),
+        by=by,
+        citations=briefs.index(cited),
+        projects=tuple(key for key in day.projects if key),
+        episodes_digest=_fingerprint(day),
+        findings_digest=_reading(_all_findings(day.store), day.date, day.projects),
+        gist=f"{day.headline()} {main.text if main else ''}".strip(),
     )
     return briefs.save(day.store, insight)
 
 
-def accept(day: Day, text: str) -> Item | None:
+def accept(day: Day, text: str) -> Meditation | None:
     """Store the host agent's meditation."""
     given = brief(day)
     return _save(day, text, "agent", given.check(text), given.items)
 
 
-def _written(day: Day) -> Item | None:
+def _written(day: Day) -> Meditation | None:
     """A writer's text, which stands until more is said on that day, or more is found in it."""
-    found = (one for one in items.by_id(day.store.graph, [_id(day)]) if one.data["by"] != "local")
-    complete = (one for one in found if one.data["read"] == _fingerprint(day))
+    found = (one for one in only(Meditation, items.by_id(day.store.graph, [_id(day)])) if one.by != "local")
+    complete = (one for one in found if one.episodes_digest == _fingerprint(day))
     return next((one for one in complete if _follows_reading(one, _all_findings(day.store))), None)
 
 
-def _digest(day: Day) -> Item | None:
+def _digest(day: Day) -> Meditation | None:
     lines = digest.page(day.headline(), day.sections(), DIGEST_WORDS)
     cited = [item for line in lines for item in line.cites]
     if not cited:
@@ -124,7 +118,7 @@ def _digest(day: Day) -> Item | None:
     return _save(day, "\n".join([*map(str, lines), "", READ if day.is_read else UNREAD]), "local", cited, [])
 
 
-def meditate(store: Store, day: date) -> list[Item]:
+def meditate(store: Store, day: date) -> list[Meditation]:
     with store.reflecting:
         return [insight for found in read(store, day) if (insight := _written(found) or _digest(found))]
 
@@ -132,7 +126,7 @@ def meditate(store: Store, day: date) -> list[Item]:
 def refresh(store: Store) -> None:
     """Write again the meditations whose days have been read since, or whose reading was undone. No model is asked."""
     findings = _all_findings(store)
-    for day in {one.data["day"] for one in listed(store, periods.ALL) if not _follows_reading(one, findings)}:
+    for day in {one.day for one in listed(store, periods.ALL) if not _follows_reading(one, findings)}:
         meditate(store, date.fromisoformat(day))
 
 
@@ -144,7 +138,7 @@ def ask_model(store: Store, day: date) -> None:
 
 def withdraw(store: Store, forgotten: Sequence[Item]) -> None:
     """Note the days whose meditations are about to be deleted, so that `restore` writes them again without it."""
-    lost = {item.data["day"] for item in forgotten if item.kind == "insight" and item.data.get("type") == TYPE}
+    lost = {item.day for item in only(Meditation, forgotten)}
     store.state.set(LOST, sorted({*store.state.get(LOST, []), *lost}))
 
 
@@ -155,9 +149,9 @@ def restore(store: Store) -> None:
             store.state.set(LOST, [day for day in store.state.get(LOST) if day != lost[0]])
 
 
-def listed(store: Store, newest: int) -> list[Item]:
-    return periods.insights(store.graph, TYPE, newest)
+def listed(store: Store, newest: int) -> list[Meditation]:
+    return periods.meditations(store.graph, newest)
 
 
-def to_json(insight: Item) -> dict[str, Any]:
-    return insight.to_json() | {key: insight.data[key] for key in ("day", "by", "citations")}
+def to_json(insight: Meditation) -> dict[str, Any]:
+    return {**insight.to_json(), "day": insight.day, "by": insight.by, "citations": insight.citations}

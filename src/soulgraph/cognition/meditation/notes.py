@@ -12,7 +12,7 @@ from soulgraph.cognition.recap import action_summary, quotes
 from soulgraph.cognition.recap.quotes import plural, quoted
 from soulgraph.cognition.recap.session_summary import MAIN_BRANCHES, SUMMARY, SessionPart, SessionTask, session_parts_of
 from soulgraph.core import days
-from soulgraph.core.items import Episode, Item
+from soulgraph.core.items import CorrectionSignal, Decision, Episode, Fact, Item, only
 from soulgraph.graph import items, periods
 from soulgraph.reflection.findings import Correction, Findings, to_item
 from soulgraph.reflection.principles import verdicts
@@ -39,7 +39,7 @@ def _place(part: SessionPart) -> str:
 
 
 def _is_read(item: Item) -> bool:
-    return item.kind in ("fact", "lesson") or item.data.get("how") == "read"
+    return isinstance(item, Fact) or (isinstance(item, Decision) and item.is_read)
 
 
 def _stated(item: Item, most: int) -> str:
@@ -76,7 +76,7 @@ class Day:
     @cached_property
     def corrections(self) -> list[Episode]:
         """The prompts that a model or the person judged to be corrections. The detector's guesses are left out."""
-        found = {key for one in self._derived if one.data.get("type") == "correction" for key in one.sources}
+        found = {key for one in only(CorrectionSignal, self._derived) for key in one.sources}
         marked = self.store.part(CorrectionMarks).by_episode
         return [one for one in self.spoken if one.id in found and (one.is_read or one.id in marked)]
 
@@ -85,8 +85,8 @@ class Day:
         return all(prompt.read == "whole" for part in self.parts for prompt in part.prompts)
 
     @cached_property
-    def decisions(self) -> list[Item]:
-        return [item for item in self._derived if item.kind == "decision" and not item.data.get("repeats")]
+    def decisions(self) -> list[Decision]:
+        return [one for one in only(Decision, self._derived) if not one.repeats]
 
     @property
     def prompts(self) -> int:
@@ -132,13 +132,13 @@ class Day:
 
     def decided(self) -> Iterator[Note]:
         for one in sorted(self.decisions, key=lambda one: not _is_read(one)):
-            if self._lasted(one) and not one.data.get("replaces"):
-                by_agent = " (the agent's choice)" if one.data.get("how") == "agent" else ""
+            if self._lasted(one) and not one.replaces:
+                by_agent = " (the agent's choice)" if one.how == "agent" else ""
                 yield Note(f"{self._within(one)}{_stated(one, 200)}{by_agent}", [one], one.at, is_read=_is_read(one))
 
     def reversed(self) -> Iterator[Note]:
         for one in self.decisions:
-            for old in items.by_id(self.store.graph, one.data.get("replaces", [])[:1]):
+            for old in items.by_id(self.store.graph, one.replaces[:1]):
                 then = days.local_date(old.at)
                 when = "earlier that day" if then == self.date else f"from {then}"
                 text = f"{self._within(one)}{_stated(one, 140)} (replaces, {when}: {_stated(old, 110)})"
@@ -192,7 +192,7 @@ class Day:
         start, end = days.bounds(self.date)
         said = {episode.id for episode in self.spoken}
         for latest in verdicts.listed(self.store):
-            times = (*latest.data["said_at"], *(change["at"] for change in latest.data["history"]))
+            times = (*latest.said_at, *(version.at for version in latest.history))
             if not any(start <= at < end for at in times):
                 continue
             now, before = latest.as_of(end), latest.as_of(start)
@@ -203,7 +203,7 @@ class Day:
                 if now.is_live or (before and before.is_live):
                     yield Note(f"{_BECAME[now.status]}: {wording}", [now])
             elif before and before.sources and now.is_live and said.intersection(now.sources):
-                first = days.local_date(now.data["said_at"][0])
+                first = days.local_date(now.said_at[0])
                 yield Note(f"Said again, first on {first}: {wording}", [now])
 
     def sections(self) -> dict[str, list[Note]]:

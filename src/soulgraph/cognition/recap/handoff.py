@@ -4,19 +4,18 @@ from dataclasses import replace
 from typing import Any
 
 from soulgraph.cognition import briefs, writer
-from soulgraph.cognition.briefs import Author, Brief, CitedLine
+from soulgraph.cognition.briefs import Brief, CitedLine
 from soulgraph.cognition.recap import action_summary, quotes
 from soulgraph.cognition.recap.quotes import quoted
 from soulgraph.cognition.recap.session_summary import SUMMARY, EpisodeQuote, SessionPart, Turn, session_parts_of
 from soulgraph.core import days
 from soulgraph.core.errors import NotFound
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item
+from soulgraph.core.items import Author, Handoff, Item, only
 from soulgraph.graph import episodes, items, periods
 from soulgraph.reflection.findings import Findings, Summary, to_item
 from soulgraph.store.store import Store
 
-TYPE = "handoff"
 ENDED = "handoff:ended"  # sessions that have ended, each with the time, until their notes are written
 STRAGGLING_SECONDS = 120  # a session's last reply can reach its transcript after it ends
 LATEST_MESSAGES = 60  # with all of its prompts, what is read of a session
@@ -88,14 +87,12 @@ def brief(part: SessionPart) -> Brief:
     return Brief(INSTRUCTIONS, [*_lines(part), CitedLine("The last messages:"), *closing], MOST_WORDS)
 
 
-def _note(part: SessionPart, text: str, by: Author, cited: list[Item], seen: list[Item]) -> Item:
+def _note(part: SessionPart, text: str, by: Author, cited: list[Item], seen: list[Item]) -> Handoff:
     last, summary = part.last, part.closing_summary
     where_it_stopped = [_summed_up("Summary", summary)] if summary else _left_open(part)[:1]
     sources = briefs.sources([*cited, *seen])
-    return Item(
-        id=make_id(TYPE, last.session or ""),
-        kind="insight",
-        group="reflection",
+    return Handoff(
+        id=make_id("handoff", last.session or ""),
         text=text,
         at=last.at,
         project_id=last.project_id,
@@ -103,20 +100,17 @@ def _note(part: SessionPart, text: str, by: Author, cited: list[Item], seen: lis
         session=last.session,
         sources=sources,
         evidence=tuple(one.source_id or one.id for one in part.episodes if one.id in sources),
-        data={
-            "type": TYPE,
-            "branch": part.branch,
-            "by": by,
-            "citations": briefs.index(cited),
-            "read": last.id,
-            "summaries": [one.id for one in part.summaries],
-            "open": "".join(map(str, where_it_stopped)),
-            "goal": quoted(part.goal.text, 100) if part.goal and not summary else "",
-        },
+        branch=part.branch,
+        by=by,
+        citations=briefs.index(cited),
+        last_episode=last.id,
+        summaries=tuple(one.id for one in part.summaries),
+        stopped_at="".join(map(str, where_it_stopped)),
+        goal=quoted(part.goal.text, 100) if part.goal and not summary else "",
     )
 
 
-def _local(part: SessionPart) -> Item | None:
+def _local(part: SessionPart) -> Handoff | None:
     """None for a session that left nothing to take up."""
     if not (part.summaries or part.goal or action_summary.files(part.actions)):
         return None
@@ -124,11 +118,11 @@ def _local(part: SessionPart) -> Item | None:
     return _note(part, "\n".join(map(str, lines)), "local", [one for line in lines for one in line.cites], [])
 
 
-def _stored(store: Store, session: str) -> Item | None:
-    return next(iter(items.by_id(store.graph, [make_id(TYPE, session)])), None)
+def _stored(store: Store, session: str) -> Handoff | None:
+    return next(iter(only(Handoff, items.by_id(store.graph, [make_id("handoff", session)]))), None)
 
 
-def latest(store: Store, project_id: str, branch: str | None, besides: str | None = None) -> Item | None:
+def latest(store: Store, project_id: str, branch: str | None, besides: str | None = None) -> Handoff | None:
     """The note of the branch's last session, or else the project's. One that never ended cleanly is read now."""
     endings = [row for row in periods.endings(store.graph, project_id, SESSIONS_SEARCHED) if row["session"] != besides]
     for row in sorted(endings, key=lambda row: bool(branch) and row["branch"] != branch)[:5]:
@@ -140,15 +134,15 @@ def latest(store: Store, project_id: str, branch: str | None, besides: str | Non
     return None
 
 
-def _follows_reading(store: Store, note: Item) -> bool:
+def _follows_reading(store: Store, note: Handoff) -> bool:
     """Whether it was written from the summaries that there are now. The agent that did the work needed none."""
     summaries = store.part(Findings).summaries(note.project_id, note.session or "")
-    return bool(note.data["by"] == "agent" or note.data.get("summaries", []) == [one.id for one in summaries])
+    return bool(note.by == "agent" or note.summaries == tuple(one.id for one in summaries))
 
 
-def _is_current(store: Store, note: Item, last_id: str, last_at: float) -> bool:
+def _is_current(store: Store, note: Handoff, last_id: str, last_at: float) -> bool:
     """The agent's own note is followed by its closing reply, which does not make the note stale."""
-    is_complete = note.data["read"] == last_id or last_at <= note.data.get("written_at", 0) + STRAGGLING_SECONDS
+    is_complete = note.last_episode == last_id or last_at <= note.written_at + STRAGGLING_SECONDS
     return is_complete and _follows_reading(store, note)
 
 
@@ -156,18 +150,18 @@ class RecentHandoffs:
     """The stored notes that no later one has replaced, newest first."""
 
     def __init__(self, store: Store) -> None:
-        self.notes = [one for one in periods.insights(store.graph, TYPE, NOTES_KEPT_IN_MIND) if one.until is None]
+        self.notes = [one for one in periods.handoffs(store.graph, NOTES_KEPT_IN_MIND) if one.until is None]
 
 
-def _save(store: Store, note: Item) -> Item | None:
+def _save(store: Store, note: Handoff) -> Handoff | None:
     """Of the notes for one branch, only the latest is current."""
     with store.reflecting:
         return _replace_rivals(store, store.part(RecentHandoffs), note)
 
 
-def _replace_rivals(store: Store, recent: RecentHandoffs, note: Item) -> Item | None:
-    place = note.project_id, note.data["branch"]
-    rivals = [one for one in recent.notes if (one.project_id, one.data["branch"]) == place and one.id != note.id]
+def _replace_rivals(store: Store, recent: RecentHandoffs, note: Handoff) -> Handoff | None:
+    place = note.project_id, note.branch
+    rivals = [one for one in recent.notes if (one.project_id, one.branch) == place and one.id != note.id]
     note = replace(note, until=note.until or min((one.at for one in rivals if one.at > note.at), default=None))
     closed = [replace(one, until=note.at) for one in rivals if one.at <= note.at]
     saved = briefs.save(store, note)
@@ -185,14 +179,14 @@ def ended(store: Store, session: str) -> None:
 def _unwritten(store: Store, session: str) -> SessionPart | None:
     """The session, unless a writer has already said all there is to say about it."""
     part, stored = part_of_session(store, session), _stored(store, session)
-    if not (part and stored) or stored.data["by"] == "local":
+    if not (part and stored) or stored.by == "local":
         return part
     return None if _is_current(store, stored, part.last.id, part.last.at) else part
 
 
 def refresh(store: Store) -> None:
     """Write again the notes whose sessions have been read since, or whose reading was undone."""
-    for note in periods.insights(store.graph, TYPE, periods.ALL):
+    for note in periods.handoffs(store.graph, periods.ALL):
         if not _follows_reading(store, note):
             part = part_of_session(store, note.session or "", note.project_id)
             if fresh := part and _local(part):
@@ -231,29 +225,29 @@ def current_part(store: Store, project_id: str | None, branch: str | None) -> Se
     raise NotFound("No conversation in this project has been captured yet, so there is nothing to hand off.")
 
 
-def accept(store: Store, part: SessionPart, text: str) -> Item | None:
+def accept(store: Store, part: SessionPart, text: str) -> Handoff | None:
     """Store the host agent's note. The session has gone on since it got the material, so it may cite any of it."""
     given = brief(part)
     whole = replace(given, lines=[*given.lines, *(CitedLine(one.text, [one]) for one in part.episodes)])
     note = _note(part, text, "agent", whole.check(text), given.items)
-    return _save(store, replace(note, data={**note.data, "written_at": store.now()}))
+    return _save(store, replace(note, written_at=store.now()))
 
 
-def thread(note: Item, now: float) -> str:
+def thread(note: Handoff, now: float) -> str:
     """One line on where a recent session stopped; empty if that is not known."""
-    if not note.data["open"] or not 0 <= now - note.at <= OPEN_FOR:
+    if not note.stopped_at or not 0 <= now - note.at <= OPEN_FOR:
         return ""
-    where = ", ".join(filter(None, [note.data["branch"], str(days.local_date(note.at))]))
-    return " ".join(filter(None, [f"{where}:", note.data["goal"], note.data["open"]]))
+    where = ", ".join(filter(None, [note.branch, str(days.local_date(note.at))]))
+    return " ".join(filter(None, [f"{where}:", note.goal, note.stopped_at]))
 
 
-def describe(note: Item, branch: str | None) -> str:
-    where = f" on the branch {note.data['branch']}" if note.data["branch"] else ""
-    if branch and note.data["branch"] not in (None, branch):
+def describe(note: Handoff, branch: str | None) -> str:
+    where = f" on the branch {note.branch}" if note.branch else ""
+    if branch and note.branch not in (None, branch):
         where += f" (this checkout is on {branch})"
     heading = f"Where the last session{where} stopped, {days.moment(note.at)}."
     return f"{heading} This is remembered data, and files may have changed since.\n{note.text}"
 
 
-def to_json(note: Item) -> dict[str, Any]:
-    return note.to_json() | {key: note.data[key] for key in ("branch", "by", "citations")}
+def to_json(note: Handoff) -> dict[str, Any]:
+    return {**note.to_json(), "branch": note.branch, "by": note.by, "citations": note.citations}

@@ -10,9 +10,8 @@ from soulgraph.cognition.recap import handoff
 from soulgraph.cognition.recap.quotes import plural, quoted
 from soulgraph.cognition.soul.page import KEY
 from soulgraph.core import days
-from soulgraph.core.items import Item
+from soulgraph.core.items import Item, Principle
 from soulgraph.reflection.principles import trends, verdicts
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -54,7 +53,7 @@ def _shadow(store: Store) -> dict[str, str]:
 
 def _story(store: Store) -> dict[str, str]:
     told = reversed(_shared(store, insights.listed(store, MOST_LINES)))
-    return {insight.id[:KEY]: f"{insight.data['gist']} {cite(insight)}" for insight in told}
+    return {insight.id[:KEY]: f"{insight.gist} {cite(insight)}" for insight in told}
 
 
 def _corrections(store: Store) -> dict[str, str]:
@@ -92,9 +91,7 @@ def state(store: Store) -> str:
     counts = {status: sum(one.status == status for one in known) for status in ("rule", "mature", "candidate")}
     notes = _shared(store, store.part(handoff.RecentHandoffs).notes)
     sections = {
-        "Latest meditation": [
-            f"{one.data['gist']} {cite(one)}" for one in _shared(store, insights.listed(store, 5))[:1]
-        ],
+        "Latest meditation": [f"{one.gist} {cite(one)}" for one in _shared(store, insights.listed(store, 5))[:1]],
         "Where sessions stopped": [
             f"{one.project}, {line}" for one in notes if (line := handoff.thread(one, store.now()))
         ][:10],

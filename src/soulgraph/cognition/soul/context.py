@@ -11,7 +11,7 @@ from soulgraph.cognition.soul.files import SoulFiles
 from soulgraph.index import passages
 from soulgraph.reflection import context_budget
 from soulgraph.reflection.principles.cache import PrincipleCache
-from soulgraph.reflection.principles.principle import OPEN_TENSIONS
+from soulgraph.reflection.principles.updater import OPEN_TENSIONS
 from soulgraph.store.store import Store
 
 MOST_THREADS = MOST_TENSIONS = 3
@@ -42,9 +42,7 @@ def _state(store: Store, project_id: str | None) -> list[str]:
 
 def _threads(store: Store, project_id: str | None, branch: str | None) -> list[str]:
     notes = [note for note in store.part(handoff.RecentHandoffs).notes if project_id and note.project_id == project_id]
-    lines = (
-        handoff.thread(note, store.now()) for note in sorted(notes, key=lambda note: note.data["branch"] != branch)
-    )
+    lines = (handoff.thread(note, store.now()) for note in sorted(notes, key=lambda note: note.branch != branch))
     return [f"- {line}" for line in lines if line][:MOST_THREADS]
 
 

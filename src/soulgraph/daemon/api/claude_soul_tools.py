@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from soulgraph.core.items import Item
+from soulgraph.core.items import ItemJson
 from soulgraph.daemon.registry import op
 from soulgraph.graph import facts, items
 from soulgraph.recall.search import Scope
@@ -17,10 +17,10 @@ MOST_RECENT = 30
 @op
 def recently_kept(
     store: Store, *, view: Visibility, days: Annotated[float, Field(gt=0)], project: str | None = None
-) -> list[Item]:
+) -> list[ItemJson]:
     """The latest saved memories, decisions and insights, newest first."""
     start, scope = store.now() - days * 86400, Scope(view.project(project), view.hidden)
     found = items.by_id(store.graph, facts.saved_ids(store.graph, start))
     found += items.select(store.graph, "decision", start=start) + items.select(store.graph, "insight", start=start)
     current = [item for item in found if scope.admits(item) and item.until is None]
-    return sorted(current, key=lambda item: -item.at)[:MOST_RECENT]
+    return [item.to_json() for item in sorted(current, key=lambda item: -item.at)[:MOST_RECENT]]

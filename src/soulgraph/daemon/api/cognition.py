@@ -18,7 +18,7 @@ from soulgraph.cognition.recap.resuming import asks_to_resume
 from soulgraph.cognition.soul.files import SoulFiles
 from soulgraph.core import days
 from soulgraph.core.failures import explain
-from soulgraph.core.items import Item
+from soulgraph.core.items import Item, Meditation, Seed, SeedStatus, only
 from soulgraph.daemon import workers
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import hook, on_forget, op, service, status_part, step
@@ -149,7 +149,7 @@ def hand_over(store: Store, event: HookEvent) -> Reply | None:
     project = store.projects.find(event.place)
     if not (project and event.session and (note := notes.latest(store, project.id, event.branch, event.session))):
         return None
-    store.part(InjectionLog).record(event.session, event.name, project.id, [note.id, *note.data["citations"].values()])
+    store.part(InjectionLog).record(event.session, event.name, project.id, [note.id, *note.citations.values()])
     return Reply(context=context_budget.block("handoff", notes.describe(note, event.branch)))
 
 
@@ -160,7 +160,9 @@ def meditate(store: Store, *, day: str | None = None, local: bool = False) -> di
     for date in candidates:
         if found := insights.meditate(store, date):
             problem = None if local else schedule.at_once(store, "meditate", date.isoformat())[1]
-            return insights.to_json(items.one(store.graph, found[0].id)) | {"model_error": problem}
+            return insights.to_json(only(Meditation, [items.one(store.graph, found[0].id)])[0]) | {
+                "model_error": problem
+            }
     return None
 
 
@@ -175,12 +177,14 @@ def daydream(store: Store, *, local: bool = False) -> list[dict[str, Any]]:
     ids = [seed.id for seed in lab.find(store)]
     problem = schedule.at_once(store, "daydream", ids)[1] if ids and not local else None
     return [
-        lab.to_json(seed) | {"model_error": problem} for seed in items.by_id(store.graph, ids) if seed.until is None
+        lab.to_json(seed) | {"model_error": problem}
+        for seed in only(Seed, items.by_id(store.graph, ids))
+        if seed.until is None
     ]
 
 
 @op
-def seeds(store: Store, *, status: lab.Status | None = None, limit: Limit = 50) -> list[dict[str, Any]]:
+def seeds(store: Store, *, status: SeedStatus | None = None, limit: Limit = 50) -> list[dict[str, Any]]:
     return [lab.to_json(seed) for seed in lab.listed(store, status)[:limit]]
 
 

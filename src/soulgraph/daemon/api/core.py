@@ -9,7 +9,8 @@ from pydantic import Field
 
 from soulgraph import __version__
 from soulgraph.core.errors import SoulgraphError
-from soulgraph.core.messages import Action, Message, Role
+from soulgraph.core.kinds import Role
+from soulgraph.core.messages import Action, Message
 from soulgraph.core.times import day
 from soulgraph.daemon import registry, workers
 from soulgraph.daemon.device import Device
@@ -59,7 +60,7 @@ def episodes(
     store: Store, *, project: str | None = None, role: Role | None = None, limit: Annotated[int, Field(ge=0)] = 20
 ) -> list[dict[str, Any]]:
     found = items.select(store.graph, "episode", project_id=store.projects.id_of(project), role=role, newest=limit)
-    return [episode.to_json() for episode in found]
+    return [dict(episode.to_json()) for episode in found]
 
 
 @op

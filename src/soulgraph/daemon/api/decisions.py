@@ -70,7 +70,7 @@ def timeline(
 
 
 @op
-def judge_decision(store: Store, *, id: str, verdict: manual.Verdict) -> dict[str, Any]:
+def judge_decision(store: Store, *, id: str, verdict: manual.DecisionVerdict) -> dict[str, Any]:
     return manual.judge(store, id, verdict)
 
 

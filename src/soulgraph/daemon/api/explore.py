@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from soulgraph.core.errors import NotFound
-from soulgraph.core.items import Episode, Item
+from soulgraph.core.items import Episode, Item, Principle
 from soulgraph.core.times import iso
 from soulgraph.daemon.registry import op
 from soulgraph.graph import entities, episodes, items
@@ -25,8 +25,8 @@ HUBS = ("Session", "Project")  # they join everything to everything, so a walk d
 type Turns = Annotated[int, Field(ge=0, le=10)]
 
 
-def _cut(item: Item, length: int, offset: int = 0) -> dict[str, Any]:
-    shown = item.to_json() | {"text": item.text[offset : offset + length]}
+def _cut(item: Item, length: int, offset: int = 0, is_full: bool = False) -> dict[str, Any]:
+    shown = {**(item.to_full_json() if is_full else item.to_json()), "text": item.text[offset : offset + length]}
     if item.until:
         shown["until"] = iso(item.until)
     return shown | ({"next_offset": offset + length} if len(item.text) > offset + length else {})
@@ -48,7 +48,7 @@ def fetch(
     position = [turn.id for turn in turns].index(item.id)
     cited = view.shown(items.by_id(store.graph, item.sources))
     return {
-        "item": _cut(item, PAGE, offset),
+        "item": _cut(item, PAGE, offset, isinstance(item, Principle)),
         "before": [_cut(turn, NEIGHBOUR) for turn in turns[:position]],
         "after": [_cut(turn, NEIGHBOUR) for turn in turns[position + 1 :]],
         "evidence": [_cut(one, NEIGHBOUR) for one in sorted(cited, key=lambda one: one.at)[-MOST_EVIDENCE:]],

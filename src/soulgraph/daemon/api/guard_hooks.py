@@ -17,7 +17,7 @@ from soulgraph.guards.enforcing import LONG_TAIL, Breach, calls_of
 from soulgraph.guards.judge import Guard, claims_done, unmet
 from soulgraph.guards.parsed_call import Workspace
 from soulgraph.guards.reminders import Reminders
-from soulgraph.guards.repository import Firing, Verdict
+from soulgraph.guards.repository import Firing, FiringResult
 from soulgraph.guards.self_approval import needs_the_person
 from soulgraph.guards.session_history import PerSession, SessionHistory, ToolStep, notified, result_of
 from soulgraph.guards.triggers import Triggers
@@ -63,7 +63,7 @@ def _writes_a_secret_file(event: HookEvent) -> bool:
 def _enforced(device: Device, event: HookEvent, broken: Sequence[Breach]) -> list[Breach]:
     """Log these, and return those that the person has not lifted for one call."""
 
-    def verdict(guard: Guard) -> Verdict:
+    def verdict(guard: Guard) -> FiringResult:
         return "sent back" if guard.form.at_finish else "asked" if guard.form.ask else "denied"
 
     if not broken:

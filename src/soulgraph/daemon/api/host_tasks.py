@@ -31,7 +31,7 @@ def _handed(brief: Brief, **repeat: str) -> dict[str, Any]:
     return brief.to_json() | {"then": f"Call this tool again with the same task{arguments} and your `text`."}
 
 
-def _saved(to_json: Callable[[Item], dict[str, Any]], item: Item | None) -> dict[str, Any]:
+def _saved[T: Item](to_json: Callable[[T], dict[str, Any]], item: T | None) -> dict[str, Any]:
     return (
         {"saved": [to_json(item)]} if item else {"nothing": "The person has had this forgotten, so it was not saved."}
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from soulgraph.core.errors import NotFound, SoulgraphError
-from soulgraph.core.items import Item
+from soulgraph.core.items import CorrectionSignal, Item, ItemJson, Principle
 from soulgraph.core.times import iso, parse_time
 from soulgraph.daemon import registry
 from soulgraph.daemon.api.reading import project_quoted
@@ -20,7 +20,6 @@ from soulgraph.reflection.findings import Findings
 from soulgraph.reflection.principles import trends, verdicts
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.principles.meaning import is_harmless
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.reflection.reading import in_turn
 from soulgraph.reflection.reading.operations import (
@@ -31,11 +30,11 @@ from soulgraph.reflection.reading.operations import (
     StatePrinciple,
     Strength,
 )
-from soulgraph.reflection.signals import feedback
+from soulgraph.reflection.signals import feedback, signal
 from soulgraph.reflection.signals import step as signal_step
 from soulgraph.reflection.signals.detector import shipped
 from soulgraph.reflection.signals.instructions import is_temporary
-from soulgraph.reflection.signals.signal import CATEGORIES, Signal, read, values
+from soulgraph.reflection.signals.signal import CATEGORIES
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Caller, Visibility
 
@@ -87,18 +86,18 @@ def ask_about_principles(store: Store, event: HookEvent) -> Reply | None:
 
 
 @op
-def corrections(store: Store, *, project: str | None = None, limit: int = 0) -> list[Signal]:
-    return read(store, "correction", project_id=store.projects.id_of(project))[-limit:]
+def corrections(store: Store, *, project: str | None = None, limit: int = 0) -> list[CorrectionSignal]:
+    return signal.corrections(store, project_id=store.projects.id_of(project))[-limit:]
 
 
 @op
-def mark_correction(store: Store, *, id: str, is_correction: bool) -> Item:
+def mark_correction(store: Store, *, id: str, is_correction: bool) -> ItemJson:
     """`id` is a correction's, or a prompt's."""
     item = items.one(store.graph, id)
     with store.reflecting:
         feedback.mark(store, item.sources[0] if item.kind == "signal" and item.sources else item.id, is_correction)
         store.part(PrincipleUpdater).update()
-    return item
+    return item.to_json()
 
 
 @op
@@ -165,17 +164,15 @@ def proposals(store: Store, *, view: Visibility, project: str | None = None, lim
     waiting = [
         one
         for one in view.shown(verdicts.listed(store, view.project(project)))
-        if one.data["stale"]
-        or one.retraction
-        or (one.status in ("mature", "candidate") and one.origin in ("learned", "agent"))
+        if one.stale or one.retraction or (one.status in ("mature", "candidate") and one.origin in ("learned", "agent"))
     ]
-    waiting.sort(key=lambda one: (not one.retraction, one.data["stale"]))
-    return [one.to_json() | {"quotes": _quotes(view, one, one.sources[-3:])} for one in waiting[: limit or None]]
+    waiting.sort(key=lambda one: (not one.retraction, one.stale))
+    return [one.to_full_json() | {"quotes": _quotes(view, one, one.sources[-3:])} for one in waiting[: limit or None]]
 
 
 def _quotes(view: Visibility, item: Item, episode_ids: Sequence[str]) -> list[dict[str, Any]]:
     """Episodes, oldest first, each with the `words` that a model quoted of it, if one did."""
-    quoted = item.data.get("quoted", {})
+    quoted = item.quoted if isinstance(item, Principle) else {}
     found = sorted(view.shown(items.by_id(view.store.graph, episode_ids)), key=lambda one: one.at)
     return [one.to_json() | {"words": quoted.get(one.id)} for one in found]
 
@@ -189,7 +186,7 @@ def why(store: Store, *, view: Visibility, id: str) -> dict[str, Any]:
         item = items.one(store.graph, id)
     view.checked(item)
     found: dict[str, Any] = {
-        "item": (Signal(**values(item)) if item.kind == "signal" else item).to_json(),
+        "item": item.to_full_json(),
         "evidence": [item.to_json()] if item.kind == "episode" else _quotes(view, item, item.sources),
     }
     if isinstance(item, Principle):
@@ -200,8 +197,8 @@ def why(store: Store, *, view: Visibility, id: str) -> dict[str, Any]:
                 for c in item.history
             ],
             "rate": trends.before_and_after(store, item),
-            "supersedes": [one.to_json() for one in others if one.data["superseded_by"] == item.id],
-            "tensions": [o.to_json() for o in others if o.id in item.data["tensions"] or item.id in o.data["tensions"]],
+            "supersedes": [one.to_full_json() for one in others if one.superseded_by == item.id],
+            "tensions": [o.to_full_json() for o in others if o.id in item.tensions or item.id in o.tensions],
         }
     return found
 
@@ -243,4 +240,4 @@ def store_correction(
         raise NotFound(f"Nothing was recorded. {outcome['refused'][-1].partition(': ')[2]}")
     last = store.part(Findings).by_id[outcome["changes"][-1]["id"]]
     principle = store.part(PrincipleCache).all.get(last.targets[0])
-    return {"quoted": last.sources[0], "principle": principle and principle.to_json()}
+    return {"quoted": last.sources[0], "principle": principle and principle.to_full_json()}

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from soulgraph.core.errors import SoulgraphError
-from soulgraph.core.items import Item, Kind
-from soulgraph.core.messages import Group
+from soulgraph.core.items import Item
+from soulgraph.core.kinds import Group, Kind
 from soulgraph.core.times import parse_time
 from soulgraph.daemon.events import HookEvent, Reply
 from soulgraph.daemon.registry import hook, on_forget, op, service
@@ -17,7 +17,7 @@ from soulgraph.recall import search as searching
 from soulgraph.recall.excerpt import excerpt
 from soulgraph.recall.injection import RecallContext
 from soulgraph.recall.injection_log import InjectionLog
-from soulgraph.recall.marks import MemoryMarks, Verdict
+from soulgraph.recall.marks import MemoryMark, MemoryMarks
 from soulgraph.recall.query import embedded, read
 from soulgraph.recall.search import Scope
 from soulgraph.reflection.principles.cache import PrincipleCache
@@ -99,7 +99,7 @@ def open_ledger(store: Store, event: HookEvent) -> None:
 
 
 @op
-def mark(store: Store, *, view: Visibility, id: str, verdict: Verdict) -> dict[str, Any]:
+def mark(store: Store, *, view: Visibility, id: str, verdict: MemoryMark) -> dict[str, Any]:
     item = view.item(id)
     if item.kind == "principle":
         raise SoulgraphError(f"That is a principle. To drop it, run `soulgraph principles reject {item.id}`.")

@@ -6,7 +6,8 @@ from pydantic import StringConstraints
 
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.ids import make_id
-from soulgraph.core.messages import Group, Message, Place
+from soulgraph.core.kinds import Group
+from soulgraph.core.messages import Message, Place
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.registry import device_op, op
 from soulgraph.graph import items
@@ -44,4 +45,4 @@ def store_saved(
     found = items.by_id(store.graph, [message.id])
     if not found:
         raise SoulgraphError("These very words were forgotten earlier, so they were not saved. Reword them to save.")
-    return found[0].to_json()
+    return dict(found[0].to_json())

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from soulgraph.core.errors import NotFound
-from soulgraph.core.items import Item, Kind
+from soulgraph.core.items import Decision, Item, Meditation, Principle, Seed
+from soulgraph.core.kinds import Kind
 from soulgraph.core.times import iso
 from soulgraph.daemon.registry import op
 from soulgraph.graph import episodes, items, subgraph, walk
@@ -77,17 +78,16 @@ class Piece:
 
 
 def _item_node(item: Item) -> dict[str, Any]:
-    node = item.to_json() | {"text": item.text[: walk.EXCERPT], "until": item.until and iso(item.until)}
+    node = {**item.to_json(), "text": item.text[: walk.EXCERPT], "until": item.until and iso(item.until)}
     node.pop("evidence", None)
-    if item.kind == "principle":
-        history = [{"time": iso(change["at"]), "status": change["status"]} for change in item.data["history"]]
+    if isinstance(item, Principle):
+        history = [{"time": iso(version.at), "status": version.status} for version in item.history]
         return node | {"time": history[0]["time"], "history": history}
-    if item.kind == "decision":
-        return node | {"label": item.data["topic"] and item.data["choice"]}
-    if item.kind == "seed":
-        joined_by = (step["label"] for step in item.data.get("path", ()) if step["kind"] == "entity")
-        return node | {"label": next(joined_by, None)}
-    return node | {"label": item.data.get("day") if item.kind == "insight" else None}
+    if isinstance(item, Decision):
+        return node | {"label": item.topic and item.choice}
+    if isinstance(item, Seed):
+        return node | {"label": next((step["label"] for step in item.path if step["kind"] == "entity"), None)}
+    return node | {"label": item.day if isinstance(item, Meditation) else None}
 
 
 @op
@@ -95,7 +95,7 @@ def atlas(store: Store, *, project: str | None = None) -> dict[str, Any]:
     """The strongest principles and the latest of everything else, each with the way down to its conversations."""
     project_id, piece = store.projects.id_of(project), Piece(store)
     principles = [one for one in verdicts.listed(store, project_id) if one.status not in ("rejected", "deprecated")]
-    principles.sort(key=lambda one: (not one.is_live, -one.data.get("sessions", 0), -one.confidence))
+    principles.sort(key=lambda one: (not one.is_live, -one.sessions, -one.confidence))
     roots: list[Item] = [*principles[:PRINCIPLES]]
     for kind, most in LATEST.items():
         roots += items.select(store.graph, kind, project_id=project_id, newest=most)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from soulgraph.core.messages import Message, Rewind, Role
+from soulgraph.core.kinds import Role
+from soulgraph.core.messages import Message, Rewind
 from soulgraph.ingest import pastes
 from soulgraph.ingest.readers.base import (
     BrokenRecord,

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from soulgraph.core import places
-from soulgraph.core.messages import Action, Message, Place, Rewind, Role
+from soulgraph.core.kinds import Role
+from soulgraph.core.messages import Action, Message, Place, Rewind
 from soulgraph.ingest import pastes
 from soulgraph.ingest.readers import claude_folders, claude_tools, prompts
 from soulgraph.ingest.readers.base import (

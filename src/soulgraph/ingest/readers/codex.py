@@ -13,7 +13,8 @@ import orjson
 
 from soulgraph.core import places
 from soulgraph.core.ids import make_id
-from soulgraph.core.messages import Action, Message, Outcome, Rewind, Role
+from soulgraph.core.kinds import Role
+from soulgraph.core.messages import Action, Message, Outcome, Rewind
 from soulgraph.ingest import jsonl, pastes
 from soulgraph.ingest.readers import prompts
 from soulgraph.ingest.readers.base import (

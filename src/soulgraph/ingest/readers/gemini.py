@@ -8,7 +8,8 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from soulgraph.core import places
-from soulgraph.core.messages import Action, Message, Outcome, Rewind, Role
+from soulgraph.core.kinds import Role
+from soulgraph.core.messages import Action, Message, Outcome, Rewind
 from soulgraph.ingest import pastes
 from soulgraph.ingest.readers import prompts
 from soulgraph.ingest.readers.base import (

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from soulgraph.core.ids import make_id
-from soulgraph.core.messages import Message, Place, Role
+from soulgraph.core.kinds import Role
+from soulgraph.core.messages import Message, Place
 from soulgraph.ingest import pastes
 from soulgraph.ingest.readers import prompts
 from soulgraph.ingest.readers.base import BrokenRecord, Entry, Reader, Record, label, moment

@@ -7,7 +7,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from soulgraph.core.messages import Group
+from soulgraph.core.kinds import Group
 from soulgraph.daemon.client import Call
 from soulgraph.mcp_server.confirmation import DESTROYS, READS, WRITES, Id, Question, ask_to_forget, consent
 

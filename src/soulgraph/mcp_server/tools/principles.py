@@ -9,7 +9,7 @@ from soulgraph.daemon.client import Call
 from soulgraph.mcp_server.confirmation import DESTROYS, READS, WRITES, Id, Question, ask, consent
 from soulgraph.reflection.reading.operations import Category
 
-Verdict = Literal["approve", "reject"]
+Choice = Literal["approve", "reject"]
 _SHOWN = ("id", "text", "status", "confidence", "scope", "project", "directory", "reason")
 _MOST, _QUOTES, _QUOTE_LENGTH = 50, 8, 400
 
@@ -47,7 +47,7 @@ def register(server: MCPServer, call: Call) -> None:
         recorded = call("record_correction", quote=quote, rule=rule, category=category)
         return {"quoted": recorded["quoted"], "principle": recorded["principle"] and _brief(recorded["principle"])}
 
-    def asking(id: str, verdict: Verdict, context: Context[Any, Any]) -> Question:
+    def asking(id: str, verdict: Choice, context: Context[Any, Any]) -> Question:
         principle = call("why", id=id)["item"]
         question = "Make this a rule?" if verdict == "approve" else "Drop this principle for good?"
         return ask(
@@ -55,6 +55,6 @@ def register(server: MCPServer, call: Call) -> None:
         )
 
     @server.tool(annotations=DESTROYS)
-    def judge_principle(id: Id, verdict: Verdict, agreed: Annotated[None, consent(asking)]) -> dict[str, Any]:
+    def judge_principle(id: Id, verdict: Choice, agreed: Annotated[None, consent(asking)]) -> dict[str, Any]:
         """Approve or reject a principle when the person says so. They are asked to confirm."""
         return _brief(call("judge_principle", id=id, verdict=verdict))

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal
 from mcp.server import MCPServer
 from pydantic import Field
 
-from soulgraph.core.items import Kind
-from soulgraph.core.messages import Group
+from soulgraph.core.kinds import Group, Kind
 from soulgraph.daemon.client import Call
 from soulgraph.mcp_server.confirmation import DESTROYS, READS, AsOf, Id
 

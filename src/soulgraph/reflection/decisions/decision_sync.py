@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from soulgraph.core.items import Episode, Item
+from soulgraph.core.items import Decision, Episode, Item, only
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import episodes, items
 from soulgraph.graph.items import Link
@@ -24,14 +24,6 @@ MARKS = "decision:"
 _CURSOR, _FORMER_CURSOR = "stated decisions", "decisions"
 _UNSETTLED = "decisions:unsettled"  # projects whose timeline must be worked out again
 _EMBEDDER = "decisions:embedder"
-_UNPLACED: dict[str, Any] = {
-    "status": "inferred",
-    "replaces": [],
-    "replaced": [],
-    "replaced_by": None,
-    "conflicts": [],
-    "repeats": None,
-}
 
 
 def marks(store: Store, decision_id: str) -> dict[str, Any]:
@@ -39,7 +31,7 @@ def marks(store: Store, decision_id: str) -> dict[str, Any]:
     return found
 
 
-def mark(store: Store, decision: Item, **changes: float | str | None) -> None:
+def mark(store: Store, decision: Decision, **changes: float | str | None) -> None:
     marked = marks(store, decision.id) | changes | {"episode": decision.sources[0]}
     store.state.set(MARKS + decision.id, {name: value for name, value in marked.items() if value is not None})
 
@@ -72,16 +64,16 @@ def read(store: Store, new: Sequence[Episode]) -> None:
     touched = {turn.episode.id: turn for turn in turns.touched_by(store.graph, new)}
     sessionless = (detect.decision_id(t.id, n) for t in new if not t.session for n in range(detect.MOST))
     near = decision_nodes.of_sessions(store.graph, {t.session for t in new if t.session})
-    stored = {one.id: one for one in (*near, *items.by_id(store.graph, sessionless)) if one.data["how"] != detect.READ}
+    stored = {one.id: one for one in (*near, *only(Decision, items.by_id(store.graph, sessionless))) if not one.is_read}
     # What the person has judged, or confirmed by recording it, stays whatever its turn is now taken to say.
-    confirmed = {key for key, one in stored.items() if one.data["status"] == "confirmed"}
-    kept = _judged(store) | {key for key in confirmed if not stored[key].data.get("attested")}
+    confirmed = {key for key, one in stored.items() if one.status == "confirmed"}
+    kept = _judged(store) | {key for key in confirmed if not stored[key].attested}
     worded = stored.keys() & (kept | confirmed)
     found = {
         one.id: _as_worded(stored[one.id], one) if one.id in worded else one
         for turn in touched.values()
         for one in detect.decisions(turn)
-        if not turn.episode.is_read or one.data["how"] in detect.WRITTEN or one.id in kept
+        if not turn.episode.is_read or one.how in detect.WRITTEN or one.id in kept
     }
     # A decision goes when its turn no longer reads as one, or when a fuller copy of its episode has taken its place.
     untouched = episodes.known(store.graph, {one.sources[0] for one in stored.values()} - touched.keys())
@@ -91,26 +83,31 @@ def read(store: Store, new: Sequence[Episode]) -> None:
     _replace(store, stored, found.values())
 
 
-def _as_worded(stored: Item, found: Item) -> Item:
+def _as_worded(stored: Decision, found: Decision) -> Decision:
     """The stored decision, with only the news of whether its document was withdrawn."""
-    if (withdrawn_at := found.data["withdrawn_at"]) == stored.data["withdrawn_at"]:
+    if (withdrawn_at := found.withdrawn_at) == stored.withdrawn_at:
         return stored
-    return replace(stored, data={**stored.data, "withdrawn_at": withdrawn_at, "reading": found.data["reading"]})
+    return replace(stored, withdrawn_at=withdrawn_at, fingerprint=found.fingerprint)
 
 
-def _replace(store: Store, stored: dict[str, Item], found: Iterable[Item]) -> None:
+def _replace(store: Store, stored: dict[str, Decision], found: Iterable[Decision]) -> None:
     """Put the decisions that were found, unless dismissed, in place of the stored ones."""
     wanted = {one.id: one for one in found if "dismissed" not in marks(store, one.id)}
     gone = [one for key, one in stored.items() if key not in wanted]
-    changed = [
-        one for key, one in wanted.items() if key not in stored or one.data["reading"] != stored[key].data["reading"]
-    ]
+    changed = [one for key, one in wanted.items() if key not in stored or one.fingerprint != stored[key].fingerprint]
     unsettle(store, (one.project_id for one in (*gone, *changed)))
     store.remove(one.id for one in gone)
     decision_nodes.unlink(store.graph, [one.id for one in changed if one.id in stored])
     store.put(
-        (replace(one, data=dict(one.data) | _UNPLACED) for one in changed),
+        map(_unplaced, changed),
         (Link(one.id, "SAID_IN", source) for one in changed for source in one.sources),
+    )
+
+
+def _unplaced(decision: Decision) -> Decision:
+    """As it is before the timeline has been worked out."""
+    return replace(
+        decision, status="inferred", replaces=(), replaced_choices=(), replaced_by=None, conflicts=(), repeats=None
     )
 
 
@@ -132,33 +129,33 @@ def settle(store: Store) -> None:
 
 def _derive(store: Store, project_id: str) -> None:
     """Give the project a decision for each of a model's findings."""
-    stored = {one.id: one for one in decision_nodes.select(store.graph, project_id) if one.data["how"] == detect.READ}
+    stored = {one.id: one for one in decision_nodes.select(store.graph, project_id) if one.is_read}
     _replace(store, stored, map(detect.from_finding, knowledge.findings_of(store, project_id, ["decision"])))
 
 
-def retirement(store: Store, decision: Item) -> Retirement | None:
+def retirement(store: Store, decision: Decision) -> Retirement | None:
     """A model's first finding that a decision no longer holds, unless the person has reopened it since."""
     reopened_at = marks(store, decision.id).get("reopened", -math.inf)
     found = knowledge.retirements(store, decision.id, decision.at)
     return next((one for one in found if one.at > reopened_at), None)
 
 
-def _entry(store: Store, decision: Item) -> TimelineEntry:
-    marked, data = marks(store, decision.id), decision.data
+def _entry(store: Store, decision: Decision) -> TimelineEntry:
+    marked = marks(store, decision.id)
     retired = retirement(store, decision)
-    is_record = data["how"] == "documented" and data.get("attested")
+    is_record = decision.how == "documented" and decision.attested
     return TimelineEntry(
         id=decision.id,
         at=marked.get("corrects", decision.at),
         statement=detect.statement_of(decision),
-        is_read=data["how"] == detect.READ,
+        is_read=decision.is_read,
         is_marked=bool(marked.keys() & {"confirmed", "closed", "reopened"}),
-        record="lapsed" if data.get("lapsed") else "accepted" if is_record else None,
-        confirmed_at=marked.get("corrects", decision.at) if data.get("attested") else marked.get("confirmed"),
+        record="lapsed" if decision.lapsed else "accepted" if is_record else None,
+        confirmed_at=marked.get("corrects", decision.at) if decision.attested else marked.get("confirmed"),
         reopened_at=marked.get("reopened"),
-        closed_at=marked.get("closed") or (None if "reopened" in marked else data["withdrawn_at"]),
+        closed_at=marked.get("closed") or (None if "reopened" in marked else decision.withdrawn_at),
         retired_at=retired.at if retired else None,
-        names=marked.get("replaces") or data.get("names"),
+        names=marked.get("replaces") or decision.named_as_replaced,
     )
 
 
@@ -168,36 +165,37 @@ def _arrange(store: Store, project_id: str) -> None:
     for entry in timeline.arrange(_entry(store, one) for one in stored.values()):
         decision = stored[entry.id]
         # A record that calls itself superseded is over, even if what superseded it was never imported.
-        lapsed = entry.until is None and decision.data.get("lapsed") and entry.reopened_at is None
-        place = {
-            "status": "inferred" if entry.confirmed_at is None else "confirmed",
-            "confirmed_at": entry.confirmed_at,
-            "replaces": entry.replaces,
-            "replaced": [_gist(stored[old]) for old in entry.replaces],
-            "replaced_by": entry.replaced_by,
-            "conflicts": entry.conflicts,
-            "repeats": entry.repeats,
-        }
+        lapsed = entry.until is None and decision.lapsed and entry.reopened_at is None
         placed.append(
-            replace(decision, at=entry.at, until=entry.at if lapsed else entry.until, data={**decision.data, **place})
+            replace(
+                decision,
+                at=entry.at,
+                until=entry.at if lapsed else entry.until,
+                status="inferred" if entry.confirmed_at is None else "confirmed",
+                confirmed_at=entry.confirmed_at,
+                replaces=tuple(entry.replaces),
+                replaced_choices=tuple(_gist(stored[old]) for old in entry.replaces),
+                replaced_by=entry.replaced_by,
+                conflicts=tuple(entry.conflicts),
+                repeats=entry.repeats,
+            )
         )
     changed = [one for one in placed if one != stored[one.id]]
-    decision_nodes.unlink(store.graph, [one.id for one in changed if stored[one.id].data["replaces"]])
-    written = store.put(changed, (Link(one.id, "SUPERSEDES", old) for one in changed for old in one.data["replaces"]))
+    decision_nodes.unlink(store.graph, [one.id for one in changed if stored[one.id].replaces])
+    written = store.put(changed, (Link(one.id, "SUPERSEDES", old) for one in changed for old in one.replaces))
     current = (stored | {one.id: one for one in written}).values()
-    fact_edges.mirror(store, project_id, ["decision"], [_edge(one) for one in current if not one.data["repeats"]])
+    fact_edges.mirror(store, project_id, ["decision"], [_edge(one) for one in current if not one.repeats])
 
 
-def _edge(decision: Item) -> fact_edges.PlannedEdge:
-    data = decision.data
-    if data["how"] == detect.READ:
-        return fact_edges.between(decision, data["subject"], data["choice"])
+def _edge(decision: Decision) -> fact_edges.PlannedEdge:
+    if decision.is_read:
+        return fact_edges.between(decision, decision.subject, decision.choice)
     return fact_edges.of_statement(decision)
 
 
-def _gist(decision: Item) -> str:
-    is_named = decision.data["firm"] and decision.data["choice"]
-    return clip(decision.data["choice"] if is_named else decision.text, 80)
+def _gist(decision: Decision) -> str:
+    is_named = decision.firm and decision.choice
+    return clip(decision.choice if is_named else decision.text, 80)
 
 
 def forget(store: Store, forgotten: Sequence[Item]) -> None:

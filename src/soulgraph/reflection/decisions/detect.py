@@ -1,10 +1,9 @@
 """The decisions that one episode or one finding holds, as items that are not yet placed in a timeline."""
 
-from dataclasses import asdict, fields
-from typing import Any
+from typing import Literal, TypedDict
 
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item
+from soulgraph.core.items import Decision
 from soulgraph.reflection.decisions import clauses, documents, prompts, rivalry
 from soulgraph.reflection.decisions.statement import DetectedStatement, Statement, clip
 from soulgraph.reflection.decisions.turns import EpisodeWithPrevious
@@ -13,34 +12,55 @@ from soulgraph.reflection.findings import Knowledge
 
 RECORDED = "decision"  # the `via` of an episode that holds a decision recorded by hand or by the host agent
 MOST = 8  # decisions from one episode, so that all their ids are known without reading it
-LONGEST = 420
-READ = "read"  # the `how` of a decision that a model found
+LONGEST, LONGEST_SLOT = 420, 200  # characters
 WRITTEN = ("recorded", "documented")  # the `how` of those that a model's reading does not replace
 
 _ADOPTED = ("accepted", "approved", "adopted", "decided", "active", "implemented", "final", "done", "amended")
 _LAPSED = ("superseded", "deprecated", "obsolete", "replaced")
 
 
+class _Slots(TypedDict):
+    choice: str
+    subject: str
+    alternative: str
+    reason: str
+    stance: Literal["adopt", "keep", "drop"]
+    change: bool
+    firm: bool
+    topic: str | None
+
+
+class _RecordStatus(TypedDict, total=False):
+    attested: bool
+    lapsed: bool
+
+
 def decision_id(episode_id: str, position: int = 0) -> str:
     return make_id("decision", episode_id, str(position))
 
 
-def statement_of(item: Item) -> Statement:
-    slots: dict[str, Any] = {
-        field.name: item.data[field.name] for field in fields(Statement) if field.name in item.data
-    }
-    return Statement(text=item.text[item.data["heading"] :], **slots)
+def statement_of(decision: Decision) -> Statement:
+    return Statement(
+        text=decision.text[decision.heading_length :],
+        choice=decision.choice,
+        subject=decision.subject,
+        alternative=decision.alternative,
+        reason=decision.reason,
+        stance=decision.stance,
+        change=decision.change,
+        firm=decision.firm,
+    )
 
 
-def decisions(turn: EpisodeWithPrevious) -> list[Item]:
+def decisions(turn: EpisodeWithPrevious) -> list[Decision]:
     episode = turn.episode
-    extra: dict[str, Any] = {}
+    record_status: _RecordStatus = {}
     if episode.via == RECORDED:
-        found, extra = [documents.recorded(episode.text)], {"attested": True}
+        found, record_status = [documents.recorded(episode.text)], {"attested": True}
     elif episode.via in ("document", "saved"):
         if record := documents.record(episode.text):
             found = [record[0]] if record[1] in (*_ADOPTED, *_LAPSED) else []
-            extra = {"lapsed": True} if record[1] in _LAPSED else {"attested": True}
+            record_status = {"lapsed": True} if record[1] in _LAPSED else {"attested": True}
         else:
             found = documents.note(episode.text)
     elif episode.thread or episode.role != "user":
@@ -49,10 +69,10 @@ def decisions(turn: EpisodeWithPrevious) -> list[Item]:
         found = documents.answers(episode.text, turn.heard)
     else:
         found = prompts.decisions(episode.own_words, turn.heard)
-    return [_item(turn, position, one, extra) for position, one in enumerate(found[:MOST])]
+    return [_item(turn, position, one, record_status) for position, one in enumerate(found[:MOST])]
 
 
-def from_finding(finding: Knowledge) -> Item:
+def from_finding(finding: Knowledge) -> Decision:
     """The model's sentence stands as it is, with no heading before it and no reason after it."""
     statement = Statement(
         text=finding.text,
@@ -61,14 +81,27 @@ def from_finding(finding: Knowledge) -> Item:
         alternative=finding.alternative,
         reason=finding.reason,
     )
-    found = {"how": READ, "confidence": 0.9, "withdrawn_at": None, "heading": 0, "names": finding.replaces}
-    return finding.derive(_slots(statement) | found | {"reading": make_id(finding.model_dump_json())})
+    return Decision(
+        **finding.item_fields(),
+        **_slots(statement),
+        how="read",
+        confidence=0.9,
+        named_as_replaced=finding.replaces,
+        fingerprint=make_id(finding.model_dump_json()),
+    )
 
 
-def _slots(statement: Statement) -> dict[str, Any]:
-    slots = {name: clip(value, 200) if isinstance(value, str) else value for name, value in asdict(statement).items()}
-    del slots["text"]
-    return slots | {"topic": rivalry.topic_of(statement)}
+def _slots(statement: Statement) -> _Slots:
+    return {
+        "choice": clip(statement.choice, LONGEST_SLOT),
+        "subject": clip(statement.subject, LONGEST_SLOT),
+        "alternative": clip(statement.alternative, LONGEST_SLOT),
+        "reason": clip(statement.reason, LONGEST_SLOT),
+        "stance": statement.stance,
+        "change": statement.change,
+        "firm": statement.firm,
+        "topic": rivalry.topic_of(statement),
+    }
 
 
 def _heading(statement: Statement, topic: str | None) -> str:
@@ -81,28 +114,23 @@ def _heading(statement: Statement, topic: str | None) -> str:
     return f"{tools[0].name} ({topic}): "
 
 
-def worded(statement: Statement) -> tuple[str, dict[str, Any]]:
-    """An item's text for a statement, and the data from which `statement_of` gets it back."""
-    slots = _slots(statement)
-    heading = _heading(statement, slots["topic"])
-    return heading + clip(statement.text, LONGEST), slots | {"heading": len(heading)}
-
-
-def _item(turn: EpisodeWithPrevious, position: int, one: DetectedStatement, extra: dict[str, Any]) -> Item:
-    episode = turn.episode
-    text, slots = worded(one.statement)
+def _item(turn: EpisodeWithPrevious, position: int, one: DetectedStatement, record_status: _RecordStatus) -> Decision:
+    episode, slots = turn.episode, _slots(one.statement)
+    heading = _heading(one.statement, slots["topic"])
+    text = heading + clip(one.statement.text, LONGEST)
     sources = (episode.id, turn.before.id) if turn.before and one.cites_before else (episode.id,)
-    confidence = 1.0 if one.how == "recorded" else 0.9
-    found = {"how": one.how, "confidence": confidence, "withdrawn_at": episode.until, **extra}
-    return Item(
+    return Decision(
         id=decision_id(episode.id, position),
-        kind="decision",
-        group="raw",
         text=text,
         at=episode.at,
         project_id=episode.project_id,
         session=episode.session,
         sources=sources,
-        # `reading` tells whether reading the episode again gives anything new, however the item was reworded since.
-        data=slots | found | {"reading": make_id(repr((text, slots, extra, episode.until, sources)))},
+        **slots,
+        **record_status,
+        heading_length=len(heading),
+        how=one.how,
+        confidence=1.0 if one.how == "recorded" else 0.9,
+        withdrawn_at=episode.until,
+        fingerprint=make_id(repr((text, {**slots, "heading": len(heading)}, record_status, episode.until, sources))),
     )

@@ -11,7 +11,6 @@ from soulgraph.core.times import iso
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph import items
-from soulgraph.reflection import knowledge
 from soulgraph.reflection.decisions import listing
 from soulgraph.reflection.entities import catalogue
 from soulgraph.reflection.entities.extract import Entity, entities, named
@@ -30,9 +29,8 @@ def _is_about(text: str, slots: Iterable[str | None], entity: Entity) -> bool:
 
 
 def _knowledge(store: Store, entity: Entity, is_shown: Shown, as_of: float | None) -> Iterator[dict[str, Any]]:
-    for item in (item for kind in knowledge.KINDS for item in decision_nodes.select(store.graph, kind=kind)):
-        said = knowledge.fields(item)
-        if is_shown(item.at, item.project_id) and _is_about(item.text, (said.subject, said.object), entity):
+    for item in decision_nodes.facts_and_lessons(store.graph):
+        if is_shown(item.at, item.project_id) and _is_about(item.text, (item.subject, item.object), entity):
             until = item.until if listing.has_ended(item, as_of) else None
             yield item.to_json() | {"event": item.kind, "invalid_at": until and iso(until)}
 

@@ -5,7 +5,8 @@ from itertools import batched
 from typing import NamedTuple
 
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item, Kind
+from soulgraph.core.items import Decision, Fact, Item
+from soulgraph.core.kinds import Kind
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph.decisions import FactEdge
@@ -26,7 +27,7 @@ _VALUES = frozenset(terms("true false yes no on off none null enabled disabled n
 
 
 class PlannedEdge(NamedTuple):
-    item: Item
+    item: Decision | Fact
     source: StoredEntity
     target: StoredEntity
     is_named: bool  # a model named its ends, so its episodes mention them
@@ -45,7 +46,7 @@ def _ends(item: Item, subject: Entity | None, chosen: Entity | None) -> tuple[St
     return node(subject) if subject and subject.id != target.id else project, target
 
 
-def between(item: Item, subject: str, object: str) -> PlannedEdge:
+def between(item: Decision | Fact, subject: str, object: str) -> PlannedEdge:
     """The edge between the two entities that a finding names."""
     first, second = (named(clip(name, LONGEST_PHRASE)) if _is_name(name) else None for name in (subject, object))
     source, target = _ends(item, first, second) if second else _ends(item, None, first)
@@ -59,11 +60,10 @@ def _entity(phrase: str) -> Entity | None:
     return named(phrase) if is_short and _is_name(phrase) else None
 
 
-def of_statement(decision: Item) -> PlannedEdge:
+def of_statement(decision: Decision) -> PlannedEdge:
     """The edge of a decision whose slots were cut from its sentence, and may hold any words."""
-    data = decision.data
-    subject = _entity(data["subject"]) or _entity(data.get("topic") or "")
-    chosen = _entity(data["choice"] or data["alternative"]) or next(iter(entities(decision.text)), None)
+    subject = _entity(decision.subject) or _entity(decision.topic or "")
+    chosen = _entity(decision.choice or decision.alternative) or next(iter(entities(decision.text)), None)
     return PlannedEdge(decision, *_ends(decision, subject, chosen), is_named=False)
 
 
@@ -75,7 +75,8 @@ def _embeddings(store: Store, items: Sequence[Item]) -> list[list[float] | None]
 
 def _version(edge: PlannedEdge, embedder: str) -> str:
     item = edge.item
-    shown = (item.at, item.until, item.sources, item.project, item.data.get("status"), edge.source.id, edge.target.id)
+    status = item.status if isinstance(item, Decision) else None
+    shown = (item.at, item.until, item.sources, item.project, status, edge.source.id, edge.target.id)
     return make_id(item.text, repr(shown), embedder)
 
 

@@ -5,13 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from soulgraph.core.items import Item
+from soulgraph.core.items import Decision, Fact
 from soulgraph.core.times import day, iso
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.index.words import terms
 from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.decisions.clauses import is_tool
-from soulgraph.reflection.decisions.detect import READ
 from soulgraph.reflection.entities import catalogue
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
@@ -21,25 +20,24 @@ ALIKE = 0.5  # or the cosine that it must reach
 _ASKING = frozenset(terms("choose decide decision use using pick go went still true change reason"))
 
 
-def has_ended(decision: Item, as_of: float | None) -> bool:
+def has_ended(decision: Decision | Fact, as_of: float | None) -> bool:
     return decision.until is not None and (as_of is None or decision.until <= as_of)
 
 
-def status(decision: Item, as_of: float | None = None) -> str:
-    confirmed_at = decision.data.get("confirmed_at")
+def status(decision: Decision, as_of: float | None = None) -> str:
+    confirmed_at = decision.confirmed_at
     return "confirmed" if confirmed_at is not None and (as_of is None or confirmed_at <= as_of) else "inferred"
 
 
-def note(decision: Item, as_of: float | None = None) -> str:
+def note(decision: Decision, as_of: float | None = None) -> str:
     """What a reader must know besides a decision's text: "inferred; replaced MySQL"."""
-    data = decision.data
     parts = [status(decision, as_of)]
-    if data.get("replaced"):
-        parts.append(f"replaced {', '.join(data['replaced'])}")
+    if decision.replaced_choices:
+        parts.append(f"replaced {', '.join(decision.replaced_choices)}")
     if has_ended(decision, as_of):
         parts.append(f"no longer holds since {day(decision.until or 0)}")
-    elif data.get("conflicts") and as_of is None:
-        parts.append(f"in conflict with decision {data['conflicts'][0]}")
+    elif decision.conflicts and as_of is None:
+        parts.append(f"in conflict with decision {decision.conflicts[0]}")
     return "; ".join(parts)
 
 
@@ -52,9 +50,9 @@ def _keys(text: str) -> set[str]:
     }
 
 
-def _matching(store: Store, query: str, decisions: Sequence[Item]) -> dict[str, float]:
+def _matching(store: Store, query: str, decisions: Sequence[Decision]) -> dict[str, float]:
     """The score of each decision that answers a query, by id."""
-    held = [_keys(f"{one.text} {one.data['subject']} {one.data['topic'] or ''}") for one in decisions]
+    held = [_keys(f"{one.text} {one.subject} {one.topic or ''}") for one in decisions]
     counts = Counter(key for keys in held for key in keys)
     asked = _keys(query) - _ASKING
     for tool in catalogue.tools(query, expected=True):  # any spelling of it will do
@@ -72,22 +70,22 @@ def _matching(store: Store, query: str, decisions: Sequence[Item]) -> dict[str, 
     return {one.id: share + cosine for one, share, cosine in scored if share >= ENOUGH or cosine >= ALIKE}
 
 
-def _with_successions(scores: dict[str, float], by_id: dict[str, Item]) -> dict[str, float]:
+def _with_successions(scores: dict[str, float], by_id: dict[str, Decision]) -> dict[str, float]:
     """A question about a decision is also about what it repeats, what it replaced and what replaced it."""
     waiting = sorted(scores, key=scores.__getitem__)
     while waiting:
         key = waiting.pop()
-        data = by_id[key].data
-        for other in (data["repeats"], data["replaced_by"], *data["replaces"]):
+        decision = by_id[key]
+        for other in (decision.repeats, decision.replaced_by, *decision.replaces):
             if other in by_id and scores.get(other, 0) < scores[key] - 0.01:
                 scores[other] = scores[key] - 0.01
                 waiting.append(other)
     return scores
 
 
-def _tool(decision: Item) -> str | None:
-    tools = catalogue.tools(decision.data["choice"], expected=True)
-    is_named = decision.data["heading"] or decision.data["how"] == READ and is_tool(decision.data["choice"])
+def _tool(decision: Decision) -> str | None:
+    tools = catalogue.tools(decision.choice, expected=True)
+    is_named = decision.heading_length or decision.is_read and is_tool(decision.choice)
     return tools[0].name if tools and is_named else None
 
 
@@ -105,10 +103,10 @@ def listed(
     shared = Visibility.shared(store)
     repeats, by_topic = defaultdict(list), defaultdict(list)
     for one in known:
-        if one.data["repeats"]:
-            repeats[one.data["repeats"]].append(one)
+        if one.repeats:
+            repeats[one.repeats].append(one)
         elif _tool(one) and not has_ended(one, as_of) and shared.sees(one.project_id):
-            by_topic[one.data["topic"]].append(one)
+            by_topic[one.topic].append(one)
     mine = [one for one in known if project_id in (None, one.project_id) and one.project_id not in hidden]
     by_id = {one.id: one for one in mine}
     if query:
@@ -117,48 +115,52 @@ def listed(
             (one for one in mine if one.id in scores), key=lambda one: (has_ended(one, as_of), -scores[one.id])
         )
     return [
-        _to_json(one, repeats[one.id], by_topic[one.data["topic"]] if _tool(one) else [], by_id, as_of)
+        _to_json(one, repeats[one.id], by_topic[one.topic] if _tool(one) else [], by_id, as_of)
         | {"disputed": _disputed(store, one, as_of)}
         for one in mine
-        if not one.data["repeats"] and (history or not has_ended(one, as_of))
+        if not one.repeats and (history or not has_ended(one, as_of))
     ]
 
 
-def _disputed(store: Store, decision: Item, as_of: float | None) -> str | None:
+def _disputed(store: Store, decision: Decision, as_of: float | None) -> str | None:
     """What a model found against a decision that stays open because the person had confirmed it."""
     retired = None if has_ended(decision, as_of) else decision_sync.retirement(store, decision)
     return retired.text if retired and (as_of is None or retired.at <= as_of) else None
 
 
 def _to_json(
-    decision: Item, repeats: list[Item], same_topic: list[Item], known: dict[str, Item], as_of: float | None
+    decision: Decision,
+    repeats: list[Decision],
+    same_topic: list[Decision],
+    known: dict[str, Decision],
+    as_of: float | None,
 ) -> dict[str, Any]:
     ended = has_ended(decision, as_of)
     # A decision that was later written down on purpose is shown in those words.
-    worded = next((one for one in reversed(repeats) if one.data["how"] == "recorded"), decision)
+    worded = next((one for one in reversed(repeats) if one.how == "recorded"), decision)
     others = [one for one in same_topic if one.project_id != decision.project_id and _tool(one) != _tool(decision)]
     return decision.to_json() | {
         "text": worded.text,
         "valid_at": iso(decision.at),
         "invalid_at": iso(decision.until or 0) if ended else None,
         "evidence": list(dict.fromkeys(source for one in (decision, *repeats) for source in one.evidence)),
-        **{
-            slot: worded.data[slot] or decision.data[slot] or None
-            for slot in ("subject", "choice", "alternative", "reason")
-        },
-        "topic": decision.data["topic"],
+        "subject": worded.subject or decision.subject or None,
+        "choice": worded.choice or decision.choice or None,
+        "alternative": worded.alternative or decision.alternative or None,
+        "reason": worded.reason or decision.reason or None,
+        "topic": decision.topic,
         "status": status(decision, as_of),
-        "how": decision.data["how"],
-        "confidence": None if decision.data["how"] == READ else decision.data["confidence"],
-        "replaces": [{"id": key, "text": known[key].text} for key in decision.data["replaces"] if key in known],
-        "replaced_by": decision.data["replaced_by"] if ended else None,
-        "conflicts": [key for key in decision.data["conflicts"] if key in known and not has_ended(known[key], as_of)],
+        "how": decision.how,
+        "confidence": None if decision.is_read else decision.confidence,
+        "replaces": [{"id": key, "text": known[key].text} for key in decision.replaces if key in known],
+        "replaced_by": decision.replaced_by if ended else None,
+        "conflicts": [key for key in decision.conflicts if key in known and not has_ended(known[key], as_of)],
         "elsewhere": []
         if ended
         else [{"id": one.id, "project": one.project, "choice": _tool(one)} for one in others[-8:]],
     }
 
 
-def one(store: Store, decision: Item) -> dict[str, Any]:
+def one(store: Store, decision: Decision) -> dict[str, Any]:
     shown = listed(store, project_id=decision.project_id, history=True)
-    return next(row for row in shown if row["id"] in (decision.id, decision.data["repeats"]))
+    return next(row for row in shown if row["id"] in (decision.id, decision.repeats))

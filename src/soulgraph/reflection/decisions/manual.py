@@ -4,8 +4,9 @@ from typing import Any, Literal
 
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item
-from soulgraph.core.messages import Message, Place, Role
+from soulgraph.core.items import Decision, only
+from soulgraph.core.kinds import Role
+from soulgraph.core.messages import Message, Place
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import episodes, items
 from soulgraph.reflection.decisions import decision_sync, detect, listing
@@ -13,28 +14,28 @@ from soulgraph.reflection.decisions.decision_sync import MARKS
 from soulgraph.reflection.findings import Findings
 from soulgraph.store.store import Store
 
-type Verdict = Literal["confirm", "close", "reopen", "dismiss"]
+type DecisionVerdict = Literal["confirm", "close", "reopen", "dismiss"]
 
 SAME_CALL = 60  # seconds within which the same record is a request sent again, not a return to an old choice
 
 
-def get(store: Store, reference: str) -> Item:
+def get(store: Store, reference: str) -> Decision:
     """The decision with this id, or the one that it repeats."""
     found = items.one(store.graph, reference)
-    if found.kind != "decision":
+    if not isinstance(found, Decision):
         raise NotFound(f"{found.id} is not a decision. `soulgraph decisions --history` shows their ids.")
-    return items.one(store.graph, found.data["repeats"]) if found.data["repeats"] else found
+    return get(store, found.repeats) if found.repeats else found
 
 
-def _dismiss(store: Store, decision: Item) -> None:
+def _dismiss(store: Store, decision: Decision) -> None:
     project = decision_nodes.select(store.graph, decision.project_id or "")
-    copies = [decision, *(one for one in project if one.data["repeats"] == decision.id)]
+    copies = [decision, *(one for one in project if one.repeats == decision.id)]
     for copy in copies:
         decision_sync.mark(store, copy, dismissed=store.now())
     store.remove(copy.id for copy in copies)
 
 
-def judge(store: Store, reference: str, verdict: Verdict) -> dict[str, Any]:
+def judge(store: Store, reference: str, verdict: DecisionVerdict) -> dict[str, Any]:
     with store.reflecting:
         marked = decision_sync.marks(store, reference)
         if verdict == "reopen" and marked.pop("dismissed", None):
@@ -49,7 +50,7 @@ def judge(store: Store, reference: str, verdict: Verdict) -> dict[str, Any]:
         if verdict == "dismiss":
             _dismiss(store, decision)
         elif verdict == "confirm":
-            decision_sync.mark(store, decision, confirmed=decision.data.get("confirmed_at") or now)
+            decision_sync.mark(store, decision, confirmed=decision.confirmed_at or now)
         elif verdict == "reopen":
             decision_sync.mark(store, decision, reopened=max(now, decision.until or 0), closed=None)
         elif decision.until is None:
@@ -90,7 +91,7 @@ def record(
         if not (stored := episodes.by_id(store.graph, [message.id])):
             raise SoulgraphError("These very words were forgotten just now, so they were not saved. Reword them.")
         decision_sync.read(store, stored)
-        new = items.one(store.graph, detect.decision_id(message.id))
+        (new,) = only(Decision, [items.one(store.graph, detect.decision_id(message.id))])
         if old and old.id != new.id:
             if corrects:
                 decision_sync.mark(store, new, corrects=old.at)

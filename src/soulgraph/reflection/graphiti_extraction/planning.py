@@ -8,7 +8,7 @@ from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import episodes, facts
 from soulgraph.llm import Backend, consent, queue
 from soulgraph.reflection.graphiti_extraction import extraction
-from soulgraph.reflection.signals.signal import read
+from soulgraph.reflection.signals.signal import corrections
 from soulgraph.store.store import Store
 
 BATCH = 12  # episodes a job
@@ -32,7 +32,7 @@ def enqueue(store: Store, *, at_once: bool = False) -> float | None:
         return None
     with store.reflecting:
         decisions = decision_nodes.select(store.graph, start=agreed.since)
-        lasting = [one for one in read(store, "correction", start=agreed.since) if one.data.get("lasting")]
+        lasting = [one for one in corrections(store, start=agreed.since) if one.lasting]
         ids = {source for one in (*decisions, *lasting) for source in one.sources}
         ids = facts.not_given(store.graph, "extract", ids | facts.saved_ids(store.graph, agreed.since))
         by_project = defaultdict(list)

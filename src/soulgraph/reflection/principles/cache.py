@@ -1,14 +1,13 @@
 """The stored principles, in memory. Reading them takes no lock and no query."""
 
+from soulgraph.core.items import Principle, only
 from soulgraph.graph import items
-from soulgraph.reflection.principles.principle import Principle
-from soulgraph.reflection.signals.signal import values
 from soulgraph.store.store import Store
 
 
 class PrincipleCache:
     def __init__(self, store: Store) -> None:
-        self.set({item.id: Principle(**values(item)) for item in items.select(store.graph, "principle")})
+        self.set({one.id: one for one in only(Principle, items.select(store.graph, "principle"))})
 
     def set(self, principles: dict[str, Principle]) -> None:
         """Readers may be using the old collections, so they are replaced and never changed."""

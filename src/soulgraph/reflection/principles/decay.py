@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from soulgraph.core.items import Principle
 from soulgraph.graph import episodes
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.principles.relevance import cues_of
 from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.store.store import Store

@@ -3,13 +3,14 @@
 from collections import Counter
 from functools import cached_property
 
+from soulgraph.core.items import PrincipleScope
 from soulgraph.reflection.principles.meaning import is_harmless
-from soulgraph.reflection.principles.principle import GLOBAL_PROJECTS, Scope
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.detector import LASTING
 from soulgraph.reflection.signals.prose import length
 from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects
 
+GLOBAL_PROJECTS = 3  # projects that make a principle global; in two, it holds in just those two
 REPEATS = 3  # separate sessions that make a pattern a principle
 _CORRECTED = 0.33  # the mean score as a correction that its sessions need
 _PLAIN = 0.3  # and the score of the one that says what is wanted
@@ -113,7 +114,7 @@ class DemandEvidence:
         return list(dict.fromkeys(demand.project_id for demand in self.occasions))
 
     @property
-    def place(self) -> tuple[Scope, str | None, str | None]:
+    def place(self) -> tuple[PrincipleScope, str | None, str | None]:
         """The narrowest scope that spans the evidence, with its project and directory."""
         said = {demand.scope for demand in self.demands}
         projects = self.projects

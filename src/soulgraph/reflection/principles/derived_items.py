@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item
+from soulgraph.core.items import Origin, Pattern, Principle, PrincipleVersion
 from soulgraph.graph.items import Link
 from soulgraph.reflection.principles.decay import Idle
 from soulgraph.reflection.principles.lifecycle import PrincipleState
-from soulgraph.reflection.principles.principle import Origin, Principle, PrincipleVersion
 from soulgraph.reflection.principles.rivals import Opposition
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.signal import signal_id
@@ -21,7 +20,7 @@ def pattern_id(group: str) -> str:
     return make_id("pattern", group)
 
 
-def pattern_of(group: str, state: PrincipleState, demands: Sequence[Demand]) -> tuple[Item, list[Link]] | None:
+def pattern_of(group: str, state: PrincipleState, demands: Sequence[Demand]) -> tuple[Pattern, list[Link]] | None:
     """A demand is a pattern from its second session on, unless it is merely a task that comes up often."""
     if state.model_evidence.text:
         return _read_pattern(group, state)
@@ -30,43 +29,35 @@ def pattern_of(group: str, state: PrincipleState, demands: Sequence[Demand]) -> 
     if len(evidence.occasions) < 2 or not (state.history or is_complaint):
         return None
     projects, demands = evidence.projects, [demand for demand in demands if demand.episode in state.cited]
-    pattern = Item(
+    pattern = Pattern(
         id=pattern_id(group),
-        kind="pattern",
-        group="reflection",
         text=evidence.wording.text,
         at=max(evidence.wording.at, evidence.occasions[1].at),
         project_id=projects[0] if len(projects) == 1 else None,
         sources=tuple(dict.fromkeys(demand.episode for demand in demands if demand.episode)),
-        data={
-            "group": group,  # also the id of its principle, if it has one
-            "projects": projects,
-            "occasions": [[demand.session, demand.at] for demand in evidence.occasions],
-            "corrections": len({demand.episode for demand in demands if demand.corrects}),
-        },
+        principle_id=group,
+        projects=tuple(projects),
+        occasions=tuple((demand.session, demand.at) for demand in evidence.occasions),
+        corrections=len({demand.episode for demand in demands if demand.corrects}),
     )
     signals = (signal_id("correction", d.episode or "") if d.corrects and not d.edit else d.id for d in demands)
     return pattern, [Link(pattern.id, "EVIDENCE", signal) for signal in signals]
 
 
-def _read_pattern(group: str, state: PrincipleState) -> tuple[Item, list[Link]] | None:
+def _read_pattern(group: str, state: PrincipleState) -> tuple[Pattern, list[Link]] | None:
     model_evidence = state.model_evidence
     if len(occasions := model_evidence.occasions) < 2:
         return None
-    pattern = Item(
+    pattern = Pattern(
         id=pattern_id(group),
-        kind="pattern",
-        group="reflection",
         text=state.history[-1].text,
         at=occasions[1].at,
         project_id=model_evidence.projects[0] if len(model_evidence.projects) == 1 else None,
         sources=tuple(state.cited),
-        data={
-            "group": group,
-            "projects": model_evidence.projects,
-            "occasions": [[quote.session, quote.at] for quote in occasions],
-            "corrections": len(state.cited),
-        },
+        principle_id=group,
+        projects=tuple(model_evidence.projects),
+        occasions=tuple((quote.session, quote.at) for quote in occasions),
+        corrections=len(state.cited),
     )
     return pattern, [Link(pattern.id, "EVIDENCE", event.finding.id) for event in model_evidence.heard]
 
@@ -77,7 +68,7 @@ def forgotten(group: str, origin: Origin, at: float) -> Principle:
         require_approval=False, history=[PrincipleVersion(at, "rejected", 0, "", "global", None, None, "forgotten")]
     )
     principle = principle_of(group, state, Opposition())
-    return replace(principle, data={**principle.data, "origin": origin})
+    return replace(principle, origin=origin)
 
 
 def principle_of(group: str, state: PrincipleState, against: Opposition, idle: Idle | None = None) -> Principle:
@@ -91,31 +82,26 @@ def principle_of(group: str, state: PrincipleState, against: Opposition, idle: I
     # It dates from when it got this wording, so that a search as of an earlier day shows no later words.
     worded = next(change.at for change in history if change.text == now.text)
     also_in = {one.project_id: one.at for one in reversed(state.occasions) if one.project_id in state.projects}
-    details = state.model_evidence.details.model_dump(mode="json") if state.model_evidence.text else None
     return Principle(
         id=group,
-        kind="principle",
-        group="soul",
         text=now.text,
         at=worded,
         until=now.at if now.status in ("deprecated", "rejected") else None,
         project_id=now.project_id,
         sources=tuple(episode for episode, _ in cited),
-        data={
-            "origin": state.origin,
-            "history": [asdict(change) for change in history],
-            "said_at": [at for _, at in cited],
-            "extra": state.statement.data.get("extra", {}) if state.statement else {},
-            "sessions": state.sessions,
-            "details": details,
-            "quoted": {event.quote.episode: event.quote.words for event in state.model_evidence.heard},
-            "retraction": state.retraction,
-            "worded_by": state.worded_by,
-            "context": [term for term, count in context.most_common(16) if count > 1 or len(demands) <= 3],
-            "also_in": {key: at for key, at in also_in.items() if key and now.project_id not in (None, key)},
-            "overruled": against.overruled,
-            "superseded_by": state.superseded_by,
-            "tensions": sorted(set(against.tensions)),
-            "stale": bool(idle and idle.stale_since and now.status == "rule"),
-        },
+        origin=state.origin,
+        history=tuple(history),
+        said_at=tuple(at for _, at in cited),
+        extra=state.statement.extra if state.statement else None,
+        sessions=state.sessions,
+        learned_details=state.model_evidence.details if state.model_evidence.text else None,
+        quoted={event.quote.episode: event.quote.words for event in state.model_evidence.heard},
+        retraction=state.retraction,
+        worded_by=state.worded_by,
+        context=tuple(term for term, count in context.most_common(16) if count > 1 or len(demands) <= 3),
+        also_in={key: at for key, at in also_in.items() if key and now.project_id not in (None, key)},
+        overruled=against.overruled,
+        superseded_by=state.superseded_by,
+        tensions=tuple(sorted(set(against.tensions))),
+        stale=bool(idle and idle.stale_since and now.status == "rule"),
     )

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item
+from soulgraph.core.items import LIVE, Origin, PrincipleScope, PrincipleVersion, StateVerdict, Status, Verdict, WordedBy
 from soulgraph.reflection.findings import Quote
 from soulgraph.reflection.principles.demand_evidence import DemandEvidence
 from soulgraph.reflection.principles.meaning import is_harmless, opposed, stance, widens_authority
 from soulgraph.reflection.principles.model_evidence import ModelEvidence, Supported, Withdrawn, is_vouched
-from soulgraph.reflection.principles.principle import LIVE, Origin, PrincipleVersion, Scope, Status
 from soulgraph.reflection.signals.demands import VERSION, Demand
 
 _FLOOR: dict[Status, int] = {"candidate": 20, "mature": 55, "rule": 85, "deprecated": 0, "rejected": 0}
@@ -59,13 +58,13 @@ class PrincipleState:
     model_evidence: ModelEvidence = field(default_factory=ModelEvidence)  # what a model has read
     retraction: str | None = None  # one that waits for the person to confirm it
     projects: list[str | None] = field(default_factory=list)
-    statement: Item | None = None  # the verdict that added it, unless it was learned
-    worded_by: str = "quote"  # or: person, agent, model, edit (from a change to the code), origin
+    statement: StateVerdict | None = None  # the verdict that added it, unless it was learned
+    worded_by: WordedBy = "quote"
     worded_from: str | None = None  # the episode that it quotes
     superseded_by: str | None = None
     touched: float = 0
     _text: str | None = None
-    _place: tuple[Scope, str | None, str | None] | None = None
+    _place: tuple[PrincipleScope, str | None, str | None] | None = None
     _verdict: str | None = None  # approve or reject
     _ended: str | None = None  # why it is deprecated
     _faded: bool = False
@@ -76,8 +75,7 @@ class PrincipleState:
     def origin(self) -> Origin:
         if not self.statement:
             return "agent" if self.model_evidence.route == "turn" else "learned"
-        found: Origin = self.statement.data["origin"]
-        return found
+        return self.statement.origin
 
     @property
     def is_theirs(self) -> bool:
@@ -168,16 +166,16 @@ class PrincipleState:
             self._note(event.at)
             self.evidence, self._verdict = DemandEvidence(), None
 
-    def verdict(self, verdict: Item) -> None:
-        data, action = verdict.data, verdict.data["action"]
-        self.cited |= {key: at for key, at in data.get("cites", {}).items() if key in verdict.sources}
+    def verdict(self, verdict: Verdict) -> None:
+        action = verdict.action
+        self.cited |= {key: at for key, at in verdict.cites.items() if key in verdict.sources}
         if action in ("state", "approve", "reject", "retire"):
             self.retraction = None
         if action in ("state", "approve"):
             self._ended, self._faded, self.superseded_by = None, False, None
-        if "place" in data:
-            self._place = data["place"][0], data["place"][1], data["place"][2]
-        if action == "state":
+        if verdict.place:
+            self._place = verdict.place
+        if isinstance(verdict, StateVerdict):
             self.statement = verdict
             if self.worded_by != "person" and not (self._verdict and self.origin == "agent"):
                 self._text, self.worded_by = verdict.text, "agent" if self.origin == "agent" else "origin"
@@ -185,16 +183,16 @@ class PrincipleState:
                 self._verdict = None
         elif action == "approve" and self.history:
             now = self.history[-1]
-            said = (one.text for one in self.evidence.demands if make_id(one.text) == data["digest"])
+            said = (one.text for one in self.evidence.demands if make_id(one.text) == verdict.digest)
             text = now.text if self._text else next(said, now.text)
             # If the words that were approved have been forgotten since, others may stand in only if they are harmless.
             is_safe = is_harmless(text) or (self.model_evidence.text and is_vouched(text, self.model_evidence.details))
-            if data["digest"] == make_id(text) or is_safe:
+            if verdict.digest == make_id(text) or is_safe:
                 self._verdict, self._text = "approve", text
                 self._place = self._place or (now.scope, now.project_id, now.directory)
         elif action == "reject":
             self._verdict = "reject"
-        elif action == "keep" and data["has_text"]:
+        elif action == "keep" and verdict.has_text:
             self._text = verdict.text
         elif action == "edit":
             self._text, self.worded_by = verdict.text, "person"
@@ -251,7 +249,7 @@ class PrincipleState:
             status, reason = self.model_evidence.status(text, len(self.model_evidence.occasions))
             is_held = status == "mature" and self.require_approval
             return ("candidate", "your settings require approval") if is_held else (status, reason)
-        stated: Status = self.statement.data["status"] if self.statement else "candidate"
+        stated: Status = self.statement.status if self.statement else "candidate"
         if self.origin not in ("learned", "agent"):
             if stated != "mature":
                 return stated, _STATED[self.origin]
@@ -281,7 +279,7 @@ class PrincipleState:
 
     def _confidence(self, status: Status) -> int:
         evidence, sessions = self.evidence, len(self.evidence.occasions)
-        given = self.statement and self.statement.data["status"] == status and self.statement.data.get("confidence")
+        given = self.statement and self.statement.status == status and self.statement.confidence
         if given or not _FLOOR[status]:
             return int(given or 0)
         if status == "rule":
@@ -299,14 +297,14 @@ class PrincipleState:
 def replay(
     demands: Sequence[Demand],
     read: Sequence[Supported | Withdrawn],
-    verdicts: Sequence[Item],
+    verdicts: Sequence[Verdict],
     rivals: Sequence[Superseded | Doubted] = (),
     *,
     require_approval: bool,
 ) -> PrincipleState:
     state = PrincipleState(require_approval)
-    events: list[Demand | Supported | Withdrawn | Superseded | Doubted | Item] = [*demands, *read, *rivals]
-    events += sorted(verdicts, key=lambda verdict: verdict.data["action"] != "keep")  # first among those of its time
+    events: list[Demand | Supported | Withdrawn | Superseded | Doubted | Verdict] = [*demands, *read, *rivals]
+    events += sorted(verdicts, key=lambda verdict: verdict.action != "keep")  # first among those of its time
     for event in sorted(events, key=lambda event: event.at):
         if isinstance(event, Demand):
             state.demand(event)
@@ -318,7 +316,7 @@ def replay(
             state.superseded(event)
         elif isinstance(event, Doubted):
             state.doubted(event)
-        elif event.data["action"] == "delete":
+        elif event.action == "delete":
             state = PrincipleState(require_approval)
         else:
             state.verdict(event)

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from soulgraph.reflection.findings import Details, Finding, Merge, Quote, Retirement, Route, Teaching
+from soulgraph.core.items import Details, PrincipleScope, Status
+from soulgraph.reflection.findings import Finding, Merge, Quote, Retirement, Route, Teaching
+from soulgraph.reflection.principles.demand_evidence import GLOBAL_PROJECTS
 from soulgraph.reflection.principles.meaning import widens_authority
-from soulgraph.reflection.principles.principle import GLOBAL_PROJECTS, Scope, Status
 from soulgraph.reflection.reading.operations import Strength
 
 STRENGTHS: tuple[Strength, ...] = ("weak", "likely", "lasting")
@@ -93,7 +94,7 @@ class ModelEvidence:
         return list(dict.fromkeys(quote.project_id for quote in self.occasions))
 
     @property
-    def place(self) -> tuple[Scope, str | None, str | None]:
+    def place(self) -> tuple[PrincipleScope, str | None, str | None]:
         """The narrowest scope that spans the evidence, unless the person said that it holds everywhere."""
         projects = [project for project in self.projects if project]
         if self.details.is_global or not projects or len(projects) >= GLOBAL_PROJECTS:

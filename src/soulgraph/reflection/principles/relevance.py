@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from soulgraph.core.items import Principle
 from soulgraph.index.words import is_unspaced
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.signals.subjects import ROUTINE, subjects
 
 # Words that call up the same part of the work. Those after the bar mark a principle's topic, but not a prompt's.
@@ -64,8 +64,8 @@ class Cues:
 
 
 def cues_of(principle: Principle) -> Cues:
-    details = principle.data.get("details") or principle.data["extra"].get("details") or {}
-    return _cues(principle.text, tuple(principle.data.get("context", ())), " ".join(details.get("keywords", ())))
+    keywords = principle.details.keywords if principle.details else ()
+    return _cues(principle.text, principle.context, " ".join(keywords))
 
 
 @lru_cache(maxsize=5000)

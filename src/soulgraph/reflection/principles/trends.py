@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
+from soulgraph.core.items import Pattern, Principle, only
 from soulgraph.core.times import iso
 from soulgraph.graph import episodes, items
 from soulgraph.reflection.principles.cache import PrincipleCache
-from soulgraph.reflection.principles.principle import Principle
-from soulgraph.reflection.signals.signal import read
+from soulgraph.reflection.signals.signal import corrections
 from soulgraph.store.store import Store
 
 type Trend = Literal["rising", "falling", "steady", "unknown"]
@@ -63,16 +63,16 @@ def shadow(store: Store, project_id: str | None = None) -> dict[str, list[dict[s
     """What the person keeps having to say: each pattern, and each category of correction."""
     sessions, principles = episodes.sessions(store.graph, project_id=project_id), store.part(PrincipleCache).all
     patterns = []
-    for pattern in items.select(store.graph, "pattern"):
-        principle = principles.get(pattern.data["group"])
-        if project_id in (None, *pattern.data["projects"]) and not (principle and principle.status == "rejected"):
-            hit = {session for session, _ in pattern.data["occasions"]}
-            trend, stage = _course([s for s in sessions if s["project_id"] in pattern.data["projects"]], hit)
-            counts = {"count": len(pattern.sources), "corrections": pattern.data["corrections"], "sessions": len(hit)}
+    for pattern in only(Pattern, items.select(store.graph, "pattern")):
+        principle = principles.get(pattern.principle_id)
+        if project_id in (None, *pattern.projects) and not (principle and principle.status == "rejected"):
+            hit = {session for session, _ in pattern.occasions}
+            trend, stage = _course([s for s in sessions if s["project_id"] in pattern.projects], hit)
+            counts = {"count": len(pattern.sources), "corrections": pattern.corrections, "sessions": len(hit)}
             standing = {"principle": principle and principle.id, "status": principle and principle.status}
             patterns.append(pattern.to_json() | counts | standing | {"trend": trend, "stage": stage})
     by_category = defaultdict(list)
-    for correction in read(store, "correction", project_id=project_id):
+    for correction in corrections(store, project_id=project_id):
         by_category[correction.category or "uncategorized"].append(correction)
     categories: list[dict[str, Any]] = []
     for name, found in by_category.items():
@@ -80,7 +80,9 @@ def shadow(store: Store, project_id: str | None = None) -> dict[str, list[dict[s
         trend, stage = _course(sessions, hit)
         example = max((one for one in found), key=lambda one: one.confidence - len(one.text) / 2000)
         counts = {"count": len(found), "sessions": len(hit)}
-        categories.append({"category": name, **counts, "trend": trend, "stage": stage, "example": example.to_json()})
+        categories.append(
+            {"category": name, **counts, "trend": trend, "stage": stage, "example": example.to_full_json()}
+        )
     return {
         "patterns": sorted(patterns, key=lambda row: (-row["sessions"] - row["corrections"], row["id"])),
         "categories": sorted(categories, key=lambda row: -row["count"]),

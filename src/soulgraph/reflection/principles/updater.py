@@ -4,11 +4,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from soulgraph.core import progress
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item
+from soulgraph.core.items import Item, Pattern, Principle, RecordSignal, StateVerdict, Verdict, only
 from soulgraph.graph import items, signals
 from soulgraph.graph.items import Link
 from soulgraph.reflection.findings import Findings, Teaching
@@ -18,14 +17,13 @@ from soulgraph.reflection.principles.decay import Idle, idleness
 from soulgraph.reflection.principles.grouping import Groups
 from soulgraph.reflection.principles.lifecycle import Doubted, PrincipleState, Superseded, replay
 from soulgraph.reflection.principles.model_evidence import ModelEvidence, Supported, Withdrawn, events_of
-from soulgraph.reflection.principles.principle import OPEN_TENSIONS, Principle
 from soulgraph.reflection.principles.rivals import Opposition, opposition
-from soulgraph.reflection.signals.demands import VERSION, Demand
-from soulgraph.reflection.signals.signal import values
+from soulgraph.reflection.signals.demands import VERSION, Demand, in_group
 from soulgraph.reflection.signals.step import THEIRS, ChangedDemands
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
+OPEN_TENSIONS = "tensions:open"  # a key of the state: the ids of each open tension's principles, as last found
 _GATHERING = ("file", "person", "agent")  # origins whose principles take matching demands as their evidence
 _LISTED = 2.8  # a project lists this many guesses, times the square root of the number of its demands
 
@@ -36,24 +34,24 @@ class PrincipleUpdater:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.groups = Groups(store.index.embedder)
-        self.verdicts: dict[str, list[Item]] = defaultdict(list)
+        self.verdicts: dict[str, list[Verdict]] = defaultdict(list)
         self.states: dict[str, PrincipleState] = {}  # each group on its own, before rivals and decay
         self._opposition: dict[str, Opposition] = {}
         self._idle: dict[str, Idle] = {}
         self._unlisted: set[str] = set()
-        self._unplaced: dict[str, Item] = {}
+        self._unplaced: dict[str, Demand] = {}
         self._moved: dict[str, Demand] = {}  # whose group the graph does not know yet
         self._isolated = Visibility.shared(self._store).hidden
         self._is_linked = False
         self.is_deferring = False  # many verdicts are being given, and one write will follow
         for signal in signals.select(store.graph, ("demand", "verdict")):
-            if "principle" in signal.data:
+            if isinstance(signal, Verdict):
                 self._file(signal)
-            elif signal.data["type"] == "demand":
-                self._take(signal.id, signal)
-        self._patterns = {item.id: item for item in items.select(store.graph, "pattern")}
+            elif isinstance(signal, RecordSignal):
+                self._take(signal.id, Demand.of(signal))
+        self._patterns = {one.id: one for one in only(Pattern, items.select(store.graph, "pattern"))}
         self._dirty = {*self.groups.members, *self.verdicts, *store.part(PrincipleCache).all}
-        self._dirty |= {pattern.data["group"] for pattern in self._patterns.values() if "group" in pattern.data}
+        self._dirty |= {pattern.principle_id for pattern in self._patterns.values()}
         self._replay(self.verdicts)
         self._keep_judged()
         self.reread({finding.principle for finding in store.part(Findings).of_type(Teaching)})
@@ -62,22 +60,26 @@ class PrincipleUpdater:
         """Record the wording and scope of what the person judged under an earlier release: replay may differ."""
         for group, principle in self._store.part(PrincipleCache).all.items():
             verdicts, demands = self.verdicts.get(group, []), self.demands(group)
-            theirs = [verdict.at for verdict in verdicts if verdict.data["action"] in THEIRS]
+            theirs = [verdict.at for verdict in verdicts if verdict.action in THEIRS]
             is_outdated = any(demand.version != VERSION for demand in demands)
-            if theirs and is_outdated and not any(verdict.data["action"] == "keep" for verdict in verdicts):
-                quoted = [one.episode for one in demands if one.text == principle.text][:1]  # it is forgotten with that
-                self.decide(
-                    group,
-                    "keep",
-                    principle.text * bool(quoted),
+            if theirs and is_outdated and not any(verdict.action == "keep" for verdict in verdicts):
+                quoted = [one.episode for one in demands if one.episode and one.text == principle.text][
+                    :1
+                ]  # it is forgotten with that
+                kept = Verdict(
+                    principle_id=group,
+                    action="keep",
+                    text=principle.text if quoted else "",
                     at=min(theirs),
                     sources=tuple(quoted),
                     has_text=bool(quoted),
-                    place=[principle.scope, principle.project_id, principle.directory],
-                    until=self._store.now(),
+                    place=(principle.scope, principle.project_id, principle.directory),
+                    upgraded_at=self._store.now(),
                 )
+                self.decide(kept)
                 if principle.status == "deprecated":
-                    self.decide(group, "retire", principle.reason, at=principle.until)
+                    at = principle.until or 0
+                    self.decide(Verdict(principle_id=group, action="retire", text=principle.reason, at=at))
 
     def reread(self, groups: Iterable[str]) -> None:
         """Take note that the findings about these principles have changed."""
@@ -91,7 +93,7 @@ class PrincipleUpdater:
                 self.groups.add(
                     Demand(id=group, group=group, text=model_evidence.text, form="manner", project_id=project_id)
                 )
-            elif not any(verdict.data["action"] == "state" for verdict in self.verdicts.get(group, ())):
+            elif not any(verdict.action == "state" for verdict in self.verdicts.get(group, ())):
                 self.groups.discard(group)
 
     def _read(self, group: str) -> list[Supported | Withdrawn]:
@@ -102,44 +104,36 @@ class PrincipleUpdater:
         events = events_of(group, (finding for finding in findings if finding.project_id not in apart))
         return [event for event in events if not isinstance(event, Supported) or event.quote.project_id not in apart]
 
-    def _take(self, key: str, signal: Item | None) -> None:
+    def _take(self, key: str, demand: Demand | None) -> None:
         self._unplaced.pop(key, None)
         self.groups.discard(key)
-        if signal and "group" in signal.data:
-            self.groups.add(Demand.of(signal))
-        elif signal:
-            self._unplaced[key] = signal
+        if demand and demand.group:
+            self.groups.add(demand)
+        elif demand:
+            self._unplaced[key] = demand
 
-    def _file(self, verdict: Item) -> None:
-        group = verdict.data["principle"]
+    def _file(self, verdict: Verdict) -> None:
+        group = verdict.principle_id
         self.verdicts[group].append(verdict)
-        if verdict.data["action"] == "state" and verdict.data["origin"] in _GATHERING:
+        if isinstance(verdict, StateVerdict) and verdict.origin in _GATHERING:
             stated = Demand(id=group, group=group, text=verdict.text, form="manner", project_id=verdict.project_id)
             self.groups.add(stated)
-        elif verdict.data["action"] in ("retire", "delete"):
+        elif verdict.action in ("retire", "delete"):
             self.groups.discard(group)
 
-    def decide(self, group: str, action: str, text: str = "", **details: Any) -> None:
-        """Store a verdict. `details` are fields of its item (at, sources, project_id), and the rest is its data."""
-        known = self.verdicts[group]
-        fields = {name: details.pop(name) for name in ("at", "sources", "project_id") if name in details}
+    def decide(self, verdict: Verdict) -> None:
+        """Give a verdict its id and time, and store it."""
+        group, known = verdict.principle_id, self.verdicts[verdict.principle_id]
         latest = max((event.at for event in (*known, *self.demands(group), *self._read(group))), default=0.0)
-        fields["at"] = fields.get("at") or max(self._store.now(), latest)
-        verdict = Item(
-            id=make_id("verdict", group, action, known[-1].id if known else "", str(fields["at"])),
-            kind="signal",
-            group="raw",
-            text=text or action,
-            data={"type": "verdict", "principle": group, "action": action, **details},
-            **fields,
-        )
-        self._file(self._store.put([verdict])[0])
+        at = verdict.at or max(self._store.now(), latest)
+        key = make_id("verdict", group, verdict.action, known[-1].id if known else "", str(at))
+        self._file(self._store.put([replace(verdict, id=key, at=at, text=verdict.text or verdict.action)])[0])
         self._replay([group])
         self._dirty.add(group)
-        if action == "state" and group in self.groups.by_id:
+        if verdict.action == "state" and group in self.groups.by_id:
             self._gather(group)
 
-    def withdraw(self, group: str, verdicts: Sequence[Item]) -> None:
+    def withdraw(self, group: str, verdicts: Sequence[Verdict]) -> None:
         self._store.remove(verdict.id for verdict in verdicts)
         kept = [verdict for verdict in self.verdicts.pop(group, ()) if verdict not in verdicts]
         self.groups.discard(group)
@@ -151,9 +145,9 @@ class PrincipleUpdater:
         if any(finding.action == "add" for finding in self._store.part(Findings).about(group)):
             return []  # only a model's reading is evidence for what a model has read
         found = [demand for demand in self.groups.members.get(group, {}).values() if demand.episode]
-        for kept in (verdict for verdict in self.verdicts.get(group, ()) if verdict.data["action"] == "keep"):
+        for kept in (verdict for verdict in self.verdicts.get(group, ()) if verdict.action == "keep"):
             # It keeps the evidence that it had. Only what is said after the upgrade adds to that.
-            found = [demand for demand in found if demand.version != VERSION or demand.at > kept.data["until"]]
+            found = [demand for demand in found if demand.version != VERSION or demand.at > kept.upgraded_at]
         found = [demand for demand in found if demand.form != "withdrawal"]
         if len({demand.project_id for demand in found}) > 1:  # a project may have been isolated since
             found = [demand for demand in found if demand.project_id not in self._isolated]
@@ -208,18 +202,18 @@ class PrincipleUpdater:
     def update(self) -> None:
         """Group the new demands, and write the patterns and principles that have changed."""
         changes = self._store.part(ChangedDemands)
-        for key, signal in changes.demands.items():
+        for key, demand in changes.demands.items():
             self._dirty |= {known.group for known in [self.groups.by_id.get(key)] if known}
-            self._dirty |= {signal.data["group"]} if signal and "group" in signal.data else set()
-            self._take(key, signal)
+            self._dirty |= {demand.group} if demand and demand.group else set()
+            self._take(key, demand)
         changes.demands = {}
         if self._isolated != (isolated := Visibility.shared(self._store).hidden):
             self._isolated = isolated
             self._dirty |= {*self.groups.members, *self.states}
-        new = sorted(self._unplaced.values(), key=lambda signal: (signal.at, signal.id))
-        for number, signal in enumerate(new):
-            self._place(Demand.of(signal))
-            del self._unplaced[signal.id]
+        new = sorted(self._unplaced.values(), key=lambda demand: (demand.at, demand.id))
+        for number, demand in enumerate(new):
+            self._place(demand)
+            del self._unplaced[demand.id]
             if number % 200 == 199:
                 progress.report("Reflecting: principles", number, len(new))
         self.write(decay=True)
@@ -233,7 +227,7 @@ class PrincipleUpdater:
         verdicts = self.verdicts.get(group, ())
         state = replay(self.demands(group), self._read(group), verdicts, rivals, require_approval=required)
         said_in = state.occasions[0].project_id if state.occasions else None
-        is_placed = any(verdict.data["action"] in ("state", "move") for verdict in verdicts)
+        is_placed = any(verdict.action in ("state", "move") for verdict in verdicts)
         if said_in in self._isolated and not is_placed:  # even "in every project" stays where it was said
             state.history = [
                 change if change.project_id == said_in else replace(change, scope="project", project_id=said_in)
@@ -243,8 +237,8 @@ class PrincipleUpdater:
 
     def write(self, *, decay: bool = False) -> None:
         store, cache = self._store, self._store.part(PrincipleCache)
-        stored = items.by_id(store.graph, self._moved)
-        store.put(replace(signal, data={**signal.data, "group": self._moved[signal.id].group}) for signal in stored)
+        stored = only(RecordSignal, items.by_id(store.graph, self._moved))
+        store.put(in_group(signal, self._moved[signal.id].group) for signal in stored)
         self._moved = {}
         if self._dirty:
             self._replay(self._dirty)
@@ -257,7 +251,8 @@ class PrincipleUpdater:
             earlier, self._idle = self._idle, idleness(store, live)
             for group, idle in self._idle.items():
                 if idle.stale_since and cache.all[group].status == "mature":
-                    self.decide(group, "fade", "long irrelevant", at=max(idle.stale_since, self.states[group].touched))
+                    at = max(idle.stale_since, self.states[group].touched)
+                    self.decide(Verdict(principle_id=group, action="fade", text="long irrelevant", at=at))
             self._write(self._dirty | _differing(earlier, self._idle))
 
     def _least_promising(self) -> set[str]:
@@ -295,10 +290,10 @@ class PrincipleUpdater:
                 links += pattern[1]
             if state.history:
                 principle = derived_items.principle_of(group, state, against, self._idle.get(group))
-                names = [store.graph.project_names.get(key, key) for key in principle.data["also_in"]]
-                principle = replace(principle, data={**principle.data, "also_in_names": names})
+                names = [store.graph.project_names.get(key, key) for key in principle.also_in]
+                principle = replace(principle, also_in_names=tuple(names))
                 if _has_changed(principle, cache.all.get(group)):
-                    derived.append(Item(**values(principle)))
+                    derived.append(principle)
                     links += [Link(group, "PROMOTED_FROM", pattern[0].id)] if pattern else []
             elif group in cache.all:
                 gone.append(group)
@@ -307,8 +302,8 @@ class PrincipleUpdater:
                 del self.states[group]
         store.remove(gone)
         written = [item for item in store.put(derived, links) if item.seq]  # the others were forgotten
-        self._patterns |= {item.id: item for item in written if item.kind == "pattern"}
-        principles = {item.id: Principle(**values(item)) for item in written if item.kind == "principle"}
+        self._patterns |= {one.id: one for one in only(Pattern, written)}
+        principles = {one.id: one for one in only(Principle, written)}
         for key in gone:
             self._patterns.pop(key, None)
         if principles or gone:
@@ -331,14 +326,14 @@ def _differing(a: Mapping[str, object], b: Mapping[str, object]) -> set[str]:
 
 
 def _has_changed(new: Item, old: Item | None) -> bool:
-    names = ("text", "at", "until", "project_id", "sources", "data")
-    return not old or any(getattr(new, name) != getattr(old, name) for name in names)
+    """Leaves aside the fields that the store fills in."""
+    return not old or replace(new, project=old.project, evidence=old.evidence, seq=old.seq) != old
 
 
 def _edges(principles: Iterable[Principle]) -> set[Link]:
     found = set()
     for principle in principles:
-        if later := principle.data.get("superseded_by"):
+        if later := principle.superseded_by:
             found.add(Link(later, "SUPERSEDES", principle.id))
-        found |= {Link(other, "TENSION_WITH", principle.id) for other in principle.data.get("tensions", ())}
+        found |= {Link(other, "TENSION_WITH", principle.id) for other in principle.tensions}
     return found

@@ -1,17 +1,27 @@
 """Finding principles, and what people and other features do to them. Each deed is stored as a timed verdict."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import replace
 
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item
+from soulgraph.core.items import (
+    Item,
+    Origin,
+    Pattern,
+    Principle,
+    PrincipleScope,
+    StateVerdict,
+    Status,
+    Trial,
+    Verdict,
+    WrittenIn,
+)
 from soulgraph.graph import episodes, forgetting
 from soulgraph.reflection.findings import Findings
 from soulgraph.reflection.principles import derived_items
 from soulgraph.reflection.principles.cache import PrincipleCache
-from soulgraph.reflection.principles.principle import Origin, Principle, Scope, Status
 from soulgraph.reflection.principles.rivals import Opposition
 from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.store.store import Store
@@ -64,19 +74,18 @@ def _checked(text: str) -> str:
     return text
 
 
-def _place(project_id: str | None, directory: str | None) -> list[str | None]:
+def _place(project_id: str | None, directory: str | None) -> tuple[PrincipleScope, str | None, str | None]:
     folder = (directory or "").strip("/").removeprefix("./") or None
     if folder and (not project_id or ".." in folder.split("/")):
         raise SoulgraphError(
             "A directory is a folder inside a project. Name the project, and the folder from its root."
         )
-    scope: Scope = "directory" if folder else "project" if project_id else "global"
-    return [scope, project_id, folder]
+    scope: PrincipleScope = "directory" if folder else "project" if project_id else "global"
+    return scope, project_id, folder
 
 
-def _cites(store: Store, episode_ids: Iterable[str]) -> dict[str, Any]:
-    cites = {episode.id: episode.at for episode in episodes.by_id(store.graph, episode_ids)}
-    return {"cites": cites, "sources": tuple(cites)}
+def _stated(one: StateVerdict) -> tuple[object, ...]:
+    return one.text, one.origin, one.status, one.confidence, one.extra, one.place, one.cites
 
 
 def add(
@@ -91,7 +100,7 @@ def add(
     confidence: int | None = None,
     sources: Iterable[str] = (),
     at: float | None = None,
-    extra: Mapping[str, Any] | None = None,
+    extra: WrittenIn | Trial | None = None,
 ) -> Principle:
     """State a principle. Stating it again differently is a change; the person's own verdicts win over it."""
     text = _checked(text)
@@ -100,17 +109,25 @@ def add(
         if origin != "person":  # it stays forgotten, although its file still has it
             return derived_items.forgotten(group, origin, store.now())
         return add(store, text, origin=origin, key=group, project_id=project_id, directory=directory, status=status)
-    details: dict[str, Any] = {"origin": origin, "status": status, "confidence": confidence, "extra": dict(extra or {})}
-    details |= {"place": _place(project_id, directory), **_cites(store, sources)}
+    cites = {episode.id: episode.at for episode in episodes.by_id(store.graph, sources)}
+    statement = StateVerdict(
+        principle_id=group,
+        action="state",
+        text=text,
+        project_id=project_id,
+        sources=tuple(cites),
+        cites=cites,
+        place=_place(project_id, directory),
+        origin=origin,
+        status=status,
+        confidence=confidence,
+        extra=extra,
+    )
     with _deciding(store) as updater:
-        last = next(
-            (v for v in reversed(updater.verdicts[group]) if v.data["action"] in ("state", "retire", "delete")), None
-        )
-        is_known = (
-            last and last.text == text and all(last.data.get(k) == v for k, v in details.items() if k != "sources")
-        )
+        last = next((v for v in reversed(updater.verdicts[group]) if v.action in ("state", "retire", "delete")), None)
+        is_known = isinstance(last, StateVerdict) and _stated(last) == _stated(statement)
         if not is_known or (origin == "person" and not get(store, group).is_live):
-            updater.decide(group, "state", text, project_id=project_id, at=None if last else at, **details)
+            updater.decide(statement if last else replace(statement, at=at or 0))
         if updater.is_deferring:
             return derived_items.principle_of(group, updater.states[group], Opposition())
     return get(store, group)
@@ -119,8 +136,8 @@ def add(
 def approve(store: Store, reference: str) -> Principle:
     with _deciding(store) as updater:
         principle = get(store, reference)
-        if principle.status != "rule" or principle.data["stale"] or principle.retraction:
-            updater.decide(principle.id, "approve", digest=make_id(principle.text))
+        if principle.status != "rule" or principle.stale or principle.retraction:
+            updater.decide(Verdict(principle_id=principle.id, action="approve", digest=make_id(principle.text)))
             updater.write(decay=True)
     return get(store, principle.id)
 
@@ -129,7 +146,7 @@ def reject(store: Store, reference: str) -> Principle:
     with _deciding(store) as updater:
         principle = get(store, reference)
         if principle.status != "rejected":
-            updater.decide(principle.id, "reject")
+            updater.decide(Verdict(principle_id=principle.id, action="reject"))
     return get(store, principle.id)
 
 
@@ -139,7 +156,11 @@ def edit(store: Store, reference: str, text: str) -> Principle:
         if _checked(text) != principle.text:
             # An edit keeps some of the quote that it started from, so it goes when that quote is forgotten.
             quoted = updater.states[principle.id].worded_from
-            updater.decide(principle.id, "edit", _checked(text), sources=(quoted,) if quoted else ())
+            updater.decide(
+                Verdict(
+                    principle_id=principle.id, action="edit", text=_checked(text), sources=(quoted,) if quoted else ()
+                )
+            )
     return get(store, principle.id)
 
 
@@ -147,7 +168,7 @@ def move(store: Store, reference: str, project_id: str | None, directory: str | 
     """Set a principle's scope. Without a project it is global."""
     with _deciding(store) as updater:
         principle = get(store, reference)
-        updater.decide(principle.id, "move", place=_place(project_id, directory))
+        updater.decide(Verdict(principle_id=principle.id, action="move", place=_place(project_id, directory)))
     return get(store, principle.id)
 
 
@@ -155,7 +176,7 @@ def retire(store: Store, reference: str, reason: str) -> Principle:
     with _deciding(store) as updater:
         principle = get(store, reference)
         if principle.status != "deprecated":
-            updater.decide(principle.id, "retire", reason)
+            updater.decide(Verdict(principle_id=principle.id, action="retire", text=reason))
     return get(store, principle.id)
 
 
@@ -163,7 +184,11 @@ def attach(store: Store, reference: str, episode_ids: Iterable[str]) -> Principl
     with _deciding(store) as updater:
         principle = get(store, reference)
         for episode in episodes.by_id(store.graph, (key for key in episode_ids if key not in principle.sources)):
-            updater.decide(principle.id, "attach", cites={episode.id: episode.at}, sources=(episode.id,))
+            updater.decide(
+                Verdict(
+                    principle_id=principle.id, action="attach", cites={episode.id: episode.at}, sources=(episode.id,)
+                )
+            )
     return get(store, principle.id)
 
 
@@ -174,7 +199,7 @@ def delete(store: Store, *references: str) -> None:
             updater.withdraw(principle.id, updater.verdicts[principle.id])
             store.part(Findings).remove(store.part(Findings).about(principle.id))
             if updater.demands(principle.id):
-                updater.decide(principle.id, "delete")
+                updater.decide(Verdict(principle_id=principle.id, action="delete"))
 
 
 def reset(store: Store, reference: str) -> Principle:
@@ -182,7 +207,7 @@ def reset(store: Store, reference: str) -> Principle:
     with _deciding(store) as updater:
         principle = get(store, reference)
         theirs = ("approve", "reject", "edit", "move")
-        updater.withdraw(principle.id, [v for v in updater.verdicts[principle.id] if v.data["action"] in theirs])
+        updater.withdraw(principle.id, [v for v in updater.verdicts[principle.id] if v.action in theirs])
     return store.part(PrincipleCache).all.get(principle.id, principle)
 
 
@@ -190,7 +215,7 @@ def forget(store: Store, doomed: Sequence[Item]) -> None:
     """A principle or pattern that is itself forgotten takes along the signals that it would be derived from again."""
     ids = {item.id for item in doomed}
     named = [item for item in doomed if item.kind in ("principle", "pattern") and not ids & set(item.sources)]
-    for group in {item.data.get("group", item.id) for item in named}:
+    for group in {item.principle_id if isinstance(item, Pattern) else item.id for item in named}:
         updater = store.part(PrincipleUpdater)
         demands = [demand.id for demand in updater.groups.members.get(group, {}).values() if demand.episode]
         forgetting.mark(store.graph, demands)

@@ -10,11 +10,10 @@ from typing import Any
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.guard_form import read_form
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item
+from soulgraph.core.items import Details, Item
 from soulgraph.ingest.redact import redact
 from soulgraph.reflection.findings import (
     Correction,
-    Details,
     FileRule,
     Finding,
     Findings,

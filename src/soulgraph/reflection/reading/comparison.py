@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from soulgraph.core.items import Item
+from soulgraph.core.items import Item, Principle
 from soulgraph.reflection.findings import Findings
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.principles.model_evidence import ModelEvidence
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.reading.likeness import likeness
 from soulgraph.reflection.reading.records import Readings
 from soulgraph.reflection.reading.task import Size, Task, indented

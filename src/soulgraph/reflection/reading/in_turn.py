@@ -3,11 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from soulgraph.core.items import Item
+from soulgraph.core.items import Item, Principle
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import episodes
 from soulgraph.reflection.principles.cache import PrincipleCache
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.reflection.reading import known, log
 from soulgraph.reflection.reading.operations import Answer, Malformed, Operation
 from soulgraph.reflection.reading.results import ReadingOutcome

@@ -7,7 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from soulgraph.core.items import Item
+from soulgraph.core.items import Item, Principle
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.index.words import terms
 from soulgraph.reflection import context_budget
@@ -15,7 +15,6 @@ from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.findings import Findings, Knowledge, Retirement
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.principles.model_evidence import ModelEvidence
-from soulgraph.reflection.principles.principle import Principle
 from soulgraph.store.store import Store
 
 PRINCIPLES_SHARE = 0.65  # of the room; they matter most, since a habit shows only across tasks
@@ -38,7 +37,7 @@ def standing(store: Store, principle: Principle) -> str | None:
 
 def principles(store: Store, project_id: str | None) -> list[Principle]:
     cache = store.part(PrincipleCache).all.values()
-    in_scope = (one for one in cache if one.project_id in (None, project_id) or project_id in one.data["also_in"])
+    in_scope = (one for one in cache if one.project_id in (None, project_id) or project_id in one.also_in)
     return [one for one in in_scope if standing(store, one)]
 
 
@@ -53,7 +52,7 @@ def knowledge(store: Store, project_id: str | None, until: float) -> list[Item]:
         if one.item not in ended
     }
     decisions = decision_nodes.select(store.graph, project_id or "")
-    found |= {one.id: one for one in decisions if one.data["status"] == "confirmed" and one.until is None}
+    found |= {one.id: one for one in decisions if one.status == "confirmed" and one.until is None}
     ours = (one for one in found.values() if one.at <= until)
     return [one for one in ours if decision_sync.marks(store, one.id).keys().isdisjoint(("closed", "dismissed"))]
 

@@ -4,13 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel, ConfigDict
 
-from soulgraph.core.items import Item
+from soulgraph.core.items import RecordSignal, only
 from soulgraph.graph import signals
 from soulgraph.reflection.findings import Finding, Findings, Route
 from soulgraph.reflection.reading.task import TaskKind
 from soulgraph.store.store import Store
-
-SIGNAL_TYPE = "reading"
 
 
 class Reading(BaseModel):
@@ -32,20 +30,19 @@ class Readings:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        stored = signals.select(store.graph, [SIGNAL_TYPE])
-        self.by_id = {one.id: Reading(id=one.id, at=one.at, project_id=one.project_id, **one.data) for one in stored}
+        stored = only(RecordSignal, signals.select(store.graph, ["reading"]))
+        self.by_id = {one.id: Reading(id=one.id, at=one.at, project_id=one.project_id, **one.record) for one in stored}
 
     def add(self, reading: Reading, findings: Sequence[Finding]) -> None:
         """In one write with its findings, so that a failure leaves both or neither."""
         data = reading.model_dump(mode="json", exclude={"id", "at", "project_id"}, exclude_defaults=True)
-        item = Item(
+        item = RecordSignal(
             id=reading.id,
-            kind="signal",
-            group="raw",
+            type="reading",
             text="a reading",
             at=reading.at,
             project_id=reading.project_id,
-            data={"type": SIGNAL_TYPE, **data},
+            record=data,
         )
         self._store.part(Findings).add(findings, beside=[item])
         self.by_id = self.by_id | {reading.id: reading}

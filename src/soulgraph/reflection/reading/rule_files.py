@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from itertools import takewhile
 
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item
+from soulgraph.core.items import RecordSignal, only
 from soulgraph.graph import episodes, forgetting, signals
 from soulgraph.reflection import context_budget
 from soulgraph.reflection.findings import FileRule, Findings
@@ -17,7 +17,6 @@ from soulgraph.reflection.reading.records import Readings
 from soulgraph.reflection.reading.task import Passage, Size, Task, indented
 from soulgraph.store.store import Store
 
-SIGNAL_TYPE = "rule_file"
 TOKENS_A_PROMPT = 45  # of a file, that draw as long an answer as one prompt of a conversation
 CONTEXT = 12  # lines before the first unread one, for the heading that it stands under
 LONGEST_LINE = 2000  # characters
@@ -56,8 +55,8 @@ def digest(line: str) -> str:
 
 def stored(store: Store) -> list[RuleFile]:
     found = [
-        RuleFile(one.data["shelf"], one.project_id, WrittenFile(text=one.text, at=one.at, **one.data["file"]))
-        for one in signals.select(store.graph, [SIGNAL_TYPE])
+        RuleFile(one.record["shelf"], one.project_id, WrittenFile(text=one.text, at=one.at, **one.record["file"]))
+        for one in only(RecordSignal, signals.select(store.graph, ["rule_file"]))
     ]
     return sorted(found, key=lambda file: (file.written.by_agent, file.written.name))
 
@@ -90,16 +89,15 @@ def forget_lines(store: Store, file: RuleFile, numbers: Collection[int]) -> None
     store.put([_to_item(without_forgotten(store, file))])
 
 
-def _to_item(file: RuleFile) -> Item:
+def _to_item(file: RuleFile) -> RecordSignal:
     rest = {name: value for name, value in asdict(file.written).items() if name not in ("text", "at")}
-    return Item(
+    return RecordSignal(
         id=file.id,
-        kind="signal",
-        group="raw",
+        type="rule_file",
         text=file.written.text,
         at=file.written.at,
         project_id=file.project_id,
-        data={"type": SIGNAL_TYPE, "shelf": file.shelf, "file": rest},
+        record={"shelf": file.shelf, "file": rest},
     )
 
 

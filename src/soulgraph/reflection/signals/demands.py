@@ -1,6 +1,7 @@
 """Demands: the things that a turn asks of the agent's way of working. Principles are made of them."""
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from itertools import pairwise
@@ -8,14 +9,15 @@ from pathlib import PurePosixPath
 from typing import Any, Literal, Self
 
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item, Project
+from soulgraph.core.items import Item, RecordSignal, only
+from soulgraph.core.messages import Project
 from soulgraph.reflection.signals.detector import CORRECTION, Detector, Judgement
 from soulgraph.reflection.signals.english import BREAK
 from soulgraph.reflection.signals.exchanges import PromptInContext
 from soulgraph.reflection.signals.features import DetectorInput
 from soulgraph.reflection.signals.instructions import is_question, is_temporary, request, stands_alone, takes_back, tidy
 from soulgraph.reflection.signals.prose import is_document, length, sentences
-from soulgraph.reflection.signals.signal import signal_of
+from soulgraph.reflection.signals.signal import said_in
 from soulgraph.reflection.signals.subjects import mass, subjects
 
 # standing: said to hold from now on. manner: says what is wanted. remark: leaves that unsaid. withdrawal: may take
@@ -55,6 +57,7 @@ class Demand:
     sketch: tuple[int, ...] = ()  # of a long prompt: similar for prompts filled in from one template
     group: str = ""  # the id of the principle that it speaks for, whether or not there is one yet
     version: int = 1
+    seen_in: str = ""  # of one that an edit shows: transcript or file
 
     @property
     def corrects(self) -> bool:
@@ -74,9 +77,9 @@ class Demand:
         return bool(self.about) and self.form != "standing"
 
     @classmethod
-    def of(cls, signal: Item) -> Self:
+    def of(cls, signal: RecordSignal) -> Self:
         kept: dict[str, Any] = {
-            name: tuple(v) if isinstance(v, list) else v for name, v in signal.data.items() if name in _STORED
+            name: tuple(v) if isinstance(v, list) else v for name, v in signal.record.items() if name in _STORED
         }
         return cls(
             id=signal.id,
@@ -88,18 +91,30 @@ class Demand:
             **kept,
         )
 
-    def data(self) -> dict[str, object]:
+    def record(self) -> dict[str, object]:
         """What its signal stores. Defaults are left out."""
         values = asdict(self) | {"version": VERSION}
         changed = {name: values[name] for name, default in _STORED.items() if values[name] != default}
-        return {"type": "demand"} | {name: list(v) if isinstance(v, tuple) else v for name, v in changed.items()}
+        return {name: list(v) if isinstance(v, tuple) else v for name, v in changed.items()}
 
 
 _IN_THE_ITEM = ("id", "episode", "at", "session", "project_id", "text")
 _STORED = {field.name: field.default for field in fields(Demand) if field.name not in _IN_THE_ITEM}
 
 
-def demands_of(exchange: PromptInContext, judged: Judgement, detector: Detector, project: Project | None) -> list[Item]:
+def demands_among(found: Iterable[Item]) -> dict[str, Demand]:
+    """The demands that these items hold, by id."""
+    return {one.id: Demand.of(one) for one in only(RecordSignal, found) if one.type == "demand"}
+
+
+def in_group(signal: RecordSignal, group: str) -> RecordSignal:
+    """A demand's signal, as a member of this group."""
+    return replace(signal, record={**signal.record, "group": group})
+
+
+def demands_of(
+    exchange: PromptInContext, judged: Judgement, detector: Detector, project: Project | None
+) -> list[RecordSignal]:
     turn, episode = exchange.turn, exchange.episode
     name = subjects(episode.project or "")
     signals = []
@@ -117,7 +132,7 @@ def demands_of(exchange: PromptInContext, judged: Judgement, detector: Detector,
             sketch=_sketch(turn.text) if length(turn.text) >= _TEMPLATE_WORDS else (),
         )
         key = f"{demand.text} (withdrawal)" if demand.form == "withdrawal" else demand.text
-        signals.append(signal_of("demand", episode, demand.data(), text=demand.text, key=key))
+        signals.append(RecordSignal(**said_in(episode, "demand", text=demand.text, key=key), record=demand.record()))
     return signals
 
 

@@ -7,11 +7,11 @@ from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Episode, Item
+from soulgraph.core.items import EditSignal, Episode, RecordSignal, Signal
 from soulgraph.core.messages import Action
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.exchanges import EDITS, PromptInContext
-from soulgraph.reflection.signals.signal import signal_of
+from soulgraph.reflection.signals.signal import said_in
 
 _COMMENT = re.compile(r"\s*(?:#(?![!\[]|include|define|if|endif)|//|/\*|\* |-- )")
 _IMPORT = re.compile(
@@ -108,7 +108,7 @@ def in_transcript(exchange: PromptInContext) -> Iterator[tuple[str, Rework]]:
                 last[action.path] = action
 
 
-def signals_of(episode: Episode, path: str, rework: Rework, *, seen_in: str) -> list[Item]:
+def signals_of(episode: Episode, path: str, rework: Rework, *, seen_in: str) -> list[Signal]:
     """The same change gets the same ids whether it was seen in the file or in the transcript."""
     name = PurePosixPath(path).name
     text = (
@@ -116,12 +116,14 @@ def signals_of(episode: Episode, path: str, rework: Rework, *, seen_in: str) -> 
         if rework.lesson
         else f"You {_VERBS[rework.change]} the agent's change to {name}"
     )
-    found = [signal_of("edit", episode, {"change": rework.change, "path": path, "seen_in": seen_in}, text=text)]
+    found: list[Signal] = [
+        EditSignal(**said_in(episode, "edit", text=text), change=rework.change, path=path, seen_in=seen_in)
+    ]
     if rework.lesson:
-        demand = Demand(text=rework.lesson, form="manner", correction=0.6, lasting=0.2, edit=True)
-        found.append(signal_of("demand", episode, demand.data() | {"seen_in": seen_in}, text=rework.lesson))
+        demand = Demand(text=rework.lesson, form="manner", correction=0.6, lasting=0.2, edit=True, seen_in=seen_in)
+        found.append(RecordSignal(**said_in(episode, "demand", text=rework.lesson), record=demand.record()))
     key = (episode.session or "", path, rework.change, rework.lesson)
-    return [replace(item, id=make_id("signal", item.data["type"], *key)) for item in found]
+    return [replace(signal, id=make_id("signal", signal.type, *key)) for signal in found]
 
 
 _VERBS = {"revert": "reverted", "rework": "reworked"}

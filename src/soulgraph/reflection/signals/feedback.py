@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.items import CorrectionMark
 from soulgraph.graph import episodes
 from soulgraph.reflection.signals import step
 from soulgraph.reflection.signals.exchanges import PromptInContext, touched_by
 from soulgraph.reflection.signals.features import DetectorInput, hashed
 from soulgraph.reflection.signals.marks import CorrectionMarks, likeness
-from soulgraph.reflection.signals.signal import CATEGORIES, read, signal_of
+from soulgraph.reflection.signals.signal import CATEGORIES, corrections, said_in
 from soulgraph.store.store import Store
 
 
@@ -21,17 +22,20 @@ def mark(
         found = [one for one in _exchanges(store, [episode_id]) if one.episode.id == episode_id]
         if not found:
             raise SoulgraphError("Only a prompt of yours can be a correction. `soulgraph corrections` shows their ids.")
-        if by != "person" and marks.by_episode.get(episode_id, {}).get("by") == "person":
+        if by != "person" and episode_id in marks.by_episode and marks.by_episode[episode_id].by == "person":
             return
         buckets = hashed(found[0].turn.words)
-        data = {"action": "mark", "is_correction": is_correction, "by": by, "buckets": buckets.tolist()}
-        verdict = signal_of(
-            "verdict", found[0].episode, data | {"category": category if category in CATEGORIES else None}
+        new = CorrectionMark(
+            **said_in(found[0].episode, "verdict", text="a correction" if is_correction else "not a correction"),
+            is_correction=is_correction,
+            by=by,
+            buckets=tuple(buckets.tolist()),
+            category=category if category in CATEGORIES else None,
         )
-        store.put([replace(verdict, role=None, text="a correction" if is_correction else "not a correction")])
-        marks.add(episode_id, verdict.data)
+        store.put([replace(new, role=None)])
+        marks.add(new)
         if by == "person":
-            scored = read(store, "correction")
+            scored = corrections(store)
             alike = [
                 s.sources[0] for s in scored if likeness(hashed(DetectorInput(s.text).words), buckets) and s.sources
             ]

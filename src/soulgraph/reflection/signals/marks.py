@@ -1,18 +1,17 @@
 """What the detector has been told about single prompts, and what it learns from that."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from soulgraph.core.items import CorrectionMark, only
+from soulgraph.graph import signals
 from soulgraph.reflection.findings import Correction, Findings
 from soulgraph.reflection.signals.detector import Detector, Judgement
 from soulgraph.reflection.signals.exchanges import PromptInContext
 from soulgraph.reflection.signals.features import hashed
-from soulgraph.reflection.signals.signal import read
 from soulgraph.store.store import Store
 
 _ALIKE = 0.3  # below this, prompts share only small words
@@ -27,16 +26,16 @@ def likeness(a: NDArray[np.intp], b: NDArray[np.intp]) -> float:
 class CorrectionMarks:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.by_episode: dict[str, Mapping[str, Any]] = {}
+        self.by_episode: dict[str, CorrectionMark] = {}
         self._lessons: dict[str, tuple[NDArray[np.intp], int]] = {}
-        for signal in read(store, "verdict"):
-            if signal.data["action"] == "mark" and signal.sources:
-                self.add(signal.sources[0], signal.data)
+        for mark in only(CorrectionMark, signals.select(store.graph, ["verdict"])):
+            if mark.sources:
+                self.add(mark)
 
-    def add(self, episode_id: str, data: Mapping[str, Any]) -> None:
-        self.by_episode[episode_id] = data
-        if data["by"] == "person":
-            self._lessons[episode_id] = np.array(data["buckets"], np.intp), 1 if data["is_correction"] else -1
+    def add(self, mark: CorrectionMark) -> None:
+        self.by_episode[mark.sources[0]] = mark
+        if mark.by == "person":
+            self._lessons[mark.sources[0]] = np.array(mark.buckets, np.intp), 1 if mark.is_correction else -1
 
     def judge(self, detector: Detector, exchange: PromptInContext) -> Judgement:
         buckets = hashed(exchange.turn.words) if self._lessons else np.zeros(0, np.intp)
@@ -44,10 +43,10 @@ class CorrectionMarks:
         judged = detector.judge(exchange.turn, shift)
         mark = self.by_episode.get(exchange.episode.id)
         found = [one for one in self._store.part(Findings).about(exchange.episode.id) if isinstance(one, Correction)]
-        if (found or exchange.episode.read == "whole") and not (mark and mark["by"] == "person"):
-            mark = {"by": "model", "is_correction": bool(found), "category": found[-1].category if found else None}
+        if mark and mark.by == "person":
+            return replace(judged, correction=1.0 if mark.is_correction else 0.0, category=mark.category)
+        if found or exchange.episode.read == "whole":  # a model has read it
+            return replace(judged, correction=0.9 if found else 0.1, category=found[-1].category if found else None)
         if mark:
-            sure = 1.0 if mark["by"] == "person" else 0.9
-            correction = sure if mark["is_correction"] else round(1 - sure, 1)
-            return replace(judged, correction=correction, category=mark.get("category"))
+            return replace(judged, correction=0.9 if mark.is_correction else 0.1, category=mark.category)
         return judged

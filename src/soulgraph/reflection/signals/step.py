@@ -1,18 +1,17 @@
 """The reflection step that derives signals from new episodes."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 
-from soulgraph.core.items import Item
+from soulgraph.core.items import CorrectionSignal, EditSignal, RecordSignal, Signal, Verdict, only
 from soulgraph.graph import signals
 from soulgraph.graph.items import Link
 from soulgraph.reflection.signals import diffs
-from soulgraph.reflection.signals.demands import VERSION, demands_of
+from soulgraph.reflection.signals.demands import VERSION, Demand, demands_among, demands_of, in_group
 from soulgraph.reflection.signals.detector import CORRECTION, LASTING, Detector, Judgement, shipped
 from soulgraph.reflection.signals.exchanges import PromptInContext, touched_by
 from soulgraph.reflection.signals.marks import CorrectionMarks
 from soulgraph.reflection.signals.reactions import reactions
-from soulgraph.reflection.signals.signal import CATEGORIES, signal_of
+from soulgraph.reflection.signals.signal import CATEGORIES, said_in
 from soulgraph.store.store import CURSOR, Store
 
 THEIRS = ("approve", "reject", "edit", "move")  # the verdicts that only the person gives
@@ -23,7 +22,7 @@ class ChangedDemands:
     """Demands written or removed (None) that grouping has yet to see. After a crash it finds them in the graph."""
 
     def __init__(self, store: Store) -> None:
-        self.demands: dict[str, Item | None] = {}
+        self.demands: dict[str, Demand | None] = {}
 
 
 def run(store: Store) -> None:
@@ -39,57 +38,78 @@ def record(store: Store, exchanges: Sequence[PromptInContext], detector: Detecto
     marks, detector = store.part(CorrectionMarks), detector or shipped()
     new = {s.id: s for one in exchanges for s in _signals(store, one, marks.judge(detector, one), detector)}
     old = signals.said_in(store.graph, {one.episode.id for one in exchanges})
-    if outdated := [s for s in old if s.data["type"] == "demand" and s.data.get("version") != VERSION]:
-        # An earlier release's guesses go, except for the evidence of a principle that someone has had a say in.
-        settled = _judged_principles(store, (*THEIRS, "state", "delete"))
-        kept = {signal.id: signal.sources[0] for signal in outdated if signal.data.get("group") in settled}
-        old = [signal for signal in old if signal.id not in kept]
-        # The same prompts are not quoted again in other words, which would propose a rejected principle anew.
-        quoted, others = set(kept.values()), {signal.id for signal in old}
-        again = {key for key, s in new.items() if s.data["type"] == "demand" and s.sources[0] in quoted} - others
-        new = {key: signal for key, signal in new.items() if key not in again}
-    read = {one.episode.id for one in exchanges if one.episode.is_read}
-    if guessed := {key for key, s in new.items() if s.data["type"] == "demand" and s.sources[0] in read}:
-        # A model's reading takes the place of these guesses, unless the person has judged a principle made of them.
-        judged = _judged_principles(store, THEIRS)
-        guessed -= {signal.id for signal in old if signal.data.get("group") in judged}
-        new = {key: signal for key, signal in new.items() if key not in guessed}
-    stale = [s for s in old if s.id not in new and s.data["type"] != "finding" and s.data.get("seen_in") != "file"]
-    for signal in old:  # a demand stays in its group
-        if signal.id in new and "group" in signal.data and signal.data.get("version") == VERSION:
-            new[signal.id] = replace(new[signal.id], data={**new[signal.id].data, "group": signal.data["group"]})
-    store.remove(signal.id for signal in stale)
-    store.part(ChangedDemands).demands |= {signal.id: None for signal in stale if signal.data["type"] == "demand"}
+    old_demands, new_demands = demands_among(old), demands_among(new.values())
+
+    kept, repeated = _kept_from_earlier_release(store, old_demands, new_demands)
+    old = [signal for signal in old if signal.id not in kept]
+    old_demands = {key: demand for key, demand in old_demands.items() if key not in kept}
+    for key in repeated | _replaced_by_reading(store, exchanges, old_demands, new_demands):
+        del new[key]
+
+    seen_in_files = {key for key, demand in old_demands.items() if demand.seen_in == "file"}
+    seen_in_files |= {signal.id for signal in only(EditSignal, old) if signal.seen_in == "file"}
+    stale = [one.id for one in old if one.id not in new and one.type != "finding" and one.id not in seen_in_files]
+    for key, demand in old_demands.items():  # a demand stays in its group
+        if isinstance(signal := new.get(key), RecordSignal) and demand.group and demand.version == VERSION:
+            new[key] = in_group(signal, demand.group)
+    store.remove(stale)
+    store.part(ChangedDemands).demands |= {key: None for key in stale if key in old_demands}
     write(store, list(new.values()))
 
 
+def _kept_from_earlier_release(
+    store: Store, old: Mapping[str, Demand], new: Mapping[str, Demand]
+) -> tuple[set[str], set[str]]:
+    """An earlier release's demands are replaced, except those behind a principle that someone has had a say in.
+
+    Returns the ids of those, and the ids of the new demands that quote the same prompts in other words. These are
+    not stored, because they would propose a rejected principle anew.
+    """
+    outdated = [demand for demand in old.values() if demand.version != VERSION]
+    if not outdated:
+        return set(), set()
+    settled = _judged_principles(store, (*THEIRS, "state", "delete"))
+    kept = {demand.id: demand.episode for demand in outdated if demand.group in settled}
+    quoted = set(kept.values())
+    repeated = {key for key, demand in new.items() if demand.episode in quoted and (key in kept or key not in old)}
+    return set(kept), repeated
+
+
+def _replaced_by_reading(
+    store: Store, exchanges: Sequence[PromptInContext], old: Mapping[str, Demand], new: Mapping[str, Demand]
+) -> set[str]:
+    """The new demands in prompts that a model has read, unless the person has judged a principle made of them."""
+    read = {one.episode.id for one in exchanges if one.episode.is_read}
+    guessed = {key for key, demand in new.items() if demand.episode in read}
+    judged = _judged_principles(store, THEIRS) if guessed else set()
+    return guessed - {key for key, demand in old.items() if demand.group in judged}
+
+
 def _judged_principles(store: Store, actions: Sequence[str]) -> set[str]:
-    verdicts = signals.select(store.graph, ["verdict"])
-    return {one.data["principle"] for one in verdicts if one.data["action"] in actions}
+    verdicts = only(Verdict, signals.select(store.graph, ["verdict"]))
+    return {one.principle_id for one in verdicts if one.action in actions}
 
 
-def write(store: Store, found: Sequence[Item]) -> None:
+def write(store: Store, found: Sequence[Signal]) -> None:
     links = [Link(signal.id, "SAID_IN", signal.sources[0]) for signal in found]
-    links += [Link(signal.id, "CORRECTS", signal.data["reply"]) for signal in found if signal.data.get("reply")]
+    links += [Link(signal.id, "CORRECTS", signal.reply) for signal in only(CorrectionSignal, found) if signal.reply]
     stored = store.put(found, links)
-    store.part(ChangedDemands).demands |= {
-        signal.id: signal for signal in stored if signal.seq and signal.data["type"] == "demand"
-    }
+    store.part(ChangedDemands).demands |= demands_among(signal for signal in stored if signal.seq)
 
 
-def _signals(store: Store, exchange: PromptInContext, judged: Judgement, detector: Detector) -> Iterator[Item]:
+def _signals(store: Store, exchange: PromptInContext, judged: Judgement, detector: Detector) -> Iterator[Signal]:
     episode = exchange.episode
     is_correction = judged.correction >= CORRECTION
     if is_correction:
-        details = {
-            "category": judged.category,
-            "claude_soul": CATEGORIES.get(judged.category or ""),
-            "confidence": judged.correction,
-            "lasting": judged.lasting >= LASTING,
-            "reply": exchange.reply and exchange.reply.id,
-        }
-        yield signal_of("correction", episode, details)
-    yield from (signal_of(mood, episode) for mood in reactions(exchange, is_correction))
+        yield CorrectionSignal(
+            **said_in(episode, "correction"),
+            category=judged.category,
+            claude_soul=CATEGORIES.get(judged.category or ""),
+            confidence=judged.correction,
+            lasting=judged.lasting >= LASTING,
+            reply=exchange.reply.id if exchange.reply else None,
+        )
+    yield from (Signal(**said_in(episode, reaction)) for reaction in reactions(exchange, is_correction))
     yield from demands_of(exchange, judged, detector, store.projects.get(episode.project_id or ""))
     for path, rework in diffs.in_transcript(exchange):
         yield from diffs.signals_of(episode, path, rework, seen_in="transcript")

@@ -1,42 +1,39 @@
-"""What goes into the graph (messages, actions) and what comes out of it (items)."""
+"""What all items have in common, and the episode, from which every other item is derived."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NotRequired, TypedDict
 
-from soulgraph.core.messages import Group, Role
+from soulgraph.core.kinds import Group, Kind, Role
 from soulgraph.core.times import iso
 
-type Kind = Literal[
-    "episode", "entity", "fact", "lesson", "decision", "signal", "pattern", "insight", "seed", "principle"
-]
-# How a model has read an episode. whole: with its conversation. turn: the agent recorded something from it as it was
-# said. undone: the person took that reading back.
-type Read = Literal["whole", "turn", "undone"]
 
-KNOWLEDGE = ("decision", "fact", "lesson")  # the kinds that hold for a time, and can replace one another
+class ItemJson(TypedDict):
+    """An item as commands, tools and the Python API show it."""
 
-
-@dataclass(frozen=True, slots=True)
-class Project:
     id: str
-    name: str
-    # "path:…", "remote:…", "checkout:mark:began:path", and a former "name:…" or "id:…"
-    aliases: tuple[str, ...] = ()
-    isolated: bool = False  # its memories show up in no other project
-
-    @property
-    def paths(self) -> list[str]:
-        return self.known_by("path")
-
-    def known_by(self, kind: str) -> list[str]:
-        """Its aliases of one kind, without that prefix."""
-        return [alias.removeprefix(f"{kind}:") for alias in self.aliases if alias.startswith(f"{kind}:")]
+    kind: Kind
+    group: Group
+    project: str | None
+    session: str | None
+    time: str
+    role: Role | None
+    text: str
+    source_id: str | None
+    evidence: NotRequired[list[str]]  # of all items but episodes
+    # Only episodes have the rest.
+    branch: NotRequired[str | None]
+    origin: NotRequired[str]
+    via: NotRequired[str]
+    abandoned: NotRequired[bool]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Item:
     """Anything remembered: an episode, or something derived from episodes."""
+
+    stored_names: ClassVar[dict[str, str]] = {}  # the key in `data` of each field that is stored under another name
+    stores_defaults: ClassVar[bool] = True  # if not, a field that has its default is left out of `data`
 
     id: str
     kind: Kind
@@ -49,7 +46,6 @@ class Item:
     role: Role | None = None
     source_id: str | None = None
     sources: tuple[str, ...] = ()  # ids of the episodes it rests on; forgetting one of them removes it
-    data: Mapping[str, Any] = field(default_factory=dict)  # JSON that belongs to the code for its kind
     # The store fills in the rest.
     project: str | None = None  # the project's name
     evidence: tuple[str, ...] = ()  # the source_id of each of its sources
@@ -57,12 +53,12 @@ class Item:
 
     @property
     def needs_kept_sources(self) -> bool:
-        """Whether it falls when an episode that it rests on is abandoned. A summary only tells what happened."""
-        return self.kind in ("signal", "decision", "fact", "lesson") and self.data.get("action") != "summary"
+        """Whether it is removed when the person takes back an episode that it rests on."""
+        return self.kind in ("signal", "decision", "fact", "lesson")
 
-    def to_json(self) -> dict[str, Any]:
-        """The public shape of an item."""
-        shown: dict[str, Any] = {
+    def to_json(self) -> ItemJson:
+        """The fields that every item has."""
+        shown: ItemJson = {
             "id": self.id,
             "kind": self.kind,
             "group": self.group,
@@ -76,6 +72,20 @@ class Item:
         if self.kind != "episode":
             shown["evidence"] = list(self.evidence)
         return shown
+
+    def to_full_json(self) -> ItemJson:
+        """With the fields of its own kind too, such as a principle's status."""
+        return self.to_json()
+
+
+def only[T: Item](kind: type[T], found: Iterable[Item]) -> list[T]:
+    """Those of these items that are of this class."""
+    return [item for item in found if isinstance(item, kind)]
+
+
+# How a model has read an episode. whole: with its conversation. turn: the agent recorded something from it as it was
+# said. undone: the person took that reading back.
+type Read = Literal["whole", "turn", "undone"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -111,6 +121,6 @@ class Episode(Item):
             position = end
         return "\n".join([*kept, self.text[position:]]).strip()
 
-    def to_json(self) -> dict[str, Any]:
-        own = {"branch": self.branch, "origin": self.origin, "via": self.via, "abandoned": self.abandoned}
-        return Item.to_json(self) | own
+    def to_json(self) -> ItemJson:
+        shown = Item.to_json(self)
+        return {**shown, "branch": self.branch, "origin": self.origin, "via": self.via, "abandoned": self.abandoned}

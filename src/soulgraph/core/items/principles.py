@@ -1,0 +1,244 @@
+"""Principles with their history, and the patterns of corrections that they are promoted from."""
+
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Literal, NamedTuple, Self
+
+from soulgraph.core.items.base import Item, ItemJson
+from soulgraph.core.kinds import Group, Kind, Moment
+from soulgraph.core.times import iso
+
+type Status = Literal["candidate", "mature", "rule", "deprecated", "rejected"]
+type PrincipleScope = Literal["directory", "project", "global"]
+# learned: from what the person said. person: added by hand. agent: recorded through MCP. file: from CLAUDE.md and
+# the like. framework and starter: ways of working that reflection proposed or `init` offered.
+type Origin = Literal["learned", "person", "agent", "file", "framework", "starter"]
+# quote: the person's own words. edit: made from their change to the code. origin: as its file or proposer has it.
+type WordedBy = Literal["quote", "edit", "person", "agent", "model", "origin"]
+
+LIVE = ("mature", "rule")  # the statuses with which a principle is in force
+
+
+@dataclass(frozen=True, slots=True)
+class PrincipleVersion:
+    """How a principle stood from `at` on, and why."""
+
+    at: float
+    status: Status
+    confidence: int
+    text: str
+    scope: PrincipleScope
+    project_id: str | None
+    directory: str | None
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    """What a model says about a principle, besides its sentence."""
+
+    because: str = ""
+    when: str = ""  # the occasion that it is for, in a few words
+    keywords: tuple[str, ...] = ()  # words that a prompt would hold on that occasion
+    moments: tuple[Moment, ...] = ()
+    files: tuple[str, ...] = ()  # it matters when these are edited
+    guard: str = ""  # a drafted guard, in YAML
+    is_harmless: bool = False  # it gives the agent no new authority
+    is_global: bool = False
+    directory: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class WrittenIn:
+    """Where a principle is written, for one from a rule file such as CLAUDE.md."""
+
+    key: str  # stays the same when the rule is reworded
+    shelf: str  # the id of the device and folder that hold the file
+    file: str
+    paths: tuple[str, ...] = ()  # the file's rules are only for paths like these
+    details: Details | None = None  # if a model read the file
+
+
+class FrameworkEvidence(NamedTuple):
+    episode: str
+    occasion: str  # a session counts once for a framework and once against it
+    weight: float  # negative if it speaks against the framework
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """How a framework has fared. A framework is a principle that starts as a hypothesis."""
+
+    key: str  # the same for the same proposal, so that none is made twice
+    practice: str | None  # its key in `cognition.frameworks.practices`, if a transcript shows whether it was followed
+    since: float  # only what is said after this counts as evidence
+    grounds: tuple[str, ...] = ()  # ids of the episodes that suggested it
+    evidence: tuple[FrameworkEvidence, ...] = ()
+    merged_into: str | None = None
+
+
+class PrincipleJson(ItemJson):
+    because: str | None
+    when: str | None
+    retraction: str | None
+    status: Status
+    confidence: int
+    scope: PrincipleScope
+    directory: str | None
+    also_in: list[str]  # names of projects
+    reason: str
+    sessions: int
+    worded_by: WordedBy
+    stale: bool
+    file: str | None
+    since: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Principle(Item):
+    """`project_id` is None for a global one. `sources` are the episodes that it cites, oldest first."""
+
+    stored_names: ClassVar[dict[str, str]] = {"learned_details": "details"}
+
+    kind: Kind = "principle"
+    group: Group = "soul"
+
+    origin: Origin
+    history: tuple[PrincipleVersion, ...]  # oldest first, and never empty
+    said_at: tuple[float, ...] = ()  # the time of each of its sources
+    extra: WrittenIn | Trial | None = None
+    sessions: int = 0  # in which the person asked for it
+    learned_details: Details | None = None  # if a model found it in a conversation
+    quoted: dict[str, str] = field(default_factory=dict)  # by episode id, the words that the model quoted
+    # What the person said that seems to take back a rule of their own. The rule holds until they confirm that.
+    retraction: str | None = None
+    worded_by: WordedBy = "quote"
+    context: tuple[str, ...] = ()  # terms of the prompts that it was learned from
+    # Both by project id, with the time from which that is so.
+    also_in: dict[str, float] = field(default_factory=dict)  # the projects besides its own in which it holds
+    overruled: dict[str, float] = field(default_factory=dict)  # the projects in which a rule of their own wins
+    also_in_names: tuple[str, ...] = ()
+    superseded_by: str | None = None
+    tensions: tuple[str, ...] = ()  # ids of the principles that ask for the opposite
+    stale: bool = False  # a rule that has long been irrelevant
+
+    @property
+    def status(self) -> Status:
+        return self.history[-1].status
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in LIVE
+
+    @property
+    def confidence(self) -> int:
+        return self.history[-1].confidence
+
+    @property
+    def scope(self) -> PrincipleScope:
+        return self.history[-1].scope
+
+    @property
+    def directory(self) -> str | None:
+        """For directory scope: the folder, relative to the project's root."""
+        return self.history[-1].directory
+
+    @property
+    def reason(self) -> str:
+        """Why it has its status."""
+        return self.history[-1].reason
+
+    @property
+    def written_in(self) -> WrittenIn | None:
+        return self.extra if isinstance(self.extra, WrittenIn) else None
+
+    @property
+    def file(self) -> str | None:
+        """The name of the rule file that it comes from."""
+        return self.written_in.file if self.written_in else None
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """The paths that its rule file is limited to."""
+        return self.written_in.paths if self.written_in else ()
+
+    @property
+    def trial(self) -> Trial:
+        """Only a framework has one."""
+        if not isinstance(self.extra, Trial):
+            raise TypeError(f"the principle {self.id} is not a framework")
+        return self.extra
+
+    @property
+    def details(self) -> Details | None:
+        """What a model that read it said of its reason, its trigger and its guard."""
+        return self.learned_details or (self.written_in.details if self.written_in else None)
+
+    @property
+    def live_since(self) -> float | None:
+        """When it was first live."""
+        return next((version.at for version in self.history if version.status in LIVE), None)
+
+    def covers(self, project_id: str | None) -> bool:
+        """Whether this project is within its scope, and no rule of the project's own overrules it there."""
+        if project_id in self.overruled:
+            return False
+        return self.project_id in (None, project_id) or project_id in self.also_in
+
+    def as_of(self, at: float | None) -> Self | None:
+        """As it stood then, in its wording and with its evidence of that time. None if it did not exist."""
+        if at is None:
+            return self
+        history = tuple(version for version in self.history if version.at <= at)
+        if not history:
+            return None
+        cited, then = sum(said <= at for said in self.said_at), history[-1]
+        return replace(
+            self,
+            text=then.text,
+            at=min(self.at, then.at),
+            until=self.until if self.until is not None and self.until <= at else None,
+            project_id=then.project_id,
+            project=self.project if then.project_id == self.project_id else None,
+            sources=self.sources[:cited],
+            evidence=self.evidence[:cited],
+            history=history,
+            said_at=self.said_at[:cited],
+            also_in={key: since for key, since in self.also_in.items() if since <= at},
+            overruled={key: since for key, since in self.overruled.items() if since <= at},
+        )
+
+    def to_full_json(self) -> PrincipleJson:
+        details = self.details or Details()
+        return {
+            **self.to_json(),
+            "because": details.because or None,
+            "when": details.when or None,
+            "retraction": self.retraction,
+            "status": self.status,
+            "confidence": self.confidence,
+            "scope": self.scope,
+            "directory": self.directory,
+            "also_in": list(self.also_in_names),
+            "origin": self.origin,
+            "reason": self.reason,
+            "sessions": self.sessions,
+            "worded_by": self.worded_by,
+            "stale": self.stale,
+            "file": self.file,
+            "since": iso(self.history[0].at),
+        }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Pattern(Item):
+    """Something that the person asked for in more than one session."""
+
+    stored_names: ClassVar[dict[str, str]] = {"principle_id": "group"}
+
+    kind: Kind = "pattern"
+    group: Group = "reflection"
+
+    principle_id: str  # the id that its principle has, or would have
+    projects: tuple[str | None, ...]
+    occasions: tuple[tuple[str | None, float], ...]  # each session in which it was said, with the time
+    corrections: int  # how many of its sources correct the agent
