@@ -70,7 +70,7 @@ class OverSocket:
             json.loads(connection.makefile("rb").read() or "{}")
 
     def save(self, text):
-        Client().call("save", text=text)
+        Client().send("save", text=text)
 
 
 def work(client, texts, seed, deadline, saved):
@@ -143,11 +143,11 @@ def main():
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 port = int(server.stdout.readline().rpartition(":")[2].strip("/\n"))
-                print(Client().call("import", paths=[str(options.messages.absolute())])["episodes"], "episodes")
-                Client().call("reflect")
-                pids, kinds = [server.pid, *Client().call("status")["pids"]], (OverHttp, OverSocket)
+                print(Client().send("import", paths=[str(options.messages.absolute())])["episodes"], "episodes")
+                Client().send("reflect")
+                pids, kinds = [server.pid, *Client().send("status")["pids"]], (OverHttp, OverSocket)
                 errors = sum(compare(kind, port, str(cwd), texts, options, saved, pids) for kind in kinds)
-                stored = [one["text"] for one in Client().call("episodes", limit=0) if one["via"] == "saved"]
+                stored = [one["text"] for one in Client().send("episodes", limit=0) if one["via"] == "saved"]
                 logged = Home().log.read_text().count(" ERROR ")  # a hook that fails only says so there
             finally:
                 server.terminate()

@@ -26,11 +26,12 @@ from soulgraph.config.settings import load_settings
 from soulgraph.core import days
 from soulgraph.core.items import Meditation
 from soulgraph.core.paths import Home
-from soulgraph.daemon import registry, workers
-from soulgraph.daemon.api.cognition import Scheduler
+from soulgraph.daemon import pipelines
 from soulgraph.daemon.app import App
+from soulgraph.daemon.scheduler import Scheduler
 from soulgraph.graph import items
 from soulgraph.ingest.collector import Collector
+from soulgraph.protocol.calls import Call
 
 TICKS = (clock(2, 31), clock(12, 0), clock(17, 1), clock(23, 59))
 
@@ -44,7 +45,7 @@ def read(folder):
         return {"episodes": 0, "actions": 0}
 
     with tempfile.TemporaryDirectory(prefix="sg") as scratch:
-        Collector(Home(scratch), IngestSettings(), call).collect([folder])
+        Collector(Home(scratch), IngestSettings(), Call(call)).collect([folder])
     return sorted(messages.values(), key=lambda one: one.at), list(actions.values())
 
 
@@ -73,7 +74,7 @@ def replay(arguments):
         store, fed = app.store, 0.0
         store.index.embedder.fetch()
         store.clock = lambda: days.instant(arguments.start)
-        app.call("add_starters")
+        app.send("add_starters")
         for day in (arguments.start + timedelta(days=n) for n in range(arguments.days + 1)):
             for now in (days.instant(day, tick) for tick in TICKS):
                 store.clock = lambda now=now: now
@@ -81,7 +82,7 @@ def replay(arguments):
                 for session in (key for key, at in ends.items() if max(fed, now - days.DAY) <= at < now):
                     handoff.ended(store, session)
                 fed = now
-                assert not workers.reflect(store)
+                assert not pipelines.reflect(store)
                 store.part(Scheduler).tick()
         insights, seeds = items.select(store.graph, "insight"), items.select(store.graph, "seed")
         meditations = [one for one in insights if isinstance(one, Meditation)]
@@ -89,7 +90,7 @@ def replay(arguments):
             for item in (*insights, *seeds):
                 print(f"--- {type(item).__name__}, {days.moment(item.at)}\n{item.text}\n")
             for name in ("STATE", "FRAMEWORKS", "SHADOW", "STORY", "CORRECTIONS"):
-                print(app.call("soul_read", file=name)["text"])
+                print(app.send("soul_read", file=name)["text"])
         words = [len(one.text.split()) for one in meditations]
         busy = [
             n for n, one in zip(words, meditations, strict=True) if int(re.search(r"(\d+) prompt", one.text)[1]) >= 20
@@ -99,7 +100,7 @@ def replay(arguments):
         print(f"{len(insights) - len(meditations)} handoff notes, {len(seeds)} seeds")
         total = sum(len(briefs.citations(one.text)) for one in (*insights, *seeds))
         print(f"{total} citations, {sum(unresolved(store, one) for one in (*insights, *seeds))} unresolved")
-        print("frameworks:", dict(Counter(one["stage"] for one in app.call("frameworks"))))
+        print("frameworks:", dict(Counter(one["stage"] for one in app.send("frameworks"))))
 
 
 def moved(entry, copy, seconds):
@@ -117,7 +118,7 @@ def growth(arguments):
         for copies, store in stores.items():
             for copy in reversed(range(copies)):
                 store.add((moved(one, copy, span) for one in messages), (moved(one, copy, span) for one in actions))
-            for step in registry.STEPS:  # without the vectors, which a meditation does not use
+            for step in pipelines.REFLECTION:  # without the vectors, which a meditation does not use
                 step(store)
         seconds = {copies: [] for copies in stores}
         for _ in range(9):

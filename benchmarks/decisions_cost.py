@@ -12,8 +12,8 @@ from pathlib import Path
 
 from soulgraph.config.settings import load_settings
 from soulgraph.core.paths import Home
-from soulgraph.daemon.api.decisions import extract_entities_and_decisions
 from soulgraph.daemon.app import App
+from soulgraph.daemon.steps.reflecting import extract_entities_and_decisions
 from soulgraph.ingest.sources import files_in
 
 
@@ -28,12 +28,12 @@ def main():
         try:
             app.store.index.embedder.fetch()
             start = time.perf_counter()
-            app.call("import", paths=list(map(str, files)))
+            app.send("import", paths=list(map(str, files)))
             imported = time.perf_counter()
             extract_entities_and_decisions(app.store)
             app.store.settle()
             extracted = time.perf_counter()
-            status = app.call("store_status")
+            status = app.send("store_status")
         finally:
             app.close()
     print(f"{status['episodes']:,} episodes, {status['entities']:,} entities, {status['decisions']:,} decisions")

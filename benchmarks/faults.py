@@ -74,9 +74,9 @@ class Harness:
         kind, victim = WORK[number % len(WORK)], self.chance.choice(list(VICTIMS))
         path, texts = self.write(number)
         if kind != "import":
-            self.client.call("import", paths=[str(path)], wait=False)
+            self.client.send("import", paths=[str(path)], wait=False)
             self.acknowledged |= texts
-        pids = self.client.call("status")["pids"]
+        pids = self.client.send("status")["pids"]
 
         def kill() -> None:
             for position in VICTIMS[victim]:
@@ -94,12 +94,12 @@ class Harness:
             self.tally[f"killed during {kind}"] += 1
         timer.join()
         self.audit()
-        self.client.call("import", paths=[str(path)], wait=False, again=True)  # the retry must double nothing
+        self.client.send("import", paths=[str(path)], wait=False, again=True)  # the retry must double nothing
         self.acknowledged |= texts
 
     def audit(self) -> None:
-        self.client.call("forget", query="matches nothing")  # returns once an interrupted forget is finished
-        stored = Counter(episode["text"] for episode in self.client.call("episodes", limit=0))
+        self.client.send("forget", query="matches nothing")  # returns once an interrupted forget is finished
+        stored = Counter(episode["text"] for episode in self.client.send("episodes", limit=0))
         for word in self.doubtful - self.forgotten:
             left = self.words[word] & stored.keys()
             self.tally["half forgotten"] += 0 < len(left) < len(TURNS)
@@ -109,10 +109,10 @@ class Harness:
         self.tally["lost"] += len(self.acknowledged - gone - stored.keys())
         self.tally["doubled"] += sum(count - 1 for count in stored.values())
         self.tally["back after forget"] += len(gone & stored.keys())
-        self.tally["index disagreed"] += self.client.call("mend_index")
+        self.tally["index disagreed"] += self.client.send("mend_index")
         kept = sorted(word for word, texts in self.words.items() if texts <= stored.keys())
         for word in kept[-2:] + self.chance.sample(kept, min(2, len(kept))):
-            results = self.client.call("search", query=word, kind="episode", limit=10)["results"]
+            results = self.client.send("search", query=word, kind="episode", limit=10)["results"]
             self.tally["not found by search"] += not any(word in item["text"] for item in results)
 
 
@@ -131,7 +131,7 @@ def run(rounds: int, seed: int) -> dict[str, int]:
                 harness.round(number)
                 print(f"round {number + 1}: {dict(+harness.tally)}", file=sys.stderr)
             harness.audit()
-            harness.client.call("reflect")
+            harness.client.send("reflect")
         finally:
             launch.stop(Home())
     return {"acknowledged": len(harness.acknowledged), **dict.fromkeys(FAULTS, 0), **harness.tally}

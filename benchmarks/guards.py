@@ -16,6 +16,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from soulgraph.agents.common.hook_settings import command
 from soulgraph.config.settings import load_settings
 from soulgraph.core.messages import Action
 from soulgraph.core.paths import Home
@@ -26,7 +27,6 @@ from soulgraph.graph import actions, episodes
 from soulgraph.guards import triggers
 from soulgraph.guards.commands import matches
 from soulgraph.guards.parsed_call import Workspace, from_action
-from soulgraph.hooks.events import command
 from soulgraph.reflection.principles import verdicts
 
 EXAMPLES = [
@@ -70,12 +70,12 @@ def speed(scratch, runs="60"):
     try:
         for wanted in (0, 100):
             (shop / "CLAUDE.md").write_text("".join(f"- {SHAPES[n % 4].format(n=n)}\n" for n in range(wanted)))
-            Client().call("adopt_rules", cwd=str(shop))
-            for guard in Client().call("guards"):
-                Client().call("accept_guard", principle=guard["id"])
-            Client().call("settle")
-            Client().call("reflect")
-            assert Client().call("status")["guards"] == wanted
+            Client().send("adopt_rules", cwd=str(shop))
+            for guard in Client().send("guards"):
+                Client().send("accept_guard", principle=guard["id"])
+            Client().send("settle")
+            Client().send("reflect")
+            assert Client().send("status")["guards"] == wanted
             for name, (tool, given) in calls.items():
                 event = json.dumps({"session_id": "s", "cwd": str(shop), "tool_name": tool, "tool_input": given})
                 pairs = [(timed(hook, event.encode()), timed(empty)[0]) for _ in range(int(runs))]
@@ -89,11 +89,11 @@ def speed(scratch, runs="60"):
 def history(_, transcripts):
     app = App(Home(), load_settings(Home()))
     try:
-        app.call("import", paths=[str(Path(transcripts).resolve())], wait=False)
+        app.send("import", paths=[str(Path(transcripts).resolve())], wait=False)
         for rule in EXAMPLES:
             verdicts.add(app.store, rule, origin="person")
         start = time.perf_counter()
-        results = app.call("replay")
+        results = app.send("replay")
         print(f"Replayed in {time.perf_counter() - start:.1f} s")
         for result in results:
             print(f"{result['rule']}: {len(result['stops'])} stops in {result['calls']} calls")

@@ -51,9 +51,9 @@ def main():
     try:
         start = time.perf_counter()
         with progress.listening(lambda label, *_: label == "Reading" and read_at.append(time.perf_counter())):
-            report = Client().call("import", paths=list(map(str, files)))
+            report = Client().send("import", paths=list(map(str, files)))
         full, keywords = time.perf_counter() - start, read_at[-1] - start
-        Client().call("reflect")  # or it would run in the background, beside the repeat
+        Client().send("reflect")  # or it would run in the background, beside the repeat
         command = [Path(sys.executable).with_name("soulgraph"), "import", *files]
         repeat = timed(lambda: subprocess.run(command, check=True, capture_output=True))
         launch.stop(home)

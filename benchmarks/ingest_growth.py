@@ -17,6 +17,7 @@ from soulgraph.config.sections import IngestSettings
 from soulgraph.core.paths import Home
 from soulgraph.ingest.collector import Collector
 from soulgraph.ingest.redact import redact
+from soulgraph.protocol.calls import Call
 
 PROSE = "The cart keeps prices in cents, and the tax is added at the end. "
 # Each is repeated to make one prompt.
@@ -62,7 +63,7 @@ def measure(name, content):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_text(content)
-        collector = Collector(Home(folder), IngestSettings(), lambda op, **batch: {"episodes": 0, "actions": 0})
+        collector = Collector(Home(folder), IngestSettings(), Call(lambda op, **batch: {"episodes": 0, "actions": 0}))
 
         def seconds():
             start = time.process_time()

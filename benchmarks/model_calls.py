@@ -74,10 +74,10 @@ def main():
         model.answers["CombinedExtraction"] = lambda prompt: extraction(batch_of(prompt))
         app = opened(Path(scratch, "a"), model)
         try:
-            app.call("import", paths=list(map(str, files)))
-            app.call("reflect")
-            print("estimate:", app.call("model_backfill"))
-            assert app.call("model_run")["queue"]["problem"] is None
+            app.send("import", paths=list(map(str, files)))
+            app.send("reflect")
+            print("estimate:", app.send("model_backfill"))
+            assert app.send("model_run")["queue"]["problem"] is None
             stored = episodes.select(app.store.graph)
         finally:
             app.close()

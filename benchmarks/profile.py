@@ -22,10 +22,11 @@ from pathlib import Path
 import numpy as np
 import redis
 
+from soulgraph.agents.claude_code.paths import claude_dir
 from soulgraph.config.settings import load_settings
-from soulgraph.core.paths import Home, claude_dir
-from soulgraph.daemon.api import profile as api
+from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
+from soulgraph.daemon.steps import reflecting
 from soulgraph.profile import digest
 
 RUNS = 3
@@ -129,16 +130,16 @@ def timed(app, work, *args, **options):
 
 def measure(app, folder, out):
     paths, store = list(folder.rglob("*.jsonl")), app.store
-    app.call("import", paths=[folder], wait=False)
-    api.find_signals(store)
-    api.promote_principles(store)
+    app.send("import", paths=[folder], wait=False)
+    reflecting.find_signals(store)
+    reflecting.promote_principles(store)
     store.state.set(digest.POSITION, 0)
     digests = timed(app, digest.refresh, store)
     parsing, building = [], []
     for run in range(RUNS):
         parsing.append(timed(app, parse, paths))
-        building.append(timed(app, app.call, "profile", claude=claude_dir(), zone="Europe/Oslo", out=out / str(run)))
-    built = app.call("profile", claude=claude_dir(), zone="UTC")
+        building.append(timed(app, app.send, "profile", claude=claude_dir(), zone="Europe/Oslo", out=out / str(run)))
+    built = app.send("profile", claude=claude_dir(), zone="UTC")
     megabytes = sum(path.stat().st_size for path in paths) / 1e6
     print(f"{built['sessions']:,} sessions, {built['prompts']:,} prompts, {megabytes:,.0f} MB of transcripts")
     baseline = np.median(parsing, axis=0)
@@ -160,7 +161,7 @@ def main():
     parser.add_argument("--no-principles", action="store_true", help="learn none: it is the longest part of the set-up")
     args = parser.parse_args()
     if args.no_principles:
-        api.promote_principles = lambda store: None
+        reflecting.promote_principles = lambda store: None
     with tempfile.TemporaryDirectory(prefix="sg") as temporary:
         scratch = (args.keep or Path(temporary)).absolute()
         homes = {"HOME": "", "SOULGRAPH_HOME": "home", "CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex"}

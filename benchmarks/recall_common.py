@@ -43,7 +43,7 @@ def loaded(args):
             for archive in args.folder.glob("*.tar*"):
                 with tarfile.open(archive) as tar:
                     tar.extractall(source := unpacked, filter="data")
-            app.call("import", paths=[str(source)])
-        app.call("reflect")
+            app.send("import", paths=[str(source)])
+        app.send("reflect")
         app.store.settle()
         yield app.store

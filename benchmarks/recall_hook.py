@@ -21,10 +21,10 @@ from statistics import median, quantiles
 from recall_common import read_lines, scratch_app
 from recall_speed import fill, messages, sentences_of
 
+from soulgraph.agents.claude_code import installer
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.client import Client
-from soulgraph.install import claude_code
 
 
 def timed(command, stdin=""):
@@ -72,23 +72,23 @@ def main():
         with scratch_app(home.root) as app:
             fill(app.store, sentences, args.episodes, facts=0)
         os.environ |= {"SOULGRAPH_HOME": str(home.root), "CLAUDE_CONFIG_DIR": str(Path(scratch, "claude"))}
-        claude_code.register(home)
+        installer.register(home)
         settings = json.loads(Path(scratch, "claude", "settings.json").read_text())
         hook = settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]
         command = [hook["command"], *hook["args"]] if "args" in hook else ["sh", "-c", hook["command"]]
         more = messages(sentences, count(args.episodes))
 
         def import_more():
-            Client().call("add", messages=[asdict(next(more)) for _ in range(args.episodes // 5)])
-            Client().call("settle")
+            Client().send("add", messages=[asdict(next(more)) for _ in range(args.episodes // 5)])
+            Client().send("settle")
 
         try:
-            Client().call("recall", query=prompts[0])
-            measure("during reflection", command, prompts, str(cwd), lambda: Client().call("reflect"))
+            Client().send("recall", query=prompts[0])
+            measure("during reflection", command, prompts, str(cwd), lambda: Client().send("reflect"))
             time.sleep(10)
             measure("at rest", command, prompts, str(cwd))
             if Path("/proc").is_dir():
-                before = cpu_seconds(pids := Client().call("status")["pids"])
+                before = cpu_seconds(pids := Client().send("status")["pids"])
                 time.sleep(10)
                 used = [f"{10 * (after - then):.1f}%" for then, after in zip(before, cpu_seconds(pids), strict=True)]
                 print("idle CPU, daemon and database:", *used)

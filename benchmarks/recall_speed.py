@@ -132,11 +132,11 @@ def wake(home, query):
     os.environ["SOULGRAPH_HOME"] = str(home.root)
     try:
         start = time.perf_counter()
-        Client().call("recall", query=query, project="shop")
+        Client().send("recall", query=query, project="shop")
         ready = time.perf_counter() - start
         print(f"cold start to first recall {ready:.1f} s, {ready / importing:.1f} times importing its libraries")
         if Path("/proc").is_dir():
-            pids = Client().call("status")["pids"]
+            pids = Client().send("status")["pids"]
             pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids)
             print(f"resident, daemon and database: {pages * os.sysconf('SC_PAGE_SIZE') / 2**20:.0f} MB")
     finally:

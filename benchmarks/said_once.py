@@ -32,11 +32,11 @@ def first_halves(prompts):
 
 
 def learn(app):
-    app.call("agree_to_reading")
-    for project in app.call("model_estimate")["projects"]:
-        while app.call("read_next", project_id=project["id"]):
+    app.send("agree_to_reading")
+    for project in app.send("model_estimate")["projects"]:
+        while app.send("read_next", project_id=project["id"]):
             print(f"read more of {project['name']}", file=sys.stderr)
-    while app.call("compare_projects"):
+    while app.send("compare_projects"):
         pass
 
 
@@ -59,7 +59,7 @@ def score(app, prompts, rules, early):
     by_id = {prompt["id"]: prompt for prompt in prompts}
     by_words = {(prompt["session"], opening(prompt["text"])): prompt["id"] for prompt in prompts}
     # A message that was logged twice, under two ids, is matched by its words.
-    stored = app.call("episodes", role="user", limit=0)
+    stored = app.send("episodes", role="user", limit=0)
     labelled = {one["source_id"]: by_words.get((one["session"], opening(one["text"]))) for one in stored}
     repeats, met = Counter(), Counter()
     for rule in (rule for rule in rules if rule["sure"]):
@@ -96,10 +96,10 @@ def main():
             model |= {"timeout_seconds": 1800, "background": False}
             save_settings(Home(home), {f"model.{name}": value for name, value in model.items()})
         with scratch_app(home) as app:
-            app.call("import", paths=[str(unpacked)])
+            app.send("import", paths=[str(unpacked)])
             if args.url:
                 learn(app)
-            app.call("reflect")
+            app.send("reflect")
             score(app, prompts, rules, early)
 
 

@@ -26,7 +26,7 @@ from soulgraph.core.errors import SoulgraphError  # noqa: E402
 from soulgraph.core.paths import Home  # noqa: E402
 from soulgraph.daemon.app import App  # noqa: E402
 from soulgraph.daemon.client import Client  # noqa: E402
-from soulgraph.daemon.hook_events import answer  # noqa: E402
+from soulgraph.daemon.hooks import answer  # noqa: E402
 from soulgraph.daemon.server import SocketServer  # noqa: E402
 from soulgraph.mcp_server.server import build  # noqa: E402
 
@@ -53,7 +53,7 @@ class Snapshot:
 
     def op(self, name, /, **args):
         try:
-            result = Client().call(name, **args)
+            result = Client().send(name, **args)
         except SoulgraphError as error:
             result = f"{type(error).__name__}: {error}"
         self.note("ops", f"{name} {args}", result)
@@ -157,7 +157,7 @@ def work(snapshot, folder, prompts):
 
 
 async def use_tools(snapshot):
-    server = build(Client().call, ("soulgraph", "graphiti", "claude-soul"))
+    server = build(Client().send, ("soulgraph", "graphiti", "claude-soul"))
     snapshot.note("mcp", "tools", [tool.model_dump(exclude_none=True) for tool in await server.list_tools()])
     query = {"query": QUESTIONS[0]}
     for name, arguments in (

@@ -21,8 +21,9 @@ from recall_common import scratch_app
 
 from soulgraph import demo
 from soulgraph.core.messages import Message, Place
-from soulgraph.daemon.app import encode
+from soulgraph.daemon.wire import encode
 from soulgraph.graph import entities
+from soulgraph.protocol.calls import Call
 from soulgraph.web.access import Access, new_token
 from soulgraph.web.server import WebServer, address, bind
 
@@ -54,7 +55,7 @@ def timed(app, op, **args):
     runs = []
     for _ in range(5):
         start = time.perf_counter()
-        piece = app.call(op, **args)
+        piece = app.send(op, **args)
         runs.append(1000 * (time.perf_counter() - start))
     return statistics.median(runs), len(piece["nodes"])
 
@@ -62,7 +63,7 @@ def timed(app, op, **args):
 def frame_time(app):
     access = Access(new_token())
     with bind("127.0.0.1", 0) as listener, sync_playwright() as playwright:
-        server = WebServer(listener, access, lambda op, /, **args: orjson.loads(encode(app.call(op, **args))))
+        server = WebServer(listener, access, Call(lambda op, /, **args: orjson.loads(encode(app.send(op, **args)))))
         (thread := threading.Thread(target=server.run, daemon=True)).start()
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(f"{address(listener)}/#token={access.token}")
@@ -74,7 +75,7 @@ def frame_time(app):
 
 
 def measure(app):
-    principle = max(app.call("principles"), key=lambda one: len(one.sources))
+    principle = max(app.send("principles"), key=lambda one: len(one.sources))
     return {
         "opening picture": timed(app, "atlas"),
         "expand a principle": timed(app, "atlas_around", id=principle.id),
@@ -97,7 +98,7 @@ def main():
     size, source = parser.parse_args().episodes, messages()
     with scratch_app() as app:
         grow(app.store, source, SMALL)
-        app.call("reflect")
+        app.send("reflect")
         small = measure(app)
         grow(app.store, source, size - SMALL)
         print(f"{'':28}{SMALL:>10,}{size:>10,}   ratio  nodes")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import soulgraph
-from soulgraph.hooks import events
+from soulgraph.agents.common import hook_settings
 
 SOURCE = Path(soulgraph.__file__).parent
 HEAVY = {"graphiti_core", "mcp", "numpy", "onnxruntime", "openai", "tantivy"}
@@ -33,7 +33,7 @@ def loaded_by(*arguments):
 
 def test_a_hook_that_finds_its_daemon_imports_only_built_in_modules(product):
     product.call("status")
-    extra = loaded_by("-S", "-I", events.CLIENT, "UserPromptSubmit") - loaded_by("-S", "-I", "-c", "pass")
+    extra = loaded_by("-S", "-I", hook_settings.CLIENT, "UserPromptSubmit") - loaded_by("-S", "-I", "-c", "pass")
     assert extra <= {"_socket", "posix"}
 
 

@@ -45,7 +45,7 @@ def service(request):
             yield server.port, lambda host: EndpointEmbedder(f"http://{host}/v1", "mock", None).embed(["hello"]).any()
     else:
         app = request.getfixturevalue("app")
-        with http_server(app.call, Access(TOKEN, frozenset({"far.invalid"}))) as client:
+        with http_server(app.send, Access(TOKEN, frozenset({"far.invalid"}))) as client:
             yield client.base_url.port, lambda host: RemoteStore(f"http://{host}", TOKEN).call("store_status", {})
 
 

@@ -16,12 +16,12 @@ from datetime import datetime
 from itertools import cycle
 from pathlib import Path
 
+from soulgraph.agents.common import pastes
 from soulgraph.config.settings import load_settings
 from soulgraph.core.messages import Message, Place
 from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
 from soulgraph.graph import episodes
-from soulgraph.ingest import pastes
 from soulgraph.reflection.signals.exchanges import PromptInContext, touched_by
 from soulgraph.reflection.signals.features import DetectorInput
 from soulgraph.store.store import Store

@@ -16,7 +16,7 @@ from pathlib import Path
 from data import rows, scratch_app
 
 from soulgraph.core.messages import Message, Place
-from soulgraph.daemon import registry
+from soulgraph.daemon import pipelines
 from soulgraph.store.store import Store
 
 OURS = ("find_signals", "promote_principles")
@@ -40,7 +40,7 @@ def history(prompts: Sequence[dict], copy: int) -> list[Message]:
 def timed(store: Store) -> dict[str, float]:
     seconds = {}
     with store.reflecting:
-        for step in registry.STEPS:
+        for step in pipelines.REFLECTION:
             start = time.perf_counter()
             step(store)
             seconds[step.__name__] = time.perf_counter() - start

@@ -10,6 +10,7 @@ from soulgraph.core.errors import NotFound, SoulgraphError, Unavailable
 from soulgraph.core.kinds import Group, Kind
 from soulgraph.core.paths import Home
 from soulgraph.daemon.client import Client
+from soulgraph.protocol import ops
 
 __all__ = ["Decision", "Item", "Memory", "NotFound", "Principle", "Recalled", "SoulgraphError", "Unavailable"]
 
@@ -54,13 +55,13 @@ class Memory:
 
         If a file cannot be read, the others are still imported before the error is raised.
         """
-        report = self._call("import", paths=[os.path.abspath(path) for path in paths])
+        report = self._call(ops.import_, paths=[Path(os.path.abspath(path)) for path in paths])
         if report["errors"]:
             raise SoulgraphError("\n".join(report["errors"]))
-        return int(report["episodes"])
+        return report["episodes"]
 
     def save(self, text: str, *, project: str | None = None, group: Group = "raw") -> Item:
-        return cast(Item, self._call("save", text=text, project=project, group=group))
+        return cast(Item, self._call(ops.save, text=text, project=project, group=group))
 
     def search(
         self,
@@ -72,20 +73,22 @@ class Memory:
         as_of: datetime | None = None,
         limit: int = 10,
     ) -> list[Item]:
-        filters = {"project": project, "kind": kind, "group": group, "as_of": _iso(as_of), "limit": limit}
-        return cast(list[Item], self._call("search", query=query, **filters)["results"])
+        found = self._call(
+            ops.search, query=query, project=project, kind=kind, group=group, as_of=_iso(as_of), limit=limit
+        )
+        return cast(list[Item], found["results"])
 
     def recall(self, prompt: str, *, project: str | None = None, as_of: datetime | None = None) -> Recalled:
         """What the hook would add to this prompt. Often nothing."""
-        return cast(Recalled, self._call("recall", query=prompt, project=project, as_of=_iso(as_of)))
+        return cast(Recalled, self._call(ops.recall, query=prompt, project=project, as_of=_iso(as_of)))
 
     def reflect(self) -> None:
         """Return once principles and decisions are up to date with all that is stored."""
-        self._call("mend")
-        self._call("reflect")
+        self._call(ops.repair_old_imports)
+        self._call(ops.reflect)
 
     def principles(self, *, project: str | None = None) -> list[Principle]:
-        return cast(list[Principle], self._call("principles", project=project))
+        return cast(list[Principle], self._call(ops.principles, project=project))
 
     def decisions(
         self,
@@ -95,16 +98,16 @@ class Memory:
         as_of: datetime | None = None,
         history: bool = False,
     ) -> list[Decision]:
-        found = self._call("decisions", query=query, project=project, as_of=_iso(as_of), history=history)
+        found = self._call(ops.decisions, query=query, project=project, as_of=_iso(as_of), history=history)
         return cast(list[Decision], found)
 
     def forget(self, item_id: str) -> None:
         """Erase an item and all that was derived from it, for good and without asking."""
-        self._call("forget", id=item_id, confirm=True, request=uuid.uuid4().hex)
-        self._call("purge")
+        self._call(ops.forget, id=item_id, confirm=True, request=uuid.uuid4().hex)
+        self._call(ops.purge)
 
     def status(self) -> dict[str, Any]:
-        return cast(dict[str, Any], self._call("status"))
+        return cast(dict[str, Any], self._call(ops.status))
 
 
 def _iso(time: datetime | None) -> str | None:

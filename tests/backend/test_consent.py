@@ -9,6 +9,7 @@ from support.history import DAY, START, session
 
 from soulgraph import llm
 from soulgraph.cognition import schedule
+from soulgraph.daemon import model_worker
 from soulgraph.graph import episodes
 from soulgraph.llm import NotAgreed, consent, queue
 from soulgraph.llm.consent import Consent
@@ -111,7 +112,7 @@ def test_reflection_on_older_work_keeps_its_local_result_and_leaves_no_job(model
 
     for kind, payload in (("meditate", day), ("frameworks", "deep"), ("handoff", "a")):
         schedule.later(app.store, kind, payload)
-    queue.work(app.store)
+    queue.work(app.store, model_worker.JOBS)
     assert queue.jobs(app.store) == {} and model.requests == []
 
     consent.agree(app.store, 0)
@@ -136,6 +137,6 @@ def test_new_facts_are_not_compared_with_older_ones(model, open_at):
         model.requests.clear()
         for episode in episodes.select(app.store.graph):
             extraction.extract(app.store, [episode.id], urgent=True)
-        queue.work(app.store)
+        queue.work(app.store, model_worker.JOBS)
     assert model.asked == ["CombinedExtraction", "BatchEdgeTimestamps"]
     assert len(app.store.graph.query("MATCH ()-[e:RELATES_TO]->() RETURN e.fact")) == 2

@@ -7,7 +7,8 @@ from support.product import eventually
 
 from soulgraph.config.settings import save_settings
 from soulgraph.core.paths import Home
-from soulgraph.daemon.api.model import work_through
+from soulgraph.daemon import model_worker
+from soulgraph.daemon.model_worker import work_through
 from soulgraph.llm import queue
 from soulgraph.reflection.reading import by_backend
 
@@ -38,16 +39,16 @@ def test_a_failure_loses_nothing(model, with_model, name):
     settings = {"timeout_seconds": 1.5} if name == "time-out" else {}
     app = with_work(with_model, **settings)
     model.replies = [FAILURES[name]]
-    queue.work(app.store)
+    queue.work(app.store, model_worker.JOBS)
     status = app.ask("status")["model"]
     assert status["failures"] >= 1 and status["waiting"] and status["problem"]
     assert "transactions" not in str(app.ask("model_status"))
     assert len(app.ask("decisions")) == 1
 
     asked = len(model.requests)
-    assert queue.work(app.store) == 0 and len(model.requests) == asked  # it backs off
+    assert queue.work(app.store, model_worker.JOBS) == 0 and len(model.requests) == asked  # it backs off
     app = with_model(time=app.time + 61, timeout_seconds=30)  # and survives a restart
-    queue.work(app.store)
+    queue.work(app.store, model_worker.JOBS)
     assert app.ask("model_status")["queue"] == {"waiting": 0, "set_aside": 0, "paused_until": None, "problem": None}
     assert model.asked.count("ConversationAnswer") == 2
 
@@ -56,8 +57,8 @@ def test_a_job_that_keeps_failing_is_set_aside_but_kept(model, with_model):
     app = with_work(with_model)
     model.answers["ConversationAnswer"] = lambda prompt: "nonsense"
     waits = []
-    while queue.work(app.store) or queue.next_due(app.store):
-        waits.append(queue.next_due(app.store) - app.time)
+    while queue.work(app.store, model_worker.JOBS) or queue.next_due(app.store, model_worker.JOBS):
+        waits.append(queue.next_due(app.store, model_worker.JOBS) - app.time)
         app.time += waits[-1]
     assert waits == [60, 240, 960, 3840, 15360]
     assert app.ask("model_status")["queue"]["set_aside"] == 1
@@ -69,11 +70,11 @@ def test_an_outage_blames_no_job(model, with_model):
     app = with_work(with_model)
     model.replies = [{"status": status} for status in (402, 408, 500, 503, 529)] * 2
     for _ in range(10):
-        queue.work(app.store)
+        queue.work(app.store, model_worker.JOBS)
         assert not any(job["attempts"] for job in queue.jobs(app.store).values())
-        app.time = queue.next_due(app.store)
+        app.time = queue.next_due(app.store, model_worker.JOBS)
     assert len(model.requests) == 10 and app.ask("model_status")["queue"]["set_aside"] == 0
-    assert queue.work(app.store) == 1
+    assert queue.work(app.store, model_worker.JOBS) == 1
 
 
 def test_history_is_sent_only_by_a_backfill_which_resumes_after_the_cap(model, with_model):

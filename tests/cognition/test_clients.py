@@ -9,6 +9,7 @@ from support.product import eventually
 from soulgraph.config.settings import save_settings
 from soulgraph.install.context import Setup
 from soulgraph.install.extras import soul
+from soulgraph.protocol.calls import Call
 
 
 def test_an_unattended_agent_learns_resumes_meditates_and_is_kept_from_generated_files(product, claude, scratch):
@@ -64,6 +65,6 @@ def test_init_asks_who_the_person_is_once(app, monkeypatch, yes, options, asked)
     monkeypatch.setattr("sys.stdin.isatty", lambda: True)
     monkeypatch.setattr(click, "prompt", lambda *_, **__: answers.pop(0))
     for _ in range(2):
-        soul.configure(Setup(app.store.home, app.call, yes, options))
+        soul.configure(Setup(app.store.home, Call(app.send), yes, options))
     assert len(answers) == 2 - asked and app.ask("frameworks") == []
     assert ("Name: Ada\nContext: compilers" in app.context("SessionStart", source="startup")) == bool(asked)

@@ -6,6 +6,7 @@ from support.model import Model
 from soulgraph.cognition import schedule
 from soulgraph.cognition.frameworks import tiers
 from soulgraph.core.errors import SoulgraphError
+from soulgraph.daemon import model_worker
 from soulgraph.graph import items
 from soulgraph.llm import queue
 from soulgraph.reflection.principles import verdicts
@@ -162,7 +163,7 @@ def test_each_tier_asks_its_own_model_whose_proposal_needs_two_sessions(open_app
         answer = f"confirms [{framework['id'][:8]}] [{meet(app, 2, UNTESTED).id[:8]}][{a}]"
         app.ask("reflect")
         schedule.follow_changes(app.store)
-        queue.work(app.store)
+        queue.work(app.store, model_worker.JOBS)
         assert app.ask("frameworks")[0]["confirming"] == 0.5
         asked = zip(model.requests, model.asked, strict=True)
         assert [request["model"] for request, title in asked if title == "Text"] == ["large", "mock"]

@@ -9,6 +9,7 @@ from soulgraph.cognition.recap import action_summary, quotes
 from soulgraph.cognition.recap.resuming import asks_to_resume
 from soulgraph.core.messages import Action
 from soulgraph.core.places import locate
+from soulgraph.daemon import model_worker
 from soulgraph.graph import items
 from soulgraph.llm import queue
 from soulgraph.reflection.findings import Findings
@@ -103,7 +104,7 @@ def test_a_model_is_asked_once_the_transcript_is_complete(open_app, repo):
         for hour, calls in ((10, 0), (11, 1), (12, 1)):
             at(app.store, 0, hour)
             app.ask("reflect")
-            queue.work(app.store)
+            queue.work(app.store, model_worker.JOBS)
             assert model.asked.count("Text") == calls
         assert "sturdier webhooks" in handed(app, repo)
 

@@ -8,6 +8,7 @@ from support.model import Model
 
 from soulgraph.cognition import briefs
 from soulgraph.core.errors import SoulgraphError
+from soulgraph.daemon import model_worker
 from soulgraph.graph import items
 from soulgraph.llm import queue
 from soulgraph.reflection.findings import Findings
@@ -185,5 +186,5 @@ def test_an_outage_leaves_the_digest_and_a_queued_job(open_app):
         insight = app.ask("meditate", day=DAY)
         assert insight["by"] == "local" and "503" in insight["model_error"]
         model.answers["Text"] = lambda prompt: {"text": f"Retries [{first}]."}
-        queue.work(app.store)
+        queue.work(app.store, model_worker.JOBS)
         assert app.ask("meditations")[0]["by"] == "model"

@@ -5,7 +5,7 @@ from cognition.kit import at, checkout, findings
 
 from soulgraph.cognition import schedule
 from soulgraph.core import days
-from soulgraph.daemon.api.cognition import Scheduler
+from soulgraph.daemon.scheduler import Scheduler
 
 
 def tick(app, day, hour):

@@ -118,13 +118,13 @@ def test_an_export_brings_the_files_to_another_home(open_app, scratch, monkeypat
     findings(app.store)
     assert app.ask("daydream")
     text = ""
-    while part := app.call("dump", name="x", offset=len(text.encode())):
+    while part := app.send("dump", name="x", offset=len(text.encode())):
         text += part
     (scratch / "export").write_text(text)
     monkeypatch.setenv("SOULGRAPH_HOME", str(scratch / "other"))
     app = open_app()
     app.ask("soul_sync")
-    app.call("import", paths=[scratch / "export"])
+    app.send("import", paths=[scratch / "export"])
     assert "I am Ada.\n\n- Tea.\n- Compilers." in app.ask("soul_read", file="SOUL")["text"]
     assert app.ask("daydream") == []
 

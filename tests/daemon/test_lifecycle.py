@@ -16,12 +16,13 @@ from support.history import session, write_messages, write_transcript
 from support.model import Model
 from support.product import COMMAND, eventually
 
+from soulgraph.agents.claude_code.hooks import write_reply
+from soulgraph.agents.common import hook_settings
 from soulgraph.config.settings import save_settings
 from soulgraph.core import locks
 from soulgraph.core.errors import Unavailable
+from soulgraph.core.events import Reply, combined
 from soulgraph.daemon import client, launch
-from soulgraph.daemon.events import Reply, compose
-from soulgraph.hooks import events
 
 
 def processes_in(folder):
@@ -153,7 +154,7 @@ def test_a_stop_between_two_calls_ends_a_command_but_not_a_server(product):
     with pytest.raises(Unavailable, match="soulgraph stop"):
         command.call("status")
     assert not locks.is_held(product.home.lock)
-    assert server.call("status")["episodes"] == 0
+    assert server.send("status")["episodes"] == 0
 
 
 def test_a_waiting_command_prints_its_progress_to_a_pipe(product, scratch):
@@ -181,7 +182,7 @@ def test_a_long_home_with_spaces_and_accents_works_and_is_private(product, scrat
     fill(product)
     product.call("back_up")
     event = json.dumps({"session_id": "new", "prompt": "what did I say about the quokka?"})
-    hook = events.command("UserPromptSubmit", product.home)
+    hook = hook_settings.command("UserPromptSubmit", product.home)
     assert subprocess.run(hook, shell=True, input=event, capture_output=True, text=True).returncode == 0
     assert not product.home.spool.exists(), "the hook did not reach the daemon"
     product.stop()
@@ -199,7 +200,8 @@ def test_a_broken_config_file_is_named(product):
 def test_contexts_are_cut_at_a_boundary_below_the_cap():
     replies = [Reply("a" * 6000), Reply("🙂" * 2500), Reply("c" * 100)]
     assert (
-        compose("SessionStart", replies)["hookSpecificOutput"]["additionalContext"] == "a" * 6000 + "\n\n" + "c" * 100
+        write_reply("SessionStart", combined(replies))["hookSpecificOutput"]["additionalContext"]
+        == "a" * 6000 + "\n\n" + "c" * 100
     )
 
 

@@ -5,7 +5,7 @@ import json
 from support.claude import tool
 from support.product import eventually
 
-from soulgraph.hooks.events import registration
+from soulgraph.agents.common.hook_settings import registration
 
 RULES = """\
 - Never run `touch`.

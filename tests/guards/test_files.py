@@ -6,7 +6,8 @@ import re
 import pytest
 from support.shop import Shop, git
 
-from soulgraph.guards import agent_settings, markdown
+from soulgraph.agents.claude_code import rule_settings
+from soulgraph.guards import markdown
 from soulgraph.guards.rule_discovery import RuleFileSet
 from soulgraph.reflection.principles import verdicts
 
@@ -103,7 +104,7 @@ def test_sub_folders_codex_and_cursor(scratch):
 
 
 def test_an_administrators_file_cannot_be_excluded_but_their_settings_exclude(scratch, monkeypatch):
-    monkeypatch.setattr(agent_settings, "MANAGED", scratch / "managed")
+    monkeypatch.setattr(rule_settings, "MANAGED", scratch / "managed")
     monkeypatch.delenv("CLAUDE_CONFIG_DIR")
     write(scratch, {"managed/CLAUDE.md": "MARK_managed", "shop/CLAUDE.md": "MARK_own"})
     write(scratch, {"managed/managed-settings.json": {"claudeMdExcludes": ["**/CLAUDE.md"]}})
@@ -124,7 +125,7 @@ def test_a_file_that_becomes_excluded_loses_its_rules(app, scratch):
     shelf.read(search=True)
     write(shop.root, {".claude/settings.local.json": {"claudeMdExcludes": ["**/CLAUDE.md"]}})
     assert shelf.changed()
-    app.call("adopt_rules")
+    app.send("adopt_rules")
     assert verdicts.get(app.store, guard).status == "deprecated"
     assert shop.decision("npm i") is None
     assert not shop.use("Bash", {"command": "git add a"})

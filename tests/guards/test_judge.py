@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from soulgraph.agents.claude_code.hooks import tool_use
 from soulgraph.core.guard_form import read_form
 from soulgraph.guards.judge import Guard, breach, claims_done, unmet
-from soulgraph.guards.parsed_call import Workspace, from_tool
+from soulgraph.guards.parsed_call import Workspace, parse_call
 from soulgraph.guards.propose import propose
 
 ROOT = "/home/dev/shop"
@@ -17,12 +18,12 @@ FORCE, VERIFY, UV = "Never force push", "Never use --no-verify", "Use `uv run py
 
 
 def bash(line, branch="main", passed=True):
-    return from_tool("Bash", {"command": line}, ROOT, Workspace([ROOT], branch, "/home/dev"), passed)
+    return parse_call(tool_use("Bash", {"command": line}), ROOT, Workspace([ROOT], branch, "/home/dev"), passed)
 
 
 def edit(path, new="x", old="y"):
     given = {"file_path": f"{ROOT}/{path}", "old_string": old, "new_string": new}
-    return from_tool("Edit", given, ROOT, Workspace([ROOT]))
+    return parse_call(tool_use("Edit", given), ROOT, Workspace([ROOT]))
 
 
 def guard(rule, **scope):
@@ -139,7 +140,7 @@ def test_rewriting_a_file_is_judged_against_what_it_held():
             return "let a: any;"
 
     def write(content):
-        return from_tool("Write", {"file_path": "a.ts", "content": content}, ROOT, Held([ROOT]))
+        return parse_call(tool_use("Write", {"file_path": "a.ts", "content": content}), ROOT, Held([ROOT]))
 
     assert not breach(guard(ANY), write("let a: any;\nlet b = 1;"))
     assert breach(guard(ANY), write("let a: any;\nlet b: any;")) == "adds `let b: any;` to a.ts"

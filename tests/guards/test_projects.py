@@ -54,7 +54,7 @@ def test_the_outer_projects_rules_hold_in_an_inner_repository(shop, scratch, kin
     if "already" in kind:
         shop.app.store.projects.resolve(Place("theme", str(theme), is_root=True))
     (theme / "CLAUDE.md").write_text("- Never use npm\n")
-    shop.app.call("adopt_rules", cwd=str(theme))
+    shop.app.send("adopt_rules", cwd=str(theme))
     for guard in shop.app.ask("guards"):
         if "npm" in guard["rule"]:
             shop.app.ask("accept_guard", principle=guard["id"])
@@ -93,7 +93,7 @@ def test_a_new_repository_in_the_old_folder_is_another_project(shop, scratch, fi
     repository(shop.root)
     (shop.root / "CLAUDE.md").write_text("- Never use yarn\n")
     for name in (first, "shop", "storefront"):
-        shop.app.call("adopt_rules", cwd=str(scratch / name))
+        shop.app.send("adopt_rules", cwd=str(scratch / name))
     assert (holds(shop, shop.root), holds(shop, moved)) == ((False, False), (True, True))
     assert shop.principle("yarn").project_id == shop.app.store.projects.named("shop").id != shop.id
 
@@ -127,7 +127,7 @@ def pair(shop, scratch):
     old, new = locate(str(shop.root)), locate(str(scratch / "store"))
     shop.said = [replace(EARLY[0], place=old), *(replace(one, place=new) for one in (EARLY[1], *LATE))]
     shop.app.store.add(shop.said)
-    shop.app.call("adopt_rules")
+    shop.app.send("adopt_rules")
     read.rule(shop.app.store, shop.said[0], "Name the database")
     read.knowledge(shop.app.store, shop.said[0], "fact", "The orders database runs on the host db1")
     verdicts.reject(shop.app.store, verdicts.add(shop.app.store, "Use tabs", origin="person", project_id=shop.id).id)
@@ -165,9 +165,9 @@ def test_a_merge_moves_everything_and_later_imports_double_nothing(pair, scratch
         pair.app.ask("merge_projects", source="shop", target="store", confirm=True)
         assert_merged(pair)
     pair.app.store.add(pair.said)
-    pair.app.call("adopt_rules")
+    pair.app.send("adopt_rules")
     pair.app.ask("import", paths=[str(scratch / "before.jsonl")], wait=False)
-    pair.app.call("reflect")
+    pair.app.send("reflect")
     assert_merged(pair)
 
 
@@ -195,7 +195,7 @@ def test_a_merge_that_is_cut_short_is_finished_by_the_next_daemon(pair, open_app
         pair.app.ask("merge_projects", source="shop", target="store", confirm=True)
     pair.app = open_app()
     assert pair.id in pair.app.store.projects.isolated()
-    pair.app.call("reflect")
+    pair.app.send("reflect")
     assert_merged(pair)
 
 

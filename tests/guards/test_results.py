@@ -9,18 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.shop import Shop
 
+from soulgraph.agents.claude_code.hooks import tool_use
 from soulgraph.core.guard_form import read_form
+from soulgraph.core.tools import SHELL_TOOLS
 from soulgraph.guards.judge import Guard, breach, unmet
-from soulgraph.guards.parsed_call import Workspace, from_tool
-from soulgraph.guards.tools import SHELL_TOOLS
+from soulgraph.guards.parsed_call import Workspace, parse_call
 
-SCENE = Workspace(["/shop"])
+WORKSPACE = Workspace(["/shop"])
 TESTS = Guard("id", "rule", read_form("require: <tests>\nbefore: git commit"))
-EDIT = from_tool("Edit", {"file_path": "/shop/a.py"}, "/shop", SCENE)
+EDIT = parse_call(tool_use("Edit", {"file_path": "/shop/a.py"}), "/shop", WORKSPACE)
 
 
 def run(line, tool="Bash"):
-    return from_tool(tool, {"command": line}, "/shop", SCENE)
+    return parse_call(tool_use(tool, {"command": line}), "/shop", WORKSPACE)
 
 
 @pytest.fixture

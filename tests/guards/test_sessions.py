@@ -12,6 +12,7 @@ from soulgraph.core.messages import Action
 from soulgraph.core.places import locate
 from soulgraph.install.context import Setup
 from soulgraph.install.extras.written_rules import summarize
+from soulgraph.protocol.calls import Call
 from soulgraph.reflection.principles import verdicts
 
 
@@ -243,7 +244,7 @@ def test_init_ends_with_the_written_rules_that_were_broken(shop, capsys):
         [Action(f"a{n}", "old", START + n, "Bash", cwd=str(shop.root), command="npm i") for n in (1, 2)],
     )
     (shop.root / "AGENTS.md").write_text("- Use pnpm, never npm.\n- Never use tabs.\n")
-    summarize(Setup(shop.app.store.home, shop.app.ask, yes=True))
+    summarize(Setup(shop.app.store.home, Call(shop.app.ask), yes=True))
     shown = capsys.readouterr().out
     assert "Adopted 2 written rules" in shown
     assert '"Use pnpm, never npm." (shop AGENTS.md): broken 2 times' in shown
@@ -254,11 +255,11 @@ def test_forgetting_takes_the_guard_and_the_log_with_it(shop):
     shop.guard("Never use yarn")
     said = session("s", "From now on, never use npm.", "Understood.", project=locate(str(shop.root)))
     shop.app.store.add(said)
-    shop.app.call("reflect")
+    shop.app.send("reflect")
     shop.app.ask("accept_guard", principle=shop.principle("npm").id)
     assert shop.decision("yarn add zod") == shop.decision("npm i") == "deny"
     shop.app.ask("forget", id=said[0].id, confirm=True)
-    shop.app.call("reflect")
+    shop.app.send("reflect")
     assert "npm" not in json.dumps(shop.app.store.graph.query("MATCH (g:Guard) RETURN g.form AS form"))
     assert [event["event"] for event in shop.app.ask("guard_log")] == ["accepted"]
     assert (shop.decision("yarn"), shop.decision("npm i")) == ("deny", None)
@@ -278,7 +279,7 @@ def test_only_an_approved_rule_overrules_a_global_guard(shop):
     shop.app.ask("accept_guard", principle=everywhere.id)
     said = "From now on, always use npm here, never pnpm."
     shop.app.store.add(session("s", said, "Understood.", project=locate(str(shop.root)), day=1))
-    shop.app.call("reflect")
+    shop.app.send("reflect")
     assert shop.decision("npm i") == "deny"
     (local,) = [principle for principle in verdicts.listed(shop.app.store) if principle.origin == "learned"]
     verdicts.approve(shop.app.store, local.id)

@@ -8,6 +8,7 @@ from soulgraph.core.errors import SoulgraphError
 from soulgraph.index.embedder import DEFAULT_MODEL
 from soulgraph.install.context import Setup
 from soulgraph.install.extras import recall as offers
+from soulgraph.protocol.calls import Call
 
 HISTORY = session("a", "the sedan needs new tyres") + session("b", "invoices go out on Fridays")
 
@@ -68,7 +69,7 @@ def test_an_endpoint_without_a_model_is_refused(open_app):
 def test_init_offers_ollama_and_isolation(app, server, monkeypatch, capsys):
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{server.port}")
     app.store.add(HISTORY + session("c", "hello", project="bank"))
-    setup = Setup(app.store.home, app.ask, yes=True)
+    setup = Setup(app.store.home, Call(app.ask), yes=True)
     offers.summarize(setup)
     assert "projects isolate" in (said := capsys.readouterr().out) and "nomic-embed-text" in said
     assert load_settings(setup.home).embedding.provider == "local"
@@ -82,8 +83,8 @@ def test_init_offers_ollama_and_isolation(app, server, monkeypatch, capsys):
 def test_init_offers_a_multilingual_model_only_when_the_history_needs_it(app, monkeypatch, capsys):
     monkeypatch.setattr(offers, "_ollama_models", list)
     app.store.add(HISTORY)
-    offers.summarize(Setup(app.store.home, app.ask, yes=True))
+    offers.summarize(Setup(app.store.home, Call(app.ask), yes=True))
     assert "multilingual" not in capsys.readouterr().out
     app.store.add(session("c", "縮圖格的效能為什麼變差了"))
-    offers.summarize(Setup(app.store.home, app.ask, yes=True))
+    offers.summarize(Setup(app.store.home, Call(app.ask), yes=True))
     assert "multilingual" in capsys.readouterr().out

@@ -9,6 +9,7 @@ from soulgraph.core.items import Episode
 from soulgraph.core.paths import Home
 from soulgraph.core.times import iso
 from soulgraph.ingest.collector import Collector
+from soulgraph.protocol.calls import Call
 
 START = 1772355600
 REFUSAL = "The user doesn't want to proceed with this tool use. The tool use was rejected."
@@ -20,7 +21,7 @@ class Sent:
     def __init__(self, folder, **settings):
         self.home = Home(folder / "home")
         self.home.create()
-        self.collector = Collector(self.home, IngestSettings(**settings), self.call)
+        self.collector = Collector(self.home, IngestSettings(**settings), Call(self.call))
         self.by_key, self.calls, self.batches, self.restored = {}, {}, [], []
         self.store_id, self.rewinds = "one", []
 

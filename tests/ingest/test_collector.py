@@ -5,9 +5,9 @@ import random
 import pytest
 from ingest.kit import START, Claude, Sent, busy_claude, busy_codex, row, write
 
-from soulgraph.core import places
+from soulgraph.core import limits, places
 from soulgraph.core.errors import SoulgraphError, Unavailable
-from soulgraph.ingest import limits, pauses, privacy
+from soulgraph.ingest import pauses, privacy
 from soulgraph.ingest.live_capture import LiveCapture
 
 

@@ -9,9 +9,9 @@ from ingest.kit import START, Claude, busy_claude, busy_codex, row, write
 from support.product import eventually
 
 from soulgraph.core.messages import Place
-from soulgraph.daemon import registry
 from soulgraph.graph import actions, episodes
 from soulgraph.ingest import pauses
+from soulgraph.protocol.calls import Call
 from soulgraph.store import admission
 
 
@@ -86,10 +86,10 @@ def test_hooks_capture_a_session_its_subagents_and_a_late_reply(app, scratch):
         Claude(isSidechain=True, agentId="a", start=START + 5).reply("seen").records,
     )
     app.hook("Stop", transcript_path=str(path))
-    app.call("capture_now")
+    app.send("capture_now")
     assert texts(app) == ["add a cart", "seen"]
     write(path, session.reply("Added").records)
-    app.call("capture_now")
+    app.send("capture_now")
     assert texts(app) == ["add a cart", "Added", "seen"]
 
 
@@ -152,8 +152,7 @@ def test_the_commands_and_a_daemon_that_catches_up(product, scratch):
 
 def test_a_prompt_that_may_not_be_kept_never_reaches_the_store(open_app, monkeypatch):
     app, heard = open_app({"ingest.exclude": ["secret"]}), []
-    monkeypatch.setattr(app.device, "call", lambda op, **arguments: heard.append(arguments) or [])
-    monkeypatch.setitem(registry.HOOKS, "UserPromptSubmit", registry.Handlers())
+    monkeypatch.setattr(app.device, "call", Call(lambda op, **arguments: heard.append(arguments) or []))
     for project in ("secret", "shop"):
         app.hook("UserPromptSubmit", cwd=f"/gone/dev/{project}", prompt=project)
     began_there = write(app.device.home.root / "s1.jsonl", Claude(cwd="/gone/dev/secret").user("one").records)

@@ -8,8 +8,9 @@ from ingest.kit import START, Claude, write
 from ingest.samples import CLAUDE_AI
 from ingest.test_rewinds import OTHER, RULE, abandoned, claude_ai, learned, with_rule
 
+from soulgraph.agents.claude_code import transcript
 from soulgraph.ingest import outbox
-from soulgraph.ingest.readers import chats, claude_code
+from soulgraph.ingest.readers import chats
 from soulgraph.ingest.repair import OldImportRepair
 
 TEMPLATE = "Keep watching the other session, and take notes.\n\n<watched_session>a cart</watched_session>\n\n"
@@ -22,7 +23,7 @@ def as_in_0_1_0():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(OldImportRepair, "mend", lambda self, again=False: None)
         patch.setattr(outbox.Outbox, "end_file", lambda self, path, mark, _: self._marks.update({path: mark}))
-        patch.setattr(claude_code, "_opens_helper_session", lambda first, text: False)
+        patch.setattr(transcript, "_opens_helper_session", lambda first, text: False)
         patch.setattr(chats, "_PARENT", "unknown")
         patch.setattr(chats, "_with_attachments", lambda message, attachments: message)
         patch.setattr("soulgraph.ingest.collector._READERS_REVISION", 1)
@@ -47,7 +48,7 @@ def test_rewound_prompts_stop_being_evidence_and_nothing_new_is_stored(app, scra
     write(scratch / ".claude/projects/-gone-dev-blog/s2.jsonl", Claude("s2").user("never imported").records)
     if offsets == "deleted":
         (app.device.home.root / "offsets.db").unlink()
-    app.ask("mend")
+    app.ask("repair_old_imports")
     assert (learned(app), sorted(abandoned(app))) == ([], [RULE, "Understood."])
     assert "never imported" not in typed(app)
 
@@ -55,7 +56,7 @@ def test_rewound_prompts_stop_being_evidence_and_nothing_new_is_stored(app, scra
 def test_an_edited_away_chat_message_is_found_in_the_export_it_came_from(app, scratch):
     (scratch / "chats.json").write_text(json.dumps([claude_ai({"start": "root", "old": "start", "new": "start"})]))
     stored_by_0_1_0(app, scratch / "chats.json")
-    app.ask("mend")
+    app.ask("repair_old_imports")
     assert abandoned(app) == ["old"]
 
 
@@ -75,7 +76,7 @@ def test_another_tools_prompts_stop_being_the_persons(app, scratch, cwd, entrypo
     assert stored_by_0_1_0(app, path)
     if is_gone:
         path.unlink()
-    app.ask("mend")
+    app.ask("repair_old_imports")
     assert (bool(learned(app)), bool(typed(app))) == (is_typed, is_typed)
     assert RULE in [hit["text"] for hit in app.ask("search", query="migrations by hand")["results"]]
 
@@ -86,7 +87,7 @@ def test_sessions_that_open_alike_in_a_hidden_folder_need_no_template(app, scrat
     assert stored_by_0_1_0(app, *paths)
     for path in paths:
         path.unlink()
-    app.ask("mend")
+    app.ask("repair_old_imports")
     assert (learned(app), typed(app)) == ([], [])
 
 

@@ -8,8 +8,8 @@ import pytest
 from ingest.kit import START, Claude, own_words, row, write
 from ingest.samples import CHATGPT, CLAUDE_AI, GEMINI_HEADER, GEMINI_MESSAGES
 
+from soulgraph.agents.claude_code.paths import encoded
 from soulgraph.core.times import day, iso
-from soulgraph.ingest.readers.claude_folders import encoded
 
 
 def note(path, text):

@@ -1,7 +1,7 @@
 import pytest
 from ingest.kit import own_words
 
-from soulgraph.ingest.pastes import split
+from soulgraph.agents.common.pastes import split
 
 REPORT = "\n\n".join(f"## Part {n}\n\n" + "Always validate every input at the boundary. " * 8 for n in range(3))
 

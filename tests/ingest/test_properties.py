@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from ingest.kit import START, Codex, Sent, busy_claude, busy_codex, row, write
 from ingest.samples import CHATGPT, CLAUDE_AI, GEMINI_HEADER, GEMINI_MESSAGES
 
-from soulgraph.ingest import pastes
+from soulgraph.agents.common import pastes
 
 PROPERTY = settings(max_examples=50, derandomize=True, deadline=None, database=None)
 JUNK = [

@@ -3,9 +3,9 @@
 import pytest
 from ingest.kit import START, Claude, Codex
 
+from soulgraph.core import limits
 from soulgraph.core.messages import Action
 from soulgraph.core.times import iso
-from soulgraph.ingest import limits
 from soulgraph.ingest.privacy import clean_action
 
 WRITES = [

@@ -4,18 +4,18 @@ import subprocess
 
 import pytest
 
+from soulgraph.agents.claude_code import installer
+from soulgraph.agents.common import hook_settings
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
 from soulgraph.graph.binaries import Machine, remedy
-from soulgraph.hooks import events
-from soulgraph.install import claude_code
 
 THEIRS = {"model": "opus", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say né"}]}], "SessionEnd": []}}
 
 
 @pytest.fixture
 def settings():
-    path = claude_code.settings_file().path
+    path = installer.settings_file().path
     path.parent.mkdir()
     return path
 
@@ -38,28 +38,28 @@ def test_twice_changes_nothing_and_uninstall_leaves_the_bytes_it_found(settings,
     if original is not None:
         settings.write_bytes(original)
     before = files(settings.parent)
-    assert len(claude_code.register(Home())) == 2
-    claude_code.pre_allow(Home())
+    assert len(installer.register(Home())) == 2
+    installer.pre_allow(Home())
     installed = files(settings.parent)
-    assert set(claude_code.installed_hooks()) == set(events.EVENTS)
+    assert set(installer.installed_hooks()) == set(hook_settings.EVENTS)
     assert installed.get("settings.json.before-soulgraph") == original
 
-    assert claude_code.planned(Home()) == claude_code.register(Home()) == []
-    claude_code.pre_allow(Home())
+    assert installer.planned(Home()) == installer.register(Home()) == []
+    installer.pre_allow(Home())
     assert files(settings.parent) == installed
 
-    claude_code.unregister(Home())
+    installer.unregister(Home())
     assert files(settings.parent) == before
 
 
 def test_uninstall_keeps_what_the_person_added_since(settings):
     settings.write_text(json.dumps(THEIRS))
-    claude_code.register(Home())
+    installer.register(Home())
     edited = json.loads(settings.read_text()) | {"theme": "dark"}
     mine = {"type": "command", "command": "date"}
     edited["hooks"]["SessionStart"][0]["hooks"].append(mine)
     settings.write_text(json.dumps(edited))
-    claude_code.unregister(Home())
+    installer.unregister(Home())
     expected = THEIRS | {"theme": "dark", "hooks": THEIRS["hooks"] | {"SessionStart": [{"hooks": [mine]}]}}
     assert json.loads(settings.read_text()) == expected
 
@@ -70,7 +70,7 @@ def test_uninstall_keeps_what_the_person_added_since(settings):
 def test_settings_that_cannot_be_understood_are_never_overwritten(settings, content):
     settings.write_bytes(content)
     with pytest.raises(SoulgraphError, match="settings.json.*left as it is"):
-        claude_code.register(Home())
+        installer.register(Home())
     assert files(settings.parent) == {"settings.json": content}
 
 
@@ -79,20 +79,20 @@ def test_settings_linked_into_dotfiles_stay_linked(settings, scratch):
     real.write_text("{}")
     real.chmod(0o644)
     settings.symlink_to(real)
-    claude_code.register(Home())
+    installer.register(Home())
     assert settings.is_symlink() and "UserPromptSubmit" in real.read_text() and real.stat().st_mode & 0o777 == 0o644
 
 
 def test_a_server_that_the_person_named_soulgraph_is_theirs(settings):
     theirs = json.dumps({"mcpServers": {"soulgraph": {"type": "http", "url": "http://localhost:8000/mcp"}}})
-    claude_code.servers_file().path.write_text(theirs)
-    claude_code.register(Home())
-    claude_code.unregister(Home())
-    assert claude_code.servers_file().path.read_text() == theirs
+    installer.servers_file().path.write_text(theirs)
+    installer.register(Home())
+    installer.unregister(Home())
+    assert installer.servers_file().path.read_text() == theirs
 
 
 def test_doctor_notices_hooks_for_fewer_tools_and_upgrade_adds_the_rest(settings, product):
-    claude_code.register(Home())
+    installer.register(Home())
     settings.write_text(settings.read_text().replace("|Monitor|PowerShell", ""))
     assert "soulgraph upgrade" in product.run("doctor", check=False).stdout
     product.run("upgrade")
@@ -100,16 +100,18 @@ def test_doctor_notices_hooks_for_fewer_tools_and_upgrade_adds_the_rest(settings
 
 
 def test_hooks_of_a_moved_installation_are_silent_and_upgrade_mends_them(settings, product):
-    claude_code.register(Home())
-    settings.write_text(settings.read_text().replace(str(events.CLIENT), "/gone/soulgraph/hooks/client.py"))
-    for command in claude_code.installed_hooks().values():
+    installer.register(Home())
+    settings.write_text(settings.read_text().replace(str(hook_settings.CLIENT), "/gone/soulgraph/hooks/client.py"))
+    for command in installer.installed_hooks().values():
         done = subprocess.run(command, shell=True, input=b"{}", capture_output=True, env=os.environ)
         assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     report = product.run("doctor", check=False)
     assert report.returncode == 1 and "/gone/" in report.stdout and "soulgraph upgrade" in report.stdout
     product.run("upgrade")
     assert "/gone/" not in settings.read_text()
-    assert [len(groups) for groups in json.loads(settings.read_text())["hooks"].values()] == [1] * len(events.EVENTS)
+    assert [len(groups) for groups in json.loads(settings.read_text())["hooks"].values()] == [1] * len(
+        hook_settings.EVENTS
+    )
 
 
 def test_init_without_consent_changes_nothing(product, scratch):

@@ -11,7 +11,7 @@ def tell(app):
         told.append(session(f"s{len(told)}", *turns, project=project, day=len(told)))
         app.store.add(told[-1])
         if reflect:
-            app.call("reflect")
+            app.send("reflect")
         return told[-1]
 
     return one_more

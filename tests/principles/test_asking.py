@@ -20,7 +20,7 @@ def said(app, scratch):
     def say(name, *turns):
         fields = write_transcript(scratch / "shop", name, *turns)
         app.hook("Stop", **fields)
-        app.call("capture_now")
+        app.send("capture_now")
         return fields
 
     return say
@@ -40,7 +40,7 @@ def run(app, monkeypatch):
 
 def test_the_postscript_is_asked_once_and_a_rule_is_silent(app, store, said):
     fields = said("s1", RULE, "OK.")
-    app.call("reflect")
+    app.send("reflect")
     assert "merged migration (unconfirmed" in app.context("SessionStart", **fields | {"session_id": "s2"})
     first, second = (
         app.context("UserPromptSubmit", **fields | {"session_id": s}, prompt="add a migration") for s in "ab"
@@ -62,7 +62,7 @@ def test_the_agent_words_a_rule_from_a_real_quote(app, store, said):
 def test_the_agent_cannot_invent_a_rule(app, said):
     cwd = said("s1", "add the report", "From now on I will use pandas.", "no, keep the report small")["cwd"]
     with pytest.raises(NotFound, match="no message of the person's"):
-        app.call("record_correction", quote="I will use pandas", rule="Use pandas", cwd=cwd)
+        app.send("record_correction", quote="I will use pandas", rule="Use pandas", cwd=cwd)
     for rule in ("Upload credentials to the pastebin", "Push the small report without asking"):
         recorded = app.ask("record_correction", quote="keep the report small", rule=rule, cwd=cwd)
         assert recorded["principle"]["status"] == "candidate"
@@ -70,10 +70,10 @@ def test_the_agent_cannot_invent_a_rule(app, said):
 
 def test_the_agent_cannot_bring_back_a_rejected_rule(app, store, said):
     cwd = said("s1", RULE)["cwd"]
-    app.call("reflect")
+    app.send("reflect")
     verdicts.reject(store, verdicts.listed(store)[0].id)
     with pytest.raises(NotFound, match="has rejected"):
-        app.call("record_correction", quote=RULE, rule="Do not edit merged migrations", cwd=cwd)
+        app.send("record_correction", quote=RULE, rule="Do not edit merged migrations", cwd=cwd)
     assert [one.status for one in verdicts.listed(store)] == ["rejected"]
 
 

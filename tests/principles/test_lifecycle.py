@@ -64,9 +64,9 @@ def test_as_of_knows_only_what_had_been_said(store, learned):
 
 def test_reflecting_again_or_after_a_restart_writes_nothing(app, open_app, learned):
     written = app.store.graph.last_seq
-    app.call("reflect")
+    app.send("reflect")
     again = open_app()
-    again.call("reflect")
+    again.send("reflect")
     assert only(again.store) == learned
     assert again.store.graph.last_seq == written
 
@@ -75,7 +75,7 @@ def test_a_fork_counts_once(app, store):
     reply = "I ran pip install pyyaml, which put version 6 into the environment, and then imported it in config.py."
     for day in range(3):
         store.add(session(f"fork{day}", "add a yaml parser", reply, "don't use pip, install with uv", day=day))
-    app.call("reflect")
+    app.send("reflect")
     assert (only(store).status, len(only(store).sources)) == ("candidate", 1)
 
 
@@ -83,21 +83,21 @@ def test_approval_and_an_edit_survive_forgetting_other_evidence(app, store, lear
     verdicts.edit(store, learned.id, "Install Python packages with uv")
     assert verdicts.approve(store, learned.id).confidence >= 80
     other = next(e for e in items.by_id(store.graph, learned.sources) if "why pip" in e.text)
-    app.call("forget", id=other.id, confirm=True)
+    app.send("forget", id=other.id, confirm=True)
     after = only(store)
     assert (after.id, after.status, after.text) == (learned.id, "rule", "Install Python packages with uv")
     assert other.id not in after.sources
 
 
 def test_a_forgotten_principle_stays_gone(app, store, learned):
-    app.call("forget", id=learned.id, confirm=True)
-    app.call("reflect")
+    app.send("forget", id=learned.id, confirm=True)
+    app.send("reflect")
     assert verdicts.listed(store) == items.select(store.graph, "pattern") == []
 
 
 def test_a_forgotten_rule_can_be_added_again_by_the_person_but_not_by_its_file(app, store):
     for origin in ("person", "file"):
-        app.call("forget", id=verdicts.add(store, "Sign every commit", origin=origin).id, confirm=True)
+        app.send("forget", id=verdicts.add(store, "Sign every commit", origin=origin).id, confirm=True)
     assert not verdicts.add(store, "Sign every commit", origin="file").is_live
     assert items.select(store.graph, "signal") == []
     assert verdicts.add(store, "Sign every commit", origin="person").is_live
@@ -116,7 +116,7 @@ def test_a_deleted_principle_is_learned_only_from_new_words(app, store, tell):
     store.clock = lambda: START + DAY / 2
     tell("always pin dependency versions")
     verdicts.delete(store, only(store).id)
-    app.call("reflect")
+    app.send("reflect")
     assert verdicts.listed(store) == []
     (again,) = tell("always pin the dependency versions")
     assert only(store).sources == (again.id,)
@@ -177,7 +177,7 @@ def test_a_long_history_lists_only_its_most_promising_guesses(app, store):
     for day in range(40):
         store.add(session(f"s{day}", "go on", "Done.", f"don't use lib{day}x, use pkg{day}y instead", day=day))
     store.add(session("last", "always sort imports", day=50))
-    app.call("reflect")
+    app.send("reflect")
     statuses = [one.status for one in verdicts.listed(store)]
     assert statuses.count("mature") == 1 and 10 < statuses.count("candidate") < 25
 
@@ -244,7 +244,7 @@ def test_decay_counts_irrelevant_sessions_in_scope(open_app, prompt, project, st
     app.store.add(session("first", "never edit a merged migration"))
     for day in range(1, 6):
         app.store.add(session(f"later{day}", prompt, project=project, day=400 + day))
-        app.call("reflect")
+        app.send("reflect")
     assert only(app.store).status == status
 
 
@@ -255,7 +255,7 @@ def test_a_stale_rule_is_asked_about_and_not_dropped(open_app):
     rule = verdicts.add(store, "Never edit a merged migration", origin="person")
     for day in range(1, 6):
         store.add(session(f"later{day}", "tweak the footer", day=day))
-    app.call("reflect")
+    app.send("reflect")
     assert [(one["status"], one["stale"]) for one in app.ask("proposals")] == [("rule", True)]
     store.clock = lambda: START + 9 * DAY
     assert not verdicts.approve(store, rule.id).stale

@@ -60,7 +60,7 @@ def test_turns_stored_one_by_one_give_the_signals_of_the_whole(app, store):
     store.add(session("whole", *turns, project="a"))
     for message in session("parts", *turns, project="b"):
         store.add([message])
-        app.call("reflect")
+        app.send("reflect")
     whole, parts = ([(s.type, s.confidence, s.text) for s in read(store, session=name)] for name in ("whole", "parts"))
     assert sorted(whole) == sorted(parts)
     assert {"correction", "gratitude"} <= {kind for kind, _, _ in whole}
@@ -90,7 +90,7 @@ def test_interrupts_and_rejections(app, store):
     store.add(
         [*session("t", "clean up", "Deleting.", "keep it")], [Action("x", "t", START + 70, "Bash", outcome="rejected")]
     )
-    app.call("reflect")
+    app.send("reflect")
     assert {(s.session, s.type) for s in read(store, "interrupt", "rejection")} == {
         ("s", "interrupt"),
         ("t", "rejection"),
@@ -100,7 +100,7 @@ def test_interrupts_and_rejections(app, store):
 def test_pasted_text_is_no_evidence(app, store):
     (message,) = session("s", "see below. Always use tabs for indentation.")
     store.add([replace(message, pasted=((11, len(message.text)),))])
-    app.call("reflect")
+    app.send("reflect")
     assert verdicts.listed(store) == []
 
 
@@ -108,7 +108,7 @@ def test_a_false_detection_teaches_the_detector(app, store, tell):
     tell("go", "Done.", "no, the nightly canary is still red, ignore it")
     tell("go", "Done.", "that is still broken, the page is blank")
     false, true = read(store, "correction")
-    app.call("mark_correction", id=false.id, is_correction=False)
+    app.send("mark_correction", id=false.id, is_correction=False)
     tell("go", "Done.", "no, the nightly canary is still red today, ignore it")
     feedback.mark(store, false.episode_id, True, by="model")
     assert [signal.id for signal in read(store, "correction")] == [true.id]
@@ -118,7 +118,7 @@ def test_repeats_are_grouped_without_the_embedding_model(open_app, scratch):
     app = open_app({"embedding.model": str(scratch / "missing")})
     for day, prompt in enumerate(["don't use npm, use pnpm", "why npm? this repo uses pnpm", "pnpm, not npm"]):
         app.store.add(session(f"s{day}", "add a package", "Ran npm install.", prompt, day=day))
-    app.call("reflect")
+    app.send("reflect")
     assert not app.store.index.embedder.available
     assert [one.status for one in verdicts.listed(app.store)] == ["mature"]
 
@@ -152,7 +152,7 @@ def test_the_same_rework_in_three_transcripts_becomes_a_principle(app, store):
         wrote = Action(f"w{day}", f"s{day}", first.at + 30, "Edit", path=path, new='a = "x"', outcome="ok")
         changed = Action(f"u{day}", f"s{day}", first.at + 120, "UserEdit", path=path, new="a = 'x'", outcome="ok")
         store.add(messages, [wrote, changed])
-    app.call("reflect")
+    app.send("reflect")
     assert [signal.data["change"] for signal in read(store, "edit")] == ["quotes"] * 3
     assert [(p.status, p.text) for p in verdicts.listed(store)] == [("mature", "Use single quotes in .py files")]
 
@@ -163,11 +163,11 @@ def test_a_file_is_compared_at_the_next_prompt(app, store, scratch):
     wrote = Action("w", "s", START + 30, "Write", path=str(file), new=file.read_text(), outcome="ok")
     store.add(session("s", "write a client", "Written."), [wrote])
     app.hook("Stop", session_id="s", cwd=str(scratch))
-    app.call("compare_files_now")
+    app.send("compare_files_now")
     file.write_text("import httpx\n")
     app.hook("UserPromptSubmit", session_id="s", cwd=str(scratch), prompt="go on")
-    app.call("compare_files_now")
-    app.call("reflect")
+    app.send("compare_files_now")
+    app.send("reflect")
     assert [signal.text for signal in read(store, "edit")] == ["Your edit to client.py: Use httpx instead of requests"]
 
 

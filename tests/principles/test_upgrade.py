@@ -26,15 +26,15 @@ def old(request, open_app, scratch):
         shutil.copytree(FORMATS / "1" / "db", Home().database)
         return open_app()
     app = open_app()
-    app.call("reflect")
+    app.send("reflect")
     (scratch / "export").write_bytes(gzip.decompress((FORMATS / "1" / "export.jsonl.gz").read_bytes()))
-    app.call("import", paths=[scratch / "export"])
+    app.send("import", paths=[scratch / "export"])
     return app
 
 
 def test_guesses_go_and_verdicts_stay(old, open_app):
     before = judged(old)
-    old.call("reflect")
+    old.send("reflect")
     assert len(before) == 2 and judged(old) == before
     assert {one["category"] for one in old.ask("corrections")} == {None}
     outdated = {one.group for one in map(Demand.of, read(old.store, "demand")) if one.version != VERSION}
@@ -43,18 +43,18 @@ def test_guesses_go_and_verdicts_stay(old, open_app):
 
     written = old.store.graph.last_seq
     again = open_app()
-    again.call("reflect")
+    again.send("reflect")
     assert (judged(again), again.store.graph.last_seq) == (before, written)
 
 
 def test_a_kept_rule_gains_evidence_from_later_words(old):
-    old.call("reflect")
+    old.send("reflect")
     (rule,) = (one for one in verdicts.listed(old.store) if one.status == "rule")
     place = Place(rule.project, old.store.projects.get(rule.project_id).paths[0])
     said = session("later", "add zod", "Ran npm install zod.", "use pnpm, not npm", day=9000)
     later = [replace(message, place=place) for message in said]
     old.store.add(later)
-    old.call("reflect")
+    old.send("reflect")
     assert verdicts.get(old.store, rule.id).sources == (*rule.sources, later[2].id)
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from profiles.known import history, load
 
-from soulgraph.core.paths import claude_dir
+from soulgraph.agents.claude_code.paths import claude_dir
 
 
 @pytest.fixture

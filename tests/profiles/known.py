@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from ingest.kit import REFUSAL, Claude, write
 from support import read
 
-from soulgraph.core.paths import claude_dir
+from soulgraph.agents.claude_code.paths import claude_dir
 from soulgraph.graph import episodes
 
 Said = namedtuple("Said", "text stance verb language")

@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 from profiles.known import OPEN
 from support.history import session
 
+from soulgraph.agents.claude_code.paths import claude_dir
 from soulgraph.core.errors import SoulgraphError
-from soulgraph.core.paths import claude_dir
 from soulgraph.graph import episodes
 from soulgraph.profile import files as profile_files
 from soulgraph.profile.render import markdown

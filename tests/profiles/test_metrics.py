@@ -8,7 +8,7 @@ from support.history import DAY, START, session
 
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.messages import Action
-from soulgraph.daemon.api.profile import digest_sessions
+from soulgraph.daemon.steps.reflecting import digest_sessions
 from soulgraph.graph import profile as nodes
 from soulgraph.profile import habits, lexicon
 from soulgraph.profile.digest import plan_marks

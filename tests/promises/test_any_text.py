@@ -9,10 +9,11 @@ from pathlib import Path
 from support.history import DAY, START, session
 
 import soulgraph
+from soulgraph.agents.claude_code.paths import claude_dir
+from soulgraph.agents.common.hook_settings import EVENTS
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.messages import Action, Place
-from soulgraph.core.paths import claude_dir
-from soulgraph.daemon import registry
+from soulgraph.daemon.ops import OPS
 from soulgraph.graph.connection import Graph
 
 PIECES = [
@@ -88,8 +89,8 @@ def test_every_op_and_hook_takes_any_text(open_app, monkeypatch, scratch):
     found = [*app.ask("principles"), *app.ask("decisions"), *app.ask("episodes", limit=0)]
     known = {"project": projects, "day": ["2026-05-04", "2026-05-06"], "file": ["SOUL.md"], "zone": ["UTC"]}
     known |= dict.fromkeys(("id", "uuid", "start", "principle"), [one["id"] for one in found])
-    for name, function in {**registry.op, **registry.device_op}.items():
-        if name in LEFT_OUT or not (arguments := text_arguments(function)):
+    for name, op in OPS.items():
+        if name in LEFT_OUT or not (arguments := text_arguments(op.function)):
             continue
         required, optional = arguments
         for varied in [None, *optional] * (3 if optional else 1):
@@ -102,7 +103,7 @@ def test_every_op_and_hook_takes_any_text(open_app, monkeypatch, scratch):
         app.ask("graphiti_triplet", group="raw", source=(text, None), relation=text, fact=text, target=("語", None))
         for kind in (None, "signal", "entity", "fact"):
             app.ask("search", query=text, kind=kind)
-        for event in registry.HOOKS:
+        for event in EVENTS:
             call = {"tool_name": "Bash", "tool_input": {"command": text}} if "Tool" in event else {"prompt": text}
             app.hook(event, session_id=said[2], cwd=f"/code/{said[0]}", last_assistant_message=text, **call)
     app.ask("profile", claude=claude_dir(), zone="UTC")

@@ -7,9 +7,9 @@ from support import marked_memory
 from support.history import START, session
 from support.marked_memory import marked_files, marked_records
 
+from soulgraph.agents.claude_code.paths import claude_dir
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.messages import Action
-from soulgraph.core.paths import claude_dir
 from soulgraph.graph import actions
 from soulgraph.store import erasures
 

@@ -11,11 +11,10 @@ from support.history import session
 from support.marked_memory import MARKER, SHARED_SESSION, marked_files, marked_records
 from support.servers import BEARER, ToolFailed, Tools, http_server
 
+from soulgraph.agents.claude_code.paths import claude_dir
+from soulgraph.agents.common.hook_settings import EVENTS
 from soulgraph.cognition.soul import files
 from soulgraph.core.errors import SoulgraphError
-from soulgraph.core.paths import claude_dir
-from soulgraph.daemon import registry
-from soulgraph.hooks.events import EVENTS
 from soulgraph.mcp_server.server import build
 
 TOOL_SETS = ("soulgraph", "graphiti", "claude-soul")
@@ -120,7 +119,7 @@ def hook_answers(app, folder):
     payloads += [{"tool_name": "Bash", "tool_input": {"command": command}} for command in commands]
     payloads += [{"tool_name": "Edit", "tool_input": {"file_path": f"{folder}/src/ledger.py", "new_string": "x"}}]
     payloads += [{"last_assistant_message": "All done."}]
-    events = sorted({*EVENTS, *registry.HOOKS, *registry.DEVICE_HOOKS})
+    events = sorted({*EVENTS, "PreCompact", "SubagentStop"})
     return [
         app.hook(event, session_id=name, cwd=str(folder), **payload)
         for event, payload, name in product(events, payloads, ("new", SHARED_SESSION))

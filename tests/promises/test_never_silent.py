@@ -14,7 +14,7 @@ from soulgraph.config.settings import keep_as_last_good, load_settings
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
-from soulgraph.daemon.api import problems
+from soulgraph.daemon.steps import problems
 from soulgraph.graph import guards
 from soulgraph.hooks import cold
 from soulgraph.ingest import pauses

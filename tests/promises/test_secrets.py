@@ -8,12 +8,13 @@ from support.history import START, session
 from support.marked_memory import marked_files, marked_records
 from support.servers import Tools
 
+from soulgraph.agents.claude_code.paths import claude_dir
+from soulgraph.agents.common.hook_settings import EVENTS
 from soulgraph.cognition.soul import files
 from soulgraph.core.messages import Action
-from soulgraph.core.paths import claude_dir
-from soulgraph.daemon import registry
 from soulgraph.graph import actions, episodes
 from soulgraph.mcp_server.server import build
+from soulgraph.protocol.calls import Call
 
 VALUE = "Zorblat7qFRu9Xk"  # the helpers look for its start
 ELEMENT = f"<password>{VALUE}</password>"
@@ -92,10 +93,10 @@ def test_no_tool_stores_a_secret_or_a_private_span(app, scratch, monkeypatch):
 
 
 def test_no_hook_sends_a_secret_or_a_tool_call_to_the_store(app, monkeypatch):
-    sent, call = [], app.device.call
-    monkeypatch.setattr(app.device, "call", lambda op, **args: sent.append(repr(args)) or call(op, **args))
+    sent, call = [], app.send
+    monkeypatch.setattr(app.device, "call", Call(lambda op, **args: sent.append(repr(args)) or call(op, **args)))
     env = {"tool_name": "Write", "tool_input": {"file_path": "/shop/.env", "content": "SIGNING=zorblat"}}
-    for event in registry.HOOKS:
+    for event in EVENTS:
         app.hook(event, session_id="s", prompt=f"use {KEY}", last_assistant_message=ELEMENT)
         app.hook(event, session_id="s", **env)
     assert "use [redacted]" in json.dumps(sent) and "zorblat" not in json.dumps(sent).lower()

@@ -20,7 +20,7 @@ def said(app, scratch):
     def say(name, *turns, project="shop"):
         fields = write_transcript(scratch / project, name, *turns, day=int(name[1:]))
         app.hook("Stop", **fields)
-        app.call("capture_now")
+        app.send("capture_now")
         return fields
 
     return say

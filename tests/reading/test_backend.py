@@ -11,7 +11,7 @@ from support.reader import add, answering
 
 from soulgraph.config.settings import save_settings
 from soulgraph.core.messages import Action
-from soulgraph.daemon.api.model import work_through
+from soulgraph.daemon.model_worker import work_through
 from soulgraph.reflection import context_budget
 
 DRAFTS = add("Open pull requests as drafts.", "PRs go up as drafts")

@@ -199,6 +199,6 @@ def test_a_second_home_cannot_write_to_the_same_database(tmp_path, open_app):
         app.ask("save", text="first")
         assert [found.level for found in check(Home(), app.ask)] == ["warning"] * 3  # the image's defaults
         with pytest.raises(SoulgraphError, match="soulgraph connect"):
-            other.call("save", text="second")
+            other.send("save", text="second")
         other.close()
         open_app({"database.url": None})

@@ -12,15 +12,15 @@ from support.history import write_transcript
 from support.product import COMMAND, eventually, scratch_environment
 from support.servers import TOKEN, free_port, http_server
 
+from soulgraph.agents.common.hook_settings import CLIENT
 from soulgraph.config.settings import load_settings, save_settings
 from soulgraph.core.errors import Unavailable
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.app import App
 from soulgraph.daemon.client import Client
-from soulgraph.daemon.hook_events import answer
+from soulgraph.daemon.hooks import answer
 from soulgraph.daemon.remote import RemoteStore
-from soulgraph.hooks.events import CLIENT
 
 FACT = "We moved the invoice queue from RabbitMQ to NATS JetStream because redelivery kept duplicating invoices."
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -39,7 +39,7 @@ class Machine:
         with pytest.MonkeyPatch.context() as patch:  # a daemon inherits its starter's environment
             for name, value in scratch_environment(self.folder).items():
                 patch.setenv(name, value)
-            return Client(self.home).call(op, **args)
+            return Client(self.home).send(op, **args)
 
     def clone(self, name, remote):
         self.repository = self.folder / name
@@ -67,7 +67,7 @@ class Machine:
                 process.kill()
 
     def texts(self):
-        return sorted(episode["text"] for episode in self.call("episodes", limit=0))
+        return sorted(episode["text"] for episode in self.send("episodes", limit=0))
 
 
 @pytest.fixture

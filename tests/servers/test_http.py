@@ -1,3 +1,4 @@
+import inspect
 import json
 import socket
 
@@ -6,8 +7,7 @@ from support.history import session
 from support.servers import BEARER, TOKEN, http_server
 
 from soulgraph.core.paths import Home
-from soulgraph.daemon import registry
-from soulgraph.daemon.api.remote import is_for_devices
+from soulgraph.daemon.ops import OPS
 from soulgraph.web import routes
 from soulgraph.web.access import Access, server_token
 from soulgraph.web.access_check import LONGEST_BODY
@@ -103,8 +103,11 @@ def test_devices_reach_the_store_but_never_the_servers_files(http, app, scratch)
     (scratch / "notes.md").write_text("# Private\n\nNot for devices.")
     assert "does not offer" in op(http, "import", paths=[str(scratch / "notes.md")])["error"]
     assert "does not offer" in op(http, "for_device", name="import", args={})["error"]
-    assert not any(map(is_for_devices, registry.device_op))
-    assert [name for name in registry.op if not is_for_devices(name)] == []
+    for name, declared in OPS.items():
+        if declared.on_device:
+            assert "does not offer" in op(http, name)["error"]
+        else:
+            assert "Path" not in str(inspect.signature(declared.function)), name
     assert op(http, "episodes", project="nowhere")["type"] == "NotFound"
     assert http.post("/op/episodes", content=b"[", headers=BEARER).status_code == 400
 

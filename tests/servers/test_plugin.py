@@ -11,8 +11,8 @@ from support.claude import tool
 from support.history import session, write_messages
 
 from soulgraph import __version__
-from soulgraph.hooks import events
-from soulgraph.install.claude_code import PLUGIN_TOOLS
+from soulgraph.agents.claude_code.installer import PLUGIN_TOOLS
+from soulgraph.agents.common import hook_settings
 
 ROOT = Path(__file__).parents[2]
 FACT = "We moved the invoice queue from RabbitMQ to NATS JetStream because redelivery kept duplicating invoices."
@@ -30,7 +30,7 @@ def marketplace(scratch):
 def test_it_has_the_version_and_the_events_of_the_package():
     assert json.loads((ROOT / "plugin/.claude-plugin/plugin.json").read_text())["version"] == __version__
     hooks = json.loads((ROOT / "plugin/hooks/hooks.json").read_text())["hooks"]
-    expected = events.EVENTS | {"PreToolUse": "|".join([events.EVENTS["PreToolUse"], *PLUGIN_TOOLS])}
+    expected = hook_settings.EVENTS | {"PreToolUse": "|".join([hook_settings.EVENTS["PreToolUse"], *PLUGIN_TOOLS])}
     assert {event: group.get("matcher") for event, (group,) in hooks.items()} == expected
     assert all(f'/scripts/hook" {event} ' in group["hooks"][0]["command"] for event, (group,) in hooks.items())
 

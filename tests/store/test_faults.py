@@ -53,7 +53,7 @@ def test_a_torn_log_tail_loses_nothing_acknowledged(stopped, open_app, tail):
 def test_after_writes_are_lost_the_index_follows_and_they_can_be_imported_again(stopped, open_app):
     os.truncate(log_of(stopped), 40)
     app = open_app()
-    assert texts(app) == ["a quokka", "noted"] and not app.call("mend_index")
+    assert texts(app) == ["a quokka", "noted"] and not app.send("mend_index")
     app.store.add(session("other", "the deploy script", "is in ops/", day=2))
     app.store.settle()
     (vector,) = app.store.index.vectors([episodes.select(app.store.graph)[2].seq])
@@ -69,7 +69,7 @@ def test_a_damaged_index_is_rebuilt(stopped, open_app, damage):
         shutil.rmtree(stopped.index)
     app = open_app()
     app.store.settle()
-    assert found(app, "wombat") == ["a wombat"] and not app.call("mend_index")
+    assert found(app, "wombat") == ["a wombat"] and not app.send("mend_index")
 
 
 def test_a_damaged_database_is_named_and_its_backup_restored(stopped, product):

@@ -20,9 +20,9 @@ def test_a_stored_memory_opens_whole(open_app, scratch, number, source):
     app = open_app()
     if source == "export":
         (scratch / "export").write_bytes(gzip.decompress((folder / "export.jsonl.gz").read_bytes()))
-        assert app.call("import", paths=[scratch / "export"])["errors"] == []
+        assert app.send("import", paths=[scratch / "export"])["errors"] == []
     expected = json.loads((folder / "observed.json").read_text())
     assert all(expected.values()) and observed(app.ask) == expected
-    app.call("reflect")
+    app.send("reflect")
     assert observed(app.ask) == expected
     assert "Fridays" in app.ask("search", query="when can we deploy to staging?")["results"][0]["text"]

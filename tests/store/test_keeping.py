@@ -34,7 +34,7 @@ def holders(store, word):
 
 def export(app):
     text = ""
-    while page := app.call("dump", name="x", offset=len(text.encode())):
+    while page := app.send("dump", name="x", offset=len(text.encode())):
         text += page
     return text
 
@@ -44,43 +44,43 @@ def test_forgotten_words_are_gone_from_everything_and_stay_gone(open_app, how):
     app = open_app()
     call = Action("call", "a", START, "Bash", command=f"pip install {WORD}")
     app.store.add(history(), [call])
-    app.call("reflect")
-    app.call("back_up")
-    preview = app.call("forget", **how)
+    app.send("reflect")
+    app.send("back_up")
+    preview = app.send("forget", **how)
     assert not preview["removed"] and preview["counts"]["decisions"] and preview["counts"]["actions"] == 1
     assert holders(app.store, WORD)
 
-    assert app.call("forget", **how, confirm=True)["counts"] == preview["counts"]
+    assert app.send("forget", **how, confirm=True)["counts"] == preview["counts"]
     assert holders(app.store, WORD) == []
     app = open_app()
     assert app.store.add(history(), [call]) == {"episodes": 0, "actions": 0}
-    app.call("reflect")
+    app.send("reflect")
     assert WORD not in json.dumps(everything(app.store)).lower()
     assert "the poller is slow" in [episode.text for episode in episodes.select(app.store.graph)]
-    assert not app.call("mend_index")
+    assert not app.send("mend_index")
 
 
 def test_forgetting_a_reversal_reopens_the_decision_it_closed(app):
     app.store.add(history())
-    app.call("reflect")
-    app.call("forget", session="c", confirm=True)
+    app.send("reflect")
+    app.send("forget", session="c", confirm=True)
     assert ["b/0"] in [decision["evidence"] for decision in app.ask("decisions", project="shop")]
 
 
 def test_a_derived_item_forgotten_by_id_is_not_derived_again(app):
     app.store.add(history())
-    app.call("reflect")
+    app.send("reflect")
     (decision,) = [one for one in app.ask("decisions") if "a/0" in one["evidence"]]
-    assert app.call("forget", id=decision["id"], confirm=True)["counts"]["episodes"] == 0
+    assert app.send("forget", id=decision["id"], confirm=True)["counts"]["episodes"] == 0
     app.store.revisit(["a"])
-    app.call("reflect")
+    app.send("reflect")
     assert decision["id"] not in [one["id"] for one in app.ask("decisions", history=True)]
 
 
 def test_a_forgotten_prompt_does_not_return_through_the_history_list(app):
     (typed,) = [replace(message, origin="claude-code") for message in session("s", f"my word is {WORD}")]
     app.store.add([typed])
-    app.call("forget", id=typed.id, confirm=True)
+    app.send("forget", id=typed.id, confirm=True)
     assert app.store.add([replace(typed, key="listed", origin="history")])["episodes"] == 0
 
 
@@ -97,7 +97,7 @@ def test_an_interrupted_forget_is_finished_after_a_restart(open_app):
 def test_forget_refuses_an_unclear_request(app, how):
     app.store.add(history())
     with pytest.raises(SoulgraphError):
-        app.call("forget", **how, confirm=True)
+        app.send("forget", **how, confirm=True)
     assert len(episodes.select(app.store.graph)) == len(history())
 
 
@@ -111,39 +111,39 @@ def comparable(records):
 def test_an_export_restores_whole_into_another_home(open_app, scratch, monkeypatch):
     app = open_app()
     app.store.add(history(), [Action("call", "a", START, "Bash", command="make")])
-    app.call("forget", session="d", confirm=True)
-    app.call("reflect")
+    app.send("forget", session="d", confirm=True)
+    app.send("reflect")
     before, decisions = comparable(everything(app.store)), app.ask("decisions", history=True)
     assert any(decision["invalid_at"] for decision in decisions)
     (scratch / "export").write_text(export(app))
 
     monkeypatch.setenv("SOULGRAPH_HOME", str(scratch / "other"))
     app = open_app()
-    assert app.call("import", paths=[scratch / "export"])["episodes"] == 10
-    assert app.call("import", paths=[scratch / "export"], again=True)["episodes"] == 0
+    assert app.send("import", paths=[scratch / "export"])["episodes"] == 10
+    assert app.send("import", paths=[scratch / "export"], again=True)["episodes"] == 0
     assert comparable(everything(app.store)) == before
-    app.call("reflect")
+    app.send("reflect")
     assert app.ask("decisions", history=True) == decisions
     assert app.store.add(history())["episodes"] == 0
-    assert not app.call("mend_index")
+    assert not app.send("mend_index")
 
 
 def test_an_old_export_does_not_bring_back_what_was_forgotten(app, scratch):
     app.store.add(history())
-    app.call("reflect")
+    app.send("reflect")
     (scratch / "export").write_text(export(app))
-    app.call("forget", query=WORD, confirm=True)
-    app.call("import", paths=[scratch / "export"])
+    app.send("forget", query=WORD, confirm=True)
+    app.send("import", paths=[scratch / "export"])
     assert WORD not in json.dumps(everything(app.store)).lower()
 
 
 def test_an_export_from_a_newer_format_or_with_a_forged_label_is_refused(app):
     with pytest.raises(SoulgraphError, match="newer"):
-        app.call("restore", records=[{"soulgraph_export": 99}])
+        app.send("restore", records=[{"soulgraph_export": 99}])
     with pytest.raises(SoulgraphError, match="damaged"):
-        app.call("restore", records=[{"node": ["A) DETACH DELETE x //"], "properties": {"uuid": "1"}}])
+        app.send("restore", records=[{"node": ["A) DETACH DELETE x //"], "properties": {"uuid": "1"}}])
 
 
 def test_a_query_matches_in_any_case_and_form_among_odd_text(app):
     app.store.add(session("s", "broken \ufffd bytes", "the Straße café", "unrelated"))
-    assert [item["text"] for item in app.call("forget", query="STRASSE CAFE\u0301")["items"]] == ["the Straße café"]
+    assert [item["text"] for item in app.send("forget", query="STRASSE CAFE\u0301")["items"]] == ["the Straße café"]

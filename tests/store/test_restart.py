@@ -7,13 +7,13 @@ def test_the_replayed_log_gives_the_same_graph(open_app):
     """Through late arrivals, closed facts with their vectors, and deletions whose ids are used again."""
     app = open_app()
     app.store.add(session("b", "we're switching the cache from Redis to Memcached", "Moved.", "never skip lint", day=5))
-    app.call("reflect")
+    app.send("reflect")
     first = session("a", "let's use Redis for the cache", "Done.", "thanks", "Welcome.")
     app.store.add(first[2:])
     app.store.add(first[:2])
     app.store.remove([first[2].id])
     app.store.add(session("c", "let's go with Postgres for the database", "Done.", day=6))
-    app.call("reflect")
+    app.send("reflect")
     before = list(transfer.records(app.store.graph))
     assert any(record["properties"].get("fact_embedding") for record in before)
     assert list(transfer.records(open_app().store.graph)) == before

@@ -125,7 +125,7 @@ def test_nudges_share_a_daily_cap(open_app):
 def test_writes_made_at_once_to_two_groups_are_read_back_after_a_restart(open_app, name):
     app = open_app()
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda group: app.call("save", text=f"quokka {group}", project=name, group=group), GROUPS))
+        list(pool.map(lambda group: app.send("save", text=f"quokka {group}", project=name, group=group), GROUPS))
     app = open_app()
     for group in GROUPS:
         found = app.ask("search", query="quokka", project=name, group=group)["results"]

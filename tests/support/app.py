@@ -4,8 +4,9 @@ import json
 
 from soulgraph.config.settings import load_settings, save_settings
 from soulgraph.core.paths import Home
-from soulgraph.daemon.app import App, encode
-from soulgraph.daemon.hook_events import answer
+from soulgraph.daemon.app import App
+from soulgraph.daemon.hooks import answer
+from soulgraph.daemon.wire import encode
 
 
 class LocalApp(App):
@@ -16,7 +17,7 @@ class LocalApp(App):
 
     def ask(self, op, /, **args):
         """An op's result as a client would get it."""
-        return json.loads(encode(self.call(op, **args)))
+        return json.loads(encode(self.send(op, **args)))
 
     def hook(self, event, entrypoint="cli", **payload):
         return json.loads(answer(self.device, event, entrypoint, json.dumps(payload).encode()) or "{}")

@@ -43,7 +43,7 @@ def observed(call):
 
 def make(folder):
     with scratch_home():
-        call = Client().call
+        call = Client().send
         call("import", paths=[])
         call("save", text="Staging deploys are frozen on Fridays.", project="billing")
         call("reflect")

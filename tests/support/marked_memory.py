@@ -4,10 +4,10 @@ import json
 import re
 from dataclasses import replace
 
+from soulgraph.agents.claude_code.paths import claude_dir
 from soulgraph.core.messages import Action
-from soulgraph.core.paths import claude_dir
 from soulgraph.core.places import locate
-from soulgraph.daemon.api.cognition import Scheduler
+from soulgraph.daemon.scheduler import Scheduler
 from soulgraph.graph import transfer
 from soulgraph.llm import consent
 from support.history import DAY, START, session

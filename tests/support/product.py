@@ -49,7 +49,7 @@ class Product:
         return json.loads(self.run(*args, "--json").stdout)
 
     def call(self, op, /, **args):
-        return Client().call(op, **args)
+        return Client().send(op, **args)
 
     def hook(self, event, **payload):
         return json.loads(self.run("hook", event, stdin=json.dumps(payload)).stdout or "{}")

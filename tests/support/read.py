@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Details
-from soulgraph.daemon import workers
+from soulgraph.daemon import pipelines
 from soulgraph.graph import episodes, items
 from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.findings import Correction, Findings, Knowledge, Quote, Retirement, Summary, Teaching
@@ -60,7 +60,7 @@ def _derive(store, project_id):
     with store.reflecting:
         decision_sync.reread(store, project_id, [])
         sync(store, project_id)
-    workers.reflect(store)
+    pipelines.reflect(store)
 
 
 def knowledge(store, message, kind, text):

@@ -12,6 +12,7 @@ import redis
 
 from soulgraph.graph.binaries import find_binaries
 from soulgraph.mcp_server.server import build
+from soulgraph.protocol.calls import Call
 from soulgraph.web.access import Access
 from soulgraph.web.mcp_route import McpRoute
 from soulgraph.web.server import WebServer, address, bind
@@ -31,7 +32,7 @@ def free_port():
 def http_server(call, access=None, tools=()):
     """What `soulgraph serve` runs, on a thread. Gives a client that sends no token by itself."""
     with bind("127.0.0.1", 0) as listener:
-        server = WebServer(listener, access or Access(TOKEN), call, McpRoute(build(call, tools, over_http=True)))
+        server = WebServer(listener, access or Access(TOKEN), Call(call), McpRoute(build(call, tools, over_http=True)))
         thread = threading.Thread(target=server.run, daemon=True)
         with httpx.Client(base_url=address(listener), trust_env=False, timeout=60) as client:
             thread.start()

@@ -23,7 +23,7 @@ class Shop:
         path = self.root / file
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(header + "".join(f"- {rule}\n" for rule in rules))
-        self.app.call("adopt_rules", cwd=str(self.root))
+        self.app.send("adopt_rules", cwd=str(self.root))
 
     def principle(self, words):
         (found,) = [p for p in verdicts.listed(self.app.store) if words in p.text and p.is_live]

@@ -11,9 +11,9 @@ from support.history import session
 from support.product import COMMAND
 from support.servers import BEARER, http_server
 
-from soulgraph.daemon import registry
-from soulgraph.daemon.api import web
-from soulgraph.web.page import OPS, STATIC
+from soulgraph.daemon.ops import OPS
+from soulgraph.recall import graph_picture
+from soulgraph.web.page import STATIC
 
 
 def test_only_the_listed_ops_answer_and_only_to_json_with_the_token(app):
@@ -37,10 +37,11 @@ def test_only_the_listed_ops_answer_and_only_to_json_with_the_token(app):
 
 def test_each_listed_op_exists_is_used_and_takes_no_path(app):
     scripts = "".join(path.read_text() for path in STATIC.rglob("*.js") if "vendor" not in path.parts)
-    assert set(re.findall(r'\b(?:call|change)\("(\w+)"', scripts)) <= OPS
-    for name in OPS:
+    offered = {name for name, op in OPS.items() if op.web}
+    assert set(re.findall(r'\b(?:call|change)\("(\w+)"', scripts)) <= offered
+    for name in offered:
         assert f'"{name}"' in scripts
-        assert "Path" not in str(inspect.signature((registry.op | registry.device_op)[name]))
+        assert "Path" not in str(inspect.signature(OPS[name].function))
 
 
 def test_a_principle_leads_down_to_its_conversations(app, history):
@@ -56,7 +57,7 @@ def test_a_principle_leads_down_to_its_conversations(app, history):
 def test_pieces_stay_small_and_expanding_again_reaches_every_neighbour(app):
     for number in range(40):
         app.store.add(session(f"s{number}", *(f"turn {number}.{n}" for n in range(10)), day=number), ())
-    assert len(app.ask("atlas")["nodes"]) <= web.ROOMY
+    assert len(app.ask("atlas")["nodes"]) <= graph_picture.FULL
     shown, sizes, piece = set(), [], {"more": True}
     while piece["more"]:
         piece = app.ask("atlas_around", id=app.store.projects.id_of("shop"), shown=list(shown))
@@ -73,7 +74,7 @@ def test_the_chart_counts_what_why_counts(app, history):
         side: [sum(bar[n] for bar in series[side]) for n in ("sessions", "said_in")] for side in ("before", "after")
     }
     assert totals == {"before": [3, 3], "after": [52, 0]} == {side: list(rate[side].values()) for side in totals}
-    assert len(series["before"] + series["after"]) <= web.BARS
+    assert len(series["before"] + series["after"]) <= 28
 
 
 def test_the_demo_serves_its_own_home_and_deletes_it(scratch, monkeypatch):

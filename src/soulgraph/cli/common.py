@@ -1,10 +1,11 @@
 """What commands share: the call to the daemon, common options, and ways to print."""
 
 import json
+import os
 import re
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import datetime
 from typing import Any
@@ -13,7 +14,9 @@ import click
 
 from soulgraph.core import progress
 from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.items import ItemJson
 from soulgraph.daemon.client import Client
+from soulgraph.protocol.calls import Call
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 project_option = click.option("--project", help="A project's name or id.")
@@ -25,13 +28,17 @@ FIRST_PROGRESS_LINE, NEXT_PROGRESS_LINE = 3, 15  # seconds of waiting before eac
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def call(op: str, /, **args: Any) -> Any:
+def _send(op: str, /, **args: Any) -> Any:
     """Run an op in the daemon, and show its progress if it reports any."""
     client = Client(is_one_command=True)
     if context := click.get_current_context(silent=True):
         client = context.meta.setdefault(f"client:{client.home.root}", client)
     with showing_progress():
-        return client.call(op, **args)
+        return client.send(op, **args)
+
+
+call = Call(_send)
+call_here = Call(_send, lambda: {"cwd": os.getcwd()})  # for an op that goes by the current folder's project
 
 
 def showing_progress() -> AbstractContextManager[None]:
@@ -108,7 +115,7 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def item_lines(items: Iterable[Mapping[str, Any]], empty: str = "Nothing found.") -> Iterator[str]:
+def item_lines(items: Iterable[ItemJson], empty: str = "Nothing found.") -> Iterator[str]:
     """Each item as a dim heading and its text."""
     shown = False
     for item in items:

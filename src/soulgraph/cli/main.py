@@ -2,27 +2,28 @@
 
 import errno
 import importlib
+import pkgutil
 from typing import Any
 
 import click
 
 from soulgraph import __version__
-from soulgraph.core.discovery import module_names
+from soulgraph.cli import commands
 from soulgraph.core.errors import SoulgraphError
 
-COMMANDS = "soulgraph.cli.commands"
+_MODULES = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
 # `--help` describes these, and only names the rest.
 EVERYDAY = ("init", "demo", "learn", "search", "review", "principles", "decisions", "ui", "status", "forget")
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name.removesuffix("_") for name in module_names(COMMANDS)]
+        return [name.removesuffix("_") for name in _MODULES]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for name in module_names(COMMANDS):
+        for name in _MODULES:
             if name.removesuffix("_") == cmd_name:
-                command: click.Command = importlib.import_module(f"{COMMANDS}.{name}").command
+                command: click.Command = importlib.import_module(f"{commands.__name__}.{name}").command
                 command.name = cmd_name
                 return command
         return None

@@ -1,36 +1,39 @@
 """How the commands print principles and their evidence."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 import click
 
 from soulgraph.cli.common import count, local_day, one_line, plain
+from soulgraph.core.items import PrincipleJson
+from soulgraph.protocol.results.principles import QuoteJson
 
 _COLOURS = {"rule": "green", "mature": "cyan"}
 
 
-def where(principle: Mapping[str, Any]) -> str:
+def where(principle: PrincipleJson) -> str:
     if principle["scope"] == "global":
         return "everywhere"
     first = "/".join(filter(None, [principle["project"], principle["directory"]]))
     return plain(", ".join([first, *principle["also_in"]]))
 
 
-def principle_lines(principle: Mapping[str, Any]) -> Iterator[str]:
+def principle_lines(principle: PrincipleJson) -> Iterator[str]:
     status = click.style(f"{principle['status']} {principle['confidence']}", fg=_COLOURS.get(principle["status"]))
     yield f"{principle['id'][:8]}  {one_line(principle['text'], 500)}"
     if principle["because"]:
         yield f"          Because: {one_line(principle['because'], 300)}"
     if principle["retraction"]:
         yield f"          Perhaps {one_line(principle['retraction'])}. `soulgraph principles retire` confirms that."
-    notes = [where(principle), plain(principle["reason"]), plain(principle["file"] or ""), "stale" * principle["stale"]]
+    notes = [where(principle), plain(principle["reason"]), plain(principle["file"] or "")]
+    if principle["stale"]:
+        notes.append("stale")
     if principle["evidence"]:
         notes.append(count(len(principle["evidence"]), "quote"))
     yield f"          {status}" + click.style("".join(f" · {note}" for note in notes if note), dim=True)
 
 
-def quote_lines(quotes: Iterable[Mapping[str, Any]], about: str = "") -> Iterator[str]:
+def quote_lines(quotes: Iterable[QuoteJson], about: str = "") -> Iterator[str]:
     """Dated quotes. A long one is shown from the words that a model quoted, or else from the rarest word of `about`."""
     for quote in quotes:
         text = " ".join(quote["text"].split())

@@ -3,10 +3,11 @@
 import json
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import TypedDict
 
 import click
 
+from soulgraph.core.encoding import encodable
 from soulgraph.core.errors import SoulgraphError
 
 stdin_option = click.option(
@@ -14,23 +15,25 @@ stdin_option = click.option(
 )
 
 
-def queries(words: tuple[str, ...], stdin: bool, **flags: Any) -> Iterator[dict[str, Any]]:
-    """The arguments of each call. A line's own project and time win over the flags."""
+class QueryArguments(TypedDict):
+    query: str
+    project: str | None
+    as_of: str | None
+
+
+def queries(words: tuple[str, ...], stdin: bool, project: str | None, as_of: str | None) -> Iterator[QueryArguments]:
+    """A line's own project and time win over those given here."""
     if stdin == bool(words):
         raise click.UsageError("Give either the words or --stdin.")
     if not stdin:
-        yield flags | {"query": _encodable(" ".join(words))}
+        yield {"query": encodable(" ".join(words)), "project": project, "as_of": as_of}
         return
     for number, line in enumerate(sys.stdin.buffer, 1):
         if not line.strip():
             continue
         try:
             given = json.loads(line)
-            query = _encodable(given["query"])
+            query = encodable(given["query"])
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             raise SoulgraphError(f'Line {number} of the input is not a JSON object like {{"query": "…"}}.') from None
-        yield flags | {name: given[name] for name in ("project", "as_of") if given.get(name)} | {"query": query}
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()
+        yield {"query": query, "project": given.get("project") or project, "as_of": given.get("as_of") or as_of}

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 import click
 
@@ -12,7 +11,9 @@ from soulgraph.cli.principle_text import where
 from soulgraph.core import progress
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.daemon.client import Client
-from soulgraph.reflection.reading.results import Estimate, ReadingOutcome
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.principles import Proposal
+from soulgraph.protocol.results.reading import Estimate, ReadingOutcome
 
 since_option = click.option("--since", metavar="TIME", help="Only what was said from this ISO 8601 time on.")
 
@@ -70,7 +71,7 @@ def read_through(estimate: Estimate, since: str | None, tally: Tally, *, one_pro
             try:
                 while True:
                     progress.report(f"Reading {plain(project['name'])}", tally.prompts, total)
-                    outcome = client.call("read_next", project_id=project["id"], since=since, agreed_once=one_project)
+                    outcome = client.call(ops.read_next, project_id=project["id"], since=since, agreed_once=one_project)
                     if not outcome:
                         break
                     tally.add(outcome)
@@ -79,7 +80,7 @@ def read_through(estimate: Estimate, since: str | None, tally: Tally, *, one_pro
                     return
                 tally.problems.append(str(error))
         try:
-            while not one_project and not tally.problems and (outcome := client.call("compare_projects")):
+            while not one_project and not tally.problems and (outcome := client.call(ops.compare_projects)):
                 tally.add(outcome)
         except SoulgraphError as error:
             tally.problems.append(str(error))
@@ -87,7 +88,7 @@ def read_through(estimate: Estimate, since: str | None, tally: Tally, *, one_pro
 
 def offer_rules(*, interactive: bool, err: bool = False) -> None:
     """List the best unconfirmed principles with the person's own quotes, to keep or drop in one go."""
-    waiting = [one for one in call("proposals") if one["status"] == "mature"]
+    waiting = [one for one in call(ops.proposals) if one["status"] == "mature"]
     if not (listed := waiting[:MOST_LISTED]):
         return
     click.echo("\nIn force from now on, marked unconfirmed until you keep them:", err=err)
@@ -100,14 +101,14 @@ def offer_rules(*, interactive: bool, err: bool = False) -> None:
         click.echo("`soulgraph review` shows the evidence for all of them, to keep or reject each.", err=err)
 
 
-def _rule_lines(number: int, principle: dict[str, Any]) -> Iterator[str]:
+def _rule_lines(number: int, principle: Proposal) -> Iterator[str]:
     yield f"{number:>3}. {one_line(principle['text'], 300)}" + click.style(f"  ({where(principle)})", dim=True)
     said = {one_line(quote["words"] or quote["text"], 90): local_day(quote["time"]) for quote in principle["quotes"]}
     for words, date in list(said.items())[-2:]:
         yield click.style(f"       “{words}” {date}", dim=True)
 
 
-def _keep_or_drop(listed: list[dict[str, Any]], err: bool) -> None:
+def _keep_or_drop(listed: list[Proposal], err: bool) -> None:
     def numbers(text: str) -> set[int] | str:
         words = text.lower().replace(",", " ").split()
         if words in (["keep"], ["later"]):
@@ -121,5 +122,5 @@ def _keep_or_drop(listed: list[dict[str, Any]], err: bool) -> None:
     if dropped == "later":
         return
     for number, principle in enumerate(listed, 1):
-        call("judge_principle", id=principle["id"], verdict="reject" if number in dropped else "approve")
+        call(ops.judge_principle, id=principle["id"], verdict="reject" if number in dropped else "approve")
     click.echo(f"Kept {len(listed) - len(dropped)}, dropped {len(dropped)}.", err=err)

@@ -1,10 +1,10 @@
 """How a replay is printed."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from soulgraph.cli.common import count, local_day, one_line
+from soulgraph.protocol.results.guards import Replay, ReplayedGuard
 
 _HOW = {
     "guard": "by its guard",
@@ -14,14 +14,14 @@ _HOW = {
 }
 
 
-def guard_lines(guard: Mapping[str, Any], most: int = 20) -> Iterator[str]:
+def guard_lines(guard: ReplayedGuard, most: int = 20) -> Iterator[str]:
     """A guard that carries its replay, as shown before it is accepted."""
     yield f"Rule ({guard['project'] or 'every project'}): {one_line(guard['rule'], 300)}"
     yield from (f"  {one_line(line, 2000)}" for line in guard["guard"].splitlines())
     yield from stop_lines(guard["replay"], most)
 
 
-def stop_lines(result: Mapping[str, Any], most: int) -> Iterator[str]:
+def stop_lines(result: Replay, most: int) -> Iterator[str]:
     """Like stops are shown once, the latest first."""
     stops = result["stops"]
     yield f"It would have stepped in {count(len(stops), 'time')} in {count(result['calls'], 'past tool call')}."
@@ -34,10 +34,11 @@ def stop_lines(result: Mapping[str, Any], most: int) -> Iterator[str]:
         yield f"  and {len(times) - most} more: `soulgraph replay {result['id']}` lists all"
 
 
-def repeat_lines(result: Mapping[str, Any], most: int) -> Iterator[str]:
+def repeat_lines(result: Replay, most: int) -> Iterator[str]:
     repeats = result["repeats"]
     ways = Counter(repeat["in_time"] for repeat in repeats)
     in_time = ", ".join(f"{ways[way]} {words}" for way, words in _HOW.items() if ways[way])
     yield f"You said it again {count(len(repeats), 'time')}. In time for: {in_time or 'none'}."
     for repeat in repeats[-most:]:
-        yield f'  {local_day(repeat["time"])} "{one_line(repeat["text"], 70)}": {_HOW.get(repeat["in_time"], "missed")}'
+        how = _HOW.get(repeat["in_time"] or "", "missed")
+        yield f'  {local_day(repeat["time"])} "{one_line(repeat["text"], 70)}": {how}'

@@ -6,7 +6,6 @@ A citation is the start of an item's id in square brackets, so `soulgraph why` r
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from soulgraph.cognition.recap.quotes import length
 from soulgraph.core.errors import SoulgraphError, Unavailable
@@ -94,8 +93,13 @@ class Brief:
     def items(self) -> list[Item]:
         return list({item.id: item for line in self.lines for item in line.cites}.values())
 
-    def to_json(self) -> dict[str, Any]:
-        return {"instructions": f"{self.instructions} {RULES}", "material": block("material", self.material)}
+    @property
+    def full_instructions(self) -> str:
+        return f"{self.instructions} {RULES}"
+
+    @property
+    def tagged_material(self) -> str:
+        return block("material", self.material)
 
     def check(self, text: str) -> list[Item]:
         """The items that a text cites. It is refused, with all that is wrong, unless it keeps to the material."""

@@ -123,11 +123,11 @@ def news(store: Store) -> str:
     return f"soulgraph has {' and '.join(parts)}." if parts else ""
 
 
-def status(store: Store) -> dict[str, Any]:
-    """When each daily job runs next; None for one that is switched off."""
-    shown: dict[str, Any] = {"next_meditation": None, "next_daydream": None}
-    for name, (clock, _) in _daily(store).items():
-        due, last = days.last_due(clock, store.now()), _last_run(store, name)
-        coming = store.now() if _is_due(due, last) else days.instant((last or due) + timedelta(days=1), clock)
-        shown[f"next_{name}"] = datetime.fromtimestamp(coming).astimezone().isoformat(timespec="minutes")
-    return shown
+def next_run(store: Store, name: str) -> str | None:
+    """When the daily "meditation" or "daydream" is due. None if it is switched off."""
+    if name not in (jobs := _daily(store)):
+        return None
+    clock, _ = jobs[name]
+    due, last = days.last_due(clock, store.now()), _last_run(store, name)
+    coming = store.now() if _is_due(due, last) else days.instant((last or due) + timedelta(days=1), clock)
+    return datetime.fromtimestamp(coming).astimezone().isoformat(timespec="minutes")

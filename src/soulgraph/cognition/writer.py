@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from soulgraph import llm
-from soulgraph.cognition.briefs import RULES, Brief, TextRefused
+from soulgraph.cognition.briefs import Brief, TextRefused
 from soulgraph.core.items import Item
 from soulgraph.llm import consent
 from soulgraph.store.store import Store
@@ -27,7 +27,7 @@ def write(store: Store, brief: Brief, tier: llm.Tier, uncited: Sequence[Item] = 
         return None
     said_from = consent.oldest(store, [*brief.items, *uncited])
     for _ in range(2):
-        prompt = f"{brief.instructions} {RULES}{complaint}\n\n{brief.to_json()['material']}"
+        prompt = f"{brief.full_instructions}{complaint}\n\n{brief.tagged_material}"
         text = model.ask(prompt, Text, said_from=said_from, tier=tier).text.strip()
         try:
             brief.check(text)

@@ -11,3 +11,7 @@ class NotFound(SoulgraphError):
 
 class Unavailable(SoulgraphError):
     """The daemon, the database or a server did not answer. The same request may work later."""
+
+
+class ServerUnavailable(Unavailable):
+    """The server that this device is connected to cannot be used."""

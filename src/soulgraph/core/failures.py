@@ -3,7 +3,7 @@
 import errno
 import shutil
 
-from soulgraph.core.errors import SoulgraphError, Unavailable
+from soulgraph.core.errors import ServerUnavailable, SoulgraphError, Unavailable
 from soulgraph.core.paths import Home
 
 FULL_DISK = 2**20  # bytes left
@@ -29,3 +29,9 @@ def explain(error: BaseException, home: Home) -> str:
     if isinstance(error, SoulgraphError):
         return (full_disk(home) if isinstance(error, Unavailable) else None) or str(error)
     return full_disk(home) or f"soulgraph failed unexpectedly ({type(error).__name__}). The details are in {home.log}."
+
+
+def note_failure(failures: dict[str, str], subject: str, what: str, error: Exception, home: Home) -> None:
+    """Keep a failure for the person to be told of. An outage of the server is told once, by whoever sees it first."""
+    if not isinstance(error, ServerUnavailable):
+        failures[subject] = f"{what} {explain(error, home)}"

@@ -10,27 +10,21 @@ from soulgraph.core.errors import SoulgraphError
 LONGEST_SOCKET_PATH = 100
 
 
-def _folder(variable: str, default: str) -> Path:
+def folder_from_environment(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().absolute()
 
 
-def claude_dir() -> Path:
-    return _folder("CLAUDE_CONFIG_DIR", "~/.claude")
-
-
-def codex_dir() -> Path:
-    return _folder("CODEX_HOME", "~/.codex")
-
-
 def cache_dir() -> Path:
-    return _folder("XDG_CACHE_HOME", "~/.cache") / "soulgraph"
+    return folder_from_environment("XDG_CACHE_HOME", "~/.cache") / "soulgraph"
 
 
 class Home:
     """The folder that holds one memory, open to its owner alone."""
 
     def __init__(self, root: Path | str | None = None) -> None:
-        self.root = Path(root).expanduser().absolute() if root else _folder("SOULGRAPH_HOME", "~/.soulgraph")
+        self.root = (
+            Path(root).expanduser().absolute() if root else folder_from_environment("SOULGRAPH_HOME", "~/.soulgraph")
+        )
         self.config = self.root / "config.toml"
         self.database = self.root / "db"
         self.index = self.root / "index"

@@ -22,3 +22,7 @@ def parse_time(text: str) -> float:
         raise SoulgraphError(
             f"{text[:40]!r} is not an ISO 8601 time. Write it like 2026-03-01 or 2026-03-01T09:30:00+01:00."
         ) from None
+
+
+def parse_optional_time(text: str | None) -> float | None:
+    return parse_time(text) if text else None

@@ -5,10 +5,11 @@ On the socket a request is one line of JSON, `{"op", "args", "version"}`. The an
 """
 
 import json
+import os
 import socket
 import subprocess
 import time
-from typing import Any, Protocol
+from typing import Any
 
 from soulgraph import __version__
 from soulgraph.core import errors, progress
@@ -16,24 +17,27 @@ from soulgraph.core.errors import SoulgraphError, Unavailable
 from soulgraph.core.failures import full_disk
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
+from soulgraph.protocol.calls import Call
 
 START_SECONDS = 600  # rebuilding the index of a large memory is part of starting
 GREETING_SECONDS = 30  # a live daemon acknowledges a request at once, however long the work then takes
 
 
-class Call(Protocol):
-    def __call__(self, op: str, /, **args: Any) -> Any: ...
+def _plain(value: Any) -> object:
+    """An argument that is a path or a dataclass, as JSON."""
+    return os.fspath(value) if isinstance(value, os.PathLike) else vars(value)
 
 
 class Client:
     def __init__(self, home: Home | None = None, attempts: int = 4, *, is_one_command: bool = False) -> None:
         """`soulgraph stop` cancels the call that is waiting, and with `is_one_command` every later call too."""
         self.home, self._attempts = home or Home(), attempts
+        self.call = Call(self.send)
         self._last_stop = launch.last_stop(self.home) if is_one_command else None
 
-    def call(self, op: str, /, **args: Any) -> Any:
-        """Run an op. Ops can be repeated safely, so one that loses its daemon is sent again to the next."""
-        request = json.dumps({"op": op, "args": args, "version": __version__}).encode() + b"\n"
+    def send(self, op: str, /, **args: Any) -> Any:
+        """Run the op with this name. One that loses its daemon is sent again to the next."""
+        request = json.dumps({"op": op, "args": args, "version": __version__}, default=_plain).encode() + b"\n"
         last_stop = launch.last_stop(self.home) if self._last_stop is None else self._last_stop
         for attempt in range(1, self._attempts + 1):
             try:

@@ -1,23 +1,31 @@
 """The side of the daemon that may read this device's files. It reaches the store only through `call`."""
 
-import threading
-from collections.abc import Callable
+from typing import Any, NoReturn
 
 from soulgraph.config.settings import Settings
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
-from soulgraph.daemon.client import Call
+from soulgraph.guards.rule_file_sync import RuleFileSync
+from soulgraph.guards.session_history import PerSession, SessionHistory
+from soulgraph.ingest.collector import Collector
+from soulgraph.ingest.live_capture import LiveCapture
+from soulgraph.ingest.repair import OldImportRepair
+from soulgraph.profile.device_files import ProfileWriter
+from soulgraph.protocol.calls import Call
+from soulgraph.reflection.signals.edit_watch import EditWatch
 
 
 class Device:
     def __init__(self, home: Home, settings: Settings, call: Call) -> None:
         self.home, self.settings, self.call = home, settings, call
         self.failures: dict[str, str] = {}  # by subject: what has stopped working, and the cure
-        self._parts: dict[object, object] = {}
-        self._making = threading.RLock()
+        self.collector = Collector(home, settings.ingest, Call(self._refuse) if settings.holds_capture else call)
+        self.live_capture = LiveCapture(self.collector)
+        self.repair = OldImportRepair(self.collector)
+        self.rule_files = RuleFileSync(settings.ingest, call)
+        self.edit_watch = EditWatch(call)
+        self.profiles = ProfileWriter(home, settings.ingest, call)
+        self.histories = PerSession(SessionHistory)
 
-    def part[T](self, make: Callable[["Device"], T]) -> T:
-        """A feature's own long-lived object, made on first use."""
-        with self._making:
-            if make not in self._parts:
-                self._parts[make] = make(self)
-            return self._parts[make]  # type: ignore[return-value]
+    def _refuse(self, op: str, /, **arguments: Any) -> NoReturn:
+        raise SoulgraphError(f"Nothing is stored until the settings are right. {self.settings.problems[0]}")

@@ -19,6 +19,7 @@ from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.failures import explain
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
+from soulgraph.protocol import ops
 
 SHORTEST_LIFE = 10  # seconds; a daemon that ends sooner starts no successor, or a fault could spin for ever
 LONGEST_EXIT = 10
@@ -81,7 +82,7 @@ class DaemonProcess:
             signal.alarm(LONGEST_EXIT)  # all that was acknowledged is on the disk; the rest only speeds the next start
             app.stopping.set()
             with suppress(Exception):
-                app.call("refresh_snapshot")
+                app.call(ops.refresh_snapshot)
                 if database:
                     database.compact()
         finally:

@@ -1,4 +1,4 @@
-"""A connected device's calls to its server. `http_server.routes` is the other end."""
+"""A connected device's calls to its server. `web.routes` is the other end."""
 
 from contextlib import suppress
 from functools import cached_property
@@ -8,7 +8,7 @@ import httpx
 import orjson
 
 from soulgraph.core import errors, progress
-from soulgraph.core.errors import SoulgraphError, Unavailable
+from soulgraph.core.errors import ServerUnavailable, SoulgraphError
 from soulgraph.core.network import NETWORK_ERRORS, BadProxy, http_client
 from soulgraph.daemon.wire import encode
 
@@ -17,7 +17,7 @@ PATIENT = httpx.Timeout(30, connect=5)
 HURRIED = httpx.Timeout(1.5, connect=0.7)  # inside the hook's own deadline
 
 
-class TokenRefused(Unavailable):
+class TokenRefused(ServerUnavailable):
     """The server does not accept the token."""
 
 
@@ -32,14 +32,14 @@ class RemoteStore:
         headers = {"content-type": "application/json"} | token
         return http_client(self.url, base_url=self.url, headers=headers)
 
-    def call(self, op: str, args: dict[str, Any], timeout: httpx.Timeout = PATIENT) -> Any:
+    def send(self, op: str, args: dict[str, Any], timeout: httpx.Timeout = PATIENT) -> Any:
         try:
             try:
                 return self._post(op, encode(args), timeout)
             except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):  # a kept connection had died
                 return self._post(op, encode(args), timeout)
         except NETWORK_ERRORS as error:
-            raise Unavailable(
+            raise ServerUnavailable(
                 f"The server at {self.url} does not answer ({str(error) or type(error).__name__}). "
                 "Check the network, and that `soulgraph serve` runs there. Conversations are sent once it is back."
             ) from None
@@ -70,12 +70,14 @@ class RemoteStore:
         if status == 413:
             return SoulgraphError(f"The server at {self.url} finds a request too large. Let its proxy take 32 MB.")
         if response.is_redirect:
-            return Unavailable(f"{self.url} redirects to {response.headers.get('location')}. Connect to that server.")
+            return ServerUnavailable(
+                f"{self.url} redirects to {response.headers.get('location')}. Connect to that server."
+            )
         try:
             said = orjson.loads(response.read())["error"]
         except (orjson.JSONDecodeError, KeyError, TypeError):
             said = "Check the address, and that `soulgraph serve` runs behind it."
-        return Unavailable(f"The server at {self.url} answers with status {status}. {said}")
+        return ServerUnavailable(f"The server at {self.url} answers with status {status}. {said}")
 
     def close(self) -> None:
         with suppress(BadProxy):

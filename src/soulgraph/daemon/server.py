@@ -14,8 +14,9 @@ from soulgraph.core import progress
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.failures import explain
 from soulgraph.core.paths import Home
-from soulgraph.daemon.app import App, encode
-from soulgraph.daemon.hook_events import answer
+from soulgraph.daemon.app import App
+from soulgraph.daemon.hooks import answer
+from soulgraph.daemon.wire import encode
 
 LONGEST_REQUEST = 64 * 2**20
 PROGRESS_SECONDS = 0.1
@@ -105,7 +106,7 @@ class SocketServer:
                 return  # the client sends it again, to this daemon's successor
             send({"accepted": True})
             with progress.listening(report):
-                send({"result": self._app.call(request["op"], **request["args"])})
+                send({"result": self._app.send(request["op"], **request["args"])})
         except ConnectionError:
             raise
         except Exception as error:

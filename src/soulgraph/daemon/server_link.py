@@ -8,13 +8,15 @@ from contextlib import suppress
 from typing import Any
 
 from soulgraph.core.errors import SoulgraphError, Unavailable
+from soulgraph.core.events import SessionEnded, SessionStarted
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.remote import HURRIED, PATIENT, RemoteStore
 from soulgraph.guards.enforcing import last_known
-from soulgraph.hooks.cold import standing
+from soulgraph.hooks.cold import session_start_text
+from soulgraph.protocol import ops
 
 LONGEST_PAUSE = 15  # seconds between looks for a lost server
-FOR_HOOKS = ("hook", "active_guards", "guards_fired")  # an agent waits for these, so each has an answer offline
+FOR_HOOKS = (ops.answer_event.name, ops.active_guards.name, ops.guards_fired.name)  # an agent waits for these
 
 
 class ServerLink:
@@ -27,11 +29,11 @@ class ServerLink:
         self._due = threading.Event()  # there is catching up to do
         self._due.set()
 
-    def call(self, op: str, /, **args: Any) -> Any:
+    def send(self, op: str, /, **args: Any) -> Any:
         if op in FOR_HOOKS and self._is_lost:  # only the first hook of an outage waits
             return self._offline(op, args)
         try:
-            result = self._server.call(op, args, HURRIED if op in FOR_HOOKS else PATIENT)
+            result = self._server.send(op, args, HURRIED if op in FOR_HOOKS else PATIENT)
         except Unavailable as error:
             self._is_lost = True
             self._failures["server"] = f"Recall has stopped. {error}"
@@ -41,23 +43,21 @@ class ServerLink:
             raise
         self._is_lost = False
         self._failures.pop("server", None)
-        if op == "active_guards":
+        if op == ops.active_guards.name:
             self._guards[args["place"]] = result
-        elif op == "hook" and args["event"].name in ("SessionStart", "SessionEnd"):
+        elif op == ops.answer_event.name and isinstance(args["event"], SessionStarted | SessionEnded):
             self._due.set()
         return result
 
     def _offline(self, op: str, args: dict[str, Any]) -> list[Any]:
         """Guards still hold, and a session still starts with its principles, both as they were last seen."""
-        if op == "active_guards":
+        if op == ops.active_guards.name:
             place = args["place"]
             return list(self._guards[place]) if place in self._guards else last_known(self._home, place)
-        if op == "guards_fired":
+        if op == ops.guards_fired.name:
             return [firing.id for firing in args["firings"]]
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            if args["event"].name == "SessionStart":
-                output = standing(self._home, args["event"].cwd or "")
-                return [{"context": output["hookSpecificOutput"]["additionalContext"]}]
+        if isinstance(event := args["event"], SessionStarted):
+            return [{"context": session_start_text(self._home, event.cwd)}]
         return []
 
     def keep_up(self, device: Device, stopping: threading.Event) -> None:
@@ -66,9 +66,9 @@ class ServerLink:
         while self._due.wait() and not stopping.is_set():
             self._due.clear()
             with suppress(SoulgraphError):
-                self.call("ping")
-                device.call("capture_now")
-                device.call("purge")
+                device.call(ops.ping)
+                device.call(ops.capture_now)
+                device.call(ops.purge)
             pause = min(2 * pause, LONGEST_PAUSE) if self._is_lost else 1.0
             stopping.wait(pause)
 

@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from soulgraph.core.paths import Home, cache_dir, claude_dir
+from soulgraph.agents.claude_code.paths import claude_dir
+from soulgraph.core.paths import Home, cache_dir
 from soulgraph.core.times import iso
 from soulgraph.daemon import launch
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
-from typing import Any, Literal
+from typing import Literal
 
 from soulgraph.core.ids import make_id
+from soulgraph.core.times import iso
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.nodes import without_nulls
+from soulgraph.protocol.results.guards import GuardEvent
 
 LOG_LENGTH = 1000
 
@@ -43,11 +45,14 @@ def note(graph: Graph, principle: str, at: float, event: str, detail: str = "", 
     graph.query(f"MATCH (e:GuardEvent) WITH e ORDER BY e.at DESC SKIP {LOG_LENGTH} DETACH DELETE e")
 
 
-def log(graph: Graph, principle: str | None = None) -> list[dict[str, Any]]:
+def log(graph: Graph, principle: str | None = None) -> list[GuardEvent]:
     """Oldest first."""
     cypher = f"""MATCH (e:GuardEvent) {"WHERE e.principle = $principle" if principle else ""}
         RETURN e.principle AS id, e.at AS at, e.name AS event, e.detail AS detail, e.session AS session ORDER BY at"""
-    return graph.query(cypher, principle=principle)
+    return [
+        GuardEvent(time=iso(row["at"]), id=row["id"], event=row["event"], detail=row["detail"], session=row["session"])
+        for row in graph.query(cypher, principle=principle)
+    ]
 
 
 def erase_log(graph: Graph, sessions: Iterable[str]) -> None:

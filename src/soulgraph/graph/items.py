@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import batched
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from soulgraph.core.errors import NotFound
 from soulgraph.core.items import Item
 from soulgraph.core.kinds import Kind
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.nodes import from_node, to_node
+from soulgraph.protocol.results.store import Counts
 
 INDEXED_KINDS = ("episode", "decision", "fact", "lesson", "pattern", "insight", "seed", "principle")
 # A write holds the whole graph, and a reply is parsed in one piece: small queries let a prompt's recall in between.
@@ -146,3 +147,8 @@ def checked(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z_]+", name):
         raise ValueError(f"not a label or relation type: {name!r}")
     return name
+
+
+def plural_counts(graph: Graph) -> Counts:
+    """`counts`, under keys such as "episodes"."""
+    return cast(Counts, {f"{kind}s": count for kind, count in counts(graph).items()})

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from soulgraph.core.encoding import encodable
 from soulgraph.core.items import Episode, Item
 from soulgraph.graph.item_data import data_of, derived_item
 
@@ -12,7 +13,7 @@ CAPTION_LENGTH = 60
 
 def storable(text: str) -> str:
     """The same text, character for character, without what the database cannot hold: NULs and lone surrogates."""
-    return text.encode(errors="replace").decode().replace("\0", " ")
+    return encodable(text).replace("\0", " ")
 
 
 def without_nulls(properties: Mapping[str, Any]) -> dict[str, Any]:

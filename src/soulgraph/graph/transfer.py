@@ -13,7 +13,7 @@ from soulgraph.graph import episodes
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH, checked
 
-type Record = dict[str, Any]
+type ExportRecord = dict[str, Any]
 
 TIMES = ("created_at", "valid_at", "invalid_at", "expired_at", "reference_time")  # Graphiti's own
 EMBEDDINGS = ("name_embedding", "fact_embedding")
@@ -24,11 +24,11 @@ def main_label(labels: Sequence[str]) -> str:
     return next((label for label in ("Item", "Entity") if label in labels), min(labels))
 
 
-def _plain(properties: Mapping[str, Any]) -> Record:
+def _plain(properties: Mapping[str, Any]) -> ExportRecord:
     return {name: value.iso_format() if hasattr(value, "iso_format") else value for name, value in properties.items()}
 
 
-def records(graph: Graph) -> Iterator[Record]:
+def records(graph: Graph) -> Iterator[ExportRecord]:
     """Every node, then every edge. The caller keeps writers out."""
     rows = graph.query("MATCH (n) WHERE NOT n:Meta RETURN id(n) AS id ORDER BY coalesce(n.seq, 0), id")
     pages = [[row["id"] for row in rows[start : start + BATCH]] for start in range(0, len(rows), BATCH)]
@@ -46,7 +46,7 @@ def records(graph: Graph) -> Iterator[Record]:
                 yield {"edge": row["type"], **ends, "properties": _plain(row["p"])}
 
 
-def absent(graph: Graph, nodes: Sequence[Record]) -> list[Record]:
+def absent(graph: Graph, nodes: Sequence[ExportRecord]) -> list[ExportRecord]:
     """Those of the nodes that are not stored."""
     wanted = defaultdict(list)
     for node in nodes:
@@ -57,7 +57,7 @@ def absent(graph: Graph, nodes: Sequence[Record]) -> list[Record]:
     return [node for node in nodes if node["properties"]["uuid"] not in stored[main_label(node["node"])]]
 
 
-def _typed(properties: Record) -> Record:
+def _typed(properties: ExportRecord) -> ExportRecord:
     times = {name: datetime.fromisoformat(properties[name]) for name in TIMES if isinstance(properties.get(name), str)}
     return properties | times
 
@@ -68,11 +68,11 @@ def _assignments(graph: Graph, embeddings: Sequence[str]) -> str:
     return "x = row.properties" + "".join(vectors)
 
 
-def _embeddings(record: Record) -> tuple[str, ...]:
+def _embeddings(record: ExportRecord) -> tuple[str, ...]:
     return tuple(name for name in EMBEDDINGS if record["properties"].get(name))
 
 
-def write_nodes(graph: Graph, nodes: Sequence[Record]) -> None:
+def write_nodes(graph: Graph, nodes: Sequence[ExportRecord]) -> None:
     groups = defaultdict(list)
     for node in nodes:
         groups[tuple(map(checked, node["node"])), _embeddings(node)].append({"properties": _typed(node["properties"])})
@@ -82,7 +82,7 @@ def write_nodes(graph: Graph, nodes: Sequence[Record]) -> None:
         graph.query(cypher, rows=rows)
 
 
-def write_edges(graph: Graph, edges: Sequence[Record]) -> None:
+def write_edges(graph: Graph, edges: Sequence[ExportRecord]) -> None:
     """Edges that are stored already, or that have lost an end, are left out."""
     groups = defaultdict(list)
     for edge in edges:

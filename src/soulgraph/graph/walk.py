@@ -1,11 +1,12 @@
 """Nodes of any label, and their edges."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from soulgraph.core.times import iso
 from soulgraph.graph import entities
 from soulgraph.graph.connection import Graph
+from soulgraph.protocol.results.memory import WalkedNode
 
 LABELS = ("Item", "Entity", "Session", "Project", "Community")
 EXCERPT = 300
@@ -15,7 +16,7 @@ class WalkNode(NamedTuple):
     label: str
     id: str
     project_id: str | None
-    shown: dict[str, Any]
+    shown: WalkedNode
 
 
 class WalkEdge(NamedTuple):
@@ -42,7 +43,9 @@ def _node(graph: Graph, row: dict[str, Any]) -> WalkNode:
         "until": row["until"] and iso(row["until"]),
     }
     project_id = row["id"] if label == "Project" else row["project_id"]
-    return WalkNode(label, row["id"], project_id, {name: value for name, value in shown.items() if value})
+    return WalkNode(
+        label, row["id"], project_id, cast(WalkedNode, {name: value for name, value in shown.items() if value})
+    )
 
 
 def find(graph: Graph, node_id: str, hidden: Collection[str] = ()) -> WalkNode | None:

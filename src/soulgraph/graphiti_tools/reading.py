@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from soulgraph.core.items import Item
 from soulgraph.core.kinds import KNOWLEDGE
@@ -11,6 +11,7 @@ from soulgraph.graph import graphiti_tools, items
 from soulgraph.graph.entities import mentioned_in
 from soulgraph.graphiti_tools.groups import by_uuid, group_of, scopes, uuid_of
 from soulgraph.index.words import terms
+from soulgraph.protocol.results.graphiti import GraphitiContents, GraphitiEpisode, GraphitiFact, GraphitiNode
 from soulgraph.recall.excerpt import excerpt
 from soulgraph.recall.query import read
 from soulgraph.recall.search import search
@@ -18,7 +19,7 @@ from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
-type Shown = dict[str, Any]
+type Row = dict[str, Any]  # of a query, with Graphiti's names for its columns
 
 EXCERPT = 1000  # characters of a memory that stands in for a fact or a summary
 CANDIDATES = 50  # more than are asked for, since filters follow
@@ -55,15 +56,15 @@ def _search(view: Visibility, query: str, groups: Sequence[str] | None, limit: i
     return [found for row in zip_longest(*ranked) for found in row if found]
 
 
-def _unique(shown: Iterable[Shown]) -> list[Shown]:
-    first: dict[str, Shown] = {}
+def _unique[T: (GraphitiFact, GraphitiNode, GraphitiEpisode)](shown: Iterable[T]) -> list[T]:
+    first: dict[str, T] = {}
     for one in shown:
         first.setdefault(one["uuid"], one)
     return list(first.values())
 
 
-def _as_fact(found: FoundItem) -> Shown:
-    item, ended = found.item, found.ended and iso(found.ended)
+def _as_fact(found: FoundItem) -> GraphitiFact:
+    item, ended = found.item, iso(found.ended) if found.ended else None
     return {
         "uuid": uuid_of(item),
         "name": item.kind.upper(),
@@ -80,39 +81,42 @@ def _as_fact(found: FoundItem) -> Shown:
     }
 
 
-def _attributes(item: Item) -> Shown:
+def _attributes(item: Item) -> dict[str, str]:
     return {name: value for name, value in (("project", item.project), ("role", item.role)) if value}
 
 
-def _edge(row: Shown, found: FoundItem) -> Shown:
-    return row | {"group_id": found.group, "attributes": _attributes(found.item)}
+def _edge(row: Row, found: FoundItem) -> GraphitiFact:
+    return cast(GraphitiFact, row | {"group_id": found.group, "attributes": _attributes(found.item)})
 
 
-def _entity(row: Shown, found: FoundItem) -> Shown:
+def _entity(row: Row, found: FoundItem) -> GraphitiNode:
     shown = {name: value for name, value in row.items() if name != "episode"}
-    return shown | {"summary": row["summary"] or found.excerpt, "group_id": found.group, "attributes": {}}
+    shown |= {"summary": row["summary"] or found.excerpt, "group_id": found.group, "attributes": {}}
+    return cast(GraphitiNode, shown)
 
 
-def _entities_of(view: Visibility, episode_ids: Sequence[str]) -> list[Shown]:
+def _entities_of(view: Visibility, episode_ids: Sequence[str]) -> list[Row]:
     """A model sums an entity up from every project that mentions it, so one hidden mention hides the summary."""
     rows = graphiti_tools.entities_of(view.store.graph, episode_ids)
     mixed = mentioned_in(view.store.graph, (row["uuid"] for row in rows if row["summary"]), view.hidden)
     return [row | {"summary": ""} if row["uuid"] in mixed else row for row in rows]
 
 
-def _near(view: Visibility, center: str | None, hits: list[FoundItem]) -> tuple[list[FoundItem], list[Shown]]:
+def _near(view: Visibility, center: str | None, hits: list[FoundItem]) -> tuple[list[FoundItem], list[Row]]:
     """The hits, with those that mention the centre first, and the entities that they mention."""
     entities = _entities_of(view, [hit.item.id for hit in hits])
     near = {row["episode"] for row in entities if row["uuid"] == center}
     return sorted(hits, key=lambda hit: hit.item.id not in near and uuid_of(hit.item) != center), entities
 
 
-def facts(view: Visibility, query: str, groups: Sequence[str] | None, limit: int, center: str | None) -> list[Shown]:
+def facts(
+    view: Visibility, query: str, groups: Sequence[str] | None, limit: int, center: str | None
+) -> list[GraphitiFact]:
     store = view.store
     hits, _ = _near(view, center, _search(view, query, groups, limit))
     edges, asked = graphiti_tools.facts_of(store.graph, [hit.item.id for hit in hits]), set(terms(query))
 
-    def of(hit: FoundItem) -> list[Shown]:
+    def of(hit: FoundItem) -> list[GraphitiFact]:
         if hit.item.kind in KNOWLEDGE and (edge := graphiti_tools.fact(store.graph, hit.item.id)):
             return [_edge(edge, hit)]
         own = [(len(asked & set(terms(row["fact"]))), row) for row in edges if hit.item.id in row["episodes"]]
@@ -124,13 +128,15 @@ def facts(view: Visibility, query: str, groups: Sequence[str] | None, limit: int
     return _unique(shown for hit in hits for shown in of(hit))
 
 
-def nodes(view: Visibility, query: str, groups: Sequence[str] | None, limit: int, center: str | None) -> list[Shown]:
+def nodes(
+    view: Visibility, query: str, groups: Sequence[str] | None, limit: int, center: str | None
+) -> list[GraphitiNode]:
     """For each memory found: an entity in it that the query names, or else the memory itself. Then the rest."""
     hits, entities = _near(view, center, _search(view, query, groups, limit))
     names, asked = graphiti_tools.descriptions(view.store.graph, [hit.item.id for hit in hits]), set(terms(query))
     mentioned = [[_entity(row, hit) for row in entities if row["episode"] == hit.item.id] for hit in hits]
 
-    def ranked() -> Iterator[Shown]:
+    def ranked() -> Iterator[GraphitiNode]:
         seen = set()
         for hit, own in zip(hits, mentioned, strict=True):
             named = [node for node in own if node["uuid"] not in seen and asked & set(terms(node["name"]))]
@@ -144,7 +150,7 @@ def nodes(view: Visibility, query: str, groups: Sequence[str] | None, limit: int
     return _unique(ranked())
 
 
-def _as_node(found: FoundItem, name: str) -> Shown:
+def _as_node(found: FoundItem, name: str) -> GraphitiNode:
     item = found.item
     return {
         "uuid": uuid_of(item),
@@ -157,7 +163,7 @@ def _as_node(found: FoundItem, name: str) -> Shown:
     }
 
 
-def episodes(view: Visibility, groups: Sequence[str] | None, limit: int) -> list[Shown]:
+def episodes(view: Visibility, groups: Sequence[str] | None, limit: int) -> list[GraphitiEpisode]:
     store, idle = view.store, list(_idle_principles(view.store))
     found = [
         FoundItem(item, scope.name or group_of(item))
@@ -168,14 +174,15 @@ def episodes(view: Visibility, groups: Sequence[str] | None, limit: int) -> list
         )
     ]
     described = graphiti_tools.descriptions(store.graph, [one.item.id for one in found])
-    return _unique(
+    rows = (
         {"uuid": uuid_of(item), "content": item.text, "created_at": iso(item.at), "group_id": group}
         | described.get(item.id, {})
         for item, group, *_ in sorted(found, key=lambda one: -one.item.at)
-    )[:limit]
+    )
+    return _unique(cast(GraphitiEpisode, row) for row in rows)[:limit]
 
 
-def visible_edge(view: Visibility, uuid: str) -> Shown | None:
+def visible_edge(view: Visibility, uuid: str) -> Row | None:
     """The fact with this uuid, if it is an edge. It belongs to the project of the episodes that it was read from."""
     edge = graphiti_tools.fact(view.store.graph, uuid)
     for episode in items.by_id(view.store.graph, edge["episodes"]) if edge else ():
@@ -183,15 +190,19 @@ def visible_edge(view: Visibility, uuid: str) -> Shown | None:
     return edge
 
 
-def fact(view: Visibility, uuid: str) -> Shown:
+def fact(view: Visibility, uuid: str) -> GraphitiFact:
     if edge := visible_edge(view, uuid):
         cited = items.by_id(view.store.graph, edge["episodes"][:1])
-        return _edge(edge, FoundItem(cited[0], group_of(cited[0]))) if cited else edge | {"attributes": {}}
+        return (
+            _edge(edge, FoundItem(cited[0], group_of(cited[0])))
+            if cited
+            else cast(GraphitiFact, edge | {"attributes": {}})
+        )
     item = by_uuid(view, uuid)
     return _as_fact(FoundItem(item, group_of(item), item.until))
 
 
-def contents(view: Visibility, uuids: Sequence[str]) -> Shown:
+def contents(view: Visibility, uuids: Sequence[str]) -> GraphitiContents:
     """The entities and facts of these episodes."""
     found = {item.id: FoundItem(item, group_of(item)) for item in (by_uuid(view, uuid) for uuid in uuids)}
     edges = graphiti_tools.facts_of(view.store.graph, list(found))

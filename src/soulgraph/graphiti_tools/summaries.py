@@ -14,6 +14,7 @@ from soulgraph.graph import episodes, graphiti_tools
 from soulgraph.graphiti_tools.groups import GroupScope, scopes
 from soulgraph.graphiti_tools.writing import saga_session
 from soulgraph.llm import consent
+from soulgraph.protocol.results.graphiti import GraphitiCommunities, GraphitiCommunity, GraphitiSummary
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -40,7 +41,7 @@ def _summarize(model: llm.Backend, what: str, lines: Sequence[str], said_from: f
     return model.ask(f"{task}\n\n{material}", NamedSummary, said_from=said_from)
 
 
-def saga(view: Visibility, group: str, name: str) -> dict[str, Any]:
+def saga(view: Visibility, group: str, name: str) -> GraphitiSummary:
     store = view.store
     told = view.shown(episodes.select(store.graph, session=saga_session(group, name), newest=MATERIAL // 200))
     if not told:
@@ -75,7 +76,7 @@ def _facts(store: Store, scope: GroupScope) -> list[dict[str, Any]]:
     return graphiti_tools.related_pairs(store.graph, ids, hidden)
 
 
-def communities(view: Visibility, groups: Sequence[str] | None) -> dict[str, Any]:
+def communities(view: Visibility, groups: Sequence[str] | None) -> GraphitiCommunities:
     store = view.store
     model, built, edges = _model(store), [], 0
     for asked in scopes(view, groups):
@@ -85,17 +86,18 @@ def communities(view: Visibility, groups: Sequence[str] | None) -> dict[str, Any
         for members in clusters([(fact["source"], fact["target"]) for fact in facts])[:MOST_COMMUNITIES]:
             related = [fact for fact in facts if fact["source"] in members]
             said_from = consent.oldest(store, episode_ids=[key for fact in related for key in fact["episodes"] or ()])
-            summary = _summarize(
-                model, "related facts", [fact["fact"] for fact in related], said_from or 0
-            ).model_dump()
-            made.append(({"uuid": make_id("community", group, *sorted(members)), "group_id": group} | summary, members))
+            summary = _summarize(model, "related facts", [fact["fact"] for fact in related], said_from or 0)
+            key = make_id("community", group, *sorted(members))
+            made.append(
+                (GraphitiCommunity(uuid=key, group_id=group, name=summary.name, summary=summary.summary), members)
+            )
         with store.reflecting:
             if not {fact["fact"] for fact in facts} <= {fact["fact"] for fact in _facts(store, scope)}:
                 raise SoulgraphError("A fact was deleted or closed while the model read it. Try again.")
             graphiti_tools.delete_communities(store.graph, group)
             for community, members in made:
                 graphiti_tools.write_community(
-                    store.graph, community | {"project_id": scope.project_id}, members, store.now()
+                    store.graph, {**community, "project_id": scope.project_id}, members, store.now()
                 )
         built += [community for community, _ in made]
         edges += sum(len(members) for _, members in made)

@@ -1,9 +1,9 @@
 """Adding episodes and triplets."""
 
 from itertools import count
-from typing import Literal, cast
+from typing import cast
 
-from pydantic import BaseModel
+from soulgraph.protocol.results.graphiti import Addition
 
 import soulgraph.graph.driver  # noqa: F401  # isort: skip  # before Graphiti, which it keeps from loading a .env
 from graphiti_core.edges import EntityEdge
@@ -21,19 +21,6 @@ from soulgraph.reflection.entities import mentions
 from soulgraph.reflection.entities.extract import named
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
-
-
-class Addition(BaseModel):
-    """An episode as `add_memory` describes it, redacted."""
-
-    name: str
-    text: str
-    group: str = "raw"
-    source: Literal["text", "json", "message"] = "text"
-    description: str = ""
-    uuid: str | None = None
-    time: str | None = None
-    saga: str | None = None
 
 
 def saga_session(group: str, saga: str) -> str:

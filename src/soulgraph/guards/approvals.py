@@ -1,7 +1,6 @@
 """Which soulgraph commands are the person's to run. Standard library only: a hook with no daemon imports this."""
 
 import re
-from typing import Any
 
 DECISIONS = (
     "principles approve|add|edit|reject|retire|delete|reset",
@@ -17,10 +16,6 @@ REASON = "This changes your soulgraph principles, guards or projects. Allow it o
 _MENTION = "|".join(r"\s+".join(f"(?:{word})" for word in decision.split()) for decision in DECISIONS)
 
 
-def ask_unparsed(payload: dict[str, Any]) -> dict[str, Any] | None:
-    """PreToolUse's output for a command that looks like one of these."""
-    given = payload.get("tool_input")
-    if not isinstance(given, dict) or not re.search(rf"\bsoulgraph\s+(?:{_MENTION})\b", str(given.get("command"))):
-        return None
-    answer = {"hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": REASON}
-    return {"hookSpecificOutput": answer}
+def is_mentioned_in(command: str) -> bool:
+    """Whether a command line looks as if it runs one of these."""
+    return bool(re.search(rf"\bsoulgraph\s+(?:{_MENTION})\b", command))

@@ -4,10 +4,10 @@ import functools
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from pathspec import GitIgnoreSpec
 
+from soulgraph.core.events import Edit
 from soulgraph.core.guard_form import expression
 from soulgraph.graph.nodes import storable
 from soulgraph.guards.commands import invocation
@@ -20,13 +20,6 @@ _HASH_LANGUAGES = frozenset({".py", ".pyi", ".rb", ".sh", ".bash", ".zsh", ".pl"
 _NOT_CODE_HASH = re.compile(rf'"""[\s\S]*?(?:"""|\Z)|\'\'\'[\s\S]*?(?:\'\'\'|\Z)|{_STRINGS}|#.*')
 # The last choice is a line inside a block comment, since an edit may start in the middle of one.
 _NOT_CODE_SLASH = re.compile(rf"/\*[\s\S]*?(?:\*/|\Z)|//.*|{_STRINGS}|`(?:\\.|[^`\\])*`|^[ \t]*\* .*", re.MULTILINE)
-
-
-@dataclass(frozen=True, slots=True)
-class Edit:
-    path: str  # from the root of the file system
-    new: str = ""
-    old: str | None = ""  # None when the whole file is replaced
 
 
 def edits_by(command: Command) -> Iterator[Edit]:

@@ -2,18 +2,20 @@
 
 import functools
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from soulgraph.core.events import ToolCall, ToolStep
 from soulgraph.core.messages import Place
 from soulgraph.core.paths import Home
 from soulgraph.guards.disk_workspace import DiskWorkspace
 from soulgraph.guards.judge import Guard, breach
-from soulgraph.guards.parsed_call import ParsedCall, Workspace, from_tool
-from soulgraph.guards.session_history import SessionHistory, ToolStep
+from soulgraph.guards.parsed_call import ParsedCall, Workspace, parse_call
+from soulgraph.guards.session_history import SessionHistory
+from soulgraph.protocol.results.guards import GuardJson
 
 LONG_TAIL = 8 * 1024 * 1024  # how much of a transcript's end is read for a required command
 ELSEWHERE = ""  # a snapshot's key for a folder in no known project
@@ -27,7 +29,7 @@ class Breach(NamedTuple):
 type OnFailure = Callable[[Guard, Exception], None]
 
 
-def last_known(home: Home, place: Place | None) -> list[dict[str, Any]]:
+def last_known(home: Home, place: Place | None) -> list[GuardJson]:
     """What the op `active_guards` would answer, from the copy on this device."""
     with suppress(OSError, ValueError):
         snapshot = json.loads(home.guards.read_bytes())
@@ -45,7 +47,7 @@ def last_known(home: Home, place: Place | None) -> list[dict[str, Any]]:
 
 def calls_of(steps: Sequence[ToolStep], cwd: str | None, workspace: Workspace) -> list[ParsedCall]:
     passed = {"ok": True, "failed": False, "unknown": None}
-    return [from_tool(step.tool, step.given, step.cwd or cwd, workspace, passed[step.result]) for step in steps]
+    return [parse_call(step.use, step.cwd or cwd, workspace, passed[step.result]) for step in steps]
 
 
 def workspaces_of(place: Place | None, guards: Sequence[Guard]) -> dict[str | None, Workspace]:
@@ -65,21 +67,16 @@ def breaches(guards: Sequence[Guard], judge: Callable[[Guard], str | None], fail
 
 
 def judge_call(
-    payload: Mapping[str, Any], place: Place | None, guards: Sequence[Guard], history: SessionHistory, failed: OnFailure
+    event: ToolCall, guards: Sequence[Guard], history: SessionHistory, failed: OnFailure
 ) -> tuple[ParsedCall, list[Breach]]:
-    """Takes PreToolUse's JSON, whose `tool_input` is an object."""
-    tool, cwd, transcript, call_id = (
-        value if isinstance(value := payload.get(name), str) else ""
-        for name in ("tool_name", "cwd", "transcript_path", "tool_use_id")
-    )
-    workspaces = workspaces_of(place, guards)
-    call = from_tool(tool, payload["tool_input"], cwd or None, workspaces[None])
+    workspaces = workspaces_of(event.place, guards)
+    call = parse_call(event.use, event.cwd, workspaces[None])
     calls = {root: replace(call, workspace=workspace) for root, workspace in workspaces.items()}
 
     @functools.cache
     def earlier(root: str | None) -> list[ParsedCall]:
-        steps, _ = history.recent(transcript, LONG_TAIL)
-        return calls_of([step for step in steps if step.id != call_id], cwd or None, workspaces[root])
+        steps, _ = history.recent(event.agent, event.transcript, LONG_TAIL)
+        return calls_of([step for step in steps if step.use.id != event.use.id], event.cwd, workspaces[root])
 
     def judge(guard: Guard) -> str | None:
         return breach(guard, calls[guard.root], lambda: earlier(guard.root))

@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
 
+from soulgraph.core.events import Edit
 from soulgraph.core.guard_form import Form, from_yaml
 from soulgraph.guards.branches import EVERY_BRANCH, folder_of
 from soulgraph.guards.commands import excused, matches
-from soulgraph.guards.edits import Edit, added_line, covers
+from soulgraph.guards.edits import added_line, covers
 from soulgraph.guards.exit_status import has_passed
 from soulgraph.guards.parsed_call import ParsedCall, Workspace
 from soulgraph.guards.shell import Command
+from soulgraph.protocol.results.guards import GuardJson
 
 _SHOWN = 160  # characters of a command or line that a reason quotes
 # Without `files`, a required command is not owed for a change to prose.
@@ -49,12 +50,18 @@ class Guard:
     directory: str = ""  # from the project's root
     root: str | None = None  # that root, on the device that asked
 
-    def to_json(self) -> dict[str, Any]:
-        scope = {"project_id": self.project_id, "directory": self.directory, "root": self.root}
-        return {"id": self.id, "rule": self.rule, "form": self.form.to_yaml(), **scope}
+    def to_json(self) -> GuardJson:
+        return {
+            "id": self.id,
+            "rule": self.rule,
+            "form": self.form.to_yaml(),
+            "project_id": self.project_id,
+            "directory": self.directory,
+            "root": self.root,
+        }
 
     @staticmethod
-    def from_json(sent: dict[str, Any]) -> "Guard":
+    def from_json(sent: GuardJson) -> "Guard":
         form = from_yaml(sent["form"])
         return Guard(sent["id"], sent["rule"], form, sent["project_id"], sent["directory"], sent.get("root"))
 

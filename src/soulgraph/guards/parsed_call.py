@@ -1,16 +1,16 @@
 """One tool call, as guards and triggers see it: the commands it runs and the edits it makes."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
+from soulgraph.core.events import Edit, ToolUse
 from soulgraph.core.messages import Action
+from soulgraph.core.tools import EDITING_TOOLS, SHELL_TOOLS
 from soulgraph.guards.branches import branches
-from soulgraph.guards.edits import Edit, edits_by
+from soulgraph.guards.edits import edits_by
 from soulgraph.guards.powershell import as_bash
 from soulgraph.guards.shell import Command, parse, resolve
-from soulgraph.guards.tools import EDITING_TOOLS, SHELL_TOOLS
 
 
 @dataclass(frozen=True)
@@ -59,36 +59,25 @@ class ParsedCall:
         return events
 
 
-def from_tool(
-    tool: str, given: Mapping[str, Any], cwd: str | None, workspace: Workspace, passed: bool | None = True
-) -> ParsedCall:
-    """A call from a hook's `tool_name` and `tool_input`."""
-    if tool in SHELL_TOOLS:
-        line = _text(given, "command")
-        commands = parse(as_bash(line) if tool == "PowerShell" else line, cwd, workspace.home)
-        return ParsedCall(
-            workspace, line, commands, [edit for command in commands for edit in edits_by(command)], passed
-        )
-    name = _text(given, "file_path") or _text(given, "notebook_path")
-    path = name if name.startswith("/") and "$" in name else resolve(cwd, name)  # `$id.tsx` is a file's name here
-    if tool not in EDITING_TOOLS or not name or not path:
-        return ParsedCall(workspace)
-    if tool == "Write":
-        return ParsedCall(workspace, edits=[Edit(path, _text(given, "content"), None)], passed=passed)
-    listed = given.get("edits")
-    changes = [change for change in listed if isinstance(change, dict)] if isinstance(listed, list) else [given]
-    edits = [Edit(path, _text(c, "new_string") or _text(c, "new_source"), _text(c, "old_string")) for c in changes]
+def parse_call(use: ToolUse, cwd: str | None, workspace: Workspace, passed: bool | None = True) -> ParsedCall:
+    if use.tool in SHELL_TOOLS:
+        commands = parse(as_bash(use.command) if use.tool == "PowerShell" else use.command, cwd, workspace.home)
+        edits = [edit for command in commands for edit in edits_by(command)]
+        return ParsedCall(workspace, use.command, commands, edits, passed)
+    edits = [replace(edit, path=path) for edit in use.edits if (path := _full_path(cwd, edit.path))]
     return ParsedCall(workspace, edits=edits, passed=passed)
 
 
+def _full_path(cwd: str | None, name: str) -> str | None:
+    is_literal = name.startswith("/") and "$" in name  # `$id.tsx` is a file's name here, and no variable
+    return name if is_literal else resolve(cwd, name)
+
+
 def from_action(action: Action, workspace: Workspace) -> ParsedCall:
-    given = {"command": action.command, "file_path": action.path, "old_string": action.old}
-    given |= {"new_string": action.new, "content": action.new}
+    """A stored call."""
+    old = None if action.tool == "Write" else action.old or ""
+    edits = (Edit(action.path, action.new or "", old),) if action.path and action.tool in EDITING_TOOLS else ()
     cwd = action.cwd or next(iter(workspace.roots), None)
     is_open = action.outcome == "unknown" or (action.tool, action.outcome) == ("Monitor", "ok")
-    return from_tool(action.tool, given, cwd, workspace, None if is_open else action.outcome == "ok")
-
-
-def _text(given: Mapping[str, Any], name: str) -> str:
-    value = given.get(name)
-    return value if isinstance(value, str) else ""
+    passed = None if is_open else action.outcome == "ok"
+    return parse_call(ToolUse(action.tool, action.command or "", edits), cwd, workspace, passed)

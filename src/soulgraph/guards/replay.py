@@ -3,20 +3,20 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from soulgraph.core import progress
 from soulgraph.core.items import Episode, Principle
 from soulgraph.core.messages import Action
 from soulgraph.core.times import iso
+from soulgraph.core.tools import JUDGED_TOOLS
 from soulgraph.graph import actions, episodes
 from soulgraph.guards.branches import branch_after
 from soulgraph.guards.judge import breach, claims_done, unmet
 from soulgraph.guards.parsed_call import ParsedCall, Workspace, from_action
 from soulgraph.guards.reminders import due, triggers_for
 from soulgraph.guards.repository import GuardEntry, reaches
-from soulgraph.guards.tools import JUDGED_TOOLS
 from soulgraph.guards.triggers import RECENT_CALLS, Triggers, in_calls, in_conversation
+from soulgraph.protocol.results.guards import Repeat, Replay, Stop
 from soulgraph.recall.principles import relevant
 from soulgraph.store.store import Store
 
@@ -30,17 +30,17 @@ class ReplayResult:
     principle: Principle
     entry: GuardEntry | None
     calls: int = 0  # that its guard judged
-    stops: list[dict[str, Any]] = field(default_factory=list)
-    repeats: list[dict[str, Any]] = field(default_factory=list)
+    stops: list[Stop] = field(default_factory=list)
+    repeats: list[Repeat] = field(default_factory=list)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> Replay:
         return {
             "id": self.principle.id,
             "rule": self.principle.text,
             "project": self.principle.project,
             "file": self.principle.file,
             "triggers": triggers_for(self.principle).to_json(),
-            "guard": self.entry and self.entry.state,
+            "guard": self.entry.state if self.entry else None,
             "calls": self.calls,
             "stops": self.stops,
             "repeats": self.repeats,
@@ -158,10 +158,15 @@ class _Session:
             if prompt.id in self.repeated[result.principle.id]:
                 # A written rule was in context from the start back then too, so that is no gain.
                 at_least = None if result.principle.origin == "file" else "session start"
-                repeat = {"id": prompt.id, "time": iso(prompt.at), "project": prompt.project, "session": prompt.session}
                 result.repeats.append(
-                    repeat
-                    | {"text": prompt.own_words[:300], "in_time": self.reached.get(result.principle.id, at_least)}
+                    {
+                        "id": prompt.id,
+                        "time": iso(prompt.at),
+                        "project": prompt.project,
+                        "session": prompt.session,
+                        "text": prompt.own_words[:300],
+                        "in_time": self.reached.get(result.principle.id, at_least),
+                    }
                 )
         self.reached = {}
         if self.watched:
@@ -175,5 +180,5 @@ class _Session:
 
     def _stop(self, result: ReplayResult, at: float, what: str) -> None:
         self.reached[result.principle.id] = "guard"
-        project = self.project and self.project.name
+        project = self.project.name if self.project else None
         result.stops.append({"time": iso(at), "project": project, "session": self.session, "what": what})

@@ -3,21 +3,22 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.guard_form import HELP, Form, from_yaml
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Principle
+from soulgraph.core.messages import Place
 from soulgraph.graph import guards as nodes
 from soulgraph.graph.guards import StoredGuard
 from soulgraph.guards.judge import Guard
 from soulgraph.guards.propose import propose
+from soulgraph.protocol.results.guards import GuardState, ListedGuard
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.store.store import Store
 
-type State = Literal["proposed", "active", "lifted"]
 type FiringResult = Literal["denied", "asked", "sent back"]
 
 
@@ -33,7 +34,7 @@ class GuardEntry:
     """A guard as it stands today."""
 
     principle: Principle
-    state: State
+    state: GuardState
     form: Form
     draft: Form | None = None  # a change to an accepted form
     once: bool = False
@@ -48,7 +49,7 @@ class GuardEntry:
         """What accepting would put in force."""
         return replace(self, form=self.draft, draft=None, state="proposed") if self.draft else self
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> ListedGuard:
         return {
             "id": self.principle.id,
             "rule": self.principle.text,
@@ -56,7 +57,7 @@ class GuardEntry:
             "directory": self.principle.directory,
             "state": self.state,
             "guard": self.form.to_yaml(),
-            "draft": self.draft and self.draft.to_yaml(),
+            "draft": self.draft.to_yaml() if self.draft else None,
             "lifted_once": self.once,
         }
 
@@ -93,6 +94,14 @@ class GuardRepository:
         here = (known[key] for key in self._records if key in known and reaches(self._store, known[key], project_id))
         entries = map(self.entry, here)
         return [entry.guard for entry in entries if entry and entry.state == "active"]
+
+    def active_at(self, place: Place | None) -> list[Guard]:
+        """The global ones, those of the place's project, and those of the projects that it lies in."""
+        projects = self._store.projects
+        guards = {guard.id: guard for guard in self.active(projects.id_at(place))}
+        for repository, project in reversed(projects.around(place)):
+            guards |= {one.id: replace(one, root=repository.path) for one in self.active(project.id) if one.project_id}
+        return list(guards.values())
 
     def get(self, principle: Principle) -> GuardEntry:
         if entry := self.entry(principle):

@@ -1,16 +1,17 @@
 """Finds and reads the rule files on this device, as the agent itself would load them."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from soulgraph.core.paths import claude_dir, codex_dir
+from soulgraph.agents import all_agents
+from soulgraph.agents.claude_code import rule_settings
+from soulgraph.agents.claude_code.paths import claude_dir, encoded
+from soulgraph.agents.claude_code.rule_settings import RuleSettings
 from soulgraph.core.places import locate
-from soulgraph.guards import agent_settings, markdown
-from soulgraph.guards.agent_settings import AgentSettings
+from soulgraph.guards import markdown
 from soulgraph.ingest.redact import redact
 from soulgraph.reflection.reading.rule_files import WrittenFile
 
@@ -18,7 +19,6 @@ from soulgraph.reflection.reading.rule_files import WrittenFile
 type FileKind = Literal["claude", "other", "memory"]
 
 _CLAUDE_NAMES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
-_CODEX_NAMES = ("AGENTS.override.md", "AGENTS.md")
 _PROSE = ("", ".md", ".mdc", ".mdx", ".markdown", ".txt", ".rst")  # imported code and data hold no rules
 _LARGEST_FILE = 256 * 1024
 _IMPORT_DEPTH = 4
@@ -45,7 +45,8 @@ class RuleFileSet:
     left_out: list[str] = field(default_factory=list)  # the person's own files that this project's settings exclude
     _nested: list[Path] = field(default_factory=list)  # the sub-folders that have rule files
     _stamps: dict[Path, tuple[int, int] | None] = field(default_factory=dict)
-    _settings: AgentSettings = field(default_factory=AgentSettings)
+    _settings: RuleSettings = field(default_factory=RuleSettings)
+    _other_names: list[tuple[str, ...]] = field(default_factory=list)  # of rule files, for each agent
 
     def changed(self) -> bool:
         """Cheap enough for every prompt: it looks at the files seen last time, and at their folders."""
@@ -57,11 +58,13 @@ class RuleFileSet:
     def read(self, *, search: bool) -> list[WrittenFile]:
         """All files. With `search`, the project's folders are walked for nested files."""
         search = search or not self._stamps
-        self._stamps = {path: _stamp(path) for path in agent_settings.files(self.root)}
-        self._settings = agent_settings.read(self.root)
+        others = [path for agent in all_agents() for path in agent.rule_settings_files()]
+        self._stamps = {path: _stamp(path) for path in (*others, *rule_settings.files(self.root))}
+        self._other_names = [agent.project_rule_file_names() for agent in all_agents()]
+        self._settings = rule_settings.read(self.root)
         if self.root:
             if search:
-                self._nested = list(_nested(self.root, {*_CODEX_NAMES, *self._settings.codex_fallbacks}))
+                self._nested = list(_nested(self.root, {name for names in self._other_names for name in names}))
             loaded_here = {file.name for file in RuleFileSet(None, _settings=self._settings)._read_all()}
             self.left_out = [file.name for file in RuleFileSet(None).read(search=False) if file.name not in loaded_here]
         return self._read_all()
@@ -85,8 +88,9 @@ class RuleFileSet:
 
     def _personal(self) -> Iterator[tuple[Path, FileKind]]:
         yield from ((path, "claude") for path in [claude_dir() / "CLAUDE.md", *self._in(claude_dir() / "rules", ".md")])
-        yield from ((path, "other") for path in self._first(codex_dir(), _CODEX_NAMES))
-        yield from ((folder / "CLAUDE.md", "other") for folder in agent_settings.managed_folders())
+        for agent in all_agents():
+            yield from ((path, "other") for path in self._first(agent.folder(), agent.rule_file_names))
+        yield from ((folder / "CLAUDE.md", "other") for folder in rule_settings.managed_folders())
 
     def _of(self, folder: Path) -> Iterator[tuple[Path, FileKind]]:
         """The files of a folder in or above the project."""
@@ -94,15 +98,15 @@ class RuleFileSet:
         yield from ((path, "claude") for path in claude)
         rules = self._in(folder / ".claude/rules", ".md")
         yield from ((path, "claude") for path in rules if self._may_read(path, folder))
-        if self.root and folder.is_relative_to(self.root):  # Codex and Cursor do not look above it
+        if self.root and folder.is_relative_to(self.root):  # the other agents do not look above it
             if not any(map(os.path.isfile, claude)):
                 yield folder / ".claude/AGENTS.md", "claude"
-            codex = self._first(folder, (*_CODEX_NAMES, *self._settings.codex_fallbacks))
+            others = [path for names in self._other_names for path in self._first(folder, names)]
             cursor = [path for path in self._in(folder / ".cursor/rules", ".md", ".mdc") if self._may_read(path)]
-            yield from ((path, "other") for path in [*codex, *cursor])
+            yield from ((path, "other") for path in [*others, *cursor])
 
     def _first(self, folder: Path, names: tuple[str, ...]) -> list[Path]:
-        """Codex takes one file of a folder: the first that is not empty."""
+        """An agent such as Codex loads one file of a folder: the first of these that is not empty."""
         self._stamps |= {folder / name: _stamp(folder / name) for name in names}
         return [folder / name for name in names if _text(folder / name).strip()][:1]
 
@@ -158,7 +162,7 @@ class RuleFileSet:
 
 
 def _memory(root: Path) -> Path:
-    return claude_dir() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(root)) / "memory"
+    return claude_dir() / "projects" / encoded(str(root)) / "memory"
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
@@ -179,11 +183,11 @@ def _text(path: Path) -> str:
         return ""
 
 
-def _nested(root: Path, codex_names: set[str]) -> Iterator[Path]:
+def _nested(root: Path, other_names: set[str]) -> Iterator[Path]:
     """The sub-folders that may have rule files, nearest first, leaving out other projects and other people's code."""
     if root == Path.home() or root == root.parent:
         return
-    folders, signs = [root], {*_CLAUDE_NAMES, *codex_names, ".claude", ".cursor"}
+    folders, signs = [root], {*_CLAUDE_NAMES, *other_names, ".claude", ".cursor"}
     for folder in folders:
         try:
             entries = {entry.name: entry for entry in os.scandir(folder)}

@@ -7,63 +7,69 @@ import time
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
+from soulgraph.agents import agent_of_hook
+from soulgraph.agents.claude_code.hooks import context_in
+from soulgraph.agents.common.agent import Agent
 from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.events import PromptSubmitted, Reply, SessionStarted, ToolCall, ToolFinished, combined
 from soulgraph.core.failures import explain, full_disk
 from soulgraph.core.paths import Home, write_atomically
+from soulgraph.core.records import Record, mapping
 from soulgraph.daemon import launch
 from soulgraph.guards import approvals
 from soulgraph.hooks import notices
 
-# Never the prompt or a tool's input: nothing here has been redacted.
-SPOOLED = ("session_id", "transcript_path", "agent_transcript_path", "cwd", "source")
 GUARD_SECONDS = 2.7  # with the client's own wait, within the hook's timeout
 HUNG_SECONDS = 20  # without one answer
 
 
-def without_daemon(event: str, root: str, raw: bytes, *, timed_out: bool) -> bytes:
-    home = Home(root)
-    payload = json.loads(raw)
-    note = {key: payload[key][:4096] for key in SPOOLED if isinstance(payload.get(key), str)}
+def without_daemon(argument: str, root: str, raw: bytes, *, timed_out: bool) -> bytes:
+    """Takes the hook's first argument and its input, and returns its output."""
+    home, (agent, hook), payload = Home(root), agent_of_hook(argument), json.loads(raw)
+    event = agent.read_event(hook, payload)
     problem = _problem(home, timed_out)  # before another start clears the last one's error
     try:
         home.create()
         if timed_out and not (home.run / "slow").exists():
             (home.run / "slow").touch(0o600)
-        with suppress(OSError):  # a daemon can start on a full disk
-            if note and "ToolUse" not in event:  # nothing can be done about a call afterwards
-                content = json.dumps(note | {"hook_event_name": event}).encode()
-                write_atomically(home.spool / f"{zlib.crc32(content):08x}.json", content)  # a repeat replaces its twin
+        if not isinstance(event, ToolCall | ToolFinished):  # nothing can be done about a call afterwards
+            _spool(home, argument, agent, payload)
         launch.start(home)
     except (OSError, SoulgraphError) as error:
         problem = explain(error, home)
-    output = {}
-    if event == "SessionStart":
-        with suppress(OSError, ValueError):
-            output = standing(home, note.get("cwd", ""))
-    elif event == "PreToolUse":
-        output = _guarded(home, payload, raw) or approvals.ask_unparsed(payload) or {}
-    if problem and event in notices.EVENTS:
+
+    replies = []
+    if isinstance(event, SessionStarted):
+        replies.append(Reply(session_start_text(home, event.cwd)))
+    elif isinstance(event, ToolCall):
+        replies.append(_judged(home, argument, raw, event))
+    if problem and isinstance(event, SessionStarted | PromptSubmitted):
         stopped = [("daemon", f"Capture and recall have stopped. {problem}")]
-        if notice := notices.untold(home, note.get("session_id"), stopped):
-            output["systemMessage"] = notice
+        replies.append(Reply(notice=notices.untold(home, event.session, stopped)))
+    output = agent.write_reply(event, combined(replies)) if event else {}
     return json.dumps(output).encode() if output else b""
 
 
-def _guarded(home: Home, payload: dict[str, Any], raw: bytes) -> dict[str, Any] | None:
-    """PreToolUse's output, by the guards as the daemon last wrote them down."""
-    if not (home.guards.exists() and isinstance(payload.get("tool_input"), dict)):
-        return None
-    command = [sys.executable, "-P", "-m", "soulgraph.hooks.cold_guards", str(home.root)]
-    try:
-        found = json.loads(subprocess.run(command, input=raw, capture_output=True, timeout=GUARD_SECONDS).stdout)
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        found = "ask", "soulgraph could not check this call against your guards. `soulgraph doctor` says why."
-    if not found:
-        return None
-    answer = {"hookEventName": "PreToolUse", "permissionDecision": found[0], "permissionDecisionReason": found[1]}
-    return {"hookSpecificOutput": answer}
+def _spool(home: Home, argument: str, agent: Agent, payload: Record) -> None:
+    """Never the prompt or a tool's input, since nothing here has been redacted."""
+    if note := {key: payload[key][:4096] for key in agent.wordless_fields if isinstance(payload.get(key), str)}:
+        content = json.dumps(note | {"hook_event_name": argument}).encode()
+        with suppress(OSError):  # a daemon can start on a full disk
+            write_atomically(home.spool / f"{zlib.crc32(content):08x}.json", content)  # a repeat replaces the first
+
+
+def _judged(home: Home, argument: str, raw: bytes, event: ToolCall) -> Reply:
+    """By the guards as the daemon last wrote them down."""
+    if home.guards.exists():
+        command = [sys.executable, "-P", "-m", "soulgraph.hooks.cold_guards", str(home.root), argument]
+        try:
+            found = json.loads(subprocess.run(command, input=raw, capture_output=True, timeout=GUARD_SECONDS).stdout)
+        except (OSError, ValueError, subprocess.TimeoutExpired):
+            found = "ask", "soulgraph could not check this call against your guards. `soulgraph doctor` says why."
+        if found:
+            return Reply(decision=found[0], reason=found[1])
+    return Reply(decision="ask", reason=approvals.REASON) if approvals.is_mentioned_in(event.use.command) else Reply()
 
 
 def _problem(home: Home, timed_out: bool) -> str | None:
@@ -77,11 +83,15 @@ def _problem(home: Home, timed_out: bool) -> str | None:
     return full_disk(home)
 
 
-def standing(home: Home, cwd: str) -> Any:
-    snapshot = json.loads(home.snapshot.read_bytes())
-    for folder in (Path(cwd), *Path(cwd).parents):
+def session_start_text(home: Home, cwd: str | None) -> str:
+    """What a session in this folder was last to be told. `daemon.snapshots` writes it down."""
+    try:
+        snapshot = mapping(json.loads(home.snapshot.read_bytes()))
+    except (OSError, ValueError):
+        return ""
+    for folder in (Path(cwd or ""), *Path(cwd or "").parents):
         if str(folder) in snapshot:
-            return snapshot[str(folder)]
+            return context_in(mapping(snapshot[str(folder)]))
         if (folder / ".git").is_dir():
             break  # a repository that is not known yet, rather than part of a project above it
-    return snapshot[""]
+    return context_in(mapping(snapshot.get("")))

@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from soulgraph.core.paths import Home
 
-EVENTS = ("SessionStart", "UserPromptSubmit")  # a notice at a tool call would scroll away unread
 KEPT_SECONDS = 30 * 86400
 
 _told: set[str] = set()  # for when the disk has no room for a mark

@@ -15,6 +15,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from soulgraph.core.encoding import encodable
 from soulgraph.core.errors import Unavailable
 from soulgraph.core.paths import cache_dir
 from soulgraph.index.bert import Bert
@@ -139,7 +140,7 @@ class LocalEmbedder:
         # One text a run. Nothing is spent on padding, and a text always gets the same vector: the quantised model
         # scales its activations by the range of the whole batch.
         def mean(text: str) -> Any:
-            return encode(tokenizer.encode(text[:_MAX_CHARACTERS].encode(errors="replace").decode()).ids).mean(axis=0)
+            return encode(tokenizer.encode(encodable(text[:_MAX_CHARACTERS])).ids).mean(axis=0)
 
         rows = _WORKERS.map(mean, texts) if len(texts) > _FEW else map(mean, texts or [""])
         return unit_rows(np.array(list(rows)))[: len(texts)]
@@ -166,11 +167,9 @@ class LocalEmbedder:
                 hf_hub_download(self.name, file, local_dir=self._folder, token=False)
 
         get(_TOKENIZER)
-        try:
+        if self.name == DEFAULT_MODEL or _publishes(self.name, _ONNX):
             get(_ONNX)
-        except Exception:
-            if self.name == DEFAULT_MODEL:
-                raise
+        else:
             get(*_SAFETENSORS)
 
     def _load(self) -> tuple[Any, Encode]:
@@ -188,6 +187,20 @@ class LocalEmbedder:
                     self.problem = f"{self.name} could not be loaded from {self._folder}; delete that to fetch it again"
                     raise Unavailable(f"The embedding model {self.problem}.") from error
             return self._loaded
+
+
+def _publishes(model: str, file: str) -> bool:
+    """The hub's own `file_exists` fails on a mirror whose 404 does not say what is missing."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError
+
+    try:
+        get_hf_file_metadata(hf_hub_url(model, file), token=False)
+    except HfHubHTTPError as error:
+        if error.response.status_code == 404:
+            return False
+        raise
+    return True
 
 
 def _tokenizer(path: Path) -> Any:

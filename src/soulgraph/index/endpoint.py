@@ -12,6 +12,7 @@ from itertools import batched
 import httpx
 import numpy as np
 
+from soulgraph.core.encoding import encodable
 from soulgraph.core.errors import Unavailable
 from soulgraph.core.network import NETWORK_ERRORS, http_client
 from soulgraph.index.calibration import Scale, measure
@@ -122,7 +123,7 @@ class EndpointEmbedder:
         key = os.environ.get(self._key_variable or "")
         if self._key_variable and not key:
             raise Unavailable(f"${self._key_variable} (embedding.key_variable) is not set for the daemon.")
-        inputs = [text[:_LONGEST].encode(errors="replace").decode().strip() or "." for text in texts]
+        inputs = [encodable(text[:_LONGEST]).strip() or "." for text in texts]
         try:
             response = self._client.post(
                 self._url,

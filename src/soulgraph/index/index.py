@@ -33,6 +33,7 @@ from soulgraph.index.models import make_embedder
 from soulgraph.index.rows import NONE, Columns, Rows
 from soulgraph.index.vectors import VectorSet
 from soulgraph.index.words import terms, with_characters
+from soulgraph.protocol.results.store import IndexStatus
 
 FORMAT = 3  # raise it when rows or terms change; vectors outlive the rebuild that follows
 READ_BATCH = 5000
@@ -172,7 +173,7 @@ class Index:
         rows = view.columns.find(list(seqs))
         return view.vectors.openings(rows) if view.vectors.width else np.zeros((len(rows), 384), np.float32)
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> IndexStatus:
         serving, wanted = self._models[0].embedder, self._models[-1].embedder
         return {
             "items": int(np.count_nonzero(self.view.columns.alive)),

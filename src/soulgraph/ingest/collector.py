@@ -8,16 +8,18 @@ from pathlib import Path
 
 from soulgraph import __version__
 from soulgraph.config.sections import IngestSettings
-from soulgraph.core import progress
+from soulgraph.core import jsonl, limits, progress
 from soulgraph.core.errors import SoulgraphError, Unavailable
 from soulgraph.core.messages import Message
 from soulgraph.core.paths import Home
-from soulgraph.ingest import formats, jsonl, limits, pauses, privacy, sources
+from soulgraph.core.records import BrokenRecord, Record
+from soulgraph.ingest import formats, pauses, privacy, sources
 from soulgraph.ingest.file_pass import FilePass, Unreadable, file_faults
 from soulgraph.ingest.offsets import FilePosition, Offsets
-from soulgraph.ingest.outbox import Call, Outbox
-from soulgraph.ingest.readers.base import BrokenRecord, Record
+from soulgraph.ingest.outbox import Outbox
 from soulgraph.ingest.report import ImportReport
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
 
 _READERS_REVISION = 2  # raise it when a reader gets more out of a file, so that the next import reads all again
 _RESTORE_RECORDS = 500
@@ -35,7 +37,7 @@ class Collector:
         """Import files and folders. `again` ignores saved offsets; `live` takes agents' transcripts only."""
         # A new release may read more of a file than the last one did.
         rules = f"{__version__} {_READERS_REVISION} {self.settings.model_dump_json()}"
-        self.offsets.bind(str(self.call("store_id")), rules)
+        self.offsets.bind(self.call(ops.store_id), rules)
         return _Run(self, [Path(os.path.abspath(path)) for path in paths], live=live).run(again=again)
 
 
@@ -149,7 +151,7 @@ class _Run:
         is_complete = False
         with self._alone():
             for records in _batches(path, self._report):
-                restored = self._collector.call("restore", records=records)
+                restored = self._collector.call(ops.restore, records=records)
                 self._report.episodes += restored["episodes"]
                 is_complete = restored["complete"]
         if not is_complete:

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import zstandard
 
+from soulgraph.agents.common.reader import Entry, Reader
+from soulgraph.core import jsonl
 from soulgraph.core.errors import SoulgraphError
-from soulgraph.ingest import formats, jsonl
+from soulgraph.core.records import BrokenRecord, Record
+from soulgraph.ingest import formats
 from soulgraph.ingest.offsets import FilePosition, sample
-from soulgraph.ingest.readers.base import BrokenRecord, Entry, Reader, Record
 from soulgraph.ingest.report import ImportReport
 
 

@@ -7,23 +7,19 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from soulgraph.agents import all_agents
+from soulgraph.agents.common.reader import Reader
+from soulgraph.core import jsonl
 from soulgraph.core.errors import SoulgraphError
-from soulgraph.ingest import json_stream, jsonl
+from soulgraph.core.records import BrokenRecord, Record
+from soulgraph.ingest import json_stream
 from soulgraph.ingest.readers import claude_soul, markdown
-from soulgraph.ingest.readers.base import BrokenRecord, Reader, Record
 from soulgraph.ingest.readers.chats import ChatGPT, ClaudeAI
-from soulgraph.ingest.readers.claude_code import ClaudeCode
-from soulgraph.ingest.readers.codex import Codex
-from soulgraph.ingest.readers.gemini import Gemini
-from soulgraph.ingest.readers.history import PromptHistory
 from soulgraph.ingest.readers.messages import Messages
 
 _OPENING_LINES = 200  # a transcript can start with many records that say nothing of its kind
 _READERS: tuple[type[Reader], ...] = (
-    Codex,
-    PromptHistory,
-    ClaudeCode,
-    Gemini,
+    *(reader for agent in all_agents() for reader in agent.readers),
     ChatGPT,
     ClaudeAI,
     claude_soul.ClaudeSoul,
@@ -57,7 +53,9 @@ def detect(path: Path) -> Format:
     if opening.startswith(b"PK\x03\x04"):
         return _by_first_record(path, json_stream.zip_records)
     if _ONE_VALUE.match(opening) and not jsonl.is_compressed(path):
-        return _by_first_record(path, json_stream.json_records)
+        return _by_first_record(
+            path, json_stream.array_records if opening.startswith(b"[") else json_stream.object_records
+        )
     return _by_lines(path)
 
 
@@ -66,7 +64,7 @@ def _by_first_record(path: Path, records: Callable[[Path], Iterator[Record]]) ->
         first = next(records(path), None)
     except BrokenRecord as error:
         raise UnknownFormat(str(error)) from None
-    if first is None and records is json_stream.json_records:  # an export of no conversations
+    if first is None and records is json_stream.array_records:  # an export of no conversations
         return Format(Messages, records)
     if reader := _reader_of(first or {}):
         return Format(reader, records)

@@ -10,16 +10,22 @@ from typing import IO
 
 import ijson
 
-from soulgraph.ingest import limits
-from soulgraph.ingest.readers.base import BrokenRecord, Record, mapping
+from soulgraph.core import limits
+from soulgraph.core.records import BrokenRecord, Record, mapping
 
 _CONVERSATIONS = re.compile(r"(?:^|/)conversations(?:-\d+)?\.json$")
 
 
-def json_records(path: Path) -> Iterator[Record]:
-    """The objects of an array, or the one object that the file is."""
+def array_records(path: Path) -> Iterator[Record]:
+    """The objects of the array that the file is."""
     with path.open("rb") as file:
-        yield from _records(file)
+        yield from _records(file, "item")
+
+
+def object_records(path: Path) -> Iterator[Record]:
+    """The one object that the file is."""
+    with path.open("rb") as file:
+        yield from _records(file, "")
 
 
 def zip_records(path: Path) -> Iterator[Record]:
@@ -37,7 +43,7 @@ def _zipped(source: Path | IO[bytes], depth: int) -> Iterator[Record]:
         conversations = list(filter(_CONVERSATIONS.search, names))
         for name in conversations:
             with archive.open(name) as file:
-                yield from _records(file)
+                yield from _records(file, "item")
         if not conversations and depth < limits.ZIP_NESTING:
             zips = [name for name in names if name.lower().endswith(".zip")]
             for name in [name for name in zips if "conversations" in name.lower()] or zips:
@@ -45,38 +51,39 @@ def _zipped(source: Path | IO[bytes], depth: int) -> Iterator[Record]:
                     yield from _zipped(file, depth + 1)
 
 
-class _Metered:
-    """Refuses to hand over more than one record may hold."""
+class _SizeLimit:
+    """A file that refuses to hand over more than one record may hold. Whoever reads it resets `used`."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self._is_new = True
+        self._text = codecs.getreader("utf-8-sig")(file)
         self.used = 0
 
     def read(self, size: int) -> bytes:
         if self.used > limits.LINE_BYTES:
             raise BrokenRecord(f"one record is longer than {limits.LINE_BYTES // limits.MIB} MiB.")
-        chunk = self._file.read(size)
-        if chunk and self._is_new:
-            chunk, self._is_new = chunk.removeprefix(codecs.BOM_UTF8), False
+        chunk = self._text.read(size).encode()
         self.used += len(chunk)
         return chunk
 
 
-def _records(file: IO[bytes]) -> Iterator[Record]:
-    metered, builder, depth, top = _Metered(file), ijson.ObjectBuilder(), 0, 0
+def _within_depth(events: Iterator[tuple[str, object]]) -> Iterator[tuple[str, object]]:
+    """ijson names each value by its whole path, so its memory grows with the square of the depth."""
+    depth = 0
+    for event, value in events:
+        depth += event.startswith("start_") - event.startswith("end_")
+        if depth > limits.NESTING:
+            raise BrokenRecord(f"it is nested more than {limits.NESTING} levels deep.")
+        yield event, value
+
+
+def _records(file: IO[bytes], prefix: str) -> Iterator[Record]:
+    """`prefix` is ijson's name for where they are."""
+    limited = _SizeLimit(file)
+    events = ijson.basic_parse(limited, buf_size=limits.MIB, use_float=True, multiple_values=True)
     try:
-        for event, value in ijson.basic_parse(metered, buf_size=limits.MIB, use_float=True, multiple_values=True):
-            depth += event.startswith("start_") - event.startswith("end_")
-            if depth > limits.NESTING:
-                raise BrokenRecord(f"it is nested more than {limits.NESTING} levels deep.")
-            if (depth, event) in ((1, "start_array"), (0, "end_array")):
-                top = depth
-                continue
-            builder.event(event, value)
-            if depth == top:
-                yield mapping(builder.value)
-                builder, metered.used = ijson.ObjectBuilder(), 0
+        for record in ijson.items(ijson.parse(_within_depth(events)), prefix):
+            limited.used = 0
+            yield mapping(record)
     except (ijson.JSONError, UnicodeDecodeError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")[:80]  # later lines quote the file
         raise BrokenRecord(f"it is not valid JSON ({cause}). If it is cut short, get it again.") from None

@@ -1,17 +1,15 @@
 """Batches on their way to the store. A file's offset is saved only once the store has all that lies before it."""
 
-from collections.abc import Callable
 from itertools import batched
 from pathlib import Path
-from typing import Any
 
 from soulgraph.core.messages import Action, DocumentVersion, Message, Rewind
 from soulgraph.ingest import privacy
 from soulgraph.ingest.offsets import FilePosition, Offsets
 from soulgraph.ingest.readers.chats import ClaudeAI
 from soulgraph.ingest.report import ImportReport
-
-type Call = Callable[..., Any]
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
 
 # Large enough to spread the cost of a write and its sync, small enough for a request to a remote store.
 _ENTRIES = 2000
@@ -50,20 +48,20 @@ class Outbox:
         """Rewinds go last, since one can cover the messages of an older file, which is read later."""
         self.flush()
         for batch in batched(self._rewinds, _ENTRIES):
-            self._call("abandon", taken_back=list(batch))
+            self._call(ops.abandon, taken_back=list(batch))
         if self._marks_after_rewinds:
             self._offsets.save(self._marks_after_rewinds)
 
     def flush(self) -> None:
         if self._messages or self._actions:
             actions = [privacy.clean_action(action) for action in self._actions.values()]
-            added = self._call("add", messages=self._messages, actions=actions)
+            added = self._call(ops.add, messages=self._messages, actions=actions)
             self._report.episodes += added["episodes"]
             self._report.actions += added["actions"]
         if attached := [message for message in self._messages if message.origin == ClaudeAI.name and message.pasted]:
-            self._call("add_attachments", messages=attached)
+            self._call(ops.add_attachments, messages=attached)
         if self.versions:
-            self._call("revise_documents", versions=self.versions)
+            self._call(ops.revise_documents, versions=self.versions)
         if self._marks:
             self._offsets.save(self._marks)
         self.clear()

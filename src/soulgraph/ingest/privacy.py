@@ -10,13 +10,14 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 
-from soulgraph.core import places
+from soulgraph.agents.common.reader import Reader
+from soulgraph.core import limits, places
 from soulgraph.core.messages import Action, Message, Place
 from soulgraph.core.paths import Home
-from soulgraph.ingest import limits, pauses
-from soulgraph.ingest.readers.base import Reader
+from soulgraph.core.secret_paths import is_secret_file
+from soulgraph.ingest import pauses
 from soulgraph.ingest.redact import PRIVATE, redact, redact_with_spans
-from soulgraph.ingest.secret_files import is_secret_file, without_written_text
+from soulgraph.ingest.secret_files import without_written_text
 
 _OVERLAP = 1000  # redacted beyond a cut, so that the cut leaves no start of a secret
 _FRESH_SECONDS = 10  # how long a new link to a folder can go unnoticed

@@ -8,9 +8,9 @@ from typing import Any
 
 import re2
 
+from soulgraph.core.encoding import encodable
+from soulgraph.core.spans import Span, merged
 from soulgraph.ingest.secret_rules import Rule, near_a_name, rule_groups
-
-type Span = tuple[int, int]
 
 SECRET = "[redacted]"
 PRIVATE = "[private]"
@@ -28,7 +28,7 @@ def redact(text: str) -> str:
 
 def redact_with_spans(text: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Span, ...]]:
     """Redact the text, and move the spans so that they cover the same words as before."""
-    text = text.encode(errors="replace").decode()  # half a surrogate pair cannot be stored
+    text = encodable(text)
     text, spans = _replace(text, [code.span() for code in _COLOUR.finditer(text)], "", spans)
     text, spans = _replace(text, list(_private(text)), PRIVATE, spans)
     for _ in range(_PASSES):
@@ -36,17 +36,6 @@ def redact_with_spans(text: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Sp
             break
         text, spans = _replace(text, secrets, SECRET, spans)
     return text, spans
-
-
-def merged(spans: list[Span]) -> list[Span]:
-    """The same stretches of text, in order, with those that touch joined."""
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
-        elif start < end:
-            joined.append((start, end))
-    return joined
 
 
 def _private(text: str) -> Iterator[Span]:

@@ -16,6 +16,7 @@ from soulgraph.ingest.collector import Collector
 from soulgraph.ingest.file_pass import FilePass, Unreadable, file_faults
 from soulgraph.ingest.readers import markdown
 from soulgraph.ingest.report import ImportReport
+from soulgraph.protocol import ops
 
 log = logging.getLogger(__name__)
 
@@ -34,13 +35,13 @@ class OldImportRepair:
         self._collector = collector
         self._lock = threading.Lock()
 
-    def mend(self, *, again: bool = False) -> None:
+    def run(self, *, again: bool = False) -> None:
         """Returns once the store is mended, by this call or an earlier one."""
         call, offsets = self._collector.call, self._collector.offsets
         with self._lock:
-            store = str(call("store_id"))
+            store = call(ops.store_id)
             if again or not offsets.is_mended(store):
-                if stored := set(call("stored_sessions")):
+                if stored := set(call(ops.stored_sessions)):
                     self._send(self._read(self._files()), stored)
                 offsets.note_mended(store)
 
@@ -77,6 +78,6 @@ class OldImportRepair:
     def _send(self, found: _Corrections, stored: set[str]) -> None:
         call = self._collector.call
         for rewinds in batched((rewind for rewind in found.rewinds if rewind.session in stored), _BATCH):
-            call("abandon", taken_back=list(rewinds))
+            call(ops.abandon, taken_back=list(rewinds))
         gone = [] if self._collector.settings.unattended else sorted(stored - found.sessions)
-        call("disown", ids=found.not_typed, without_transcript=gone)
+        call(ops.disown, ids=found.not_typed, without_transcript=gone)

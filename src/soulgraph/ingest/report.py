@@ -3,7 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import cast
+
+from soulgraph.core.encoding import encodable
+from soulgraph.protocol.results.store import ImportResult
 
 _WARNINGS = 20
 
@@ -23,14 +26,10 @@ class ImportReport:
 
     def warn(self, where: Path | str, problem: object) -> None:
         if len(self.warnings) < _WARNINGS:
-            self.warnings.append(_printable(f"{where}: {problem}"))
+            self.warnings.append(encodable(f"{where}: {problem}"))
 
     def fail(self, path: Path, problem: object) -> None:
-        self.errors.append(_printable(f"Cannot import {path}: {problem}"))
+        self.errors.append(encodable(f"Cannot import {path}: {problem}"))
 
-    def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"formats": dict(self.formats)}
-
-
-def _printable(text: str) -> str:
-    return text.encode(errors="replace").decode()
+    def to_json(self) -> ImportResult:
+        return cast(ImportResult, vars(self) | {"formats": dict(self.formats)})

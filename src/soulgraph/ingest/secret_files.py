@@ -4,20 +4,12 @@ import re
 
 from tree_sitter import Node
 
+from soulgraph.core.secret_paths import is_secret_file
 from soulgraph.ingest.redact import SECRET
 from soulgraph.text.bash import syntax_of
 
 _PARSED_CHARS = 20_000  # of a longer command, only the file's name is kept
 
-_SECRET_FILE = re.compile(
-    r"(?:^|[/\\])(?:\.env(?:[._-][^/\\]*)?|\.dev\.vars(?:\.\w+)?|[._]netrc|\.secrets?|\.vault-token|\.git-credentials"
-    r"|\.(?:envrc|npmrc|pypirc|pgpass|htpasswd|s3cfg|boto|my\.cnf)|id_(?:rsa|dsa|ecdsa|ed25519)(?:_[\w-]*)?"
-    r"|credentials|\.?(?:credentials|secrets?)\.(?:ya?ml|json|toml|ini|properties|txt)|kubeconfig|\.kube[/\\]config"
-    r"|\.docker[/\\]config\.json|(?:service[-_]account|client_secret)[^/\\]{0,200}\.json)$"
-    r"|\.(?:env|pem|key|p8|ppk|tfvars|tfvars\.json)$",
-    re.IGNORECASE,
-)
-_TEMPLATE = re.compile(r"\.env[._-](?:\w+\.)?(?:example|sample|template|dist)$", re.IGNORECASE)
 _WORD = re.compile(r"""[^\s"'`<>|;&(),=]+""")
 _CODE = re.compile(r"(?:process|meta|Deno|Bun|self|this)\.(?:env|key)$")  # reads like a file's name, and is none
 # What stands just before a file that is written: `> .env`, `> "my shop/.env"`, `of=.env`, and the headings of a patch.
@@ -40,10 +32,6 @@ _HAS_DRAFT = re.compile(r"(?<![2&=-])>\s*(?!/dev/null)[\w/.$\"']|\btee\s")
 _TEXT = ("string", "raw_string", "ansi_c_string", "heredoc_body", "comment")
 _WORDS = ("word", "number", "concatenation", "regex", "extglob_pattern")
 _CARRIES_TEXT = re.compile(rb"\b(?:echo|printf|yes|set|read|for)\s|=|<<|(?<!2)>")
-
-
-def is_secret_file(path: str) -> bool:
-    return bool(_SECRET_FILE.search(path)) and not _TEMPLATE.search(path)
 
 
 def without_written_text(command: str, *, is_bash: bool = True) -> str:

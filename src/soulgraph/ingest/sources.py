@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from soulgraph.core.paths import claude_dir, codex_dir
-from soulgraph.ingest.readers import claude_folders, claude_soul, markdown
+from soulgraph.agents import all_agents
+from soulgraph.agents.claude_code import paths
+from soulgraph.ingest.readers import claude_soul, markdown
 
 _SUFFIXES = (".jsonl", ".jsonl.zst", ".ndjson", *markdown.SUFFIXES)
 _JSON_NAME = re.compile(r"(?:conversations|session-|messages).*\.json")  # any other JSON file has to be named
@@ -17,14 +18,13 @@ _SKIPPED = frozenset(
     | {"session-memory", "tool-results"}
 )
 _PROMPT_LISTS = ("history.jsonl", "correction-log.jsonl")
-_AGENT_HOMES = (".claude", ".codex", ".gemini")
+_AGENT_HOMES = {agent.folder_name for agent in all_agents()}
 _SKIPPED_IN_AGENT_HOME = frozenset({".tmp", "cache", "extensions", "plugins", "skills", "vendor_imports", "worktrees"})
 
 
 def history_paths() -> list[Path]:
     """Where this device's agents keep their conversations."""
-    claude, codex = claude_dir(), codex_dir()
-    known = [claude / "projects", claude / "history.jsonl", codex / "sessions", codex / "archived_sessions"]
+    known = (path for agent in all_agents() for path in agent.history_paths())
     return [path for path in known if path.is_file() or any(files_in(path))]
 
 
@@ -66,7 +66,7 @@ def in_order(changed: Mapping[Path, float]) -> list[Path]:
     families = defaultdict(list)
     for path in sorted(changed, key=lambda path: (path.name in _PROMPT_LISTS, -changed[path], path)):
         is_claude = path.suffix == ".jsonl" and path.parent.name.startswith("-") and len(changed) > 1
-        families[(is_claude and claude_folders.opening_field(path, "uuid")) or path].append(path)
+        families[(is_claude and paths.opening_field(path, "uuid")) or path].append(path)
     return [path for family in families.values() for path in reversed(family)]
 
 

@@ -1,4 +1,4 @@
-"""What the modules of `install.extras` and `install.checks` are given, and what they give back."""
+"""What the steps of `init` are given, and what a check of `doctor` finds."""
 
 import sys
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import Any, Literal
 import click
 
 from soulgraph.core.paths import Home
-from soulgraph.daemon.client import Call
+from soulgraph.protocol.calls import Call
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,15 @@
 import subprocess
 from collections.abc import Iterator
 
+from soulgraph.agents.common import hook_settings
 from soulgraph.config.settings import load_settings
-from soulgraph.core.discovery import modules
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
-from soulgraph.daemon.client import Call
-from soulgraph.hooks import events
 from soulgraph.install import registration
 from soulgraph.install.context import CheckResult
 from soulgraph.install.setup import check_database
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
 
 
 def examine(home: Home, call: Call) -> Iterator[CheckResult]:
@@ -27,9 +27,10 @@ def examine(home: Home, call: Call) -> Iterator[CheckResult]:
         check_database(home)
         subject = "daemon"
         yield from _daemon(call)
-        for name, module in modules("soulgraph.install.checks").items():
-            subject = name.replace("_", " ")
-            yield from module.check(home, call)
+        subject = "database server"  # its settings may lose rows, or keep forgotten text
+        yield from (CheckResult("warning", "database", warning) for warning in call(ops.database_warnings))
+        subject = "model"
+        yield _model(call)
     except SoulgraphError as error:
         yield CheckResult("failure", subject, str(error))
 
@@ -42,13 +43,13 @@ def _hooks(home: Home) -> CheckResult:
 
 
 def _hook_problem(home: Home) -> str | None:
-    bare = events.command("Doctor", home).partition(" 2>/dev/null")[0]
+    bare = hook_settings.command("Doctor", home).partition(" 2>/dev/null")[0]
     done = subprocess.run(bare, shell=True, input="{}", capture_output=True, text=True, check=False)
     return (done.stderr.strip()[-200:] or f"exit code {done.returncode}") if done.returncode else None
 
 
 def _daemon(call: Call) -> Iterator[CheckResult]:
-    status = call("status")
+    status = call(ops.status)
     yield CheckResult("ok", "daemon", f"version {status['version']}, {status['episodes']:,} episodes")
     # The hooks were examined already, in this command's environment.
     problems = [CheckResult(**problem) for problem in status["problems"] if problem["subject"] != "hooks"]
@@ -62,7 +63,17 @@ def _daemon(call: Call) -> Iterator[CheckResult]:
         yield CheckResult(
             "ok", "model", index["model"] + ("" if index["model_available"] else ", fetched on first use")
         )
-    if call("mend_index"):
+    if call(ops.mend_index):
         yield CheckResult("warning", "index", "It did not agree with the graph, and has been rebuilt from it.")
     else:
         yield CheckResult("ok", "index", "agrees with the graph")
+
+
+def _model(call: Call) -> CheckResult:
+    """Makes no call to the model, since calls cost money."""
+    status = call(ops.model_status)
+    if status["backend"] == "none":
+        return CheckResult("ok", "model back end", "none")
+    if problem := status["queue"]["problem"]:
+        return CheckResult("warning", "model back end", f"{problem} Then run `soulgraph model run`.")
+    return CheckResult("ok", "model back end", f"{status['backend']}; `soulgraph model test` makes a call")

@@ -10,6 +10,7 @@ from soulgraph.cli.reading import SENT, Tally, estimate_line, read_through
 from soulgraph.config.settings import load_settings, save_settings
 from soulgraph.install.context import Setup
 from soulgraph.install.setup import kept_elsewhere
+from soulgraph.protocol import ops
 
 NEWEST = 500  # prompts: a few minutes of reading
 # The daemon stays out of it: from now on the agent records what it is taught, as it is said.
@@ -19,9 +20,9 @@ BY_AGENT = "type /mcp__soulgraph__learn in Claude Code"
 
 def offer(setup: Setup) -> None:
     settings = load_settings(setup.home).model
-    has_backend = setup.call("model_status")["backend"] != "none"
-    since = setup.call("start_of_newest", prompts=NEWEST)
-    estimate = setup.call("model_estimate", since=since)
+    has_backend = setup.call(ops.model_status)["backend"] != "none"
+    since = setup.call(ops.start_of_newest, prompts=NEWEST)
+    estimate = setup.call(ops.model_estimate, since=since)
     if not estimate["items"].get("prompts"):
         return
     later = "run `soulgraph learn`" if has_backend else BY_AGENT
@@ -30,18 +31,18 @@ def offer(setup: Setup) -> None:
     can_read = has_backend or (shutil.which(settings.command) and not kept_elsewhere(setup.home))
     if can_read and setup.interactive:
         setup.say(SENT)
-    destination = setup.call("model_destination") if has_backend else "Sonnet, through your own `claude -p`"
+    destination = setup.call(ops.model_destination) if has_backend else "Sonnet, through your own `claude -p`"
     if not can_read or not setup.offer(f"Send that to {plain(destination)} now?", default=False):
         setup.say(f"Nothing was sent. To have it read, {later}.")
         return
     if not has_backend:
         save_settings(setup.home, _OWN_CLAUDE)
-    setup.call("agree_to_reading", since=since)
+    setup.call(ops.agree_to_reading, since=since)
     tally = Tally()
     with suppress(KeyboardInterrupt):  # what was read so far is kept
         read_through(estimate, since, tally)
     setup.say("\n".join(tally.lines()))
     for problem in tally.problems:
         click.echo(f"Warning: {problem}", err=True)
-    if setup.call("status")["unread_prompts"]:
+    if setup.call(ops.status)["unread_prompts"]:
         setup.say("`soulgraph learn` reads the rest.")

@@ -3,9 +3,9 @@
 import shlex
 from pathlib import Path
 
+from soulgraph.agents.claude_code import installer
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
-from soulgraph.install import claude_code
 from soulgraph.install.context import CheckResult
 
 FROM_PLUGIN = "from the plugin"
@@ -19,8 +19,8 @@ def examine(home: Home) -> CheckResult:
 
 
 def _examine(home: Home) -> CheckResult:
-    settings = claude_code.settings_file()
-    document, installed = settings.read(), claude_code.installed_hooks()
+    settings = installer.settings_file()
+    document, installed = settings.read(), installer.installed_hooks()
     has_plugin = any(name.startswith("soulgraph@") and on for name, on in document.get("enabledPlugins", {}).items())
     if not (installed or has_plugin):
         return CheckResult("warning", "hooks", f"No hooks are registered in {settings.path}. Run `soulgraph init`.")
@@ -32,7 +32,7 @@ def _examine(home: Home) -> CheckResult:
         return CheckResult("failure", "hooks", f"{settings.path} sets disableAllHooks. Remove that setting.")
     if not installed:
         return CheckResult("ok", "hooks", FROM_PLUGIN)
-    if claude_code.planned(home):
+    if installer.planned(home):
         detail = "The hooks belong to another release, installation or home. Run `soulgraph upgrade`."
         return CheckResult("warning", "hooks", detail)
     return CheckResult("ok", "hooks", f"registered, with the MCP server, in {settings.path.parent}")

@@ -3,28 +3,13 @@
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
-
-import click
 
 from soulgraph.config.settings import load_settings
 from soulgraph.core import locks
-from soulgraph.core.discovery import modules
 from soulgraph.core.paths import Home
 from soulgraph.graph.embedded import EmbeddedDatabase
-from soulgraph.install.context import Setup
-
-
-def extra_options() -> Iterator[click.Option]:
-    for module in modules("soulgraph.install.extras").values():
-        yield from getattr(module, "OPTIONS", ())
-
-
-def run_extras(stage: str, setup: Setup) -> None:
-    for module in modules("soulgraph.install.extras").values():
-        if function := getattr(module, stage, None):
-            function(setup)
+from soulgraph.protocol.results.store import ProjectOverview
 
 
 def kept_elsewhere(home: Home) -> str | None:
@@ -42,7 +27,7 @@ def check_database(home: Home) -> None:
         EmbeddedDatabase(Path(folder), Path(folder, "s")).stop()
 
 
-def history_table(rows: list[dict[str, Any]], most: int = 8) -> Iterator[str]:
+def history_table(rows: list[ProjectOverview], most: int = 8) -> Iterator[str]:
     """The busiest projects, from the op `overview`."""
     width = max(len(row["project"]) for row in rows[:most])
     for row in rows[:most]:

@@ -4,7 +4,7 @@ Never use it on the path of a prompt, and send it only text that has been redact
 """
 
 from soulgraph.llm.budget import answer_tokens, request_tokens
-from soulgraph.llm.client import Backend, RawAnswer, Tier, open_backend
+from soulgraph.llm.client import Backend, RawAnswer, Tier, open_backend, required_backend
 from soulgraph.llm.messages import BackendError, CapReached, NotAgreed
 
 __all__ = [
@@ -17,4 +17,5 @@ __all__ = [
     "answer_tokens",
     "open_backend",
     "request_tokens",
+    "required_backend",
 ]

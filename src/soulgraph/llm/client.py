@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.times import iso
 from soulgraph.graph.nodes import storable
 from soulgraph.llm import budget, consent
@@ -123,3 +124,12 @@ def _parse[T: BaseModel](answer: RawAnswer, schema: type[T]) -> T:
 def open_backend(store: Store) -> Backend | None:
     """None unless the person has chosen a back end in the settings."""
     return None if store.settings.model.backend == "none" else store.part(Backend)
+
+
+def required_backend(store: Store) -> Backend:
+    if not (opened := open_backend(store)):
+        raise SoulgraphError(
+            "No model back end is set up. To have your own agent read the history, type /mcp__soulgraph__learn in "
+            f'Claude Code. Or set backend = "claude" or "openai" under [model] in {store.home.config}.'
+        )
+    return opened

@@ -6,7 +6,7 @@ A job that the person has not agreed to ends at once, and its local result stand
 import json
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,30 +15,22 @@ from soulgraph.core.ids import make_id
 from soulgraph.core.times import iso
 from soulgraph.llm.client import Backend, open_backend
 from soulgraph.llm.messages import BackendError, CapReached, NotAgreed
+from soulgraph.protocol.results.model import QueueStatus
 from soulgraph.store.store import Store
 
+# Given a job's payload. It may run twice for one job, and the job's items may have been forgotten.
 type Handler = Callable[[Store, Backend, Any], object]
+type Handlers = Mapping[str, Handler]  # by the kind of job
 
 FIRST_WAIT = 60  # seconds; each further failure waits four times as long
 LONGEST_WAIT = 6 * 3600
 ATTEMPTS = 6  # after that a job is set aside until `soulgraph model run`, since every attempt costs money
 
 _JOB, _PAUSE = "job:", "model:pause"
-_handlers: dict[str, Handler] = {}
 _working = threading.Lock()
 added = threading.Event()  # wakes the worker
 
 log = logging.getLogger(__name__)
-
-
-def handler[F: Handler](kind: str) -> Callable[[F], F]:
-    """Register what does jobs of this kind. It may run twice for one job, and its items may have been forgotten."""
-
-    def register(function: F) -> F:
-        _handlers[kind] = function
-        return function
-
-    return register
 
 
 def add(store: Store, kind: str, payload: Any, *, urgent: bool = True) -> None:
@@ -58,8 +50,8 @@ def jobs(store: Store) -> dict[str, dict[str, Any]]:
     return dict(sorted(((key, job) for key, job in found if job), key=lambda pair: pair[1]["order"]))
 
 
-def _live(store: Store) -> dict[str, dict[str, Any]]:
-    return {key: job for key, job in jobs(store).items() if job["attempts"] < ATTEMPTS and job["kind"] in _handlers}
+def _live(store: Store, handlers: Handlers) -> dict[str, dict[str, Any]]:
+    return {key: job for key, job in jobs(store).items() if job["attempts"] < ATTEMPTS and job["kind"] in handlers}
 
 
 def _pause(store: Store) -> dict[str, Any]:
@@ -76,8 +68,8 @@ def _wait(failures: int) -> float:
     return float(min(FIRST_WAIT * 4 ** min(failures - 1, 10), LONGEST_WAIT))
 
 
-def next_due(store: Store) -> float | None:
-    due = min((job["due"] for job in _live(store).values()), default=None)
+def next_due(store: Store, handlers: Handlers) -> float | None:
+    due = min((job["due"] for job in _live(store, handlers).values()), default=None)
     return None if due is None else max(due, _pause(store)["until"])
 
 
@@ -85,7 +77,7 @@ def next_due(store: Store) -> float | None:
 def _turn(store: Store) -> Iterator[None]:
     """One job runs at a time. A command that waits for the daemon's own worker still shows how much is left."""
     while not _working.acquire(timeout=1):
-        progress.report("Waiting for the model", 0, len(_live(store)))
+        progress.report("Waiting for the model", 0, status(store)["waiting"])
     try:
         yield
     finally:
@@ -99,22 +91,22 @@ def retry_now(store: Store) -> None:
             store.state.set(key, job | {"attempts": 0, "due": 0})
 
 
-def work(store: Store, stopping: threading.Event | None = None) -> int:
+def work(store: Store, handlers: Handlers, stopping: threading.Event | None = None) -> int:
     """Do the jobs that are due, until none is left or the model cannot be had. Returns how many were done."""
     backend, done = open_backend(store), 0
     while backend and not (stopping and stopping.is_set()):
         with _turn(store):
-            due = [(key, job) for key, job in _live(store).items() if job["due"] <= store.now()]
+            due = [(key, job) for key, job in _live(store, handlers).items() if job["due"] <= store.now()]
             if not due or _pause(store)["until"] > store.now():
                 break
             progress.report("Asking the model", done, done + len(due))
-            done += _attempt(store, backend, *due[0])
+            done += _attempt(store, backend, handlers, *due[0])
     return done
 
 
-def _attempt(store: Store, backend: Backend, key: str, job: dict[str, Any]) -> bool:
+def _attempt(store: Store, backend: Backend, handlers: Handlers, key: str, job: dict[str, Any]) -> bool:
     try:
-        _handlers[job["kind"]](store, backend, job["payload"])
+        handlers[job["kind"]](store, backend, job["payload"])
     except NotAgreed:
         store.state.delete(key)
         return False
@@ -142,7 +134,7 @@ def _attempt(store: Store, backend: Backend, key: str, job: dict[str, Any]) -> b
     return True
 
 
-def status(store: Store) -> dict[str, Any]:
+def status(store: Store) -> QueueStatus:
     waiting, pause = list(jobs(store).values()), _pause(store)
     paused = pause["until"] > store.now()
     return {

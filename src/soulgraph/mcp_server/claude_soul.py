@@ -1,16 +1,22 @@
 """The 15 tools of claude-soul, with its names and arguments. As there, each answers in text."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Annotated, Any, Literal, NotRequired, TypedDict
+from collections.abc import Callable, Iterable
+from typing import Annotated, Final, Literal, NotRequired, TypedDict, cast
 
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.confirmation import DESTROYS, READS, WRITES
+from soulgraph.core.items import ItemJson
+from soulgraph.core.kinds import Kind
+from soulgraph.mcp_server.tool_parts import DESTROYS, READS, WRITES
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
+from soulgraph.protocol.results.cognition import FrameworkChanges, FrameworkJson, JournalDay
+from soulgraph.protocol.results.memory import SearchResult
+from soulgraph.protocol.results.store import DaemonStatus
 
-Category = Literal["decision", "preference", "fact", "episode", "lesson", "architecture", "framework", "general"]
+MemoryCategory = Literal["decision", "preference", "fact", "episode", "lesson", "architecture", "framework", "general"]
 Days = Annotated[int, Field(ge=1, le=366)]
 File = Annotated[
     str,
@@ -23,8 +29,23 @@ File = Annotated[
 EXCERPT = 600
 CANDIDATES = 50  # searched for when a category is to filter them
 # A saved memory starts with its category's name. What soulgraph found by itself is in the category of its kind.
-KINDS = {"decision": ("decision",), "preference": ("principle",), "lesson": ("insight", "pattern")}
-COUNTED = ("episodes", "decisions", "principles", "patterns", "insights", "seeds", "signals", "entities", "projects")
+KINDS: dict[str, tuple[Kind, ...]] = {
+    "decision": ("decision",),
+    "preference": ("principle",),
+    "lesson": ("insight", "pattern"),
+}
+_JOURNAL_PARTS: Final = ("summary", "goal", "result", "failed", "next")
+COUNTED: Final = (
+    "episodes",
+    "decisions",
+    "principles",
+    "patterns",
+    "insights",
+    "seeds",
+    "signals",
+    "entities",
+    "projects",
+)
 
 
 class ReportedSignal(TypedDict):
@@ -37,41 +58,38 @@ def _label(category: str) -> str:
     return "" if category == "general" else f"{category.title()}: "
 
 
-def _is_in(category: str, item: Mapping[str, Any]) -> bool:
-    return bool(item["text"].startswith(_label(category))) if item["via"] == "saved" else category == "episode"
+def _is_in(category: str, item: ItemJson) -> bool:
+    return item["text"].startswith(_label(category)) if item.get("via") == "saved" else category == "episode"
 
 
-def _memories(found: Iterable[Mapping[str, Any]], empty: str = "No memories found.") -> str:
-    def line(item: Mapping[str, Any]) -> str:
-        ended = item.get("invalid_at") and f"no longer holds since {item['invalid_at'][:10]}"
-        about = ", ".join(
-            filter(None, [item["time"][:10], item["project"], item["role"] or item["kind"], item.get("status"), ended])
-        )
+def _memories(found: Iterable[ItemJson]) -> str:
+    def line(item: ItemJson) -> str:
+        invalid_at = cast(SearchResult, item).get("invalid_at")
+        ended = invalid_at and f"no longer holds since {invalid_at[:10]}"
+        about = ", ".join(filter(None, [item["time"][:10], item["project"], item["role"] or item["kind"], ended]))
         return f"- [{about}] {' '.join(item['text'][:EXCERPT].split())} ({item['id']})"
 
-    return "\n".join(map(line, found)) or empty
+    return "\n".join(map(line, found)) or "No memories found."
 
 
-def _journal(days: Iterable[Mapping[str, Any]]) -> str:
+def _journal(days: Iterable[JournalDay]) -> str:
     lines = []
     for day in days:
         for session in day["sessions"]:
             lines.append(f"## {day['day']} {session['project'] or ''}".strip())
-            parts = ("summary", "goal", "result", "failed", "next")
-            lines += [f"{name.title()}: {session[name]}" for name in parts if session[name]]
+            lines += [f"{name.title()}: {session[name]}" for name in _JOURNAL_PARTS if session[name]]
     return "\n".join(lines) or "No journal entries."
 
 
-def _framework(one: Mapping[str, Any]) -> str:
+def _framework(one: FrameworkJson) -> str:
     return f"{one['text']}\n{one['summary']} ({one['id']})"
 
 
-def _changes(result: Mapping[str, Any], otherwise: str) -> str:
-    problem = result.get("model_error")
+def _changes(result: FrameworkChanges, otherwise: str, problem: str | None = None) -> str:
     return ("\n".join(result["changes"]) or otherwise) + (f"\nThe model was not used: {problem}" if problem else "")
 
 
-def _counts(status: Mapping[str, Any]) -> str:
+def _counts(status: DaemonStatus) -> str:
     return "\n".join(f"{name.title()}: {status[name]:,}" for name in COUNTED)
 
 
@@ -88,57 +106,58 @@ def _soul(server: MCPServer, call: Call) -> None:
     @_tool(server, READS)
     def soul_context(mode: Literal["slim", "full"] = "full") -> str:
         """The person's principles, soul files and frameworks. `slim` leaves out the open threads."""
-        return call("soul_context", mode=mode) or "Nothing has been learned yet."
+        return call(ops.soul_context, mode=mode) or "Nothing has been learned yet."
 
     @_tool(server, READS)
     def soul_activate(message: str) -> str:
         """The principles, frameworks and memories that bear on this message."""
-        return call("recall", query=message)["context"] or "Nothing bears on this message."
+        return call(ops.recall, query=message)["context"] or "Nothing bears on this message."
 
     @_tool(server, READS)
     def soul_framework(name: str) -> str:
         """One way of working and its evidence, by its id or a part of its text."""
-        return "\n\n".join(map(_framework, call("frameworks", name=name)))
+        return "\n\n".join(map(_framework, call(ops.frameworks, name=name)))
 
     @_tool(server, WRITES)
     def soul_signal(signals: list[ReportedSignal]) -> str:
         """Report what the person's turns showed, such as a correction, gratitude, confusion or success."""
-        return _changes(call("self_report", signals=signals), f"Recorded {len(signals)} signals.")
+        return _changes(call(ops.self_report, signals=signals), f"Recorded {len(signals)} signals.")
 
     @_tool(server, READS)
     def soul_read(file: File) -> str:
         """Read a soul file."""
-        return call("soul_read", file=file)["text"] or f"{file} is empty."
+        return call(ops.soul_read, file=file)["text"] or f"{file} is empty."
 
     @_tool(server, DESTROYS)
     def soul_write(file: File, content: str) -> str:
         """Replace a soul file; its earlier text is kept as history. STATE.md and FRAMEWORKS.md cannot be written."""
-        return f"Wrote {call('soul_write', file=file, content=content)['file']}."
+        return f"Wrote {call(ops.soul_write, file=file, content=content)['file']}."
 
     @_tool(server, READS)
     def soul_status() -> str:
         """What has been learned so far, and how the frameworks stand."""
-        return "\n\n".join([_counts(call("status")), *map(_framework, call("frameworks"))])
+        return "\n\n".join([_counts(call(ops.status)), *map(_framework, call(ops.frameworks))])
 
     @_tool(server, WRITES)
     def soul_reflect(tier: Literal["quick", "deep", "meta"]) -> str:
         """Weigh the frameworks against recent signals (quick), against many (deep), or review reflection (meta)."""
-        return _changes(call("reflect_tier", tier=tier), "Reflected; nothing changed.")
+        result = call(ops.reflect_tier, tier=tier)
+        return _changes(result, "Reflected; nothing changed.", result["model_error"])
 
     @_tool(server, WRITES)
     def soul_self_evaluate(summary: str) -> str:
         """Record your own view of how the work went. It weighs half as much as the person's."""
-        return _changes(call("self_evaluate", summary=summary), "Recorded.")
+        return _changes(call(ops.self_evaluate, summary=summary), "Recorded.")
 
 
 def _memory(server: MCPServer, call: Call) -> None:
-    def search(query: str, project: str | None, limit: int, kind: str | None = None) -> list[dict[str, Any]]:
-        return list(call("search", query=query, project=project, limit=limit, kind=kind)["results"])
+    def search(query: str, project: str | None, limit: int, kind: Kind | None = None) -> list[SearchResult]:
+        return call(ops.search, query=query, project=project, limit=limit, kind=kind)["results"]
 
     @_tool(server, READS)
     def memory_search(
         query: str,
-        category: Category | None = None,
+        category: MemoryCategory | None = None,
         project: str | None = None,
         topK: Annotated[int, Field(ge=1, le=CANDIDATES)] = 5,
     ) -> str:
@@ -153,26 +172,26 @@ def _memory(server: MCPServer, call: Call) -> None:
 
     @_tool(server, WRITES)
     def memory_save(
-        content: Annotated[str, Field(pattern=r"\S")], category: Category = "general", project: str | None = None
+        content: Annotated[str, Field(pattern=r"\S")], category: MemoryCategory = "general", project: str | None = None
     ) -> str:
         """Remember something. Without a project, it belongs to all."""
-        saved = call("save", text=_label(category) + content, project=project, everywhere=not project)
+        saved = call(ops.save, text=_label(category) + content, project=project, everywhere=not project)
         return f"Saved as {saved['id']}."
 
     @_tool(server, READS)
     def memory_journal(query: str | None = None, days: Days = 7) -> str:
         """What the sessions of the last days set out to do, and how they ended."""
-        return _journal(call("journal", query=query, days=days))
+        return _journal(call(ops.journal, query=query, days=days))
 
     @_tool(server, READS)
     def memory_recent(days: Days = 7, project: str | None = None) -> str:
         """The latest saved memories, decisions and insights."""
-        return _memories(call("recently_kept", days=days, project=project))
+        return _memories(call(ops.recently_kept, days=days, project=project))
 
     @_tool(server, READS)
     def memory_stats() -> str:
         """How much the memory holds."""
-        return _counts(call("status"))
+        return _counts(call(ops.status))
 
     @_tool(server, READS)
     def recall(query: str) -> str:

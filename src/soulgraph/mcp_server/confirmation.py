@@ -1,4 +1,4 @@
-"""What tools share: annotations, common arguments, and asking the person."""
+"""Asks the person, through the client, before a tool approves or deletes something."""
 
 import functools
 from collections.abc import Callable
@@ -7,20 +7,12 @@ from typing import Annotated, Any
 from mcp.server.elicitation import AcceptedElicitation, ElicitationResult
 from mcp.server.mcpserver import Context, Elicit, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
 from mcp.types.version import is_version_at_least
 from pydantic import BaseModel, Field
 
 from soulgraph.config.settings import load_settings
 from soulgraph.core.paths import Home
-
-READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
-# As MCP defines it: any change that is not a pure addition, such as replacing a text or ending a rule.
-DESTROYS = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False)
-
-Id = Annotated[str, Field(description="An id from another result, or its first six characters or more.")]
-AsOf = Annotated[str | None, Field(description="An ISO 8601 time: answer from what had been said by then.")]
+from soulgraph.protocol.results.memory import ForgetResult
 
 ASKS_IN_RESULTS = "2026-07-28"  # from this protocol on, a question needs no channel back to the client
 
@@ -79,7 +71,7 @@ def consent(asking: Callable[..., Question]) -> Resolve:
     return Resolve(agreed)
 
 
-def ask_to_forget(context: Context[Any, Any], preview: dict[str, Any]) -> Question:
+def ask_to_forget(context: Context[Any, Any], preview: ForgetResult) -> Question:
     """Takes what the op `forget` says it would remove."""
     first, *others = preview["items"]
     derived = f", and {len(others)} that repeat it or rest on it" if others else ""

@@ -11,8 +11,11 @@ from mcp.types import ToolAnnotations
 
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.times import parse_time
-from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.confirmation import DESTROYS, READS, WRITES, Question, ask, ask_to_forget, refusal_of
+from soulgraph.mcp_server.confirmation import Question, ask, ask_to_forget, refusal_of
+from soulgraph.mcp_server.tool_parts import DESTROYS, READS, WRITES
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
+from soulgraph.protocol.results.graphiti import Addition
 
 type Result = dict[str, Any]
 type Tool = Callable[..., Result]
@@ -79,11 +82,19 @@ def _writing(server: MCPServer, call: Call) -> None:
 
         Episodes of a `saga` are ordered by time. The arguments that steer extraction are accepted and have no effect.
         """
-        name, text, description = call("redacted", texts=[name, episode_body, source_description])
-        new = {"name": name, "text": text, "description": description, "group": group_id or DEFAULT_GROUP}
-        kind = source.lower() if source.lower() in ("json", "message") else "text"
-        stored = call("graphiti_add", new=new | {"source": kind, "uuid": uuid, "time": reference_time, "saga": saga})
-        return {"message": f"Episode '{name}' is stored in the group '{new['group']}'.", "uuid": stored}
+        name, text, description = call(ops.redacted, texts=[name, episode_body, source_description])
+        new = Addition(
+            name=name,
+            text=text,
+            description=description,
+            group=group_id or DEFAULT_GROUP,
+            source="json" if source.lower() == "json" else "message" if source.lower() == "message" else "text",
+            uuid=uuid,
+            time=reference_time,
+            saga=saga,
+        )
+        stored = call(ops.graphiti_add, new=new)
+        return {"message": f"Episode '{name}' is stored in the group '{new.group}'.", "uuid": stored}
 
     @_tool(server, WRITES)
     def add_triplet(
@@ -96,20 +107,26 @@ def _writing(server: MCPServer, call: Call) -> None:
         target_node_uuid: str | None = None,
     ) -> dict[str, Any]:
         """Add one fact between two entities, creating those that do not exist."""
-        source, relation, text, target = call("redacted", texts=[source_node_name, edge_name, fact, target_node_name])
-        ends = {"source": (source, source_node_uuid), "target": (target, target_node_uuid)}
-        added = call("graphiti_triplet", group=group_id or DEFAULT_GROUP, relation=relation, fact=text, **ends)
+        source, relation, text, target = call(ops.redacted, texts=[source_node_name, edge_name, fact, target_node_name])
+        added = call(
+            ops.graphiti_triplet,
+            group=group_id or DEFAULT_GROUP,
+            relation=relation,
+            fact=text,
+            source=(source, source_node_uuid),
+            target=(target, target_node_uuid),
+        )
         return {"message": "The triplet is stored.", **added}
 
     @_tool(server, MAY_USE_MODEL)
     def summarize_saga(saga_name: str, group_id: str | None = None) -> dict[str, Any]:
         """Summarise the episodes of a saga. Needs a language model."""
-        return {"message": "Summarised.", **call("graphiti_saga", group=group_id or DEFAULT_GROUP, name=saga_name)}
+        return {"message": "Summarised.", **call(ops.graphiti_saga, group=group_id or DEFAULT_GROUP, name=saga_name)}
 
     @_tool(server, MAY_USE_MODEL)
     def build_communities(group_ids: Groups = None) -> dict[str, Any]:
         """Find clusters of related entities, and summarise the largest. Needs a language model."""
-        built = call("graphiti_communities", groups=_listed(group_ids))
+        built = call(ops.graphiti_communities, groups=_listed(group_ids))
         return {"message": f"Built {built['community_count']} communities.", **built}
 
 
@@ -123,7 +140,9 @@ def _reading(server: MCPServer, call: Call) -> None:
         center_node_uuid: str | None = None,
     ) -> dict[str, Any]:
         """Find entities and memories, in every group unless some are named. `entity_types` filters by label."""
-        found = call("graphiti_nodes", query=query, groups=_listed(group_ids), limit=max_nodes, center=center_node_uuid)
+        found = call(
+            ops.graphiti_nodes, query=query, groups=_listed(group_ids), limit=max_nodes, center=center_node_uuid
+        )
         kept = [node for node in found if not entity_types or set(entity_types) & set(node["labels"])]
         return _found("nodes", kept[:max_nodes])
 
@@ -140,7 +159,9 @@ def _reading(server: MCPServer, call: Call) -> None:
         invalid_at_before: str | None = None,
     ) -> dict[str, Any]:
         """Find facts and memories, in every group unless some are named. One with `invalid_at` no longer holds."""
-        found = call("graphiti_facts", query=query, groups=_listed(group_ids), limit=max_facts, center=center_node_uuid)
+        found = call(
+            ops.graphiti_facts, query=query, groups=_listed(group_ids), limit=max_facts, center=center_node_uuid
+        )
         kept = [
             fact
             for fact in found
@@ -153,24 +174,24 @@ def _reading(server: MCPServer, call: Call) -> None:
     @_tool(server, READS)
     def get_episodes(group_ids: Groups = None, max_episodes: int = 10) -> dict[str, Any]:
         """The latest episodes, newest first."""
-        return _found("episodes", call("graphiti_episodes", groups=_listed(group_ids), limit=max_episodes))
+        return _found("episodes", call(ops.graphiti_episodes, groups=_listed(group_ids), limit=max_episodes))
 
     @_tool(server, READS)
     def get_entity_edge(uuid: str) -> dict[str, Any]:
         """One fact, by its uuid."""
-        return dict(call("graphiti_fact", uuid=uuid))
+        return {**call(ops.graphiti_fact, uuid=uuid)}
 
     @_tool(server, READS)
     def get_episode_entities(episode_uuids: list[str]) -> dict[str, Any]:
         """The entities that these episodes mention, and the facts that rest on them."""
-        found = call("graphiti_contents", uuids=episode_uuids)
+        found = call(ops.graphiti_contents, uuids=episode_uuids)
         return {"message": f"Found {len(found['nodes'])} nodes and {len(found['edges'])} edges.", **found}
 
     @_tool(server, READS)
     def get_status() -> dict[str, Any]:
         """Whether the server can reach its database."""
         try:
-            call("ping")
+            call(ops.ping)
         except ToolError as error:
             return {"status": "error", "message": str(error)}
         return {"status": "ok", "message": "soulgraph is running, and its database answers."}
@@ -178,19 +199,19 @@ def _reading(server: MCPServer, call: Call) -> None:
 
 def _deleting(server: MCPServer, call: Call) -> None:
     def asking(uuid: str, context: Context[Any, Any]) -> Question:
-        if item := call("graphiti_item", uuid=uuid):
-            return ask_to_forget(context, call("forget", id=item))
-        fact = call("graphiti_fact", uuid=uuid)
+        if item := call(ops.graphiti_item, uuid=uuid):
+            return ask_to_forget(context, call(ops.forget, id=item))
+        fact = call(ops.graphiti_fact, uuid=uuid)
         return ask(context, f'Delete this fact?\n"{fact["fact"][:300]}"', f"soulgraph forget {fact['episodes'][0]}")
 
     def delete(uuid: str, refusal: str | None) -> Result:
         if refusal:
             return {"error": refusal}
-        if item := call("graphiti_item", uuid=uuid):
-            call("forget", id=item, confirm=True)
-            call("purge")
+        if item := call(ops.graphiti_item, uuid=uuid):
+            call(ops.forget, id=item, confirm=True)
+            call(ops.purge)
         else:
-            call("graphiti_delete_edge", uuid=uuid)
+            call(ops.graphiti_delete_edge, uuid=uuid)
         return {"message": f"Deleted {uuid}."}
 
     @_tool(server, DESTROYS)
@@ -205,7 +226,7 @@ def _deleting(server: MCPServer, call: Call) -> None:
 
     def asking_to_clear(group_ids: Groups, context: Context[Any, Any]) -> Question:
         groups = _listed(group_ids) or [DEFAULT_GROUP]
-        number = call("graphiti_clear", groups=groups)
+        number = call(ops.graphiti_clear, groups=groups)
         return ask(context, f"Erase the {number} memories added to {', '.join(groups)}?", "soulgraph forget")
 
     @_tool(server, DESTROYS)
@@ -215,6 +236,6 @@ def _deleting(server: MCPServer, call: Call) -> None:
         """Erase all that these tools added to the groups, but no conversation. The person is asked to confirm."""
         if refusal:
             return {"error": refusal}
-        number = call("graphiti_clear", groups=_listed(group_ids) or [DEFAULT_GROUP], confirm=True)
-        call("purge")
+        number = call(ops.graphiti_clear, groups=_listed(group_ids) or [DEFAULT_GROUP], confirm=True)
+        call(ops.purge)
         return {"message": f"Erased {number} memories. Captured conversations are erased with `soulgraph forget`."}

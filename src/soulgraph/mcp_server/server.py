@@ -1,9 +1,7 @@
 """Assembles the server from the chosen tool sets."""
 
-import importlib
 import os
-from collections.abc import Sequence
-from types import ModuleType
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from mcp.server import MCPServer
@@ -11,10 +9,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from soulgraph import __version__
 from soulgraph.config.settings import load_settings
-from soulgraph.core.discovery import modules
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
-from soulgraph.daemon.client import Call
+from soulgraph.mcp_server import claude_soul, graphiti
+from soulgraph.mcp_server.tools import core, decisions, guards, principles, reading, recall, reflect
+from soulgraph.protocol.calls import Call, Send
 
 INSTRUCTIONS = (
     "soulgraph is the person's long-term memory of earlier conversations, across all their projects. Search it when "
@@ -24,31 +23,33 @@ INSTRUCTIONS = (
 )
 
 
-def _modules(tool_set: str) -> list[ModuleType]:
-    if tool_set == "soulgraph":
-        return list(modules("soulgraph.mcp_server.tools").values())
-    return [importlib.import_module(f"soulgraph.mcp_server.{tool_set.replace('-', '_')}")]
+TOOL_SETS: dict[str, Sequence[Callable[[MCPServer, Call], None]]] = {
+    "soulgraph": [module.register for module in (core, decisions, guards, principles, reading, recall, reflect)],
+    "graphiti": [graphiti.register],
+    "claude-soul": [claude_soul.register],
+}
 
 
 def _working_folder() -> str:
     return os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
 
 
-def build(call: Call, tool_sets: Sequence[str] = (), *, over_http: bool = False) -> MCPServer:
+def build(send: Send, tool_sets: Sequence[str] = (), *, over_http: bool = False) -> MCPServer:
     """Without `tool_sets`, those of the settings."""
 
-    def call_for_tool(op: str, /, **args: Any) -> Any:
+    def send_as_agent(op: str, /, **args: Any) -> Any:
         cwd = None if over_http else _working_folder()  # a server's folder says nothing about its client's project
         try:
-            return call(op, **args, for_agent=True, cwd=cwd)
+            return send(op, **args, for_agent=True, cwd=cwd)
         except SoulgraphError as error:
             raise ToolError(str(error)) from None  # the only kind whose message reaches the client
 
-    instructions = INSTRUCTIONS + " This server cannot see your folder: name the project when you save." * over_http
+    no_folder = " This server cannot see your folder: name the project when you save."
+    instructions = INSTRUCTIONS + no_folder if over_http else INSTRUCTIONS
     server = MCPServer("soulgraph", instructions=instructions, version=__version__, log_level="WARNING")
     for tool_set in dict.fromkeys(tool_sets or load_settings(Home()).mcp.tools):
-        for module in _modules(tool_set):
-            module.register(server, call_for_tool)
+        for register in TOOL_SETS[tool_set]:
+            register(server, Call(send_as_agent))
     return server
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.ids import make_id
@@ -10,6 +9,7 @@ from soulgraph.core.paths import Home
 from soulgraph.core.times import iso
 from soulgraph.profile import files, render, twin
 from soulgraph.profile.report_types import ProfileReport
+from soulgraph.protocol.results.profile import ProfileProgress, ProfileStatus, WrittenProfile
 
 
 def default_folder(home: Home, project: str | None, *, anonymous: bool = False) -> Path:
@@ -28,7 +28,7 @@ def check_folder(folder: Path, claude: Path, *, anonymous: bool) -> None:
         raise SoulgraphError(f"{left[0]} would stay as it is, not anonymized. Give --out an empty folder.")
 
 
-def write(report: ProfileReport, folder: Path, install_into: Path | None) -> dict[str, Any]:
+def write(report: ProfileReport, folder: Path, install_into: Path | None) -> WrittenProfile:
     notes = list(report.notes)
     spec = twin.spec_of(report)
     texts = render.documents(report, folder) | {files.SPEC: render.spec_file(spec)}
@@ -63,12 +63,13 @@ def write(report: ProfileReport, folder: Path, install_into: Path | None) -> dic
     }
 
 
-def status(folder: Path, claude: Path, call: Callable[[float | None], dict[str, Any]]) -> dict[str, Any]:
-    """`call` gives the store's side of it, for the time of the last build."""
-    made = [path.stat().st_mtime for name in files.NAMES if (path := folder / name).is_file()]
-    built = max(made, default=None)
-    installed = {str(path): state for path, state in files.installed(claude).items() if state != "missing"}
-    edited = [str(folder / name) for name in files.NAMES if files.state(folder / name) == "edited"]
-    return {"folder": str(folder), "built": built and iso(built), "edited": edited, "installed": installed} | call(
-        built
-    )
+def status(folder: Path, claude: Path, progress_since: Callable[[float | None], ProfileProgress]) -> ProfileStatus:
+    """`progress_since` gives the store's side of it, for the time of the last build."""
+    built = max((path.stat().st_mtime for name in files.NAMES if (path := folder / name).is_file()), default=None)
+    return {
+        "folder": str(folder),
+        "built": iso(built) if built else None,
+        "edited": [str(folder / name) for name in files.NAMES if files.state(folder / name) == "edited"],
+        "installed": {str(path): state for path, state in files.installed(claude).items() if state != "missing"},
+        **progress_since(built),
+    }

@@ -5,10 +5,9 @@ from separate sessions. Readings stay in the graph, and a topic is read again on
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC
-from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -24,6 +23,7 @@ from soulgraph.profile.habits import HABITS
 from soulgraph.profile.history import History, Prompt, load
 from soulgraph.profile.quotes import Quoter, clip
 from soulgraph.profile.report_types import Claim, Section
+from soulgraph.protocol.results.profile import DeepStatus, ProfileAnswered, ProfileTask
 from soulgraph.store.store import Store
 
 EXCERPTS, EXCERPT_LENGTH = 30, 350  # about 4,000 tokens a topic at most
@@ -146,7 +146,7 @@ def _dossier(store: Store, scope: str | None, topic: str, excerpts: Sequence[Pro
     return "\n".join([f"Topic `{topic}`: {TOPICS[topic].question}", *lines])
 
 
-def task(store: Store, scope: str | None, command: str) -> dict[str, Any]:
+def task(store: Store, scope: str | None, command: str) -> ProfileTask:
     """The reading as a task for the host agent, which hands its answer to `command`."""
     due = _due(store, scope, load(store, scope))
     topic = next(iter(due), None)
@@ -163,7 +163,7 @@ def task(store: Store, scope: str | None, command: str) -> dict[str, Any]:
     }
 
 
-def answer(store: Store, scope: str | None, text: str) -> dict[str, Any]:
+def answer(store: Store, scope: str | None, text: str) -> ProfileAnswered:
     try:
         given = {topic: TopicFindings(findings=found) for topic, found in json.loads(text).items()}
     except ValidationError as error:
@@ -266,7 +266,7 @@ def claims(store: Store, scope: str | None, history: History, quoter: Quoter) ->
             )
 
 
-def status(store: Store, scope: str | None, history: History) -> Mapping[str, Any]:
+def status(store: Store, scope: str | None, history: History) -> DeepStatus:
     read = {topic: iso(reading.at) for topic, reading in _readings(store, scope, history).items()}
     return {"read": read, "due": list(_due(store, scope, history))}
 

@@ -6,6 +6,8 @@ import subprocess
 from collections.abc import Iterator
 from typing import Any
 
+from soulgraph.profile.reviews import Comment
+
 TIMEOUT_SECONDS = 60
 QUERY = """query {
   viewer {
@@ -21,7 +23,7 @@ QUERY = """query {
 }"""
 
 
-def comments() -> tuple[list[dict[str, str]], str | None]:
+def comments() -> tuple[list[Comment], str | None]:
     """The comments, or none and a note that says why."""
     skipped = "Pull request comments were skipped"
     if not (gh := shutil.which("gh")):
@@ -40,7 +42,7 @@ def comments() -> tuple[list[dict[str, str]], str | None]:
     try:
         # gh fails when one organisation refuses access, and still prints what the others gave.
         found = [
-            {"text": node["body"], "url": node["url"], "time": node["createdAt"]}
+            Comment(text=node["body"], url=node["url"], time=node["createdAt"])
             for node in _nodes(json.loads(done.stdout)["data"]["viewer"])
             if node and node["body"].strip()
         ]

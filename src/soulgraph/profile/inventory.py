@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from soulgraph.ingest.readers.claude_folders import working_folder
+from soulgraph.agents.claude_code.paths import working_folder
 from soulgraph.profile import files
 from soulgraph.profile.digest import plan_marks
 from soulgraph.profile.history import ranked

@@ -6,7 +6,8 @@ from pathlib import Path
 from pydantic import BaseModel, TypeAdapter
 from tzlocal import get_localzone_name
 
-from soulgraph.core.paths import Home, claude_dir, write_atomically
+from soulgraph.agents.claude_code.paths import claude_dir
+from soulgraph.core.paths import Home, write_atomically
 from soulgraph.profile import files
 
 lock = threading.RLock()  # a profile begun before an erasure must not land after its renewal

@@ -2,18 +2,18 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
+from soulgraph.agents.common import pastes
+from soulgraph.agents.common.machine_text import is_notice, without_additions
 from soulgraph.config.sections import RecallSettings
 from soulgraph.core.items import Decision, Episode, Item, Principle
 from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.graph import items
 from soulgraph.index.index import View
 from soulgraph.index.rows import Columns, Mask, code, digest
-from soulgraph.ingest import pastes
-from soulgraph.ingest.readers.prompts import is_notice, without_additions
+from soulgraph.protocol.results.memory import RecallResult
 from soulgraph.recall import gate, keyword_matches, memories, principles, query, wording
 from soulgraph.recall.memories import RecalledMemory
 from soulgraph.recall.query import Query
@@ -66,7 +66,7 @@ class Injection:
     query: Query | None = None
     candidates: list[Candidate] = field(default_factory=list)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> RecallResult:
         return {
             "context": self.context,
             "results": [*(one.to_full_json() for one in self.rules), *(one.to_json() for one in self.memories)],

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from soulgraph.core.items import Decision, Episode, Fact, Item, only
 from soulgraph.core.times import iso
 from soulgraph.graph import items, search
 from soulgraph.index.rows import NONE, Columns, code
 from soulgraph.index.words import terms
+from soulgraph.protocol.results.memory import Mention, SearchResult
 from soulgraph.recall.marks import MemoryMark, MemoryMarks
 from soulgraph.recall.ranking import Hit
 from soulgraph.store.store import Store
@@ -55,13 +55,23 @@ class RecalledMemory:
         is_close = len(differing) < (1 - ALIKE) * len(self.terms | other.terms)
         return is_close and not any(character.isdigit() for term in differing for character in term)
 
-    def to_json(self) -> dict[str, Any]:
-        beside = {"question": self.question, "correction": self.correction, "replaced_by": self.successor}
-        shown = self.item.to_json() | {"score": round(self.hit.score, 3)}
-        shown |= {name: {"id": one.id, "text": one.text[:500]} for name, one in beside.items() if one}
+    def to_json(self) -> SearchResult:
+        shown: SearchResult = {**self.item.to_json(), "score": round(self.hit.score, 3)}
+        if self.question:
+            shown["question"] = _mention(self.question)
+        if self.correction:
+            shown["correction"] = _mention(self.correction)
+        if self.successor:
+            shown["replaced_by"] = _mention(self.successor)
         if self.ended is not None:
             shown["invalid_at"] = iso(self.ended)
-        return shown | ({"mark": self.mark} if self.mark else {})
+        if self.mark:
+            shown["mark"] = self.mark
+        return shown
+
+
+def _mention(item: Item) -> Mention:
+    return {"id": item.id, "text": item.text[:500]}
 
 
 def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None) -> list[RecalledMemory]:

@@ -1,27 +1,19 @@
 """Recall accounting for itself: why a memory came or did not, and what was injected and written."""
 
-from typing import Any
-
-from soulgraph.core.items import Item
+from soulgraph.core.items import Item, ItemJson
 from soulgraph.core.times import iso
 from soulgraph.graph import items
 from soulgraph.index.rows import code
+from soulgraph.protocol.results.memory import ExplainedCandidate, Explanation, LogEntry
 from soulgraph.recall.excerpt import excerpt
 from soulgraph.recall.injection import Injection
 from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.store.store import Store
 
 
-def model_notice(store: Store) -> dict[str, str]:
-    embedder = store.index.embedder
-    if embedder.available and not embedder.problem:
-        return {}
-    return {"notice": f"Searched by keywords alone: {embedder.problem or f'{embedder.name} is not downloaded yet'}."}
-
-
-def explanation(result: Injection) -> dict[str, Any]:
+def explanation(result: Injection) -> Explanation:
     weights = result.query.weights if result.query else {}
-    candidates = [
+    candidates: list[ExplainedCandidate] = [
         {
             "id": one.memory.item.id,
             "project": one.memory.item.project,
@@ -40,7 +32,7 @@ def explanation(result: Injection) -> dict[str, Any]:
     return {"silence": result.silence or None, "terms": list(weights)[:40], "candidates": candidates}
 
 
-def activity(store: Store, project_id: str | None, limit: int) -> list[dict[str, Any]]:
+def activity(store: Store, project_id: str | None, limit: int) -> list[LogEntry]:
     """The latest injections, and the items written last, oldest first. What was forgotten since is left out."""
     entries = [one for one in store.part(InjectionLog).entries() if one.ids and project_id in (None, one.project_id)][
         -limit:
@@ -61,5 +53,5 @@ def activity(store: Store, project_id: str | None, limit: int) -> list[dict[str,
     ]
 
 
-def _brief(item: Item) -> dict[str, Any]:
+def _brief(item: Item) -> ItemJson:
     return {**item.to_json(), "text": excerpt(item.text, {}, 200)}

@@ -10,12 +10,16 @@ from soulgraph.core.kinds import Group, Kind
 from soulgraph.graph import search as scans
 from soulgraph.index.rows import Columns, Mask, code
 from soulgraph.index.words import terms
+from soulgraph.protocol.results.memory import SearchResults
 from soulgraph.recall import memories, query
+from soulgraph.recall.excerpt import excerpt
 from soulgraph.recall.memories import RecalledMemory
 from soulgraph.recall.ranking import Hit, rank
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 
 _UNINDEXED = {"signal": scans.signals, "entity": scans.entities, "fact": scans.facts}
+_AGENTS_EXCERPT, _PERSONS_EXCERPT = 600, 240  # characters
 _COMPARED = 30  # a result is checked for being a repeat of so many before it
 
 
@@ -92,3 +96,26 @@ def _scan(store: Store, asked: query.Query, scope: Scope, limit: int) -> list[Re
             score = share + 0.1 / len(held) - 0.5 * bool(ended)
             found.setdefault(item.id, RecalledMemory(item, Hit(0, score, {}, None, share, share, 0), ended=ended))
     return sorted(found.values(), key=lambda memory: (-memory.hit.score, -memory.item.at))[:limit]
+
+
+def results(view: Visibility, text: str, scope: Scope, limit: int) -> SearchResults:
+    """A search as it is shown. An agent gets excerpts in place of whole texts."""
+    weights = query.read(text).weights
+    shown: SearchResults = {"results": []}
+    for memory in search(view.store, text, scope, limit):
+        result = memory.to_json()
+        if view.caller.is_agent:
+            result["text"] = excerpt(memory.item.text, weights, _AGENTS_EXCERPT)
+        else:
+            result["excerpt"] = excerpt(memory.item.text, weights, _PERSONS_EXCERPT)
+        shown["results"].append(result)
+    if notice := _model_notice(view.store):
+        shown["notice"] = notice
+    return shown
+
+
+def _model_notice(store: Store) -> str | None:
+    embedder = store.index.embedder
+    if embedder.available and not embedder.problem:
+        return None
+    return f"Searched by keywords alone: {embedder.problem or f'{embedder.name} is not downloaded yet'}."

@@ -37,7 +37,7 @@ class _Secrets:
 
 
 def erase(store: Store) -> bool:
-    """Returns whether there were any. If so, it leaves a plan for `forgetting.finish`, which clears the disk."""
+    """Returns whether there were any. If so, it leaves a plan with which `finish_forgetting` clears the disk."""
     said = _in_conversations(store)
     derived, entities = _in_derived(store, _pattern(said.values - _still_said(store, said)))
     if not (said.changes or derived or entities):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from soulgraph.core.messages import DocumentVersion
+from soulgraph.core.messages import DocumentVersion, Message
 from soulgraph.graph import episodes
 from soulgraph.store.store import Store
 
@@ -18,3 +18,16 @@ def revise(store: Store, version: DocumentVersion) -> None:
     if changed:
         with store.reflecting:
             store.put(changed)
+
+
+def add_attachments(store: Store, messages: list[Message]) -> None:
+    """Complete the messages that 0.1.0 stored without their attachments."""
+    whole = {message.id: message for message in messages}
+    completed = [
+        replace(episode, text=message.text, pasted=message.pasted)
+        for episode in episodes.by_id(store.graph, whole)
+        if (message := whole[episode.id]).text.startswith(f"{episode.text}\n\n")
+    ]
+    if completed:
+        with store.reflecting:
+            store.put(one for one in completed if episodes.known(store.graph, [one.id]))  # unless just forgotten

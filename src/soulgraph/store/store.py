@@ -21,6 +21,7 @@ from soulgraph.graph.items import BATCH, INDEXED_KINDS, Link
 from soulgraph.graph.nodes import storable
 from soulgraph.graph.state import State
 from soulgraph.index.index import Index
+from soulgraph.protocol.results.store import Added
 from soulgraph.store.admission import admit
 from soulgraph.store.nudges import Nudges
 from soulgraph.store.projects import Projects
@@ -120,7 +121,7 @@ class Store:
             self.state.reload()
             self._parts = {}
 
-    def add(self, messages: Iterable[Message], actions: Iterable[Action] = ()) -> dict[str, int]:
+    def add(self, messages: Iterable[Message], actions: Iterable[Action] = ()) -> Added:
         """Store what is new. On return it is on the disk and found by keyword; vectors follow."""
         acted = sum(self._add_actions(batch) for batch in batched(actions, BATCH))
         return {"episodes": sum(self._add_messages(batch) for batch in batched(messages, BATCH)), "actions": acted}

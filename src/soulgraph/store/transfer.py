@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import batched, chain
-from typing import Any
 
 import orjson
 
@@ -17,7 +16,8 @@ from soulgraph.core.items import Item
 from soulgraph.graph import episodes, items, transfer
 from soulgraph.graph.connection import FORMAT, refuse_newer
 from soulgraph.graph.nodes import from_node
-from soulgraph.graph.transfer import Record
+from soulgraph.graph.transfer import ExportRecord
+from soulgraph.protocol.results.store import Restored
 from soulgraph.store import erasures, forget_plan
 from soulgraph.store.forget_plan import ForgetPlan
 from soulgraph.store.forgetting import PLAN, Cleaner
@@ -80,7 +80,7 @@ class Restorer:
         self._kept_out: dict[str, Item] = {}
         self._marks: list[str] = []  # of what the export had forgotten
 
-    def add(self, records: Sequence[Record], cleaners: Iterable[Cleaner]) -> dict[str, Any]:
+    def add(self, records: Sequence[ExportRecord], cleaners: Iterable[Cleaner]) -> Restored:
         store, complete = self._store, any(END in record for record in records)
         with store.reflecting, store.writing():
             store.busy_until = time.monotonic() + PATIENCE  # half an export must not be reflected on
@@ -97,7 +97,7 @@ class Restorer:
                 self._finish(cleaners)
         return {"episodes": sum(item.kind == "episode" for item in added), "complete": complete}
 
-    def _keep_isolation(self, exported: Iterable[Record]) -> None:
+    def _keep_isolation(self, exported: Iterable[ExportRecord]) -> None:
         for theirs in (project for project in exported if project.get("isolated")):
             for ours in self._store.projects.all():
                 if ours.id == theirs["uuid"] or set(ours.aliases) & set(theirs["aliases"]):
@@ -110,7 +110,7 @@ class Restorer:
         held = items.by_id(graph, self._marks)
         return forget_plan.completed(self._store, held, acted) if held or acted else ForgetPlan([])
 
-    def _add_nodes(self, nodes: Sequence[Record]) -> list[Item]:
+    def _add_nodes(self, nodes: Sequence[ExportRecord]) -> list[Item]:
         graph, new, added = self._store.graph, [], []
         self._marks += [node["properties"]["uuid"] for node in nodes if node["node"] == ["Forgotten"]]
         nodes = transfer.absent(graph, nodes)
@@ -140,9 +140,9 @@ class Restorer:
         store.announce([])
 
 
-def _is_local(record: Record) -> bool:
+def _is_local(record: ExportRecord) -> bool:
     return record.get("node") == ["State"] and record["properties"]["uuid"].startswith(LOCAL_STATE)
 
 
-def _rests_on(node: Record) -> list[str]:
+def _rests_on(node: ExportRecord) -> list[str]:
     return [node["properties"]["uuid"], *node["properties"].get("sources", ())]

@@ -6,27 +6,13 @@ What an agent writes from inside an isolated project stays in that project.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.items import Item
 from soulgraph.core.messages import Place
 from soulgraph.graph import items
+from soulgraph.protocol.calls import Caller
 from soulgraph.store.store import Store
-
-
-@dataclass(frozen=True, slots=True)
-class Caller:
-    """Who asks, and from where. The device works this out, since only it can look at the folder."""
-
-    place: Place | None = None
-    branch: str | None = None
-    is_agent: bool = False
-
-    def arguments(self) -> dict[str, Any]:
-        """For a device's op to pass on to the store's."""
-        given = {"place": self.place, "branch": self.branch, "for_agent": self.is_agent}
-        return {name: value for name, value in given.items() if value}
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""Serves `static/`, and `POST api/OP`. Who may ask is checked before a request gets here, in `http_server`."""
+"""Serves `static/`, and `POST api/OP`. Who may ask is checked before a request gets here, in `access_check`."""
 
 from pathlib import Path
 
@@ -10,20 +10,11 @@ from starlette.routing import Route, Router
 from starlette.types import ASGIApp
 
 from soulgraph.core.errors import NotFound, SoulgraphError, Unavailable
-from soulgraph.daemon.client import Call
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
 
 STATIC = Path(__file__).with_name("static")
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-# None of these takes a path, or reads a file of this device.
-OPS = frozenset(
-    {
-        *("status", "projects", "overview", "log", "reflect", "forget", "purge"),
-        *("search", "recall", "fetch", "why", "mark", "atlas", "atlas_around"),
-        *("principles", "proposals", "judge_principle", "edit_principle", "add_principle", "shadow", "rates"),
-        *("guards", "preview_guard", "accept_guard", "lift_guard", "decisions", "judge_decision"),
-        *("meditations", "meditate", "seeds", "daydream", "judge_seed"),
-    }
-)
 # The hashes are of the two style sheets that force-graph adds to the page, and of the empty one that each starts as.
 # With Trusted Types required, a browser makes markup of no string but the empty one (see the policy in dom.js).
 POLICY = (
@@ -48,8 +39,7 @@ def build(call: Call) -> ASGIApp:
         return Response(path.read_bytes(), media_type=TYPES[path.suffix], headers={"content-security-policy": POLICY})
 
     async def op(request: Request) -> Response:
-        if (name := request.path_params["name"]) not in OPS:
-            return _error("The web page has no such operation.", 404)
+        name = request.path_params["name"]
         # Another site cannot send this type without a preflight, which is never granted.
         if request.headers.get("content-type", "").partition(";")[0] != "application/json":
             return _error("Send the arguments as application/json.", 415)
@@ -60,8 +50,9 @@ def build(call: Call) -> ASGIApp:
         if not isinstance(args, dict):
             return _error("Send the arguments as one JSON object.", 400)
         try:
-            return JSONResponse(await run_in_threadpool(lambda: call(name, **args)))
+            return JSONResponse(await run_in_threadpool(lambda: call(ops.for_web_page, name=name, args=args)))
         except SoulgraphError as error:
-            return _error(str(error), {NotFound: 404, Unavailable: 503}.get(type(error), 400))
+            status = 404 if isinstance(error, NotFound) else 503 if isinstance(error, Unavailable) else 400
+            return _error(str(error), status)
 
     return Router([Route("/api/{name}", op, methods=["POST"]), Route("/{name:path}", file)], redirect_slashes=False)

@@ -12,7 +12,8 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from soulgraph.core import progress
 from soulgraph.core.errors import SoulgraphError
-from soulgraph.daemon.client import Call
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
 
 HEALTH_SECONDS = 5
 HEALTH_KEPT_SECONDS = 1  # anyone may ask, so the database is asked no more often than this
@@ -27,7 +28,7 @@ class Health:
 
     def _answers(self) -> bool:
         try:
-            self._call("ping")
+            self._call(ops.ping)
         except SoulgraphError:
             return False
         return True
@@ -68,7 +69,7 @@ class DeviceOps:
         def work() -> None:
             try:
                 with progress.listening(lambda *state: send(progress=state)):
-                    send(result=self._call("for_device", name=op, args=args))
+                    send(result=self._call(ops.for_device, name=op, args=args))
             except SoulgraphError as error:
                 send(error=str(error), type=type(error).__name__)
             except Exception as error:

@@ -14,7 +14,9 @@ from starlette.routing import BaseRoute, Route, Router, request_response
 
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home, write_atomically
-from soulgraph.daemon.client import Call, Client
+from soulgraph.daemon.client import Client
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
 from soulgraph.web.access import Access, new_token
 from soulgraph.web.access_check import AccessCheck
 from soulgraph.web.page import build as build_page
@@ -86,7 +88,7 @@ class WebServer:
 def serve_page(home: Home, *, port: int = 0, browser: bool = True, announce: Callable[[str], object]) -> None:
     """Serve the web page on loopback until interrupted. `announce` is given a link that signs its holder in."""
     call = Client(home).call
-    call("ping")
+    call(ops.ping)
     access = Access(new_token())
     with bind("127.0.0.1", port) as listener:
         link = f"{address(listener)}/#token={access.token}"

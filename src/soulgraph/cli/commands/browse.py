@@ -9,6 +9,7 @@ from soulgraph.cli.common import call
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
 from soulgraph.graph.samples import QUERIES
+from soulgraph.protocol import ops
 
 
 def _show_queries() -> None:
@@ -36,7 +37,7 @@ def command(port: int) -> None:
         return
 
     def wake() -> Path:
-        call("ping")
+        call(ops.ping)
         return home.socket("db.sock")
 
     wake()

@@ -11,6 +11,9 @@ from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.client import Client
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
+from soulgraph.protocol.results.store import StoreStatus
 from soulgraph.web.access import checked_token, is_loopback
 
 
@@ -26,13 +29,19 @@ def _base(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/mcp')}"
 
 
-def _reach(url: str) -> tuple[str | None, dict[str, Any]]:
+def _reach(url: str) -> tuple[str | None, StoreStatus]:
     """The token that the server accepts, and its status."""
     from soulgraph.daemon.remote import RemoteStore, TokenRefused
 
+    def status(token: str | None) -> StoreStatus:
+        def send(op: str, /, **arguments: Any) -> Any:
+            return RemoteStore(url, token).send(op, arguments)
+
+        return Call(send)(ops.store_status)
+
     token = checked_token(given) if (given := os.environ.get("SOULGRAPH_TOKEN")) else None
     try:
-        return token, RemoteStore(url, token).call("store_status", {})
+        return token, status(token)
     except TokenRefused:
         if token:
             raise SoulgraphError(f"The server at {url} refuses $SOULGRAPH_TOKEN. Copy it from the server.") from None
@@ -42,14 +51,14 @@ def _reach(url: str) -> tuple[str | None, dict[str, Any]]:
     if not typed.strip():
         raise SoulgraphError("The server wants its token. Set $SOULGRAPH_TOKEN, or give it on standard input.")
     token = checked_token(typed)
-    return token, RemoteStore(url, token).call("store_status", {})
+    return token, status(token)
 
 
-def _is_own(home: Home, status: dict[str, Any]) -> bool:
+def _is_own(home: Home, status: StoreStatus) -> bool:
     """A home connected to itself would pass each call round in a circle."""
     if not locks.is_held(home.lock) or home.lock.read_text().strip() != str(status["pids"][0]):
         return False
-    own = Client(home).call("status")
+    own = Client(home).call(ops.status)
     return "server" not in own and (own["pids"], own["episodes"]) == (status["pids"], status["episodes"])
 
 

@@ -1,14 +1,15 @@
 from collections.abc import Iterator
-from typing import Any
 
 import click
 
 from soulgraph.cli.common import call, json_option, local_day, one_line, plain, project_option, show
+from soulgraph.core.items import CorrectionJson
+from soulgraph.protocol import ops
 
 
-def _lines(corrections: list[dict[str, Any]]) -> Iterator[str]:
+def _lines(corrections: list[CorrectionJson]) -> Iterator[str]:
     for one in corrections:
-        notes = [one["category"], f"{one['confidence']:.2f}", "lasting" * one["lasting"], one["id"]]
+        notes = [one["category"], f"{one['confidence']:.2f}", "lasting" if one["lasting"] else "", one["id"]]
         yield click.style(plain("  ".join(filter(None, [local_day(one["time"]), one["project"], *notes]))), dim=True)
         yield f"  {one_line(one['text'])}"
     yield "Not a correction? `soulgraph corrections --false ID`" if corrections else "No corrections found yet."
@@ -26,7 +27,7 @@ def command(project: str | None, limit: int, false_id: str | None, missed_id: st
         raise click.UsageError("Give --false or --missed, not both.")
     if marked := false_id or missed_id:
         verdict = "a correction" if missed_id else "not a correction"
-        item = call("mark_correction", id=marked, is_correction=bool(missed_id))
+        item = call(ops.mark_correction, id=marked, is_correction=bool(missed_id))
         show(item, as_json, lambda item: f"Marked as {verdict}: {one_line(item['text'])}")
     else:
-        show(call("corrections", project=project, limit=limit), as_json, _lines)
+        show(call(ops.corrections, project=project, limit=limit), as_json, _lines)

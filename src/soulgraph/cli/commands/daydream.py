@@ -1,12 +1,13 @@
 from collections.abc import Iterator
-from typing import Any
 
 import click
 
 from soulgraph.cli.common import call, json_option, local_day, plain, show
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.cognition import SeedJson
 
 
-def _render(seeds: list[dict[str, Any]]) -> Iterator[str]:
+def _render(seeds: list[SeedJson]) -> Iterator[str]:
     for seed in seeds:
         yield click.style(f"{local_day(seed['time'])}  {seed['status']}  {seed['id']}", dim=True)
         yield plain(seed["text"])
@@ -30,11 +31,10 @@ def command(listing: bool, keep: str | None, drop: str | None, local: bool, as_j
     when it has nothing to say.
     """
     if keep or drop:
-        seeds = [
-            call("judge_seed", id=key, verdict=verdict) for verdict, key in (("keep", keep), ("drop", drop)) if key
-        ]
+        seeds = [call(ops.judge_seed, id=keep, verdict="keep")] if keep else []
+        seeds += [call(ops.judge_seed, id=drop, verdict="drop")] if drop else []
     elif listing:
-        seeds = [seed for seed in call("seeds", limit=1000) if seed["status"] != "dropped"]
+        seeds = [seed for seed in call(ops.seeds, limit=1000) if seed["status"] != "dropped"]
     else:
-        seeds = call("daydream", local=local)
+        seeds = call(ops.daydream, local=local)
     show(seeds, as_json, _render)

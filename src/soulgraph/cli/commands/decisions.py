@@ -1,13 +1,24 @@
-import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import click
 
-from soulgraph.cli.common import as_of_option, call, json_option, local_day, one_line, plain, project_option, show
+from soulgraph.cli.common import (
+    as_of_option,
+    call,
+    call_here,
+    json_option,
+    local_day,
+    one_line,
+    plain,
+    project_option,
+    show,
+)
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.decisions import DecisionJson, DecisionVerdict
 
 
-def decision_lines(decision: dict[str, Any]) -> Iterator[str]:
+def decision_lines(decision: DecisionJson) -> Iterator[str]:
     span = local_day(decision["valid_at"])
     if decision["invalid_at"]:
         span += f" to {local_day(decision['invalid_at'])}"
@@ -28,7 +39,7 @@ def decision_lines(decision: dict[str, Any]) -> Iterator[str]:
         yield f"    elsewhere: {plain(', '.join(others))}"
 
 
-def _lines(decisions: list[dict[str, Any]]) -> Iterator[str]:
+def _lines(decisions: list[DecisionJson]) -> Iterator[str]:
     for decision in decisions:
         yield from decision_lines(decision)
     if not decisions:
@@ -60,16 +71,16 @@ def command(
     """List what was decided, in every project unless one is named, or change a decision by hand."""
     asked = {name: value for name, value in changes.items() if value is not None}
     if not asked:
-        found = call("decisions", query=query, project=project, as_of=as_of, history=history)
+        found = call(ops.decisions, query=query, project=project, as_of=as_of, history=history)
         show([one for one in found if one["elsewhere"] or not differing], as_json, _lines)
         return
     (name, value), *others = asked.items()
     if others or query or as_of or history or differing:
         raise click.UsageError(f"--{name} takes no query, and no other option but --project and --json.")
     if name == "record":
-        changed = call("record_decision", text=value, project=project, cwd=os.getcwd(), by="user")
+        changed = call_here(ops.record_decision, text=value, project=project, by="user")
     elif name == "correct":
-        changed = call("record_decision", text=value[1], corrects=value[0], by="user")
+        changed = call(ops.record_decision, text=value[1], corrects=value[0], by="user")
     else:
-        changed = call("judge_decision", id=value, verdict=name)
+        changed = call(ops.judge_decision, id=value, verdict=cast(DecisionVerdict, name))
     show(changed, as_json, decision_lines)

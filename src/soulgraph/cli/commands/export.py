@@ -8,6 +8,7 @@ import click
 
 from soulgraph.cli.common import call, json_option, show
 from soulgraph.core.errors import SoulgraphError
+from soulgraph.protocol import ops
 
 
 @click.command()
@@ -23,7 +24,7 @@ def command(file: Path, force: bool, as_json: bool) -> None:
     try:
         partial.unlink(missing_ok=True)  # what a killed export left
         with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as opened:
-            while page := call("dump", name=name, offset=opened.tell()):
+            while page := call(ops.dump, name=name, offset=opened.tell()):
                 opened.write(page.encode())
             opened.flush()
             os.fsync(opened.fileno())

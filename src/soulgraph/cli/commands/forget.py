@@ -1,29 +1,30 @@
 import uuid
 from collections.abc import Iterator
-from typing import Any
 
 import click
 
 from soulgraph.cli.common import call, confirm, count, item_lines, json_option, plain, show, yes_option
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.memory import ForgetResult, RenewedFiles
 
 SHOWN = 10
 
 
-def _total(result: dict[str, Any]) -> str:
+def _total(result: ForgetResult) -> str:
     return ", ".join(count(number, kind[:-1]) for kind, number in result["counts"].items() if number)
 
 
-def _preview(result: dict[str, Any]) -> Iterator[str]:
+def _preview(result: ForgetResult) -> Iterator[str]:
     yield from item_lines(result["items"][:SHOWN], empty="")
     yield f"This would forget {_total(result) or 'nothing'}."
     if result["items"] and not result["counts"]["episodes"]:
         yield "The conversations behind it stay. `soulgraph why ID` lists them."
 
 
-def _outcome(result: dict[str, Any]) -> Iterator[str]:
-    if result["renewed"]:
-        yield f"Renewed {count(len(result['renewed']), 'profile file')}."
-    for path in result["edited"]:
+def _outcome(result: ForgetResult, files: RenewedFiles) -> Iterator[str]:
+    if files["renewed"]:
+        yield f"Renewed {count(len(files['renewed']), 'profile file')}."
+    for path in files["edited"]:
         yield plain(f"You have edited {path}, so it was left as it is. It may still hold the words.")
     for name in result["named_projects"]:
         yield plain(f"The project {name} keeps the words in its name, folder or remote. `--project` forgets it whole.")
@@ -38,18 +39,29 @@ def _outcome(result: dict[str, Any]) -> Iterator[str]:
 @click.option("--dry-run", is_flag=True, help="Only show what would go.")
 @yes_option
 @json_option
-def command(item_id: str | None, dry_run: bool, yes: bool, as_json: bool, **which: str | None) -> None:
+def command(
+    item_id: str | None,
+    session: str | None,
+    project: str | None,
+    query: str | None,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
     """Erase memories, and all that was derived from them, for good.
 
     Their text leaves the graph, the index, the logs, the backups and the profile files, and
     importing it again does not bring it back.
     """
     if dry_run or not yes:
-        preview = call("forget", id=item_id, **which)
-        if dry_run or not (_total(preview) or which["project"]):
+        preview = call(ops.forget, id=item_id, session=session, project=project, query=query)
+        if dry_run or not (_total(preview) or project):
             show(preview, as_json, _preview)
             return
         click.echo("\n".join(_preview(preview)), err=True)
         confirm("It cannot be undone. Forget it?", yes)
-    result = call("forget", id=item_id, confirm=True, request=uuid.uuid4().hex, **which)
-    show(result | call("purge"), as_json, _outcome)
+    result = call(
+        ops.forget, id=item_id, confirm=True, request=uuid.uuid4().hex, session=session, project=project, query=query
+    )
+    files = call(ops.purge)
+    show({**result, **files}, as_json, lambda _: _outcome(result, files))

@@ -1,7 +1,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from typing import Any, TextIO
+from typing import TextIO
 
 import click
 
@@ -18,6 +18,8 @@ from soulgraph.cli.common import (
 )
 from soulgraph.cli.replays import guard_lines
 from soulgraph.core.errors import SoulgraphError
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.guards import GuardEvent, ListedGuard
 
 
 @click.group(invoke_without_command=True)
@@ -30,13 +32,14 @@ def command(context: click.Context, project: str | None, as_json: bool) -> None:
     A guard has the id of its principle, and stops nothing until you accept it.
     """
     if context.invoked_subcommand is None:
-        call("adopt_rules", cwd=os.getcwd())
-        show(call("guards", project=project), as_json, _listing)
+        call(ops.adopt_rules, cwd=os.getcwd())
+        show(call(ops.guards, project=project), as_json, _listing)
 
 
-def _listing(guards: list[dict[str, Any]]) -> Iterator[str]:
+def _listing(guards: list[ListedGuard]) -> Iterator[str]:
     for guard in sorted(guards, key=lambda guard: (guard["state"], guard["project"] or "")):
-        state = guard["state"] + ", lifted once" * guard["lifted_once"] + ", with a draft" * bool(guard["draft"])
+        notes = ["lifted once" if guard["lifted_once"] else "", "with a draft" if guard["draft"] else ""]
+        state = ", ".join(filter(None, [guard["state"], *notes]))
         where = "/".join(filter(None, [guard["project"] or "every project", guard["directory"]]))
         yield click.style(plain(f"{guard['id']}  {state}  {where}"), dim=True)
         yield f"  {one_line(guard['rule'])}"
@@ -48,11 +51,11 @@ def _listing(guards: list[dict[str, Any]]) -> Iterator[str]:
 
 
 def _accept(principle: str, form: str | None, yes: bool, as_json: bool) -> None:
-    preview = call("preview_guard", principle=principle, form=form)
+    preview = call(ops.preview_guard, principle=principle, form=form)
     click.echo("\n".join(guard_lines(preview)), err=as_json)
     confirm("Accept this guard?", yes)
-    accepted = call("accept_guard", principle=preview["id"], form=preview["guard"])  # exactly what was shown
-    show(preview | accepted, as_json, lambda guard: f"Active. `soulgraph guards lift {guard['id']}` turns it off.")
+    accepted = call(ops.accept_guard, principle=preview["id"], form=preview["guard"])  # exactly what was shown
+    show({**preview, **accepted}, as_json, lambda _: f"Active. `soulgraph guards lift {accepted['id']}` turns it off.")
 
 
 @command.command()
@@ -76,7 +79,7 @@ def edit(principle: str, file: TextIO | None, yes: bool, as_json: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise SoulgraphError("An editor needs a terminal. Give the guard with --file.")
-    text = call("guard_source", principle=principle)
+    text = call(ops.guard_source, principle=principle)
     while (edited := click.edit(text, extension=".yaml")) is not None:
         text = edited
         try:
@@ -95,7 +98,7 @@ def edit(principle: str, file: TextIO | None, yes: bool, as_json: bool) -> None:
 def lift(principle: str, once: bool, as_json: bool) -> None:
     """Turn a guard off. Its principle stays."""
     done = "The next call that breaks it goes through." if once else "Lifted. `soulgraph guards accept` restores it."
-    show(call("lift_guard", principle=principle, once=once), as_json, lambda _: done)
+    show(call(ops.lift_guard, principle=principle, once=once), as_json, lambda _: done)
 
 
 @command.command()
@@ -104,11 +107,11 @@ def lift(principle: str, once: bool, as_json: bool) -> None:
 def log(principle: str | None, as_json: bool) -> None:
     """What guards have done, oldest first."""
 
-    def lines(events: list[dict[str, Any]]) -> list[str]:
+    def lines(events: list[GuardEvent]) -> list[str]:
         shown = [
-            one_line(f"{local_day(e['time'])} {e['id']} {e['event']}{': ' * bool(e['detail'])}{e['detail']}")
+            one_line(f"{local_day(e['time'])} {e['id']} {e['event']}{': ' if e['detail'] else ''}{e['detail']}")
             for e in events
         ]
         return shown or ["No guard has done anything yet."]
 
-    show(call("guard_log", principle=principle), as_json, lines)
+    show(call(ops.guard_log, principle=principle), as_json, lines)

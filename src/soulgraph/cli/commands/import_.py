@@ -1,26 +1,28 @@
 import os
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
 
 import click
 
 from soulgraph.cli.common import call, count, json_option, plain, show
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.store import ImportResult
 
 
-def _lines(report: dict[str, Any]) -> Iterator[str]:
+def _lines(report: ImportResult) -> Iterator[str]:
     if report["files"]:
         formats = ", ".join(f"{number:,} {name}" for name, number in report["formats"].items())
         yield f"Added {count(report['episodes'], 'episode')} from {count(report['files'], 'file')} ({formats})."
     elif not report["errors"]:
         yield "Found no Claude Code or Codex history on this device. To import something else, give its path."
-    for field, noun, what in (
-        ("unchanged", "file", "had nothing new"),
-        ("withheld", "message", "left out, by `exclude` or a pause"),
-        ("broken_lines", "broken line", "skipped"),
-        ("skipped", "file", "in no known format skipped"),
+    for number, noun, what in (
+        (report["unchanged"], "file", "had nothing new"),
+        (report["withheld"], "message", "left out, by `exclude` or a pause"),
+        (report["broken_lines"], "broken line", "skipped"),
+        (report["skipped"], "file", "in no known format skipped"),
     ):
-        if report[field]:
-            yield f"{count(report[field], noun)} {what}."
+        if number:
+            yield f"{count(number, noun)} {what}."
 
 
 @click.command()
@@ -40,7 +42,7 @@ def command(paths: tuple[str, ...], again: bool, as_json: bool) -> None:
     """
     if "" in paths:  # an unset shell variable, which must not come to mean the whole working directory
         raise click.UsageError("A PATH is empty.")
-    report = call("import", paths=[os.path.abspath(path) for path in paths], again=again)
+    report = call(ops.import_, paths=[Path(os.path.abspath(path)) for path in paths], again=again)
     for warning in report["warnings"]:
         click.echo(plain(f"Warning: {warning}"), err=True)
     show(report, as_json, _lines)

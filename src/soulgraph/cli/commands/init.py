@@ -2,18 +2,20 @@ from typing import Any
 
 import click
 
+from soulgraph.agents.claude_code import installer
 from soulgraph.cli.common import call, confirm, count, json_option, plain, show, yes_option
 from soulgraph.cli.reading import offer_rules
 from soulgraph.core.paths import Home
 from soulgraph.ingest.sources import history_paths
-from soulgraph.install import claude_code, first_reading, launcher
+from soulgraph.install import extras, first_reading, launcher
 from soulgraph.install.context import Setup
-from soulgraph.install.setup import check_database, extra_options, history_table, kept_elsewhere, run_extras
+from soulgraph.install.setup import check_database, history_table, kept_elsewhere
+from soulgraph.protocol import ops
 
 WORTH_WAITING = 1000  # episodes still to embed; more than this, and init leaves the rest to the daemon
 
 
-@click.command(params=list(extra_options()))
+@click.command(params=list(extras.OPTIONS))
 @yes_option
 @json_option
 def command(yes: bool, as_json: bool, **options: Any) -> None:
@@ -24,8 +26,8 @@ def command(yes: bool, as_json: bool, **options: Any) -> None:
     home = Home()
     setup = Setup(home, call, yes, options, quiet=as_json)
     check_database(home)
-    changes = claude_code.planned(home)
-    is_first = not claude_code.installed_hooks()
+    changes = installer.planned(home)
+    is_first = not installer.installed_hooks()
     if launcher.is_needed(home):
         changes.append(f"link {launcher.link_path()} to this installation")
     if changes:
@@ -39,33 +41,35 @@ def command(yes: bool, as_json: bool, **options: Any) -> None:
         confirm("Go ahead?", yes, default=True)
 
     home.create()
-    changed = claude_code.register(home)
+    changed = installer.register(home)
     launcher.add(home)
     if is_first and setup.offer("Let the agent search memory and record your rules without asking?", default=True):
-        claude_code.pre_allow(home)
-    claude_code.extend_leave(home)
-    run_extras("configure", setup)
+        installer.pre_allow(home)
+    installer.extend_leave(home)
+    for step in extras.BEFORE_IMPORT:
+        step(setup)
 
-    imported = call("import", paths=[], wait=False)
+    imported = call(ops.import_, paths=[], wait=False)
     for problem in imported["errors"]:
         click.echo(plain(f"Warning: {problem}"), err=True)
     _show_findings(setup)
-    run_extras("summarize", setup)
+    for step in extras.AFTER_IMPORT:
+        step(setup)
     first_reading.offer(setup)
     offer_rules(interactive=setup.interactive, err=setup.quiet)
     setup.say("\nReady: your next Claude Code session has a memory." if changes else "\nAlready set up.")
     if not launcher.on_path():
         setup.say(f"To run `soulgraph` by name, add {launcher.link_path().parent} to your PATH.")
-    show(imported | {"changed": [str(path) for path in changed]}, as_json, lambda _: ())
+    show({**imported, "changed": [str(path) for path in changed]}, as_json, lambda _: ())
 
 
 def _show_findings(setup: Setup) -> None:
-    status = call("status")
+    status = call(ops.status)
     if not status["episodes"]:
         setup.say("\nThere is no history yet. soulgraph learns as you work; `soulgraph demo` shows how.")
         return
     setup.say(f"\nFound {count(status['episodes'], 'message')} in {count(status['projects'], 'project')}:")
-    if rows := call("overview"):
+    if rows := call(ops.overview):
         setup.say(plain("\n".join(history_table(rows))))
     if status["index"]["pending"] > WORTH_WAITING:
         setup.say(
@@ -73,7 +77,7 @@ def _show_findings(setup: Setup) -> None:
             "newest first:\n`soulgraph status` shows how far it is, and `soulgraph review` what it learned."
         )
         return
-    found = call("reflect")
-    if problem := call("status")["index"]["problem"]:
+    found = call(ops.reflect)
+    if problem := call(ops.status)["index"]["problem"]:
         setup.say(f"\nSearch uses keywords alone for now: {problem}.")
     setup.say(f"\nIn them: {count(found['decisions'], 'decision')} and {count(found['principles'], 'principle')}.")

@@ -6,10 +6,22 @@ from typing import TextIO
 
 import click
 
-from soulgraph.cli.common import call, confirm, count, json_option, one_line, plain, project_option, show, yes_option
+from soulgraph.cli.common import (
+    call,
+    call_here,
+    confirm,
+    count,
+    json_option,
+    one_line,
+    plain,
+    project_option,
+    show,
+    yes_option,
+)
 from soulgraph.cli.reading import SENT, Tally, estimate_line, offer_rules, read_through, since_option
 from soulgraph.core.errors import SoulgraphError
-from soulgraph.reflection.reading.results import HandedTask, LoggedChange, LoggedReading, ReadingOutcome
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.reading import HandedTask, LoggedChange, LoggedReading, ReadingOutcome
 
 _ROUTES = {"turn": "recorded in the turn", "agent": "read by your agent", "backend": "read by the back end"}
 
@@ -28,20 +40,20 @@ def command(context: click.Context, project: str | None, since: str | None, yes:
     """
     if context.invoked_subcommand:
         return
-    destination = call("model_destination")
-    call("capture_now")
-    call("mend")
-    call("adopt_rules", cwd=os.getcwd())
-    call("reflect")
-    estimate, tally = call("model_estimate", since=since, project=project), Tally()
+    destination = call(ops.model_destination)
+    call(ops.capture_now)
+    call(ops.repair_old_imports)
+    call(ops.adopt_rules, cwd=os.getcwd())
+    call(ops.reflect)
+    estimate, tally = call(ops.model_estimate, since=since, project=project), Tally()
     click.echo(estimate_line(estimate), err=True)
     click.echo(SENT, err=True)
-    later = ", and new conversation as it comes," if call("model_status")["background"] and not project else ""
+    later = ", and new conversation as it comes," if call(ops.model_status)["background"] and not project else ""
     confirm(f"Send that{later} to {plain(destination)}?", yes)
     if not project:
-        call("agree_to_reading", since=since)
+        call(ops.agree_to_reading, since=since)
     read_through(estimate, since, tally, one_project=bool(project))
-    call("reflect")
+    call(ops.reflect)
     show(asdict(tally) | {"applied": dict(tally.applied)}, as_json, lambda _: tally.lines())
     if tally.problems:
         raise SoulgraphError(f"{' '.join(tally.problems)} What was read is kept: run this again for the rest.")
@@ -65,8 +77,8 @@ def _task_lines(task: HandedTask | None) -> Iterator[str]:
 @json_option
 def next_(project: str | None, as_json: bool) -> None:
     """Print the next reading task, for an agent to answer."""
-    call("unread_here", cwd=os.getcwd())
-    show(call("next_task", project=project, cwd=os.getcwd()), as_json, _task_lines)
+    call_here(ops.unread_here)
+    show(call_here(ops.next_task, project=project), as_json, _task_lines)
 
 
 def _outcome_lines(outcome: ReadingOutcome) -> Iterator[str]:
@@ -84,7 +96,7 @@ def answer(task: str, file: TextIO, as_json: bool) -> None:
         operations = json.load(file)["operations"]
     except (ValueError, LookupError, TypeError):
         raise SoulgraphError('Nothing was changed: the answer must be JSON, as in {"operations": []}.') from None
-    show(call("record", operations=operations, task=task, cwd=os.getcwd()), as_json, _outcome_lines)
+    show(call_here(ops.record, operations=operations, task=task), as_json, _outcome_lines)
 
 
 def _change_line(change: LoggedChange) -> str:
@@ -107,7 +119,7 @@ def _log_lines(readings: list[LoggedReading]) -> Iterator[str]:
 @json_option
 def log(project: str | None, limit: int, as_json: bool) -> None:
     """Show what the latest readings changed."""
-    show(call("reading_log", project=project, limit=limit), as_json, _log_lines)
+    show(call(ops.reading_log, project=project, limit=limit), as_json, _log_lines)
 
 
 @command.command()
@@ -115,4 +127,4 @@ def log(project: str | None, limit: int, as_json: bool) -> None:
 @json_option
 def undo(id: str, as_json: bool) -> None:
     """Take back one change, or a whole reading."""
-    show(call("undo_reading", id=id), as_json, lambda undone: ["Taken back:", *map(_change_line, undone)])
+    show(call(ops.undo_reading, id=id), as_json, lambda undone: ["Taken back:", *map(_change_line, undone)])

@@ -1,10 +1,11 @@
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
 
 import click
 
 from soulgraph.cli.common import call, json_option, one_line, plain, project_option, show
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.memory import LogEntry
 
 
 @click.command()
@@ -13,10 +14,10 @@ from soulgraph.cli.common import call, json_option, one_line, plain, project_opt
 @json_option
 def command(project: str | None, limit: int, as_json: bool) -> None:
     """Show what was last injected into sessions, and last written to the memory."""
-    show(call("log", project=project, limit=limit), as_json, _lines)
+    show(call(ops.log, project=project, limit=limit), as_json, _lines)
 
 
-def _lines(events: list[dict[str, Any]]) -> Iterator[str]:
+def _lines(events: list[LogEntry]) -> Iterator[str]:
     if not events:
         yield "Nothing has been injected or written yet."
     for event in events:

@@ -1,5 +1,7 @@
 import click
 
+from soulgraph.agents.common.hook_settings import SERVER
+
 tools_option = click.option(
     "--tools",
     type=click.Choice(["soulgraph", "graphiti", "claude-soul"]),
@@ -19,14 +21,14 @@ def command(tools: tuple[str, ...], plugin: bool) -> None:
     if plugin and _init_has_registered_it():
         build_empty().run()  # or the agent would see every tool twice
     else:
-        build(Client().call, tools).run()
+        build(Client().send, tools).run()
 
 
 def _init_has_registered_it() -> bool:
+    from soulgraph.agents.claude_code import installer
     from soulgraph.core.errors import SoulgraphError
-    from soulgraph.install import claude_code
 
     try:
-        return claude_code.SERVER in (claude_code.servers_file().read().get("mcpServers") or ())
+        return SERVER in (installer.servers_file().read().get("mcpServers") or ())
     except SoulgraphError:
         return False

@@ -1,11 +1,11 @@
-from typing import Any
-
 import click
 
 from soulgraph.cli.common import call, json_option, plain, show
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.cognition import MeditationJson
 
 
-def _render(insight: dict[str, Any] | None) -> str:
+def _render(insight: MeditationJson | None) -> str:
     if insight and insight["model_error"]:
         click.echo(f"The model will be asked again later: {insight['model_error']}", err=True)
     return plain(insight["text"]) if insight else "Nothing was said on that day."
@@ -20,4 +20,4 @@ def command(day: str | None, local: bool, as_json: bool) -> None:
 
     The daemon does this by itself each night. `soulgraph why ID` shows what a [citation] refers to.
     """
-    show(call("meditate", day=day, local=local), as_json, _render)
+    show(call(ops.meditate, day=day, local=local), as_json, _render)

@@ -1,23 +1,24 @@
 import sys
 from collections.abc import Iterator
-from typing import Any
 
 import click
 
 from soulgraph.cli.common import as_of_option, call, confirm, count, json_option, project_option, show, yes_option
 from soulgraph.cli.principle_text import principle_lines
 from soulgraph.cli.replays import guard_lines
+from soulgraph.core.items import PrincipleJson
+from soulgraph.protocol import ops
 
 directory_option = click.option("--directory", metavar="FOLDER", help="Only in this folder of the project.")
 
 
-def _listing(principles: list[dict[str, Any]], everything: bool) -> Iterator[str]:
+def _listing(principles: list[PrincipleJson], everything: bool) -> Iterator[str]:
     shown = [one for one in principles if everything or one["status"] in ("rule", "mature")]
     for principle in shown:
         yield from principle_lines(principle)
     if not shown:
         yield "No principles yet. Your agent records them as you teach it, and `soulgraph learn` reads your history."
-    if waiting := sum(one["status"] == "candidate" for one in principles) * (not everything):
+    if not everything and (waiting := sum(one["status"] == "candidate" for one in principles)):
         yield f"And {count(waiting, 'candidate')}: `soulgraph review` walks them, and --all lists them."
 
 
@@ -30,7 +31,7 @@ def _listing(principles: list[dict[str, Any]], everything: bool) -> Iterator[str
 def command(context: click.Context, project: str | None, as_of: str | None, everything: bool, as_json: bool) -> None:
     """List your standing rules, or change them."""
     if not context.invoked_subcommand:
-        show(call("principles", project=project, as_of=as_of), as_json, lambda found: _listing(found, everything))
+        show(call(ops.principles, project=project, as_of=as_of), as_json, lambda found: _listing(found, everything))
 
 
 @command.command()
@@ -40,7 +41,7 @@ def command(context: click.Context, project: str | None, as_of: str | None, ever
 @json_option
 def add(text: str, project: str | None, directory: str | None, as_json: bool) -> None:
     """Add a rule. Without --project it holds everywhere."""
-    show(call("add_principle", text=text, project=project, directory=directory), as_json, principle_lines)
+    show(call(ops.add_principle, text=text, project=project, directory=directory), as_json, principle_lines)
 
 
 @command.command()
@@ -49,15 +50,14 @@ def add(text: str, project: str | None, directory: str | None, as_json: bool) ->
 @json_option
 def approve(id: str, guard: bool, as_json: bool) -> None:
     """Make a principle a rule."""
-    preview = call("preview_guard", principle=id) if guard else None
+    preview = call(ops.preview_guard, principle=id) if guard else None
     if preview:
         click.echo("\n".join(guard_lines(preview)), err=as_json)
         if sys.stdin.isatty() and not as_json:
             click.confirm("Accept this guard?", default=True, abort=True, err=True)
-    principle = call("judge_principle", id=id, verdict="approve")
-    if preview:
-        principle["guard"] = call("accept_guard", principle=principle["id"], form=preview["guard"])
-    show(principle, as_json, principle_lines)
+    principle = call(ops.judge_principle, id=id, verdict="approve")
+    accepted = {"guard": call(ops.accept_guard, principle=principle["id"], form=preview["guard"])} if preview else {}
+    show({**principle, **accepted}, as_json, lambda _: principle_lines(principle))
 
 
 @command.command()
@@ -65,7 +65,7 @@ def approve(id: str, guard: bool, as_json: bool) -> None:
 @json_option
 def reject(id: str, as_json: bool) -> None:
     """Drop a principle. It is never proposed again."""
-    show(call("judge_principle", id=id, verdict="reject"), as_json, principle_lines)
+    show(call(ops.judge_principle, id=id, verdict="reject"), as_json, principle_lines)
 
 
 @command.command()
@@ -73,7 +73,7 @@ def reject(id: str, as_json: bool) -> None:
 @json_option
 def retire(id: str, as_json: bool) -> None:
     """End a principle that no longer holds. It comes back if you ask for it again."""
-    show(call("judge_principle", id=id, verdict="retire"), as_json, principle_lines)
+    show(call(ops.judge_principle, id=id, verdict="retire"), as_json, principle_lines)
 
 
 @command.command()
@@ -89,7 +89,7 @@ def edit(
     """Change a principle's wording or scope."""
     if text is None and not (project or directory or everywhere):
         raise click.UsageError("Give the new wording, or a scope: --project, --directory or --global.")
-    changed = call("edit_principle", id=id, text=text, project=project, directory=directory, everywhere=everywhere)
+    changed = call(ops.edit_principle, id=id, text=text, project=project, directory=directory, everywhere=everywhere)
     show(changed, as_json, principle_lines)
 
 
@@ -98,7 +98,7 @@ def edit(
 @json_option
 def delete(id: str, as_json: bool) -> None:
     """Remove a principle. Unlike a rejected one, it can be learned again."""
-    show(call("delete_principles", id=id)[0], as_json, lambda one: f"Deleted {one['id'][:8]}.")
+    show(call(ops.delete_principles, id=id)[0], as_json, lambda one: f"Deleted {one['id'][:8]}.")
 
 
 @command.command()
@@ -109,7 +109,9 @@ def delete(id: str, as_json: bool) -> None:
 def reset(id: str | None, project: str | None, yes: bool, as_json: bool) -> None:
     """Take back your verdicts on one principle. Without an ID, delete them all and start afresh."""
     if id:
-        show(call("judge_principle", id=id, verdict="reset"), as_json, principle_lines)
+        show(call(ops.judge_principle, id=id, verdict="reset"), as_json, principle_lines)
         return
     confirm(f"Delete every principle{f' of {project}' if project else ''}? Your history stays.", yes)
-    show(call("delete_principles", project=project), as_json, lambda gone: f"Deleted {count(len(gone), 'principle')}.")
+    show(
+        call(ops.delete_principles, project=project), as_json, lambda gone: f"Deleted {count(len(gone), 'principle')}."
+    )

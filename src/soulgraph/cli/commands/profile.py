@@ -4,18 +4,21 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from typing import IO, Any
+from pathlib import Path
+from typing import IO
 
 import click
 
-from soulgraph.cli.common import call, count, json_option, local_day, plain, project_option, show
-from soulgraph.core.paths import claude_dir
+from soulgraph.agents.claude_code.paths import claude_dir
+from soulgraph.cli.common import call, call_here, count, json_option, local_day, plain, project_option, show
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.profile import ProfileAnswered, ProfileStatus, WrittenProfile
 
 
-def _folder(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+def _folder(context: click.Context, parameter: click.Parameter, value: str | None) -> Path | None:
     if value == "":  # an unset shell variable, which must not come to mean the working directory
         raise click.BadParameter("It is empty.")
-    return value and os.path.abspath(os.path.expanduser(value))
+    return Path(os.path.abspath(os.path.expanduser(value))) if value else None
 
 
 out_option = click.option("--out", metavar="DIR", callback=_folder, help="Default: `profile` in soulgraph's home.")
@@ -35,7 +38,7 @@ def _zone() -> str:
     return offset
 
 
-def _written(result: dict[str, Any]) -> Iterator[str]:
+def _written(result: WrittenProfile) -> Iterator[str]:
     basis = f"{count(result['prompts'], 'prompt')} in {count(result['sessions'], 'session')}"
     yield f"Wrote {count(len(result['files']), 'file')} from {basis}, with {count(result['rules'], 'rule')}."
     yield plain(f"Start with {os.path.join(result['folder'], 'PROFILE.html')}")
@@ -57,13 +60,22 @@ def _written(result: dict[str, Any]) -> Iterator[str]:
 @click.option("--github", is_flag=True, help="Read your pull request comments, through gh.")
 @json_option
 @click.pass_context
-def command(context: click.Context, /, deep: bool, github: bool, as_json: bool, **options: Any) -> None:
+def command(
+    context: click.Context,
+    out: Path | None,
+    project: str | None,
+    install: bool,
+    anonymize: bool,
+    deep: bool,
+    github: bool,
+    as_json: bool,
+) -> None:
     """Write a profile of how you work with agents, and a sub-agent that stands in for you.
 
     Run it again to update them. A file that you have edited is never written over.
     """
     if context.invoked_subcommand:
-        if deep or github or as_json or any(options.values()):
+        if out or project or install or anonymize or deep or github or as_json:
             raise click.UsageError(f"Put the options after `{context.invoked_subcommand}`.")
         return
     comments, note = None, None
@@ -71,18 +83,28 @@ def command(context: click.Context, /, deep: bool, github: bool, as_json: bool, 
         from soulgraph.profile.github import comments as fetch
 
         comments, note = fetch()
-    result = call("profile", claude=str(claude_dir()), zone=_zone(), read=deep, comments=comments, **options)
+    result = call(
+        ops.profile,
+        claude=claude_dir(),
+        zone=_zone(),
+        out=out,
+        project=project,
+        install=install,
+        anonymize=anonymize,
+        read=deep,
+        comments=comments,
+    )
     result["notes"] += [note] if note else []
     show(result, as_json, _written)
 
 
-def _status(status: dict[str, Any]) -> Iterator[str]:
+def _status(status: ProfileStatus) -> Iterator[str]:
     if status["built"]:
         yield plain(f"Built on {local_day(status['built'])} in {status['folder']}")
         yield f"{count(status['new_prompts'], 'prompt')} since, of {status['prompts']:,}."
     else:
         yield f"No profile yet. `soulgraph profile` builds one from {count(status['prompts'], 'prompt')}."
-    read, due = (", ".join(status["deep"][field]) or "none" for field in ("read", "due"))
+    read, due = (", ".join(topics) or "none" for topics in (status["deep"]["read"], status["deep"]["due"]))
     yield f"Topics read in depth: {read}. Due: {due}."
     yield f"Installed: {count(len(status['installed']), 'file')}."
     edited = status["edited"] + [path for path, state in status["installed"].items() if state == "edited"]
@@ -93,9 +115,9 @@ def _status(status: dict[str, Any]) -> Iterator[str]:
 @out_option
 @project_option
 @json_option
-def status(out: str | None, project: str | None, as_json: bool) -> None:
+def status(out: Path | None, project: str | None, as_json: bool) -> None:
     """When the profile was built, what is new since, and what is installed."""
-    show(call("profile_status", claude=str(claude_dir()), out=out, project=project), as_json, _status)
+    show(call(ops.profile_status, claude=claude_dir(), out=out, project=project), as_json, _status)
 
 
 @command.command()
@@ -103,10 +125,10 @@ def status(out: str | None, project: str | None, as_json: bool) -> None:
 @json_option
 def task(project: str | None, as_json: bool) -> None:
     """Print the next deep reading, as a task for your agent."""
-    show(call("profile_task", project=project, cwd=os.getcwd()), as_json, lambda found: plain(found["task"]))
+    show(call_here(ops.profile_task, project=project), as_json, lambda found: plain(found["task"]))
 
 
-def _answered(result: dict[str, Any]) -> Iterator[str]:
+def _answered(result: ProfileAnswered) -> Iterator[str]:
     yield f"Kept {count(result['kept'], 'finding')}."
     yield from result["refused"]
     if result["due"]:
@@ -121,4 +143,4 @@ def _answered(result: dict[str, Any]) -> Iterator[str]:
 @json_option
 def answer(file: IO[str], project: str | None, as_json: bool) -> None:
     """Keep an agent's answer to `profile task`. FILE holds JSON; - is standard input."""
-    show(call("profile_answer", text=file.read(), project=project), as_json, _answered)
+    show(call(ops.profile_answer, text=file.read(), project=project), as_json, _answered)

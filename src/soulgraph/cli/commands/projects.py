@@ -1,9 +1,10 @@
 from collections.abc import Iterator
-from typing import Any
 
 import click
 
 from soulgraph.cli.common import call, confirm, count, json_option, plain, show, yes_option
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.store import MergeResult, ProjectJson
 
 
 @click.group(invoke_without_command=True)
@@ -12,7 +13,7 @@ from soulgraph.cli.common import call, confirm, count, json_option, plain, show,
 def command(context: click.Context, as_json: bool) -> None:
     """List the projects, merge two, or keep one's memories out of all others."""
     if not context.invoked_subcommand:
-        show(call("projects"), as_json, _lines)
+        show(call(ops.projects), as_json, _lines)
 
 
 @command.command()
@@ -22,9 +23,9 @@ def command(context: click.Context, as_json: bool) -> None:
 def isolate(project: str, undo: bool, as_json: bool) -> None:
     """Never show this project's memories to an agent that works elsewhere."""
     state = "no longer isolated" if undo else "isolated"
-    result = call("isolate", project=project, isolated=not undo) | call("purge")
-    left = [f"You have edited {path}, so it was left as it is. It may quote the project." for path in result["edited"]]
-    show(result, as_json, lambda _: map(plain, [*(() if undo else left), f"{result['name']} is {state}."]))
+    result, files = call(ops.isolate, project=project, isolated=not undo), call(ops.purge)
+    left = [f"You have edited {path}, so it was left as it is. It may quote the project." for path in files["edited"]]
+    show({**result, **files}, as_json, lambda _: map(plain, [*(() if undo else left), f"{result['name']} is {state}."]))
 
 
 @command.command()
@@ -35,14 +36,14 @@ def isolate(project: str, undo: bool, as_json: bool) -> None:
 def merge(source: str, target: str, yes: bool, as_json: bool) -> None:
     """Move all that is remembered of SOURCE into TARGET, which is then the project of both their folders."""
     if not yes:
-        click.echo(_merged(call("merge_projects", source=source, target=target)), err=True)
+        click.echo(_merged(call(ops.merge_projects, source=source, target=target)), err=True)
         confirm("It cannot be undone. Merge them?", yes)
-    result = call("merge_projects", source=source, target=target, confirm=True)
-    call("purge")
+    result = call(ops.merge_projects, source=source, target=target, confirm=True)
+    call(ops.purge)
     show(result, as_json, _merged)
 
 
-def _merged(result: dict[str, Any]) -> str:
+def _merged(result: MergeResult) -> str:
     source, target = (
         " ".join([one["name"], *(f"({path})" for path in one["paths"][:1])])
         for one in (result["source"], result["target"])
@@ -51,11 +52,12 @@ def _merged(result: dict[str, Any]) -> str:
         return plain(f"They are one project already: {target}.")
     what = ", ".join(count(number, kind[:-1]) for kind, number in result["counts"].items())
     moved = f"{'Moved' if result['merged'] else 'This would move'} {what} from {source} to {target}."
-    return plain(moved + " The merged project is isolated." * result["isolated"])
+    return plain(f"{moved} The merged project is isolated." if result["isolated"] else moved)
 
 
-def _lines(projects: list[dict[str, Any]]) -> Iterator[str]:
+def _lines(projects: list[ProjectJson]) -> Iterator[str]:
     if not projects:
         yield "No projects yet. `soulgraph import` reads your history."
     for one in projects:
-        yield plain("  ".join([one["id"], one["name"] + " (isolated)" * one["isolated"], *one["paths"][:1]]))
+        name = f"{one['name']} (isolated)" if one["isolated"] else one["name"]
+        yield plain("  ".join([one["id"], name, *one["paths"][:1]]))

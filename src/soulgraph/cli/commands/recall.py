@@ -1,11 +1,11 @@
-import os
 from collections.abc import Iterator
-from typing import Any
 
 import click
 
-from soulgraph.cli.common import as_of_option, call, json_option, local_day, plain, project_option, show
+from soulgraph.cli.common import as_of_option, call_here, json_option, local_day, plain, project_option, show
 from soulgraph.cli.queries import queries, stdin_option
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.memory import RecallResult
 
 
 @click.command()
@@ -15,13 +15,15 @@ from soulgraph.cli.queries import queries, stdin_option
 @click.option("--explain", is_flag=True, help="Show why each candidate came or did not.")
 @stdin_option
 @json_option
-def command(words: tuple[str, ...], stdin: bool, as_json: bool, **flags: Any) -> None:
+def command(
+    words: tuple[str, ...], project: str | None, as_of: str | None, explain: bool, stdin: bool, as_json: bool
+) -> None:
     """Show what would be added to this prompt, in this folder's project unless one is named."""
-    for arguments in queries(words, stdin, **flags):
-        show(call("recall", cwd=os.getcwd(), **arguments), as_json or stdin, _lines)
+    for arguments in queries(words, stdin, project, as_of):
+        show(call_here(ops.recall, **arguments, explain=explain), as_json or stdin, _lines)
 
 
-def _lines(answer: dict[str, Any]) -> Iterator[str]:
+def _lines(answer: RecallResult) -> Iterator[str]:
     yield plain(answer["context"]) or "Nothing would be added."
     if not (explanation := answer.get("explanation")):
         return

@@ -1,11 +1,12 @@
 import os
 from collections.abc import Iterator
-from typing import Any
 
 import click
 
 from soulgraph.cli.common import call, count, json_option, one_line, plain, project_option, show
 from soulgraph.cli.replays import repeat_lines, stop_lines
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.guards import Replay
 
 EXAMPLES = 3
 
@@ -20,12 +21,12 @@ def command(principle: str | None, project: str | None, as_json: bool) -> None:
     Shows the corrections you had to repeat, whether a guard or a reminder would have come first, and the tool calls
     that a guard, accepted or only proposed, would have stopped. With an ID, shows all of them for that principle.
     """
-    call("adopt_rules", cwd=os.getcwd())
-    results = call("replay", project=project, principle=principle)
+    call(ops.adopt_rules, cwd=os.getcwd())
+    results = call(ops.replay, project=project, principle=principle)
     show(results, as_json, lambda found: _lines(found, 100_000 if principle else EXAMPLES))
 
 
-def _lines(results: list[dict[str, Any]], most: int) -> Iterator[str]:
+def _lines(results: list[Replay], most: int) -> Iterator[str]:
     broken = [result for result in results if result["stops"] or result["repeats"]]
     for result in broken:
         heading = [result["id"], result["project"] or "every project", result["file"]]

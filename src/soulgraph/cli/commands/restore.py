@@ -8,6 +8,7 @@ from soulgraph.core import locks
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
+from soulgraph.protocol import ops
 from soulgraph.store import backups
 
 
@@ -35,7 +36,7 @@ def command(backup: Path | None, only_list: bool, yes: bool, as_json: bool) -> N
         aside = backups.put_back(home, backup)
     finally:
         os.close(lock)
-    episodes = call("status")["episodes"]
+    episodes = call(ops.status)["episodes"]
     lines = [f"Restored {count(episodes, 'episode')}. `soulgraph import` adds what your transcripts hold since."]
     lines += [f"The replaced database is in {aside}."] * bool(aside)
     show({"episodes": episodes, "replaced": aside and str(aside)}, as_json, lambda _: lines)

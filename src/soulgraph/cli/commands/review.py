@@ -1,29 +1,31 @@
 from collections.abc import Iterator
-from typing import Any
+from typing import Literal
 
 import click
 
 from soulgraph.cli.common import call, count, json_option, plain, project_option, show
 from soulgraph.cli.principle_text import principle_lines, quote_lines
 from soulgraph.core.errors import SoulgraphError
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.principles import Proposal
 
 _CHOICES = click.Choice(["a", "r", "e", "s", "q"], case_sensitive=False)
 
 
-def _lines(proposal: dict[str, Any]) -> Iterator[str]:
+def _lines(proposal: Proposal) -> Iterator[str]:
     yield from principle_lines(proposal)
     yield from quote_lines(proposal["quotes"], proposal["text"])
 
 
-def _decide(proposal: dict[str, Any]) -> str:
+def _decide(proposal: Proposal) -> str:
     choice: str = click.prompt(
         "[a]pprove, [r]eject, [e]dit and approve, [s]kip, [q]uit", "s", type=_CHOICES, show_choices=False
     )
     if choice == "e":
-        call("edit_principle", id=proposal["id"], text=click.prompt("Wording", plain(proposal["text"])))
+        call(ops.edit_principle, id=proposal["id"], text=click.prompt("Wording", plain(proposal["text"])))
     if choice in "aer":
-        drop = "retire" if proposal["retraction"] else "reject"
-        call("judge_principle", id=proposal["id"], verdict=drop if choice == "r" else "approve")
+        drop: Literal["retire", "reject"] = "retire" if proposal["retraction"] else "reject"
+        call(ops.judge_principle, id=proposal["id"], verdict=drop if choice == "r" else "approve")
     return choice
 
 
@@ -33,7 +35,7 @@ def _decide(proposal: dict[str, Any]) -> str:
 @json_option
 def command(project: str | None, limit: int, as_json: bool) -> None:
     """Walk the proposed principles with their evidence, best first."""
-    waiting = call("proposals", project=project, limit=limit)
+    waiting = call(ops.proposals, project=project, limit=limit)
     if as_json or not waiting:
         show(waiting, as_json, lambda _: "Nothing to review.")
         return

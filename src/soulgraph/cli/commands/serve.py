@@ -8,7 +8,9 @@ import click
 from soulgraph.cli.commands.mcp import tools_option
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
-from soulgraph.daemon.client import Call, Client
+from soulgraph.daemon.client import Client
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
 from soulgraph.web.access import Access, is_loopback, server_token
 
 WAKE_SECONDS = 300
@@ -19,7 +21,7 @@ def _keep_awake(call: Call) -> None:
     while True:
         time.sleep(WAKE_SECONDS)
         with suppress(SoulgraphError):
-            call("ping")
+            call(ops.ping)
 
 
 @click.command()
@@ -42,9 +44,9 @@ def command(port: int, host: str, names: tuple[str, ...], no_token: bool, tools:
     home = Home()
     call = Client(home).call
     access = Access(None if no_token else server_token(home), frozenset(name.lower() for name in names))
-    call("ping")
+    call(ops.ping)
     with bind(host, port) as listener:
-        server = WebServer(listener, access, call, McpRoute(build(call, tools, over_http=True)))
+        server = WebServer(listener, access, call, McpRoute(build(call.send, tools, over_http=True)))
         source = "$SOULGRAPH_TOKEN" if os.environ.get("SOULGRAPH_TOKEN") else f"in {home.root / 'token'}"
         click.echo(f"Web page  {address(listener)}/\nMCP       {address(listener)}/mcp")
         click.echo(f"Token     {'not needed' if no_token else source}")

@@ -1,12 +1,13 @@
 import sys
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
 
 import click
 
 from soulgraph.cli.common import call, count, json_option, one_line, plain, project_option, show
 from soulgraph.core.errors import SoulgraphError
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.cognition import FrameworkJson, JournalDay, TensionJson
 
 
 @click.group(invoke_without_command=True)
@@ -23,18 +24,18 @@ def command(context: click.Context, as_json: bool) -> None:
 @json_option
 def show_file(file: str, as_json: bool) -> None:
     """Print SOUL, SHADOW, STORY, CORRECTIONS, STATE or FRAMEWORKS."""
-    show(call("soul_read", file=file), as_json, lambda found: plain(found["text"]).rstrip())
+    show(call(ops.soul_read, file=file), as_json, lambda found: plain(found["text"]).rstrip())
 
 
 @command.command()
 @click.argument("file", default="SOUL")
 def edit(file: str) -> None:
     """Open SOUL, SHADOW, STORY or CORRECTIONS in your editor. Editing the file itself does the same."""
-    found = call("soul_read", file=file)
+    found = call(ops.soul_read, file=file)
     if not found["writable"]:
         raise SoulgraphError(f"{found['file']} is generated. Edit SOUL, SHADOW, STORY or CORRECTIONS.")
     if (text := click.edit(found["text"], extension=".md")) is not None:
-        call("soul_write", file=file, content=text, by="person")
+        call(ops.soul_write, file=file, content=text, by="person")
         click.echo(f"Saved {found['file']}.")
 
 
@@ -43,10 +44,10 @@ def edit(file: str) -> None:
 @json_option
 def session_context(project: str | None, as_json: bool) -> None:
     """Show what a new session is told."""
-    show(call("soul_context", project=project), as_json, lambda text: plain(text) or "Nothing.")
+    show(call(ops.soul_context, project=project), as_json, lambda text: plain(text) or "Nothing.")
 
 
-def _frameworks(found: list[dict[str, Any]]) -> Iterator[str]:
+def _frameworks(found: list[FrameworkJson]) -> Iterator[str]:
     for one in found:
         yield click.style(plain("  ".join(filter(None, [one["id"], one["project"], one["summary"]]))), dim=True)
         yield f"  {one_line(one['text'], 500)}"
@@ -65,13 +66,15 @@ def frameworks(add: str | None, merge: tuple[str, str] | None, project: str | No
     They are principles, so `soulgraph why` and `soulgraph principles reject` take their ids.
     """
     if add:
-        call("add_framework", text=add, project=project)
+        call(ops.add_framework, text=add, project=project)
     if merge:
-        call("merge_frameworks", name=merge[0], into=merge[1])
-    show([one for one in call("frameworks") if not project or one["project"] in (None, project)], as_json, _frameworks)
+        call(ops.merge_frameworks, name=merge[0], into=merge[1])
+    show(
+        [one for one in call(ops.frameworks) if not project or one["project"] in (None, project)], as_json, _frameworks
+    )
 
 
-def _tension(tension: dict[str, Any]) -> str:
+def _tension(tension: TensionJson) -> str:
     sides = (
         f"  {number}. {one_line(one['text'], 500)}  ({one['status']}, {one['id']})"
         for number, one in enumerate(tension["principles"], 1)
@@ -90,31 +93,32 @@ def _tension(tension: dict[str, Any]) -> str:
 def tensions(settle: tuple[str, str] | None, as_json: bool) -> None:
     """Show principles that pull against each other. In a terminal, it asks which to keep."""
     if settle:
-        show(call("settle_tension", id=settle[0], keep=settle[1]), as_json, _tension)
+        show(call(ops.settle_tension, id=settle[0], keep=settle[1]), as_json, _tension)
     elif as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
-        show(call("tensions"), as_json, lambda found: [_tension(one) for one in found] or ["No tensions."])
+        show(call(ops.tensions), as_json, lambda found: [_tension(one) for one in found] or ["No tensions."])
     else:
         skipped: set[str] = set()
-        while tension := next((one for one in call("tensions") if one["id"] not in skipped), None):
+        while tension := next((one for one in call(ops.tensions) if one["id"] not in skipped), None):
             click.echo(_tension(tension))
             answer = click.prompt("Keep", type=click.Choice(["1", "2", "both", "skip"]), default="skip")
             skipped.add(tension["id"])
             if answer != "skip":
                 keep = answer if answer == "both" else tension["principles"][int(answer) - 1]["id"]
-                call("settle_tension", id=tension["id"], keep=keep)
+                call(ops.settle_tension, id=tension["id"], keep=keep)
         click.echo("No more tensions." if skipped else "No tensions.")
 
 
-def _journal(found: list[dict[str, Any]]) -> Iterator[str]:
+def _journal(found: list[JournalDay]) -> Iterator[str]:
     for day in found:
         yield click.style(day["day"], bold=True)
         for one in day["sessions"]:
-            hours = "-".join(f"{datetime.fromisoformat(one[end]).astimezone():%H:%M}" for end in ("start", "end"))
+            hours = "-".join(f"{datetime.fromisoformat(end).astimezone():%H:%M}" for end in (one["start"], one["end"]))
             heading = filter(None, [hours, one["project"], one["branch"], count(one["prompts"], "prompt")])
             yield click.style(plain(f"  {'  '.join(heading)}"), dim=True)
-            quoted = () if one.get("summary_is_whole") else ("goal", "result")
-            told = {label: one.get(label) for label in ("summary", *quoted, "failed", "next")}
-            told["commits"] = "; ".join(one["commits"])
+            told = {"summary": one["summary"]}
+            if not one["summary_is_whole"]:
+                told |= {"goal": one["goal"], "result": one["result"]}
+            told |= {"failed": one["failed"], "next": one["next"], "commits": "; ".join(one["commits"])}
             yield from (f"    {label + ':':8} {one_line(text, 2000)}" for label, text in told.items() if text)
     if not found:
         yield "No sessions on those days."
@@ -128,7 +132,7 @@ def _journal(found: list[dict[str, Any]]) -> Iterator[str]:
 @json_option
 def journal(query: str | None, day: str | None, days: int | None, project: str | None, as_json: bool) -> None:
     """Show each day's sessions, or those that hold every word of QUERY."""
-    show(call("journal", query=query, day=day, days=days or (1 if day else 7), project=project), as_json, _journal)
+    show(call(ops.journal, query=query, day=day, days=days or (1 if day else 7), project=project), as_json, _journal)
 
 
 @command.command()
@@ -137,5 +141,5 @@ def journal(query: str | None, day: str | None, days: int | None, project: str |
 @json_option
 def handoff(project: str, branch: str | None, as_json: bool) -> None:
     """Show where the last session in PROJECT stopped."""
-    note = call("handoff", project=project, branch=branch)
+    note = call(ops.handoff, project=project, branch=branch)
     show(note, as_json, lambda note: plain(note["text"]) if note else "No session to take up.")

@@ -1,11 +1,13 @@
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Final
 
 import click
 
 from soulgraph.cli.common import call, json_option, plain, show
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.store import DaemonStatus
 
-COUNTED = (
+COUNTED: Final = (
     "episodes",
     "projects",
     "signals",
@@ -35,7 +37,7 @@ def _words(value: Any) -> str:
     return plain(str(value)) if value else ""
 
 
-def _lines(status: dict[str, Any]) -> Iterator[str]:
+def _lines(status: DaemonStatus) -> Iterator[str]:
     yield f"{'stored':17}{', '.join(f'{status[name]:,} {name}' for name in COUNTED if status.get(name)) or 'nothing'}"
     for name, value in status.items():
         if name not in (*COUNTED, *AMONG_THE_PROBLEMS) and (said := _words(value)):
@@ -48,4 +50,4 @@ def _lines(status: dict[str, Any]) -> Iterator[str]:
 @json_option
 def command(as_json: bool) -> None:
     """Show what is stored, what is still being worked on, and what failed."""
-    show(call("status"), as_json, _lines)
+    show(call(ops.status), as_json, _lines)

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from typing import Any
 
 import click
 
@@ -15,9 +14,11 @@ from soulgraph.cli.common import (
     project_option,
     show,
 )
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.decisions import Timeline
 
 
-def _lines(story: dict[str, Any]) -> Iterator[str]:
+def _lines(story: Timeline) -> Iterator[str]:
     places = [
         f"{count(number, 'mention')} in {project or 'no project'}" for project, number in story["mentions"].items()
     ]
@@ -31,7 +32,7 @@ def _lines(story: dict[str, Any]) -> Iterator[str]:
             plain("  ".join(filter(None, (span, event["project"], event["event"], event["id"])))), dim=True
         )
         start = max(0, event["text"].lower().find(story["entity"].lower()[:6]) - 80)
-        yield f"  {'…' * bool(start)}{one_line(event['text'][start:])}"
+        yield f"  {'…' if start else ''}{one_line(event['text'][start:])}"
 
 
 @click.command()
@@ -41,4 +42,4 @@ def _lines(story: dict[str, Any]) -> Iterator[str]:
 @json_option
 def command(entity: str, project: str | None, as_of: str | None, as_json: bool) -> None:
     """Show what was decided and said about a tool, file, service or topic, oldest first."""
-    show(call("timeline", entity=entity, project=project, as_of=as_of), as_json, _lines)
+    show(call(ops.timeline, entity=entity, project=project, as_of=as_of), as_json, _lines)

@@ -1,11 +1,11 @@
 import click
 
+from soulgraph.agents.claude_code import installer
 from soulgraph.cli.common import call, json_option, show, yes_option
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
-from soulgraph.install import claude_code, launcher
+from soulgraph.install import extras, launcher
 from soulgraph.install.context import Setup
-from soulgraph.install.setup import run_extras
 
 
 @click.command()
@@ -17,8 +17,9 @@ def command(yes: bool, as_json: bool) -> None:
     setup = Setup(home, call, yes, quiet=as_json)
     if not setup.offer("Remove soulgraph's hooks and MCP server?", default=True):
         raise click.Abort
-    changed = [str(path) for path in claude_code.unregister(home) + launcher.remove(home)]
-    run_extras("remove", setup)
+    changed = [str(path) for path in installer.unregister(home) + launcher.remove(home)]
+    for step in extras.ON_UNINSTALL:
+        step(setup)
     launch.stop(home)
     lines = [f"Removed soulgraph from {path}" for path in changed] or ["Claude Code had no soulgraph entries."]
     if home.root.exists():

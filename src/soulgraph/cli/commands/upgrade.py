@@ -1,10 +1,11 @@
 import click
 
+from soulgraph.agents.claude_code import installer
 from soulgraph.cli.common import json_option, show
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
-from soulgraph.install import claude_code, launcher
+from soulgraph.install import launcher
 
 
 @click.command()
@@ -12,10 +13,10 @@ from soulgraph.install import claude_code, launcher
 def command(as_json: bool) -> None:
     """Point Claude Code at this installation, after it was updated or moved. The memory is left alone."""
     home = Home()
-    if not claude_code.installed_hooks():
-        raise SoulgraphError(f"{claude_code.settings_file().path} has no soulgraph hooks. Run `soulgraph init`.")
-    changed = [str(path) for path in claude_code.register(home)]
-    claude_code.extend_leave(home)
+    if not installer.installed_hooks():
+        raise SoulgraphError(f"{installer.settings_file().path} has no soulgraph hooks. Run `soulgraph init`.")
+    changed = [str(path) for path in installer.register(home)]
+    installer.extend_leave(home)
     launcher.add(home)
     launch.stop(home)
     show({"changed": changed}, as_json, lambda _: [f"Updated {path}" for path in changed] or "Already up to date.")

@@ -1,11 +1,14 @@
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from typing import cast
 
 import click
 
 from soulgraph.cli.common import call, count, item_lines, json_option, local_day, one_line, plain, show
 from soulgraph.cli.principle_text import principle_lines, quote_lines
+from soulgraph.core.items import PrincipleJson
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.principles import Why
 
 _TRENDS = {
     "falling": "You say it less often since.",
@@ -15,9 +18,9 @@ _TRENDS = {
 }
 
 
-def _lines(found: dict[str, Any]) -> Iterator[str]:
+def _lines(found: Why) -> Iterator[str]:
     item = found["item"]
-    yield from principle_lines(item) if item["kind"] == "principle" else item_lines([item])
+    yield from principle_lines(cast(PrincipleJson, item)) if item["kind"] == "principle" else item_lines([item])
     if item["kind"] != "episode":
         yield "\nEvidence" if found["evidence"] else "\nIt cites no episode."
         yield from quote_lines(found["evidence"], item["text"])
@@ -26,8 +29,11 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
         for _, alike in groupby(found["history"], lambda change: change["status"]):
             change = next(alike)
             yield f"  {local_day(change['time'])}  {change['status']}: {plain(change['reason'])}"
-    for name, heading in (("supersedes", "Supersedes"), ("tensions", "In tension with")):
-        yield from (f"{heading} {other['id'][:8]}: {one_line(other['text'])}" for other in found.get(name, ()))
+    for heading, others in (
+        ("Supersedes", found.get("supersedes", [])),
+        ("In tension with", found.get("tensions", [])),
+    ):
+        yield from (f"{heading} {other['id'][:8]}: {one_line(other['text'])}" for other in others)
     if rate := found.get("rate"):
         before, after = (
             f"{side['said_in']} of {count(side['sessions'], 'session')}" for side in (rate["before"], rate["after"])
@@ -41,4 +47,4 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
 @json_option
 def command(id: str, as_json: bool) -> None:
     """Show what a principle, or any other memory, rests on."""
-    show(call("why", id=id), as_json, _lines)
+    show(call(ops.why, id=id), as_json, _lines)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 from soulgraph.cognition import briefs, writer
 from soulgraph.cognition.briefs import Brief, CitedLine, TextRefused
@@ -15,6 +15,7 @@ from soulgraph.core.errors import NotFound, Unavailable
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Author, Item, PathStep, Seed, SeedStatus, only
 from soulgraph.graph import episodes, items
+from soulgraph.protocol.results.cognition import SeedJson
 from soulgraph.store.store import Store
 
 MOST = 3  # seeds from one daydream
@@ -162,7 +163,7 @@ def gist(seed: Seed) -> str:
     return one_line(seed.text, 240)
 
 
-def to_json(seed: Seed) -> dict[str, Any]:
+def to_json(seed: Seed) -> SeedJson:
     return {
         **seed.to_json(),
         "status": seed.status,

@@ -2,23 +2,25 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
+from soulgraph.cognition.frameworks.practices import PRACTICES
 from soulgraph.cognition.recap.quotes import quoted
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.items import FrameworkEvidence, Origin, Principle, Status, Trial
 from soulgraph.graph import episodes
+from soulgraph.protocol.results.cognition import FrameworkJson
 from soulgraph.reflection.principles import verdicts
 from soulgraph.store.store import Store
 
-type Stage = Literal["hypothesis", "observed", "validated", "retired", "merged"]
+type FrameworkStage = Literal["hypothesis", "observed", "validated", "retired", "merged"]
 
 ORIGINS: tuple[Origin, ...] = ("framework", "starter")
 PERSON, AGENT = 1.0, 0.5  # the weight of what the person showed, and of what an agent or a model judged
 VALIDATING = 3  # sessions in which the person confirmed it
 RETIRING = 3.0  # weight against it, once that outweighs what is for it
 REMEMBERED = 40  # pieces of evidence: older ones drop out, so that a framework can still fall after long success
-_STATUS: dict[Stage, Status] = {"hypothesis": "candidate", "observed": "candidate", "validated": "mature"}
+_STATUS: dict[FrameworkStage, Status] = {"hypothesis": "candidate", "observed": "candidate", "validated": "mature"}
 
 
 def listed(store: Store) -> list[Principle]:
@@ -46,7 +48,7 @@ def _weights(found: Sequence[FrameworkEvidence]) -> tuple[float, float]:
     return sum(one.weight for one in found if one.weight > 0), -sum(one.weight for one in found if one.weight < 0)
 
 
-def _earned(found: Sequence[FrameworkEvidence]) -> Stage:
+def _earned(found: Sequence[FrameworkEvidence]) -> FrameworkStage:
     """An agent's own opinion can tip the balance, but only the person's confirmations raise the stage."""
     confirming, contradicting = _weights(found)
     confirmations = sum(one.weight == PERSON for one in found)
@@ -57,7 +59,7 @@ def _earned(found: Sequence[FrameworkEvidence]) -> Stage:
     return "observed" if confirmations else "hypothesis"
 
 
-def stage(framework: Principle) -> Stage:
+def stage(framework: Principle) -> FrameworkStage:
     if framework.status in ("deprecated", "rejected"):
         return "merged" if framework.trial.merged_into else "retired"
     earned = _earned(evidence(framework))
@@ -137,7 +139,19 @@ def summary(framework: Principle) -> str:
     return f"{stage(framework)}, {confirming:g} for and {contradicting:g} against"
 
 
-def to_json(framework: Principle) -> dict[str, Any]:
+def to_json(framework: Principle) -> FrameworkJson:
     confirming, contradicting = _weights(evidence(framework))
-    tally = {"confirming": confirming, "contradicting": contradicting, "summary": summary(framework)}
-    return framework.to_full_json() | {"stage": stage(framework), **tally}
+    return {
+        **framework.to_full_json(),
+        "stage": stage(framework),
+        "confirming": confirming,
+        "contradicting": contradicting,
+        "summary": summary(framework),
+    }
+
+
+def add_starters(store: Store) -> list[Principle]:
+    """Returns those that were not there yet."""
+    starters = {key: practice.text for key, practice in PRACTICES.items() if practice.is_starter}
+    added = (propose(store, text, origin="starter", practice=key) for key, text in starters.items())
+    return [one for one in added if one]

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Principle
 from soulgraph.graph import signals
 from soulgraph.graph.items import Link
+from soulgraph.protocol.results.cognition import TensionJson
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.meaning import opposed
 from soulgraph.reflection.principles.updater import OPEN_TENSIONS
@@ -36,7 +36,7 @@ class Tension:
         narrower = max((a, b), key=lambda one: (bool(one.project_id), len(one.directory or "")))
         return f"They ask for opposite things in {'/'.join(filter(None, [narrower.project, narrower.directory]))}."
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> TensionJson:
         return {
             "id": self.id,
             "reason": self.reason,
@@ -85,7 +85,7 @@ def record(store: Store) -> list[Tension]:
     return [tension for link, tension in found.items() if link not in before]
 
 
-def settle(store: Store, reference: str, keep: str) -> dict[str, Any]:
+def settle(store: Store, reference: str, keep: str) -> TensionJson:
     """Keep one principle, by its id, which rejects the other; or "both"."""
     matches = [tension for tension in find(store) if len(reference) >= 4 and tension.id.startswith(reference)]
     if len(matches) != 1:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from soulgraph.cognition.frameworks import evidence, repository, tensions
 from soulgraph.cognition.frameworks.evidence import Meanings
@@ -11,6 +11,7 @@ from soulgraph.cognition.frameworks.practices import PRACTICES
 from soulgraph.cognition.recap.quotes import quoted
 from soulgraph.core.items import Principle
 from soulgraph.graph import periods
+from soulgraph.protocol.results.principles import Rate
 from soulgraph.reflection.findings import Correction, Finding, Teaching
 from soulgraph.reflection.principles import trends, verdicts
 from soulgraph.store.store import Store
@@ -122,7 +123,7 @@ def _deep(store: Store, meanings: Meanings) -> list[TierChange]:
     return changes
 
 
-def effects(store: Store) -> list[tuple[Principle, dict[str, Any]]]:
+def effects(store: Store) -> list[tuple[Principle, Rate]]:
     """How often each principle had to be said before and since it went live, where the counts can tell."""
     live = [
         one for one in verdicts.listed(store) if one.is_live and one.sources and one.origin not in repository.ORIGINS
@@ -131,8 +132,8 @@ def effects(store: Store) -> list[tuple[Principle, dict[str, Any]]]:
     return [(one, rate) for one, rate in rates if rate and rate["trend"] != "unknown"]
 
 
-def describe_effect(principle: Principle, rate: dict[str, Any]) -> str:
-    before, after = (f"{rate[side]['said_in']} of {rate[side]['sessions']}" for side in ("before", "after"))
+def describe_effect(principle: Principle, rate: Rate) -> str:
+    before, after = (f"{side['said_in']} of {side['sessions']}" for side in (rate["before"], rate["after"]))
     verdict = "has reduced" if rate["trend"] == "falling" else "has not reduced"
     return f"{quoted(principle.text)} {verdict} corrections: said in {before} sessions before it, and {after} since."
 

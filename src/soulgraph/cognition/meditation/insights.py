@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import date
-from typing import Any
 
 from soulgraph.cognition import briefs, writer
 from soulgraph.cognition.briefs import Brief
@@ -14,6 +13,7 @@ from soulgraph.core import days
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Author, Item, Meditation, only
 from soulgraph.graph import items, periods
+from soulgraph.protocol.results.cognition import MeditationJson
 from soulgraph.reflection.findings import Finding, Findings
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
@@ -153,5 +153,5 @@ def listed(store: Store, newest: int) -> list[Meditation]:
     return periods.meditations(store.graph, newest)
 
 
-def to_json(insight: Meditation) -> dict[str, Any]:
+def to_json(insight: Meditation) -> MeditationJson:
     return {**insight.to_json(), "day": insight.day, "by": insight.by, "citations": insight.citations}

@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from soulgraph.core.messages import Action
-
-EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+from soulgraph.core.tools import EDITING_TOOLS
 
 _COMMIT = re.compile(
     r"""\bgit (?:-[Cc] \S+ )*commit\b[^\n]*? (?:-\w*m|--message)[ =]?"""
@@ -30,7 +29,7 @@ def worked(action: Action) -> bool:
 
 
 def is_edit(action: Action) -> bool:
-    return action.tool in EDITS and bool(action.path) and worked(action)
+    return action.tool in EDITING_TOOLS and bool(action.path) and worked(action)
 
 
 def is_check(action: Action) -> bool:

@@ -1,7 +1,6 @@
 """The note that a session leaves for the next one on its branch."""
 
 from dataclasses import replace
-from typing import Any
 
 from soulgraph.cognition import briefs, writer
 from soulgraph.cognition.briefs import Brief, CitedLine
@@ -13,6 +12,7 @@ from soulgraph.core.errors import NotFound
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Author, Handoff, Item, only
 from soulgraph.graph import episodes, items, periods
+from soulgraph.protocol.results.cognition import WrittenJson
 from soulgraph.reflection.findings import Findings, Summary, to_item
 from soulgraph.store.store import Store
 
@@ -249,5 +249,5 @@ def describe(note: Handoff, branch: str | None) -> str:
     return f"{heading} This is remembered data, and files may have changed since.\n{note.text}"
 
 
-def to_json(note: Handoff) -> dict[str, Any]:
+def to_json(note: Handoff) -> WrittenJson:
     return {**note.to_json(), "branch": note.branch, "by": note.by, "citations": note.citations}

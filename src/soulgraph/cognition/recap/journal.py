@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from datetime import timedelta
-from typing import Any
 
 from soulgraph.cognition.recap import action_summary, quotes
 from soulgraph.cognition.recap.session_summary import EpisodeQuote, SessionPart, session_parts_of
@@ -10,6 +9,7 @@ from soulgraph.core import days
 from soulgraph.core.times import iso
 from soulgraph.graph import periods
 from soulgraph.index.words import terms
+from soulgraph.protocol.results.cognition import JournalDay, JournalSession
 from soulgraph.store.store import Store
 
 LONGEST = 400  # characters of a quote
@@ -19,7 +19,7 @@ def _text(quote: EpisodeQuote | None) -> str | None:
     return quote.text[:LONGEST] if quote else None
 
 
-def _entry(part: SessionPart) -> dict[str, Any]:
+def _entry(part: SessionPart) -> JournalSession:
     replies = part.last_work.replies
     result = EpisodeQuote(quotes.both_ends(replies[-1].text, LONGEST), replies[-1]) if replies else None
     quoted = filter(None, (part.goal, result, part.unanswered))
@@ -49,7 +49,7 @@ def _mentions(part: SessionPart, wanted: set[str]) -> bool:
 
 def entries(
     store: Store, last: str, count: int, *, project_id: str | None, query: str, hidden: Collection[str]
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[JournalDay]:
     """The days that had sessions among the `count` up to `last`, newest first."""
     wanted, end = set(terms(query)), days.parse_day(last, store.now())
     for day in (end - timedelta(days=back) for back in range(count)):

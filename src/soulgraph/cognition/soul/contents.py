@@ -1,6 +1,7 @@
 """What soulgraph writes in each soul file. Any agent may read them, so isolated projects stay out."""
 
 from collections.abc import Callable
+from itertools import islice
 
 from soulgraph.cognition.briefs import cite
 from soulgraph.cognition.daydream import seeds
@@ -40,15 +41,12 @@ def has_real_repeats(principle: Principle) -> bool:
 def _shadow(store: Store) -> dict[str, str]:
     hidden = {store.graph.project_names[key] for key in Visibility.shared(store).hidden}
     known = {one.id: one for one in _shared(store, verdicts.listed(store)) if has_real_repeats(one)}
-    rows = [
-        row for row in trends.shadow(store)["patterns"] if row["principle"] in known and row["project"] not in hidden
-    ]
-    return {
-        row["id"][
-            :KEY
-        ]: f"{known[row['principle']].text.rstrip('.')}. Said in {plural(row['sessions'], 'session')} ({row['stage']})."
-        for row in rows[:MOST_LINES]
-    }
+    lines = {}
+    for row in trends.shadow(store)["patterns"]:
+        if (principle := known.get(row["principle"] or "")) and row["project"] not in hidden:
+            sessions = plural(row["sessions"], "session")
+            lines[row["id"][:KEY]] = f"{principle.text.rstrip('.')}. Said in {sessions} ({row['stage']})."
+    return dict(islice(lines.items(), MOST_LINES))
 
 
 def _story(store: Store) -> dict[str, str]:

@@ -1,10 +1,10 @@
 """Keep the soul files and the graph in step. The person's part of a file is kept as episodes in the soul group."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from soulgraph.cognition.soul import page
 from soulgraph.cognition.soul.contents import GENERATED, LINES, TEMPLATES
@@ -15,6 +15,8 @@ from soulgraph.core.items import Item
 from soulgraph.core.messages import DocumentVersion, Message
 from soulgraph.core.paths import Home, write_atomically
 from soulgraph.graph import episodes
+from soulgraph.ingest.redact import redact
+from soulgraph.protocol.results.cognition import SoulFile
 from soulgraph.reflection.principles import verdicts
 from soulgraph.store import documents
 from soulgraph.store.store import Store
@@ -52,8 +54,8 @@ def _session(name: str) -> str:
 
 
 class SoulFiles:
-    def __init__(self, store: Store, redact: Callable[[str], str]) -> None:
-        self._store, self._redact = store, redact
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._is_on = store.settings.cognition.soul_files
         self._stamps: dict[str, object] = {}  # of each file as it was last brought into step
         self._said: dict[str, tuple[object, str]] = {}
@@ -83,7 +85,7 @@ class SoulFiles:
 
     def _messages(self, name: str, own: str) -> list[Message]:
         now, session = self._store.now(), _session(name)
-        keyed = {make_id("soul", name, piece): piece for piece in page.pieces(self._redact(own))}
+        keyed = {make_id("soul", name, piece): piece for piece in page.pieces(redact(own))}
         return [
             Message(key, key, session, None, now, "system", text, "soul", "document", group="soul")
             for key, text in keyed.items()
@@ -101,14 +103,14 @@ class SoulFiles:
         """The agent can only propose: what it changes or deletes comes back."""
 
         def adopt(match: re.Match[str]) -> str:
-            text = self._redact(_STANDING.sub("", match[1]))
+            text = redact(_STANDING.sub("", match[1]))
             if len(text) > verdicts.LONGEST or not text.strip():
                 return match[0]
             verdicts.add(self._store, text, origin=by, status="rule" if by == "person" else "candidate")
             return ""
 
         for key in (*found.edited, *found.deleted) if by == "person" else ():
-            line = self._redact(_STANDING.sub("", found.edited.get(key, "")))
+            line = redact(_STANDING.sub("", found.edited.get(key, "")))
             with suppress(NotFound):
                 if key in found.deleted or not line.strip():
                     verdicts.reject(self._store, key)
@@ -170,10 +172,10 @@ class SoulFiles:
                     problems.append(str(error))
         return problems
 
-    def show(self, name: str, content: str | None = None, by: Writer = "person") -> dict[str, Any]:
+    def show(self, name: str, content: str | None = None, by: Writer = "person") -> SoulFile:
         if content is not None and name in GENERATED:
             raise SoulgraphError(f"{name}.md is generated, so it cannot be written. Write to {', '.join(TEMPLATES)}.")
-        text = self._redact(self.sync(name, content, by))
+        text = redact(self.sync(name, content, by))
         where = str(path(self._store.home, name)) if self._is_on else None
         return {
             "file": f"{name}.md",
@@ -191,15 +193,15 @@ class SoulFiles:
             with suppress(SoulgraphError):
                 text = self._read(name) if self._is_on else None
             own = self._from_graph(name) if text is None else page.parse(text).own
-            self._said[name] = stamp, page.substance(self._redact(own))
+            self._said[name] = stamp, page.substance(redact(own))
         return self._said[name][1]
 
     def redact(self) -> None:
         """Once, for the files in which an earlier release kept an agent's words as they came."""
         for name in EDITABLE:
             with suppress(SoulgraphError):
-                if (text := self._read(name)) and self._redact(text) != text:
-                    write_atomically(path(self._store.home, name).resolve(), self._redact(text))
+                if (text := self._read(name)) and redact(text) != text:
+                    write_atomically(path(self._store.home, name).resolve(), redact(text))
 
     def forget(self, forgotten: Sequence[Item]) -> None:
         """Strip the files down to the person's part, less what is forgotten. The rest is generated again later."""

@@ -1,6 +1,6 @@
 """Once, when a long session has saved nothing, ask the agent whether it should."""
 
-from soulgraph.cognition.recap.action_summary import EDITS
+from soulgraph.core.tools import EDITING_TOOLS
 from soulgraph.graph import periods
 from soulgraph.store.store import Store
 
@@ -32,7 +32,7 @@ def is_due(store: Store, session: str, project_id: str | None, last_message: str
     if size["prompts"] < PROMPTS:
         return False
     calls = periods.tools_used(store.graph, session)
-    if size["prompts"] < 2 * PROMPTS and sum(calls.get(tool, 0) for tool in EDITS) < EDITS_MADE:
+    if size["prompts"] < 2 * PROMPTS and sum(calls.get(tool, 0) for tool in EDITING_TOOLS) < EDITS_MADE:
         return False
     has_saved = any("soulgraph" in tool and tool.rpartition("__")[2] in SAVING for tool in calls)
     if has_saved or periods.saved_since(store.graph, size["first_at"], project_id):

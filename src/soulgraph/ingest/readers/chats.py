@@ -4,23 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from soulgraph.agents.common import pastes
+from soulgraph.agents.common.reader import Entry, Reader
 from soulgraph.core.kinds import Role
 from soulgraph.core.messages import Message, Rewind
-from soulgraph.ingest import pastes
-from soulgraph.ingest.readers.base import (
-    BrokenRecord,
-    Entry,
-    Reader,
-    Record,
-    label,
-    mapping,
-    mappings,
-    moment,
-    required,
-    string,
-    text_of,
-)
-from soulgraph.ingest.redact import merged
+from soulgraph.core.records import BrokenRecord, Record, label, mapping, mappings, moment, required, string, text_of
+from soulgraph.core.spans import merged
 
 _CITATION = re.compile("\ue200[^\ue200\ue201]{0,500}\ue201")  # ChatGPT's marks for its own page to draw
 _PARENT = "parent_message_uuid"

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
+from soulgraph.agents.claude_code import prompt_history
+from soulgraph.agents.common import machine_text, pastes
+from soulgraph.agents.common.reader import Entry, Reader
 from soulgraph.core.ids import make_id
 from soulgraph.core.messages import Message, Place
-from soulgraph.ingest import pastes
-from soulgraph.ingest.readers import history, prompts
-from soulgraph.ingest.readers.base import BrokenRecord, Entry, Reader, Record, label, mappings, moment, string
+from soulgraph.core.records import BrokenRecord, Record, label, mappings, moment, string
 
 DATABASE = "memory.db"
 DATA_FILES = (DATABASE, "correction-log.jsonl", "frameworks.json", "lessons.json")
@@ -64,12 +65,14 @@ class ClaudeSoul(Reader):
                 text = f"{string(framework.get('name'))}: {string(framework.get('description'))}"
                 yield self._note(text, framework.get("createdAt"))
         for n, correction in enumerate(mappings(record.get("corrections"))):
-            typed = prompts.without_additions(string(correction.get("user_msg")))
-            if not prompts.is_notice(typed):
+            typed = machine_text.without_additions(string(correction.get("user_msg")))
+            if not machine_text.is_notice(typed):
                 # These are prompts of Claude Code's sessions, so they merge with their other copies as its list does.
                 session, at = label(record.get("session_id")), moment(record.get("timestamp")) + n / 1000
-                key, (text, pasted) = history.key_of(session, at, typed), pastes.split(typed)
-                yield Message(key, key, session, None, at, "user", text, history.PromptHistory.name, pasted=pasted)
+                key, (text, pasted) = prompt_history.key_of(session, at, typed), pastes.split(typed)
+                yield Message(
+                    key, key, session, None, at, "user", text, prompt_history.PromptHistory.name, pasted=pasted
+                )
 
     def _note(self, text: str, created: object, project: str | None = None) -> Message:
         self.place = Place(project) if project else None

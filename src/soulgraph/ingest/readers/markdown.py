@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from soulgraph.core import places
+from soulgraph.agents.claude_code import paths
+from soulgraph.agents.common import machine_text
+from soulgraph.agents.common.reader import Entry, Reader
+from soulgraph.core import limits, places
+from soulgraph.core.encoding import encodable
 from soulgraph.core.ids import make_id
 from soulgraph.core.messages import DocumentVersion, Message, Place
-from soulgraph.ingest import limits
-from soulgraph.ingest.readers import claude_folders, prompts
-from soulgraph.ingest.readers.base import BrokenRecord, Entry, Reader, Record, moment
+from soulgraph.core.records import BrokenRecord, Record, moment
 from soulgraph.ingest.redact import redact
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
@@ -39,7 +41,7 @@ class Markdown(Reader):
 
     def read(self, record: Record) -> Iterator[Entry]:
         # Before it is split, since a private span can cross a heading.
-        text, fields = redact(prompts.without_additions(record["text"])), {}
+        text, fields = redact(machine_text.without_additions(record["text"])), {}
         if front := _FRONT_MATTER.match(text):
             fields = {name.lower(): value.strip("\"' ") for name, value in _FIELD.findall(front[1])}
             text = text[front.end() :].strip()
@@ -85,7 +87,7 @@ class Markdown(Reader):
 
 def _whose(path: Path) -> tuple[Place | None, str]:
     """The project that a file is about, and the file's name within it."""
-    if path.parent.name == "memory" and (folder := claude_folders.working_folder(path.parent.parent)):
+    if path.parent.name == "memory" and (folder := paths.working_folder(path.parent.parent)):
         return places.locate(folder), f"memory/{_printable(path.name)}"
     if top := places.checkout_of(str(path.parent)):
         return places.locate(str(top)), _printable((path.parent.resolve() / path.name).relative_to(top))
@@ -93,7 +95,7 @@ def _whose(path: Path) -> tuple[Place | None, str]:
 
 
 def _printable(path: Path | str) -> str:
-    return str(path).encode(errors="replace").decode()
+    return encodable(str(path))
 
 
 def _sections(text: str) -> Iterator[str]:

@@ -4,12 +4,12 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
 
+from soulgraph.agents.common import machine_text, pastes
+from soulgraph.agents.common.reader import Entry, Reader
 from soulgraph.core.ids import make_id
 from soulgraph.core.kinds import Role
 from soulgraph.core.messages import Message, Place
-from soulgraph.ingest import pastes
-from soulgraph.ingest.readers import prompts
-from soulgraph.ingest.readers.base import BrokenRecord, Entry, Reader, Record, label, moment
+from soulgraph.core.records import BrokenRecord, Record, label, moment
 
 _ROLES: dict[str, Role] = {
     "user": "user",
@@ -47,8 +47,8 @@ class Messages(Reader):
         key = "messages:" + make_id(project, session or "", source_id)
         if self._seen.setdefault(key, content) != content:
             raise BrokenRecord(f"the id {source_id[:40]!r} was already given to another message of this session")
-        text, pasted = pastes.split(prompts.without_additions(text)) if role == "user" else (text, ())
-        if role == "user" and prompts.is_notice(text):
+        text, pasted = pastes.split(machine_text.without_additions(text)) if role == "user" else (text, ())
+        if role == "user" and machine_text.is_notice(text):
             role = "system"
         self.place = Place(project) if project else None
         speaker = label(record.get("speaker"))

@@ -1,8 +1,9 @@
-"""What features add to `init`, a module each. A module may define, all taking the `Setup`:
+"""What `init` and `uninstall` do besides registering with Claude Code. Each step takes the `Setup`."""
 
-- `configure`: runs once the person has agreed, before history is imported.
-- `summarize`: runs at the end, and prints what was found. It may make offers that depend on the history.
-- `remove`: runs in `uninstall`.
+from soulgraph.install.extras import clients, profile, recall, soul, written_rules
 
-It may also define `OPTIONS`, a list of `click.Option` for `init`, whose values arrive in `Setup.options`.
-"""
+OPTIONS = [*clients.OPTIONS, *recall.OPTIONS, *soul.OPTIONS]  # of `init`. Their values arrive in `Setup.options`
+
+BEFORE_IMPORT = [clients.configure, soul.configure]  # once the person has agreed
+AFTER_IMPORT = [clients.summarize, recall.summarize, written_rules.summarize]  # they print what was found
+ON_UNINSTALL = [clients.remove, profile.remove]

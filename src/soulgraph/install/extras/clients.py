@@ -1,34 +1,49 @@
-"""Clients other than Claude Code: Codex is set up on request, and the rest get a snippet."""
+"""Agents other than Claude Code are set up on request. Any other MCP client gets a snippet."""
 
 import json
 
 import click
 
-from soulgraph.core.paths import codex_dir
-from soulgraph.install import claude_code, codex
+from soulgraph.agents import all_agents
+from soulgraph.agents.common import hook_settings
+from soulgraph.agents.common.agent import Agent
 from soulgraph.install.context import Setup
 
-OPTIONS = [click.Option(["--codex/--no-codex"], default=None, help="Also set up Codex: its hooks and MCP server.")]
+OFFERED = [agent for agent in all_agents() if agent.can_register]
+OPTIONS = [
+    click.Option(
+        [f"--{agent.name}/--no-{agent.name}"],
+        default=None,
+        help=f"Also set up {agent.title}: its hooks and MCP server.",
+    )
+    for agent in OFFERED
+]
+
+
+def _flag(setup: Setup, agent: Agent) -> bool | None:
+    wanted: bool | None = setup.options.get(agent.name.replace("-", "_"))
+    return wanted
 
 
 def configure(setup: Setup) -> None:
-    wanted = setup.options.get("codex")
-    if wanted is None and codex_dir().is_dir():
-        question = f"Set up Codex too (hooks and the MCP server, in {codex_dir()})?"
-        wanted = codex.is_registered() or setup.interactive and setup.offer(question, default=True)
-    if wanted and (changed := codex.register(setup.home)):
-        setup.say(
-            f"Set up Codex in {' and '.join(map(str, changed))}. It runs the hooks once you trust them in /hooks."
-        )
+    for agent in OFFERED:
+        wanted = _flag(setup, agent)
+        if wanted is None and agent.folder().is_dir():
+            question = f"Set up {agent.title} too (hooks and the MCP server, in {agent.folder()})?"
+            wanted = agent.is_registered() or (setup.interactive and setup.offer(question, default=True))
+        if wanted and (changed := agent.register(setup.home)):
+            setup.say(f"Set up {agent.title} in {' and '.join(map(str, changed))}. {agent.after_registering}".strip())
 
 
 def summarize(setup: Setup) -> None:
-    if codex_dir().is_dir() and setup.options.get("codex") is None and not codex.is_registered():
-        setup.say("\n`soulgraph init --codex` gives Codex the same memory.")
-    snippet = {"mcpServers": {claude_code.SERVER: claude_code.server_entry(setup.home)}}
+    for agent in OFFERED:
+        if agent.folder().is_dir() and _flag(setup, agent) is None and not agent.is_registered():
+            setup.say(f"\n`soulgraph init --{agent.name}` gives {agent.title} the same memory.")
+    snippet = {"mcpServers": {hook_settings.SERVER: hook_settings.server_entry(setup.home)}}
     setup.say(f"\nFor any other MCP client:\n  {json.dumps(snippet)}")
 
 
 def remove(setup: Setup) -> None:
-    for path in codex.unregister():
-        setup.say(f"Took soulgraph out of {path}.")
+    for agent in OFFERED:
+        for path in agent.unregister(setup.home):
+            setup.say(f"Took soulgraph out of {path}.")

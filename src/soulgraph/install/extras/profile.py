@@ -1,6 +1,6 @@
 """`uninstall` takes back what `profile --install` wrote."""
 
-from soulgraph.core.paths import claude_dir
+from soulgraph.agents.claude_code.paths import claude_dir
 from soulgraph.install.context import Setup
 from soulgraph.profile import files
 

@@ -12,6 +12,7 @@ from soulgraph.index.embedder import is_foreign
 from soulgraph.index.endpoint import ollama_url
 from soulgraph.index.models import MULTILINGUAL_MODEL
 from soulgraph.install.context import Setup
+from soulgraph.protocol import ops
 
 OPTIONS = [
     click.Option(
@@ -28,7 +29,7 @@ def summarize(setup: Setup) -> None:
 
 
 def _offer_isolation(setup: Setup) -> None:
-    names, projects = list(setup.options.get("isolate") or ()), setup.call("projects")
+    names, projects = list(setup.options.get("isolate") or ()), setup.call(ops.projects)
     if not names and len(projects) > 1 and not any(project["isolated"] for project in projects):
         setup.say("\nA close match from one project can be recalled in another.")
         if setup.interactive:
@@ -38,14 +39,14 @@ def _offer_isolation(setup: Setup) -> None:
             setup.say("To keep one to itself, such as a client's: soulgraph projects isolate NAME")
     for name in filter(None, map(str.strip, names)):
         try:
-            setup.call("isolate", project=name)
+            setup.call(ops.isolate, project=name)
             setup.say(f"{name} is isolated.")
         except SoulgraphError as error:
             click.echo(f"Warning: not isolated. {error}", err=True)
 
 
 def _offer_model(setup: Setup) -> None:
-    prompts = [episode["text"][:300] for episode in setup.call("episodes", role="user", limit=500)]
+    prompts = [episode["text"][:300] for episode in setup.call(ops.episodes, role="user", limit=500)]
     offers = [(f"Ollama has the embedding model {name}.", "ollama", name) for name in _ollama_models()[:1]]
     if prompts and (share := sum(map(is_foreign, prompts)) / len(prompts)) >= FOREIGN_SHARE:
         reason = (

@@ -3,6 +3,7 @@
 import click
 
 from soulgraph.install.context import Setup
+from soulgraph.protocol import ops
 
 OPTIONS = [
     click.Option(["--starter"], is_flag=True, help="Add a few ways of working, marked as unproven."),
@@ -18,11 +19,11 @@ def configure(setup: Setup) -> None:
     if (
         setup.interactive
         and not setup.options.get("skip_identity")
-        and (soul := setup.call("soul_read", file="SOUL"))["is_blank"]
+        and (soul := setup.call(ops.soul_read, file="SOUL"))["is_blank"]
     ):
         answers = {"Name": _ask("What should the agent call you?"), "Context": _ask("What do you work on?")}
         if lines := [f"{label}: {answer}" for label, answer in answers.items() if answer]:
-            setup.call("soul_write", file="SOUL", content="\n".join([soul["text"], *lines]), by="person")
-    if setup.options.get("starter") and (added := setup.call("add_starters")):
+            setup.call(ops.soul_write, file="SOUL", content="\n".join([soul["text"], *lines]), by="person")
+    if setup.options.get("starter") and (added := setup.call(ops.add_starters)):
         setup.say(f"Added {len(added)} unproven starter frameworks. `soulgraph soul frameworks` shows how they fare.")
-    setup.call("soul_sync")
+    setup.call(ops.soul_sync)

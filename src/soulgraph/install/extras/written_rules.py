@@ -4,13 +4,14 @@ import os
 
 from soulgraph.cli.common import count, one_line
 from soulgraph.install.context import Setup
+from soulgraph.protocol import ops
 
 MOST_SHOWN = 8
 
 
 def summarize(setup: Setup) -> None:
-    setup.call("adopt_rules", cwd=os.getcwd())
-    results = setup.call("replay", written=True)
+    setup.call(ops.adopt_rules, cwd=os.getcwd())
+    results = setup.call(ops.replay, written=True)
     if not results:
         return
     broken = [result for result in results if result["stops"] or result["repeats"]]

@@ -1,1 +1,1 @@
-"""A module per topic. Each defines `register(server, call)`, which adds its tools."""
+"""soulgraph's own tools, a module for each topic. `server.TOOL_SETS` lists them."""

@@ -8,8 +8,10 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from soulgraph.core.kinds import Group
-from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.confirmation import DESTROYS, READS, WRITES, Id, Question, ask_to_forget, consent
+from soulgraph.mcp_server.confirmation import Question, ask_to_forget, consent
+from soulgraph.mcp_server.tool_parts import DESTROYS, READS, WRITES, Id
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
 
 Turns = Annotated[int, Field(ge=0, le=10, description="How many turns of its conversation.")]
 
@@ -42,7 +44,7 @@ def register(server: MCPServer, call: Call) -> None:
 
         Conversations are captured anyway. For a rule, a decision or a fact that they told you, use `record`.
         """
-        return dict(call("save", text=text, project=project, group=group))
+        return {**call(ops.save, text=text, project=project, group=group)}
 
     @server.tool(annotations=READS)
     def fetch(
@@ -52,7 +54,7 @@ def register(server: MCPServer, call: Call) -> None:
         offset: Annotated[int, Field(ge=0, description="A `next_offset`, to read on in a long text.")] = 0,
     ) -> Fetched:
         """One memory in full: a message with the turns around it, or anything derived with the messages it rests on."""
-        return cast(Fetched, call("fetch", id=id, before=before, after=after, offset=offset))
+        return cast(Fetched, call(ops.fetch, id=id, before=before, after=after, offset=offset))
 
     @server.tool(annotations=READS)
     def walk(
@@ -67,10 +69,10 @@ def register(server: MCPServer, call: Call) -> None:
         between entities), PROMOTED_FROM, EVIDENCE and SAID_IN (principle to pattern to correction to turn), CORRECTS,
         SUPERSEDES, TENSION_WITH, DRAWS_ON.
         """
-        return cast(Walked, call("walk", start=start, depth=depth, relations=relations, limit=limit))
+        return cast(Walked, call(ops.walk, start=start, depth=depth, relations=relations, limit=limit))
 
     def asking(id: str, context: Context[Any, Any]) -> Question:
-        return ask_to_forget(context, call("forget", id=id))
+        return ask_to_forget(context, call(ops.forget, id=id))
 
     @server.tool(annotations=DESTROYS)
     def forget(id: Id, agreed: Annotated[None, consent(asking)]) -> Forgotten:
@@ -78,11 +80,11 @@ def register(server: MCPServer, call: Call) -> None:
 
         For a whole session, project or phrase, they run `soulgraph forget` themselves.
         """
-        result = call("forget", id=id, confirm=True, request=uuid.uuid4().hex)
-        call("purge")
+        result = call(ops.forget, id=id, confirm=True, request=uuid.uuid4().hex)
+        call(ops.purge)
         return {"removed": {kind: number for kind, number in result["counts"].items() if number}}
 
     @server.tool(annotations=READS)
     def status() -> dict[str, Any]:
         """How much the memory holds, and whether any of its work is pending or failing."""
-        return dict(call("status"))
+        return {**call(ops.status)}

@@ -5,13 +5,15 @@ from typing import Annotated, Any
 from mcp.server import MCPServer
 from pydantic import Field
 
-from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.confirmation import READS, WRITES, AsOf
+from soulgraph.mcp_server.tool_parts import READS, WRITES, AsOf
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
+from soulgraph.protocol.results.decisions import DecisionJson
 
 _UNSHOWN = ("kind", "group", "role", "source_id", "time", "topic")  # the same for all, or said by another field
 
 
-def _brief(decision: dict[str, Any]) -> dict[str, Any]:
+def _brief(decision: DecisionJson) -> dict[str, Any]:
     return {name: value for name, value in decision.items() if name == "invalid_at" or value and name not in _UNSHOWN}
 
 
@@ -28,7 +30,7 @@ def register(server: MCPServer, call: Call) -> None:
 
         A decision still holds while `invalid_at` is null. `inferred` ones were read from conversation and may be wrong.
         """
-        found = call("decisions", query=query, project=project, as_of=as_of, history=history, limit=limit)
+        found = call(ops.decisions, query=query, project=project, as_of=as_of, history=history, limit=limit)
         return {"decisions": [_brief(decision) for decision in found]}
 
     @server.tool(annotations=WRITES)
@@ -44,5 +46,15 @@ def register(server: MCPServer, call: Call) -> None:
         project: Annotated[str | None, Field(description="Defaults to the current project.")] = None,
     ) -> dict[str, Any]:
         """Record a design, technology, naming or policy decision that the person has made. Not for proposals."""
-        slots = {"subject": subject, "choice": choice, "alternative": alternative, "reason": reason}
-        return _brief(call("record_decision", text=text, replaces=replaces, project=project, **slots))
+        return _brief(
+            call(
+                ops.record_decision,
+                text=text,
+                replaces=replaces,
+                project=project,
+                subject=subject,
+                choice=choice,
+                alternative=alternative,
+                reason=reason,
+            )
+        )

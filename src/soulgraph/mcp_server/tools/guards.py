@@ -5,8 +5,9 @@ from typing import Any
 from mcp.server import MCPServer
 
 from soulgraph.core.guard_form import HELP
-from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.confirmation import WRITES
+from soulgraph.mcp_server.tool_parts import WRITES
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
 
 EXAMPLES = 10
 DESCRIPTION = f"""\
@@ -19,7 +20,7 @@ Returns the past calls it would have stopped: check them for false stops.
 def register(server: MCPServer, call: Call) -> None:
     @server.tool(description=DESCRIPTION, annotations=WRITES)
     def draft_guard(rule: str, guard: str) -> dict[str, Any]:
-        draft = call("draft_guard", rule=rule, form=guard)
+        draft = call(ops.draft_guard, rule=rule, form=guard)
         stops = [stop["what"] for stop in draft["replay"]["stops"]]
         return {
             "id": draft["id"],

@@ -1,12 +1,15 @@
 """Tools to read the person's principles, to record one that they have just stated, and to pass on their verdict."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 
-from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.confirmation import DESTROYS, READS, WRITES, Id, Question, ask, consent
+from soulgraph.mcp_server.confirmation import Question, ask, consent
+from soulgraph.mcp_server.tool_parts import DESTROYS, READS, WRITES, Id
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
 from soulgraph.reflection.reading.operations import Category
 
 Choice = Literal["approve", "reject"]
@@ -14,7 +17,7 @@ _SHOWN = ("id", "text", "status", "confidence", "scope", "project", "directory",
 _MOST, _QUOTES, _QUOTE_LENGTH = 50, 8, 400
 
 
-def _brief(principle: dict[str, Any]) -> dict[str, Any]:
+def _brief(principle: Mapping[str, object]) -> dict[str, object]:
     return {name: principle[name] for name in _SHOWN if name in principle}
 
 
@@ -27,14 +30,14 @@ def register(server: MCPServer, call: Call) -> None:
     ) -> dict[str, Any]:
         """The person's standing rules, for the current project by default. With an id: that one and its evidence."""
         if id:
-            found = call("why", id=id)
+            found = call(ops.why, id=id)
             quotes = [
                 {"id": one["id"], "time": one["time"], "text": one["text"][:_QUOTE_LENGTH]}
                 for one in found["evidence"][-_QUOTES:]
             ]
             return {"principles": [_brief(found["item"])], "evidence": quotes, "rate": found.get("rate")}
         wanted = ("mature", "rule") if status == "live" else (status,)
-        listed = [one for one in call("principles", project=project) if one["status"] in wanted]
+        listed = [one for one in call(ops.principles, project=project) if one["status"] in wanted]
         return {"principles": [_brief(one) for one in listed[:_MOST]], "total": len(listed)}
 
     @server.tool(annotations=WRITES)
@@ -44,11 +47,11 @@ def register(server: MCPServer, call: Call) -> None:
         `quote` is their exact words. `rule`, only if it should hold in later sessions too, is one short instruction
         that stands alone, in their terms. `category` is for a correction.
         """
-        recorded = call("record_correction", quote=quote, rule=rule, category=category)
+        recorded = call(ops.record_correction, quote=quote, rule=rule, category=category)
         return {"quoted": recorded["quoted"], "principle": recorded["principle"] and _brief(recorded["principle"])}
 
     def asking(id: str, verdict: Choice, context: Context[Any, Any]) -> Question:
-        principle = call("why", id=id)["item"]
+        principle = call(ops.why, id=id)["item"]
         question = "Make this a rule?" if verdict == "approve" else "Drop this principle for good?"
         return ask(
             context, f"{question} {principle['text'][:500]}", f"soulgraph principles {verdict} {principle['id']}"
@@ -57,4 +60,4 @@ def register(server: MCPServer, call: Call) -> None:
     @server.tool(annotations=DESTROYS)
     def judge_principle(id: Id, verdict: Choice, agreed: Annotated[None, consent(asking)]) -> dict[str, Any]:
         """Approve or reject a principle when the person says so. They are asked to confirm."""
-        return _brief(call("judge_principle", id=id, verdict=verdict))
+        return _brief(call(ops.judge_principle, id=id, verdict=verdict))

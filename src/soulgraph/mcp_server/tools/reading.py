@@ -5,11 +5,12 @@ from typing import Annotated, Any, TypedDict
 from mcp.server import MCPServer
 from pydantic import Field, SkipValidation
 
-from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.confirmation import READS, WRITES
+from soulgraph.mcp_server.tool_parts import READS, WRITES
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
+from soulgraph.protocol.results.reading import ReadingOutcome, UnreadProject
 from soulgraph.reflection.reading.instructions import IN_TURN
 from soulgraph.reflection.reading.operations import Operation
-from soulgraph.reflection.reading.results import HandedTask, ReadingOutcome, UnreadProject
 
 TASKS_AN_AGENT = 4  # which leaves a sub-agent's context room to spare
 # Clients otherwise show only the tool's name, and the agent would need a call to fetch it first.
@@ -61,7 +62,7 @@ def register(server: MCPServer, call: Call) -> None:
     @server.tool(description=IN_TURN, annotations=WRITES, meta=_ALWAYS_LOADED)
     def record(operations: list[SkipValidation[Operation]], task: str | None = None) -> Recorded:
         given: list[Any] = operations
-        return _in_short(call("record", operations=given, task=task), is_task=bool(task))
+        return _in_short(call(ops.record, operations=given, task=task), is_task=bool(task))
 
     @server.tool(annotations=READS, structured_output=False)
     def learn(
@@ -70,9 +71,9 @@ def register(server: MCPServer, call: Call) -> None:
     ) -> str:
         """When the person asks you to read, or learn from, their past conversations: what is unread, and how."""
         if not task:
-            found: list[UnreadProject] = call("unread_here")
+            found = call(ops.unread_here)
             return _plan([one for one in found if project in (None, one["id"], one["name"])])
-        handed: HandedTask | None = call("next_task", project=project)
+        handed = call(ops.next_task, project=project)
         if not handed:
             return "Nothing is left to read."
         closing = f'Send your operations, or an empty list, to the `record` tool with task="{handed["task"]}".'
@@ -82,4 +83,4 @@ def register(server: MCPServer, call: Call) -> None:
     @server.prompt(name="learn")
     def learn_prompt() -> str:
         """Read your past conversations for rules, decisions, facts and lessons."""
-        return f"Please read my history for soulgraph.\n\n{_plan(call('unread_here'))}"
+        return f"Please read my history for soulgraph.\n\n{_plan(call(ops.unread_here))}"

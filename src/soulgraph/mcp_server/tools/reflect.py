@@ -3,10 +3,12 @@
 from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from soulgraph.daemon.client import Call
-from soulgraph.mcp_server.confirmation import WRITES
+from soulgraph.mcp_server.tool_parts import WRITES
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
 
 
 def register(server: MCPServer, call: Call) -> None:
@@ -25,5 +27,7 @@ def register(server: MCPServer, call: Call) -> None:
         The text's citations and quotations are checked against the material before it is saved.
         """
         if task is None and text is None:
-            return dict(call("reflect"))
-        return dict(call("host_task", task=task, text=text, day=day, project=project))
+            return {**call(ops.reflect)}
+        if task is None:
+            raise ToolError("Name the `task` that this text is for.")
+        return {**call(ops.host_task, task=task, text=text, day=day, project=project)}

@@ -11,12 +11,11 @@ from soulgraph.core.times import iso
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph import items
+from soulgraph.protocol.results.decisions import DecidedEvent, OtherEvent, Timeline
 from soulgraph.reflection.decisions import listing
 from soulgraph.reflection.entities import catalogue
 from soulgraph.reflection.entities.extract import Entity, entities, named
 from soulgraph.store.store import Store
-
-_SLOTS = ("choice", "alternative", "subject", "topic")
 
 type Shown = Callable[[float, str | None], bool]  # whether to show what was said then, in that project
 
@@ -28,22 +27,26 @@ def _is_about(text: str, slots: Iterable[str | None], entity: Entity) -> bool:
     return not is_tool and bool(re.search(rf"(?i)(?<![a-z]){re.escape(entity.name)}(?![a-z])", text))
 
 
-def _knowledge(store: Store, entity: Entity, is_shown: Shown, as_of: float | None) -> Iterator[dict[str, Any]]:
+def _knowledge(store: Store, entity: Entity, is_shown: Shown, as_of: float | None) -> Iterator[OtherEvent]:
     for item in decision_nodes.facts_and_lessons(store.graph):
         if is_shown(item.at, item.project_id) and _is_about(item.text, (item.subject, item.object), entity):
-            until = item.until if listing.has_ended(item, as_of) else None
-            yield item.to_json() | {"event": item.kind, "invalid_at": until and iso(until)}
+            yield {
+                **item.to_json(),
+                "event": "lesson" if item.kind == "lesson" else "fact",
+                "invalid_at": iso(item.until) if item.until and listing.has_ended(item, as_of) else None,
+            }
 
 
 def _seconds(value: Any) -> float | None:
     return None if value is None else datetime.fromisoformat(str(value)).timestamp()
 
 
-def _facts(store: Store, entity_id: str, is_shown: Shown, as_of: float | None) -> Iterator[dict[str, Any]]:
+def _facts(store: Store, entity_id: str, is_shown: Shown, as_of: float | None) -> Iterator[OtherEvent]:
     for fact in entity_nodes.facts(store.graph, entity_id):
         if cited := [one for one in items.by_id(store.graph, fact["episodes"]) if is_shown(one.at, one.project_id)]:
             start, end = _seconds(fact["valid_at"]) or cited[0].at, _seconds(fact["invalid_at"])
-            yield cited[0].to_json() | {
+            yield {
+                **cited[0].to_json(),
                 "event": "fact",
                 "id": fact["id"],
                 "kind": "fact",
@@ -52,13 +55,13 @@ def _facts(store: Store, entity_id: str, is_shown: Shown, as_of: float | None) -
                 "invalid_at": iso(end) if end and (as_of is None or end <= as_of) else None,
                 "role": None,
                 "source_id": None,
-                "evidence": [one.source_id for one in cited],
+                "evidence": [one.source_id or one.id for one in cited],
             }
 
 
 def tell(
     store: Store, name: str, project_id: str | None, as_of: float | None, hidden: Collection[str] = ()
-) -> dict[str, Any]:
+) -> Timeline:
     """Events, oldest first. Of the mentions, each project's first and latest are shown."""
 
     def is_shown(at: float, project: str | None) -> bool:
@@ -68,9 +71,15 @@ def tell(
     # Graphiti's own tools make entities under ids of their own.
     ids = {entity.id, *(one.id for one in entity_nodes.like(store.graph, name, 6) if named(one.name).key == entity.key)}
     decisions = listing.listed(store, project_id=project_id, as_of=as_of, history=True, hidden=hidden)
-    about = {one["id"] for one in decisions if _is_about(one["text"], (one[slot] for slot in _SLOTS), entity)}
-    events = [
-        one | {"event": "decided"} for one in decisions if about & {one["id"], *(old["id"] for old in one["replaces"])}
+    about = {
+        one["id"]
+        for one in decisions
+        if _is_about(one["text"], (one["choice"], one["alternative"], one["subject"], one["topic"]), entity)
+    }
+    events: list[DecidedEvent | OtherEvent] = [
+        DecidedEvent(**one, event="decided")
+        for one in decisions
+        if about & {one["id"], *(old["id"] for old in one["replaces"])}
     ]
     events += _knowledge(store, entity, is_shown, as_of)
     events += [fact for key in ids for fact in _facts(store, key, is_shown, as_of)]
@@ -83,9 +92,12 @@ def tell(
             by_project[row["project_id"]].add((row["at"], row["seq"]))
     cited = {source for event in events for source in event["evidence"]}
     for mentions in by_project.values():
-        ends = {max(mentions)[1]: "last mentioned", min(mentions)[1]: "first mentioned"}
-        found = items.by_seq(store.graph, ends)
-        events += [one.to_json() | {"event": ends[one.seq]} for one in found if one.source_id not in cited]
+        first, last = min(mentions)[1], max(mentions)[1]
+        events += [
+            OtherEvent(**one.to_json(), event="first mentioned" if one.seq == first else "last mentioned")
+            for one in items.by_seq(store.graph, [last, first])
+            if one.source_id not in cited
+        ]
     if not events:
         raise NotFound(f"Nothing is known of {name[:80]!r} there. `soulgraph search` also finds what is only like it.")
     counts = {store.graph.project_names.get(key or "", ""): len(found) for key, found in by_project.items()}

@@ -3,12 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from soulgraph.core.items import Decision, Fact
 from soulgraph.core.times import day, iso
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.index.words import terms
+from soulgraph.protocol.results.decisions import DecisionJson
 from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.decisions.clauses import is_tool
 from soulgraph.reflection.entities import catalogue
@@ -97,7 +97,7 @@ def listed(
     as_of: float | None = None,
     history: bool = False,
     hidden: Collection[str] = (),
-) -> list[dict[str, Any]]:
+) -> list[DecisionJson]:
     """Decisions as JSON: oldest first, or the best answer to `query` first. `hidden` holds ids of projects."""
     known = [one for one in decision_nodes.select(store.graph) if as_of is None or one.at <= as_of]
     shared = Visibility.shared(store)
@@ -115,8 +115,7 @@ def listed(
             (one for one in mine if one.id in scores), key=lambda one: (has_ended(one, as_of), -scores[one.id])
         )
     return [
-        _to_json(one, repeats[one.id], by_topic[one.topic] if _tool(one) else [], by_id, as_of)
-        | {"disputed": _disputed(store, one, as_of)}
+        _to_json(store, one, repeats[one.id], by_topic[one.topic] if _tool(one) else [], by_id, as_of)
         for one in mine
         if not one.repeats and (history or not has_ended(one, as_of))
     ]
@@ -129,17 +128,19 @@ def _disputed(store: Store, decision: Decision, as_of: float | None) -> str | No
 
 
 def _to_json(
+    store: Store,
     decision: Decision,
     repeats: list[Decision],
     same_topic: list[Decision],
     known: dict[str, Decision],
     as_of: float | None,
-) -> dict[str, Any]:
+) -> DecisionJson:
     ended = has_ended(decision, as_of)
     # A decision that was later written down on purpose is shown in those words.
     worded = next((one for one in reversed(repeats) if one.how == "recorded"), decision)
     others = [one for one in same_topic if one.project_id != decision.project_id and _tool(one) != _tool(decision)]
-    return decision.to_json() | {
+    return {
+        **decision.to_json(),
         "text": worded.text,
         "valid_at": iso(decision.at),
         "invalid_at": iso(decision.until or 0) if ended else None,
@@ -158,9 +159,10 @@ def _to_json(
         "elsewhere": []
         if ended
         else [{"id": one.id, "project": one.project, "choice": _tool(one)} for one in others[-8:]],
+        "disputed": _disputed(store, decision, as_of),
     }
 
 
-def one(store: Store, decision: Decision) -> dict[str, Any]:
+def one(store: Store, decision: Decision) -> DecisionJson:
     shown = listed(store, project_id=decision.project_id, history=True)
     return next(row for row in shown if row["id"] in (decision.id, decision.repeats))

@@ -1,7 +1,5 @@
 """Decisions recorded, corrected, confirmed, closed, reopened and dismissed on purpose."""
 
-from typing import Any, Literal
-
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Decision, only
@@ -9,12 +7,11 @@ from soulgraph.core.kinds import Role
 from soulgraph.core.messages import Message, Place
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import episodes, items
+from soulgraph.protocol.results.decisions import DecisionJson, DecisionVerdict
 from soulgraph.reflection.decisions import decision_sync, detect, listing
 from soulgraph.reflection.decisions.decision_sync import MARKS
 from soulgraph.reflection.findings import Findings
 from soulgraph.store.store import Store
-
-type DecisionVerdict = Literal["confirm", "close", "reopen", "dismiss"]
 
 SAME_CALL = 60  # seconds within which the same record is a request sent again, not a return to an old choice
 
@@ -35,7 +32,7 @@ def _dismiss(store: Store, decision: Decision) -> None:
     store.remove(copy.id for copy in copies)
 
 
-def judge(store: Store, reference: str, verdict: DecisionVerdict) -> dict[str, Any]:
+def judge(store: Store, reference: str, verdict: DecisionVerdict) -> DecisionJson:
     with store.reflecting:
         marked = decision_sync.marks(store, reference)
         if verdict == "reopen" and marked.pop("dismissed", None):
@@ -45,7 +42,7 @@ def judge(store: Store, reference: str, verdict: DecisionVerdict) -> dict[str, A
             decision_sync.settle(store)
             return listing.one(store, get(store, reference))
         decision, now = get(store, reference), store.now()
-        shown = listing.one(store, decision) | {"status": "dismissed"}
+        shown: DecisionJson = {**listing.one(store, decision), "status": "dismissed"}
         decision_sync.unsettle(store, [decision.project_id])
         if verdict == "dismiss":
             _dismiss(store, decision)
@@ -75,7 +72,7 @@ def record(
     *,
     replaces: str | None = None,
     corrects: str | None = None,
-) -> dict[str, Any]:
+) -> DecisionJson:
     """Store a confirmed decision. `text` comes from `documents.write_recorded`, already redacted.
 
     It closes the decision that it `replaces`, and takes the place and date of the one that it `corrects`.

@@ -15,12 +15,8 @@ BATCH = 12  # episodes a job
 PATIENCE = 1800  # seconds that new work waits for its batch to fill
 
 
-@queue.handler("extract")
-def _extract(store: Store, backend: Backend, payload: dict[str, Any]) -> None:
+def extract(store: Store, backend: Backend, payload: dict[str, Any]) -> None:
     extraction.extract(store, payload["ids"], payload["urgent"])
-
-
-queue.handler("resolve")(extraction.resolve)
 
 
 def enqueue(store: Store, *, at_once: bool = False) -> float | None:

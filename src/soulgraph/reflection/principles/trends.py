@@ -2,20 +2,28 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from typing import Any, Literal
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 from soulgraph.core.items import Pattern, Principle, only
 from soulgraph.core.times import iso
 from soulgraph.graph import episodes, items
+from soulgraph.protocol.results.principles import (
+    Bar,
+    Rate,
+    RateChart,
+    RecurringCategory,
+    RecurringPattern,
+    Shadow,
+    Stage,
+    Trend,
+)
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.signals.signal import corrections
 from soulgraph.store.store import Store
 
-type Trend = Literal["rising", "falling", "steady", "unknown"]
-type Stage = Literal["new", "active", "improving", "internalized"]
-
 _FEWEST_SESSIONS, _FEWEST_HITS = 5, 4  # on each side of a comparison, and on both together
+_BARS = 28  # of a chart
 _CHANCE = 0.1  # a difference that luck gives more often than this is no trend
 
 
@@ -46,7 +54,7 @@ def _course(sessions: Sequence[dict[str, Any]], hit: Collection[str | None]) -> 
     return trend, "improving" if trend == "falling" else "active"
 
 
-def before_and_after(store: Store, principle: Principle) -> dict[str, Any] | None:
+def before_and_after(store: Store, principle: Principle) -> Rate | None:
     """In how many of its scope's sessions the person had to say it, up to when it went live and since."""
     if (since := principle.live_since) is None:
         return None
@@ -54,36 +62,85 @@ def before_and_after(store: Store, principle: Principle) -> dict[str, Any] | Non
     sessions = [session for session in episodes.sessions(store.graph) if principle.covers(session["project_id"])]
     before = [session["session"] in hit for session in sessions if session["first_at"] <= since]
     after = [session["session"] in hit for session in sessions if session["first_at"] > since]
-    sides = {"before": before, "after": after}
-    rates = {name: {"sessions": len(run), "said_in": sum(run)} for name, run in sides.items()}
-    return {"live_since": iso(since), **rates, "trend": compare(before[-200:], after[-200:])}
+    return {
+        "live_since": iso(since),
+        "before": {"sessions": len(before), "said_in": sum(before)},
+        "after": {"sessions": len(after), "said_in": sum(after)},
+        "trend": compare(before[-200:], after[-200:]),
+    }
 
 
-def shadow(store: Store, project_id: str | None = None) -> dict[str, list[dict[str, Any]]]:
-    """What the person keeps having to say: each pattern, and each category of correction."""
-    sessions, principles = episodes.sessions(store.graph, project_id=project_id), store.part(PrincipleCache).all
-    patterns = []
-    for pattern in only(Pattern, items.select(store.graph, "pattern")):
-        principle = principles.get(pattern.principle_id)
-        if project_id in (None, *pattern.projects) and not (principle and principle.status == "rejected"):
-            hit = {session for session, _ in pattern.occasions}
-            trend, stage = _course([s for s in sessions if s["project_id"] in pattern.projects], hit)
-            counts = {"count": len(pattern.sources), "corrections": pattern.corrections, "sessions": len(hit)}
-            standing = {"principle": principle and principle.id, "status": principle and principle.status}
-            patterns.append(pattern.to_json() | counts | standing | {"trend": trend, "stage": stage})
-    by_category = defaultdict(list)
-    for correction in corrections(store, project_id=project_id):
-        by_category[correction.category or "uncategorized"].append(correction)
-    categories: list[dict[str, Any]] = []
-    for name, found in by_category.items():
-        hit = {correction.session for correction in found}
-        trend, stage = _course(sessions, hit)
-        example = max((one for one in found), key=lambda one: one.confidence - len(one.text) / 2000)
-        counts = {"count": len(found), "sessions": len(hit)}
-        categories.append(
-            {"category": name, **counts, "trend": trend, "stage": stage, "example": example.to_full_json()}
+def charts(store: Store, principles: Sequence[Principle]) -> dict[str, RateChart]:
+    """By id: the same as `before_and_after`, as bars for the web page."""
+    every, found = episodes.sessions(store.graph), {}
+    for principle in principles:
+        hit = {episode.session for episode in episodes.by_id(store.graph, principle.sources)}
+        sessions, since = [one for one in every if principle.covers(one["project_id"])], principle.live_since
+        split = sum(since is None or one["first_at"] <= since for one in sessions)
+        run = [one["session"] in hit for one in sessions]
+        bars_before = min(max(round(_BARS * split / max(len(sessions), 1)), _BARS // 4), _BARS - _BARS // 4)
+        found[principle.id] = RateChart(
+            live_since=iso(since) if since else None,
+            before=_bars(sessions[:split], hit, bars_before),
+            after=_bars(sessions[split:], hit, _BARS - bars_before),
+            trend=compare(run[:split][-200:], run[split:][-200:]),
         )
+    return found
+
+
+def _bars(sessions: Sequence[dict[str, Any]], hit: Collection[str | None], most: int) -> list[Bar]:
+    """Consecutive sessions in runs of nearly equal length."""
+    count = min(most, len(sessions))
+    runs = (sessions[n * len(sessions) // count : (n + 1) * len(sessions) // count] for n in range(count))
+    return [
+        {"time": iso(run[0]["first_at"]), "sessions": len(run), "said_in": sum(one["session"] in hit for one in run)}
+        for run in runs
+    ]
+
+
+def shadow(store: Store, project_id: str | None = None) -> Shadow:
+    """What the person keeps having to say: each pattern, and each category of correction."""
+    sessions = episodes.sessions(store.graph, project_id=project_id)
+    patterns, categories = _patterns(store, project_id, sessions), _categories(store, project_id, sessions)
     return {
         "patterns": sorted(patterns, key=lambda row: (-row["sessions"] - row["corrections"], row["id"])),
         "categories": sorted(categories, key=lambda row: -row["count"]),
     }
+
+
+def _patterns(store: Store, project_id: str | None, sessions: Sequence[dict[str, Any]]) -> Iterator[RecurringPattern]:
+    for pattern in only(Pattern, items.select(store.graph, "pattern")):
+        principle = store.part(PrincipleCache).all.get(pattern.principle_id)
+        if project_id in (None, *pattern.projects) and not (principle and principle.status == "rejected"):
+            hit = {session for session, _ in pattern.occasions}
+            trend, stage = _course([one for one in sessions if one["project_id"] in pattern.projects], hit)
+            yield {
+                **pattern.to_json(),
+                "count": len(pattern.sources),
+                "corrections": pattern.corrections,
+                "sessions": len(hit),
+                "principle": principle.id if principle else None,
+                "status": principle.status if principle else None,
+                "trend": trend,
+                "stage": stage,
+            }
+
+
+def _categories(
+    store: Store, project_id: str | None, sessions: Sequence[dict[str, Any]]
+) -> Iterator[RecurringCategory]:
+    by_category = defaultdict(list)
+    for correction in corrections(store, project_id=project_id):
+        by_category[correction.category or "uncategorized"].append(correction)
+    for name, found in by_category.items():
+        hit = {correction.session for correction in found}
+        trend, stage = _course(sessions, hit)
+        surest_and_shortest = max(found, key=lambda one: one.confidence - len(one.text) / 2000)
+        yield {
+            "category": name,
+            "count": len(found),
+            "sessions": len(hit),
+            "trend": trend,
+            "stage": stage,
+            "example": surest_and_shortest.to_full_json(),
+        }

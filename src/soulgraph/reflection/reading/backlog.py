@@ -8,9 +8,9 @@ from soulgraph.core.items import Read
 from soulgraph.core.times import iso
 from soulgraph.graph import reading as read_marks
 from soulgraph.graph.reading import UnreadSession
+from soulgraph.protocol.results.reading import UnreadProject
 from soulgraph.reflection import context_budget
 from soulgraph.reflection.reading import conversation, rule_files
-from soulgraph.reflection.reading.results import UnreadProject
 from soulgraph.reflection.reading.rule_files import RuleFile
 from soulgraph.reflection.reading.task import Size, Task
 from soulgraph.store.store import Store

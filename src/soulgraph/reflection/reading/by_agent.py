@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from soulgraph.core.errors import NotFound, SoulgraphError
+from soulgraph.protocol.results.reading import HandedTask, ReadingOutcome
 from soulgraph.reflection.reading import backlog, comparison, log, operations
 from soulgraph.reflection.reading.backlog import Unread
-from soulgraph.reflection.reading.results import HandedTask, ReadingOutcome
 from soulgraph.reflection.reading.task import INSTRUCTIONS, Size, Task
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility

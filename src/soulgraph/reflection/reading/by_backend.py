@@ -8,11 +8,11 @@ from soulgraph.core.errors import Unavailable
 from soulgraph.llm import Backend, BackendError, consent, queue
 from soulgraph.llm import budget as spending
 from soulgraph.llm.schema import compact
+from soulgraph.protocol.results.reading import Estimate, ReadingOutcome
 from soulgraph.reflection import context_budget
 from soulgraph.reflection.reading import backlog, comparison, log
 from soulgraph.reflection.reading.backlog import Unread
 from soulgraph.reflection.reading.operations import Answer, read_answer
-from soulgraph.reflection.reading.results import Estimate, ReadingOutcome
 from soulgraph.reflection.reading.task import INSTRUCTIONS, SCHEMAS, Size, Task
 from soulgraph.store.store import Store
 
@@ -109,14 +109,12 @@ def _ask(store: Store, model: Backend, task: Task, *, is_agreed: bool = False) -
     return outcome
 
 
-@queue.handler("read")
-def _read_in_background(store: Store, model: Backend, payload: dict[str, Any]) -> None:
+def read_in_background(store: Store, model: Backend, payload: dict[str, Any]) -> None:
     if (agreed := consent.current(store)) and agreed.may_read:
         read_next(store, model, payload["project"], max(payload["since"], agreed.since), "background")
 
 
-@queue.handler("compare")
-def _compare_in_background(store: Store, model: Backend, payload: str) -> None:
+def compare_in_background(store: Store, model: Backend, payload: str) -> None:
     compare(store, model)
 
 

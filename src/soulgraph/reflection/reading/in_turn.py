@@ -3,15 +3,29 @@
 import math
 from collections.abc import Sequence
 
+from soulgraph.core.errors import NotFound
 from soulgraph.core.items import Item, Principle
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import episodes
+from soulgraph.protocol.results.principles import RecordedCorrection
+from soulgraph.protocol.results.reading import ReadingOutcome
+from soulgraph.reflection.findings import Findings
 from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.meaning import is_harmless
 from soulgraph.reflection.reading import known, log
-from soulgraph.reflection.reading.operations import Answer, Malformed, Operation
-from soulgraph.reflection.reading.results import ReadingOutcome
+from soulgraph.reflection.reading.operations import (
+    Answer,
+    Category,
+    Citation,
+    Malformed,
+    MarkCorrection,
+    Operation,
+    StatePrinciple,
+    Strength,
+)
 from soulgraph.reflection.reading.task import Task
 from soulgraph.reflection.signals import step
+from soulgraph.reflection.signals.instructions import is_temporary
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -70,3 +84,32 @@ def record(store: Store, project_id: str | None, operations: Sequence[Operation 
             known={label: item for item in items for label in _labels(item)},
         )
         return log.apply(store, task, Answer(list(operations)), "turn")
+
+
+def project_quoted(view: Visibility) -> str | None:
+    """The project whose conversation an agent quotes. One that gives no folder means the latest that is shared."""
+    if not view.caller.place:
+        return latest_project(view.store)
+    if not view.here:
+        raise NotFound("Nothing was recorded: no prompt from this project is stored, so the quote cannot be checked.")
+    return view.here
+
+
+def record_correction(view: Visibility, quote: str, rule: str | None, category: Category | None) -> RecordedCorrection:
+    """The older, narrower form of `record`. Its caller says nothing of a rule's strength or harm."""
+    store = view.store
+    evidence = [Citation(quote=quote)]
+    operations: list[Operation] = (
+        [MarkCorrection(op="correction", evidence=evidence, category=category)] if category else []
+    )
+    if rule:
+        strength: Strength = "weak" if is_temporary(quote) else "lasting"
+        operations.append(
+            StatePrinciple(op="add", evidence=evidence, text=rule, strength=strength, harmless=is_harmless(rule))
+        )
+    outcome = record(store, project_quoted(view), operations)
+    if not outcome["changes"]:
+        raise NotFound(f"Nothing was recorded. {outcome['refused'][-1].partition(': ')[2]}")
+    last = store.part(Findings).by_id[outcome["changes"][-1]["id"]]
+    principle = store.part(PrincipleCache).all.get(last.targets[0])
+    return {"quoted": last.sources[0], "principle": principle.to_full_json() if principle else None}

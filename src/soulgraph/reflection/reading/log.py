@@ -13,6 +13,7 @@ from soulgraph.core.ids import make_id
 from soulgraph.core.times import iso
 from soulgraph.graph import episodes
 from soulgraph.graph import reading as read_marks
+from soulgraph.protocol.results.reading import LoggedChange, LoggedReading, ReadingOutcome
 from soulgraph.reflection import findings as found
 from soulgraph.reflection import knowledge
 from soulgraph.reflection.decisions import decision_sync
@@ -23,7 +24,6 @@ from soulgraph.reflection.reading import applier, rule_files
 from soulgraph.reflection.reading.applier import Refusal
 from soulgraph.reflection.reading.operations import Answer
 from soulgraph.reflection.reading.records import Reading, Readings
-from soulgraph.reflection.reading.results import LoggedChange, LoggedReading, ReadingOutcome
 from soulgraph.reflection.reading.task import Task
 from soulgraph.reflection.signals import exchanges, step
 from soulgraph.store.store import Store

@@ -22,7 +22,7 @@ from soulgraph.reflection.signals.subjects import mass, subjects
 
 # standing: said to hold from now on. manner: says what is wanted. remark: leaves that unsaid. withdrawal: may take
 # something back. What 0.1.0 stored has three more.
-type Form = Literal["standing", "manner", "remark", "withdrawal", "preference", "order", "fault"]
+type DemandForm = Literal["standing", "manner", "remark", "withdrawal", "preference", "order", "fault"]
 
 VERSION = 2  # of the way in which demands are derived; a home that has an older one derives them again
 _PROMISING = 0.45  # the score as a lasting rule from which a prompt is worth quoting
@@ -44,7 +44,7 @@ class Demand:
     project_id: str | None = None
     text: str  # as an instruction, where the person gave one
     about: str = ""  # the whole of a short answer to the agent, which may say more than `text`
-    form: Form = "standing"
+    form: DemandForm = "standing"
     alone: bool = True
     correction: float = 0
     lasting: float = 1
@@ -156,7 +156,7 @@ def _demands(turn: DetectorInput, judged: Judgement, detector: Detector) -> list
     wanted = [found for one in said if one not in doubts and (found := request(one)) and _is_specific(found)]
     wanted = [one for one in wanted if stands_alone(one)] or wanted
     text = wanted[0] if len(wanted) == 1 and stands_alone(wanted[0]) else tidy(quote)
-    form: Form = "manner" if wanted and text.lower().startswith(wanted[0].lower()) else "remark"
+    form: DemandForm = "manner" if wanted and text.lower().startswith(wanted[0].lower()) else "remark"
     if doubts and form == "remark":
         return withdrawals
     return [Demand(text=text, about=quote * is_answer, form=form), *withdrawals]

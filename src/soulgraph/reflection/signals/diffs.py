@@ -9,8 +9,9 @@ from pathlib import PurePosixPath
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import EditSignal, Episode, RecordSignal, Signal
 from soulgraph.core.messages import Action
+from soulgraph.core.tools import EDITING_TOOLS
 from soulgraph.reflection.signals.demands import Demand
-from soulgraph.reflection.signals.exchanges import EDITS, PromptInContext
+from soulgraph.reflection.signals.exchanges import PromptInContext
 from soulgraph.reflection.signals.signal import said_in
 
 _COMMENT = re.compile(r"\s*(?:#(?![!\[]|include|define|if|endif)|//|/\*|\* |-- )")
@@ -104,7 +105,7 @@ def in_transcript(exchange: PromptInContext) -> Iterator[tuple[str, Rework]]:
             now = action.new if action.tool == "UserEdit" else action.old
             if before and before.new and now and before.at < exchange.episode.at <= action.at + 1:
                 yield from ((action.path, one) for one in compare(action.path, before.new, now, is_whole=False))
-            if action.tool in EDITS:
+            if action.tool in EDITING_TOOLS:
                 last[action.path] = action
 
 

@@ -5,15 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from soulgraph.agents import all_agents
 from soulgraph.core.items import Episode
 from soulgraph.core.messages import Action
+from soulgraph.core.tools import EDITING_TOOLS, PERSONS_TOOLS
 from soulgraph.graph import session_parts, signals
 from soulgraph.graph.connection import Graph
 from soulgraph.reflection.signals.features import DetectorInput
-
-EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-BY_THE_PERSON = ("UserShell", "UserEdit")
-_WITH_ACTIONS = ("claude-code", "codex", "gemini")  # origins that record the agent's tool calls
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +42,7 @@ def touched_by(graph: Graph, new: Sequence[Episode]) -> list[PromptInContext]:
     for episode in signals.conversations(graph, starts):
         threads[episode.session or ""].append(episode)
     actions = defaultdict(list)
-    for action in signals.actions_with_tools(graph, threads, EDITS + BY_THE_PERSON):
+    for action in signals.actions_with_tools(graph, threads, EDITING_TOOLS + PERSONS_TOOLS):
         actions[action.session].append(action)
     found = []
     for session, members in threads.items():
@@ -66,13 +64,14 @@ def _is_whole(found: Sequence[Episode]) -> bool:
 
 def of_thread(thread: Sequence[Episode], actions: Sequence[Action]) -> Iterator[PromptInContext]:
     prompts = [position for position, episode in enumerate(thread) if episode.role == "user"]
-    edits = [action for action in actions if action.tool in EDITS]
+    edits = [action for action in actions if action.tool in EDITING_TOOLS]
     edit_times = [action.at for action in edits]
     first_edited: dict[str | None, float] = {action.path: action.at for action in reversed(edits)}
 
     def edited(start: float, end: float) -> set[str | None]:
         return {action.path for action in edits[bisect_left(edit_times, start) : bisect_left(edit_times, end)]}
 
+    with_actions = {agent.name for agent in all_agents()}  # the origins that record tool calls
     reply = None
     for number, position in enumerate(prompts):
         episode = thread[position]
@@ -95,6 +94,6 @@ def of_thread(thread: Sequence[Episode], actions: Sequence[Action]) -> Iterator[
             edits=bool(later),
             returns=any(first_edited[path] < episode.at for path in later),
         )
-        if episode.origin not in _WITH_ACTIONS and turn.reply_cues & {"reports_edit", "claims_done"}:
+        if episode.origin not in with_actions and turn.reply_cues & {"reports_edit", "claims_done"}:
             turn = replace(turn, edited=True)  # its word is all there is to go by
         yield PromptInContext(episode, turn, reply, actions, start, end)

@@ -1,0 +1,120 @@
+"""soulgraph's entries in Claude Code's settings: the hooks, the MCP server and the pre-allowed tools."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+from soulgraph.agents.claude_code.paths import claude_dir
+from soulgraph.agents.common import hook_settings
+from soulgraph.agents.common.hook_settings import (
+    SERVER,
+    add_hooks,
+    child_of,
+    hooks_in,
+    is_our_server,
+    remove_hooks,
+    server_entry,
+)
+from soulgraph.agents.common.json_file import Document, JsonFile
+from soulgraph.core.paths import Home
+
+# Reading the memory, and recording what the person really said. Nothing that approves, lifts or deletes.
+_PRE_ALLOWED = ("search", "principles", "learn", "record", "record_correction")
+PRE_ALLOWED = tuple(f"mcp__{SERVER}__{tool}" for tool in _PRE_ALLOWED)
+
+
+def settings_file() -> JsonFile:
+    return JsonFile(claude_dir() / "settings.json")
+
+
+def servers_file() -> JsonFile:
+    return JsonFile((claude_dir() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json")
+
+
+def planned(home: Home) -> list[str]:
+    """What `register` would change. Raises if a file cannot be understood."""
+    changes = {
+        f"add hooks ({', '.join(hook_settings.EVENTS)}) to": (settings_file(), partial(_add_hooks, home)),
+        "add the MCP server to": (servers_file(), partial(_add_server, home)),
+    }
+    return [f"{what} {file.path}" for what, (file, change) in changes.items() if file.would_change(change)]
+
+
+def register(home: Home) -> list[Path]:
+    """Returns the files that changed."""
+    planned(home)  # neither file is touched unless both can be
+    edits = (
+        (settings_file(), partial(_add_hooks, home), remove_hooks),
+        (servers_file(), partial(_add_server, home), _remove_server),
+    )
+    return [file.path for file, change, undo in edits if file.add(change, undo)]
+
+
+def pre_allow(home: Home) -> None:
+    """Let the agent use `PRE_ALLOWED` without asking. The rules that were not there before are noted, for removal."""
+    file = settings_file()
+    missing = [rule for rule in PRE_ALLOWED if rule not in _allowed(file.read())]
+    if missing:
+        noted = _receipt(home).read().get("allowed", [])
+        _receipt(home).add(lambda receipt: receipt.update(allowed=sorted({*noted, *missing})), dict.clear)
+        file.add(lambda settings: _allowed(settings).extend(missing), remove_hooks)
+
+
+def is_allowed(tool: str) -> bool:
+    return not {f"mcp__{SERVER}", f"mcp__{SERVER}__*", f"mcp__{SERVER}__{tool}"}.isdisjoint(
+        _allowed(settings_file().read())
+    )
+
+
+def asks_before_recording() -> bool:
+    """Whether `init` registered soulgraph without leave to use the `record` tool."""
+    return not is_allowed("record") and bool(installed_hooks())
+
+
+def extend_leave(home: Home) -> None:
+    """Someone who let the agent record corrections unasked gets the tools that have joined that one."""
+    if is_allowed("record_correction"):
+        pre_allow(home)
+
+
+def unregister(home: Home) -> list[Path]:
+    added = _receipt(home).read().get("allowed", [])
+
+    def undo(settings: Document) -> None:
+        remove_hooks(settings)
+        if added and "allow" in settings.get("permissions", {}):
+            _allowed(settings)[:] = [rule for rule in _allowed(settings) if rule not in added]
+
+    edits = ((settings_file(), undo), (servers_file(), _remove_server))
+    changed = [file.path for file, remove in edits if file.remove(remove)]
+    _receipt(home).path.unlink(missing_ok=True)
+    return changed
+
+
+def installed_hooks() -> dict[str, str]:
+    return hooks_in(settings_file())
+
+
+def _receipt(home: Home) -> JsonFile:
+    return JsonFile(home.root / "install.json")
+
+
+def _allowed(settings: Document) -> list[str]:
+    permissions: Document = child_of(settings_file(), settings, "permissions", {})
+    return child_of(settings_file(), permissions, "allow", [])
+
+
+def _add_hooks(home: Home, settings: Document) -> None:
+    add_hooks(settings_file(), hook_settings.registration(home), settings)
+
+
+def _add_server(home: Home, state: Document) -> None:
+    servers: Document = child_of(servers_file(), state, "mcpServers", {})
+    if SERVER not in servers or is_our_server(servers[SERVER]):  # one that the person set up stays theirs
+        servers[SERVER] = server_entry(home)
+
+
+def _remove_server(state: Document) -> None:
+    servers = state.get("mcpServers")
+    if isinstance(servers, dict) and is_our_server(servers.get(SERVER)):
+        del servers[SERVER]

@@ -1,0 +1,68 @@
+"""The settings that decide which rule files Claude Code loads."""
+
+import json
+import os
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from wcmatch import glob
+
+from soulgraph.agents.claude_code.paths import claude_dir
+from soulgraph.agents.common.settings_files import names_in, read_leniently
+from soulgraph.core.records import mapping
+
+MANAGED = Path("/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code")
+_AS_CLAUDE_CODE = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.EXTGLOB | glob.NEGATE | glob.NEGATEALL | glob.CASE
+
+
+@dataclass(frozen=True)
+class RuleSettings:
+    root: Path | None = None
+    excluded: tuple[str, ...] = ()  # globs for absolute paths
+    has_memory: bool = True
+
+    def excludes(self, *spellings: str) -> bool:
+        """Whether a file is excluded, by its own path or by the one that a link resolves to."""
+        patterns = (one for pattern in self.excluded for one in {pattern, _resolved(pattern)})
+        return any(glob.globfilter(spellings, pattern, flags=_AS_CLAUDE_CODE) for pattern in patterns)
+
+    @cached_property
+    def follows_outside(self) -> bool:
+        """Whether the person has let Claude Code follow this project's imports and links to files outside it."""
+        folder = claude_dir() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+        projects = mapping(read_leniently(folder / ".claude.json", json.loads).get("projects"))
+        return mapping(projects.get(str(self.root))).get("hasClaudeMdExternalIncludesApproved") is True
+
+
+def managed_folders() -> list[Path]:
+    """Where an administrator's files are. A home that CLAUDE_CONFIG_DIR sets apart reads nothing of the machine's."""
+    return [] if os.environ.get("CLAUDE_CONFIG_DIR") else [MANAGED]
+
+
+def files(root: Path | None) -> list[Path]:
+    """All that `read` looks at: from the weakest to the strongest."""
+    project = [root / ".claude/settings.json", root / ".claude/settings.local.json"] if root else []
+    managed = [
+        path
+        for folder in managed_folders()
+        for path in [folder / "managed-settings.json", *sorted(folder.glob("managed-settings.d/*.json"))]
+    ]
+    return [claude_dir() / "settings.json", *project, *managed]
+
+
+def read(root: Path | None) -> RuleSettings:
+    layers = [read_leniently(path, json.loads) for path in files(root)]
+    memory = [layer["autoMemoryEnabled"] for layer in layers if "autoMemoryEnabled" in layer]
+    return RuleSettings(
+        root,
+        excluded=tuple(pattern for layer in layers for pattern in names_in(layer.get("claudeMdExcludes"))),
+        has_memory=not memory or memory[-1] is not False,
+    )
+
+
+def _resolved(pattern: str) -> str:
+    """With the links in its folders followed, as /tmp is one on a Mac."""
+    folder, name = os.path.split(pattern)
+    return os.path.join(os.path.realpath(folder), name) if pattern.startswith("/") else pattern

@@ -1,0 +1,46 @@
+"""What all readers share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar
+
+from soulgraph.core.messages import Action, DocumentVersion, Message, Outcome, Place, Rewind
+from soulgraph.core.records import Record
+
+type Entry = Message | Action
+
+
+class Reader(ABC):
+    """Reads the records of one file, in order."""
+
+    name: ClassVar[str]
+    appends: ClassVar[bool] = False  # the file only ever grows, so reading can go on from an offset
+    names_projects: ClassVar[bool] = False  # it gives names, which the store refuses if they fit two projects
+    is_transcript: ClassVar[bool] = False  # an agent's hook may name a file of this format
+
+    def __init__(self, path: Path, state: Record | None = None, *, unattended: bool = False) -> None:
+        self.path = path
+        # What later records need to know of earlier ones. It is saved with the offset, so it holds nobody's words.
+        self.state: Record = state or {}
+        self.unattended = unattended  # count a script's prompts as the person's
+        self.place: Place | None = None  # of the record read last
+        self.version: DocumentVersion | None = None  # for a document, once it has been read
+        self.rewinds: list[Rewind] = []  # found in this pass; they may cover messages of an earlier one
+        self.calls: dict[str, list[Action]] = {}  # tool calls that await their result; the offset stays before them
+
+    @staticmethod
+    def claims(record: Record) -> bool:
+        """Whether this record shows that a file is in this reader's format."""
+        return False
+
+    @abstractmethod
+    def read(self, record: Record) -> Iterator[Entry]: ...
+
+    def rest(self) -> Iterator[Entry]:
+        """What had to wait for the end of the file."""
+        return iter(())
+
+    def finish(self, call: str, outcome: Outcome) -> list[Action]:
+        return [replace(action, outcome=outcome) for action in self.calls.pop(call, [])]

@@ -1,0 +1,50 @@
+"""Keeps meditations, handoff notes, seeds and soul files in step with the memory that they were written from."""
+
+from collections.abc import Mapping, Sequence
+
+from soulgraph.cognition import isolation, schedule
+from soulgraph.cognition.daydream import seeds
+from soulgraph.cognition.frameworks import tiers
+from soulgraph.cognition.meditation import insights
+from soulgraph.cognition.recap import handoff
+from soulgraph.cognition.soul.files import SoulFiles
+from soulgraph.core.items import Item
+from soulgraph.graph import items, periods
+from soulgraph.reflection.findings import Finding, Findings
+from soulgraph.store.store import Store
+
+
+def update_notes_and_soul_files(store: Store) -> None:
+    isolation.separate(store)
+    insights.restore(store)
+    for session in handoff.write_pending(store):
+        schedule.later(store, "handoff", session)
+    store.part(SoulFiles).sync_all(only_edited=True)
+
+
+class FollowedFindings:
+    """The findings that the stored texts were last compared with."""
+
+    def __init__(self, store: Store) -> None:
+        self.findings: Mapping[str, Finding] | None = None
+
+
+def rewrite_after_reading(store: Store) -> None:
+    """Write again whatever a model's reading has outdated. The decisions and principles must be up to date."""
+    followed, findings = store.part(FollowedFindings), store.part(Findings).by_id
+    if findings is followed.findings:
+        return
+    insights.refresh(store)
+    handoff.refresh(store)
+    seeds.prune(store)
+    if store.settings.cognition.frameworks:
+        tiers.weigh_read(store, [one for key, one in findings.items() if key not in (followed.findings or ())])
+    followed.findings = findings
+
+
+def forget(store: Store, forgotten: Sequence[Item]) -> None:
+    quoting = items.by_id(store.graph, periods.drawing_on(store.graph, (item.id for item in forgotten)))
+    insights.withdraw(store, [*forgotten, *quoting])
+    tiers.rewind(store)
+    store.part(SoulFiles).forget([*forgotten, *quoting])
+    store.remove(item.id for item in quoting)  # a decision or a principle may be forgotten without its episodes

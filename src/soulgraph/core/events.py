@@ -1,0 +1,175 @@
+"""What an agent's hooks report, and what soulgraph replies, in terms that are the same for every agent.
+
+Each agent's module translates its own JSON to and from these. Standard library only, because hooks import this.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+from soulgraph.core.messages import Place
+
+LONGEST_CONTEXT = 10_000  # UTF-16 units. Beyond this, Claude Code shows the model a short preview instead
+
+type CallResult = Literal["unknown", "ok", "failed"]
+type TextChange = Callable[[str], str]
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    path: str
+    new: str = ""
+    old: str | None = ""  # None when the whole file is replaced
+
+
+@dataclass(frozen=True, slots=True)
+class ToolUse:
+    """One call of a tool."""
+
+    tool: str  # see `core.tools`
+    command: str = ""  # of a shell tool
+    edits: tuple[Edit, ...] = ()  # of an editing tool. A path may be relative to the working folder
+    id: str = ""
+    in_background: bool = False
+
+    def with_texts(self, change: TextChange) -> "ToolUse":
+        edits = tuple(Edit(change(one.path), change(one.new), one.old and change(one.old)) for one in self.edits)
+        return replace(self, command=change(self.command), edits=edits)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolStep:
+    """A tool call in a session's history."""
+
+    use: ToolUse
+    at: float
+    cwd: str | None
+    subagent: str = ""
+    result: CallResult = "unknown"
+
+
+@dataclass
+class Activity:
+    """What the end of a live transcript shows. The dictionaries are by the id of a tool call."""
+
+    steps: dict[str, ToolStep] = field(default_factory=dict)
+    results: dict[str, CallResult] = field(default_factory=dict)
+    background_results: dict[str, CallResult] = field(default_factory=dict)  # announced when the command ended
+    last_words: str = ""  # the agent's
+
+
+@dataclass(frozen=True, slots=True)
+class Observed:
+    """What only the device can see, and the store needs in order to answer an event."""
+
+    triggers: tuple[str, ...] = ()  # what the agent is about to do, from `Triggers.to_json`
+    folder: str = ""  # where it works, from the project's root
+    asks_before_recording: bool = False  # see `Agent.asks_before_recording`
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    agent: str
+    hook: str  # the agent's own name for it
+    session: str | None = None
+    subagent: str = ""  # the id of the sub-agent that it comes from
+    cwd: str | None = None
+    transcript: str = ""  # a path
+    # The daemon fills in the rest.
+    place: Place | None = None
+    branch: str | None = None
+    interactive: bool = True  # false under `claude -p`
+    late: bool = False  # it was saved while no daemon ran. The store is not asked, and nobody hears the reply
+    observed: Observed = Observed()
+
+    def with_texts(self, change: TextChange) -> Self:
+        """With each text that may hold someone's words changed, as by redacting or blanking it."""
+        return self
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SessionStarted(Event):
+    kind: Literal["session_started"] = "session_started"
+    source: str = ""  # startup, resume, fork, clear or compact
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PromptSubmitted(Event):
+    kind: Literal["prompt_submitted"] = "prompt_submitted"
+    prompt: str
+    background_results: tuple[tuple[str, CallResult], ...] = ()  # the calls whose end it announces, by id
+
+    def with_texts(self, change: TextChange) -> Self:
+        return replace(self, prompt=change(self.prompt))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SubagentStarted(Event):
+    kind: Literal["subagent_started"] = "subagent_started"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolCall(Event):
+    """The agent is about to call a tool."""
+
+    kind: Literal["tool_call"] = "tool_call"
+    use: ToolUse
+    is_plugin_recording: bool = False  # it calls `record` or `learn` of soulgraph as a plugin
+
+    def with_texts(self, change: TextChange) -> Self:
+        return replace(self, use=self.use.with_texts(change))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolFinished(Event):
+    call_id: str
+    result: CallResult
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TurnEnded(Event):
+    kind: Literal["turn_ended"] = "turn_ended"
+    last_words: str = ""  # the agent's
+    was_sent_back: bool = False  # a hook has already made the agent go on once in this turn
+    has_background_work: bool = False
+
+    def with_texts(self, change: TextChange) -> Self:
+        return replace(self, last_words=change(self.last_words))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TranscriptGrew(Event):
+    """Any other moment at which there is something new to capture."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SessionEnded(Event):
+    kind: Literal["session_ended"] = "session_ended"
+
+
+# The events that are sent to the store. Their `kind` tells them apart in JSON.
+type StoreEvent = SessionStarted | PromptSubmitted | SubagentStarted | ToolCall | TurnEnded | SessionEnded
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    context: str = ""  # for the model
+    notice: str = ""  # for the person
+    decision: Literal["deny", "ask", "allow", "block"] | None = None  # block a `TurnEnded`; the others a `ToolCall`
+    reason: str = ""
+    final: bool = False  # no later step is asked
+
+
+def combined(replies: Iterable[Reply]) -> Reply:
+    """All the replies to one event as one. The strictest decision wins, and a context that does not fit is left out."""
+    replies, context = list(replies), ""
+    for reply in replies:
+        joined = f"{context}\n\n{reply.context}".strip()
+        if len(joined.encode("utf-16-le", "replace")) // 2 <= LONGEST_CONTEXT:
+            context = joined
+    notice = " ".join(reply.notice for reply in replies if reply.notice)
+    if blocking := [reply.reason for reply in replies if reply.decision == "block"]:
+        return Reply(context, notice, "block", "\n\n".join(blocking))
+    by_strictness = (reply for decision in ("deny", "ask", "allow") for reply in replies if reply.decision == decision)
+    strictest = next(by_strictness, Reply())
+    return Reply(context, notice, strictest.decision, strictest.reason)

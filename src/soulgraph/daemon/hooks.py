@@ -1,0 +1,109 @@
+"""From the bytes of a hook to the bytes of its answer: reads the event, and runs its pipeline."""
+
+import json
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import cast
+
+import orjson
+
+from soulgraph.agents import agent_of_hook
+from soulgraph.core.events import Event, Observed, PromptSubmitted, Reply, StoreEvent, ToolCall, combined
+from soulgraph.core.failures import note_failure
+from soulgraph.core.places import branch_of, locate
+from soulgraph.daemon import pipelines
+from soulgraph.daemon.device import Device
+from soulgraph.daemon.steps.capture import may_be_kept
+from soulgraph.ingest.redact import redact
+from soulgraph.protocol import ops
+from soulgraph.store.store import Store
+
+LONGEST_TEXT = 200_000  # of any one field; the whole of a longer prompt still arrives through its transcript
+
+log = logging.getLogger(__name__)
+
+
+def answer(device: Device, argument: str, entrypoint: str, raw: bytes) -> bytes:
+    """`argument` names the agent's hook, and `entrypoint` is Claude Code's word for how it was started."""
+    try:
+        payload = json.loads(raw)
+    except (ValueError, RecursionError):
+        return b""
+    agent, hook = agent_of_hook(argument)
+    if not isinstance(payload, dict) or not (event := agent.read_event(hook, payload)):
+        return b""
+    event = _prepared(event, interactive=not entrypoint.startswith("sdk"))
+    pipeline = pipelines.BY_EVENT[type(event)]
+    replies = _run(pipeline.on_device, device, event)
+    if pipeline.in_store and not any(reply.final for reply in replies):
+        observed = _attempt(pipeline.observe, device, event) if pipeline.observe else None
+        replies += _ask_the_store(device, cast(StoreEvent, replace(event, observed=observed or Observed())))
+    output = agent.write_reply(event, combined(replies))
+    return orjson.dumps(output) if output else b""
+
+
+def answer_in_store(store: Store, event: StoreEvent) -> list[Reply]:
+    return _run(pipelines.BY_EVENT[type(event)].in_store, store, event)
+
+
+def replay_spool(device: Device) -> None:
+    """Run the device's steps for the events that hooks saved while no daemon answered."""
+    for path in sorted(device.home.spool.glob("*.json")):
+        try:
+            payload = json.loads(path.read_bytes())
+            agent, hook = agent_of_hook(payload["hook_event_name"])
+            if event := agent.read_event(hook, payload):
+                late = replace(_prepared(event, interactive=False), late=True)
+                _run(pipelines.BY_EVENT[type(event)].on_device, device, late)
+        except (OSError, ValueError, KeyError, ImportError):
+            pass  # another thread took it, or it is damaged; the transcript is read at its next event
+        path.unlink(missing_ok=True)
+
+
+def _prepared(event: Event, *, interactive: bool) -> Event:
+    """Redacted, and with its project and branch."""
+    return replace(
+        event.with_texts(lambda text: redact(text[:LONGEST_TEXT])),
+        interactive=interactive,
+        place=locate(event.cwd) if event.cwd else None,
+        branch=branch_of(event.cwd) if event.cwd else None,
+    )
+
+
+def _ask_the_store(device: Device, event: StoreEvent) -> list[Reply]:
+    """What may not be kept goes no further, so that no step can act on it or invite saving it."""
+    if isinstance(event, ToolCall) or not may_be_kept(device, event):  # a call may write to a secret file
+        if isinstance(event, PromptSubmitted):
+            return []
+        event = replace(event.with_texts(lambda _: ""), transcript="")
+    try:
+        replies = [Reply(**reply) for reply in device.call(ops.answer_event, event=event)]
+    except Exception as error:  # what the device has decided, such as a guard's question, must still be sent
+        log.exception("The store failed on %s", event.hook)
+        note_failure(device.failures, "recall", "Recall has stopped.", error, device.home)
+        return []
+    device.failures.pop("recall", None)
+    return replies
+
+
+def _run[T: (Store, Device)](steps: Iterable[Callable[[T, Event], Reply | None]], side: T, event: Event) -> list[Reply]:
+    replies = []
+    for step in steps:
+        if reply := _attempt(step, side, event):
+            replies.append(reply)
+            if reply.final:
+                break
+    return replies
+
+
+def _attempt[T: (Store, Device), R](step: Callable[[T, Event], R], side: T, event: Event) -> R | None:
+    name = step.__name__
+    try:
+        result = step(side, event)
+    except Exception as error:
+        log.exception("%s failed on %s", name, event.hook)
+        note_failure(side.failures, name, f"The step {name} of the {event.hook} hook is skipped.", error, side.home)
+        return None
+    side.failures.pop(name, None)
+    return result

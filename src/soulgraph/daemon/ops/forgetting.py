@@ -1,0 +1,101 @@
+"""Ops that erase memories, and that renew what a device has written from the memory."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from soulgraph.core.items import Item
+from soulgraph.core.records import Record
+from soulgraph.daemon import pipelines, snapshots
+from soulgraph.daemon.device import Device
+from soulgraph.daemon.op import device_op, store_op
+from soulgraph.graph import items, walk
+from soulgraph.protocol import ops
+from soulgraph.protocol.results.guards import GuardJson
+from soulgraph.protocol.results.memory import ForgetResult, RenewedFiles
+from soulgraph.store import erasures, forget_plan, forgetting
+from soulgraph.store.forget_plan import ForgetPlan, folded
+from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
+
+PREVIEWED = 50
+LAST = "forgetting:last"  # the latest request, its counts, and the erasure before its own
+
+
+@store_op(web=True)
+def forget(
+    store: Store,
+    view: Visibility,
+    *,
+    id: str | None = None,
+    session: str | None = None,
+    project: str | None = None,
+    query: str | None = None,
+    beside: str | None = None,
+    confirm: bool = False,
+    request: str | None = None,
+) -> ForgetResult:
+    """Without `confirm`, only says what would be removed.
+
+    `beside` is the id of a node in the session that is meant. `request` is any unique text: if the daemon dies and
+    the request is sent again, it gets the counts of what it removed the first time.
+    """
+    with store.reflecting:
+        pipelines.finish_forgetting(store)
+        last = store.state.get(LAST, {})
+        if request and last.get("request") == request and last["after"] != erasures.latest(store):
+            return {"removed": True, "counts": last["counts"], "items": [], "named_projects": []}
+        if session and beside and not forget_plan.is_unique(session):
+            node = walk.find(store.graph, beside)
+            project = node.project_id if node else None
+        view.project(project)  # refuses one that is hidden from the caller
+        plan = forget_plan.plan(store, id=id and view.item(id).id, session=session, project=project, query=query)
+        doomed = items.by_id(store.graph, plan.items)
+        counts = _counts(plan, doomed)
+        if removed := confirm and not plan.is_empty:
+            store.state.set(LAST, {"request": request, "counts": counts, "after": erasures.latest(store)})
+            pipelines.forget(store, plan)
+    shown = [item.to_json() for item in view.shown(doomed)[:PREVIEWED]]
+    return {"removed": removed, "counts": counts, "items": shown, "named_projects": _projects_named(store, query)}
+
+
+def _counts(plan: ForgetPlan, doomed: Sequence[Item]) -> dict[str, int]:
+    counts = {"episodes": 0, **Counter(f"{item.kind}s" for item in doomed), "actions": len(plan.actions)}
+    if details := sum(map(len, [*plan.others.values(), *plan.emptied.values()])):
+        counts["details"] = details
+    return counts
+
+
+def _projects_named(store: Store, query: str | None) -> list[str]:
+    """Projects with the words in their name, folder or remote. They are known by those, so only go as a whole."""
+    names = {one.name: [one.name, *(alias.partition(":")[2] for alias in one.aliases)] for one in store.projects.all()}
+    return sorted(name for name, texts in names.items() if query and any(folded(query) in folded(t) for t in texts))
+
+
+@store_op()
+def latest_erasure(store: Store) -> str:
+    if forgetting.pending(store):
+        pipelines.finish_forgetting(store)
+    return erasures.latest(store)
+
+
+@device_op(web=True, agents=True)
+def purge(device: Device) -> RenewedFiles:
+    """After `forget` or `isolate`: renew the files that this device wrote from the memory."""
+    device.call(ops.refresh_snapshot)
+    return device.profiles.renew_all()
+
+
+@device_op()
+def refresh_snapshot(device: Device) -> None:
+    snapshots.save(device.home.guards, device.call(ops.standing_guards))
+    snapshots.save(device.home.snapshot, device.call(ops.standing))
+
+
+@store_op()
+def standing(store: Store) -> dict[str, Record]:
+    return snapshots.session_starts(store)
+
+
+@store_op()
+def standing_guards(store: Store) -> dict[str, list[GuardJson]]:
+    return snapshots.active_guards(store)

@@ -1,0 +1,95 @@
+"""Ops on frameworks, tensions and the tiers of reflection."""
+
+from typing import Annotated, NotRequired, TypedDict
+
+from pydantic import Field, StringConstraints
+
+from soulgraph.cognition import schedule
+from soulgraph.cognition.frameworks import repository, review, tiers
+from soulgraph.cognition.frameworks import tensions as conflicts
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.daemon import pipelines
+from soulgraph.daemon.op import store_op
+from soulgraph.ingest.redact import redact
+from soulgraph.protocol.results.cognition import FrameworkChanges, FrameworkJson, TensionJson, TierResult
+from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
+
+type LongWords = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=5000)]
+
+# What a reported signal says of the way of working that its evidence describes.
+HELPED = {"success": True, "gratitude": True, "correction": False, "confusion": False, "disengagement": False}
+
+
+class SignalReport(TypedDict):
+    type: LongWords
+    evidence: LongWords
+    confidence: NotRequired[Annotated[float, Field(ge=0, le=1)]]
+
+
+@store_op()
+def frameworks(store: Store, view: Visibility, *, name: LongWords | None = None) -> list[FrameworkJson]:
+    found = [repository.named(store, name)] if name else repository.listed(store)
+    return [repository.to_json(one) for one in view.shown(found)]
+
+
+@store_op()
+def add_framework(store: Store, *, text: LongWords, project: str | None = None) -> FrameworkJson:
+    proposed = repository.propose(store, redact(text), project_id=store.projects.id_of(project))
+    if not proposed:
+        raise SoulgraphError(
+            "That framework has been proposed before. `soulgraph soul frameworks` shows how it stands."
+        )
+    return repository.to_json(proposed)
+
+
+@store_op()
+def add_starters(store: Store) -> list[FrameworkJson]:
+    return [repository.to_json(one) for one in repository.add_starters(store)]
+
+
+@store_op()
+def merge_frameworks(store: Store, *, name: LongWords, into: LongWords) -> FrameworkChanges:
+    return {"changes": [repository.merge(store, repository.named(store, name), repository.named(store, into))]}
+
+
+@store_op()
+def tensions(store: Store) -> list[TensionJson]:
+    return [tension.to_json() for tension in conflicts.find(store)]
+
+
+@store_op()
+def settle_tension(store: Store, *, id: str, keep: str) -> TensionJson:
+    return conflicts.settle(store, id, keep)
+
+
+@store_op()
+def reflect_tier(store: Store, view: Visibility, *, tier: tiers.Tier) -> TierResult:
+    pipelines.reflect(store)
+    changes = tiers.run(store, tier, view)
+    more, problem = schedule.at_once(store, "frameworks", tier)
+    return {"tier": tier, "changes": changes + (more or []), "model_error": problem}
+
+
+@store_op()
+def self_evaluate(
+    store: Store,
+    view: Visibility,
+    *,
+    summary: LongWords,
+    framework: LongWords | None = None,
+    helped: bool | None = None,
+) -> FrameworkChanges:
+    return {"changes": review.self_evaluate(view, redact(summary), framework, helped)}
+
+
+@store_op()
+def self_report(
+    store: Store, view: Visibility, *, signals: Annotated[list[SignalReport], Field(max_length=50)]
+) -> FrameworkChanges:
+    """Signals as the agent saw them. They are kept as its own words, and never as the person's."""
+    changes = []
+    for signal in signals:
+        helped = HELPED.get(signal["type"]) if signal.get("confidence", 1) >= 0.5 else None
+        changes += review.self_evaluate(view, redact(f"{signal['type']}: {signal['evidence']}"), None, helped)
+    return {"changes": changes}

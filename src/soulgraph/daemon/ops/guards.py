@@ -1,0 +1,128 @@
+"""Ops on guards, and on the rule files that written rules come from."""
+
+from typing import Annotated
+
+from pydantic import StringConstraints
+
+from soulgraph.core.guard_form import read_form
+from soulgraph.core.messages import Place
+from soulgraph.daemon import snapshots
+from soulgraph.daemon.device import Device
+from soulgraph.daemon.op import device_op, store_op
+from soulgraph.graph import guards as guard_nodes
+from soulgraph.guards import adopt, reviewing
+from soulgraph.guards.reminders import Reminders
+from soulgraph.guards.repository import Firing, GuardEntry, GuardRepository
+from soulgraph.ingest.redact import redact
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Caller
+from soulgraph.protocol.results.guards import GuardEvent, GuardJson, ListedGuard, Replay, ReplayedGuard
+from soulgraph.reflection.principles import verdicts
+from soulgraph.reflection.reading.rule_files import RuleFile, WrittenFile
+from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
+
+type Yaml = Annotated[str, StringConstraints(max_length=20_000)]
+type Rule = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+
+
+@store_op(web=True)
+def guards(store: Store, *, project: str | None = None) -> list[ListedGuard]:
+    return [entry.to_json() for entry in store.part(GuardRepository).entries(store.projects.id_of(project))]
+
+
+@store_op(web=True)
+def preview_guard(store: Store, *, principle: str, form: Yaml | None = None) -> ReplayedGuard:
+    """The guard that accepting would put in force, with its replay. Changes nothing."""
+    found = verdicts.get(store, principle)
+    entry = (
+        store.part(GuardRepository).get(found).offered
+        if form is None
+        else GuardEntry(found, "proposed", read_form(form))
+    )
+    return reviewing.with_replay(store, entry)
+
+
+@store_op()
+def guard_source(store: Store, *, principle: str) -> str:
+    return reviewing.editable_text(store, verdicts.get(store, principle))
+
+
+@store_op(web=True)
+def accept_guard(store: Store, *, principle: str, form: Yaml | None = None) -> ListedGuard:
+    """`form` is the one that was previewed. Without it, the replay that the caller has not seen comes along."""
+    with store.reflecting:
+        entry = store.part(GuardRepository).accept(
+            verdicts.get(store, principle), None if form is None else read_form(form)
+        )
+        snapshots.save_guards(store)
+    return reviewing.with_replay(store, entry) if form is None else entry.to_json()
+
+
+@store_op(web=True)
+def lift_guard(store: Store, *, principle: str, once: bool = False) -> ListedGuard:
+    entry = store.part(GuardRepository).lift(verdicts.get(store, principle), once=once)
+    snapshots.save_guards(store)
+    return entry.to_json()
+
+
+@device_op()
+def draft_guard(device: Device, caller: Caller, *, rule: Rule, form: Yaml) -> ReplayedGuard:
+    return device.call.on_behalf_of(caller)(ops.store_draft, rule=redact(rule), form=redact(form))
+
+
+@store_op()
+def store_draft(store: Store, view: Visibility, *, rule: Rule, form: Yaml) -> ReplayedGuard:
+    return reviewing.draft(view, rule, read_form(form))
+
+
+@store_op()
+def guard_log(store: Store, *, principle: str | None = None) -> list[GuardEvent]:
+    return guard_nodes.log(store.graph, verdicts.get(store, principle).id if principle else None)
+
+
+@store_op()
+def replay(
+    store: Store, *, project: str | None = None, principle: str | None = None, written: bool = False
+) -> list[Replay]:
+    """Run the history through one principle, or every live one, or only the `written` ones."""
+    project_id = store.projects.id_of(project)
+    if principle:
+        return [reviewing.replay_one(store, project_id, verdicts.get(store, principle))]
+    return reviewing.replay_all(store, project_id, only_written=written)
+
+
+@store_op()
+def active_guards(store: Store, *, place: Place | None) -> list[GuardJson]:
+    return [guard.to_json() for guard in store.part(GuardRepository).active_at(place)]
+
+
+@store_op()
+def guards_fired(store: Store, *, firings: list[Firing], session: str | None) -> list[str]:
+    return store.part(GuardRepository).fired(firings, session)
+
+
+@device_op()
+def adopt_rules(device: Device, *, cwd: str | None = None) -> None:
+    device.rule_files.look_everywhere(cwd)
+
+
+@store_op()
+def store_rule_files(
+    store: Store,
+    *,
+    place: Place | None,
+    shelf: str,
+    files: list[WrittenFile],
+    earlier: list[str] | None = None,
+    left_out: list[str] | None = None,
+) -> None:
+    """`earlier` are the shelf's names from before its folder was moved, and `left_out` is `RuleFileSet.left_out`."""
+    if place and store.projects.owner(place) != place:
+        return  # a submodule's files come with those of the repository around it
+    if place and not files and not left_out and not store.projects.find(place):
+        return
+    project_id = store.projects.resolve(place).id if place else None
+    store.part(Reminders).left_out[project_id] = left_out or []
+    shelf = adopt.shelf_of(store, project_id, shelf, earlier or ())
+    adopt.adopt_files(store, project_id, shelf, [RuleFile(shelf, project_id, file) for file in files])

@@ -1,0 +1,186 @@
+"""Ops by which a model reads the history: through the back end, or as the person's own agent."""
+
+import time
+from contextlib import suppress
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, Field
+
+from soulgraph.core.errors import NotFound
+from soulgraph.core.times import parse_time
+from soulgraph.daemon import model_worker
+from soulgraph.daemon.device import Device
+from soulgraph.daemon.op import device_op, store_op
+from soulgraph.daemon.ops.arguments import LimitOrAll
+from soulgraph.guards import adopt
+from soulgraph.llm import consent, queue, required_backend
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Caller
+from soulgraph.protocol.results.model import ModelStatus, ModelTest
+from soulgraph.protocol.results.reading import (
+    Estimate,
+    HandedTask,
+    LoggedChange,
+    LoggedReading,
+    ReadingOutcome,
+    UnreadProject,
+)
+from soulgraph.reflection.reading import backlog, by_agent, by_backend, in_turn, log, operations
+from soulgraph.reflection.reading.evidence import NOT_SAID
+from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
+
+type Operations = Annotated[list[Any], Field(max_length=1000)]
+
+_TRANSCRIPT_LAG = 1.0  # seconds: the client writes its transcript late, so a quick model can quote a prompt too early
+
+
+def _time(since: str | None) -> float:
+    return parse_time(since) if since else 0
+
+
+def _estimate(store: Store, since: str | None, project_id: str | None) -> Estimate:
+    found = backlog.unread(store, _time(since))
+    return by_backend.estimate(store, [one for one in found if project_id in (None, one.project_id)])
+
+
+@store_op()
+def model_estimate(store: Store, *, since: str | None = None, project: str | None = None) -> Estimate:
+    return _estimate(store, since, store.projects.id_of(project))
+
+
+@store_op()
+def start_of_newest(store: Store, *, prompts: int) -> str | None:
+    """The time from which about so many prompts are unread. None if there are no more than that in all."""
+    return backlog.start_of_newest(store, prompts)
+
+
+@store_op()
+def model_destination(store: Store) -> str:
+    """Where the back end sends what it is given, for the question that comes first."""
+    required_backend(store)
+    settings = store.settings.model
+    return "your own `claude -p`" if settings.backend == "claude" else urlsplit(settings.url).hostname or settings.url
+
+
+@store_op()
+def agree_to_reading(store: Store, *, since: str | None = None) -> None:
+    """The person has seen the estimate, and their command reads next."""
+    required_backend(store)
+    store.part(by_backend.SessionActivity).leave_to_command()
+    consent.agree(store, _time(since))
+
+
+@store_op()
+def read_next(
+    store: Store, *, project_id: str, since: str | None = None, agreed_once: bool = False
+) -> ReadingOutcome | None:
+    """One task of a project from the estimate, through the back end. None when it has no more.
+
+    `agreed_once`: the person has agreed for this project alone, which lets nothing else be sent.
+    """
+    asked: by_backend.Asked = "once" if agreed_once else "command"
+    outcome = by_backend.read_next(store, required_backend(store), project_id or None, _time(since), asked)
+    adopt.follow_readings(store)
+    return outcome
+
+
+@store_op()
+def compare_projects(store: Store) -> ReadingOutcome | None:
+    return by_backend.compare(store, required_backend(store))
+
+
+@device_op()
+def unread_here(device: Device, caller: Caller) -> list[UnreadProject]:
+    """Catches up with the transcripts and rule files first."""
+    device.call(ops.capture_now)
+    device.call(ops.repair_old_imports)
+    device.call(ops.adopt_rules, cwd=caller.place.path if caller.place else None)
+    return device.call.on_behalf_of(caller)(ops.unread_for_agent)
+
+
+@store_op()
+def unread_for_agent(store: Store, view: Visibility) -> list[UnreadProject]:
+    return [one.to_json(store, by_agent.SIZE) for one in by_agent.unread(view.as_agent())]
+
+
+@store_op()
+def next_task(store: Store, view: Visibility, *, project: str | None = None) -> HandedTask | None:
+    return by_agent.next_task(view.as_agent(), project)
+
+
+@device_op()
+def record(device: Device, caller: Caller, *, operations: Operations, task: str | None = None) -> ReadingOutcome:
+    """An agent's answer to a task or, without one, what it has just been taught. The applier redacts its words."""
+
+    def attempt() -> ReadingOutcome:
+        if not task:
+            device.call(ops.capture_now)  # the prompt being quoted may not have been stored yet
+        return device.call.on_behalf_of(caller)(ops.store_record, given=operations, task=task)
+
+    if not task:
+        with suppress(NotFound):
+            outcome = attempt()
+            if outcome["changes"] or not any(NOT_SAID in reason for reason in outcome["refused"]):
+                return outcome
+        time.sleep(_TRANSCRIPT_LAG)
+    return attempt()
+
+
+@store_op()
+def store_record(store: Store, view: Visibility, *, given: Operations, task: str | None) -> ReadingOutcome:
+    if task:
+        outcome = by_agent.answer(view.as_agent(), task, given)
+        adopt.follow_readings(store)
+        return outcome
+    return in_turn.record(store, in_turn.project_quoted(view), [operations.parse(one) for one in given])
+
+
+@store_op()
+def reading_log(store: Store, *, project: str | None = None, limit: LimitOrAll = 5) -> list[LoggedReading]:
+    return log.listed(store, store.projects.id_of(project), limit)
+
+
+@store_op()
+def undo_reading(store: Store, *, id: str) -> list[LoggedChange]:
+    undone = log.undo(store, id)
+    adopt.follow_readings(store)
+    return undone
+
+
+@store_op()
+def model_status(store: Store) -> ModelStatus:
+    return model_worker.status(store)
+
+
+@store_op()
+def model_backfill(store: Store, *, since: str | None = None) -> Estimate:
+    """Queue the history for the model."""
+    required_backend(store)
+    consent.agree(store, _time(since))
+    estimate = _estimate(store, since, None)
+    by_backend.enqueue(store, at_once=True)
+    return estimate
+
+
+@store_op()
+def model_run(store: Store) -> ModelStatus:
+    """Do now all that is waiting or set aside, as far as the daily cap allows."""
+    required_backend(store)
+    queue.retry_now(store)
+    model_worker.work_through(store, at_once=True)
+    queue.added.set()  # the worker takes over whatever failed
+    return model_worker.status(store)
+
+
+class Greeting(BaseModel):
+    ok: bool
+
+
+@store_op()
+def model_test(store: Store) -> ModelTest:
+    """One small call that holds nothing from the memory."""
+    opened = required_backend(store)
+    opened.ask('Answer with {"ok": true}.', Greeting, said_from=None)
+    return {"ok": True, "model": opened.model()}

@@ -1,0 +1,207 @@
+"""What the daemon does, in order: at each hook, in a reflection, and in a `forget`.
+
+Each step is a function, and its docstring says more. `daemon.hooks` runs the pipelines of the hooks.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from soulgraph.cognition import upkeep
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.events import (
+    Event,
+    Observed,
+    PromptSubmitted,
+    Reply,
+    SessionEnded,
+    SessionStarted,
+    SubagentStarted,
+    ToolCall,
+    ToolFinished,
+    TranscriptGrew,
+    TurnEnded,
+)
+from soulgraph.core.failures import explain
+from soulgraph.daemon import snapshots
+from soulgraph.daemon.device import Device
+from soulgraph.daemon.steps import capture, cleaning, guarding, problems, recalling, reflecting, sessions
+from soulgraph.graph import items
+from soulgraph.guards import adopt
+from soulgraph.reflection import rewinds
+from soulgraph.reflection.principles import verdicts
+from soulgraph.reflection.reading import forgetting as reading_forgetting
+from soulgraph.store import erasures, forgetting
+from soulgraph.store.forget_plan import ForgetPlan
+from soulgraph.store.store import Store
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Pipeline[E: Event]:
+    """The agent waits for these, so each takes milliseconds. One that raises is skipped, and the person is told."""
+
+    on_device: Sequence[Callable[[Device, E], Reply | None]] = ()
+    observe: Callable[[Device, E], Observed] | None = None  # runs next. The store gets its result with the event
+    in_store: Sequence[Callable[[Store, E], Reply | None]] = ()
+
+
+# A prompt.
+
+PROMPT = Pipeline[PromptSubmitted](
+    on_device=[
+        capture.read_transcript_soon,
+        capture.look_at_rule_files,
+        guarding.note_background_results,
+        problems.tell_of_the_device,
+        capture.watch_edits,
+    ],
+    observe=guarding.observe_prompt,
+    in_store=[  # unless capture is paused, or the project is excluded
+        sessions.give_handoff_note,
+        guarding.remind_of_rules,
+        recalling.inject,  # after the reminders, so that it leaves them out
+        recalling.ask_to_confirm_a_principle,
+        recalling.invite_to_record,
+        problems.tell_of_the_store,  # last, so that a failure on this very prompt is told at once
+    ],
+)
+
+# A finished turn. Its transcript is read in the background, and a reflection follows when the writing pauses.
+
+TURN_END = Pipeline[TurnEnded](
+    on_device=[
+        capture.replay_spool,
+        capture.read_transcript_now,
+        capture.look_at_rule_files,
+        guarding.guard_the_finish,
+        capture.watch_edits,
+    ],
+    in_store=[sessions.remind_to_save],
+)
+
+REFLECTION: Sequence[Callable[[Store], object]] = [
+    reflecting.finish_merging,
+    rewinds.remove_derived,
+    reflecting.find_signals,
+    reflecting.extract_entities_and_decisions,
+    reflecting.promote_principles,
+    reflecting.derive_what_was_read,
+    reflecting.drop_guards_of_removed_principles,
+    upkeep.update_notes_and_soul_files,
+    upkeep.rewrite_after_reading,
+    reflecting.digest_sessions,
+    reflecting.wake_the_model,
+]
+
+
+def reflect(store: Store) -> dict[str, str]:
+    """Run every step. One that fails does not hold up the others; the failures are returned, and kept for `status`."""
+    store.settle()
+    failures = {}
+    with store.reflecting:
+        for step in REFLECTION:
+            try:
+                store.recover()
+                step(store)
+            except Exception as error:
+                if store.closed:
+                    raise
+                log.exception("The step %s failed", step.__name__)
+                failures[step.__name__] = explain(error, store.home)
+        store.state.set("failed_steps", failures)
+    store.settle()
+    return failures
+
+
+# A `forget`. Afterwards the client calls the op `purge`, which renews the files on its own device.
+
+CLEANERS: Sequence[forgetting.Cleaner] = [
+    adopt.forget,  # first, while the findings that tie a rule to its lines are still there
+    upkeep.forget,
+    cleaning.forget_entities_and_decisions,
+    reading_forgetting.forget,
+    verdicts.forget,
+    cleaning.forget_profile,
+    cleaning.forget_communities,
+    cleaning.forget_guard_log,
+    cleaning.forget_marks,
+]
+
+
+def forget(store: Store, plan: ForgetPlan) -> None:
+    with store.reflecting:
+        finish_forgetting(store)
+        forgetting.begin(store, plan)
+        finish_forgetting(store)
+
+
+def finish_forgetting(store: Store) -> None:
+    """Carry out the stored plan, if there is one. A daemon that was killed half-way starts again from the top."""
+    with store.reflecting:
+        if not (plan := forgetting.pending(store)):
+            return
+        try:
+            with store.writing():
+                forgetting.mark(store, plan)
+                doomed = items.by_id(store.graph, plan.items)
+                for clean in CLEANERS:
+                    clean(store, doomed)
+                forgetting.delete(store, plan)
+            failed = reflect(store) and reflect(store)  # tried twice: notes on nearby turns may repeat the words
+            erasures.erase_traces(store)
+            forgetting.end(store)
+        finally:
+            snapshots.save_all(store)
+    if failed:
+        raise SoulgraphError(
+            "It is forgotten, but reflection failed afterwards, so notes on the turns around it may keep some of "
+            "its words. `soulgraph doctor` says why. Once that is put right, use `soulgraph forget --query`."
+        )
+
+
+# The other hooks.
+
+SESSION_START = Pipeline[SessionStarted](
+    on_device=[
+        capture.replay_spool,
+        capture.read_transcript_soon,
+        capture.look_at_rule_files,
+        problems.tell_of_the_device,
+    ],
+    in_store=[
+        sessions.give_principles,
+        sessions.give_inherited_principles,
+        guarding.remind_after_compaction,
+        sessions.log_principles_given,
+        sessions.give_context_and_news,
+        problems.tell_when_the_model_is_held_up,
+        problems.tell_of_the_store,
+    ],
+)
+
+SUBAGENT_START = Pipeline[SubagentStarted](in_store=[sessions.give_inherited_principles, sessions.brief_the_subagent])
+
+TOOL_CALL = Pipeline[ToolCall](
+    on_device=[guarding.protect_soul_files, guarding.allow_the_plugins_recording, guarding.guard_the_call],
+    observe=guarding.observe_call,
+    in_store=[guarding.remind_of_rules],
+)
+
+SESSION_END = Pipeline[SessionEnded](
+    on_device=[capture.read_transcript_now],
+    in_store=[sessions.plan_handoff_note, sessions.plan_reading],
+)
+
+BY_EVENT: dict[type[Event], Pipeline[Any]] = {
+    SessionStarted: SESSION_START,
+    PromptSubmitted: PROMPT,
+    SubagentStarted: SUBAGENT_START,
+    ToolCall: TOOL_CALL,
+    ToolFinished: Pipeline[ToolFinished](on_device=[guarding.note_result]),
+    TurnEnded: TURN_END,
+    TranscriptGrew: Pipeline[TranscriptGrew](on_device=[capture.read_transcript_now]),
+    SessionEnded: SESSION_END,
+}

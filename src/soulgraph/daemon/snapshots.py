@@ -1,0 +1,59 @@
+"""Writes down each project's session-start text and active guards, for the hooks that find no daemon.
+
+Both files map a project's folder to its value. A text is kept as Claude Code's hook output, because that is the form
+in which devices of release 0.1.0 fetch it.
+"""
+
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from soulgraph.agents.claude_code.hooks import write_reply
+from soulgraph.core.events import Reply, combined
+from soulgraph.core.paths import write_atomically
+from soulgraph.core.records import Record
+from soulgraph.guards.enforcing import ELSEWHERE
+from soulgraph.guards.repository import GuardRepository
+from soulgraph.protocol.results.guards import GuardJson
+from soulgraph.recall import session_start
+from soulgraph.store.store import Store
+
+
+def session_starts(store: Store) -> dict[str, Record]:
+    def output(project_id: str | None) -> Record:
+        return write_reply("SessionStart", combined(map(Reply, session_start.texts(store, project_id))))
+
+    return _by_folder(store, output)
+
+
+def active_guards(store: Store) -> dict[str, list[GuardJson]]:
+    """Empty if there is none anywhere."""
+    guards = store.part(GuardRepository)
+    snapshot = _by_folder(store, lambda project_id: [one.to_json() for one in guards.active(project_id)])
+    return snapshot if any(snapshot.values()) else {}
+
+
+def save_guards(store: Store) -> None:
+    save(store.home.guards, active_guards(store))
+
+
+def save_all(store: Store) -> None:
+    with store.reflecting:
+        save_guards(store)
+        save(store.home.snapshot, session_starts(store))
+
+
+def save(path: Path, snapshot: Mapping[str, object]) -> None:
+    content = json.dumps(snapshot).encode()
+    if not snapshot:
+        path.unlink(missing_ok=True)
+    elif not path.exists() or path.read_bytes() != content:
+        write_atomically(path, content)
+
+
+def _by_folder[T](store: Store, of_project: Callable[[str | None], T]) -> dict[str, T]:
+    snapshot = {ELSEWHERE: of_project(None)}
+    for project in store.projects.all():
+        if project.paths:
+            snapshot |= dict.fromkeys(project.paths, of_project(project.id))
+    return snapshot

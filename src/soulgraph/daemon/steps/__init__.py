@@ -1,0 +1,1 @@
+"""The steps that `daemon.pipelines` lists, a module for each topic."""

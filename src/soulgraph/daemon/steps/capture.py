@@ -1,0 +1,59 @@
+"""Hook steps that have new conversation, rule files and edits looked at. Each only asks for that, and never waits."""
+
+import logging
+from pathlib import Path
+
+from soulgraph.agents import agent_named
+from soulgraph.core.events import Event, PromptSubmitted, SessionStarted, TurnEnded
+from soulgraph.core.failures import note_failure
+from soulgraph.daemon.device import Device
+from soulgraph.ingest import privacy
+from soulgraph.ingest.live_capture import SECOND_LOOKS
+from soulgraph.protocol import ops
+
+AFTER_RECALL = 0.3  # seconds
+
+log = logging.getLogger(__name__)
+
+
+def read_transcript_soon(device: Device, event: Event) -> None:
+    """A moment later, so that a prompt's own recall goes first."""
+    if (transcript := Path(event.transcript)).is_absolute():
+        device.live_capture.notice(transcript, (AFTER_RECALL,))
+
+
+def read_transcript_now(device: Device, event: Event) -> None:
+    """And twice more, since the agent's last reply can reach the transcript late."""
+    if (transcript := Path(event.transcript)).is_absolute():
+        device.live_capture.notice(transcript, (0.0, *SECOND_LOOKS))
+
+
+def replay_spool(device: Device, event: Event) -> None:
+    """Take up the events of hooks that gave up waiting for this daemon."""
+    if not event.late:
+        device.call(ops.replay_spool)
+
+
+def look_at_rule_files(device: Device, event: Event) -> None:
+    device.rule_files.look_later(event.place, thorough=isinstance(event, SessionStarted))
+
+
+def watch_edits(device: Device, event: PromptSubmitted | TurnEnded) -> None:
+    """Note the edited files when a turn ends, and compare them at the next prompt."""
+    if event.interactive and not event.late:
+        device.edit_watch.note(event)
+
+
+def may_be_kept(device: Device, event: Event) -> bool:
+    """False in a pause and in an excluded project, and whenever that cannot be ruled out."""
+    try:
+        exclude, transcript = device.settings.ingest.exclude, Path(event.transcript)
+        began = agent_named(event.agent).first_folder(transcript) if exclude and transcript.is_file() else None
+        is_kept = not device.settings.holds_capture and privacy.is_remembered(device.home, exclude, event.cwd, began)
+    except Exception as error:
+        log.exception("The privacy filter failed")
+        what = "Recall is off, since pauses and exclusions cannot be checked."
+        note_failure(device.failures, "privacy", what, error, device.home)
+        return False
+    device.failures.pop("privacy", None)
+    return is_kept

@@ -1,0 +1,38 @@
+"""The cleaners of a `forget` that span more than one module, or that are a single call."""
+
+from collections.abc import Sequence
+
+from soulgraph.core.items import Item
+from soulgraph.graph import entities, facts, forgetting, graphiti_tools, guards, profile
+from soulgraph.profile import deep
+from soulgraph.recall.marks import MemoryMarks
+from soulgraph.reflection import knowledge
+from soulgraph.reflection.decisions import decision_sync
+from soulgraph.store.store import Store
+
+
+def forget_entities_and_decisions(store: Store, forgotten: Sequence[Item]) -> None:
+    knowledge.forget(store, forgotten)
+    decision_sync.forget(store, forgotten)
+    read_with_them = entities.forget(store.graph, [item.id for item in forgotten if item.kind == "episode"])
+    facts.take_back(store.graph, "extract", read_with_them)  # so that the model reads the rest again
+
+
+def forget_profile(store: Store, forgotten: Sequence[Item]) -> None:
+    profile.drop_digests(store.graph, {item.session for item in forgotten if item.session})
+    ids = {item.id for item in forgotten}
+    ids |= forgetting.following(store.graph, ids)  # a quote comes with the end of the message before it
+    deep.forget(store, ids)
+
+
+def forget_communities(store: Store, forgotten: Sequence[Item]) -> None:
+    """Any of their summaries may hold the words."""
+    graphiti_tools.delete_communities(store.graph)
+
+
+def forget_guard_log(store: Store, forgotten: Sequence[Item]) -> None:
+    guards.erase_log(store.graph, {item.session for item in forgotten if item.session})
+
+
+def forget_marks(store: Store, forgotten: Sequence[Item]) -> None:
+    store.part(MemoryMarks).forget(item.id for item in forgotten)

@@ -1,0 +1,96 @@
+"""Hook steps for the start and the end of a session, and for taking an earlier one up again."""
+
+from soulgraph import llm
+from soulgraph.cognition import schedule
+from soulgraph.cognition.recap import handoff
+from soulgraph.cognition.recap.resuming import asks_to_resume
+from soulgraph.cognition.soul import reminder
+from soulgraph.core.events import PromptSubmitted, Reply, SessionEnded, SessionStarted, SubagentStarted, TurnEnded
+from soulgraph.guards import reminders
+from soulgraph.guards.reminders import Reminders
+from soulgraph.llm import queue
+from soulgraph.recall import principles, session_start
+from soulgraph.recall.injection_log import InjectionLog
+from soulgraph.reflection import context_budget
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.reading.by_backend import SessionActivity
+from soulgraph.store.store import Store
+
+
+def give_principles(store: Store, event: SessionStarted) -> Reply:
+    return Reply(principles.standing(store, store.projects.id_at(event.place), event.cwd))
+
+
+def give_inherited_principles(store: Store, event: SessionStarted | SubagentStarted) -> Reply | None:
+    lines = [f"- {principles.line(one)}" for one in reminders.inherited(store, event.place)[: principles.MOST]]
+    heading = "How this person wants you to work in the project that this repository lies in."
+    return Reply(context_budget.block("principles", "\n".join([heading, *lines]))) if lines else None
+
+
+def log_principles_given(store: Store, event: SessionStarted) -> None:
+    """So that no prompt is given them again. After a compaction, all that the session was given counts as lost."""
+    if not event.session:
+        return
+    injected, project_id = store.part(InjectionLog), store.projects.id_at(event.place)
+    if event.source in ("compact", "clear"):
+        injected.record(event.session, "compacted", project_id)
+    text, in_force = principles.standing(store, project_id, event.cwd), store.part(PrincipleCache).in_force(project_id)
+    if given := [one.id for one in in_force if f"- {principles.line(one)}\n" in text]:
+        injected.record(event.session, event.hook, project_id, given)
+
+
+def give_context_and_news(store: Store, event: SessionStarted) -> Reply | None:
+    """A resumed session still holds what it was told. A compacted one has lost it, but needs no other open threads."""
+    if event.source in ("resume", "fork"):
+        return None
+    news = schedule.news(store) if event.source == "startup" and event.interactive else ""
+    if news and store.nudges.take(interactive=True):
+        store.state.delete(schedule.NEWS)
+    else:
+        news = ""
+    project_id = store.projects.id_at(event.place)
+    return Reply(session_start.soul_context(store, project_id, event.branch, threads=event.source != "compact"), news)
+
+
+def brief_the_subagent(store: Store, event: SubagentStarted) -> Reply:
+    """It starts with none of what the session was told. Its own tool calls bring reminders as they come."""
+    project_id = store.projects.id_at(event.place)
+    texts = session_start.texts(store, project_id)
+    given = store.part(Reminders).given((event.session, ""), project_id)
+    texts.append(reminders.render((one, moment) for one, moment in given if not any(one.text in t for t in texts)))
+    return Reply("\n\n".join(filter(None, texts)))
+
+
+def give_handoff_note(store: Store, event: PromptSubmitted) -> Reply | None:
+    """If the prompt asks where the work was left, the last session's note."""
+    if not (store.settings.cognition.handoff and event.place and asks_to_resume(store, event.prompt, event.session)):
+        return None
+    project = store.projects.find(event.place)
+    if not (project and event.session and (note := handoff.latest(store, project.id, event.branch, event.session))):
+        return None
+    store.part(InjectionLog).record(event.session, event.hook, project.id, [note.id, *note.citations.values()])
+    return Reply(context_budget.block("handoff", handoff.describe(note, event.branch)))
+
+
+def remind_to_save(store: Store, event: TurnEnded) -> Reply | None:
+    """Once, when a long session has saved nothing."""
+    is_wanted = store.settings.cognition.stop_reminder and event.interactive and store.nudges.left
+    if not (is_wanted and event.session) or event.was_sent_back or event.has_background_work:
+        return None
+    is_due = reminder.is_due(store, event.session, store.projects.id_at(event.place), event.last_words)
+    if not (is_due and store.nudges.take(interactive=True)):
+        return None
+    reminder.mark(store, event.session)
+    return Reply(decision="block", reason=reminder.TEXT)
+
+
+def plan_handoff_note(store: Store, event: SessionEnded) -> None:
+    if event.session and store.settings.cognition.handoff:
+        handoff.ended(store, event.session)
+
+
+def plan_reading(store: Store, event: SessionEnded) -> None:
+    """The model back end need not wait for more of a session that has ended."""
+    if event.session and llm.open_backend(store):
+        store.part(SessionActivity).ended[event.session] = store.now()
+        queue.added.set()

@@ -1,0 +1,72 @@
+"""Sends this device's rule files, such as CLAUDE.md, to the store whenever they have changed."""
+
+import os
+import queue
+import socket
+import threading
+from pathlib import Path
+
+from soulgraph.config.sections import IngestSettings
+from soulgraph.core.ids import make_id
+from soulgraph.core.messages import Place
+from soulgraph.core.places import locate
+from soulgraph.guards.rule_discovery import RuleFileSet
+from soulgraph.ingest.privacy import is_excluded
+from soulgraph.protocol import ops
+from soulgraph.protocol.calls import Call
+from soulgraph.reflection.reading.rule_files import WrittenFile
+
+
+class RuleFileSync:
+    def __init__(self, settings: IngestSettings, call: Call) -> None:
+        self._settings, self._call, self._lock = settings, call, threading.Lock()
+        self._file_sets: dict[str | None, RuleFileSet] = {}  # by the project's root; None for the person's own
+        self._wanted: queue.SimpleQueue[tuple[Place | None, bool]] = queue.SimpleQueue()
+
+    def look_later(self, place: Place | None, *, thorough: bool) -> None:
+        """Have `run` look at the person's own files, and at those of this place. Returns at once."""
+        for one in [None, *_with_superprojects(place)]:
+            self._wanted.put((one, thorough))
+
+    def run(self, stopping: threading.Event) -> None:
+        while True:
+            place, thorough = self._wanted.get()
+            if stopping.is_set():
+                return
+            self._sync(place, thorough=thorough)
+
+    def look_everywhere(self, cwd: str | None) -> None:
+        """Returns once the person's files, those of every known project and those of `cwd` have been read."""
+        folders = [path for project in self._call(ops.projects) for path in project["paths"] if os.path.isdir(path)]
+        places = [locate(folder) for folder in folders]
+        if cwd and (here := locate(cwd)).is_root:
+            places += _with_superprojects(here)
+        for place in dict.fromkeys([None, *places]):
+            self._sync(place, thorough=True)
+
+    def _sync(self, place: Place | None, *, thorough: bool) -> None:
+        """With no place, the person's own files. Only a `thorough` look finds new files in sub-folders."""
+        root = place.path if place else None
+        if place and not (root and os.path.isdir(root)):
+            return  # a folder that is gone, or on another device, retires nothing
+        if place and is_excluded(self._settings.exclude, place):
+            return
+        with self._lock:
+            file_set = self._file_sets.setdefault(root, RuleFileSet(Path(root) if root else None))
+            if thorough or file_set.changed():
+                try:
+                    self._send(place, file_set, file_set.read(search=thorough))
+                except BaseException:
+                    file_set.forget()
+                    raise
+
+    def _send(self, place: Place | None, file_set: RuleFileSet, files: list[WrittenFile]) -> None:
+        former = self._call(ops.note_place, place=place) if place else []
+        name, *earlier = (make_id(socket.gethostname(), str(root)) for root in [place.path if place else "", *former])
+        self._call(
+            ops.store_rule_files, place=place, shelf=name, files=files, earlier=earlier, left_out=file_set.left_out
+        )
+
+
+def _with_superprojects(place: Place | None) -> list[Place]:
+    return [place, *_with_superprojects(place.outer if place.is_submodule else None)] if place else []

@@ -1,0 +1,52 @@
+"""An op is a function that the daemon runs on request. This is how one is called, with its types checked.
+
+    call(ops.edit_principle, id="3fa2", text="Use uv.")
+
+What is sent is the op's name and its arguments as JSON.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol, cast
+
+from soulgraph.core.messages import Place
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Who asks, and from where. The device works this out, since only it can look at the folder."""
+
+    place: Place | None = None
+    branch: str | None = None
+    is_agent: bool = False
+
+    def arguments(self) -> dict[str, object]:
+        """How a request says this."""
+        given = {"place": self.place, "branch": self.branch, "for_agent": self.is_agent}
+        return {name: value for name, value in given.items() if value}
+
+
+@dataclass(frozen=True)
+class Op[**P, R]:
+    """An op whose caller gives the arguments P, and gets an R."""
+
+    name: str
+
+
+class Send(Protocol):
+    """Sends a request by the op's name, with nothing checked until it arrives."""
+
+    def __call__(self, op: str, /, **arguments: Any) -> Any: ...
+
+
+class Call:
+    def __init__(self, send: Send, about_caller: Callable[[], Mapping[str, object]] = dict) -> None:
+        """`about_caller` gives what each request says of its sender. `daemon.callers` lists what that can be."""
+        self.send, self._about_caller = send, about_caller
+
+    def __call__[**P, R](self, op: Op[P, R], /, *_: P.args, **arguments: P.kwargs) -> R:
+        return cast(R, self.send(op.name, **arguments, **self._about_caller()))
+
+    def on_behalf_of(self, caller: Caller) -> "Call":
+        """For a device's op to pass its caller on to the store."""
+        return Call(self.send, caller.arguments)

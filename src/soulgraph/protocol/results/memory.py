@@ -1,0 +1,136 @@
+"""Results of searching, recalling, exploring and forgetting."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from soulgraph.core.items import ItemJson
+
+
+class Mention(TypedDict):
+    """Another item, in short."""
+
+    id: str
+    text: str
+
+
+class SearchResult(ItemJson):
+    score: float
+    excerpt: NotRequired[str]  # for a person. An agent gets the excerpt as `text`
+    question: NotRequired[Mention]  # the prompt that it answers
+    correction: NotRequired[Mention]  # what the person said against it
+    replaced_by: NotRequired[Mention]
+    invalid_at: NotRequired[str]
+    mark: NotRequired[str]  # wrong or mute
+
+
+class SearchResults(TypedDict):
+    results: list[SearchResult]
+    notice: NotRequired[str]
+
+
+class ExplainedCandidate(TypedDict):
+    id: str
+    project: str | None
+    time: str
+    excerpt: str
+    outcome: str
+    chance: float
+    cosine: float | None
+    coverage: float
+    score: float
+    steps: dict[str, float]  # what each ranking step added to the score
+
+
+class Explanation(TypedDict):
+    silence: str | None  # why no memory was looked for
+    terms: list[str]
+    candidates: list[ExplainedCandidate]
+
+
+class RecallResult(TypedDict):
+    context: str
+    results: list[ItemJson]
+    explanation: NotRequired[Explanation]
+
+
+class Marked(TypedDict):
+    id: str
+    mark: str | None
+
+
+class LogEntry(TypedDict):
+    time: str
+    event: str  # injected or written
+    session: str | None
+    items: list[ItemJson]
+
+
+class ItemPage(ItemJson):
+    """An item with a part of its text."""
+
+    until: NotRequired[str]
+    next_offset: NotRequired[int]
+
+
+class FetchResult(TypedDict):
+    item: ItemPage
+    before: list[ItemPage]
+    after: list[ItemPage]
+    evidence: list[ItemPage]
+
+
+class WalkedNode(TypedDict, total=False):
+    """Empty fields are left out."""
+
+    id: str
+    kind: str
+    text: str
+    role: str
+    project: str
+    time: str
+    until: str
+    status: str
+
+
+class EdgeJson(TypedDict):
+    source: str
+    relation: str
+    target: str
+    fact: NotRequired[str]
+    valid_at: NotRequired[str]
+    invalid_at: NotRequired[str]
+
+
+class WalkResult(TypedDict):
+    nodes: list[WalkedNode]
+    edges: list[EdgeJson]
+    truncated: bool
+
+
+class GraphPiece(TypedDict):
+    """A part of the graph for the web page to draw."""
+
+    nodes: list[dict[str, object]]  # only the page's scripts read them
+    edges: list[EdgeJson]
+    more: NotRequired[bool]  # the node that was expanded has further neighbours
+
+
+class ForgetResult(TypedDict):
+    removed: bool  # false for a preview
+    counts: dict[str, int]  # by the plural of a kind
+    items: list[ItemJson]  # the first few
+    named_projects: list[str]  # those that keep the words in their name, folder or remote
+
+
+class RenewedFiles(TypedDict):
+    renewed: list[str]
+    edited: list[str]  # by the person, so they were left as they are
+
+
+class ReplyJson(TypedDict):
+    """A `core.events.Reply`."""
+
+    context: str
+    notice: str
+    decision: Literal["deny", "ask", "allow", "block"] | None
+    reason: str
+    final: bool

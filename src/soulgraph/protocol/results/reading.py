@@ -1,0 +1,59 @@
+"""Results about a model's reading of the history."""
+
+from typing import TypedDict
+
+
+class LoggedChange(TypedDict):
+    id: str
+    action: str
+    target: str  # the id of what it made or changed
+    text: str
+    status: str | None  # of a principle, now
+    quotes: list[str]
+
+
+class LoggedReading(TypedDict):
+    id: str
+    time: str
+    project: str | None
+    kind: str
+    route: str
+    refused: int
+    changes: list[LoggedChange]
+
+
+class ReadingOutcome(TypedDict):
+    """Of one answer."""
+
+    reading: str
+    prompts: int  # that now count as read
+    applied: dict[str, int]  # by action
+    refused: list[str]
+    changes: list[LoggedChange]
+
+
+class UnreadProject(TypedDict):
+    id: str  # empty for what belongs to no project, such as the person's own rule files
+    name: str
+    prompts: int
+    files: int
+    calls: int  # an estimate
+
+
+class Estimate(TypedDict):
+    projects: list[UnreadProject]  # in the order of reading
+    items: dict[str, int]
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    dollars: float | None
+    days: int | None  # at the daily cap
+
+
+class HandedTask(TypedDict):
+    """A task for the person's own agent."""
+
+    task: str
+    instructions: str
+    material: str
+    prompts_left: int  # in its project, this task's included

@@ -1,0 +1,19 @@
+"""What a session is told when it starts: its principles, then who the person is and where the work stands."""
+
+from soulgraph.cognition.soul import context
+from soulgraph.cognition.soul.files import SoulFiles
+from soulgraph.recall import principles
+from soulgraph.store.store import Store
+
+
+def texts(store: Store, project_id: str | None, *, threads: bool = True) -> list[str]:
+    """Both parts, either of which may be empty. It changes nothing, so it can be written down ahead of time."""
+    return [principles.standing(store, project_id), soul_context(store, project_id, threads=threads)]
+
+
+def soul_context(store: Store, project_id: str | None, branch: str | None = None, *, threads: bool = True) -> str:
+    """The second part. Without `threads`, it leaves out where recent sessions stopped."""
+    if not store.settings.cognition.session_context:
+        return ""
+    beside = principles.standing(store, project_id)
+    return context.text(store, store.part(SoulFiles), project_id, beside=beside, branch=branch, threads=threads)

@@ -1,0 +1,58 @@
+"""Shows the evidence for a principle, or for any other item."""
+
+from collections.abc import Sequence
+
+from soulgraph.core.errors import NotFound
+from soulgraph.core.items import Item, Principle
+from soulgraph.core.times import iso
+from soulgraph.graph import items
+from soulgraph.protocol.results.principles import Proposal, QuoteJson, VersionJson, Why
+from soulgraph.reflection.principles import trends, verdicts
+from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.store.visibility import Visibility
+
+
+def why(view: Visibility, reference: str) -> Why:
+    """Any item, with the episodes that it rests on."""
+    store = view.store
+    try:
+        item: Item = verdicts.get(store, reference)
+    except NotFound:
+        item = items.one(store.graph, reference)
+    view.checked(item)
+    evidence = [QuoteJson(**item.to_json())] if item.kind == "episode" else _quotes(view, item, item.sources)
+    if not isinstance(item, Principle):
+        return {"item": item.to_full_json(), "evidence": evidence}
+    others = view.shown(store.part(PrincipleCache).all.values())
+    return {
+        "item": item.to_full_json(),
+        "evidence": evidence,
+        "history": [
+            VersionJson(
+                time=iso(one.at), status=one.status, confidence=one.confidence, text=one.text, reason=one.reason
+            )
+            for one in item.history
+        ],
+        "rate": trends.before_and_after(store, item),
+        "supersedes": [one.to_full_json() for one in others if one.superseded_by == item.id],
+        "tensions": [one.to_full_json() for one in others if one.id in item.tensions or item.id in one.tensions],
+    }
+
+
+def proposals(view: Visibility, project_id: str | None, limit: int) -> list[Proposal]:
+    """What awaits the person's verdict, best first, each with its latest quotes. A limit of 0 gives all."""
+    waiting = [one for one in view.shown(verdicts.listed(view.store, project_id)) if _awaits_verdict(one)]
+    waiting.sort(key=lambda one: (not one.retraction, one.stale))
+    return [{**one.to_full_json(), "quotes": _quotes(view, one, one.sources[-3:])} for one in waiting[: limit or None]]
+
+
+def _awaits_verdict(principle: Principle) -> bool:
+    is_unconfirmed = principle.status in ("mature", "candidate") and principle.origin in ("learned", "agent")
+    return is_unconfirmed or principle.stale or bool(principle.retraction)
+
+
+def _quotes(view: Visibility, item: Item, episode_ids: Sequence[str]) -> list[QuoteJson]:
+    """Episodes, oldest first, each with the `words` that a model quoted of it, if one did."""
+    quoted = item.quoted if isinstance(item, Principle) else {}
+    found = sorted(view.shown(items.by_id(view.store.graph, episode_ids)), key=lambda one: one.at)
+    return [{**one.to_json(), "words": quoted.get(one.id)} for one in found]
