@@ -83,7 +83,7 @@ def replay(arguments):
                     handoff.ended(store, session)
                 fed = now
                 assert not pipelines.reflect(store)
-                store.part(Scheduler).tick()
+                store.cached(Scheduler).tick()
         insights, seeds = items.select(store.graph, "insight"), items.select(store.graph, "seed")
         meditations = [one for one in insights if isinstance(one, Meditation)]
         if arguments.show:

@@ -49,7 +49,7 @@ def injected_before(store, repeat, prompts):
     project_id = store.projects.id_of(repeat["project"])
     at_start = principles.standing(store, project_id)
     given = [
-        one for one in store.part(PrincipleCache).in_force(project_id) if f"- {principles.line(one)}\n" in at_start
+        one for one in store.cached(PrincipleCache).in_force(project_id) if f"- {principles.line(one)}\n" in at_start
     ]
     earlier = (one for one in prompts if one["session"] == repeat["session"] and one["time"] < repeat["time"])
     return given + [found for one in earlier for found in principles.relevant(store, one["text"], project_id)]

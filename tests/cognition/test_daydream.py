@@ -72,7 +72,7 @@ def test_a_pair_that_may_only_share_a_topic_waits_for_a_writer(app):
     text = f"Release them in blog too [{known.id[:8]}, {summary.id[:8]}]."
     (seed,) = app.ask("host_task", task="daydream", text=text)["saved"]
     assert (seed["by"], seed["text"], seed["status"]) == ("agent", text, "new") and app.ask("seeds") == [seed]
-    app.store.part(Findings).remove([summary])
+    app.store.cached(Findings).remove([summary])
     app.ask("reflect")
     assert app.ask("seeds") == []
 

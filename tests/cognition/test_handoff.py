@@ -179,7 +179,7 @@ def test_a_stored_note_follows_a_later_reading_and_its_undoing(app, repo):
     assert summary.text in note.text and "pytest tests/test_webhook.py" in note.text and "Last result" not in note.text
     assert summary.text in app.context("SessionStart", cwd=repo, source="clear")
     assert [one["source_id"] for one in app.ask("why", id=summary.id[:8])["evidence"]] == list(note.evidence)
-    app.store.part(Findings).remove([summary])
+    app.store.cached(Findings).remove([summary])
     app.ask("reflect")
     assert [one.text for one in items.select(app.store.graph, "insight")] == [before.text]
 

@@ -83,7 +83,7 @@ def test_a_stored_meditation_follows_a_later_reading_and_its_undoing(app):
     assert all(f"- {item.text} [" in section(text, heading) for heading, item in stated.items())
     assert "cached for a day" in section(text, "Learned") and "“is the footer meant to sit there?”" in text
     assert not any(part in text for part in ("still broken", "fixed in place", "in a browser", "soulgraph learn"))
-    store.part(Findings).remove([summary])
+    store.cached(Findings).remove([summary])
     app.ask("reflect")
     assert "Feeds are not begun" not in app.ask("meditations")[0]["text"]
 

@@ -10,7 +10,7 @@ from soulgraph.daemon.scheduler import Scheduler
 
 def tick(app, day, hour):
     at(app.store, day, hour)
-    app.store.part(Scheduler).tick()
+    app.store.cached(Scheduler).tick()
     return [one["day"] for one in app.ask("meditations")]
 
 
@@ -89,4 +89,4 @@ def test_an_idle_tick_asks_nothing_of_the_database(app, monkeypatch):
     tick(app, 1, 9)
     monkeypatch.setattr(app.store.graph, "query", lambda *_, **__: pytest.fail("it ran a query"))
     at(app.store, 1, 10)
-    app.store.part(Scheduler).tick()
+    app.store.cached(Scheduler).tick()

@@ -34,14 +34,14 @@ def find(app, day, text, action="decision", said="hm, whatever works", **more):
     else:
         ends = {"item": make_id("item", text), "subject": "invoices", "object": text.split()[-1].strip(".")}
         finding = Knowledge(id=make_id(text), quotes=(quote,), action=action, **common, **ends | more)
-    app.store.part(Findings).add([finding])
+    app.store.cached(Findings).add([finding])
     app.store.put([replace(episode, read="whole")])
     catch_up(app, episode.project_id, [episode.id])
     return finding
 
 
 def undo(app, finding):
-    app.store.part(Findings).remove([finding])
+    app.store.cached(Findings).remove([finding])
     read = episodes.by_id(app.store.graph, finding.sources)
     app.store.put(replace(episode, read="undone") for episode in read)
     catch_up(app, finding.project_id, finding.sources)

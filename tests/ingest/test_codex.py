@@ -1,7 +1,7 @@
 import pytest
-import zstandard
 from ingest.kit import START, Codex, busy_codex, write
 
+from soulgraph.core import zstd
 from soulgraph.core.times import iso
 
 
@@ -22,7 +22,8 @@ def test_a_rollout_gives_its_turns_and_calls(read):
 
 def test_compressing_a_rollout_changes_nothing(sent, tmp_path):
     plain, packed = write(tmp_path / "r.jsonl", busy_codex().records), tmp_path / "r.jsonl.zst"
-    packed.write_bytes(zstandard.compress(plain.read_bytes()))
+    with zstd.open(packed, "wb") as file:
+        file.write(plain.read_bytes())
     assert sent.collect(packed).report.episodes == 3
     assert sent.collect(plain).report.episodes == 0
 

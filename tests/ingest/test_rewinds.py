@@ -78,10 +78,12 @@ def test_a_models_findings_go_with_the_turn_and_its_summary_stays(app, transcrip
     common = {"reading": "r", "route": "backend", "at": said.at, "project_id": said.project_id}
     quote = Quote(episode=said.id, words=RULE, at=said.at, session="s1", project_id=said.project_id)
     teaching = Teaching(id="t", text="No.", action="add", principle="p", strength="lasting", quotes=(quote,), **common)
-    app.store.part(Findings).add([teaching, Summary(id="s", text="Orders.", session="s1", covers=(said.id,), **common)])
+    app.store.cached(Findings).add(
+        [teaching, Summary(id="s", text="Orders.", session="s1", covers=(said.id,), **common)]
+    )
     load(app, transcript, session.user(OTHER, parentUuid="s1-1").records)
     assert learned(app) == []
-    assert list(app.store.part(Findings).by_id) == ["s"]
+    assert list(app.store.cached(Findings).by_id) == ["s"]
 
 
 def test_a_rewind_in_a_fork_leaves_the_original_alone(app, transcript):

@@ -163,8 +163,8 @@ def test_what_a_model_has_read_yields_only_to_a_standing_instruction(app, store,
     details = Details(is_harmless=True)
     said_so = {"id": "f", "reading": "r", "route": "backend", "at": said.at, "quotes": (quote,), "details": details}
     finding = Teaching(principle="read", action="add", text="Install with pip", strength="lasting", **said_so)
-    store.part(Findings).add([finding])
-    store.part(PrincipleUpdater).reread(["read"])
+    store.cached(Findings).add([finding])
+    store.cached(PrincipleUpdater).reread(["read"])
     tell("forget the pip rule")
     for turns in REPEATS:
         tell(*turns)

@@ -12,7 +12,7 @@ from soulgraph.reflection.signals import step
 
 def learn(store):
     step.run(store)
-    store.part(PrincipleUpdater).update()
+    store.cached(PrincipleUpdater).update()
 
 
 STORIES = [block.strip().split("\n") for block in Path(__file__).with_name("stories.txt").read_text().split("\n= ")[1:]]

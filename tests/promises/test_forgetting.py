@@ -12,6 +12,7 @@ from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.messages import Action
 from soulgraph.graph import actions
 from soulgraph.store import erasures
+from soulgraph.store.cached import Cached
 
 
 def texts(app, **filters):
@@ -143,11 +144,11 @@ def test_a_request_that_is_sent_again_after_a_kill_says_what_it_forgot(open_app,
 
 
 def test_a_cache_that_was_being_made_during_a_forget_is_not_kept(store):
-    def make(store):
-        made.append(f"version {len(made)}")
-        if len(made) == 1:
-            store.reload()
-        return made[-1]
+    class Interrupted(Cached):
+        def __init__(self, store):
+            made.append(self)
+            if len(made) == 1:
+                store.reload()
 
     made = []
-    assert store.part(make) == store.part(make) == "version 1"
+    assert store.cached(Interrupted) is store.cached(Interrupted) is made[1]

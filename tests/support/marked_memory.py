@@ -189,7 +189,7 @@ def build(app, scratch, *, isolated=False):
     app.ask("reflect_tier", tier="meta")
     for groups in (None, ["bank"]):
         app.ask("graphiti_communities", groups=groups, **inside)
-    app.store.part(Scheduler).tick()
+    app.store.cached(Scheduler).tick()
     app.ask("soul_sync")
     app.ask("profile", claude=claude_dir(), zone="UTC", install=True)
     app.ask("profile", claude=claude_dir(), zone="UTC", out=scratch / "profile")

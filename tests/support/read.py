@@ -27,7 +27,7 @@ def _about(store, message, text, words=None):
 
 def _add(store, finding):
     with store.reflecting:
-        store.part(Findings).add([finding])
+        store.cached(Findings).add([finding])
     return finding
 
 

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 import click
@@ -72,16 +73,16 @@ def _progress_lines() -> Iterator[None]:
 @contextmanager
 def _progress_bar() -> Iterator[None]:
     with ExitStack() as stack:
-        bars: list[Any] = []
+
+        @cache
+        def bar() -> Any:
+            from tqdm import tqdm  # most commands end without reporting any progress
+
+            return stack.enter_context(tqdm(total=1, leave=False, dynamic_ncols=True, bar_format="{l_bar}{bar}|"))
 
         def draw(label: str, done: float, total: float) -> None:
-            if not bars:
-                from rich.console import Console
-                from rich.progress import Progress
-
-                bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
-                bars.extend([bar, bar.add_task(label)])
-            bars[0].update(bars[1], description=label, completed=done, total=total)
+            bar().total, bar().n = max(total, done, 1), done
+            bar().set_description(label)
 
         stack.enter_context(progress.listening(draw))
         yield

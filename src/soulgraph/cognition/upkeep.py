@@ -11,6 +11,7 @@ from soulgraph.cognition.soul.files import SoulFiles
 from soulgraph.core.items import Item
 from soulgraph.graph import items, periods
 from soulgraph.reflection.findings import Finding, Findings
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 
@@ -19,10 +20,10 @@ def update_notes_and_soul_files(store: Store) -> None:
     insights.restore(store)
     for session in handoff.write_pending(store):
         schedule.later(store, "handoff", session)
-    store.part(SoulFiles).sync_all(only_edited=True)
+    store.cached(SoulFiles).sync_all(only_edited=True)
 
 
-class FollowedFindings:
+class FollowedFindings(Cached):
     """The findings that the stored texts were last compared with."""
 
     def __init__(self, store: Store) -> None:
@@ -31,7 +32,7 @@ class FollowedFindings:
 
 def rewrite_after_reading(store: Store) -> None:
     """Write again whatever a model's reading has outdated. The decisions and principles must be up to date."""
-    followed, findings = store.part(FollowedFindings), store.part(Findings).by_id
+    followed, findings = store.cached(FollowedFindings), store.cached(Findings).by_id
     if findings is followed.findings:
         return
     insights.refresh(store)
@@ -46,5 +47,5 @@ def forget(store: Store, forgotten: Sequence[Item]) -> None:
     quoting = items.by_id(store.graph, periods.drawing_on(store.graph, (item.id for item in forgotten)))
     insights.withdraw(store, [*forgotten, *quoting])
     tiers.rewind(store)
-    store.part(SoulFiles).forget([*forgotten, *quoting])
+    store.cached(SoulFiles).forget([*forgotten, *quoting])
     store.remove(item.id for item in quoting)  # a decision or a principle may be forgotten without its episodes

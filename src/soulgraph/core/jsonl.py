@@ -1,11 +1,9 @@
 """JSON Lines, plain or compressed, a line at a time."""
 
-import io
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from soulgraph.core import limits
 from soulgraph.core.records import BrokenRecord, Record
@@ -17,15 +15,12 @@ def is_compressed(path: Path) -> bool:
     return path.suffix == ".zst"
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
-    with path.open("rb") as file:
-        if is_compressed(path):
-            import zstandard  # here, because hooks import this module
+def opened(path: Path) -> IO[bytes]:
+    if not is_compressed(path):
+        return path.open("rb")
+    from soulgraph.core import zstd  # here, because hooks import this module and cannot load packages
 
-            yield io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True))
-        else:
-            yield file
+    return cast(IO[bytes], zstd.open(path))
 
 
 def lines(file: IO[bytes]) -> Iterator[tuple[bytes | None, int, bool]]:

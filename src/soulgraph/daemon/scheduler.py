@@ -8,6 +8,7 @@ from soulgraph.cognition import schedule, upkeep
 from soulgraph.cognition.soul.files import SoulFiles
 from soulgraph.core.failures import explain
 from soulgraph.daemon import pipelines
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 # Timers stand still while a machine sleeps, so the scheduler looks at the clock this often.
@@ -18,7 +19,7 @@ RETRY_SECONDS = 900
 log = logging.getLogger(__name__)
 
 
-class Scheduler:
+class Scheduler(Cached):
     def __init__(self, store: Store) -> None:
         self._store = store
         self._followed = self._regenerated = -1  # the graph's last_seq at the time
@@ -27,7 +28,7 @@ class Scheduler:
 
     def tick(self) -> None:
         """While nothing is due and nothing has changed, this asks nothing of the database."""
-        store, files = self._store, self._store.part(SoulFiles)
+        store, files = self._store, self._store.cached(SoulFiles)
         if is_due := schedule.has_daily_work(store):
             pipelines.reflect(store)
             schedule.run_daily(store)
@@ -48,7 +49,7 @@ def keep_schedule(store: Store, stopping: threading.Event) -> None:
     wait = TICK_SECONDS
     while not stopping.wait(wait):
         time.tzset()  # the machine may have moved to another zone
-        scheduler, wait = store.part(Scheduler), TICK_SECONDS
+        scheduler, wait = store.cached(Scheduler), TICK_SECONDS
         try:
             scheduler.tick()
         except Exception as error:

@@ -18,8 +18,8 @@ def erase_secrets(store: Store) -> None:
     with store.reflecting:
         store.state.delete(REDACTED_WITH)
         pipelines.finish_forgetting(store)
-        store.part(SoulFiles).redact()
+        store.cached(SoulFiles).redact()
         if stored_secrets.erase(store):
-            store.part(SoulFiles).sync_all()
+            store.cached(SoulFiles).sync_all()
             pipelines.finish_forgetting(store)
         store.state.set(REDACTED_WITH, REVISION)

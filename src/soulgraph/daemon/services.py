@@ -84,12 +84,12 @@ def finish_forgetting(store: Store, stopping: threading.Event) -> None:
 def warm_up(store: Store, stopping: threading.Event) -> None:
     """Load the model and all else that a prompt needs while the person is still typing the first one."""
     query.embedded(query.read("warm up"), store.index.embedder)
-    store.part(InjectionLog)
+    store.cached(InjectionLog)
     injection.recall(store, "Why was the index warmed?", RecallContext())
 
 
 def warm_principles(store: Store, stopping: threading.Event) -> None:
-    store.part(PrincipleCache)
+    store.cached(PrincipleCache)
     detector.shipped()
 
 

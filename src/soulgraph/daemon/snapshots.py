@@ -28,7 +28,7 @@ def session_starts(store: Store) -> dict[str, Record]:
 
 def active_guards(store: Store) -> dict[str, list[GuardJson]]:
     """Empty if there is none anywhere."""
-    guards = store.part(GuardRepository)
+    guards = store.cached(GuardRepository)
     snapshot = _by_folder(store, lambda project_id: [one.to_json() for one in guards.active(project_id)])
     return snapshot if any(snapshot.values()) else {}
 

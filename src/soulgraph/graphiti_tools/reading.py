@@ -39,7 +39,7 @@ class FoundItem(NamedTuple):
 
 def _idle_principles(store: Store) -> set[str]:
     """Graphiti's shapes have no status, so a candidate or a rejected principle would pass for a rule."""
-    return {principle.id for principle in store.part(PrincipleCache).all.values() if not principle.is_live}
+    return {principle.id for principle in store.cached(PrincipleCache).all.values() if not principle.is_live}
 
 
 def _search(view: Visibility, query: str, groups: Sequence[str] | None, limit: int) -> list[FoundItem]:

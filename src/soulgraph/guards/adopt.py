@@ -82,7 +82,7 @@ def join_twins(store: Store, project_id: str) -> None:
     for one in _adopted(store).values():
         if one.project_id == project_id and one.status != "deprecated":
             twins[one.directory, one.paths, one.text].append(one)
-    guards = store.part(GuardRepository)
+    guards = store.cached(GuardRepository)
     for copies in (copies for copies in twins.values() if len(copies) > 1):
         kept = max(copies, key=lambda one: (guards.is_decided(one), one.status == "rejected", len(one.sources)))
         # The other project's folder may be gone, so the rule follows edits to the remaining project's file.
@@ -169,7 +169,7 @@ def _standing(
     store: Store, project_id: str | None, rules: Sequence[_Rule], known: Mapping[str, Principle]
 ) -> list[_Rule]:
     """A rule that the person has rejected or guarded stays as they saw it, in place of the model's for its line."""
-    guards = store.part(GuardRepository)
+    guards = store.cached(GuardRepository)
     judged = {
         one.text
         for one in known.values()

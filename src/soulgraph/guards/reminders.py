@@ -10,6 +10,7 @@ from soulgraph.core.messages import Place
 from soulgraph.guards.session_history import PerSession
 from soulgraph.guards.triggers import Triggers, triggers_of
 from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 MOST_AT_ONCE = 4  # more would be one more list of rules to skim
@@ -41,7 +42,7 @@ def due(principles: Iterable[Principle], now: Triggers, folder: str) -> list[tup
 
 
 def live(store: Store, project_id: str | None) -> list[Principle]:
-    return store.part(PrincipleCache).in_force(project_id)
+    return store.cached(PrincipleCache).in_force(project_id)
 
 
 def inherited(store: Store, place: Place | None) -> list[Principle]:
@@ -58,7 +59,7 @@ class _Thread:
     given: dict[str, tuple[float, int, str]] = field(default_factory=dict)  # by id: time, prompt count, moment
 
 
-class Reminders:
+class Reminders(Cached):
     """Remembers what each conversation was reminded of. A sub-agent is a conversation of its own."""
 
     def __init__(self, store: Store) -> None:

@@ -17,6 +17,7 @@ from soulgraph.guards.propose import propose
 from soulgraph.protocol.results.guards import GuardState, ListedGuard
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 type FiringResult = Literal["denied", "asked", "sent back"]
@@ -62,7 +63,7 @@ class GuardEntry:
         }
 
 
-class GuardRepository:
+class GuardRepository(Cached):
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lock = threading.RLock()
@@ -90,7 +91,7 @@ class GuardRepository:
         return [entry for p in listed if (p.is_live or p.id in self._records) and (entry := self.entry(p))]
 
     def active(self, project_id: str | None) -> list[Guard]:
-        known = self._store.part(PrincipleCache).all
+        known = self._store.cached(PrincipleCache).all
         here = (known[key] for key in self._records if key in known and reaches(self._store, known[key], project_id))
         entries = map(self.entry, here)
         return [entry.guard for entry in entries if entry and entry.state == "active"]
@@ -171,7 +172,7 @@ def reaches(store: Store, principle: Principle, project_id: str | None) -> bool:
     """Whether its guard holds in a project. Only what the person approved there can overrule a guard."""
     if project_id not in principle.overruled:
         return principle.covers(project_id)
-    rivals = (store.part(PrincipleCache).all.get(key) for key in principle.tensions)
+    rivals = (store.cached(PrincipleCache).all.get(key) for key in principle.tensions)
     return not any(rival and rival.status == "rule" and rival.project_id == project_id for rival in rivals)
 
 

@@ -21,7 +21,7 @@ def with_replay(store: Store, entry: GuardEntry, hidden: Collection[str] = ()) -
 
 def editable_text(store: Store, principle: Principle) -> str:
     """A principle's guard as YAML, with the rule and the help as comments."""
-    entry = store.part(GuardRepository).entry(principle)
+    entry = store.cached(GuardRepository).entry(principle)
     notes = "".join(f"# {line}\n" for line in HELP.splitlines())
     return f"# {' '.join(principle.text.split())}\n{entry.offered.form.to_yaml() if entry else ''}\n{notes}"
 
@@ -33,12 +33,12 @@ def draft(view: Visibility, rule: str, form: Form) -> ReplayedGuard:
         principle = _principle_for(store, rule, store.projects.resolve(place).id if place else None)
         if view.checked(principle).project_id != view.here:
             view.refuse_if_confined("that rule's guard")
-        entry = store.part(GuardRepository).draft(principle, form).offered
+        entry = store.cached(GuardRepository).draft(principle, form).offered
     return with_replay(store, entry, view.hidden)
 
 
 def _principle_for(store: Store, rule: str, project_id: str | None) -> Principle:
-    for principle in store.part(PrincipleCache).in_force(project_id):
+    for principle in store.cached(PrincipleCache).in_force(project_id):
         if principle.text.lower().rstrip(".") == rule.lower().rstrip("."):
             return principle
     try:
@@ -51,7 +51,7 @@ def _principle_for(store: Store, rule: str, project_id: str | None) -> Principle
 
 def replay_all(store: Store, project_id: str | None, *, only_written: bool) -> list[Replay]:
     """Every live principle, with its guard unless that is lifted. Those that the history broke most come first."""
-    guards, rules = store.part(GuardRepository), []
+    guards, rules = store.cached(GuardRepository), []
     for principle in verdicts.listed(store, project_id):
         if principle.is_live and (principle.origin == "file" or not only_written):
             entry = guards.entry(principle)
@@ -61,5 +61,5 @@ def replay_all(store: Store, project_id: str | None, *, only_written: bool) -> l
 
 
 def replay_one(store: Store, project_id: str | None, principle: Principle) -> Replay:
-    (result,) = replay.replay(store, [(principle, store.part(GuardRepository).entry(principle))], project_id)
+    (result,) = replay.replay(store, [(principle, store.cached(GuardRepository).entry(principle))], project_id)
     return result.to_json()

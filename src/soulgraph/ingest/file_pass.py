@@ -6,10 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import zstandard
-
 from soulgraph.agents.common.reader import Entry, Reader
-from soulgraph.core import jsonl
+from soulgraph.core import jsonl, zstd
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.records import BrokenRecord, Record
 from soulgraph.ingest import formats
@@ -25,7 +23,7 @@ class Unreadable(SoulgraphError):
 def file_faults() -> Iterator[None]:
     try:
         yield
-    except (OSError, BrokenRecord, zstandard.ZstdError) as error:
+    except (OSError, BrokenRecord, EOFError, zstd.ZstdError) as error:
         raise Unreadable(getattr(error, "strerror", None) or str(error)) from None
 
 

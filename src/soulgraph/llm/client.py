@@ -12,6 +12,7 @@ from soulgraph.graph.nodes import storable
 from soulgraph.llm import budget, consent
 from soulgraph.llm.messages import BackendError, CapReached, ModelAnswer, ModelRequest
 from soulgraph.llm.schema import strict_schema
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 type Tier = Literal["quick", "deep"]
@@ -33,7 +34,7 @@ class Transport(Protocol):
     def send(self, request: ModelRequest) -> ModelAnswer: ...
 
 
-class Backend:
+class Backend(Cached):
     def __init__(self, store: Store) -> None:
         self._store, self._settings = store, store.settings.model
         self.answer_tokens = budget.answer_tokens(self._settings)
@@ -123,7 +124,7 @@ def _parse[T: BaseModel](answer: RawAnswer, schema: type[T]) -> T:
 
 def open_backend(store: Store) -> Backend | None:
     """None unless the person has chosen a back end in the settings."""
-    return None if store.settings.model.backend == "none" else store.part(Backend)
+    return None if store.settings.model.backend == "none" else store.cached(Backend)
 
 
 def required_backend(store: Store) -> Backend:

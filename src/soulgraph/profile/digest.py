@@ -18,6 +18,7 @@ from soulgraph.core.items import Episode
 from soulgraph.graph import profile as nodes
 from soulgraph.profile import habits, lexicon
 from soulgraph.reflection.signals.prose import is_document, length, prose
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import CURSOR, Store
 
 FORMAT = 1  # raise it when the tags or their patterns change, and every session is read again
@@ -33,7 +34,7 @@ type Row = dict[str, Any]
 def refresh(store: Store, quiet_since: float = math.inf) -> None:
     """Bring the digests up to date, but for sessions that went on after `quiet_since`."""
     with store.reflecting:
-        store.part(_index)
+        store.cached(SessionIndex)
         last = store.graph.last_seq
         nodes.drop_digests(store.graph, nodes.sessions_written(store.graph, store.state.get(POSITION, 0), last))
         store.state.set(POSITION, last)
@@ -49,8 +50,11 @@ def refresh(store: Store, quiet_since: float = math.inf) -> None:
             nodes.write_digests(store.graph, digests, FORMAT)
 
 
-def _index(store: Store) -> None:
-    store.graph.ensure_index("Session", "session")
+class SessionIndex(Cached):
+    """Makes sure, once, that the database has the index that digests are looked up by."""
+
+    def __init__(self, store: Store) -> None:
+        store.graph.ensure_index("Session", "session")
 
 
 def _by_node(said: list[Row], calls: list[Row]) -> dict[str, list[Row]]:

@@ -98,9 +98,9 @@ def load(store: Store, scope: str | None) -> History:
         digest.refresh(store)
         digests = list(nodes.digests(store.graph))
     approving = {episode_id for episode_id, _ in nodes.signal_data(store.graph, APPROVING)}
-    corrections = store.part(Findings).of_type(Correction)
+    corrections = store.cached(Findings).of_type(Correction)
     given = {key: one.category for one in corrections for key in one.sources}
-    marks = store.part(CorrectionMarks).by_episode
+    marks = store.cached(CorrectionMarks).by_episode
     judged = nodes.read_prompts(store.graph) | given.keys() | marks.keys()
     pushing: dict[str, dict[str, str]] = defaultdict(dict)
     for episode_id, data in nodes.signal_data(store.graph, PUSHING_BACK):

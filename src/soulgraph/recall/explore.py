@@ -62,7 +62,7 @@ def walk(view: Visibility, start: str, depth: int, relations: Sequence[str], lim
                 if steps > 1 and other.label not in HUBS:
                     frontier.append((other, steps - 1))
             edges[edge] = None
-    for key, principle in view.store.part(PrincipleCache).all.items():
+    for key, principle in view.store.cached(PrincipleCache).all.items():
         if key in nodes:
             nodes[key].shown["status"] = principle.status
     return {

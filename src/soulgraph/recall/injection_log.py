@@ -10,6 +10,7 @@ from typing import NamedTuple
 import orjson
 
 from soulgraph.core.paths import write_atomically
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 KEPT = 5000  # entries: months of use
@@ -25,8 +26,8 @@ class LoggedInjection(NamedTuple):
     ids: Sequence[str]
 
 
-class InjectionLog:
-    """Reach it by `store.part(Ledger)`."""
+class InjectionLog(Cached):
+    """What was injected lately, and into which session."""
 
     def __init__(self, store: Store) -> None:
         self._path, self._now = store.home.root / "injected.jsonl", store.now

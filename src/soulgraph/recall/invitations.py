@@ -16,6 +16,7 @@ from soulgraph.reflection import context_budget
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.reading import in_turn
 from soulgraph.reflection.signals.teaching import may_teach
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -31,7 +32,7 @@ INVITATION = (
 )
 
 
-class InvitationBudget:
+class InvitationBudget(Cached):
     """The tokens that today's invitations took."""
 
     def __init__(self, store: Store) -> None:
@@ -51,7 +52,7 @@ class InvitationBudget:
 
 def invitation(store: Store, words: str, project_id: str | None, session: str | None) -> str:
     """For what the person typed in a prompt. Empty unless it may teach something, and today's tokens allow."""
-    settings, spending = store.settings.principles, store.part(InvitationBudget)
+    settings, spending = store.settings.principles, store.cached(InvitationBudget)
     if not settings.invitations or spending.today >= settings.invitation_tokens or not words:
         return ""
     earlier, reply = _last_turn(store, session, words)
@@ -76,7 +77,7 @@ def _last_turn(store: Store, session: str | None, words: str) -> tuple[str, str]
 
 
 def _nearest(store: Store, text: str, project_id: str | None) -> list[Item]:
-    view, cache = store.index.view, store.part(PrincipleCache).all
+    view, cache = store.index.view, store.cached(PrincipleCache).all
     columns = view.columns
     allowed = Scope(hidden=Visibility.within(store, project_id).hidden).mask(columns)
     is_ours = np.isin(columns.kind, [code(kind) for kind in KNOWLEDGE]) & (columns.project == code(project_id))

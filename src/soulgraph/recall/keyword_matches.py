@@ -6,7 +6,6 @@ Someone who needs one again has forgotten it, and seldom uses its own words: the
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from soulgraph.index.words import is_unspaced, terms
 from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit
 from soulgraph.reflection.findings import Finding, Findings, Knowledge
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 MOST = 2
@@ -30,20 +30,16 @@ LOOKS_BACK = 1.0  # less is needed when the person asks about the past
 USUAL_COSINE = 0.25  # stands in where there is no vector
 
 
-@dataclass(slots=True)
-class _Keywords:
-    """By term, the ids of the items that it calls up. Made again whenever the findings have changed."""
+class KeywordIndex(Cached):
+    """The ids of the facts, lessons and decisions that have each term among the keywords that a model gave them."""
 
-    findings: Mapping[str, Finding] | None
-    items: Mapping[str, list[str]]
-
-
-def _keywords(store: Store) -> _Keywords:
-    return _Keywords(None, {})
+    def __init__(self, store: Store) -> None:
+        self.findings: Mapping[str, Finding] | None = None  # those that `items` was made from
+        self.items: Mapping[str, list[str]] = {}
 
 
 def _by_term(store: Store) -> Mapping[str, list[str]]:
-    known, findings = store.part(_keywords), store.part(Findings)
+    known, findings = store.cached(KeywordIndex), store.cached(Findings)
     if known.findings is not findings.by_id:
         by_term = defaultdict(list)
         for finding in findings.of_type(Knowledge):

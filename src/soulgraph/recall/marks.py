@@ -6,6 +6,7 @@ from typing import Literal
 from soulgraph.core.items import Item
 from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.index.rows import digest
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 type MemoryMark = Literal["wrong", "mute", "clear"]
@@ -13,7 +14,7 @@ type MemoryMark = Literal["wrong", "mute", "clear"]
 _KEY = "recall:marks"
 
 
-class MemoryMarks:
+class MemoryMarks(Cached):
     """A mark also covers the same words said elsewhere, and a decision together with the turn that made it."""
 
     def __init__(self, store: Store) -> None:

@@ -79,7 +79,7 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
     until = float("inf") if now is None else now
     wanted = [(hit.row, _question(columns, hit.row), _reaction(columns, hit.row, until)) for hit in hits]
     turns = search.turns(store.graph, (columns.seq[row] for rows in wanted for row in rows if row != NONE))
-    marks, memories = store.part(MemoryMarks), []
+    marks, memories = store.cached(MemoryMarks), []
     for hit, rows in zip(hits, wanted, strict=True):
         turn, question, reaction = (None if row == NONE else turns.get(int(columns.seq[row])) for row in rows)
         if turn is None:

@@ -26,7 +26,7 @@ def relevant(
     store: Store, prompt: str, project_id: str | None, cwd: str | None = None, as_of: float | None = None
 ) -> list[Principle]:
     """The live principles in scope that bear on this prompt, the most relevant first."""
-    in_force = store.part(PrincipleCache).in_force(project_id, as_of)
+    in_force = store.cached(PrincipleCache).in_force(project_id, as_of)
     terms = subjects(prompt[:2000]) if in_force else None
     if not terms:
         return []
@@ -44,7 +44,7 @@ def relevant(
 
 def sources_of_retracted(store: Store, as_of: float | None) -> set[str]:
     """The episodes behind the principles that the person has since taken back."""
-    findings, then = store.part(Findings), (one.as_of(as_of) for one in store.part(PrincipleCache).ever_live)
+    findings, then = store.cached(Findings), (one.as_of(as_of) for one in store.cached(PrincipleCache).ever_live)
     ended = (one for one in then if one and one.status == "deprecated")
     retracted = (one for one in ended if any(isinstance(each, Retirement) for each in findings.about(one.id)))
     return {source for one in retracted for source in one.sources}
@@ -55,7 +55,7 @@ def standing(store: Store, project_id: str | None, cwd: str | None = None) -> st
     folder = folder_of(cwd, store.projects.get(project_id or ""))
     ours = [
         principle
-        for principle in store.part(PrincipleCache).in_force(project_id)
+        for principle in store.cached(PrincipleCache).in_force(project_id)
         if principle.origin in ("learned", "person", "agent") and _in_folder(principle, folder)
     ]
     ours.sort(key=lambda principle: (-principle.confidence, -principle.at))

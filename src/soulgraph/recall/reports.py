@@ -34,7 +34,7 @@ def explanation(result: Injection) -> Explanation:
 
 def activity(store: Store, project_id: str | None, limit: int) -> list[LogEntry]:
     """The latest injections, and the items written last, oldest first. What was forgotten since is left out."""
-    entries = [one for one in store.part(InjectionLog).entries() if one.ids and project_id in (None, one.project_id)][
+    entries = [one for one in store.cached(InjectionLog).entries() if one.ids and project_id in (None, one.project_id)][
         -limit:
     ]
     known = {item.id: item for item in items.by_id(store.graph, (key for one in entries for key in one.ids))}

@@ -16,4 +16,4 @@ def soul_context(store: Store, project_id: str | None, branch: str | None = None
     if not store.settings.cognition.session_context:
         return ""
     beside = principles.standing(store, project_id)
-    return context.text(store, store.part(SoulFiles), project_id, beside=beside, branch=branch, threads=threads)
+    return context.text(store, store.cached(SoulFiles), project_id, beside=beside, branch=branch, threads=threads)

@@ -15,6 +15,7 @@ from soulgraph.core.kinds import Kind
 from soulgraph.graph import signals
 from soulgraph.graph.items import Link
 from soulgraph.reflection.reading.operations import Strength
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 # turn: the agent recorded it as it was said. agent: the agent read the history. backend: the model back end did.
@@ -206,7 +207,7 @@ def from_item(item: RecordSignal) -> Finding:
     return _ANY.validate_python({**item.record, **{name: getattr(item, name) for name in _OF_THE_ITEM}})
 
 
-class Findings:
+class Findings(Cached):
     """Every finding, in memory. Whoever changes them holds `store.reflecting`; reading takes no lock."""
 
     def __init__(self, store: Store) -> None:

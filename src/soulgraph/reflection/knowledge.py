@@ -17,18 +17,18 @@ _EMBEDDER = "knowledge:embedder"
 
 def findings_of(store: Store, project_id: str | None, kinds: Sequence[Kind]) -> list[Knowledge]:
     """The latest finding for each of a project's items of these kinds, oldest first."""
-    known = store.part(Findings).of_type(Knowledge)
+    known = store.cached(Findings).of_type(Knowledge)
     latest = {one.item: one for one in known if one.action in kinds and (one.project_id or "") == (project_id or "")}
     return sorted(latest.values(), key=lambda one: (one.at, one.replaces is not None))
 
 
 def retirements(store: Store, item_id: str, since: float) -> list[Retirement]:
-    return [one for one in store.part(Findings).about(item_id) if isinstance(one, Retirement) and one.at >= since]
+    return [one for one in store.cached(Findings).about(item_id) if isinstance(one, Retirement) and one.at >= since]
 
 
 def remove_findings(store: Store, forgotten: Sequence[Item], kinds: Sequence[Kind]) -> set[str | None]:
     """Remove the forgotten findings of these kinds, and those behind forgotten items. Returns the projects to sync."""
-    findings = store.part(Findings)
+    findings = store.cached(Findings)
     doomed = [item for item in forgotten if item.kind in kinds]
     doomed += [item for item in only(RecordSignal, forgotten) if item.finding_action in (*kinds, "retire")]
     behind = [one for item in doomed for one in findings.about(item.id)]
@@ -75,7 +75,7 @@ def update(store: Store) -> None:
     """Embed the edges anew after a change of embedding model."""
     embedder = store.index.embedder.name if store.index.embedder.available else None
     if store.state.get(_EMBEDDER) != embedder:
-        for project_id in {one.project_id for one in store.part(Findings).of_type(Knowledge)}:
+        for project_id in {one.project_id for one in store.cached(Findings).of_type(Knowledge)}:
             sync(store, project_id)
         store.state.set(_EMBEDDER, embedder)
 

@@ -46,7 +46,7 @@ def remove_derived(store: Store) -> None:
     abandoned = {episode_id for key in keys for episode_id in store.state.get(key)}
     derived = items.by_id(store.graph, forgetting.resting_on(store.graph, abandoned))
     if gone := [item for item in (*derived, *_orphans(store, abandoned)) if item.needs_kept_sources]:
-        findings = store.part(Findings)
+        findings = store.cached(Findings)
         log.remove(store, [findings.by_id[item.id] for item in gone if item.id in findings.by_id])
         decision_sync.forget(store, gone)
         store.remove(item.id for item in gone)

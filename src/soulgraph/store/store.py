@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from itertools import batched
+from typing import Any, cast
 
 from soulgraph.config.settings import Settings
 from soulgraph.core import progress
@@ -23,13 +24,13 @@ from soulgraph.graph.state import State
 from soulgraph.index.index import Index
 from soulgraph.protocol.results.store import Added
 from soulgraph.store.admission import admit
+from soulgraph.store.cached import Cached
 from soulgraph.store.nudges import Nudges
 from soulgraph.store.projects import Projects
 
 CURSOR, REVISIT = "cursor:", "revisit:"
 _NOT_OF_FRESH = ("cursor:profile", "cursor:tier:")  # cursors that their features move themselves
 UNLINKED = "unlinked"  # the edges of a `put` that has not written them yet
-_UNMADE = object()
 TIME_DIGITS = 5  # FalkorDB returns fifteen digits of a number
 
 
@@ -46,7 +47,7 @@ class Store:
         self._embedding = threading.Lock()
         self._index_is_behind = False
         self._log_checked_at = 0
-        self._parts: dict[object, object] = {}
+        self._cached: dict[type[Cached], Cached] = {}
         self._making = threading.RLock()
         home.create()
         url = settings.database.url
@@ -100,26 +101,28 @@ class Store:
         if self.state.get(UNLINKED):
             self._finish_linking()
 
-    def part[T](self, make: Callable[["Store"], T]) -> T:
-        """A feature's own long-lived object, such as a cache: made on first use, and again after `forget`."""
-        while (found := self._parts.get(make, _UNMADE)) is _UNMADE:
+    def cached[T: Cached](self, kind: type[T]) -> T:
+        """The store's one instance of this class. It is made on first use, and again after `reload`."""
+        while (found := self._cached.get(kind)) is None:
             with self._making:
-                if make not in (parts := self._parts):
-                    parts[make] = make(self)  # if a `reload` comes meanwhile, this one is dropped with the others
-        return found  # type: ignore[return-value]
+                if kind not in (instances := self._cached):
+                    instances[kind] = kind(self)  # if a `reload` comes meanwhile, this one is dropped with the others
+        return cast(T, found)
 
-    def discard(self, *makers: Callable[["Store"], object]) -> None:
-        """Have these parts made again on their next use."""
+    part: Any = cached  # MOVED
+
+    def discard(self, *kinds: type[Cached]) -> None:
+        """Have these made again on their next use."""
         with self._making:
-            for make in makers:
-                self._parts.pop(make, None)
+            for kind in kinds:
+                self._cached.pop(kind, None)
 
     def reload(self) -> None:
         """Drop all that is held in memory, after the graph was changed wholesale."""
         with self._writing:
             self.projects.reload()
             self.state.reload()
-            self._parts = {}
+            self._cached = {}
 
     def add(self, messages: Iterable[Message], actions: Iterable[Action] = ()) -> Added:
         """Store what is new. On return it is on the disk and found by keyword; vectors follow."""

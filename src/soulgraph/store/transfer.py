@@ -19,6 +19,7 @@ from soulgraph.graph.nodes import from_node
 from soulgraph.graph.transfer import ExportRecord
 from soulgraph.protocol.results.store import Restored
 from soulgraph.store import erasures, forget_plan
+from soulgraph.store.cached import Cached
 from soulgraph.store.forget_plan import ForgetPlan
 from soulgraph.store.forgetting import PLAN, Cleaner
 from soulgraph.store.store import CURSOR, REVISIT, UNLINKED, Store
@@ -31,7 +32,7 @@ LOCAL_STATE = (CURSOR, REVISIT, UNLINKED, PLAN, erasures.LATEST, "isolation:", "
 PATIENCE = 60  # seconds for which reflection waits for a restore's next batch
 
 
-class Exports:
+class Exports(Cached):
     """Exports being fetched, a page at a time. Each is a consistent copy, kept in memory as the disk may be full."""
 
     def __init__(self, store: Store) -> None:
@@ -68,7 +69,7 @@ class Exports:
         yield orjson.dumps({END: True}) + b"\n"
 
 
-class Restorer:
+class Restorer(Cached):
     """Adds an export's records to a store.
 
     What the store already has stays as it is, unless privacy says otherwise: what either side has isolated is

@@ -13,6 +13,7 @@ from soulgraph.graph import episodes, items
 from soulgraph.index.embedder import Vectors
 from soulgraph.index.rows import code
 from soulgraph.reflection.findings import Findings, Summary, to_item
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -35,7 +36,7 @@ class Pair:
         return self.known.kind == self.problem.kind == "lesson" and self.cosine >= SAME_LESSON
 
 
-class SentenceVectors:
+class SentenceVectors(Cached):
     """The vectors of the last daydream's sentences, most of which the next will need again."""
 
     def __init__(self, store: Store) -> None:
@@ -64,7 +65,7 @@ def _knowledge(store: Store) -> list[Item]:
 def _problems(store: Store, knowledge: Sequence[Item]) -> Iterator[tuple[Item, str]]:
     """Each with a text to compare. A summary tells of several things, so it is compared sentence by sentence."""
     yield from ((one, one.text) for one in knowledge if one.kind == "lesson")
-    summaries = [one for one in store.part(Findings).of_type(Summary) if one.at <= store.now()]
+    summaries = [one for one in store.cached(Findings).of_type(Summary) if one.at <= store.now()]
     for summary in map(to_item, summaries[-NEWEST:]):
         yield from ((summary, sentence) for sentence in quotes.readable(summary.text))
 
@@ -82,7 +83,7 @@ def find(store: Store) -> list[Pair]:
     problems = list(_problems(store, knowledge))
     if not (knowledge and problems):
         return []
-    vectors = store.part(SentenceVectors).of([one.text for one in knowledge] + [text for _, text in problems])
+    vectors = store.cached(SentenceVectors).of([one.text for one in knowledge] + [text for _, text in problems])
     cosines = store.index.embedder.scale(vectors[: len(knowledge)] @ vectors[len(knowledge) :].T)
     isolated = Visibility.shared(store).hidden
     close = (Pair(knowledge[a], problems[b][0], float(cosines[a, b])) for a, b in np.argwhere(cosines >= LEAST_COSINE))

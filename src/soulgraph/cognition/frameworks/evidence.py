@@ -65,7 +65,7 @@ def reactions(store: Store, sessions: Sequence[str]) -> list[Reaction]:
         if signal.sources and signal.type != "verdict":
             by_episode[signal.sources[0]].append(signal)
     taught = defaultdict(list)
-    for teaching in store.part(Findings).of_type(Teaching):
+    for teaching in store.cached(Findings).of_type(Teaching):
         for quote in teaching.quotes:
             taught[quote.episode].append(teaching.text if teaching.details else quote.words)
     spoken = (one for session in sessions for one in periods.conversation(store.graph, session, LONGEST_SESSION))

@@ -13,6 +13,7 @@ from soulgraph.protocol.results.cognition import TensionJson
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.meaning import opposed
 from soulgraph.reflection.principles.updater import OPEN_TENSIONS
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 BOTH = "tensions:both"  # ids of the tensions that the person chose to live with
@@ -55,7 +56,7 @@ def _pull(a: Principle, b: Principle) -> bool:
     return b.id in a.tensions or a.id in b.tensions or (_meet(a, b) and opposed(a.text, b.text))
 
 
-class TensionCache:
+class TensionCache(Cached):
     """Every pair is compared, so the result is kept until a live principle changes."""
 
     def __init__(self, store: Store) -> None:
@@ -70,7 +71,7 @@ class TensionCache:
 
 def find(store: Store) -> list[Tension]:
     live = {one.id: one for one in sorted(verdicts.listed(store), key=lambda one: (one.at, one.id)) if one.is_live}
-    found = (Tension(live[a], live[b]) for a, b in store.part(TensionCache).pairs(list(live.values())))
+    found = (Tension(live[a], live[b]) for a, b in store.cached(TensionCache).pairs(list(live.values())))
     accepted = set(store.state.get(BOTH, []))
     return [tension for tension in found if tension.id not in accepted]
 

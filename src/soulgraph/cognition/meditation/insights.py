@@ -57,7 +57,7 @@ def _fingerprint(day: Day) -> str:
 
 def _all_findings(store: Store) -> list[Finding]:
     """Oldest first."""
-    return list(store.part(Findings).by_id.values())
+    return list(store.cached(Findings).by_id.values())
 
 
 def _reading(findings: Sequence[Finding], day: date, projects: Collection[str | None]) -> str:

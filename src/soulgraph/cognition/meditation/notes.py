@@ -77,7 +77,7 @@ class Day:
     def corrections(self) -> list[Episode]:
         """The prompts that a model or the person judged to be corrections. The detector's guesses are left out."""
         found = {key for one in only(CorrectionSignal, self._derived) for key in one.sources}
-        marked = self.store.part(CorrectionMarks).by_episode
+        marked = self.store.cached(CorrectionMarks).by_episode
         return [one for one in self.spoken if one.id in found and (one.is_read or one.id in marked)]
 
     @property
@@ -152,7 +152,7 @@ class Day:
 
     def corrected(self) -> Iterator[Note]:
         for prompt in self.corrections:
-            found = (one for one in self.store.part(Findings).about(prompt.id) if isinstance(one, Correction))
+            found = (one for one in self.store.cached(Findings).about(prompt.id) if isinstance(one, Correction))
             chosen = (quote.words for one in found for quote in one.quotes if quote.episode == prompt.id)
             if words := next(chosen, "") or quotes.opening(prompt.own_words):
                 yield Note(f"{self._within(prompt)}{quoted(words)}", [prompt], prompt.at)

@@ -14,6 +14,7 @@ from soulgraph.core.items import Author, Handoff, Item, only
 from soulgraph.graph import episodes, items, periods
 from soulgraph.protocol.results.cognition import WrittenJson
 from soulgraph.reflection.findings import Findings, Summary, to_item
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 ENDED = "handoff:ended"  # sessions that have ended, each with the time, until their notes are written
@@ -136,7 +137,7 @@ def latest(store: Store, project_id: str, branch: str | None, besides: str | Non
 
 def _follows_reading(store: Store, note: Handoff) -> bool:
     """Whether it was written from the summaries that there are now. The agent that did the work needed none."""
-    summaries = store.part(Findings).summaries(note.project_id, note.session or "")
+    summaries = store.cached(Findings).summaries(note.project_id, note.session or "")
     return bool(note.by == "agent" or note.summaries == tuple(one.id for one in summaries))
 
 
@@ -146,7 +147,7 @@ def _is_current(store: Store, note: Handoff, last_id: str, last_at: float) -> bo
     return is_complete and _follows_reading(store, note)
 
 
-class RecentHandoffs:
+class RecentHandoffs(Cached):
     """The stored notes that no later one has replaced, newest first."""
 
     def __init__(self, store: Store) -> None:
@@ -156,7 +157,7 @@ class RecentHandoffs:
 def _save(store: Store, note: Handoff) -> Handoff | None:
     """Of the notes for one branch, only the latest is current."""
     with store.reflecting:
-        return _replace_rivals(store, store.part(RecentHandoffs), note)
+        return _replace_rivals(store, store.cached(RecentHandoffs), note)
 
 
 def _replace_rivals(store: Store, recent: RecentHandoffs, note: Handoff) -> Handoff | None:
@@ -193,8 +194,8 @@ def refresh(store: Store) -> None:
                 _save(store, replace(fresh, until=note.until if fresh.at == note.at else None))
             else:
                 store.remove([note.id])
-                store.part(RecentHandoffs).notes = [
-                    one for one in store.part(RecentHandoffs).notes if one.id != note.id
+                store.cached(RecentHandoffs).notes = [
+                    one for one in store.cached(RecentHandoffs).notes if one.id != note.id
                 ]
 
 

@@ -181,7 +181,7 @@ def session_parts_of(store: Store, spoken: Iterable[Episode], start: float = 0, 
         SessionPart(
             found,
             session_parts.actions_of(store.graph, session, project_id, start, end),
-            [one for one in store.part(Findings).summaries(project_id, session) if found[0].at <= one.at < end],
+            [one for one in store.cached(Findings).summaries(project_id, session) if found[0].at <= one.at < end],
         )
         for (project_id, session), found in grouped.items()
         if any(episode.role == "user" for episode in found)

@@ -87,7 +87,7 @@ def _tensions(store: Store) -> list[str]:
 def state(store: Store) -> str:
     known = _shared(store, verdicts.listed(store))
     counts = {status: sum(one.status == status for one in known) for status in ("rule", "mature", "candidate")}
-    notes = _shared(store, store.part(handoff.RecentHandoffs).notes)
+    notes = _shared(store, store.cached(handoff.RecentHandoffs).notes)
     sections = {
         "Latest meditation": [f"{one.gist} {cite(one)}" for one in _shared(store, insights.listed(store, 5))[:1]],
         "Where sessions stopped": [

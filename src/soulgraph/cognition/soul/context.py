@@ -34,14 +34,16 @@ def _frameworks(store: Store, project_id: str | None) -> list[str]:
 
 
 def _state(store: Store, project_id: str | None) -> list[str]:
-    here = {one.id: one for one in store.part(PrincipleCache).in_force(project_id)}
+    here = {one.id: one for one in store.cached(PrincipleCache).in_force(project_id)}
     pairs = store.state.get(OPEN_TENSIONS, []) if store.settings.cognition.tensions else []
     found = [f"- {quoted(here[a].text)} and {quoted(here[b].text)}" for a, b in pairs if a in here and b in here]
     return found[:MOST_TENSIONS]
 
 
 def _threads(store: Store, project_id: str | None, branch: str | None) -> list[str]:
-    notes = [note for note in store.part(handoff.RecentHandoffs).notes if project_id and note.project_id == project_id]
+    notes = [
+        note for note in store.cached(handoff.RecentHandoffs).notes if project_id and note.project_id == project_id
+    ]
     lines = (handoff.thread(note, store.now()) for note in sorted(notes, key=lambda note: note.branch != branch))
     return [f"- {line}" for line in lines if line][:MOST_THREADS]
 

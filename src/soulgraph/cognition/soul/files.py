@@ -19,6 +19,7 @@ from soulgraph.ingest.redact import redact
 from soulgraph.protocol.results.cognition import SoulFile
 from soulgraph.reflection.principles import verdicts
 from soulgraph.store import documents
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 type Writer = Literal["person", "agent"]
@@ -53,7 +54,7 @@ def _session(name: str) -> str:
     return f"soul:{name}.md"
 
 
-class SoulFiles:
+class SoulFiles(Cached):
     def __init__(self, store: Store) -> None:
         self._store = store
         self._is_on = store.settings.cognition.soul_files

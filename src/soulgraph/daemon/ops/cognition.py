@@ -130,7 +130,7 @@ def store_task(
 
 @store_op(agents=True)
 def soul_read(store: Store, *, file: str) -> SoulFile:
-    return store.part(SoulFiles).show(files.name_of(file))
+    return store.cached(SoulFiles).show(files.name_of(file))
 
 
 @store_op()
@@ -144,12 +144,12 @@ def soul_write(
 ) -> SoulFile:
     """The earlier text stays in the graph as history."""
     view.refuse_if_confined("a soul file")
-    return store.part(SoulFiles).show(files.name_of(file), redact(content), by)
+    return store.cached(SoulFiles).show(files.name_of(file), redact(content), by)
 
 
 @store_op()
 def soul_sync(store: Store) -> SoulSync:
-    return {"problems": store.part(SoulFiles).sync_all(), "folder": str(files.folder(store.home))}
+    return {"problems": store.cached(SoulFiles).sync_all(), "folder": str(files.folder(store.home))}
 
 
 @store_op()

@@ -28,7 +28,7 @@ type Rule = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1
 
 @store_op(web=True)
 def guards(store: Store, *, project: str | None = None) -> list[ListedGuard]:
-    return [entry.to_json() for entry in store.part(GuardRepository).entries(store.projects.id_of(project))]
+    return [entry.to_json() for entry in store.cached(GuardRepository).entries(store.projects.id_of(project))]
 
 
 @store_op(web=True)
@@ -36,7 +36,7 @@ def preview_guard(store: Store, *, principle: str, form: Yaml | None = None) -> 
     """The guard that accepting would put in force, with its replay. Changes nothing."""
     found = verdicts.get(store, principle)
     entry = (
-        store.part(GuardRepository).get(found).offered
+        store.cached(GuardRepository).get(found).offered
         if form is None
         else GuardEntry(found, "proposed", read_form(form))
     )
@@ -52,7 +52,7 @@ def guard_source(store: Store, *, principle: str) -> str:
 def accept_guard(store: Store, *, principle: str, form: Yaml | None = None) -> ListedGuard:
     """`form` is the one that was previewed. Without it, the replay that the caller has not seen comes along."""
     with store.reflecting:
-        entry = store.part(GuardRepository).accept(
+        entry = store.cached(GuardRepository).accept(
             verdicts.get(store, principle), None if form is None else read_form(form)
         )
         snapshots.save_guards(store)
@@ -61,7 +61,7 @@ def accept_guard(store: Store, *, principle: str, form: Yaml | None = None) -> L
 
 @store_op(web=True)
 def lift_guard(store: Store, *, principle: str, once: bool = False) -> ListedGuard:
-    entry = store.part(GuardRepository).lift(verdicts.get(store, principle), once=once)
+    entry = store.cached(GuardRepository).lift(verdicts.get(store, principle), once=once)
     snapshots.save_guards(store)
     return entry.to_json()
 
@@ -94,12 +94,12 @@ def replay(
 
 @store_op()
 def active_guards(store: Store, *, place: Place | None) -> list[GuardJson]:
-    return [guard.to_json() for guard in store.part(GuardRepository).active_at(place)]
+    return [guard.to_json() for guard in store.cached(GuardRepository).active_at(place)]
 
 
 @store_op()
 def guards_fired(store: Store, *, firings: list[Firing], session: str | None) -> list[str]:
-    return store.part(GuardRepository).fired(firings, session)
+    return store.cached(GuardRepository).fired(firings, session)
 
 
 @device_op()
@@ -123,6 +123,6 @@ def store_rule_files(
     if place and not files and not left_out and not store.projects.find(place):
         return
     project_id = store.projects.resolve(place).id if place else None
-    store.part(Reminders).left_out[project_id] = left_out or []
+    store.cached(Reminders).left_out[project_id] = left_out or []
     shelf = adopt.shelf_of(store, project_id, shelf, earlier or ())
     adopt.adopt_files(store, project_id, shelf, [RuleFile(shelf, project_id, file) for file in files])

@@ -51,7 +51,7 @@ def status(device: Device) -> DaemonStatus:
 
 @store_op()
 def store_status(store: Store) -> StoreStatus:
-    scheduled = [CheckResult("warning", "scheduled work", problem) for problem in store.part(Scheduler).problems]
+    scheduled = [CheckResult("warning", "scheduled work", problem) for problem in store.cached(Scheduler).problems]
     return {
         **items.plural_counts(store.graph),
         "projects": len(store.projects.all()),
@@ -64,8 +64,8 @@ def store_status(store: Store) -> StoreStatus:
         "cognition": _cognition_status(store),
         "entities": entities.count(store.graph),
         "unread_prompts": count_unread(store.graph),
-        "live_principles": sum(principle.is_live for principle in store.part(PrincipleCache).ever_live),
-        "guards": sum(entry.state == "active" for entry in store.part(GuardRepository).entries()),
+        "live_principles": sum(principle.is_live for principle in store.cached(PrincipleCache).ever_live),
+        "guards": sum(entry.state == "active" for entry in store.cached(GuardRepository).entries()),
         "last_backup": next((path.name for path in reversed(backups.listed(store.home))), None),
         "model": model_worker.summary(store),
         "problems": [_problem(one) for one in (*problems.of_store(store), *scheduled)],
@@ -81,7 +81,7 @@ def _cognition_status(store: Store) -> CognitionStatus:
         "deep_signals": signals["deep"],
         "meta_signals": signals["meta"],
         "refused_model_texts": store.state.get(writer.REFUSALS, 0),
-        "problems": store.part(Scheduler).problems,
+        "problems": store.cached(Scheduler).problems,
     }
 
 
@@ -104,13 +104,13 @@ def database_warnings(store: Store) -> list[str]:
 @store_op()
 def dump(store: Store, *, name: str, offset: int) -> str:
     """One page of the export with this name."""
-    return store.part(Exports).page(name, offset)
+    return store.cached(Exports).page(name, offset)
 
 
 @store_op()
 def restore(store: Store, *, records: list[dict[str, Any]]) -> Restored:
     """Add the next records of an export."""
-    restorer = store.part(Restorer)
+    restorer = store.cached(Restorer)
     result = restorer.add(records, pipelines.CLEANERS)
     if result["complete"]:
         if not (plan := restorer.forgotten_there()).is_empty:

@@ -80,7 +80,7 @@ def mark(store: Store, view: Visibility, *, id: str, verdict: MemoryMark) -> Mar
     if item.kind == "principle":
         raise SoulgraphError(f"That is a principle. To drop it, run `soulgraph principles reject {item.id}`.")
     with store.writing():
-        store.part(MemoryMarks).set(item, verdict)
+        store.cached(MemoryMarks).set(item, verdict)
     return {"id": item.id, "mark": None if verdict == "clear" else verdict}
 
 

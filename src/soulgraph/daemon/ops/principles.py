@@ -43,7 +43,7 @@ def mark_correction(store: Store, *, id: str, is_correction: bool) -> ItemJson:
     item = items.one(store.graph, id)
     with store.reflecting:
         feedback.mark(store, item.sources[0] if item.kind == "signal" and item.sources else item.id, is_correction)
-        store.part(PrincipleUpdater).update()
+        store.cached(PrincipleUpdater).update()
     return item.to_json()
 
 

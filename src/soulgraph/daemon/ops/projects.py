@@ -54,7 +54,7 @@ def isolate(store: Store, *, project: str, isolated: bool = True) -> Isolation:
         store.projects.save(changed)
         reflecting.promote_principles(store)
         upkeep.update_notes_and_soul_files(store)
-        store.part(SoulFiles).sync_all()
+        store.cached(SoulFiles).sync_all()
         snapshots.save_all(store)
     return {"id": changed.id, "name": changed.name, "isolated": isolated}
 

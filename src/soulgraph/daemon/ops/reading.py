@@ -68,7 +68,7 @@ def model_destination(store: Store) -> str:
 def agree_to_reading(store: Store, *, since: str | None = None) -> None:
     """The person has seen the estimate, and their command reads next."""
     required_backend(store)
-    store.part(by_backend.SessionActivity).leave_to_command()
+    store.cached(by_backend.SessionActivity).leave_to_command()
     consent.agree(store, _time(since))
 
 

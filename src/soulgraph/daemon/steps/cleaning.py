@@ -35,4 +35,4 @@ def forget_guard_log(store: Store, forgotten: Sequence[Item]) -> None:
 
 
 def forget_marks(store: Store, forgotten: Sequence[Item]) -> None:
-    store.part(MemoryMarks).forget(item.id for item in forgotten)
+    store.cached(MemoryMarks).forget(item.id for item in forgotten)

@@ -123,7 +123,7 @@ def observe_prompt(device: Device, event: PromptSubmitted) -> Observed:
 
 def remind_of_rules(store: Store, event: PromptSubmitted | ToolCall) -> Reply | None:
     """The rules for what the agent is about to do, unless it was reminded of them lately."""
-    thread, given = (event.session, event.subagent), store.part(Reminders)
+    thread, given = (event.session, event.subagent), store.cached(Reminders)
     if isinstance(event, PromptSubmitted):
         given.count_prompt(thread)
     if not event.observed.triggers:
@@ -132,7 +132,7 @@ def remind_of_rules(store: Store, event: PromptSubmitted | ToolCall) -> Reply | 
     in_force = [*given.loaded(project_id), *reminders.inherited(store, event.place)]
     found = given.take(thread, in_force, coming, event.observed.folder)
     if found and event.session and not event.subagent:
-        store.part(InjectionLog).record(event.session, event.hook, project_id, [one.id for one, _ in found])
+        store.cached(InjectionLog).record(event.session, event.hook, project_id, [one.id for one, _ in found])
     return Reply(reminders.render(found))
 
 
@@ -140,8 +140,8 @@ def remind_after_compaction(store: Store, event: SessionStarted) -> Reply | None
     if event.source != "compact":
         return None
     thread = (event.session, event.subagent)
-    lost = store.part(Reminders).given(thread, store.projects.id_at(event.place))
-    store.part(Reminders).reset(thread)
+    lost = store.cached(Reminders).given(thread, store.projects.id_at(event.place))
+    store.cached(Reminders).reset(thread)
     return Reply(reminders.render(lost))
 
 

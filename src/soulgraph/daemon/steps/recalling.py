@@ -14,7 +14,7 @@ _JUDGED = 8000  # characters of a prompt
 
 def inject(store: Store, event: PromptSubmitted) -> Reply | None:
     """The principles and memories that bear on the prompt, and that the session has not been given yet."""
-    injected, project_id = store.part(InjectionLog), store.projects.id_at(event.place)
+    injected, project_id = store.cached(InjectionLog), store.projects.id_at(event.place)
     context = RecallContext(project_id, None, event.session, event.cwd, event.branch, *injected.held(event.session))
     result = injection.recall(store, event.prompt, context)
     if not result.context:

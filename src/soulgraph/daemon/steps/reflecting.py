@@ -26,7 +26,7 @@ def _derive_after_merge(store: Store, source: str, target: str) -> None:
     decision_sync.unsettle(store, [target])
     decision_sync.settle(store)
     knowledge.sync(store, target)
-    store.part(PrincipleUpdater).update()
+    store.cached(PrincipleUpdater).update()
     adopt.join_twins(store, target)
 
 
@@ -44,7 +44,7 @@ def extract_entities_and_decisions(store: Store) -> None:
 
 def promote_principles(store: Store) -> None:
     """Group the new demands, and write the patterns and principles that have changed."""
-    store.part(PrincipleUpdater).update()
+    store.cached(PrincipleUpdater).update()
 
 
 def derive_what_was_read(store: Store) -> None:
@@ -54,7 +54,7 @@ def derive_what_was_read(store: Store) -> None:
 
 
 def drop_guards_of_removed_principles(store: Store) -> None:
-    store.part(GuardRepository).prune()
+    store.cached(GuardRepository).prune()
 
 
 def digest_sessions(store: Store) -> None:

@@ -31,10 +31,13 @@ def log_principles_given(store: Store, event: SessionStarted) -> None:
     """So that no prompt is given them again. After a compaction, all that the session was given counts as lost."""
     if not event.session:
         return
-    injected, project_id = store.part(InjectionLog), store.projects.id_at(event.place)
+    injected, project_id = store.cached(InjectionLog), store.projects.id_at(event.place)
     if event.source in ("compact", "clear"):
         injected.record(event.session, "compacted", project_id)
-    text, in_force = principles.standing(store, project_id, event.cwd), store.part(PrincipleCache).in_force(project_id)
+    text, in_force = (
+        principles.standing(store, project_id, event.cwd),
+        store.cached(PrincipleCache).in_force(project_id),
+    )
     if given := [one.id for one in in_force if f"- {principles.line(one)}\n" in text]:
         injected.record(event.session, event.hook, project_id, given)
 
@@ -56,7 +59,7 @@ def brief_the_subagent(store: Store, event: SubagentStarted) -> Reply:
     """It starts with none of what the session was told. Its own tool calls bring reminders as they come."""
     project_id = store.projects.id_at(event.place)
     texts = session_start.texts(store, project_id)
-    given = store.part(Reminders).given((event.session, ""), project_id)
+    given = store.cached(Reminders).given((event.session, ""), project_id)
     texts.append(reminders.render((one, moment) for one, moment in given if not any(one.text in t for t in texts)))
     return Reply("\n\n".join(filter(None, texts)))
 
@@ -68,7 +71,7 @@ def give_handoff_note(store: Store, event: PromptSubmitted) -> Reply | None:
     project = store.projects.find(event.place)
     if not (project and event.session and (note := handoff.latest(store, project.id, event.branch, event.session))):
         return None
-    store.part(InjectionLog).record(event.session, event.hook, project.id, [note.id, *note.citations.values()])
+    store.cached(InjectionLog).record(event.session, event.hook, project.id, [note.id, *note.citations.values()])
     return Reply(context_budget.block("handoff", handoff.describe(note, event.branch)))
 
 
@@ -92,5 +95,5 @@ def plan_handoff_note(store: Store, event: SessionEnded) -> None:
 def plan_reading(store: Store, event: SessionEnded) -> None:
     """The model back end need not wait for more of a session that has ended."""
     if event.session and llm.open_backend(store):
-        store.part(SessionActivity).ended[event.session] = store.now()
+        store.cached(SessionActivity).ended[event.session] = store.now()
         queue.added.set()

@@ -37,7 +37,7 @@ def judge(store: Store, reference: str, verdict: DecisionVerdict) -> DecisionJso
         marked = decision_sync.marks(store, reference)
         if verdict == "reopen" and marked.pop("dismissed", None):
             store.state.set(MARKS + reference, marked)
-            decision_sync.unsettle(store, (finding.project_id for finding in store.part(Findings).about(reference)))
+            decision_sync.unsettle(store, (finding.project_id for finding in store.cached(Findings).about(reference)))
             decision_sync.read(store, episodes.by_id(store.graph, [marked["episode"]]))
             decision_sync.settle(store)
             return listing.one(store, get(store, reference))

@@ -2,10 +2,11 @@
 
 from soulgraph.core.items import Principle, only
 from soulgraph.graph import items
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 
-class PrincipleCache:
+class PrincipleCache(Cached):
     def __init__(self, store: Store) -> None:
         self.set({one.id: one for one in only(Principle, items.select(store.graph, "principle"))})
 

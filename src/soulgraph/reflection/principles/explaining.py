@@ -23,7 +23,7 @@ def why(view: Visibility, reference: str) -> Why:
     evidence = [QuoteJson(**item.to_json())] if item.kind == "episode" else _quotes(view, item, item.sources)
     if not isinstance(item, Principle):
         return {"item": item.to_full_json(), "evidence": evidence}
-    others = view.shown(store.part(PrincipleCache).all.values())
+    others = view.shown(store.cached(PrincipleCache).all.values())
     return {
         "item": item.to_full_json(),
         "evidence": evidence,

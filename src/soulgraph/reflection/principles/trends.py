@@ -110,7 +110,7 @@ def shadow(store: Store, project_id: str | None = None) -> Shadow:
 
 def _patterns(store: Store, project_id: str | None, sessions: Sequence[dict[str, Any]]) -> Iterator[RecurringPattern]:
     for pattern in only(Pattern, items.select(store.graph, "pattern")):
-        principle = store.part(PrincipleCache).all.get(pattern.principle_id)
+        principle = store.cached(PrincipleCache).all.get(pattern.principle_id)
         if project_id in (None, *pattern.projects) and not (principle and principle.status == "rejected"):
             hit = {session for session, _ in pattern.occasions}
             trend, stage = _course([one for one in sessions if one["project_id"] in pattern.projects], hit)

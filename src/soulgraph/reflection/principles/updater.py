@@ -20,6 +20,7 @@ from soulgraph.reflection.principles.model_evidence import ModelEvidence, Suppor
 from soulgraph.reflection.principles.rivals import Opposition, opposition
 from soulgraph.reflection.signals.demands import VERSION, Demand, in_group
 from soulgraph.reflection.signals.step import THEIRS, ChangedDemands
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -28,7 +29,7 @@ _GATHERING = ("file", "person", "agent")  # origins whose principles take matchi
 _LISTED = 2.8  # a project lists this many guesses, times the square root of the number of its demands
 
 
-class PrincipleUpdater:
+class PrincipleUpdater(Cached):
     """Its callers hold `store.reflecting`."""
 
     def __init__(self, store: Store) -> None:
@@ -50,15 +51,15 @@ class PrincipleUpdater:
             elif isinstance(signal, RecordSignal):
                 self._take(signal.id, Demand.of(signal))
         self._patterns = {one.id: one for one in only(Pattern, items.select(store.graph, "pattern"))}
-        self._dirty = {*self.groups.members, *self.verdicts, *store.part(PrincipleCache).all}
+        self._dirty = {*self.groups.members, *self.verdicts, *store.cached(PrincipleCache).all}
         self._dirty |= {pattern.principle_id for pattern in self._patterns.values()}
         self._replay(self.verdicts)
         self._keep_judged()
-        self.reread({finding.principle for finding in store.part(Findings).of_type(Teaching)})
+        self.reread({finding.principle for finding in store.cached(Findings).of_type(Teaching)})
 
     def _keep_judged(self) -> None:
         """Record the wording and scope of what the person judged under an earlier release: replay may differ."""
-        for group, principle in self._store.part(PrincipleCache).all.items():
+        for group, principle in self._store.cached(PrincipleCache).all.items():
             verdicts, demands = self.verdicts.get(group, []), self.demands(group)
             theirs = [verdict.at for verdict in verdicts if verdict.action in THEIRS]
             is_outdated = any(demand.version != VERSION for demand in demands)
@@ -85,7 +86,7 @@ class PrincipleUpdater:
         """Take note that the findings about these principles have changed."""
         for group in groups:
             self._dirty.add(group)
-            model_evidence = ModelEvidence.of(group, self._store.part(Findings).about(group))
+            model_evidence = ModelEvidence.of(group, self._store.cached(Findings).about(group))
             if (
                 model_evidence.text and not model_evidence.withdrawn
             ):  # so that a later repeat is not proposed as a new principle
@@ -97,7 +98,7 @@ class PrincipleUpdater:
                 self.groups.discard(group)
 
     def _read(self, group: str) -> list[Supported | Withdrawn]:
-        findings = self._store.part(Findings).about(group)
+        findings = self._store.cached(Findings).about(group)
         projects = [event.quote.project_id for event in events_of(group, findings) if isinstance(event, Supported)]
         # A project may have been isolated since. The principle then stays on the side where it was first said.
         apart = set(projects) - {projects[0]} if projects and projects[0] in self._isolated else self._isolated
@@ -142,7 +143,7 @@ class PrincipleUpdater:
         self._dirty.add(group)
 
     def demands(self, group: str) -> list[Demand]:
-        if any(finding.action == "add" for finding in self._store.part(Findings).about(group)):
+        if any(finding.action == "add" for finding in self._store.cached(Findings).about(group)):
             return []  # only a model's reading is evidence for what a model has read
         found = [demand for demand in self.groups.members.get(group, {}).values() if demand.episode]
         for kept in (verdict for verdict in self.verdicts.get(group, ()) if verdict.action == "keep"):
@@ -157,7 +158,7 @@ class PrincipleUpdater:
         first = next(iter(self.groups.members[group].values())).project_id
         if first != project_id and {first, project_id} & self._isolated:
             return False
-        if self._store.part(Findings).about(group) and (read := self.states.get(group)) and read.history:
+        if self._store.cached(Findings).about(group) and (read := self.states.get(group)) and read.history:
             return read.history[-1].project_id in (None, project_id) or project_id in read.projects
         state = self.states.get(group) if self.verdicts.get(group) else None
         if not state or not state.history or not state.is_settled:
@@ -175,7 +176,7 @@ class PrincipleUpdater:
 
     def _is_judged(self, group: str) -> bool:
         """Whether a person or a model has said something about it, so that it must keep its id."""
-        return bool(self.verdicts.get(group) or self._store.part(Findings).about(group))
+        return bool(self.verdicts.get(group) or self._store.cached(Findings).about(group))
 
     def _gather(self, group: str) -> None:
         """Give a stated principle what had been learned to the same effect, so that it is not proposed again."""
@@ -201,7 +202,7 @@ class PrincipleUpdater:
 
     def update(self) -> None:
         """Group the new demands, and write the patterns and principles that have changed."""
-        changes = self._store.part(ChangedDemands)
+        changes = self._store.cached(ChangedDemands)
         for key, demand in changes.demands.items():
             self._dirty |= {known.group for known in [self.groups.by_id.get(key)] if known}
             self._dirty |= {demand.group} if demand and demand.group else set()
@@ -236,7 +237,7 @@ class PrincipleUpdater:
         return state
 
     def write(self, *, decay: bool = False) -> None:
-        store, cache = self._store, self._store.part(PrincipleCache)
+        store, cache = self._store, self._store.cached(PrincipleCache)
         stored = only(RecordSignal, items.by_id(store.graph, self._moved))
         store.put(in_group(signal, self._moved[signal.id].group) for signal in stored)
         self._moved = {}
@@ -273,7 +274,7 @@ class PrincipleUpdater:
         return unlisted | {group for key, ranked in guesses.items() for *_, group in sorted(ranked)[room[key] :]}
 
     def _write(self, groups: set[str]) -> None:
-        store, cache = self._store, self._store.part(PrincipleCache)
+        store, cache = self._store, self._store.cached(PrincipleCache)
         derived: list[Item] = []
         links: list[Link] = []
         gone = []
@@ -315,7 +316,7 @@ class PrincipleUpdater:
     def _link(self) -> None:
         """Compared with the graph's own edges, so that those which a failure kept from being written follow now."""
         store, stored = self._store, signals.between_principles(self._store.graph)
-        wanted = _edges(store.part(PrincipleCache).all.values())
+        wanted = _edges(store.cached(PrincipleCache).all.values())
         still_open = {Link(later, "TENSION_WITH", earlier) for later, earlier in store.state.get(OPEN_TENSIONS, [])}
         signals.relink(store.graph, stored - wanted - still_open, wanted - stored)
         self._is_linked = True

@@ -32,14 +32,14 @@ _ORDER = ("rule", "mature", "candidate", "deprecated", "rejected")
 
 def listed(store: Store, project_id: str | None = None, as_of: float | None = None) -> list[Principle]:
     """Principles of every status, the surest first. With a project, those that hold in it."""
-    then = (principle.as_of(as_of) for principle in store.part(PrincipleCache).all.values())
+    then = (principle.as_of(as_of) for principle in store.cached(PrincipleCache).all.values())
     found = [one for one in then if one and (project_id is None or one.covers(project_id))]
     return sorted(found, key=lambda one: (_ORDER.index(one.status), -one.confidence, -len(one.sources), one.id))
 
 
 def get(store: Store, reference: str) -> Principle:
     """The principle with this id, or with the only id that starts so."""
-    known = store.part(PrincipleCache).all
+    known = store.cached(PrincipleCache).all
     found = [known[reference]] if reference in known else [p for k, p in known.items() if k.startswith(reference)]
     if len(found) != 1 or len(reference) < 4:
         problem = "More than one principle has" if len(found) > 1 else "No principle has"
@@ -50,7 +50,7 @@ def get(store: Store, reference: str) -> Principle:
 @contextmanager
 def _deciding(store: Store) -> Iterator[PrincipleUpdater]:
     with store.reflecting:
-        updater = store.part(PrincipleUpdater)
+        updater = store.cached(PrincipleUpdater)
         yield updater
         if not updater.is_deferring:
             updater.write()
@@ -105,7 +105,7 @@ def add(
     """State a principle. Stating it again differently is a change; the person's own verdicts win over it."""
     text = _checked(text)
     group = make_id("principle", origin, key or f"{project_id}:{directory}:{text}")
-    if group not in store.part(PrincipleCache).all and episodes.known(store.graph, [group], "Forgotten"):
+    if group not in store.cached(PrincipleCache).all and episodes.known(store.graph, [group], "Forgotten"):
         if origin != "person":  # it stays forgotten, although its file still has it
             return derived_items.forgotten(group, origin, store.now())
         return add(store, text, origin=origin, key=group, project_id=project_id, directory=directory, status=status)
@@ -197,7 +197,7 @@ def delete(store: Store, *references: str) -> None:
     with _deciding(store) as updater:
         for principle in [get(store, reference) for reference in references]:
             updater.withdraw(principle.id, updater.verdicts[principle.id])
-            store.part(Findings).remove(store.part(Findings).about(principle.id))
+            store.cached(Findings).remove(store.cached(Findings).about(principle.id))
             if updater.demands(principle.id):
                 updater.decide(Verdict(principle_id=principle.id, action="delete"))
 
@@ -208,7 +208,7 @@ def reset(store: Store, reference: str) -> Principle:
         principle = get(store, reference)
         theirs = ("approve", "reject", "edit", "move")
         updater.withdraw(principle.id, [v for v in updater.verdicts[principle.id] if v.action in theirs])
-    return store.part(PrincipleCache).all.get(principle.id, principle)
+    return store.cached(PrincipleCache).all.get(principle.id, principle)
 
 
 def forget(store: Store, doomed: Sequence[Item]) -> None:
@@ -216,10 +216,10 @@ def forget(store: Store, doomed: Sequence[Item]) -> None:
     ids = {item.id for item in doomed}
     named = [item for item in doomed if item.kind in ("principle", "pattern") and not ids & set(item.sources)]
     for group in {item.principle_id if isinstance(item, Pattern) else item.id for item in named}:
-        updater = store.part(PrincipleUpdater)
+        updater = store.cached(PrincipleUpdater)
         demands = [demand.id for demand in updater.groups.members.get(group, {}).values() if demand.episode]
         forgetting.mark(store.graph, demands)
-        store.part(Findings).remove(store.part(Findings).about(group))
+        store.cached(Findings).remove(store.cached(Findings).about(group))
         store.remove(
             [*demands, *(verdict.id for verdict in updater.verdicts[group]), group, derived_items.pattern_id(group)]
         )

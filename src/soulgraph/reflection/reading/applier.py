@@ -133,12 +133,12 @@ class _Applier:
         target = self._named(label)
         if target.kind != "principle":
             raise OperationRefused(f"{label[:20]} is a {target.kind}, not a principle.")
-        if (stored := self._store.part(PrincipleCache).all.get(target.id)) and stored.status == "rejected":
+        if (stored := self._store.cached(PrincipleCache).all.get(target.id)) and stored.status == "rejected":
             raise OperationRefused("The person has rejected that principle.")
         return target
 
     def _is_theirs(self, principle: _Target) -> bool:
-        state = self._store.part(PrincipleUpdater).states.get(principle.id)
+        state = self._store.cached(PrincipleUpdater).states.get(principle.id)
         return bool(state and state.history and (state.is_theirs or state.origin == "file"))
 
     def _state(self, operation: ops.StatePrinciple) -> Teaching:
@@ -168,7 +168,7 @@ class _Applier:
 
     def _twin(self, text: str) -> _Target | None:
         """The known principle with this very sentence. Refuses one that is like a rejected principle."""
-        shelf, project_id = self._store.part(PrincipleCache).all, self._task.project_id
+        shelf, project_id = self._store.cached(PrincipleCache).all, self._task.project_id
         rejected = [one.text for one in shelf.values() if one.status == "rejected" and one.covers(project_id)]
         if rejected and likeness(self._store, [text], rejected).max() >= SAME:
             raise OperationRefused("The person has rejected that principle.")
@@ -191,8 +191,8 @@ class _Applier:
 
     def _refuse_outside_scope(self, target: _Target) -> None:
         principle, state = (
-            self._store.part(PrincipleCache).all.get(target.id),
-            self._store.part(PrincipleUpdater).states.get(target.id),
+            self._store.cached(PrincipleCache).all.get(target.id),
+            self._store.cached(PrincipleUpdater).states.get(target.id),
         )
         if principle and state and state.is_settled and not principle.covers(self._task.project_id):
             raise OperationRefused("The person keeps that principle to another project. Add it anew for this one.")
@@ -220,7 +220,7 @@ class _Applier:
 
     def _testimony(self, principle: _Target) -> ModelEvidence:
         new = (finding for finding in self.checked.findings if principle.id in finding.targets)
-        return ModelEvidence.of(principle.id, [*self._store.part(Findings).about(principle.id), *new])
+        return ModelEvidence.of(principle.id, [*self._store.cached(Findings).about(principle.id), *new])
 
     def _retire(self, operation: ops.Retire) -> Retirement:
         target, quotes = self._named(operation.id), self._evidence.typed(operation.evidence)
@@ -231,7 +231,7 @@ class _Applier:
         return Retirement(**self._common("retire", target.id, quotes[-1].words, quotes), target=target.id)
 
     def _covers_here(self, target: _Target) -> bool:
-        principle = self._store.part(PrincipleCache).all.get(target.id)
+        principle = self._store.cached(PrincipleCache).all.get(target.id)
         return bool(principle and principle.covers(self._task.project_id))
 
     def _corrections(self, operation: ops.MarkCorrection) -> Iterator[Correction]:

@@ -8,6 +8,7 @@ from soulgraph.protocol.results.reading import HandedTask, ReadingOutcome
 from soulgraph.reflection.reading import backlog, comparison, log, operations
 from soulgraph.reflection.reading.backlog import Unread
 from soulgraph.reflection.reading.task import INSTRUCTIONS, Size, Task
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -15,7 +16,7 @@ SIZE = Size(tokens=11_000, prompts=50)  # with its instructions, within what cli
 KEPT = 50  # tasks that are out at once
 
 
-class HandedTasks(dict[str, Task]):
+class HandedTasks(dict[str, Task], Cached):
     """The tasks that await an answer. They are cheap to make again, so they last only as long as the daemon."""
 
     def __init__(self, store: Store) -> None:
@@ -36,7 +37,7 @@ def next_task(view: Visibility, project: str | None) -> HandedTask | None:
     task = waiting.next_task(store, SIZE) if waiting else None if project_id else comparison.next_task(store, SIZE)
     if not task:
         return None
-    handed = store.part(HandedTasks)
+    handed = store.cached(HandedTasks)
     handed[task.id] = task
     for old in list(handed)[:-KEPT]:
         del handed[old]
@@ -46,12 +47,12 @@ def next_task(view: Visibility, project: str | None) -> HandedTask | None:
 
 def answer(view: Visibility, task_id: str, given: Sequence[Any]) -> ReadingOutcome:
     store = view.store
-    if not (task := store.part(HandedTasks).get(task_id)):
+    if not (task := store.cached(HandedTasks).get(task_id)):
         raise NotFound("That task was answered already, or has expired. Nothing was changed. Ask for the next one.")
     view.project(task.project_id)  # it may have been isolated since
     parsed = operations.Answer([operations.parse(one) for one in given])
     if parsed.is_gibberish:
         raise SoulgraphError(f"Nothing was changed: no operation is well formed ({parsed.operations[0]}).")
     outcome = log.apply(store, task, parsed, "agent")
-    store.part(HandedTasks).pop(task_id, None)
+    store.cached(HandedTasks).pop(task_id, None)
     return outcome

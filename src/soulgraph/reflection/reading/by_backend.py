@@ -14,6 +14,7 @@ from soulgraph.reflection.reading import backlog, comparison, log
 from soulgraph.reflection.reading.backlog import Unread
 from soulgraph.reflection.reading.operations import Answer, read_answer
 from soulgraph.reflection.reading.task import INSTRUCTIONS, SCHEMAS, Size, Task
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 # Who wants a task read. once: a command, on an agreement that covers nothing else.
@@ -75,7 +76,7 @@ def read_next(
         task = unread.next_task(store, size(store))
         outcome = _ask(store, model, task, is_agreed=asked == "once") if task else None
         if asked != "background":
-            store.part(SessionActivity).leave_to_command()
+            store.cached(SessionActivity).leave_to_command()
         return outcome
 
 
@@ -118,7 +119,7 @@ def compare_in_background(store: Store, model: Backend, payload: str) -> None:
     compare(store, model)
 
 
-class SessionActivity:
+class SessionActivity(Cached):
     """What the background takes into account besides the graph."""
 
     def __init__(self, store: Store) -> None:
@@ -135,9 +136,9 @@ def enqueue(store: Store, *, at_once: bool = False) -> float | None:
     """Queue a job for each project that is due. Returns when the next of the others will be."""
     if not (agreed := consent.current(store)) or not agreed.may_read:
         return None
-    if not at_once and store.part(SessionActivity).command_until > store.now():
-        return store.part(SessionActivity).command_until
-    ended, later = store.part(SessionActivity).ended, []
+    if not at_once and store.cached(SessionActivity).command_until > store.now():
+        return store.cached(SessionActivity).command_until
+    ended, later = store.cached(SessionActivity).ended, []
     found = backlog.unread(store, agreed.since, unasked=True)
     for one in found:
         going = [each.last_at for each in one.sessions if ended.get(each.session, 0) < each.last_at]

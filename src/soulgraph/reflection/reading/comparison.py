@@ -17,10 +17,10 @@ ALIKE = 0.55  # two principles less alike than this are not worth a model's look
 
 def _comparable(store: Store) -> list[Principle]:
     """Those that a model has read and the person has not judged, in projects that may share them."""
-    findings = store.part(Findings)
+    findings = store.cached(Findings)
     found = [
         one
-        for one in Visibility.shared(store).shown(store.part(PrincipleCache).all.values())
+        for one in Visibility.shared(store).shown(store.cached(PrincipleCache).all.values())
         if one.status not in ("rule", "rejected")
         if (model_evidence := ModelEvidence.of(one.id, findings.about(one.id))).text and not model_evidence.withdrawn
     ]
@@ -30,7 +30,7 @@ def _comparable(store: Store) -> list[Principle]:
 def next_task(store: Store, size: Size) -> Task | None:
     """Each principle that was never compared, with its nearest in other projects."""
     found = _comparable(store)
-    compared = {key for reading in store.part(Readings).by_id.values() for key in reading.compared}
+    compared = {key for reading in store.cached(Readings).by_id.values() for key in reading.compared}
     new = [one for one in found if one.id not in compared]
     if not new or len({one.project_id for one in found}) < 2:
         return None

@@ -54,7 +54,7 @@ def latest_project(store: Store) -> str | None:
 
 def _nameable(store: Store, project_id: str | None) -> list[Item]:
     """Rejected principles are among them, so that the agent is told why it is refused."""
-    shelf = store.part(PrincipleCache).all.values()
+    shelf = store.cached(PrincipleCache).all.values()
     rejected = [one for one in shelf if one.status == "rejected" and one.covers(project_id)]
     decisions = [one for one in decision_nodes.select(store.graph, project_id or "") if one.until is None]
     principles = [one for one in shelf if is_within_reach(store, one, project_id)]
@@ -110,6 +110,6 @@ def record_correction(view: Visibility, quote: str, rule: str | None, category: 
     outcome = record(store, project_quoted(view), operations)
     if not outcome["changes"]:
         raise NotFound(f"Nothing was recorded. {outcome['refused'][-1].partition(': ')[2]}")
-    last = store.part(Findings).by_id[outcome["changes"][-1]["id"]]
-    principle = store.part(PrincipleCache).all.get(last.targets[0])
+    last = store.cached(Findings).by_id[outcome["changes"][-1]["id"]]
+    principle = store.cached(PrincipleCache).all.get(last.targets[0])
     return {"quoted": last.sources[0], "principle": principle.to_full_json() if principle else None}

@@ -24,7 +24,7 @@ def standing(store: Store, principle: Principle) -> str | None:
     """How a reader should take a principle, in a word or two. None if it is only a guess, or has ended."""
     if principle.status == "rejected":
         return "rejected"
-    model_evidence = ModelEvidence.of(principle.id, store.part(Findings).about(principle.id))
+    model_evidence = ModelEvidence.of(principle.id, store.cached(Findings).about(principle.id))
     if principle.origin == "file":
         return "written" if principle.status != "deprecated" else None
     if principle.status == "rule":
@@ -36,14 +36,14 @@ def standing(store: Store, principle: Principle) -> str | None:
 
 
 def principles(store: Store, project_id: str | None) -> list[Principle]:
-    cache = store.part(PrincipleCache).all.values()
+    cache = store.cached(PrincipleCache).all.values()
     in_scope = (one for one in cache if one.project_id in (None, project_id) or project_id in one.also_in)
     return [one for one in in_scope if standing(store, one)]
 
 
 def knowledge(store: Store, project_id: str | None, until: float) -> list[Item]:
     """The decisions, facts and lessons that a model read or the person confirmed, and that nobody has ended."""
-    findings = store.part(Findings)
+    findings = store.cached(Findings)
     read = [one for one in findings.of_type(Knowledge) if one.project_id == project_id]
     ended = {one.replaces for one in read} | {one.target for one in findings.of_type(Retirement)}
     found = {

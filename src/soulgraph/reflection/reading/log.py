@@ -49,7 +49,7 @@ def apply(store: Store, task: Task, answer: Answer, route: Route) -> ReadingOutc
         reading = _reading(store, task, key, route, checked, is_whole=answer.is_whole)
         _note_change(store, task.project_id, checked.findings, reading, is_new=True)
         if checked.findings or task.kind != "turn":
-            store.part(Readings).add(reading, checked.findings)
+            store.cached(Readings).add(reading, checked.findings)
         derive(store)
         return _outcome(store, reading, checked.findings, checked.refusals, task.prompts if answer.is_whole else 0)
 
@@ -93,7 +93,7 @@ def _note_change(
 ) -> None:
     """Before findings are added or removed: what `derive` will have to look at."""
     quoted = {quote.episode for finding in changed for quote in finding.quotes}
-    cache = store.part(PrincipleCache).all
+    cache = store.cached(PrincipleCache).all
     principles = {
         target
         for finding in changed
@@ -111,7 +111,7 @@ def remove(store: Store, findings: Sequence[Finding]) -> None:
     """Remove findings whose evidence has gone. The next `derive` takes away what was made of them."""
     for project_id in {finding.project_id for finding in findings}:
         _note_change(store, project_id, [finding for finding in findings if finding.project_id == project_id])
-    store.part(Findings).remove(findings)
+    store.cached(Findings).remove(findings)
 
 
 def catch_up(store: Store) -> None:
@@ -126,11 +126,11 @@ def derive(store: Store) -> None:
     if not (noted := store.state.get(_UNDERIVED)):
         return
     for underived in (_Underived(**one) for one in noted):
-        if reading := store.part(Readings).by_id.get(underived.reading or ""):
+        if reading := store.cached(Readings).by_id.get(underived.reading or ""):
             read_marks.mark(store.graph, reading.episodes, "turn" if reading.kind == "turn" else "whole")
         step.record(store, exchanges.touched_by(store.graph, episodes.by_id(store.graph, underived.episodes)))
-        store.part(PrincipleUpdater).reread(underived.principles)
-        store.part(PrincipleUpdater).update()
+        store.cached(PrincipleUpdater).reread(underived.principles)
+        store.cached(PrincipleUpdater).update()
         decision_sync.reread(store, underived.project_id, underived.episodes)
         knowledge.sync(store, underived.project_id)
     store.state.delete(_UNDERIVED)
@@ -150,8 +150,8 @@ def _outcome(
 
 def _change(store: Store, finding: Finding) -> LoggedChange:
     target = finding.targets[0]
-    principle = store.part(PrincipleCache).all.get(target)
-    made = (one.text for one in store.part(Findings).about(target) if isinstance(one, found.Knowledge))
+    principle = store.cached(PrincipleCache).all.get(target)
+    made = (one.text for one in store.cached(Findings).about(target) if isinstance(one, found.Knowledge))
     status: str | None = None
     if principle:
         status = "awaits the person's confirmation" if principle.retraction else principle.status
@@ -167,12 +167,12 @@ def _change(store: Store, finding: Finding) -> LoggedChange:
 
 def listed(store: Store, project_id: str | None, limit: int) -> list[LoggedReading]:
     """The latest readings with their changes, oldest first."""
-    readings = [one for one in store.part(Readings).by_id.values() if project_id in (None, one.project_id)]
+    readings = [one for one in store.cached(Readings).by_id.values() if project_id in (None, one.project_id)]
     return [_logged(store, reading) for reading in sorted(readings, key=lambda one: one.at)[-limit:]]
 
 
 def _of_reading(store: Store, reading: Reading) -> list[Finding]:
-    return [finding for finding in store.part(Findings).by_id.values() if finding.reading == reading.id]
+    return [finding for finding in store.cached(Findings).by_id.values() if finding.reading == reading.id]
 
 
 def _logged(store: Store, reading: Reading) -> LoggedReading:
@@ -190,7 +190,7 @@ def _logged(store: Store, reading: Reading) -> LoggedReading:
 def undo(store: Store, reference: str) -> list[LoggedChange]:
     """Take back one change, or a whole reading. The local guesses that a reading had cleared then come back."""
     with store.reflecting:
-        findings, readings = store.part(Findings), store.part(Readings)
+        findings, readings = store.cached(Findings), store.cached(Readings)
         keys = [key for key in (*findings.by_id, *readings.by_id) if key.startswith(reference)]
         if len(keys) != 1 or len(reference) < 6:
             raise NotFound(f"No one change or reading has the id {reference[:40]!r}. `soulgraph learn log` lists them.")

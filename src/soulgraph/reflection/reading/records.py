@@ -8,6 +8,7 @@ from soulgraph.core.items import RecordSignal, only
 from soulgraph.graph import signals
 from soulgraph.reflection.findings import Finding, Findings, Route
 from soulgraph.reflection.reading.task import TaskKind
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 
@@ -25,7 +26,7 @@ class Reading(BaseModel):
     compared: tuple[str, ...] = ()  # principles
 
 
-class Readings:
+class Readings(Cached):
     """Every reading, in memory. Whoever changes them holds `store.reflecting`."""
 
     def __init__(self, store: Store) -> None:
@@ -44,7 +45,7 @@ class Readings:
             project_id=reading.project_id,
             record=data,
         )
-        self._store.part(Findings).add(findings, beside=[item])
+        self._store.cached(Findings).add(findings, beside=[item])
         self.by_id = self.by_id | {reading.id: reading}
 
     def remove(self, ids: Iterable[str]) -> None:

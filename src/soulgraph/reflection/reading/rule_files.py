@@ -85,7 +85,7 @@ def forget_lines(store: Store, file: RuleFile, numbers: Collection[int]) -> None
     for number in numbers:
         doomed += [lines[number - 1], *takewhile(_CONTINUED.match, lines[number:])]
     forgetting.mark(store.graph, (_mark(file, line) for line in doomed))
-    store.part(Findings).remove(rule for number, rule in rules_of(store, file) if number in numbers)
+    store.cached(Findings).remove(rule for number, rule in rules_of(store, file) if number in numbers)
     store.put([_to_item(without_forgotten(store, file))])
 
 
@@ -104,14 +104,14 @@ def _to_item(file: RuleFile) -> RecordSignal:
 def rules_of(store: Store, file: RuleFile) -> list[tuple[int, FileRule]]:
     """The rules that a model found in a file and that it still has, each with the number of its first line."""
     numbers = {line.strip(): number for number, line in reversed(list(enumerate(file.lines, 1)))}
-    found = [one for one in store.part(Findings).about(file.id) if isinstance(one, FileRule)]
+    found = [one for one in store.cached(Findings).about(file.id) if isinstance(one, FileRule)]
     held = [(numbers[one.words.split("\n")[0]], one) for one in found if numbers.keys() >= set(one.words.split("\n"))]
     return sorted(held, key=lambda pair: (pair[0], pair[1].text))
 
 
 def unread_lines(store: Store, file: RuleFile) -> list[int]:
     """Their positions, from 0."""
-    read = store.part(Readings).lines_read(file.id)
+    read = store.cached(Readings).lines_read(file.id)
     return [position for position, line in enumerate(file.lines) if line.strip() and digest(line) not in read]
 
 

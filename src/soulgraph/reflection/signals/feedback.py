@@ -18,7 +18,7 @@ def mark(
 ) -> None:
     """Say whether a prompt is a correction. The person's word wins, and moves the scores of prompts worded alike."""
     with store.reflecting:
-        marks = store.part(CorrectionMarks)
+        marks = store.cached(CorrectionMarks)
         found = [one for one in _exchanges(store, [episode_id]) if one.episode.id == episode_id]
         if not found:
             raise SoulgraphError("Only a prompt of yours can be a correction. `soulgraph corrections` shows their ids.")

@@ -12,6 +12,7 @@ from soulgraph.reflection.findings import Correction, Findings
 from soulgraph.reflection.signals.detector import Detector, Judgement
 from soulgraph.reflection.signals.exchanges import PromptInContext
 from soulgraph.reflection.signals.features import hashed
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 _ALIKE = 0.3  # below this, prompts share only small words
@@ -23,7 +24,7 @@ def likeness(a: NDArray[np.intp], b: NDArray[np.intp]) -> float:
     return cosine if cosine >= _ALIKE else 0
 
 
-class CorrectionMarks:
+class CorrectionMarks(Cached):
     def __init__(self, store: Store) -> None:
         self._store = store
         self.by_episode: dict[str, CorrectionMark] = {}
@@ -42,7 +43,7 @@ class CorrectionMarks:
         shift = sum(_PULL * sign * likeness(buckets, marked) for marked, sign in self._lessons.values())
         judged = detector.judge(exchange.turn, shift)
         mark = self.by_episode.get(exchange.episode.id)
-        found = [one for one in self._store.part(Findings).about(exchange.episode.id) if isinstance(one, Correction)]
+        found = [one for one in self._store.cached(Findings).about(exchange.episode.id) if isinstance(one, Correction)]
         if mark and mark.by == "person":
             return replace(judged, correction=1.0 if mark.is_correction else 0.0, category=mark.category)
         if found or exchange.episode.read == "whole":  # a model has read it

@@ -12,13 +12,14 @@ from soulgraph.reflection.signals.exchanges import PromptInContext, touched_by
 from soulgraph.reflection.signals.marks import CorrectionMarks
 from soulgraph.reflection.signals.reactions import reactions
 from soulgraph.reflection.signals.signal import CATEGORIES, said_in
+from soulgraph.store.cached import Cached
 from soulgraph.store.store import CURSOR, Store
 
 THEIRS = ("approve", "reject", "edit", "move")  # the verdicts that only the person gives
 _DERIVED = "signals:version"
 
 
-class ChangedDemands:
+class ChangedDemands(Cached):
     """Demands written or removed (None) that grouping has yet to see. After a crash it finds them in the graph."""
 
     def __init__(self, store: Store) -> None:
@@ -35,7 +36,7 @@ def run(store: Store) -> None:
 
 def record(store: Store, exchanges: Sequence[PromptInContext], detector: Detector | None = None) -> None:
     """Make the stored signals of these prompts what they show now."""
-    marks, detector = store.part(CorrectionMarks), detector or shipped()
+    marks, detector = store.cached(CorrectionMarks), detector or shipped()
     new = {s.id: s for one in exchanges for s in _signals(store, one, marks.judge(detector, one), detector)}
     old = signals.said_in(store.graph, {one.episode.id for one in exchanges})
     old_demands, new_demands = demands_among(old), demands_among(new.values())
@@ -53,7 +54,7 @@ def record(store: Store, exchanges: Sequence[PromptInContext], detector: Detecto
         if isinstance(signal := new.get(key), RecordSignal) and demand.group and demand.version == VERSION:
             new[key] = in_group(signal, demand.group)
     store.remove(stale)
-    store.part(ChangedDemands).demands |= {key: None for key in stale if key in old_demands}
+    store.cached(ChangedDemands).demands |= {key: None for key in stale if key in old_demands}
     write(store, list(new.values()))
 
 
@@ -94,7 +95,7 @@ def write(store: Store, found: Sequence[Signal]) -> None:
     links = [Link(signal.id, "SAID_IN", signal.sources[0]) for signal in found]
     links += [Link(signal.id, "CORRECTS", signal.reply) for signal in only(CorrectionSignal, found) if signal.reply]
     stored = store.put(found, links)
-    store.part(ChangedDemands).demands |= demands_among(signal for signal in stored if signal.seq)
+    store.cached(ChangedDemands).demands |= demands_among(signal for signal in stored if signal.seq)
 
 
 def _signals(store: Store, exchange: PromptInContext, judged: Judgement, detector: Detector) -> Iterator[Signal]:
