@@ -1,4 +1,4 @@
-"""The person's own days, which have 23 or 25 hours when the clocks change."""
+"""Calendar days in local time. A day has 23 or 25 hours when the clocks change."""
 
 from datetime import date, datetime, time, timedelta
 
@@ -12,25 +12,32 @@ def local_date(at: float) -> date:
 
 
 def instant(day: date, clock: time = time.min) -> float:
-    """A time that the clocks skip counts as an hour later; one that they repeat counts the first time."""
+    """Return a local date and time as epoch seconds.
+
+    A time that the clocks skip counts as an hour later. For one that they repeat, the first occurrence is used.
+    """
     return datetime.combine(day, clock).timestamp()
 
 
 def bounds(day: date) -> tuple[float, float]:
+    """Return the start of a day and the start of the next, in epoch seconds."""
     return instant(day), instant(day + timedelta(days=1))
 
 
 def last_due(clock: time, now: float) -> date:
-    """The latest day on which this time of day has come."""
+    """Return the latest day on which this time of day has been reached: today or yesterday."""
     today = local_date(now)
     return today if instant(today, clock) <= now else today - timedelta(days=1)
 
 
 def parse_day(text: str, now: float) -> date:
-    if text in ("today", "yesterday"):
-        return local_date(now) - timedelta(days=text == "yesterday")
+    if text == "today":
+        return local_date(now)
+    if text == "yesterday":
+        return local_date(now) - timedelta(days=1)
     try:
         day = date.fromisoformat(text)
+        # These raise if the day, or the year before it, is out of the range of timestamps.
         bounds(day - timedelta(days=366))
         bounds(day)
     except (ValueError, OverflowError, OSError):
@@ -44,4 +51,5 @@ def meant(text: str | None, now: float) -> list[date]:
 
 
 def moment(at: float) -> str:
+    """Format epoch seconds as a local date and time, to the minute."""
     return datetime.fromtimestamp(at).strftime("%Y-%m-%d %H:%M")

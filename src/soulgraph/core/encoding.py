@@ -2,5 +2,5 @@
 
 
 def encodable(text: str) -> str:
-    """With "?" for each half of a surrogate pair, which JSON and file names can hold and UTF-8 cannot."""
+    """Replace each lone surrogate with "?". JSON and file names can hold those, and UTF-8 cannot."""
     return text.encode(errors="replace").decode()

@@ -17,6 +17,8 @@ type TextChange = Callable[[str], str]
 
 @dataclass(frozen=True, slots=True)
 class Edit:
+    """One change that an editing tool makes to a file."""
+
     path: str
     new: str = ""
     old: str | None = ""  # None when the whole file is replaced
@@ -33,6 +35,7 @@ class ToolUse:
     in_background: bool = False
 
     def with_texts(self, change: TextChange) -> "ToolUse":
+        """Return a copy with `change` applied to the command, and to the path and texts of each edit."""
         edits = tuple(Edit(change(one.path), change(one.new), one.old and change(one.old)) for one in self.edits)
         return replace(self, command=change(self.command), edits=edits)
 
@@ -50,27 +53,29 @@ class ToolStep:
 
 @dataclass
 class Activity:
-    """What the end of a live transcript shows. The dictionaries are by the id of a tool call."""
+    """The tool calls, results and last reply at the end of a live transcript. Dictionaries are keyed by call id."""
 
     steps: dict[str, ToolStep] = field(default_factory=dict)
     results: dict[str, CallResult] = field(default_factory=dict)
     background_results: dict[str, CallResult] = field(default_factory=dict)  # announced when the command ended
-    last_words: str = ""  # the agent's
+    last_words: str = ""  # the text of the agent's last message
 
 
 @dataclass(frozen=True, slots=True)
 class Observed:
-    """What only the device can see, and the store needs in order to answer an event."""
+    """Facts about an event that only the device can work out, and that the store needs in order to answer it."""
 
     triggers: tuple[str, ...] = ()  # what the agent is about to do, from `Triggers.to_json`
-    folder: str = ""  # where it works, from the project's root
+    folder: str = ""  # the agent's working folder, relative to the project's root
     asks_before_recording: bool = False  # see `Agent.asks_before_recording`
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Event:
+    """Base class of the events that hooks report."""
+
     agent: str
-    hook: str  # the agent's own name for it
+    hook: str  # the agent's own name for the event, such as "UserPromptSubmit"
     session: str | None = None
     subagent: str = ""  # the id of the sub-agent that it comes from
     cwd: str | None = None
@@ -79,11 +84,11 @@ class Event:
     place: Place | None = None
     branch: str | None = None
     interactive: bool = True  # false under `claude -p`
-    late: bool = False  # it was saved while no daemon ran. The store is not asked, and nobody hears the reply
+    late: bool = False  # replayed from the spool, so the store is not asked and the reply is discarded
     observed: Observed = Observed()
 
     def with_texts(self, change: TextChange) -> Self:
-        """With each text that may hold someone's words changed, as by redacting or blanking it."""
+        """Return a copy with `change`, such as redaction, applied to each text that may hold someone's words."""
         return self
 
 
@@ -97,7 +102,7 @@ class SessionStarted(Event):
 class PromptSubmitted(Event):
     kind: Literal["prompt_submitted"] = "prompt_submitted"
     prompt: str
-    background_results: tuple[tuple[str, CallResult], ...] = ()  # the calls whose end it announces, by id
+    background_results: tuple[tuple[str, CallResult], ...] = ()  # (call id, result) of background calls that ended
 
     def with_texts(self, change: TextChange) -> Self:
         return replace(self, prompt=change(self.prompt))
@@ -114,7 +119,7 @@ class ToolCall(Event):
 
     kind: Literal["tool_call"] = "tool_call"
     use: ToolUse
-    is_plugin_recording: bool = False  # it calls `record` or `learn` of soulgraph as a plugin
+    is_plugin_recording: bool = False  # the tool is `record` or `learn`, with soulgraph installed as a plugin
 
     def with_texts(self, change: TextChange) -> Self:
         return replace(self, use=self.use.with_texts(change))
@@ -129,8 +134,8 @@ class ToolFinished(Event):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TurnEnded(Event):
     kind: Literal["turn_ended"] = "turn_ended"
-    last_words: str = ""  # the agent's
-    was_sent_back: bool = False  # a hook has already made the agent go on once in this turn
+    last_words: str = ""  # the text of the agent's last message
+    was_sent_back: bool = False  # a hook has already blocked the end of this turn once
     has_background_work: bool = False
 
     def with_texts(self, change: TextChange) -> Self:
@@ -153,15 +158,18 @@ type StoreEvent = SessionStarted | PromptSubmitted | SubagentStarted | ToolCall 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """soulgraph's answer to an event."""
+
     context: str = ""  # for the model
     notice: str = ""  # for the person
-    decision: Literal["deny", "ask", "allow", "block"] | None = None  # block a `TurnEnded`; the others a `ToolCall`
+    # "block" answers a `TurnEnded`. The other three answer a `ToolCall`.
+    decision: Literal["deny", "ask", "allow", "block"] | None = None
     reason: str = ""
-    final: bool = False  # no later step is asked
+    final: bool = False  # the later steps of the pipeline are skipped
 
 
 def combined(replies: Iterable[Reply]) -> Reply:
-    """All the replies to one event as one. The strictest decision wins, and a context that does not fit is left out."""
+    """Merge the replies to one event. The strictest decision wins, and a context that does not fit is left out."""
     replies, context = list(replies), ""
     for reply in replies:
         joined = f"{context}\n\n{reply.context}".strip()

@@ -27,18 +27,21 @@ Optional:
   ask: true                 ask the person, and do not deny"""
 
 _KINDS = ("command", "path", "text", "require")
+# For each optional field, the kinds of guard that may have it.
 _BELONGS_TO = {"branch": ("command",), "files": ("text", "require"), "code_only": ("text",), "before": ("require",)}
 
 
-def _as_written(value: object) -> object:
-    """YAML reads a list item such as `git commit '*fixup: x*'` as a mapping, because of its colon."""
-    if isinstance(value, dict) and len(value) == 1 and isinstance(rest := next(iter(value.values())), str):
-        return f"{next(iter(value))}: {rest}"
+def _mapping_as_text(value: object) -> object:
+    """Restore a list item such as `git commit '*fixup: x*'`, which YAML reads as a mapping because of its colon."""
+    if isinstance(value, dict) and len(value) == 1:
+        [(before_colon, after_colon)] = value.items()
+        if isinstance(after_colon, str):
+            return f"{before_colon}: {after_colon}"
     return value
 
 
 type PatternText = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500), BeforeValidator(_as_written)
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500), BeforeValidator(_mapping_as_text)
 ]
 type Patterns = Annotated[
     tuple[PatternText, ...],
@@ -82,13 +85,14 @@ class Form(BaseModel):
 
     @property
     def at_finish(self) -> bool:
+        """Whether the guard is checked when the agent ends its turn, and not at a tool call."""
         return bool(self.require) and not self.before
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
 
     def to_yaml(self) -> str:
-        """One line for each field."""
+        """Return the form as YAML, with one line for each field."""
         return _to_yaml(self)
 
 
@@ -105,7 +109,7 @@ def _to_yaml(form: Form) -> str:
 
 
 def read_form(source: object) -> Form:
-    """A form from YAML text or from a mapping."""
+    """Parse and validate a form that is given as YAML text or as a mapping."""
     try:
         fields = yaml.safe_load(source) if isinstance(source, str) else source
         if not isinstance(fields, dict):
@@ -122,7 +126,7 @@ def read_form(source: object) -> Form:
 
 @functools.lru_cache(maxsize=1024)
 def from_yaml(source: str) -> Form:
-    """For stored forms, which are read on every tool call."""
+    """Parse a stored form. The result is cached, because stored forms are read on every tool call."""
     return read_form(source)
 
 
@@ -139,7 +143,7 @@ def _check_command(pattern: str) -> None:
 
 @functools.lru_cache(maxsize=1024)
 def expression(pattern: str) -> Any:
-    """A compiled `text` pattern. RE2 takes linear time, so that no pattern can hang the daemon."""
+    """Compile a `text` pattern. RE2 takes linear time, so that no pattern can hang the daemon."""
     options = re2.Options()
     options.log_errors = False
     try:

@@ -24,7 +24,7 @@ def opened(path: Path) -> IO[bytes]:
 
 
 def lines(file: IO[bytes]) -> Iterator[tuple[bytes | None, int, bool]]:
-    """Each line (None if it is over the limit), its length in bytes, and whether a newline ends it."""
+    """Yield each line (None if it is over the limit), its length in bytes, and whether a newline ends it."""
     while line := file.readline(limits.LINE_BYTES + 1):
         size = len(line)
         if size <= limits.LINE_BYTES:
@@ -37,13 +37,13 @@ def lines(file: IO[bytes]) -> Iterator[tuple[bytes | None, int, bool]]:
 
 
 def parse(line: bytes | None) -> Record | None:
-    """The record on a line; None for a blank one."""
+    """Parse a line from `lines` into a record. Return None for a blank line."""
     if line is None:
         raise BrokenRecord(f"the line is longer than {limits.LINE_BYTES // limits.MIB} MiB")
     try:
         if not (text := line.decode("utf-8-sig").strip(_PADDING)):
             return None
-        record = json.loads(text)  # orjson would refuse the half emoji that JavaScript can write
+        record = json.loads(text)  # orjson would refuse the lone surrogates that JavaScript can write
     except UnicodeDecodeError:
         raise BrokenRecord("the line is not UTF-8; save the file as UTF-8") from None
     except RecursionError:

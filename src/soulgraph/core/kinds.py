@@ -3,7 +3,7 @@
 from typing import Literal
 
 type Group = Literal["raw", "reflection", "topic_lab", "soul"]
-# `user` is only what a person wrote. `system` is machine text in the user's seat, such as a script's prompt.
+# `user` is only what a person wrote. `system` is a prompt that a program wrote, such as a script's.
 type Role = Literal["user", "assistant", "system"]
 
 

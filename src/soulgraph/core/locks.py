@@ -9,7 +9,10 @@ from pathlib import Path
 
 
 def try_lock(path: Path) -> int | None:
-    """A descriptor that holds the lock until its last copy is closed, or None when another process has it."""
+    """Take the lock without waiting, and return its file descriptor, or None if another process has it.
+
+    The lock is held until the last copy of the descriptor is closed.
+    """
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -17,8 +20,8 @@ def try_lock(path: Path) -> int | None:
         os.close(descriptor)
         return None
     try:
-        # The last holder's pid may belong to a stranger by now. Blanking it also claims the room for the next,
-        # so that a full disk fails here, and not once a process is running that nobody could find.
+        # Blank the last holder's pid, which another process may have by now. This also allocates disk space for the
+        # next pid, so that a full disk fails here, and not after starting a process whose pid cannot be recorded.
         sign(descriptor, "")
     except OSError:
         os.close(descriptor)
@@ -27,6 +30,7 @@ def try_lock(path: Path) -> int | None:
 
 
 def sign(descriptor: int, pid: int | str) -> None:
+    """Write the holder's pid into the lock file, padded so that it overwrites any earlier one."""
     os.pwrite(descriptor, f"{pid:<12}".encode(), 0)
 
 
@@ -51,12 +55,16 @@ def wait_until_free(path: Path, seconds: float) -> bool:
 
 
 def end_holder(path: Path, patience: float) -> bool:
-    """Ask the process that signed a lock to exit, and kill it if it does not. Returns whether the lock is free."""
+    """Send SIGTERM to the lock's holder, then SIGKILL after `patience` seconds. Return whether the lock is free."""
     for sent, seconds in ((signal.SIGTERM, patience), (signal.SIGKILL, 10.0)):
         if not is_held(path):
             return True
         with suppress(ValueError, ProcessLookupError, FileNotFoundError):
-            # Holders lead their own process group, and a child such as a log rewrite may share the lock.
-            (os.killpg if sent == signal.SIGKILL else os.kill)(int(path.read_text()), sent)
+            pid = int(path.read_text())
+            if sent == signal.SIGKILL:
+                # A holder leads its own process group. A child, such as the database's log rewrite, may share the lock.
+                os.killpg(pid, sent)
+            else:
+                os.kill(pid, sent)
         wait_until_free(path, seconds)
     return not is_held(path)

@@ -18,8 +18,8 @@ class Place:
     remotes: tuple[str, ...] = ()  # without scheme, user or suffix: host/owner/name
     is_root: bool = False  # the path was seen to be a repository's root, so it is no other project's sub-folder
     # The rest is known only while the repository is on the disk.
-    mark: str = field(default="", compare=False)  # stays when it is renamed or moved, and differs in every copy
-    began: str = field(default="", compare=False)  # a digest of the first thing that git logged, which copies share
+    mark: str = field(default="", compare=False)  # a fingerprint: survives a rename or move, differs in every copy
+    began: str = field(default="", compare=False)  # a hash of the first line of git's reflog, which copies share
     outer: "Place | None" = field(default=None, compare=False)  # the repository that it lies in
     is_submodule: bool = field(default=False, compare=False)
 
@@ -48,7 +48,7 @@ class Message:
     speaker: str | None = None
     branch: str | None = None
     cwd: str | None = None
-    interrupted: bool = False  # it directly follows an interrupt or a rejected tool call
+    interrupted: bool = False  # the message directly follows an interrupt or a rejected tool call
     pasted: tuple[tuple[int, int], ...] = ()  # spans of the text that the person did not write
     group: Group = "raw"
 
@@ -94,7 +94,7 @@ class Rewind:
 
 @dataclass(frozen=True, slots=True)
 class DocumentVersion:
-    """What a document holds now."""
+    """The sections that an imported document has in its current version."""
 
     session: str
     place: Place | None
@@ -104,6 +104,8 @@ class DocumentVersion:
 
 @dataclass(frozen=True, slots=True)
 class Project:
+    """A project as the store keeps it."""
+
     id: str
     name: str
     # "path:…", "remote:…", "checkout:mark:began:path", and a former "name:…" or "id:…"
@@ -115,5 +117,5 @@ class Project:
         return self.known_by("path")
 
     def known_by(self, kind: str) -> list[str]:
-        """Its aliases of one kind, without that prefix."""
+        """Return the aliases of one kind, such as "path", without their prefix."""
         return [alias.removeprefix(f"{kind}:") for alias in self.aliases if alias.startswith(f"{kind}:")]

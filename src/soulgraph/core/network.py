@@ -1,4 +1,4 @@
-"""HTTP clients that reach this machine directly, and all else through the proxy that the environment names."""
+"""HTTP clients that connect directly to this machine, and to any other host through the environment's proxy."""
 
 import ipaddress
 from typing import Any
@@ -33,7 +33,7 @@ def http_client(url: str, **options: Any) -> httpx.Client:
     """A client for requests to this URL's host."""
     if local_host(url):  # a client that is given its transport reads no proxy variable
         return httpx.Client(transport=httpx.HTTPTransport(limits=_LIMITS), **options)
-    httpx.URL(url)  # a fault in the URL is not to be blamed on the proxy
+    httpx.URL(url)  # raises here for a bad URL, which would be reported as a bad proxy below
     try:
         return httpx.Client(limits=_LIMITS, **options)
     except (ValueError, httpx.InvalidURL):  # its message may quote the proxy's password

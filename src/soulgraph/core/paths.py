@@ -1,4 +1,4 @@
-"""Where things live. Standard library only, because hooks import this."""
+"""The paths of soulgraph's files, and atomic writes. Standard library only, because hooks import this."""
 
 import os
 import zlib
@@ -19,7 +19,7 @@ def cache_dir() -> Path:
 
 
 class Home:
-    """The folder that holds one memory, open to its owner alone."""
+    """The folder that holds one memory, and the paths inside it. Only its owner has access."""
 
     def __init__(self, root: Path | str | None = None) -> None:
         self.root = (
@@ -31,7 +31,7 @@ class Home:
         self.backups = self.root / "backups"
         self.spool = self.root / "spool"
         self.snapshot = self.root / "snapshot.json"
-        self.guards = self.root / "guards.json"  # exists while any is active
+        self.guards = self.root / "guards.json"  # exists while any guard is active
         self.log = self.root / "daemon.log"
         self.run = self.root / "run"
         self.lock = self.run / "daemon.lock"

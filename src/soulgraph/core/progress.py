@@ -1,4 +1,4 @@
-"""Long work reports how far it is; whoever asked for the work listens."""
+"""Progress reporting. Long work calls `report`, and whoever started the work subscribes with `listening`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -15,10 +15,12 @@ class BrokenRecord(ValueError):
 
 
 def mapping(value: object) -> Record:
+    """Return the value if it is a JSON object, or else an empty one."""
     return value if isinstance(value, dict) else {}
 
 
 def mappings(value: object) -> list[Record]:
+    """Return the objects in a JSON array, or an empty list if the value is not an array."""
     return [one for one in value if isinstance(one, dict)] if isinstance(value, list) else []
 
 
@@ -27,7 +29,7 @@ def string(value: object) -> str:
 
 
 def label(value: object) -> str | None:
-    """An id, a name or a path; None where there is none."""
+    """Return an id, a name or a path as a string that is safe to store, or None if the value is empty or unsuitable."""
     if value is None or isinstance(value, bool | dict | list):
         return None
     text = str(value).strip()
@@ -37,6 +39,7 @@ def label(value: object) -> str | None:
 
 
 def required(record: Record, field: str) -> str:
+    """Return a field as `label` does, but raise `BrokenRecord` if it is missing."""
     if (value := label(record.get(field))) is None:
         raise BrokenRecord(f'"{field}" is missing')
     return value
@@ -53,6 +56,7 @@ def text_of(content: object) -> str:
 def moment(value: object) -> float:
     """Epoch seconds from ISO 8601 (local time if it has no offset), or from epoch seconds or milliseconds."""
     try:
+        # Up to eight digits are an ISO date, such as 20260301. A longer number is an epoch time.
         if isinstance(value, str) and not (len(value) > 8 and value.replace(".", "", 1).isdigit()):
             at = datetime.fromisoformat(value.strip().upper().replace(" UTC", "Z")).timestamp()
         elif isinstance(value, str | int | float) and not isinstance(value, bool):

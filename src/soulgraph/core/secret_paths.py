@@ -2,6 +2,7 @@
 
 import re
 
+# .env.local, ~/.ssh/id_rsa, config/secrets.yaml, server.pem
 _SECRET_FILE = re.compile(
     r"(?:^|[/\\])(?:\.env(?:[._-][^/\\]*)?|\.dev\.vars(?:\.\w+)?|[._]netrc|\.secrets?|\.vault-token|\.git-credentials"
     r"|\.(?:envrc|npmrc|pypirc|pgpass|htpasswd|s3cfg|boto|my\.cnf)|id_(?:rsa|dsa|ecdsa|ed25519)(?:_[\w-]*)?"
@@ -10,7 +11,7 @@ _SECRET_FILE = re.compile(
     r"|\.(?:env|pem|key|p8|ppk|tfvars|tfvars\.json)$",
     re.IGNORECASE,
 )
-_TEMPLATE = re.compile(r"\.env[._-](?:\w+\.)?(?:example|sample|template|dist)$", re.IGNORECASE)
+_TEMPLATE = re.compile(r"\.env[._-](?:\w+\.)?(?:example|sample|template|dist)$", re.IGNORECASE)  # .env.example
 
 
 def is_secret_file(path: str) -> bool:

@@ -4,7 +4,7 @@ type Span = tuple[int, int]
 
 
 def merged(spans: list[Span]) -> list[Span]:
-    """The same stretches of text, in order, with those that touch joined."""
+    """Sort the spans, join those that overlap or touch, and drop empty ones."""
     joined: list[Span] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:

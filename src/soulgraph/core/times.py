@@ -10,7 +10,7 @@ def iso(at: float) -> str:
 
 
 def day(at: float) -> str:
-    """The date on the person's own calendar."""
+    """Return the local date, as YYYY-MM-DD."""
     return datetime.fromtimestamp(at).date().isoformat()
 
 

@@ -49,11 +49,11 @@ class Item:
     # The store fills in the rest.
     project: str | None = None  # the project's name
     evidence: tuple[str, ...] = ()  # the source_id of each of its sources
-    seq: int = 0  # rises with every write of new text, and is never used twice
+    seq: int = 0  # a sequence number: it rises with every write of new text, and is never used twice
 
     @property
     def needs_kept_sources(self) -> bool:
-        """Whether it is removed when the person takes back an episode that it rests on."""
+        """Whether the item is removed when a `Rewind` takes back one of its sources."""
         return self.kind in ("signal", "decision", "fact", "lesson")
 
     def to_json(self) -> ItemJson:
@@ -74,17 +74,19 @@ class Item:
         return shown
 
     def to_full_json(self) -> ItemJson:
-        """With the fields of its own kind too, such as a principle's status."""
+        """Return `to_json` plus the fields of the item's own kind, such as a principle's status."""
         return self.to_json()
 
 
 def only[T: Item](kind: type[T], found: Iterable[Item]) -> list[T]:
-    """Those of these items that are of this class."""
+    """Return the items that are instances of the class `kind`."""
     return [item for item in found if isinstance(item, kind)]
 
 
-# How a model has read an episode. whole: with its conversation. turn: the agent recorded something from it as it was
-# said. undone: the person took that reading back.
+# How a model has read an episode.
+#   whole: together with its conversation
+#   turn: the agent recorded something from it during the same turn
+#   undone: the person undid that reading
 type Read = Literal["whole", "turn", "undone"]
 
 
@@ -107,12 +109,15 @@ class Episode(Item):
 
     @property
     def is_read(self) -> bool:
-        """Whether a model's reading stands in for what the local detectors would guess from it."""
+        """Whether a model has read it. If so, the model's findings replace the local detectors' guesses."""
         return self.read in ("whole", "turn")
 
     @property
     def own_words(self) -> str:
-        """What the person wrote themselves and kept, the only text that may be evidence for a principle."""
+        """The text that the person wrote, without pastes. Only this may be evidence for a principle.
+
+        It is empty for another role's message, and for one that was rewound.
+        """
         if self.role != "user" or self.abandoned:
             return ""
         kept, position = [], 0

@@ -13,6 +13,8 @@ type SeedStatus = Literal["new", "kept", "dropped"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WrittenItem(Item):
+    """Base class of the items that are prose with citations."""
+
     by: Author
     citations: dict[str, str]  # the id of each item that the text cites, by the short form in the text
     projects: tuple[str, ...] = ()  # ids of the projects that it draws on
@@ -20,7 +22,7 @@ class WrittenItem(Item):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Meditation(WrittenItem):
-    """A look back at one day."""
+    """A review of one day's conversations."""
 
     stored_names: ClassVar[dict[str, str]] = {"episodes_digest": "read", "findings_digest": "findings"}
 
@@ -30,7 +32,7 @@ class Meditation(WrittenItem):
     type: Literal["meditation"] = "meditation"
     day: str  # as YYYY-MM-DD
     gist: str
-    # What it was written from. If either changes, it is written again.
+    # Hashes of the episodes and findings that it was written from. If either changes, it is written again.
     episodes_digest: str
     findings_digest: str = ""
 
@@ -50,10 +52,12 @@ class Handoff(WrittenItem):
     stopped_at: str  # one line on where the work stopped; empty if that is not known
     last_episode: str  # the id of the session's last episode when this was written
     summaries: tuple[str, ...] = ()  # ids of the model's summaries that it was written from
-    written_at: float = 0  # only of a note that the agent wrote
+    written_at: float = 0  # set only if the agent wrote the note
 
 
 class PathStep(TypedDict):
+    """One node on the graph path between a seed's two memories."""
+
     id: str
     kind: str
     label: str

@@ -9,6 +9,8 @@ from soulgraph.core.kinds import Group, Kind
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Decision(Item):
+    """A choice that was made in a project, with what it replaced and why."""
+
     stored_names: ClassVar[dict[str, str]] = {
         "heading_length": "heading",
         "named_as_replaced": "names",
@@ -31,13 +33,13 @@ class Decision(Item):
     heading_length: int = 0  # of a heading such as "PostgreSQL (database): " at the start of the text
 
     # How it was found.
-    how: str  # read (by a model), stated, picked, answered, documented or recorded. Release 0.1.0 stored others
+    how: str  # read (by a model), stated, picked, answered, documented or recorded. Data from 0.1.0 has other values
     confidence: float
     attested: bool = False  # recorded on purpose, or from an accepted decision record
     lapsed: bool = False  # from a decision record that calls itself superseded
-    withdrawn_at: float | None = None  # when its section left the document
+    withdrawn_at: float | None = None  # when its section was removed from the document
     named_as_replaced: str | None = None  # the id of the decision that a model said it replaces
-    fingerprint: str = ""  # changes if reading its episode again gives anything new
+    fingerprint: str = ""  # changes if extracting it from its episode again gives a different result
 
     # Its place in the project's timeline.
     status: Literal["inferred", "confirmed"] = "inferred"

@@ -9,10 +9,18 @@ from soulgraph.core.times import iso
 
 type Status = Literal["candidate", "mature", "rule", "deprecated", "rejected"]
 type PrincipleScope = Literal["directory", "project", "global"]
-# learned: from what the person said. person: added by hand. agent: recorded through MCP. file: from CLAUDE.md and
-# the like. framework and starter: ways of working that reflection proposed or `init` offered.
+# Where a principle came from.
+#   learned: from what the person said
+#   person: added by hand
+#   agent: recorded through MCP
+#   file: from a rule file, such as CLAUDE.md
+#   framework, starter: a way of working that reflection proposed, or that `init` offered
 type Origin = Literal["learned", "person", "agent", "file", "framework", "starter"]
-# quote: the person's own words. edit: made from their change to the code. origin: as its file or proposer has it.
+# Where a principle's sentence came from.
+#   quote: the person's words in a conversation
+#   edit: made from the person's change to the code
+#   person, agent, model: written by that author
+#   origin: taken as it stands from its rule file or proposal
 type WordedBy = Literal["quote", "edit", "person", "agent", "model", "origin"]
 
 LIVE = ("mature", "rule")  # the statuses with which a principle is in force
@@ -20,7 +28,7 @@ LIVE = ("mature", "rule")  # the statuses with which a principle is in force
 
 @dataclass(frozen=True, slots=True)
 class PrincipleVersion:
-    """How a principle stood from `at` on, and why."""
+    """One entry in a principle's history: its state from `at` on, and the reason for the change."""
 
     at: float
     status: Status
@@ -40,7 +48,7 @@ class Details:
     when: str = ""  # the occasion that it is for, in a few words
     keywords: tuple[str, ...] = ()  # words that a prompt would hold on that occasion
     moments: tuple[Moment, ...] = ()
-    files: tuple[str, ...] = ()  # it matters when these are edited
+    files: tuple[str, ...] = ()  # the principle matters when these files are edited
     guard: str = ""  # a drafted guard, in YAML
     is_harmless: bool = False  # it gives the agent no new authority
     is_global: bool = False
@@ -59,6 +67,8 @@ class WrittenIn:
 
 
 class FrameworkEvidence(NamedTuple):
+    """One episode that supports or contradicts a framework."""
+
     episode: str
     occasion: str  # a session counts once for a framework and once against it
     weight: float  # negative if it speaks against the framework
@@ -66,7 +76,7 @@ class FrameworkEvidence(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """How a framework has fared. A framework is a principle that starts as a hypothesis."""
+    """The evidence gathered for and against a framework, which is a principle that starts as a hypothesis."""
 
     key: str  # the same for the same proposal, so that none is made twice
     practice: str | None  # its key in `cognition.frameworks.practices`, if a transcript shows whether it was followed
@@ -95,7 +105,10 @@ class PrincipleJson(ItemJson):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Principle(Item):
-    """`project_id` is None for a global one. `sources` are the episodes that it cites, oldest first."""
+    """A standing rule or way of working.
+
+    `project_id` is None for a global one. `sources` are the episodes that it cites, oldest first.
+    """
 
     stored_names: ClassVar[dict[str, str]] = {"learned_details": "details"}
 
@@ -106,14 +119,14 @@ class Principle(Item):
     history: tuple[PrincipleVersion, ...]  # oldest first, and never empty
     said_at: tuple[float, ...] = ()  # the time of each of its sources
     extra: WrittenIn | Trial | None = None
-    sessions: int = 0  # in which the person asked for it
+    sessions: int = 0  # the number of sessions in which the person asked for it
     learned_details: Details | None = None  # if a model found it in a conversation
     quoted: dict[str, str] = field(default_factory=dict)  # by episode id, the words that the model quoted
     # What the person said that seems to take back a rule of their own. The rule holds until they confirm that.
     retraction: str | None = None
     worded_by: WordedBy = "quote"
     context: tuple[str, ...] = ()  # terms of the prompts that it was learned from
-    # Both by project id, with the time from which that is so.
+    # Both map a project's id to the time from which the entry applies.
     also_in: dict[str, float] = field(default_factory=dict)  # the projects besides its own in which it holds
     overruled: dict[str, float] = field(default_factory=dict)  # the projects in which a rule of their own wins
     also_in_names: tuple[str, ...] = ()
@@ -163,14 +176,14 @@ class Principle(Item):
 
     @property
     def trial(self) -> Trial:
-        """Only a framework has one."""
+        """The framework's trial. Raises TypeError for any other principle."""
         if not isinstance(self.extra, Trial):
             raise TypeError(f"the principle {self.id} is not a framework")
         return self.extra
 
     @property
     def details(self) -> Details | None:
-        """What a model that read it said of its reason, its trigger and its guard."""
+        """The reason, triggers and guard that a model gave for it, from a conversation or from its rule file."""
         return self.learned_details or (self.written_in.details if self.written_in else None)
 
     @property
@@ -185,13 +198,14 @@ class Principle(Item):
         return self.project_id in (None, project_id) or project_id in self.also_in
 
     def as_of(self, at: float | None) -> Self | None:
-        """As it stood then, in its wording and with its evidence of that time. None if it did not exist."""
+        """Return the principle with the wording and evidence that it had at `at`, or None if it did not exist yet."""
         if at is None:
             return self
         history = tuple(version for version in self.history if version.at <= at)
         if not history:
             return None
-        cited, then = sum(said <= at for said in self.said_at), history[-1]
+        cited = sum(said <= at for said in self.said_at)  # how many sources it had by then
+        then = history[-1]
         return replace(
             self,
             text=then.text,

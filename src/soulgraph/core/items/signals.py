@@ -23,11 +23,12 @@ type SignalType = Literal[
     "depth_change",
     "topic_shift",
     "identity_drift",
-    "finding",  # something that a model found in it
-    "reading",  # not a turn: the record of one answer of a model's
+    "finding",  # something that a model found in the turn
+    "reading",  # not a turn: the log of one answer from a model
     "rule_file",  # not a turn: the stored copy of a file such as CLAUDE.md
     "verdict",  # not a turn: something done to a principle, such as approving it
 ]
+# What a verdict does to its principle.
 type VerdictAction = Literal[
     "state",  # it was added by the person, a rule file or reflection, and not learned
     "approve",
@@ -37,7 +38,7 @@ type VerdictAction = Literal[
     "retire",
     "delete",
     "attach",  # an episode was added to its evidence
-    "fade",  # it was long irrelevant
+    "fade",  # it has been irrelevant for a long time
     "keep",  # on an upgrade, it keeps the wording and scope that the person had judged
     "phrase",  # a model reworded it. Only release 0.1.0 stored these
 ]
@@ -56,7 +57,7 @@ class CorrectionJson(SignalJson):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Signal(Item):
-    """The types that have no class of their own, such as "gratitude", have no further fields."""
+    """Something that one turn shows. A type with no further fields, such as "gratitude", has no subclass."""
 
     kind: Kind = "signal"
     group: Group = "raw"
@@ -101,7 +102,7 @@ class EditSignal(Signal):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RecordSignal(Signal):
-    """Holds a `Demand`, `Finding`, `Reading` or `RuleFile`. Only that class's own module looks inside `record`."""
+    """A signal that stores a `Demand`, `Finding`, `Reading` or `RuleFile`. Only that class's module reads `record`."""
 
     record: Mapping[str, Any]
 
@@ -116,12 +117,12 @@ class RecordSignal(Signal):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CorrectionMark(Signal):
-    """The person's word on whether a prompt is a correction."""
+    """The person's judgement of whether a prompt is a correction."""
 
     type: SignalType = "verdict"
     action: Literal["mark"] = "mark"
     is_correction: bool
-    by: str  # person. Release 0.1.0 also stored a model's word this way
+    by: str  # "person", except in data from release 0.1.0, which also stored a model's judgement this way
     buckets: tuple[int, ...]  # the prompt's hashed words, by which prompts that are worded alike are found
     category: str | None = None
 
@@ -135,21 +136,21 @@ class Verdict(Signal):
 
     id: str = ""
     at: float = 0
-    text: str = ""  # a new wording, or the reason for an end
+    text: str = ""  # a new wording, or the reason for ending the principle
 
     type: SignalType = "verdict"
     principle_id: str
     action: VerdictAction
     place: tuple[PrincipleScope, str | None, str | None] | None = None  # the scope, project id and directory it sets
     cites: dict[str, float] = field(default_factory=dict)  # the ids of episodes that it adds, with their times
-    digest: str = ""  # approve: of the words that were approved
-    has_text: bool = False  # keep: `text` is the wording to keep
-    upgraded_at: float = 0  # keep: only what is said after this adds to the evidence
+    digest: str = ""  # for "approve": a hash of the wording that was approved
+    has_text: bool = False  # for "keep": `text` is the wording to keep
+    upgraded_at: float = 0  # for "keep": only what is said after this adds to the evidence
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StateVerdict(Verdict):
-    """The verdict whose action is "state"."""
+    """A verdict that adds a principle directly, without learning it. Its action is "state"."""
 
     origin: Origin
     status: Status
