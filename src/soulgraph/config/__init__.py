@@ -1,1 +1,1 @@
-"""Settings, file locations and errors: what every other package stands on."""
+"""The settings in config.toml: their definitions, loading and saving."""

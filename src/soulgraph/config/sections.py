@@ -54,10 +54,10 @@ class DatabaseSettings(BaseModel):
             return None
         try:
             parts = urlsplit(url)
-            is_sound = parts.scheme in FALKORDB_SCHEMES + NEO4J_SCHEMES and parts.hostname and parts.port != 0
+            is_valid = parts.scheme in FALKORDB_SCHEMES + NEO4J_SCHEMES and parts.hostname and parts.port != 0
         except ValueError:  # its message could quote the password
-            is_sound = False
-        if not is_sound or "@" in parts.path + parts.query + parts.fragment:
+            is_valid = False
+        if not is_valid or "@" in parts.path + parts.query + parts.fragment:
             raise ValueError(
                 "write it like falkor://:PASSWORD@HOST:6379 or neo4j://USER:PASSWORD@HOST:7687, "
                 "with the password percent-encoded"

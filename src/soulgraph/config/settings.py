@@ -50,7 +50,7 @@ class Settings(BaseSettings):
 
     @property
     def holds_capture(self) -> bool:
-        """Whether a part that cannot be read may exclude a project, so that nothing may be stored until it can."""
+        """Whether capture must stop, because a broken part of config.toml may be meant to exclude a project."""
         return self._holds_capture
 
     @classmethod
@@ -66,48 +66,67 @@ class Settings(BaseSettings):
 
 
 def load_settings(home: Home) -> Settings:
-    """A mistake in config.toml stops nothing. Its section stays as it was when the file was last right."""
+    """Load the settings. A section with a mistake keeps its values from the last config.toml that had none."""
     text = None
     try:
-        values = _values(text := _read(home), home)
+        text = _read(home)
+        values = _parse(text, home)
     except SoulgraphError as error:
-        named = [name for name in Settings.model_fields if text is None or name in text]
-        return _with_last_good(home, None, named, [str(error)], text)
+        mentioned = [name for name in Settings.model_fields if text is None or name in text]
+        return _with_last_good(home, valid=None, broken_sections=mentioned, problems=[str(error)], broken_text=text)
     with suppress(SoulgraphError):
         return _validated(values, home)
     errors, fields = _errors(values, home), Settings.model_fields
-    meant = [name for key in errors for name in difflib.get_close_matches(key, fields, n=1, cutoff=0.75)]
-    right = {key: value for key, value in values.items() if key not in errors}
-    return _with_last_good(home, right, meant, list(errors.values()), str({key: values[key] for key in errors}))
+    # A section's name may itself be misspelt.
+    intended = [name for key in errors for name in difflib.get_close_matches(key, fields, n=1, cutoff=0.75)]
+    return _with_last_good(
+        home,
+        valid={key: value for key, value in values.items() if key not in errors},
+        broken_sections=intended,
+        problems=list(errors.values()),
+        broken_text=str({key: values[key] for key in errors}),
+    )
 
 
 def _with_last_good(
-    home: Home, right: dict[str, Any] | None, wrong: list[str], problems: list[str], wrong_text: str | None
+    home: Home,
+    *,
+    valid: dict[str, Any] | None,
+    broken_sections: list[str],
+    problems: list[str],
+    broken_text: str | None,
 ) -> Settings:
-    """`right` is None if none of the file can be used. `wrong` names the sections that the rest may be meant as."""
+    """Combine the valid sections of config.toml with the last good values of the broken ones.
+
+    `valid` is None if none of the file can be used. `broken_text` is the part that cannot be used.
+    """
     try:
-        last_good = _values(home.last_good_config.read_text(encoding="utf-8"), home)
+        last_good = _parse(home.last_good_config.read_text(encoding="utf-8"), home)
     except (OSError, SoulgraphError):
-        if "database" in wrong or "server" in wrong:  # the default would be another, empty memory
+        if "database" in broken_sections or "server" in broken_sections:  # the default would open an empty memory
             raise SoulgraphError(" ".join(problems)) from None
         last_good = {}
-    kept = {name: value for name, value in last_good.items() if right is None or name in wrong}
+    kept = {name: value for name, value in last_good.items() if valid is None or name in broken_sections}
     usable = {name: value for name, value in kept.items() if name not in _errors(kept, home)}
-    settings = _validated(usable | (right or {}), home)
+    settings = _validated(usable | (valid or {}), home)
     settings._problems = [*problems, "Until it is corrected, that part stays as it last was."]
-    settings._holds_capture = "ingest" in wrong or "exclu" in (wrong_text or "")
+    settings._holds_capture = "ingest" in broken_sections or "exclu" in (broken_text or "")  # exclude, exclusions, …
     return settings
 
 
 def keep_as_last_good(home: Home) -> None:
+    """Save a copy of config.toml for `load_settings` to fall back on, unless it has a mistake."""
     if not load_settings(home).problems:
         write_atomically(home.last_good_config, _read(home))
 
 
 def save_settings(home: Home, values: Mapping[str, Any]) -> None:
-    """Set dotted keys in config.toml (None removes one), keeping the person's comments. The daemon restarts on them."""
+    """Set dotted keys in config.toml, keeping the person's comments. None removes a key.
+
+    The daemon restarts when the settings change.
+    """
     before = _read(home)
-    known = _errors(_values(before, home), home).values()
+    old_errors = _errors(_parse(before, home), home).values()
     document = tomlkit.parse(before)
     for dotted, value in values.items():
         section, _, key = dotted.rpartition(".")
@@ -121,8 +140,9 @@ def save_settings(home: Home, values: Mapping[str, Any]) -> None:
             table[key] = value
     after = tomlkit.dumps(document)
     is_removal = all(value is None for value in values.values())
-    for error in _errors(_values(after, home), home).values():
-        if error not in known and not (known and is_removal):  # taking one mistake out may bring the next to light
+    for error in _errors(_parse(after, home), home).values():
+        # Removing one mistake may reveal the next in its section, which is no reason to refuse the removal.
+        if error not in old_errors and not (old_errors and is_removal):
             raise SoulgraphError(error)
     if after != before:
         home.create()
@@ -140,7 +160,7 @@ def _read(home: Home) -> str:
         raise SoulgraphError(f"Cannot read {home.config}: {error.strerror}. Check its permissions.") from None
 
 
-def _values(text: str, home: Home) -> dict[str, Any]:
+def _parse(text: str, home: Home) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -174,7 +194,7 @@ def _validated(values: Mapping[str, Any], home: Home) -> Settings:
 
 
 def _refuse_unknown(values: Mapping[str, Any], model: type[BaseModel], home: Home, prefix: str = "") -> None:
-    """A misspelt key would otherwise leave, say, an excluded project silently included."""
+    """Raise an error for an unknown key. A misspelt one could otherwise leave an excluded project silently included."""
     for key, value in values.items():
         if key not in model.model_fields:
             close = difflib.get_close_matches(key, model.model_fields, n=1)
