@@ -1,7 +1,7 @@
-"""The coding agents that soulgraph works with. Each module or package here, `common` aside, defines one as `AGENT`.
+"""The coding agents that soulgraph works with. Each module or package here but `common` defines one as `AGENT`.
 
-`common.agent.Agent` says what an agent provides. A hook that finds no daemon imports its agent's module with no
-installed library at hand, so these modules import libraries only inside the functions that need them.
+`common.agent.Agent` says what an agent provides. A hook that finds no daemon imports its agent's module without access
+to installed libraries, so these modules import libraries only inside the functions that need them.
 """
 
 import functools

@@ -19,11 +19,12 @@ _TOOLS = {"run_shell_command": "Bash", "replace": "Edit", "write_file": "Write",
 _OUTCOMES: dict[str, Outcome] = {"success": "ok", "error": "failed", "cancelled": "rejected"}
 _MILLISECOND = 0.001
 _ATTACHED = "--- Content from referenced files ---"
+# A user message that starts with one of these was written by the CLI itself.
 _CONTEXT = ("<session_context>", "<state_snapshot>", "System: ", "This is the Gemini CLI.")
 
 
 class GeminiSession(Reader):
-    """A message is written again whenever it changes, so nothing is given out before the end of the file."""
+    """Reads one session. Gemini writes a message again whenever it changes, so entries come only from `rest`."""
 
     name = "gemini"
     is_transcript = True
@@ -43,19 +44,23 @@ class GeminiSession(Reader):
     def read(self, record: Record) -> Iterator[Entry]:
         if self.claims(record):
             self.state = {field: label(record.get(field)) for field in ("sessionId", "projectHash", "kind")}
-        if (target := label(record.get("$rewindTo"))) and target in self._messages:  # it goes too, with all after it
+        target = label(record.get("$rewindTo"))
+        if target and target in self._messages:  # the target is taken back too, with every message after it
             order = list(self._messages)
             self._rewound.update(order[order.index(target) :])
         if self.claims(record) and "messages" in record:
-            self.rewinds += self._cut_out(record)
-        held = mappings(mapping(record.get("$set")).get("messages") or record.get("messages"))
-        for message in [*held, record]:
+            self.rewinds += self._gap_rewinds(record)
+        nested = mappings(mapping(record.get("$set")).get("messages") or record.get("messages"))
+        for message in [*nested, record]:
             if message.get("type") in ("user", "gemini"):
                 self._messages[required(message, "id")] = message | {"at": moment(message.get("timestamp"))}
         return iter(())
 
-    def _cut_out(self, whole: Record) -> Iterator[Rewind]:
-        """The older form is rewritten by a rewind, so whatever was stored from just before a prompt is now gone."""
+    def _gap_rewinds(self, whole: Record) -> Iterator[Rewind]:
+        """Yield a rewind for the gap in time before each prompt, in a session that is one JSON object.
+
+        A rewind rewrites such a file and leaves no trace. So any stored message that falls in a gap was taken back.
+        """
         messages = mappings(whole["messages"])
         for before, message in pairwise([{"timestamp": whole.get("startTime")}, *messages]):
             if message.get("type") == "user" and before.get("timestamp") and whole.get("kind") != "subagent":
@@ -63,16 +68,17 @@ class GeminiSession(Reader):
                 yield Rewind(self.name, required(whole, "sessionId"), start, end)
 
     def rest(self) -> Iterator[Entry]:
-        cwd, own = self._folder(), self.state.get("sessionId") or self.path.stem
+        cwd, own_id = self._folder(), self.state.get("sessionId") or self.path.stem
         self.place = places.locate(cwd) if cwd else None
-        thread = own if self.state.get("kind") == "subagent" else ""
-        session = self.path.parent.name if thread and self.path.parent.name != "chats" else own
+        thread = own_id if self.state.get("kind") == "subagent" else ""
+        session = self.path.parent.name if thread and self.path.parent.name != "chats" else own_id
         if keys := tuple(f"gemini:{session}:{source_id}" for source_id in sorted(self._rewound)):
             self.rewinds.append(Rewind(self.name, session, keys=keys))
+        prompt_role: Role = "system" if thread else "user"  # a sub-agent's prompts are written by the agent
         interrupted = False
         for source_id, message in self._messages.items():
             text = _words(message.get("displayContent") or message.get("content"))
-            role: Role = "assistant" if message["type"] == "gemini" else "system" if thread else "user"
+            role: Role = "assistant" if message["type"] == "gemini" else prompt_role
             if role != "assistant" and (not text or text.startswith(_CONTEXT) or machine_text.is_notice(text)):
                 continue
             text, pasted = pastes.split(text) if role == "user" else (text, ())
@@ -111,12 +117,16 @@ class GeminiSession(Reader):
                     )
 
     def _folder(self) -> str | None:
-        """Newer versions note the project's folder. Older ones give its hash, which a path in a tool call can match."""
+        """Return the project's folder.
+
+        Newer versions write it to `.project_root`. Older ones give only its hash, which is compared with the folders
+        above each path in a tool call.
+        """
         for folder in self.path.parents[:3]:
             with suppress(OSError):
                 return label((folder / ".project_root").read_text(errors="replace"))
         paths = {_path(call) for message in self._messages.values() for call in mappings(message.get("toolCalls"))}
-        above = {str(parent) for path in paths if path for parent in PurePosixPath(path).parents}
+        above = {str(parent) for path in filter(None, paths) for parent in PurePosixPath(path).parents}
         wanted = self.state.get("projectHash")
         return next((one for one in above if hashlib.sha256(one.encode()).hexdigest() == wanted), None)
 

@@ -1,4 +1,4 @@
-"""The commands that an agent's hooks run. Standard library only, `cold_guards` aside.
+"""The commands that an agent's hooks run. Standard library only, except for `cold_guards`.
 
 Whatever happens, they exit 0 within a deadline.
 """

@@ -10,7 +10,7 @@ import posix
 import sys
 
 DEADLINE = 2.0
-DEADLINE_WHEN_SLOW = 0.25  # until the daemon answers again, so that a hung one is not felt on every prompt
+DEADLINE_WHEN_SLOW = 0.25  # used after a timeout, until the daemon answers: a hung one must not delay every prompt
 
 
 def run(event: str, home: str) -> None:
@@ -18,7 +18,7 @@ def run(event: str, home: str) -> None:
     connection = _socket.socket(_socket.AF_UNIX)
     try:
         posix.chdir(home + "/run")  # a socket's path must be short, and a home's need not be
-        slow = posix.access("slow", posix.F_OK)
+        slow = posix.access("slow", posix.F_OK)  # `cold` creates this file after a timeout
         connection.settimeout(DEADLINE_WHEN_SLOW if slow else DEADLINE)
         connection.connect("daemon.sock")
         entrypoint = posix.environ.get(b"CLAUDE_CODE_ENTRYPOINT", b"")
@@ -30,7 +30,7 @@ def run(event: str, home: str) -> None:
         if slow:
             posix.unlink("slow")
     except OSError as error:
-        sys.path.append(__file__.rsplit("/", 3)[0])
+        sys.path.append(__file__.rsplit("/", 3)[0])  # the folder that holds the soulgraph package
         from soulgraph.hooks.cold import without_daemon
 
         answer = without_daemon(event, home, payload, timed_out=isinstance(error, TimeoutError))
@@ -46,7 +46,7 @@ def main(arguments: list[str]) -> None:
             home = environment[b"HOME"] + home[1:]
         if not home.startswith(b"/"):
             home = posix.getcwdb() + b"/" + home
-        run(arguments[0], arguments[1] if arguments[1:] else home.decode(errors="surrogateescape"))
+        run(arguments[0], arguments[1] if len(arguments) > 1 else home.decode(errors="surrogateescape"))
     finally:
         posix._exit(0)
 

@@ -14,6 +14,7 @@ from soulgraph.agents.common.agent import Agent
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.events import PromptSubmitted, Reply, SessionStarted, ToolCall, ToolFinished, combined
 from soulgraph.core.failures import explain, full_disk
+from soulgraph.core.limits import NAME_CHARS
 from soulgraph.core.paths import Home, write_atomically
 from soulgraph.core.records import Record, mapping
 from soulgraph.daemon import launch
@@ -21,12 +22,14 @@ from soulgraph.guards import approvals
 from soulgraph.hooks import notices
 
 GUARD_SECONDS = 2.7  # with the client's own wait, within the hook's timeout
-HUNG_SECONDS = 20  # without one answer
+HUNG_SECONDS = 20  # a daemon that has not answered for this long is reported as hung
 
 
 def without_daemon(argument: str, root: str, raw: bytes, *, timed_out: bool) -> bytes:
-    """Takes the hook's first argument and its input, and returns its output."""
-    home, (agent, hook), payload = Home(root), agent_of_hook(argument), json.loads(raw)
+    """Handle a hook without the daemon, given the hook's first argument and its input. Return its output."""
+    home = Home(root)
+    agent, hook = agent_of_hook(argument)
+    payload = json.loads(raw)
     event = agent.read_event(hook, payload)
     problem = _problem(home, timed_out)  # before another start clears the last one's error
     try:
@@ -43,7 +46,7 @@ def without_daemon(argument: str, root: str, raw: bytes, *, timed_out: bool) -> 
     if isinstance(event, SessionStarted):
         replies.append(Reply(session_start_text(home, event.cwd)))
     elif isinstance(event, ToolCall):
-        replies.append(_judged(home, argument, raw, event))
+        replies.append(_check_guards(home, argument, raw, event))
     if problem and isinstance(event, SessionStarted | PromptSubmitted):
         stopped = [("daemon", f"Capture and recall have stopped. {problem}")]
         replies.append(Reply(notice=notices.untold(home, event.session, stopped)))
@@ -52,15 +55,16 @@ def without_daemon(argument: str, root: str, raw: bytes, *, timed_out: bool) -> 
 
 
 def _spool(home: Home, argument: str, agent: Agent, payload: Record) -> None:
-    """Never the prompt or a tool's input, since nothing here has been redacted."""
-    if note := {key: payload[key][:4096] for key in agent.wordless_fields if isinstance(payload.get(key), str)}:
+    """Save the event for the next daemon, without the prompt or a tool's input: nothing here has been redacted."""
+    note = {key: payload[key][:NAME_CHARS] for key in agent.spooled_fields if isinstance(payload.get(key), str)}
+    if note:
         content = json.dumps(note | {"hook_event_name": argument}).encode()
-        with suppress(OSError):  # a daemon can start on a full disk
+        with suppress(OSError):  # a full disk must not keep the daemon from being started
             write_atomically(home.spool / f"{zlib.crc32(content):08x}.json", content)  # a repeat replaces the first
 
 
-def _judged(home: Home, argument: str, raw: bytes, event: ToolCall) -> Reply:
-    """By the guards as the daemon last wrote them down."""
+def _check_guards(home: Home, argument: str, raw: bytes, event: ToolCall) -> Reply:
+    """Check a tool call against the guards that the daemon last saved, in a `cold_guards` process."""
     if home.guards.exists():
         command = [sys.executable, "-P", "-m", "soulgraph.hooks.cold_guards", str(home.root), argument]
         try:
@@ -68,7 +72,8 @@ def _judged(home: Home, argument: str, raw: bytes, event: ToolCall) -> Reply:
         except (OSError, ValueError, subprocess.TimeoutExpired):
             found = "ask", "soulgraph could not check this call against your guards. `soulgraph doctor` says why."
         if found:
-            return Reply(decision=found[0], reason=found[1])
+            decision, reason = found
+            return Reply(decision=decision, reason=reason)
     return Reply(decision="ask", reason=approvals.REASON) if approvals.is_mentioned_in(event.use.command) else Reply()
 
 
@@ -84,7 +89,7 @@ def _problem(home: Home, timed_out: bool) -> str | None:
 
 
 def session_start_text(home: Home, cwd: str | None) -> str:
-    """What a session in this folder was last to be told. `daemon.snapshots` writes it down."""
+    """Return the session-start context that `daemon.snapshots` last saved for this folder."""
     try:
         snapshot = mapping(json.loads(home.snapshot.read_bytes()))
     except (OSError, ValueError):

@@ -9,11 +9,14 @@ from soulgraph.core.paths import Home
 
 KEPT_SECONDS = 30 * 86400
 
-_told: set[str] = set()  # for when the disk has no room for a mark
+_told: set[str] = set()  # the paths of the marker files, in case the disk has no room for them
 
 
 def untold(home: Home, session: str | None, problems: Iterable[tuple[str, str]]) -> str:
-    """One notice for those of these problems, each a subject and a text, that the session has not heard of."""
+    """Return one notice for the problems that the session has not been told of, and record them as told.
+
+    Each problem is a subject and a text. An empty marker file records each pair of session and subject.
+    """
     new = []
     for subject, text in problems:
         mark = home.run / "told" / f"{zlib.crc32(f'{session} {subject}'.encode(errors='replace')):08x}"

@@ -15,7 +15,7 @@ class ClaudeCode(Agent):
     name = "claude-code"
     title = "Claude Code"
     readers = (PromptHistory, ClaudeTranscript)
-    wordless_fields = hooks.WORDLESS_FIELDS
+    spooled_fields = hooks.SPOOLED_FIELDS
 
     def folder(self) -> Path:
         return paths.claude_dir()

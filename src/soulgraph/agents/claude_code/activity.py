@@ -17,9 +17,10 @@ _MOVED_TO_BACKGROUND = re.compile(r"Command .{0,80}\bbackground")  # Command run
 
 def recent_activity(transcript: str, subagents: Sequence[str], size: int) -> Activity:
     activity = Activity()
-    for subagent in subagents if transcript else ():
-        _read(str(Path(transcript.removesuffix(".jsonl"), "subagents", f"agent-{subagent}.jsonl")), size, activity)
-    activity.last_words = ""  # only the main conversation's count
+    if transcript:
+        for subagent in subagents:
+            _read(str(Path(transcript.removesuffix(".jsonl"), "subagents", f"agent-{subagent}.jsonl")), size, activity)
+    activity.last_words = ""  # discard the sub-agents' last reply
     _read(transcript, size, activity)
     return activity
 
@@ -52,6 +53,7 @@ def _result(record: Record, block: Record) -> CallResult:
 
 
 def _records(transcript: str, size: int) -> Iterator[Record]:
+    """Yield the records in the last `size` bytes that may hold a reply, a tool result or a notification."""
     if not os.path.isabs(transcript) or not os.path.isfile(transcript):
         return
     try:

@@ -1,4 +1,4 @@
-"""Claude Code's hook JSON, to events and from replies. Codex speaks it too."""
+"""Translates Claude Code's hook JSON to events, and replies back to JSON. Codex uses the same JSON."""
 
 import re
 from collections.abc import Iterator
@@ -25,11 +25,11 @@ from soulgraph.core.events import (
 from soulgraph.core.records import Record, mapping, mappings, string
 from soulgraph.core.tools import EDITING_TOOLS, SHELL_TOOLS
 
-WORDLESS_FIELDS = ("session_id", "transcript_path", "agent_transcript_path", "cwd", "source")
+SPOOLED_FIELDS = ("session_id", "transcript_path", "agent_transcript_path", "cwd", "source")
 NOTIFICATION = "<task-notification>"
 _PLUGIN_TOOLS = tuple(f"mcp__plugin_{SERVER}_{SERVER}__{tool}" for tool in ("record", "learn"))
-# Fields of a tool's response with which "no error" does not mean that the command has exited with 0.
-_NOT_ENDED_WELL = ("backgroundTaskId", "taskId", "interrupted", "returnCodeInterpretation")
+# If a tool's response has one of these fields, the absence of an error does not mean that the command exited with 0.
+_UNKNOWN_RESULT_FIELDS = ("backgroundTaskId", "taskId", "interrupted", "returnCodeInterpretation")
 _EXIT_CODE = re.compile(r"exit(?: code)? (\d+)\)?$")  # Background command "pytest" completed (exit code 0)
 
 
@@ -100,17 +100,17 @@ def context_in(output: Record) -> str:
     return string(mapping(output.get("hookSpecificOutput")).get("additionalContext"))
 
 
-def tool_use(tool: str, given: Record, call_id: str = "") -> ToolUse:
-    """From a call's `tool_name` and `tool_input`."""
+def tool_use(tool: str, tool_input: Record, call_id: str = "") -> ToolUse:
+    """Build a `ToolUse` from a call's `tool_name` and `tool_input`."""
     if tool in SHELL_TOOLS:
-        in_background = tool == "Monitor" or bool(given.get("run_in_background"))
-        return ToolUse(tool, command=string(given.get("command")), id=call_id, in_background=in_background)
-    path = string(given.get("file_path")) or string(given.get("notebook_path"))
+        in_background = tool == "Monitor" or bool(tool_input.get("run_in_background"))
+        return ToolUse(tool, command=string(tool_input.get("command")), id=call_id, in_background=in_background)
+    path = string(tool_input.get("file_path")) or string(tool_input.get("notebook_path"))
     if tool not in EDITING_TOOLS or not path:
         return ToolUse(tool, id=call_id)
     if tool == "Write":
-        return ToolUse(tool, edits=(Edit(path, string(given.get("content")), None),), id=call_id)
-    changes = mappings(given["edits"]) if isinstance(given.get("edits"), list) else [given]
+        return ToolUse(tool, edits=(Edit(path, string(tool_input.get("content")), None),), id=call_id)
+    changes = mappings(tool_input["edits"]) if isinstance(tool_input.get("edits"), list) else [tool_input]
     edits = (
         Edit(path, string(one.get("new_string")) or string(one.get("new_source")), string(one.get("old_string")))
         for one in changes
@@ -119,8 +119,8 @@ def tool_use(tool: str, given: Record, call_id: str = "") -> ToolUse:
 
 
 def result_of(response: object) -> CallResult:
-    """Of a call that reported no error."""
-    return "unknown" if any(map(mapping(response).get, _NOT_ENDED_WELL)) else "ok"
+    """Return the result of a call that reported no error: "ok", or "unknown" if it may not have exited with 0."""
+    return "unknown" if any(map(mapping(response).get, _UNKNOWN_RESULT_FIELDS)) else "ok"
 
 
 def announced_results(text: str) -> Iterator[tuple[str, CallResult]]:

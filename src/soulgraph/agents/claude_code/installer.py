@@ -9,7 +9,7 @@ from soulgraph.agents.common import hook_settings
 from soulgraph.agents.common.hook_settings import (
     SERVER,
     add_hooks,
-    child_of,
+    ensure_child,
     hooks_in,
     is_our_server,
     remove_hooks,
@@ -18,9 +18,9 @@ from soulgraph.agents.common.hook_settings import (
 from soulgraph.agents.common.json_file import Document, JsonFile
 from soulgraph.core.paths import Home
 
-# Reading the memory, and recording what the person really said. Nothing that approves, lifts or deletes.
-_PRE_ALLOWED = ("search", "principles", "learn", "record", "record_correction")
-PRE_ALLOWED = tuple(f"mcp__{SERVER}__{tool}" for tool in _PRE_ALLOWED)
+# These tools read the memory, or record what the person really said. None approves, lifts a guard or deletes.
+_PRE_ALLOWED_TOOLS = ("search", "principles", "learn", "record", "record_correction")
+PRE_ALLOWED = tuple(f"mcp__{SERVER}__{tool}" for tool in _PRE_ALLOWED_TOOLS)
 
 
 def settings_file() -> JsonFile:
@@ -41,8 +41,8 @@ def planned(home: Home) -> list[str]:
 
 
 def register(home: Home) -> list[Path]:
-    """Returns the files that changed."""
-    planned(home)  # neither file is touched unless both can be
+    """Add the hooks and the MCP server, and return the files that changed."""
+    planned(home)  # raises if either file is unusable, before the other is changed
     edits = (
         (settings_file(), partial(_add_hooks, home), remove_hooks),
         (servers_file(), partial(_add_server, home), _remove_server),
@@ -55,30 +55,30 @@ def pre_allow(home: Home) -> None:
     file = settings_file()
     missing = [rule for rule in PRE_ALLOWED if rule not in _allowed(file.read())]
     if missing:
-        noted = _receipt(home).read().get("allowed", [])
-        _receipt(home).add(lambda receipt: receipt.update(allowed=sorted({*noted, *missing})), dict.clear)
+        noted = _install_record(home).read().get("allowed", [])
+        _install_record(home).add(lambda record: record.update(allowed=sorted({*noted, *missing})), dict.clear)
         file.add(lambda settings: _allowed(settings).extend(missing), remove_hooks)
 
 
 def is_allowed(tool: str) -> bool:
-    return not {f"mcp__{SERVER}", f"mcp__{SERVER}__*", f"mcp__{SERVER}__{tool}"}.isdisjoint(
-        _allowed(settings_file().read())
-    )
+    """Whether the settings let the agent call this tool of soulgraph's without asking."""
+    rules = {f"mcp__{SERVER}", f"mcp__{SERVER}__*", f"mcp__{SERVER}__{tool}"}
+    return not rules.isdisjoint(_allowed(settings_file().read()))
 
 
 def asks_before_recording() -> bool:
-    """Whether `init` registered soulgraph without leave to use the `record` tool."""
+    """Whether `init` registered the hooks, but the `record` tool is not pre-allowed."""
     return not is_allowed("record") and bool(installed_hooks())
 
 
 def extend_leave(home: Home) -> None:
-    """Someone who let the agent record corrections unasked gets the tools that have joined that one."""
+    """Pre-allow all of `PRE_ALLOWED` if `record_correction` is allowed, as it is after an earlier release's `init`."""
     if is_allowed("record_correction"):
         pre_allow(home)
 
 
 def unregister(home: Home) -> list[Path]:
-    added = _receipt(home).read().get("allowed", [])
+    added = _install_record(home).read().get("allowed", [])
 
     def undo(settings: Document) -> None:
         remove_hooks(settings)
@@ -87,7 +87,7 @@ def unregister(home: Home) -> list[Path]:
 
     edits = ((settings_file(), undo), (servers_file(), _remove_server))
     changed = [file.path for file, remove in edits if file.remove(remove)]
-    _receipt(home).path.unlink(missing_ok=True)
+    _install_record(home).path.unlink(missing_ok=True)
     return changed
 
 
@@ -95,13 +95,15 @@ def installed_hooks() -> dict[str, str]:
     return hooks_in(settings_file())
 
 
-def _receipt(home: Home) -> JsonFile:
+def _install_record(home: Home) -> JsonFile:
+    """The file that lists the permission rules which `pre_allow` added, so that `unregister` removes only those."""
     return JsonFile(home.root / "install.json")
 
 
 def _allowed(settings: Document) -> list[str]:
-    permissions: Document = child_of(settings_file(), settings, "permissions", {})
-    return child_of(settings_file(), permissions, "allow", [])
+    """Return the `permissions.allow` list inside `settings`, adding it if it is missing."""
+    permissions: Document = ensure_child(settings_file(), settings, "permissions", {})
+    return ensure_child(settings_file(), permissions, "allow", [])
 
 
 def _add_hooks(home: Home, settings: Document) -> None:
@@ -109,7 +111,7 @@ def _add_hooks(home: Home, settings: Document) -> None:
 
 
 def _add_server(home: Home, state: Document) -> None:
-    servers: Document = child_of(servers_file(), state, "mcpServers", {})
+    servers: Document = ensure_child(servers_file(), state, "mcpServers", {})
     if SERVER not in servers or is_our_server(servers[SERVER]):  # one that the person set up stays theirs
         servers[SERVER] = server_entry(home)
 

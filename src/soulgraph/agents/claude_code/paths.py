@@ -1,4 +1,4 @@
-"""Claude Code names a project's folder after its working directory, in a way that cannot simply be undone."""
+"""Claude Code's folders. It names a project's folder after the working directory, with a lossy encoding."""
 
 import os
 import re
@@ -14,11 +14,12 @@ _OPENING_LINES = 50
 
 
 def encoded(folder: str) -> str:
+    """Return Claude Code's name for a working directory: /home/kim/my_shop becomes -home-kim-my-shop."""
     return re.sub(r"[^A-Za-z0-9]", "-", folder)
 
 
-def named_above(cwd: str, names: set[str]) -> str | None:
-    """The folder, at or above cwd, that one of these names stands for."""
+def folder_encoded_as(cwd: str, names: set[str]) -> str | None:
+    """Return the folder, at or above cwd, whose encoded name is one of `names`."""
     above = map(str, (PurePosixPath(cwd), *PurePosixPath(cwd).parents))
     return next((folder for folder in above if encoded(folder) in names), None)
 
@@ -29,7 +30,7 @@ def working_folder(project: Path) -> str | None:
         return None
     for transcript in sorted(project.glob("*.jsonl")):
         if cwd := opening_field(transcript, "cwd"):
-            return named_above(cwd, {project.name}) or cwd
+            return folder_encoded_as(cwd, {project.name}) or cwd
     return _on_disk("/", project.name)
 
 
@@ -43,6 +44,7 @@ def opening_field(transcript: Path, field: str) -> str | None:
 
 
 def _on_disk(folder: str, name: str) -> str | None:
+    """Search under `folder` for the path whose encoded name is `name`."""
     with suppress(OSError):
         for child in sorted(os.path.join(folder, child) for child in os.listdir(folder)):
             if encoded(child) == name:

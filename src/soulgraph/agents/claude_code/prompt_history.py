@@ -10,8 +10,9 @@ from soulgraph.core.ids import make_id
 from soulgraph.core.messages import Message
 from soulgraph.core.records import Record, label, mapping, moment, string
 
+# [Pasted text #1 +20 lines]
 _PASTE = re.compile(r"\[(?:Pasted text|\.\.\.Truncated text) #(\d+)(?: \+\d+ lines)?(?:\.\.\.)?\]")
-_COMMAND = re.compile(r"(/[\w:.-]+)(?:\s+|$)")  # but not a path, such as /etc/hosts
+_COMMAND = re.compile(r"(/[\w:.-]+)(?:\s+|$)")  # /review, but not a path such as /etc/hosts
 
 
 def key_of(session: str | None, at: float, typed: str) -> str:
@@ -32,10 +33,11 @@ class PromptHistory(Reader):
             typed, via = machine_text.command_words(command[1], typed[command.end() :]), "command"
         if not typed or typed.startswith("!") or typed in ("exit", "quit"):
             return
-        held = mapping(record.get("pastedContents"))
+        pasted_contents = mapping(record.get("pastedContents"))
 
-        def expand(mark: re.Match[str]) -> str:
-            content = string(mapping(held.pop(mark[1], None)).get("content")) or mark[0]  # a long one is kept elsewhere
+        def expand(placeholder: re.Match[str]) -> str:
+            # Claude Code keeps a long paste in another file. Its placeholder then stays.
+            content = string(mapping(pasted_contents.pop(placeholder[1], None)).get("content")) or placeholder[0]
             return f'<pasted_content id="history">{content}</pasted_content id="history">'
 
         text, pasted = pastes.split(machine_text.without_additions(_PASTE.sub(expand, typed)))

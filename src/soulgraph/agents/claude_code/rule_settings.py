@@ -10,11 +10,12 @@ from pathlib import Path
 from wcmatch import glob
 
 from soulgraph.agents.claude_code.paths import claude_dir
-from soulgraph.agents.common.settings_files import names_in, read_leniently
+from soulgraph.agents.common.settings_files import read_leniently, strings_in
 from soulgraph.core.records import mapping
 
 MANAGED = Path("/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code")
-_AS_CLAUDE_CODE = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.EXTGLOB | glob.NEGATE | glob.NEGATEALL | glob.CASE
+# With these, globs match as they do in Claude Code.
+_GLOB_FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.EXTGLOB | glob.NEGATE | glob.NEGATEALL | glob.CASE
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class RuleSettings:
     def excludes(self, *spellings: str) -> bool:
         """Whether a file is excluded, by its own path or by the one that a link resolves to."""
         patterns = (one for pattern in self.excluded for one in {pattern, _resolved(pattern)})
-        return any(glob.globfilter(spellings, pattern, flags=_AS_CLAUDE_CODE) for pattern in patterns)
+        return any(glob.globfilter(spellings, pattern, flags=_GLOB_FLAGS) for pattern in patterns)
 
     @cached_property
     def follows_outside(self) -> bool:
@@ -37,12 +38,12 @@ class RuleSettings:
 
 
 def managed_folders() -> list[Path]:
-    """Where an administrator's files are. A home that CLAUDE_CONFIG_DIR sets apart reads nothing of the machine's."""
+    """Return the folders of an administrator's machine-wide settings. There are none if CLAUDE_CONFIG_DIR is set."""
     return [] if os.environ.get("CLAUDE_CONFIG_DIR") else [MANAGED]
 
 
 def files(root: Path | None) -> list[Path]:
-    """All that `read` looks at: from the weakest to the strongest."""
+    """Return the settings files that `read` looks at, from the lowest precedence to the highest."""
     project = [root / ".claude/settings.json", root / ".claude/settings.local.json"] if root else []
     managed = [
         path
@@ -57,12 +58,12 @@ def read(root: Path | None) -> RuleSettings:
     memory = [layer["autoMemoryEnabled"] for layer in layers if "autoMemoryEnabled" in layer]
     return RuleSettings(
         root,
-        excluded=tuple(pattern for layer in layers for pattern in names_in(layer.get("claudeMdExcludes"))),
+        excluded=tuple(pattern for layer in layers for pattern in strings_in(layer.get("claudeMdExcludes"))),
         has_memory=not memory or memory[-1] is not False,
     )
 
 
 def _resolved(pattern: str) -> str:
-    """With the links in its folders followed, as /tmp is one on a Mac."""
+    """Resolve the symbolic links in an absolute pattern's folders. On a Mac, for instance, /tmp is a link."""
     folder, name = os.path.split(pattern)
     return os.path.join(os.path.realpath(folder), name) if pattern.startswith("/") else pattern

@@ -1,4 +1,4 @@
-"""What Claude Code's tool calls and their results say."""
+"""Parses the inputs and results of tool calls in Claude Code's transcripts."""
 
 from soulgraph.agents.common import pastes
 from soulgraph.core.messages import Outcome
@@ -10,10 +10,13 @@ UNRECORDED = frozenset(
     {"BashOutput", "Glob", "Grep", "LS", "TaskCreate", "TaskGet", "TaskList", "TaskOutput", "TaskUpdate"}
     | {"TodoRead", "TodoWrite", "ToolSearch"}
 )
+# How a result starts when the person rejected the call.
 _REFUSALS = ("The user doesn't want to proceed", "The user doesn't want to take this action", "[Request interrupted")
 _FEEDBACK_MARKS = ("the user said:\n", "The user provided the following reason for the rejection:")
 _FEEDBACK_END = "\n\nNote: The user's next message"
+# Feedback that the client wrote, and not the person.
 _CLIENT_FEEDBACK = ("The user wants to clarify these questions", "The user has indicated they have provided enough")
+# How a result starts when a hook or a permission rule denied the call.
 _DENIALS = (
     "PreToolUse:",
     "Hook PreToolUse",
@@ -23,13 +26,17 @@ _DENIALS = (
 )
 
 
-def details(tool: str, given: Record) -> dict[str, str | None]:
+def details(tool: str, tool_input: Record) -> dict[str, str | None]:
     """The fields of an action for this call."""
-    edit = next(iter(mappings(given.get("edits"))), given)
-    written = edit.get("new_string") or given.get("new_source") or (given.get("content") if tool == "Write" else None)
+    edit = next(iter(mappings(tool_input.get("edits"))), tool_input)
+    written = (
+        edit.get("new_string")
+        or tool_input.get("new_source")
+        or (tool_input.get("content") if tool == "Write" else None)
+    )
     return {
-        "command": string(given.get("command") or given.get("skill")) or None,
-        "path": label(given.get("file_path") or given.get("notebook_path")),
+        "command": string(tool_input.get("command") or tool_input.get("skill")) or None,
+        "path": label(tool_input.get("file_path") or tool_input.get("notebook_path")),
         "old": string(edit.get("old_string")) or None,
         "new": string(written) or None,
     }
@@ -54,10 +61,10 @@ def feedback(record: Record, result: Record) -> str:
     return "" if words.startswith(_CLIENT_FEEDBACK) else words
 
 
-def questions(given: Record) -> str:
-    """Each question on a line, followed by a line for each of its options."""
+def questions(tool_input: Record) -> str:
+    """Format an AskUserQuestion call: each question on a line, followed by a line for each of its options."""
     lines = []
-    for question in mappings(given.get("questions")):
+    for question in mappings(tool_input.get("questions")):
         lines.append(string(question.get("question")))
         for option in mappings(question.get("options")):
             lines.append(f"- {string(option.get('label'))}: {string(option.get('description'))}".rstrip(": "))
@@ -66,7 +73,10 @@ def questions(given: Record) -> str:
 
 
 def answers(result: Record) -> tuple[str, tuple[Span, ...]]:
-    """A line of `question → answer` for each. The question and a chosen option are the agent's words."""
+    """Format an AskUserQuestion result as lines of `question → answer`. Return the text and its pasted spans.
+
+    The question and a chosen option are the agent's words, so they count as pasted.
+    """
     options = {
         string(question.get("question")): {string(option.get("label")) for option in mappings(question.get("options"))}
         for question in mappings(result.get("questions"))

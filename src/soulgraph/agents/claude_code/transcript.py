@@ -15,7 +15,8 @@ from soulgraph.core.records import Record, label, mapping, mappings, moment, req
 
 # A session that was opened and left has records of these types only.
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode", "last-prompt", "mode")
-_LINE_NUMBER = re.compile(r"^ {0,8}\d{1,8}[\t→]", re.MULTILINE)
+_LINE_NUMBER = re.compile(r"^ {0,8}\d{1,8}[\t→]", re.MULTILINE)  # the `  12→` before a line of a snippet
+# How prompts tend to start when a program wrote them.
 _PROGRAM_OPENINGS = ("You are a", "You are the", "Your task", "<", "{", "#")
 _PLAN_START = "Implement the following plan:"
 _PLAN_END = "If you need specific details from before exiting plan mode"
@@ -23,6 +24,13 @@ _PLAN_FEEDBACK = "User feedback on this plan:"
 
 
 class ClaudeTranscript(Reader):
+    """Reads one transcript.
+
+    `state` holds `start` (the folder where the session began), `turns` and `meta` (see `_note_rewind`), `interrupted`
+    (the next prompt follows an interrupt), `warmup` (a sub-agent whose replies are skipped) and `is_helper` (the
+    session looks like another tool's).
+    """
+
     name = "claude-code"
     appends = True
     is_transcript = True
@@ -36,32 +44,33 @@ class ClaudeTranscript(Reader):
         content = mapping(record.get("message")).get("content")
         results = [block for block in mappings(content) if block.get("type") == "tool_result"]
         if "parentUuid" in record and not record.get("isSidechain"):
-            self._follow_tree(record, is_prompt=kind == "user" and not results)
+            self._note_rewind(record, is_prompt=kind == "user" and not results)
         if kind == "assistant":
             yield from self._assistant(record, content)
         elif kind == "attachment" and attachment.get("type") == "queued_command":
             if attachment.get("commandMode", "prompt") == "prompt":
-                yield from self._prompt(
-                    record | attachment | _identity(record), text_of(attachment.get("prompt")), "queued"
-                )
+                queued = record | attachment | _uuid_and_time(record)
+                yield from self._prompt(queued, text_of(attachment.get("prompt")), "queued")
         elif kind == "attachment" and attachment.get("type") == "edited_text_file":  # changed, and not by the agent
-            blank, now = self._blank(record, "user", "prompt"), _LINE_NUMBER.sub("", string(attachment.get("snippet")))
-            edit = _action(blank, blank.key, "UserEdit")
-            yield replace(edit, path=label(attachment.get("filename")), new=now or None, outcome="ok")
+            template = self._template(record, "user", "prompt")
+            snippet = _LINE_NUMBER.sub("", string(attachment.get("snippet")))
+            edit = _action(template, template.key, "UserEdit")
+            yield replace(edit, path=label(attachment.get("filename")), new=snippet or None, outcome="ok")
         elif kind == "user":
             if results:
                 yield from self._results(record, results, text_of(content))
             else:
                 yield from self._prompt(record, text_of(content), "prompt")
 
-    def _follow_tree(self, record: Record, *, is_prompt: bool) -> None:
+    def _note_rewind(self, record: Record, *, is_prompt: bool) -> None:
         """Note a rewind: a prompt with the same parent as an earlier one replaces that one and all that followed it.
 
         Parallel tool calls, hooks and compaction also branch the tree, but never into two prompts.
         """
         parent = label(record["parentUuid"]) or ""
-        turns: dict[str, float] = self.state.get("turns", {})  # for each prompt that stands: its parent, and its time
-        meta: list[str] = self.state.get("meta", [])  # older versions hang unrelated commands on one such record
+        turns: dict[str, float] = self.state.get("turns", {})  # the time of each prompt not rewound, by its parent's id
+        # The ids of `isMeta` records. Older versions give unrelated commands one of these as their common parent.
+        meta: list[str] = self.state.get("meta", [])
         if is_prompt and record.get("isMeta"):
             self.state["meta"] = [*meta, label(record.get("uuid"))]
         if not parent and (not is_prompt or record.get("isMeta")):  # a new root, as after compaction or /clear
@@ -76,25 +85,25 @@ class ClaudeTranscript(Reader):
     def _assistant(self, record: Record, content: object) -> Iterator[Entry]:
         if record.get("isApiErrorMessage") or mapping(record.get("message")).get("model") == "<synthetic>":
             return
-        blank = self._blank(record, "assistant", "reply")
-        if not blank.thread:
+        template = self._template(record, "assistant", "reply")
+        if not template.thread:
             self.state.pop("interrupted", None)
-        if (text := machine_text.without_additions(text_of(content))) and self.state.get("warmup") != blank.thread:
-            yield replace(blank, text=text)
+        if (text := machine_text.without_additions(text_of(content))) and self.state.get("warmup") != template.thread:
+            yield replace(template, text=text)
         for block in mappings(content):
-            tool, given = label(block.get("name")), mapping(block.get("input"))
+            tool, tool_input = label(block.get("name")), mapping(block.get("input"))
             if block.get("type") != "tool_use" or not tool or tool in tool_calls.UNRECORDED:
                 continue
             call = required(block, "id")
-            action = replace(_action(blank, f"{blank.key}:{call}", tool), **tool_calls.details(tool, given))  # type: ignore[arg-type]
+            action = replace(_action(template, f"{template.key}:{call}", tool), **tool_calls.details(tool, tool_input))  # type: ignore[arg-type]
             self.calls[call] = [action]
             yield action
             if tool == "AskUserQuestion":
-                yield replace(blank, key=action.key, via="question", text=tool_calls.questions(given))
+                yield replace(template, key=action.key, via="question", text=tool_calls.questions(tool_input))
             elif tool == "ExitPlanMode":
-                yield replace(blank, key=action.key, via="plan", text=string(given.get("plan")))
+                yield replace(template, key=action.key, via="plan", text=string(tool_input.get("plan")))
 
-    def _results(self, record: Record, results: list[Record], beside: str) -> Iterator[Entry]:
+    def _results(self, record: Record, results: list[Record], message_text: str) -> Iterator[Entry]:
         extra = mapping(record.get("toolUseResult"))
         for result in results:
             outcome = tool_calls.outcome(record, result)
@@ -104,14 +113,14 @@ class ClaudeTranscript(Reader):
             if outcome == "rejected":
                 self.state["interrupted"] = True
                 if words := tool_calls.feedback(record, result):
-                    yield self._typed(self._blank(record, "user", "rejection"), words)
+                    yield self._typed_message(self._template(record, "user", "rejection"), words)
             elif call and call.tool == "AskUserQuestion" and extra.get("answers"):
                 text, pasted = tool_calls.answers(extra)
-                yield replace(self._blank(record, "user", "answer"), text=text, pasted=pasted)
+                yield replace(self._template(record, "user", "answer"), text=text, pasted=pasted)
             elif call and call.tool == "ExitPlanMode" and extra.get("plan"):  # some versions give the plan only here
-                plan = self._blank(record, "assistant", "plan")
+                plan = self._template(record, "assistant", "plan")
                 yield replace(plan, key=call.key, at=call.at, text=string(extra.get("plan")))
-        if beside.startswith("[Request interrupted by user"):
+        if message_text.startswith("[Request interrupted by user"):
             self.state["interrupted"] = True
 
     def _prompt(self, record: Record, text: str, via: str) -> Iterator[Entry]:
@@ -124,54 +133,54 @@ class ClaudeTranscript(Reader):
             self.state["interrupted"] = True
             text = text.partition("]")[2]
         if text.startswith("<bash-input>") and not record.get("isSidechain"):
-            blank = self._blank(record, "user", via)
-            yield replace(
-                _action(blank, blank.key, "UserShell"), command=machine_text.inside("bash-input", text), outcome="ok"
-            )
+            template = self._template(record, "user", via)
+            command = machine_text.inside("bash-input", text)
+            yield replace(_action(template, template.key, "UserShell"), command=command, outcome="ok")
         if not (text := machine_text.without_additions(text)) or machine_text.is_notice(text):
             return
-        blank = self._blank(record, "user", via)
-        if blank.thread:
+        template = self._template(record, "user", via)
+        if template.thread:
             if text == "Warmup":  # the client's way of filling its cache
-                self.state["warmup"] = blank.thread
+                self.state["warmup"] = template.thread
             else:
-                yield replace(blank, role="system", via="task", text=text)
+                yield replace(template, role="system", via="task", text=text)
             return
         if via == "prompt":
             self.calls.clear()  # a new turn: whatever has no result by now will get none
         if text.startswith(_PLAN_START):
-            yield from self._approved_plan(blank, text)
+            yield from self._approved_plan(template, text)
             return
         if text.startswith(("<command-message>", "<command-name>")):
             name = machine_text.inside("command-name", text)
-            yield replace(_action(blank, blank.key, "UserCommand"), command=name, outcome="ok")
-            blank, text = (
-                replace(blank, via="command"),
-                machine_text.command_words(name, machine_text.inside("command-args", text)),
-            )
+            yield replace(_action(template, template.key, "UserCommand"), command=name, outcome="ok")
+            template = replace(template, via="command")
+            text = machine_text.command_words(name, machine_text.inside("command-args", text))
         elif text.startswith("<user-memory-input>"):
             text = machine_text.inside("user-memory-input", text)
         if "is_helper" not in self.state:
-            self.state["is_helper"] = _opens_helper_session(blank, text)
+            self.state["is_helper"] = _opens_helper_session(template, text)
         if _is_scripted(record, text, in_helper=self.state["is_helper"]) and not self.unattended:
-            yield replace(blank, role="system", via="unattended", text=text)
+            yield replace(template, role="system", via="unattended", text=text)
         elif text:
-            yield self._typed(blank, text)
+            yield self._typed_message(template, text)
 
-    def _approved_plan(self, blank: Message, text: str) -> Iterator[Entry]:
-        """Approving a plan with a cleared context starts a session whose first prompt is the agent's plan."""
+    def _approved_plan(self, template: Message, text: str) -> Iterator[Entry]:
+        """Yield the plan, its approval and any feedback from a prompt that holds an approved plan.
+
+        Approving a plan with a cleared context starts a session whose first prompt is the agent's plan.
+        """
         plan, _, rest = text.removeprefix(_PLAN_START).partition(_PLAN_END)
-        yield replace(blank, role="assistant", via="plan", text=plan.strip())
-        yield replace(_action(blank, blank.key, "ExitPlanMode"), outcome="ok")
+        yield replace(template, role="assistant", via="plan", text=plan.strip())
+        yield replace(_action(template, template.key, "ExitPlanMode"), outcome="ok")
         if words := rest.partition(_PLAN_FEEDBACK)[2].strip():
-            yield self._typed(replace(blank, key=f"{blank.key}:feedback"), words)
+            yield self._typed_message(replace(template, key=f"{template.key}:feedback"), words)
 
-    def _typed(self, blank: Message, words: str) -> Message:
+    def _typed_message(self, template: Message, words: str) -> Message:
         text, pasted = pastes.split(words)
-        return replace(blank, text=text, pasted=pasted, interrupted=bool(self.state.pop("interrupted", False)))
+        return replace(template, text=text, pasted=pasted, interrupted=bool(self.state.pop("interrupted", False)))
 
-    def _blank(self, record: Record, role: Role, via: str) -> Message:
-        """A message with all but its text. A fork copies records under their uuids, so the uuid alone is the key."""
+    def _template(self, record: Record, role: Role, via: str) -> Message:
+        """Build a record's message with empty text. A fork copies records with their uuids, so the uuid is the key."""
         uuid, cwd, branch = required(record, "uuid"), label(record.get("cwd")), label(record.get("gitBranch"))
         self.place = self._locate(cwd) if cwd else self.place
         return Message(
@@ -190,25 +199,27 @@ class ClaudeTranscript(Reader):
         )
 
     def _locate(self, cwd: str) -> Place:
-        """The agent moves about. Outside any repository, it is still at work on the project where it started."""
+        """Return the project of cwd or, outside any repository, the project in which the session started."""
         if "start" not in self.state:
             folders = {parent.name for parent in self.path.parents[:3]}  # one is named after where the session began
-            self.state["start"] = paths.named_above(cwd, folders) or self._parents_start() or cwd
+            self.state["start"] = paths.folder_encoded_as(cwd, folders) or self._parent_session_start() or cwd
         here = places.locate(cwd)
         return here if here.is_root else places.locate(self.state["start"])
 
-    def _parents_start(self) -> str | None:
-        """A sub-agent's transcript is SESSION/subagents/…, and it may start far from where its session did."""
+    def _parent_session_start(self) -> str | None:
+        """For a sub-agent's transcript (SESSION/subagents/…), return the folder in which its session started."""
         folder = next((folder for folder in self.path.parents[:3] if folder.name == "subagents"), None)
         return paths.opening_field(Path(f"{folder.parent}.jsonl"), "cwd") if folder else None
 
 
-def _identity(record: Record) -> Record:
+def _uuid_and_time(record: Record) -> Record:
     return {field: record.get(field) for field in ("uuid", "timestamp")}
 
 
-def _action(blank: Message, key: str, tool: str) -> Action:
-    return Action(key=key, session=blank.session or "", at=blank.at, tool=tool, thread=blank.thread, cwd=blank.cwd)
+def _action(template: Message, key: str, tool: str) -> Action:
+    return Action(
+        key=key, session=template.session or "", at=template.at, tool=tool, thread=template.thread, cwd=template.cwd
+    )
 
 
 def _opens_helper_session(first: Message, text: str) -> bool:
@@ -218,6 +229,7 @@ def _opens_helper_session(first: Message, text: str) -> bool:
 
 
 def _is_scripted(record: Record, text: str, *, in_helper: bool) -> bool:
+    """Whether a program sent this prompt, as with `claude -p` or the SDK."""
     if mapping(record.get("origin")).get("kind") == "human":
         return False
     entrypoint = string(record.get("entrypoint"))

@@ -1,4 +1,4 @@
-"""Codex. Its hooks send Claude Code's JSON and are registered with the same command, so they are read as that."""
+"""Codex. Its hooks use Claude Code's JSON and the same command, so their events are handled as Claude Code's."""
 
 import tomllib
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from soulgraph.agents.codex.rollout import CodexRollout
 from soulgraph.agents.common.agent import Agent
-from soulgraph.agents.common.settings_files import names_in, read_leniently
+from soulgraph.agents.common.settings_files import read_leniently, strings_in
 from soulgraph.core.paths import Home, folder_from_environment
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Codex(Agent):
 
     def project_rule_file_names(self) -> tuple[str, ...]:
         config = read_leniently(self.folder() / "config.toml", tomllib.loads)
-        return (*self.rule_file_names, *names_in(config.get("project_doc_fallback_filenames")))
+        return (*self.rule_file_names, *strings_in(config.get("project_doc_fallback_filenames")))
 
     def rule_settings_files(self) -> list[Path]:
         return [self.folder() / "config.toml"]

@@ -27,7 +27,7 @@ class CodexInstaller:
             return False
 
     def register(self, home: Home) -> list[Path]:
-        """Returns the files that changed. Neither is touched unless both can be understood."""
+        """Add the hooks and the MCP server, and return the files that changed. Both must parse, or neither changes."""
         config, changed = self._config(), []
         wanted = {event: group for event, group in hook_settings.registration(home).items() if event in EVENTS}
         if self._hooks.add(partial(hook_settings.add_hooks, self._hooks, wanted), hook_settings.remove_hooks):
@@ -44,7 +44,9 @@ class CodexInstaller:
         return changed
 
     def unregister(self) -> list[Path]:
-        changed = [self._hooks.path] if self.is_registered() and self._hooks.remove(hook_settings.remove_hooks) else []
+        changed = []
+        if self.is_registered() and self._hooks.remove(hook_settings.remove_hooks):
+            changed.append(self._hooks.path)
         if not (self._config_path.exists() and SERVER.encode() in self._config_path.read_bytes()):
             return changed
         config: Any = self._config()

@@ -1,4 +1,8 @@
-"""Codex rollouts. Words come from the event log, where nothing is added to them; tool calls from the model's log."""
+"""The reader of Codex's transcripts, which Codex calls rollouts.
+
+Messages come from the `event_msg` records, where no context is added to them. Tool calls come from the `response_item`
+records.
+"""
 
 import glob
 import json
@@ -21,14 +25,22 @@ from soulgraph.core.secret_paths import is_secret_file
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _REQUEST = "## My request for Codex:"  # an editor puts its open files and selection before this line
-_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$", re.MULTILINE)
-_MOVED_TO = re.compile(r"^\*\*\* Move to: (.*\S)", re.MULTILINE)
-_EXIT_CODE = re.compile(r'(?:Process exited with code |Exit code: |"exit_code": ?)(-?\d+)')
+_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$", re.MULTILINE)  # *** Update File: app.py
+_MOVED_TO = re.compile(r"^\*\*\* Move to: (.*\S)", re.MULTILINE)  # *** Move to: main.py
+_EXIT_CODE = re.compile(r'(?:Process exited with code |Exit code: |"exit_code": ?)(-?\d+)')  # Exit code: 1
+# For each type of item in an `item_completed` event, the kind of event that it is handled as.
 _ITEMS = {"UserMessage": "user_message", "AgentMessage": "agent_message", "Plan": "plan"}
-_REPLAY_SECONDS = 1.0  # a fork's copy of its parent is written at once
+_REPLAY_SECONDS = 1.0  # a fork writes its copy of the parent's records within this time
 
 
 class CodexRollout(Reader):
+    """Reads one rollout.
+
+    Besides the session's metadata, `state` holds `replay` (when the fork began, while its copy of the parent's records
+    is being skipped), `turns` (the time of each prompt that was not rolled back) and `last` (the hash and event type of
+    the last message).
+    """
+
     name = "codex"
     appends = True
     is_transcript = True
@@ -39,7 +51,7 @@ class CodexRollout(Reader):
 
     def read(self, record: Record) -> Iterator[Entry]:
         kind, payload = record.get("type"), mapping(record.get("payload"))
-        if kind == "session_meta" and "id" not in self.state:  # a second one is the copy of a parent's
+        if kind == "session_meta" and "id" not in self.state:  # a second one was copied from a fork's parent
             self._begin(record, payload)
         elif kind == "turn_context":
             self.state["cwd"] = label(payload.get("cwd")) or self.state.get("cwd")
@@ -50,42 +62,49 @@ class CodexRollout(Reader):
                 yield from self._event(record, payload) if kind == "event_msg" else self._tool(record, payload)
 
     def _begin(self, record: Record, meta: Record) -> None:
-        git, source, own = mapping(meta.get("git")), meta.get("source"), required(meta, "id")
+        git, source, own_id = mapping(meta.get("git")), meta.get("source"), required(meta, "id")
         is_subagent = "subagent" in mapping(source)
         spawn = mapping(mapping(mapping(source).get("subagent")).get("thread_spawn"))
         forked = label(meta.get("forked_from_id"))
         parent = label(spawn.get("parent_thread_id") or meta.get("parent_thread_id")) or forked
         self.state.update(
-            session=parent if is_subagent and parent else own,
-            thread=own if is_subagent else "",
+            session=parent if is_subagent and parent else own_id,
+            thread=own_id if is_subagent else "",
             scripted=source in ("exec", "mcp") or "internal" in mapping(source),
             start=label(meta.get("cwd")),
             cwd=label(meta.get("cwd")),
             branch=label(git.get("branch")),
             remote=places.remote_name(label(git.get("repository_url")) or ""),
             # A fork's copy of its parent is worth reading only when the parent's own file is gone.
-            replay=moment(record.get("timestamp")) if forked and (is_subagent or self._rollout(forked)) else None,
-            id=own,
+            replay=moment(record.get("timestamp")) if forked and (is_subagent or self._find_rollout(forked)) else None,
+            id=own_id,
         )
-        if f"{own}_" in self.path.name and not is_subagent:
+        if f"{own_id}_" in self.path.name and not is_subagent:
             self._revert(mapping(meta.get("history_base")), moment(record.get("timestamp")))
 
     def _revert(self, base: Record, at: float) -> None:
-        """A revert goes on in a new file, named THREAD_ROLLOUT. It says how much of an earlier file still stands."""
-        start = 0.0  # with no base, nothing does
+        """Record the rewind that a revert made.
+
+        After a revert, Codex continues in a new file, named THREAD_ROLLOUT. Its `history_base` says how many bytes of
+        an earlier file are kept.
+        """
+        start = 0.0  # with no base, the whole session is taken back
         if base:
-            earlier, kept_bytes = self._rollout(required(base, "thread_id")), base.get("end_byte_offset")
+            earlier, kept_bytes = self._find_rollout(required(base, "thread_id")), base.get("end_byte_offset")
             start = _time_at(earlier, kept_bytes) if earlier and isinstance(kept_bytes, int) else at
         if start < at:
             self.rewinds.append(Rewind(self.name, self.state["session"], start, at))
 
-    def _rollout(self, rollout: str) -> Path | None:
+    def _find_rollout(self, rollout: str) -> Path | None:
         pattern = f"rollout-*{glob.escape(rollout.replace('/', ''))}.jsonl*"
         tree = next((folder for folder in self.path.parents[:4] if folder.name == "sessions"), None)
         return next(tree.glob(f"*/*/*/{pattern}") if tree else self.path.parent.glob(pattern), None)
 
     def _is_replay(self, record: Record, payload: Record) -> bool:
-        """A fork starts with its parent's records under new times. Ids sort by time, so its own turns sort after it."""
+        """Whether a record is part of a fork's copy of its parent, which has new timestamps.
+
+        Ids sort by time, so the ids of the fork's own turns sort after the fork's id.
+        """
         if not self.state.get("replay"):
             return False
         turn = string(payload.get("turn_id")) if payload.get("type") == "task_started" else ""
@@ -108,10 +127,12 @@ class CodexRollout(Reader):
             kind, text = _ITEMS.get(string(item.get("type"))), text_of(item.get("content") or item.get("text"))
         if kind in ("user_message", "agent_message"):
             # Some versions log a message both as an event and as an item.
-            last, self.state["last"] = self.state.get("last"), [make_id(str(kind), text), event["type"]]
-            if last and last[0] == self.state["last"][0] and last[1] != event["type"]:
+            last_hash, last_type = self.state.get("last") or (None, None)
+            text_hash = make_id(str(kind), text)
+            if text_hash == last_hash and event["type"] != last_type:
                 self.state["last"] = None
                 return
+            self.state["last"] = [text_hash, event["type"]]
         if kind == "turn_aborted":
             self.state["interrupted"] = event.get("reason") == "interrupted"
             self.calls.clear()
@@ -123,20 +144,19 @@ class CodexRollout(Reader):
             self.state["reviewing"] = kind == "entered_review_mode"
         elif kind in ("agent_message", "plan"):
             self.state["interrupted"] = False
-            yield self._message(
-                record, "assistant", "plan" if kind == "plan" else "reply", machine_text.without_additions(text)
-            )
+            via = "plan" if kind == "plan" else "reply"
+            yield self._message(record, "assistant", via, machine_text.without_additions(text))
         elif kind == "user_message":
-            text = machine_text.without_additions(
-                text.partition(_REQUEST)[2] if text.startswith("# ") and _REQUEST in text else text
-            )
+            if text.startswith("# ") and _REQUEST in text:
+                text = text.partition(_REQUEST)[2]
+            text = machine_text.without_additions(text)
             if not machine_text.is_notice(text):  # a prompt that is only an image starts a turn too
                 self.state["turns"] = [*self.state.get("turns", ()), moment(record.get("timestamp"))]
                 if text:
                     yield self._prompt(record, text)
 
     def _roll_back(self, count: object, at: float) -> None:
-        """The last `count` prompts that stand are taken back, with their replies."""
+        """Record a rewind of the last `count` remaining prompts and their replies."""
         turns: list[float] = self.state.get("turns", [])
         if isinstance(count, int) and count > 0 and turns and not self.state["thread"]:
             self.rewinds.append(Rewind(self.name, self.state["session"], turns[-count:][0], at))
@@ -183,7 +203,7 @@ class CodexRollout(Reader):
             yield from self.finish(call, outcome)
         elif call:
             self._locate()
-            blank = Action(
+            template = Action(
                 key=f"{self.state['id']}:{call}",
                 session=self.state["session"],
                 at=moment(record.get("timestamp")),
@@ -191,7 +211,7 @@ class CodexRollout(Reader):
                 thread=self.state["thread"],
                 cwd=self.state["cwd"],
             )
-            if actions := list(_actions(blank, item)):
+            if actions := list(_actions(template, item)):
                 self.calls[call] = actions
                 yield from actions
 
@@ -206,37 +226,44 @@ def _time_at(rollout: Path, offset: int) -> float:
     return math.inf
 
 
-def _actions(blank: Action, item: Record) -> Iterator[Action]:
+def _actions(template: Action, item: Record) -> Iterator[Action]:
+    """Yield the actions of one tool call, as copies of `template`."""
     name, given = item.get("name"), mapping(item.get("action"))
     with suppress(ValueError, RecursionError):  # a model can write arguments that do not parse
         given = given or mapping(json.loads(string(item.get("arguments"))))
     if name == "apply_patch":
-        yield from _edits(blank, string(item.get("input") or given.get("input")))
+        yield from _edits(template, string(item.get("input") or given.get("input")))
     elif name == "spawn_agent":
-        yield replace(blank, tool="Agent")
+        yield replace(template, tool="Agent")
     elif name in _SHELLS or item.get("type") == "local_shell_call":
         command = _command(given.get("cmd") or given.get("command"))
         if command.startswith("apply_patch"):
-            yield from _edits(blank, command)
+            yield from _edits(template, command)
         elif command:
-            yield replace(blank, command=command, cwd=label(given.get("workdir")) or blank.cwd)
+            yield replace(template, command=command, cwd=label(given.get("workdir")) or template.cwd)
 
 
 def _command(given: Any) -> str:
+    """Return a command line from a string or an argument list. For ["bash", "-lc", SCRIPT], that is the script."""
     if not isinstance(given, list):
         return string(given)
     return string(given[2]) if len(given) == 3 and given[1] in ("-c", "-lc") else " ".join(map(string, given))
 
 
-def _edits(blank: Action, patch: str) -> Iterator[Action]:
+def _edits(template: Action, patch: str) -> Iterator[Action]:
+    """Yield an action for each file in an `apply_patch` patch."""
     pieces = _PATCHED_FILE.split(patch)[1:]
     for n, (change, path, body) in enumerate(zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)):
-        old, new = ("\n".join(line[1:] for line in body.split("\n") if line.startswith(sign)) for sign in "-+")
+        lines = body.split("\n")
+        old = "\n".join(line[1:] for line in lines if line.startswith("-"))
+        new = "\n".join(line[1:] for line in lines if line.startswith("+"))
         if any(map(is_secret_file, _MOVED_TO.findall(body))):
             old = new = ""
-        path = path.strip() if path.startswith("/") or not blank.cwd else f"{blank.cwd}/{path.strip()}"
+        path = path.strip() if path.startswith("/") or not template.cwd else f"{template.cwd}/{path.strip()}"
         tool = "Write" if change == "Add" else "Edit"
-        yield replace(blank, key=f"{blank.key}:{n}", tool=tool, path=label(path), old=old or None, new=new or None)
+        yield replace(
+            template, key=f"{template.key}:{n}", tool=tool, path=label(path), old=old or None, new=new or None
+        )
 
 
 def _outcome(output: str) -> Outcome:

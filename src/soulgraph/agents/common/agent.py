@@ -13,7 +13,10 @@ DEFAULT_AGENT = "claude-code"  # the one that `init` always sets up, and that a 
 
 
 class Agent:
-    """An agent overrides what it supports. With only `name`, `title` and `readers`, its transcripts can be imported."""
+    """Base class of the coding agents. A subclass overrides what its agent supports.
+
+    `name`, `title` and `readers` are enough to import the agent's transcripts.
+    """
 
     name: ClassVar[str]  # its module's name, with hyphens for underscores. Its episodes have this as their origin
     title: ClassVar[str]  # as people write it
@@ -24,7 +27,7 @@ class Agent:
 
     @property
     def folder_name(self) -> str:
-        """What that folder is called unless it was moved."""
+        """The default name of that folder."""
         return f".{self.name}"
 
     # Its history.
@@ -40,15 +43,16 @@ class Agent:
         return None
 
     def recent_activity(self, transcript: str, subagents: Sequence[str], size: int) -> Activity:
-        """What the last `size` bytes of a live session's transcript show, and those of these sub-agents."""
+        """Read the last `size` bytes of a live session's transcript, and of these sub-agents' transcripts."""
         return Activity()
 
     # Its rule files.
 
-    rule_file_names: ClassVar[tuple[str, ...]] = ()  # of each folder, and of `folder()`, it loads the first with text
+    # In each folder of a project, and in `folder()`, the agent loads the first of these files that is not empty.
+    rule_file_names: ClassVar[tuple[str, ...]] = ()
 
     def project_rule_file_names(self) -> tuple[str, ...]:
-        """With any names that its settings add for a project's folders."""
+        """Return `rule_file_names`, plus any names that the agent's settings add for a project's folders."""
         return self.rule_file_names
 
     def rule_settings_files(self) -> list[Path]:
@@ -57,7 +61,8 @@ class Agent:
 
     # Its hooks.
 
-    wordless_fields: ClassVar[tuple[str, ...]] = ()  # of a hook's JSON. They may be saved for later without redaction
+    # The fields of a hook's JSON that hold no conversation text, and so may be written to the spool without redaction.
+    spooled_fields: ClassVar[tuple[str, ...]] = ()
 
     def read_event(self, hook: str, payload: Record) -> Event | None:
         """The event in a hook's JSON. None for one that soulgraph has no use for."""
@@ -73,8 +78,8 @@ class Agent:
 
     # Its settings.
 
-    can_register: ClassVar[bool] = False  # `init` offers it
-    after_registering: ClassVar[str] = ""  # what the person has yet to do
+    can_register: ClassVar[bool] = False  # whether `init` offers to set this agent up
+    after_registering: ClassVar[str] = ""  # a sentence about what the person still has to do after `register`
 
     def is_registered(self) -> bool:
         return False

@@ -14,7 +14,7 @@ SERVER = "soulgraph"  # the MCP server's name
 CLIENT = Path(__file__).parents[2] / "hooks" / "client.py"
 TIMEOUT = 5  # seconds; only a backstop behind the client's own deadline
 
-# Each with its matcher, if it has one.
+# The hook events to register, each with the pattern of tool names that it is limited to, if any.
 EVENTS: dict[str, str | None] = {
     "SessionStart": None,
     "UserPromptSubmit": None,
@@ -40,12 +40,13 @@ def is_ours(hook: Any) -> bool:
 
 
 def registration(home: Home) -> dict[str, dict[str, Any]]:
-    """For each event, the group to add to its list in the settings."""
-    return {
-        event: ({"matcher": matcher} if matcher else {})
-        | {"hooks": [{"type": "command", "command": command(event, home), "timeout": TIMEOUT}]}
-        for event, matcher in EVENTS.items()
-    }
+    """Return, for each event, the group of hooks to add to that event's list in the settings."""
+    groups = {}
+    for event, matcher in EVENTS.items():
+        group: dict[str, Any] = {"matcher": matcher} if matcher else {}
+        group["hooks"] = [{"type": "command", "command": command(event, home), "timeout": TIMEOUT}]
+        groups[event] = group
+    return groups
 
 
 def server_entry(home: Home) -> dict[str, Any]:
@@ -54,43 +55,52 @@ def server_entry(home: Home) -> dict[str, Any]:
 
 
 def hooks_in(file: JsonFile) -> dict[str, str]:
-    """The command that is registered for each event."""
-    found = _groups(file.read())
-    return {event: hook["command"] for event, _, group in found for hook in group["hooks"] if is_ours(hook)}
+    """Return the soulgraph command that is registered for each event."""
+    commands = {}
+    for event, _, group in _our_groups(file.read()):
+        for hook in filter(is_ours, group["hooks"]):
+            commands[event] = hook["command"]
+    return commands
 
 
-def child_of[T](file: JsonFile, document: Document, key: str, empty: T) -> T:
+def ensure_child[T](file: JsonFile, document: Document, key: str, empty: T) -> T:
+    """Return `document[key]`, which is set to `empty` if it is missing. Raise an error if it has another type."""
     value = document.setdefault(key, empty)
     if not isinstance(value, type(empty)):
         raise file.refuse(f'has a "{key}" that is not {"a list" if empty == [] else "an object"}')
     return value
 
 
-def _groups(settings: Document) -> Iterator[tuple[str, list[Any], Document]]:
+def _our_groups(settings: Document) -> Iterator[tuple[str, list[Any], Document]]:
     """Each group that holds a hook of ours, with its event and the list it is in."""
     hooks = settings.get("hooks")
-    for event, groups in hooks.items() if isinstance(hooks, dict) else ():
-        for group in list(groups) if isinstance(groups, list) else ():
+    if not isinstance(hooks, dict):
+        return
+    for event, groups in hooks.items():
+        if not isinstance(groups, list):
+            continue
+        for group in list(groups):  # a copy, since the caller may remove the group
             members = group.get("hooks") if isinstance(group, dict) else None
             if isinstance(members, list) and any(map(is_ours, members)):
                 yield event, groups, group
 
 
 def remove_hooks(settings: Document) -> None:
-    for _, groups, group in _groups(settings):
+    for _, groups, group in _our_groups(settings):
         group["hooks"] = [hook for hook in group["hooks"] if not is_ours(hook)]
         if not group["hooks"]:
             groups.remove(group)
 
 
 def add_hooks(file: JsonFile, wanted: Document, settings: Document) -> None:
-    present = [(event, group) for event, _, group in _groups(settings)]
+    """Replace soulgraph's hooks in `settings` with `wanted`, unless they are already the same."""
+    present = [(event, group) for event, _, group in _our_groups(settings)]
     if len(present) == len(wanted) and dict(present) == wanted:
         return
     remove_hooks(settings)
-    hooks: Document = child_of(file, settings, "hooks", {})
+    hooks: Document = ensure_child(file, settings, "hooks", {})
     for event, group in wanted.items():
-        groups: list[Any] = child_of(file, hooks, event, [])
+        groups: list[Any] = ensure_child(file, hooks, event, [])
         groups.append(group)
 
 

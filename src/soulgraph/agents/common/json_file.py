@@ -14,6 +14,8 @@ type Document = dict[str, Any]
 
 
 class JsonFile:
+    """A JSON settings file, and the backup of it from before soulgraph's first change."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.backup = path.with_name(path.name + ".before-soulgraph")
@@ -22,6 +24,7 @@ class JsonFile:
         return _parse(self.path, _bytes(self.path))
 
     def refuse(self, problem: str) -> SoulgraphError:
+        """Return the error to raise for a problem with this file's content."""
         return _refusal(self.path, problem)
 
     def would_change(self, change: Callable[[Document], None]) -> bool:
@@ -29,7 +32,10 @@ class JsonFile:
         return _changed(document, change) != document
 
     def add(self, change: Callable[[Document], None], undo: Callable[[Document], None]) -> bool:
-        """Apply `change`, first backing up a file that holds nothing for `undo` to remove. Returns if it changed."""
+        """Apply `change`, and return whether the file changed.
+
+        The file is backed up first if it has none of soulgraph's entries yet, that is, if `undo` would not change it.
+        """
         raw = _bytes(self.path)
         before = _parse(self.path, raw)
         after = _changed(before, change)
@@ -41,7 +47,11 @@ class JsonFile:
         return True
 
     def remove(self, undo: Callable[[Document], None]) -> bool:
-        """Apply `undo`, and drop the containers that leaves empty. If nothing else changed, the old bytes return."""
+        """Apply `undo`, drop the containers that it leaves empty, and return whether the file changed.
+
+        If the result equals the backup, the backup's exact bytes are restored. If there is no backup and nothing is
+        left, the file is deleted.
+        """
         raw = _bytes(self.path)
         before = _parse(self.path, raw)
         after = _changed(before, undo)
@@ -93,18 +103,21 @@ def _parse(path: Path, raw: bytes) -> Document:
 
 
 def _changed(document: Document, change: Callable[[Document], None]) -> Document:
+    """Return a copy of the document with `change` applied."""
     changed = copy.deepcopy(document)
     change(changed)
     return changed
 
 
 def _serialized(document: Document, like: bytes) -> bytes:
-    indent = re.search(rb'\n([ \t]+)"', like)
+    """Serialize the document with the indentation and line endings of the file content `like`."""
+    indent = re.search(rb'\n([ \t]+)"', like)  # the white space before the first indented key
     text = json.dumps(document, indent=indent[1].decode() if indent else 2, ensure_ascii=False) + "\n"
     return text.encode(errors="backslashreplace").replace(b"\n", b"\r\n" if b"\r\n" in like else b"\n")
 
 
 def _prune(after: Document, before: Document, original: Any) -> None:
+    """Delete from `after` each object or list that became empty since `before`, unless `original` has it."""
     for key, value in list(after.items()):
         was_there = isinstance(original, dict) and key in original
         if isinstance(value, dict) and value != before[key]:

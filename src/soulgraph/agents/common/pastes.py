@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 
 from soulgraph.core.spans import Span, merged
 
+# <pasted_content id="1">, or its closing tag
 _TAG = re.compile(r'<(/?)pasted_content(?: id="([^"\n]{0,40})")?>')
-_NAMED_FENCE = re.compile(r"[ \t]*```\w+\s*$")
+_NAMED_FENCE = re.compile(r"[ \t]*```\w+\s*$")  # ```python
+# `$ ls`, `kim@host:~/shop$ ls`, `PS C:\`
 _SHELL_PROMPT = re.compile(r"[$❯➜❮] +\S|[\w.-]{1,40}@[\w.-]{1,60}[: ][^\n]{0,100}?[$%#] \S|PS [A-Z]:\\")
-# How review tools open a finding.
+# How review tools open a finding: `1. [P1]`, `- High:`
 _FINDING = re.compile(r"[-*•\d. ]{0,8}[(\[]?(?:High|Medium|Low|Critical|P[0-3])(?:[:)\]]| Severity)")
-# A line that a program wrote, or that is quoted from someone else.
+# A line that a program wrote, or that is quoted from someone else: `ERROR no such file`, `app.py:12: …`, `> hello`
 _MACHINE_LINE = re.compile(
     r"""[ \t]{0,40}(?:
         >[ >] | [⏺⎿●│┃▎├└┌╭╰─━═✓✔✗✘×] | \|.*\|[ \t]*$ | \[[\w:.-]{2,60}\]\ | \w{1,30}=\S+\ \w{1,30}=
@@ -22,9 +24,9 @@ _MACHINE_LINE = re.compile(
     )""",
     re.VERBOSE,
 )
-_CODE_LINE = re.compile(r"(?:\t|  ).*\S|.*[{};][ \t]*$")
-_LIST_LINE = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
-_DOCUMENT_LINE = re.compile(r"#{1,4} \S|(?:[-*] |\d+\. )?\*\*[^*]+\*\*")
+_CODE_LINE = re.compile(r"(?:\t|  ).*\S|.*[{};][ \t]*$")  # an indented line, or `return x;`
+_LIST_LINE = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")  # `- item`, `2) item`
+_DOCUMENT_LINE = re.compile(r"#{1,4} \S|(?:[-*] |\d+\. )?\*\*[^*]+\*\*")  # `## Summary`, `- **Cause**`
 # Few people type this much into a prompt. Of a longer one, only a short first and last paragraph count as theirs.
 _TYPED_CHARS = 2500
 _OPENING_CHARS = 500
@@ -34,7 +36,7 @@ _DOCUMENT_CHARS = 800
 
 
 def joined(parts: Iterable[tuple[str, bool]]) -> tuple[str, tuple[Span, ...]]:
-    """One text from parts that are each pasted or not, with the spans of the pasted ones."""
+    """Join (text, is_pasted) parts into one text. Return it with the spans of the pasted parts."""
     pieces, spans, length = [], [], 0
     for piece, pasted in parts:
         pieces.append(piece)
@@ -45,27 +47,34 @@ def joined(parts: Iterable[tuple[str, bool]]) -> tuple[str, tuple[Span, ...]]:
 
 
 def split(text: str) -> tuple[str, tuple[Span, ...]]:
-    """A prompt without its paste tags, and the spans that were pasted, whether tagged or told by their look."""
+    """Return a prompt without its paste tags, and the spans that were tagged as pasted or that look pasted."""
     parts: list[tuple[str, bool]] = []
-    position, inside = 0, None
+    position = 0
+    open_id = None  # the id of the paste that `position` is in
     for tag in _TAG.finditer(text):
-        if inside is None and not tag[1]:
-            parts += _untagged(text[position : tag.start()])
-            position, inside = tag.end(), tag[2] or ""
-        elif tag[1] and inside == (tag[2] or ""):  # the id keeps a paste from closing itself
+        is_closing, tag_id = bool(tag[1]), tag[2] or ""
+        if open_id is None and not is_closing:
+            parts += _guess_pastes(text[position : tag.start()])
+            position, open_id = tag.end(), tag_id
+        elif is_closing and tag_id == open_id:  # the ids must match, since pasted text may hold a closing tag
             parts.append((text[position : tag.start()], True))
-            position, inside = tag.end(), None
-    return joined([*parts, *(_untagged(text[position:]) if inside is None else [(text[position:], True)])])
+            position, open_id = tag.end(), None
+    if open_id is None:
+        parts += _guess_pastes(text[position:])
+    else:
+        parts.append((text[position:], True))
+    return joined(parts)
 
 
-def _untagged(text: str) -> list[tuple[str, bool]]:
+def _guess_pastes(text: str) -> list[tuple[str, bool]]:
+    """Split text that has no paste tags into (text, is_pasted) parts, by what its lines look like."""
     if "\n" not in text.strip() and len(text) <= _TYPED_CHARS:
         return [(text, False)]
     lines = text.splitlines(keepends=True)
     paragraphs = _paragraphs(lines)
-    pasted = set(_fenced(lines))
+    pasted = set(_fenced_lines(lines))
     for paragraph in paragraphs:
-        pasted.update(_output(lines, paragraph))
+        pasted.update(_output_lines(lines, paragraph))
     if _is_someone_elses([line for n, line in enumerate(lines) if n not in pasted]):
         allowed = {paragraphs[-1]: _CLOSING_CHARS, paragraphs[0]: _OPENING_CHARS} if paragraphs else {}
         for paragraph in paragraphs:
@@ -77,7 +86,8 @@ def _untagged(text: str) -> list[tuple[str, bool]]:
     return [(line, n in pasted) for n, line in enumerate(lines)]
 
 
-def _fenced(lines: list[str]) -> Iterator[int]:
+def _fenced_lines(lines: list[str]) -> Iterator[int]:
+    """Yield the indexes of the lines in code fences."""
     depth = 0
     for n, line in enumerate(lines):
         if depth or line.lstrip().startswith("```"):  # a line that merely ends by opening a fence is the person's
@@ -86,13 +96,15 @@ def _fenced(lines: list[str]) -> Iterator[int]:
             depth += 1 if not depth or _NAMED_FENCE.match(line) else -1
 
 
-def _output(lines: list[str], paragraph: range) -> Iterable[int]:
-    """The lines of a paragraph that came from a terminal or an editor."""
+def _output_lines(lines: list[str], paragraph: range) -> Iterable[int]:
+    """Return the indexes of a paragraph's lines that came from a terminal or an editor."""
     machine = [n for n in paragraph if _MACHINE_LINE.match(lines[n]) or _SHELL_PROMPT.match(lines[n])]
     code = [n for n in paragraph if _CODE_LINE.match(lines[n]) and not _LIST_LINE.match(lines[n])]
     marked = sorted({*machine, *code})
     if any(_SHELL_PROMPT.match(lines[n]) for n in machine):  # what follows a command is its output
-        return range(marked[0], paragraph.stop - lines[paragraph[-1]].rstrip().endswith("?"))
+        ends_with_question = lines[paragraph[-1]].rstrip().endswith("?")  # which is the person's own line
+        return range(marked[0], paragraph.stop - 1 if ends_with_question else paragraph.stop)
+    # Three or more such lines are a block, which includes the lines between them.
     return range(marked[0], marked[-1] + 1) if len(marked) >= 3 else machine
 
 
@@ -109,11 +121,13 @@ def _is_someone_elses(lines: list[str]) -> bool:
 
 
 def _is_remark(lines: list[str], allowed: int) -> bool:
+    """Whether a paragraph looks like the person's own comment on a paste: plain prose, within `allowed` characters."""
     is_laid_out = any(pattern.match(lines[0]) for pattern in (_DOCUMENT_LINE, _LIST_LINE, _FINDING))
     return sum(map(len, lines)) <= allowed and not is_laid_out
 
 
 def _paragraphs(lines: list[str]) -> list[range]:
+    """Return the range of line indexes of each paragraph."""
     found, start = [], 0
     for n, line in enumerate([*lines, ""]):
         if not line.strip():

@@ -1,4 +1,4 @@
-"""What all readers share."""
+"""The base class of the readers, which turn a file's records into messages and actions."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ class Reader(ABC):
 
     name: ClassVar[str]
     appends: ClassVar[bool] = False  # the file only ever grows, so reading can go on from an offset
-    names_projects: ClassVar[bool] = False  # it gives names, which the store refuses if they fit two projects
+    names_projects: ClassVar[bool] = False  # records give a project's name, which the store refuses if it is ambiguous
     is_transcript: ClassVar[bool] = False  # an agent's hook may name a file of this format
 
     def __init__(self, path: Path, state: Record | None = None, *, unattended: bool = False) -> None:
@@ -25,10 +25,11 @@ class Reader(ABC):
         # What later records need to know of earlier ones. It is saved with the offset, so it holds nobody's words.
         self.state: Record = state or {}
         self.unattended = unattended  # count a script's prompts as the person's
-        self.place: Place | None = None  # of the record read last
+        self.place: Place | None = None  # the project of the record that was read last
         self.version: DocumentVersion | None = None  # for a document, once it has been read
         self.rewinds: list[Rewind] = []  # found in this pass; they may cover messages of an earlier one
-        self.calls: dict[str, list[Action]] = {}  # tool calls that await their result; the offset stays before them
+        # Tool calls that await their result, by call id. The saved offset never moves past one of them.
+        self.calls: dict[str, list[Action]] = {}
 
     @staticmethod
     def claims(record: Record) -> bool:
@@ -39,8 +40,9 @@ class Reader(ABC):
     def read(self, record: Record) -> Iterator[Entry]: ...
 
     def rest(self) -> Iterator[Entry]:
-        """What had to wait for the end of the file."""
+        """Return the entries that could not be produced before the end of the file."""
         return iter(())
 
     def finish(self, call: str, outcome: Outcome) -> list[Action]:
+        """Remove a pending tool call, and return its actions with their outcome set."""
         return [replace(action, outcome=outcome) for action in self.calls.pop(call, [])]

@@ -8,12 +8,13 @@ from soulgraph.core.records import mapping
 
 
 def read_leniently(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
-    """A file that the agent cannot read has no effect on it either."""
+    """Parse a settings file. A missing or broken file gives an empty dictionary, since the agent ignores it too."""
     try:
         return mapping(parse(path.read_text(encoding="utf-8-sig"))) if path.is_file() else {}
     except (OSError, ValueError, RecursionError):
         return {}
 
 
-def names_in(value: object) -> list[str]:
+def strings_in(value: object) -> list[str]:
+    """Return the strings in a list setting, except those with a NUL, which no path can hold."""
     return [one for one in value if isinstance(one, str) and "\0" not in one] if isinstance(value, list) else []
