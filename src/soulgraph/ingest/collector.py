@@ -1,4 +1,4 @@
-"""The one way from files to the store, for imports and for live capture alike."""
+"""The collector, which reads files and sends their entries to the store, for imports and for live capture alike."""
 
 import os
 import stat
@@ -14,7 +14,7 @@ from soulgraph.core.messages import Message
 from soulgraph.core.paths import Home
 from soulgraph.core.records import BrokenRecord, Record
 from soulgraph.ingest import formats, pauses, privacy, sources
-from soulgraph.ingest.file_pass import FilePass, Unreadable, file_faults
+from soulgraph.ingest.file_pass import FilePass, Unreadable, as_unreadable
 from soulgraph.ingest.offsets import FilePosition, Offsets
 from soulgraph.ingest.outbox import Outbox
 from soulgraph.ingest.report import ImportReport
@@ -42,38 +42,40 @@ class Collector:
 
 
 class _Run:
+    """One call of `Collector.collect`."""
+
     def __init__(self, collector: Collector, given: list[Path], *, live: bool) -> None:
         self._collector, self._given, self._live = collector, dict.fromkeys(given), live
         self._report = ImportReport()
         self._outbox = Outbox(collector.call, collector.offsets, self._report)
-        self._fruitful: set[Path] = set()  # folders that hold a file of a known format
-        self._done = self._total = 0
+        self._usable_folders: set[Path] = set()  # those that hold a file of a known format
+        self._done = self._total = 0  # bytes, for the progress report
 
     def run(self, *, again: bool) -> ImportReport:
-        files = self._each_once(dict(self._files()))
-        marks = {} if again else self._collector.offsets.get(files)
-        for path, mark in marks.items():
-            if (mark.size, mark.changed) == (files[path].st_size, files[path].st_mtime_ns):
+        files = self._without_duplicates(dict(self._files()))
+        positions = {} if again else self._collector.offsets.get(files)
+        for path, last in positions.items():
+            if (last.size, last.changed) == (files[path].st_size, files[path].st_mtime_ns):
                 del files[path]
                 self._report.unchanged += 1
-                self._count(path, mark.format)
+                self._count(path, last.format)
         self._total = sum(found.st_size for found in files.values())
         for path in sources.in_order({path: found.st_mtime for path, found in files.items()}):
             progress.report("Reading", self._done, self._total)
             if not files[path].st_size and path in self._given and not self._live:
                 self._report.warn(path, "it is empty")
             try:
-                self._count(path, self._read(path, marks.get(path)) if files[path].st_size else "empty")
+                self._count(path, self._read(path, positions.get(path)) if files[path].st_size else "empty")
             except formats.UnknownFormat as error:
                 self._skip(path, error)
             except Unreadable as error:
-                self._fruitful.update(path.parents)
+                self._usable_folders.update(path.parents)
                 self._report.fail(path, error)
             self._done += files[path].st_size
         self._outbox.finish()
         progress.report("Reading", self._total, self._total)
         for folder in self._given:
-            if folder not in self._fruitful and os.path.isdir(folder):
+            if folder not in self._usable_folders and os.path.isdir(folder):
                 self._report.fail(folder, f"it holds nothing that soulgraph can read. {formats.ADVICE}")
         return self._report
 
@@ -93,18 +95,18 @@ class _Run:
                     with suppress(FileNotFoundError):  # an agent has just cleaned it up
                         yield file, file.stat()
 
-    def _each_once(self, files: dict[Path, os.stat_result]) -> dict[Path, os.stat_result]:
-        """Of several ways to one file, keep the one that is no link, or else the first."""
+    def _without_duplicates(self, files: dict[Path, os.stat_result]) -> dict[Path, os.stat_result]:
+        """Of several paths to one file, keep the one that is not a link, or else the first."""
         kept: dict[str, Path] = {}
         for path in sorted(files, key=os.path.islink):
             if kept.setdefault(os.path.realpath(path), path) != path:
-                self._fruitful.update(path.parents)
+                self._usable_folders.update(path.parents)
         return {path: files[path] for path in kept.values()}
 
     def _count(self, path: Path, name: str) -> None:
         self._report.files += 1
         self._report.formats[name] += 1
-        self._fruitful.update(path.parents)
+        self._usable_folders.update(path.parents)
 
     def _skip(self, path: Path, why: formats.UnknownFormat) -> None:
         if path in self._given:
@@ -115,41 +117,45 @@ class _Run:
 
     def _read(self, path: Path, last: FilePosition | None) -> str:
         """Send what is new in a file, and give the name of its format."""
-        with file_faults():
+        with as_unreadable():
             found = formats.detect(path)
         if self._live and not (found.reader and found.reader.is_transcript):
             raise formats.UnknownFormat("it is not an agent's transcript.")
         if not found.reader:
             return self._restore(path)
-        reading = FilePass(path, found, last, self._report, unattended=self._collector.settings.unattended)
-        paused = pauses.read(self._collector.home)  # now, so that it covers all that the file held when it was opened
-        with self._alone() if found.reader.names_projects else nullcontext():
-            self._send(path, reading, paused)
-        if reading.first_problem and not reading.good and not last:
-            raise Unreadable(f"none of it could be read ({reading.first_problem}).")
-        # A file that can be corrected keeps its warnings; a database changes without a change to its main file.
-        is_settled = (reading.reader.appends or not reading.first_problem) and path.suffix != ".db"
-        self._outbox.end_file(path, reading.mark if is_settled else None, reading.reader.rewinds)
-        return reading.mark.format
+        file_pass = FilePass(path, found, last, self._report, unattended=self._collector.settings.unattended)
+        # Read after the pass has noted the file's size, so that the pauses cover every line that the pass will read.
+        paused = pauses.read(self._collector.home)
+        with self._own_batches() if found.reader.names_projects else nullcontext():
+            self._send(path, file_pass, paused)
+        if file_pass.first_problem and not file_pass.good_records and not last:
+            raise Unreadable(f"none of it could be read ({file_pass.first_problem}).")
+        # With no saved position, the next import reads the file again. That repeats the warnings for a file that the
+        # person can correct, and suits a database, which can change while its main file does not.
+        saves_position = (file_pass.reader.appends or not file_pass.first_problem) and path.suffix != ".db"
+        self._outbox.end_file(path, file_pass.file_position if saves_position else None, file_pass.reader.rewinds)
+        return file_pass.file_position.format
 
-    def _send(self, path: Path, reading: FilePass, paused: list[pauses.Pause]) -> None:
-        for entry in reading:
-            if privacy.is_withheld(entry, reading.reader, self._collector.settings.exclude, paused):
-                self._report.withheld += isinstance(entry, Message)
+    def _send(self, path: Path, file_pass: FilePass, paused: list[pauses.Pause]) -> None:
+        for entry in file_pass:
+            if privacy.is_withheld(entry, file_pass.reader, self._collector.settings.exclude, paused):
+                if isinstance(entry, Message):
+                    self._report.withheld += 1
                 continue
             if isinstance(entry, Message) and len(entry.text) > limits.MESSAGE_CHARS:
                 self._report.warn(
                     path, f"message {entry.source_id[:40]!r} was cut to {limits.MESSAGE_CHARS:,} characters"
                 )
             if self._outbox.put(entry):
-                progress.report("Reading", self._done + reading.position, self._total)
-        version = reading.reader.version
+                progress.report("Reading", self._done + file_pass.bytes_read, self._total)
+        version = file_pass.reader.version
         if version and not privacy.is_excluded(self._collector.settings.exclude, version.place, str(path.parent)):
             self._outbox.versions.append(version)
 
     def _restore(self, path: Path) -> str:
+        """Send one of soulgraph's own exports to the store, and return the name of that format."""
         is_complete = False
-        with self._alone():
+        with self._own_batches():
             for records in _batches(path, self._report):
                 restored = self._collector.call(ops.restore, records=records)
                 self._report.episodes += restored["episodes"]
@@ -159,7 +165,7 @@ class _Run:
         return "export"
 
     @contextmanager
-    def _alone(self) -> Iterator[None]:
+    def _own_batches(self) -> Iterator[None]:
         """Send a file in batches of its own, so that the other files still load if the store refuses it."""
         self._outbox.flush()
         try:
@@ -173,18 +179,19 @@ class _Run:
 
 
 def _batches(path: Path, report: ImportReport) -> Iterator[list[Record]]:
-    batch, held = [], 0
-    with file_faults(), jsonl.opened(path) as file:
+    """Yield an export's records in batches, and report its broken lines."""
+    batch, batch_bytes = [], 0
+    with as_unreadable(), jsonl.opened(path) as file:
         for number, (line, size, _) in enumerate(jsonl.lines(file), 1):
             try:
                 if record := jsonl.parse(line):
                     batch.append(record)
-                    held += size
+                    batch_bytes += size
             except BrokenRecord as error:
                 report.broken_lines += 1
                 report.fail(path, f"line {number} of this export is lost: {error}.")
-            if len(batch) >= _RESTORE_RECORDS or held >= _RESTORE_BYTES:
+            if len(batch) >= _RESTORE_RECORDS or batch_bytes >= _RESTORE_BYTES:
                 yield batch
-                batch, held = [], 0
+                batch, batch_bytes = [], 0
     if batch:
         yield batch

@@ -11,16 +11,17 @@ from soulgraph.core import jsonl, zstd
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.records import BrokenRecord, Record
 from soulgraph.ingest import formats
-from soulgraph.ingest.offsets import FilePosition, sample
+from soulgraph.ingest.offsets import FilePosition, sample_hash
 from soulgraph.ingest.report import ImportReport
 
 
 class Unreadable(SoulgraphError):
-    """A fault of the file, as opposed to one of the store."""
+    """A file cannot be imported because of the file itself, and not because the store failed."""
 
 
 @contextmanager
-def file_faults() -> Iterator[None]:
+def as_unreadable() -> Iterator[None]:
+    """Turn any error from reading or decoding a file into `Unreadable`."""
     try:
         yield
     except (OSError, BrokenRecord, EOFError, zstd.ZstdError) as error:
@@ -28,7 +29,7 @@ def file_faults() -> Iterator[None]:
 
 
 class FilePass:
-    """Iterate over it for the entries. After that, `mark` says where the next pass starts."""
+    """Iterates over the entries that are new in a file. Afterwards, `file_position` says where the next pass starts."""
 
     def __init__(
         self, path: Path, found: formats.Format, last: FilePosition | None, report: ImportReport, *, unattended: bool
@@ -36,19 +37,19 @@ class FilePass:
         assert found.reader
         self._path, self._records, self._report = path, found.records, report
         self._resumes = found.reader.appends and not jsonl.is_compressed(path)
-        with file_faults():
+        with as_unreadable():
             stat = path.stat()  # before reading, so that whatever is written meanwhile counts as a change
-            goes_on = bool(last and self._resumes and _has_only_grown(path, last, stat))
-        self.mark = FilePosition(found.reader.name, stat.st_size, stat.st_mtime_ns)
-        if last and goes_on:
-            self.mark = replace(last, size=stat.st_size, changed=stat.st_mtime_ns)
-        self.reader: Reader = found.reader(path, dict(self.mark.state), unattended=unattended)
-        self.position = 0  # in the file, where that can be told
-        self.good = 0
+            continues = bool(last and self._resumes and _has_only_grown(path, last, stat))
+        self.file_position = FilePosition(found.reader.name, stat.st_size, stat.st_mtime_ns)
+        if last and continues:
+            self.file_position = replace(last, size=stat.st_size, changed=stat.st_mtime_ns)
+        self.reader: Reader = found.reader(path, dict(self.file_position.state), unattended=unattended)
+        self.bytes_read = 0  # stays 0 unless the file is JSON Lines
+        self.good_records = 0
         self.first_problem = ""
 
     def __iter__(self) -> Iterator[Entry]:
-        with file_faults():
+        with as_unreadable():
             if self._records:
                 for number, record in enumerate(self._records(self._path), 1):
                     yield from self._entries(record, f"record {number}")
@@ -57,37 +58,39 @@ class FilePass:
             yield from self.reader.rest()
 
     def _lines(self) -> Iterator[Entry]:
-        offset, number = self.mark.offset, self.mark.line
-        settled = offset, number, self.mark.state
+        offset, number = self.file_position.offset, self.file_position.line
+        resume_point = offset, number, self.file_position.state
         with jsonl.opened(self._path) as file:
             if offset:
                 file.seek(offset)
-            for line, size, is_whole in jsonl.lines(file):
-                if self._resumes and offset >= self.mark.size:  # newer than the pauses that the caller knows of
+            for line, size, has_newline in jsonl.lines(file):
+                # Later lines were written during this pass, perhaps in a pause that the caller does not know of yet.
+                if self._resumes and offset >= self.file_position.size:
                     break
                 offset, number = offset + size, number + 1
-                self.position = min(offset, self.mark.size)
+                self.bytes_read = min(offset, self.file_position.size)
                 try:
                     record = jsonl.parse(line)
                 except BrokenRecord as error:
-                    if is_whole or not self._resumes:  # otherwise it is still being written
+                    if has_newline or not self._resumes:  # otherwise it is still being written
                         self._broken(f"line {number}", error)
                     record = None
                 if record is not None:
                     yield from self._entries(record, f"line {number}")
-                if not is_whole:
+                if not has_newline:
                     break
-                # The next pass starts before any call that awaits its result, so that no command is kept in the mark.
+                # The next pass starts before any call that awaits its result, so that the saved state holds no command.
                 if not self.reader.calls:
-                    settled = offset, number, dict(self.reader.state)
+                    resume_point = offset, number, dict(self.reader.state)
         if self._resumes:
-            offset, number, state = settled
-            self.mark = replace(self.mark, offset=offset, line=number, state=state, sample=sample(self._path, offset))
+            offset, number, state = resume_point
+            sample = sample_hash(self._path, offset)
+            self.file_position = replace(self.file_position, offset=offset, line=number, state=state, sample=sample)
 
     def _entries(self, record: Record, where: str) -> Iterator[Entry]:
         try:
             yield from self.reader.read(record)
-            self.good += 1
+            self.good_records += 1
         except BrokenRecord as error:
             self._broken(where, error)
 
@@ -98,4 +101,4 @@ class FilePass:
 
 
 def _has_only_grown(path: Path, last: FilePosition, stat: os.stat_result) -> bool:
-    return stat.st_size > last.size and sample(path, last.offset) == last.sample
+    return stat.st_size > last.size and sample_hash(path, last.offset) == last.sample

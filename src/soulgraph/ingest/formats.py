@@ -37,6 +37,8 @@ class UnknownFormat(SoulgraphError):
 
 @dataclass(frozen=True, slots=True)
 class Format:
+    """How to read a file: the reader of its records, and the function that gets the records out of it."""
+
     reader: type[Reader] | None  # None for soulgraph's own export, which the store reads
     records: Callable[[Path], Iterator[Record]] | None = None  # None for JSON Lines
 
@@ -50,12 +52,11 @@ def detect(path: Path) -> Format:
         raise UnknownFormat("it is UTF-16. Save it as UTF-8.")
     if opening.startswith(b"SQLite format 3\0") and path.name == claude_soul.DATABASE:
         return Format(claude_soul.ClaudeSoul, claude_soul.rows)
-    if opening.startswith(b"PK\x03\x04"):
+    if opening.startswith(b"PK\x03\x04"):  # a zip
         return _by_first_record(path, json_stream.zip_records)
     if _ONE_VALUE.match(opening) and not jsonl.is_compressed(path):
-        return _by_first_record(
-            path, json_stream.array_records if opening.startswith(b"[") else json_stream.object_records
-        )
+        records = json_stream.array_records if opening.startswith(b"[") else json_stream.object_records
+        return _by_first_record(path, records)
     return _by_lines(path)
 
 

@@ -13,17 +13,17 @@ import ijson
 from soulgraph.core import limits
 from soulgraph.core.records import BrokenRecord, Record, mapping
 
-_CONVERSATIONS = re.compile(r"(?:^|/)conversations(?:-\d+)?\.json$")
+_CONVERSATIONS = re.compile(r"(?:^|/)conversations(?:-\d+)?\.json$")  # export/conversations-001.json
 
 
 def array_records(path: Path) -> Iterator[Record]:
-    """The objects of the array that the file is."""
+    """Yield the objects of a file that is one JSON array."""
     with path.open("rb") as file:
         yield from _records(file, "item")
 
 
 def object_records(path: Path) -> Iterator[Record]:
-    """The one object that the file is."""
+    """Yield the object of a file that is one JSON object."""
     with path.open("rb") as file:
         yield from _records(file, "")
 
@@ -37,7 +37,10 @@ def zip_records(path: Path) -> Iterator[Record]:
 
 
 def _zipped(source: Path | IO[bytes], depth: int) -> Iterator[Record]:
-    """OpenAI's privacy portal puts the export's zips inside another, beside zips of uploaded files."""
+    """Yield the conversations in a zip or, if it has none, in the zips inside it.
+
+    OpenAI's privacy portal puts the export's zips inside another, beside zips of uploaded files.
+    """
     with zipfile.ZipFile(source) as archive:
         names = sorted(name for name in archive.namelist() if not name.startswith("__MACOSX/"))
         conversations = list(filter(_CONVERSATIONS.search, names))
@@ -52,7 +55,7 @@ def _zipped(source: Path | IO[bytes], depth: int) -> Iterator[Record]:
 
 
 class _SizeLimit:
-    """A file that refuses to hand over more than one record may hold. Whoever reads it resets `used`."""
+    """A file wrapper that raises once a record is over the size limit. The caller resets `used` after each record."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._text = codecs.getreader("utf-8-sig")(file)
@@ -67,17 +70,23 @@ class _SizeLimit:
 
 
 def _within_depth(events: Iterator[tuple[str, object]]) -> Iterator[tuple[str, object]]:
-    """ijson names each value by its whole path, so its memory grows with the square of the depth."""
+    """Pass ijson's events on, and raise if they nest too deeply.
+
+    ijson names each value by its whole path, so its memory grows with the square of the depth.
+    """
     depth = 0
     for event, value in events:
-        depth += event.startswith("start_") - event.startswith("end_")
+        if event.startswith("start_"):
+            depth += 1
+        elif event.startswith("end_"):
+            depth -= 1
         if depth > limits.NESTING:
             raise BrokenRecord(f"it is nested more than {limits.NESTING} levels deep.")
         yield event, value
 
 
 def _records(file: IO[bytes], prefix: str) -> Iterator[Record]:
-    """`prefix` is ijson's name for where they are."""
+    """Yield the objects at an ijson `prefix`: "item" for an array's elements, "" for the top-level value."""
     limited = _SizeLimit(file)
     events = ijson.basic_parse(limited, buf_size=limits.MIB, use_float=True, multiple_values=True)
     try:

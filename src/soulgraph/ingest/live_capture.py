@@ -10,15 +10,18 @@ from soulgraph.ingest.collector import Collector
 
 log = logging.getLogger(__name__)
 
-# An agent can report a turn's end before the last reply is on the disk. It is there some 300 ms later as a rule.
+# Seconds after which a transcript is read again. An agent can report a turn's end before the last reply is on the
+# disk, where it usually arrives some 300 ms later.
 SECOND_LOOKS = (0.5, 3.0)
 _RETRY_SECONDS = (2.0, 10.0, 60.0, 300.0)
 
 
 class LiveCapture:
+    """A schedule of transcripts to read, and the loop that reads them."""
+
     def __init__(self, collector: Collector) -> None:
         self._collector = collector
-        self._due: set[tuple[float, Path]] = set()
+        self._due: set[tuple[float, Path]] = set()  # (monotonic time, transcript)
         self._changed = threading.Condition()
         self._reading = threading.Lock()
         self._failures = 0
@@ -32,7 +35,7 @@ class LiveCapture:
             self._changed.notify()
 
     def sweep(self) -> None:
-        """Look again at all that was ever followed, for what was written while no daemon ran."""
+        """Schedule every transcript that a hook has ever named, to pick up what was written while no daemon ran."""
         for transcript in self._collector.offsets.followed():
             self.notice(transcript)
 
@@ -46,10 +49,10 @@ class LiveCapture:
             self.catch_up()
 
     def catch_up(self, *, early: bool = False) -> None:
-        """Read the transcripts that are due, or with `early` all that wait. Later looks stay planned."""
+        """Read the transcripts that are due, or with `early` all scheduled ones. Reads due later stay scheduled."""
         with self._reading:
             with self._changed:
-                due = {entry for entry in self._due if entry[0] <= time.monotonic()}
+                due = {(at, path) for at, path in self._due if at <= time.monotonic()}
                 transcripts = {path for _, path in (self._due if early else due)}
                 self._due -= due
             if not transcripts:

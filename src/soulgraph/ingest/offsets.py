@@ -28,14 +28,15 @@ class FilePosition:
 
     format: str
     size: int
-    changed: int  # in nanoseconds
+    changed: int  # the modification time, in nanoseconds
     offset: int = 0
     line: int = 0
-    sample: str = ""  # tells whether the bytes before the offset are still the ones that were read
-    state: dict[str, Any] = field(default_factory=dict)
+    sample: str = ""  # a `sample_hash`, to tell whether the bytes before the offset are still the ones that were read
+    state: dict[str, Any] = field(default_factory=dict)  # the reader's, at the offset
 
 
-def sample(path: Path, offset: int) -> str:
+def sample_hash(path: Path, offset: int) -> str:
+    """Hash the first and the last few kilobytes of the file's first `offset` bytes."""
     with path.open("rb") as file:
         start = file.read(min(offset, _SAMPLE_BYTES))
         file.seek(max(0, offset - _SAMPLE_BYTES))
@@ -43,12 +44,17 @@ def sample(path: Path, offset: int) -> str:
 
 
 class Offsets:
+    """A SQLite file of each file's position, the transcripts that hooks have named, and the stores that were repaired.
+
+    Positions are in the table `marks`. `stamp` holds the store and the rules that they are valid for.
+    """
+
     def __init__(self, file: Path) -> None:
         self._file = file
         self._lock = threading.Lock()
 
     def bind(self, store: str, rules: str) -> None:
-        """Blank the marks if they were made for another store, or under other rules of what to keep."""
+        """Reset the positions if they were saved for another store, or under other rules of what to keep."""
         stamp = self._run(("SELECT store, rules FROM stamp", ()))
         if stamp != [(store, rules)]:
             self._run(
@@ -58,33 +64,30 @@ class Offsets:
             )
 
     def get(self, paths: Iterable[Path]) -> dict[Path, FilePosition]:
-        marks = {}
+        positions = {}
         for batch in batched(map(bytes, paths), 500):
             query = f"SELECT path, mark FROM marks WHERE path IN ({','.join('?' * len(batch))})"
-            for path, mark in self._run((query, batch)):
-                with suppress(ValueError, TypeError):
-                    marks[Path(os.fsdecode(path))] = FilePosition(**orjson.loads(mark))
-        return marks
+            for path, stored in self._run((query, batch)):
+                with suppress(ValueError, TypeError):  # such as a position that `bind` has reset
+                    positions[Path(os.fsdecode(path))] = FilePosition(**orjson.loads(stored))
+        return positions
 
-    def save(self, marks: dict[Path, FilePosition]) -> None:
-        self._run(
-            *(
-                ("REPLACE INTO marks VALUES (?, ?)", (bytes(path), orjson.dumps(asdict(mark))))
-                for path, mark in marks.items()
-            )
-        )
+    def save(self, positions: dict[Path, FilePosition]) -> None:
+        rows = [(bytes(path), orjson.dumps(asdict(position))) for path, position in positions.items()]
+        self._run(*(("REPLACE INTO marks VALUES (?, ?)", row) for row in rows))
 
     def paths(self) -> list[Path]:
         """Every file that was read, and that was still there when last looked for."""
         return [Path(os.fsdecode(path)) for (path,) in self._run(("SELECT path FROM marks", ()))]
 
-    def is_mended(self, store: str) -> bool:
+    def is_repaired(self, store: str) -> bool:
         return bool(self._run(("SELECT store FROM mended WHERE store = ?", (store,))))
 
-    def note_mended(self, store: str) -> None:
+    def note_repaired(self, store: str) -> None:
         self._run(("INSERT OR IGNORE INTO mended VALUES (?)", (store,)))
 
     def follow(self, paths: set[Path]) -> None:
+        """Remember transcripts that a hook has named."""
         self._run(*(("INSERT OR IGNORE INTO followed VALUES (?)", (bytes(path),)) for path in paths))
 
     def followed(self) -> list[Path]:

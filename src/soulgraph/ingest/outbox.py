@@ -17,6 +17,8 @@ _CHARS = 1_000_000
 
 
 class Outbox:
+    """Redacts entries, gathers them into batches, and sends the batches to the store."""
+
     def __init__(self, call: Call, offsets: Offsets, report: ImportReport) -> None:
         self._call, self._offsets, self._report = call, offsets, report
         self._messages: list[Message] = []
@@ -28,24 +30,28 @@ class Outbox:
         self._marks_after_rewinds: dict[Path, FilePosition] = {}
 
     def put(self, entry: Message | Action) -> bool:
-        """Returns whether this filled a batch, which is then sent."""
+        """Add an entry. If that fills the batch, send the batch and return True."""
         if isinstance(entry, Action):
             if entry.outcome != "unknown" or entry.key not in self._actions:
                 self._actions[entry.key] = privacy.shortened(entry)
         elif message := privacy.clean_message(entry):
             self._messages.append(message)
             self._chars += len(message.text)
-        if is_full := len(self._messages) + len(self._actions) >= _ENTRIES or self._chars >= _CHARS:
+        is_full = len(self._messages) + len(self._actions) >= _ENTRIES or self._chars >= _CHARS
+        if is_full:
             self.flush()
         return is_full
 
-    def end_file(self, path: Path, mark: FilePosition | None, rewinds: list[Rewind]) -> None:
+    def end_file(self, path: Path, position: FilePosition | None, rewinds: list[Rewind]) -> None:
+        """Queue a file's rewinds, and its position to be saved once the store has its entries and those rewinds."""
         self._rewinds += rewinds
-        if mark:
-            (self._marks_after_rewinds if rewinds else self._marks)[path] = mark
+        if position and rewinds:
+            self._marks_after_rewinds[path] = position
+        elif position:
+            self._marks[path] = position
 
     def finish(self) -> None:
-        """Rewinds go last, since one can cover the messages of an older file, which is read later."""
+        """Send the last batch, then the rewinds. A rewind can cover messages of an older file, which is read later."""
         self.flush()
         for batch in batched(self._rewinds, _ENTRIES):
             self._call(ops.abandon, taken_back=list(batch))
@@ -67,4 +73,8 @@ class Outbox:
         self.clear()
 
     def clear(self) -> None:
-        self._messages, self._actions, self._marks, self._chars, self.versions = [], {}, {}, 0, []
+        self._messages = []
+        self._actions = {}
+        self._marks = {}
+        self._chars = 0
+        self.versions = []

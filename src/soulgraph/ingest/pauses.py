@@ -1,4 +1,4 @@
-"""The times when capture was paused on this device. They are kept for good: transcripts are read after the fact."""
+"""The times when capture was paused on this device. They are never deleted, as a transcript may be read much later."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home, write_atomically
 
-type Pause = tuple[float, float | None]  # from, and until if it has ended
+type Pause = tuple[float, float | None]  # start and end. The end is None while the pause lasts
 
 
 def read(home: Home) -> list[Pause]:

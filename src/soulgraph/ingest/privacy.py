@@ -1,4 +1,4 @@
-"""What stands between a reader and the store: exclusions, pauses and redaction."""
+"""The privacy filters between a reader and the store: excluded projects, pauses and redaction."""
 
 import functools
 import os
@@ -19,40 +19,46 @@ from soulgraph.ingest import pauses
 from soulgraph.ingest.redact import PRIVATE, redact, redact_with_spans
 from soulgraph.ingest.secret_files import without_written_text
 
-_OVERLAP = 1000  # redacted beyond a cut, so that the cut leaves no start of a secret
+_OVERLAP = 1000  # characters past a length limit that are redacted too, so that a secret across the limit is found
 _FRESH_SECONDS = 10  # how long a new link to a folder can go unnoticed
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")  # /home, C:\Users
 
 
 def is_excluded(exclude: Sequence[str], place: Place | None, cwd: str | None = None) -> bool:
     """Whether an entry of the `exclude` setting names this project, or a folder or repository that it lies in."""
-    period, nesting = int(time.monotonic() / _FRESH_SECONDS), place.nesting if place else [None]
+    period = int(time.monotonic() / _FRESH_SECONDS)  # part of the cache key, so that cached answers expire
+    nesting = place.nesting if place else [None]
     return bool(exclude) and any(_is_excluded(tuple(exclude), one, cwd, period) for one in nesting)
 
 
 @functools.lru_cache(maxsize=4096)
 def _is_excluded(exclude: tuple[str, ...], place: Place | None, cwd: str | None, _period: int) -> bool:
-    folders = {spelling for folder in (cwd, place and place.path) if folder for spelling in _spellings(folder)}
+    folders: set[str] = set()
+    if cwd:
+        folders |= _spellings(cwd)
+    if place and place.path:
+        folders |= _spellings(place.path)
     for given in exclude:
         entry = os.path.expanduser(os.path.expandvars(given.strip()))
         if _ABSOLUTE.match(entry):
             if any(_is_within(folder, root) for folder in folders for root in _spellings(entry)):
                 return True
-        elif entry and place and _names(entry, place, cwd):
+        elif entry and place and _names_project(entry, place, cwd):
             return True
     return False
 
 
-def _names(entry: str, place: Place, cwd: str | None) -> bool:
-    """Whether the entry is the project's name, or its remote: whole, less the host, or cut after the owner."""
+def _names_project(entry: str, place: Place, cwd: str | None) -> bool:
+    """Whether the entry is the project's name, or its remote: host/owner/name, owner/name or host/owner."""
     links = [PurePath(cwd), *PurePath(cwd).parents] if cwd else []
     names = [place.name, *(link.name for link in links if os.path.realpath(link) == place.path)]
-    if any(_matches(_plain(name), _plain(entry)) for name in names):
+    if any(_matches(_normalized(name), _normalized(entry)) for name in names):
         return True
-    wanted = _plain(places.remote_name(entry) or entry.split("://")[-1]).removesuffix(".git").removeprefix("www.")
+    wanted = _normalized(places.remote_name(entry) or entry.split("://")[-1]).removesuffix(".git").removeprefix("www.")
+    remotes = (_normalized(remote).removeprefix("www.") for remote in place.remotes)
     return any(
         _is_within(remote, wanted) or ("/" in wanted and _is_within(remote.partition("/")[2], wanted))
-        for remote in (_plain(remote).removeprefix("www.") for remote in place.remotes)
+        for remote in remotes
     )
 
 
@@ -66,10 +72,13 @@ def _matches(name: str, pattern: str) -> bool:
 
 def _spellings(folder: str) -> set[str]:
     """The folder as it is given, and with its links followed."""
-    return {_plain(os.path.normpath(folder)), _plain(os.path.realpath(folder) if os.path.isabs(folder) else folder)}
+    return {
+        _normalized(os.path.normpath(folder)),
+        _normalized(os.path.realpath(folder) if os.path.isabs(folder) else folder),
+    }
 
 
-def _plain(name: str) -> str:
+def _normalized(name: str) -> str:
     """One spelling for all letter cases, Unicode normal forms and kinds of slash."""
     folded = unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
     return folded.replace("\\", "/").rstrip("/")
@@ -85,6 +94,7 @@ def is_remembered(home: Home, exclude: Sequence[str], *folders: str | None) -> b
 def is_withheld(
     entry: Message | Action, reader: Reader, exclude: Sequence[str], paused: Sequence[pauses.Pause]
 ) -> bool:
+    """Whether an entry must not be stored, because it is from a pause or from an excluded project."""
     is_document = isinstance(entry, Message) and entry.via == "document"  # not said at any one moment
     if not is_document and any(start <= entry.at and (end is None or entry.at <= end) for start, end in paused):
         return True
@@ -92,10 +102,10 @@ def is_withheld(
         return False
     if isinstance(entry, Action) and is_excluded(exclude, None, entry.path):  # an edit from another project's session
         return True
-    began = reader.state.get("start")  # a session that began in an excluded project is about it wherever it goes
-    return is_excluded(exclude, reader.place, entry.cwd) or bool(
-        began and is_excluded(exclude, places.locate(began), began)
-    )
+    if is_excluded(exclude, reader.place, entry.cwd):
+        return True
+    began = reader.state.get("start")  # a session that began in an excluded project stays excluded wherever it goes
+    return bool(began and is_excluded(exclude, places.locate(began), began))
 
 
 def clean_message(message: Message) -> Message | None:
@@ -111,15 +121,15 @@ def clean_message(message: Message) -> Message | None:
 
 
 def shortened(action: Action) -> Action:
-    """An action that is small enough to hold, and still has to be cleaned."""
+    """Cut an action's texts, so that it takes little memory in a batch. The result still needs `clean_action`."""
     if max(len(action.command or ""), len(action.old or ""), len(action.new or "")) < _OVERLAP:
         return action
-    # Before the cut, since a command can name its file last.
+    # Secret files are handled before the cut, since a command can name its file at the very end.
     return _each_text(_without_secret_files(action), lambda text, length: text[: length + _OVERLAP])
 
 
 def clean_action(action: Action) -> Action:
-    """The action as it may be stored. It also takes one that is stored already."""
+    """Return the action redacted and cut to the limits. It is safe to call on an action that is already stored."""
     return _each_text(_without_secret_files(action), lambda text, length: redact(text[: length + _OVERLAP])[:length])
 
 
@@ -132,10 +142,11 @@ def _without_secret_files(action: Action) -> Action:
 
 
 def _each_text(action: Action, change: Callable[[str, int], str]) -> Action:
+    """Return a copy with `change(text, length_limit)` applied to the command and to the old and new text."""
+    new_limit = limits.USER_EDIT_CHARS if action.tool == "UserEdit" else limits.EDIT_CHARS
     return replace(
         action,
         command=action.command and change(action.command, limits.COMMAND_CHARS),
         old=action.old and change(action.old, limits.EDIT_CHARS),
-        new=action.new
-        and change(action.new, limits.USER_EDIT_CHARS if action.tool == "UserEdit" else limits.EDIT_CHARS),
+        new=action.new and change(action.new, new_limit),
     )

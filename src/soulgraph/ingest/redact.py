@@ -10,14 +10,15 @@ import re2
 
 from soulgraph.core.encoding import encodable
 from soulgraph.core.spans import Span, merged
-from soulgraph.ingest.secret_rules import Rule, near_a_name, rule_groups
+from soulgraph.ingest.secret_rules import Rule, generated_values_near_names, rule_groups
 
 SECRET = "[redacted]"
 PRIVATE = "[private]"
 
-# A tag between backticks is being talked about.
+# <private> or </private>, except between backticks, where the tag is only being mentioned.
 _PRIVATE_TAG = re.compile(r"(?<!`)<(/?)private>|<(/?)private>(?!`)", re.IGNORECASE)
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")  # a terminal's, which would join a secret or a keyword to an "m"
+# A terminal's colour code, such as ESC[31m. Left in, its "m" would run into a secret or a keyword that follows.
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 _PASSES = 3  # a rule's match can hide the start of another, which shows once the first is replaced
 _AUTOMATON_BYTES = 32 * 1024 * 1024  # a ceiling; with too little, RE2 falls back to a slower way of matching
 
@@ -39,10 +40,13 @@ def redact_with_spans(text: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Sp
 
 
 def _private(text: str) -> Iterator[Span]:
+    """Yield the span of each outermost <private> element."""
     depth = start = 0
     for tag in _PRIVATE_TAG.finditer(text):
-        if not (tag[1] or tag[2]):
-            start = start if depth else tag.start()
+        is_closing = tag[1] or tag[2]
+        if not is_closing:
+            if not depth:
+                start = tag.start()
             depth += 1
         elif depth:
             depth -= 1
@@ -59,39 +63,40 @@ def _compiled() -> list[tuple[Any, list[tuple[Any, Rule]]]]:
     options.max_mem = _AUTOMATON_BYTES
     compiled = []
     for rules in rule_groups():
-        together = re2.Set.SearchSet(options)
+        automaton = re2.Set.SearchSet(options)
         for rule in rules:
-            together.Add(rule.pattern)
-        together.Compile()
-        compiled.append((together, [(re2.compile(rule.pattern, options), rule) for rule in rules]))
+            automaton.Add(rule.pattern)
+        automaton.Compile()
+        compiled.append((automaton, [(re2.compile(rule.pattern, options), rule) for rule in rules]))
     return compiled
 
 
 def _secrets(text: str) -> Iterator[Span]:
     encoded = text.encode()
-    for together, each in _compiled():
-        for number in together.Match(encoded) or ():  # for nearly all text, none
-            regex, rule = each[number]
+    for automaton, rules in _compiled():
+        for number in automaton.Match(encoded) or ():  # for nearly all text, none
+            regex, rule = rules[number]
             group = regex.groupindex.get("secret", 0)
             for match in regex.finditer(text):
                 start, end = match.span(group)
                 if rule.accepts(text[start:end]):
                     yield start, end
-    yield from near_a_name(text)
+    yield from generated_values_near_names(text)
 
 
-def _replace(text: str, cuts: list[Span], mark: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Span, ...]]:
+def _replace(text: str, cuts: list[Span], replacement: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Span, ...]]:
+    """Replace each of the sorted `cuts`. Return the new text, and `spans` moved to their positions in it."""
     if not cuts:
         return text, spans
-    pieces, marks, position, length = [], [], 0, 0
+    pieces, new_ends, position, length = [], [], 0, 0
     for start, end in cuts:
-        pieces += [text[position:start], mark]
-        length += start - position + len(mark)
-        marks.append(length)
+        pieces += [text[position:start], replacement]
+        length += start - position + len(replacement)
+        new_ends.append(length)
         position = end
 
     def moved(at: int) -> int:
-        index = bisect_right(cuts, (at, -1)) - 1
-        return at if index < 0 else marks[index] + max(0, at - cuts[index][1])
+        index = bisect_right(cuts, (at, -1)) - 1  # the last cut that starts before `at`
+        return at if index < 0 else new_ends[index] + max(0, at - cuts[index][1])
 
     return "".join([*pieces, text[position:]]), tuple(merged([(moved(start), moved(end)) for start, end in spans]))

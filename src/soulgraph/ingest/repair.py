@@ -1,6 +1,8 @@
-"""Version 0.1.0 took rewound prompts, and those of other tools, for the person's. This tells the store which they are.
+"""A one-time repair of what version 0.1.0 imported.
 
-It runs once for each store, reads the files that are still on this device, and sends ids and times, never text.
+That version stored rewound prompts, and other tools' prompts, as the person's own. The repair tells the store which
+they are. It runs once for each store, reads the files that are still on this device, and sends ids and times, never
+text.
 """
 
 import logging
@@ -13,7 +15,7 @@ from pathlib import Path
 from soulgraph.core.messages import Message, Rewind
 from soulgraph.ingest import formats, sources
 from soulgraph.ingest.collector import Collector
-from soulgraph.ingest.file_pass import FilePass, Unreadable, file_faults
+from soulgraph.ingest.file_pass import FilePass, Unreadable, as_unreadable
 from soulgraph.ingest.readers import markdown
 from soulgraph.ingest.report import ImportReport
 from soulgraph.protocol import ops
@@ -24,7 +26,7 @@ _BATCH = 2000
 
 
 @dataclass
-class _Corrections:
+class _Repairs:
     sessions: set[str | None] = field(default_factory=set)  # those whose transcripts were read
     rewinds: list[Rewind] = field(default_factory=list)
     not_typed: list[str] = field(default_factory=list)  # ids of episodes
@@ -36,25 +38,26 @@ class OldImportRepair:
         self._lock = threading.Lock()
 
     def run(self, *, again: bool = False) -> None:
-        """Returns once the store is mended, by this call or an earlier one."""
+        """Repair the store, unless an earlier call has. `again` repeats the repair."""
         call, offsets = self._collector.call, self._collector.offsets
         with self._lock:
             store = call(ops.store_id)
-            if again or not offsets.is_mended(store):
+            if again or not offsets.is_repaired(store):
                 if stored := set(call(ops.stored_sessions)):
                     self._send(self._read(self._files()), stored)
-                offsets.note_mended(store)
+                offsets.note_repaired(store)
 
     def _files(self) -> set[Path]:
-        history = (file for folder in sources.history_paths() if folder.is_dir() for file in sources.files_in(folder))
+        folders = [path for path in sources.history_paths() if path.is_dir()]
+        history = (file for folder in folders for file in sources.files_in(folder))
         return {
             path
             for path in (*self._collector.offsets.paths(), *history)
             if path.suffix.lower() not in markdown.SUFFIXES and path.parent.name != "subagents" and path.is_file()
         }
 
-    def _read(self, files: Iterable[Path]) -> _Corrections:
-        found = _Corrections()
+    def _read(self, files: Iterable[Path]) -> _Repairs:
+        found = _Repairs()
         for path in files:
             try:
                 self._read_one(path, found)
@@ -62,20 +65,20 @@ class OldImportRepair:
                 log.info("Not mending from %s: %s", path, error)
         return found
 
-    def _read_one(self, path: Path, found: _Corrections) -> None:
-        with file_faults():
+    def _read_one(self, path: Path, found: _Repairs) -> None:
+        with as_unreadable():
             kind = formats.detect(path)
         if not kind.reader:
             return
-        reading = FilePass(path, kind, None, ImportReport(), unattended=self._collector.settings.unattended)
-        for entry in reading:
+        file_pass = FilePass(path, kind, None, ImportReport(), unattended=self._collector.settings.unattended)
+        for entry in file_pass:
             if isinstance(entry, Message) and kind.reader.is_transcript:
                 found.sessions.add(entry.session)
-                if entry.via == "unattended" and reading.reader.state.get("is_helper"):
+                if entry.via == "unattended" and file_pass.reader.state.get("is_helper"):
                     found.not_typed.append(entry.id)
-        found.rewinds += reading.reader.rewinds
+        found.rewinds += file_pass.reader.rewinds
 
-    def _send(self, found: _Corrections, stored: set[str]) -> None:
+    def _send(self, found: _Repairs, stored: set[str]) -> None:
         call = self._collector.call
         for rewinds in batched((rewind for rewind in found.rewinds if rewind.session in stored), _BATCH):
             call(ops.abandon, taken_back=list(rewinds))

@@ -1,4 +1,4 @@
-"""Files whose whole content is secret, and the shell commands that write to them."""
+"""Redacts shell commands that write to a secret file, such as .env."""
 
 import re
 
@@ -11,7 +11,7 @@ from soulgraph.text.bash import syntax_of
 _PARSED_CHARS = 20_000  # of a longer command, only the file's name is kept
 
 _WORD = re.compile(r"""[^\s"'`<>|;&(),=]+""")
-_CODE = re.compile(r"(?:process|meta|Deno|Bun|self|this)\.(?:env|key)$")  # reads like a file's name, and is none
+_CODE = re.compile(r"(?:process|meta|Deno|Bun|self|this)\.(?:env|key)$")  # process.env is code, not a file's name
 # What stands just before a file that is written: `> .env`, `> "my shop/.env"`, `of=.env`, and the headings of a patch.
 _BEFORE_TARGET = re.compile(
     r"""(?:(?<![=-])>[|!]?|\bof=|\+\+\+)\s*+(?:\\?["'](?:[^"'\n]*\s)?|(?:\S+\\ )+)?$"""
@@ -26,38 +26,43 @@ _WRITER = re.compile(
     r"""|,\s*(?:mode=)?\\?["'](?:[wa][bt+]?|>>?)\\?["']"""
 )
 _EDITS_IN_PLACE = re.compile(r"\b(?:g?sed|perl|ruby|g?awk|yq)\s")  # for any other program, `-i` means something else
-_DRAFT_IS_MOVED = re.compile(r"\b(?:mv|cp|install)\s")  # cat > draft <<EOF … mv draft .env
-_HAS_DRAFT = re.compile(r"(?<![2&=-])>\s*(?!/dev/null)[\w/.$\"']|\btee\s")
+# Together, these two find a temporary file that becomes the secret one: cat > draft <<EOF … mv draft .env
+_MOVES_FILE = re.compile(r"\b(?:mv|cp|install)\s")
+_WRITES_FILE = re.compile(r"(?<![2&=-])>\s*(?!/dev/null)[\w/.$\"']|\btee\s")
 
+# Node types of the Bash grammar.
 _TEXT = ("string", "raw_string", "ansi_c_string", "heredoc_body", "comment")
 _WORDS = ("word", "number", "concatenation", "regex", "extglob_pattern")
+# A step that may produce the text or pass it on: `echo abc`, `KEY=abc`, `cat <<EOF`
 _CARRIES_TEXT = re.compile(rb"\b(?:echo|printf|yes|set|read|for)\s|=|<<|(?<!2)>")
 
 
 def without_written_text(command: str, *, is_bash: bool = True) -> str:
-    """The command, less all that it may write to a secret file. One that writes to none comes back as it is.
+    """Redact all that the command may write to a secret file. A command that writes to none is returned unchanged.
 
-    A value can reach the file through a variable, a pipe or a draft, so every quoted text in the command goes. So do
-    the arguments of its steps, except in those that plainly have no part in it, such as `cd app` or `npm test`.
+    A value can reach the file through a variable, a pipe or a temporary file, so every quoted text in the command is
+    redacted. So are the arguments of its steps, except in those that plainly have no part in the writing, such as
+    `cd app` or `npm test`.
     """
-    target = _target(command)
+    target = _secret_target(command)
     if not target:
         return command
     source = command.encode(errors="replace")
-    parsed = source.replace(SECRET.encode(), b"_" * len(SECRET))  # an earlier mark's brackets would be syntax
+    parsed = source.replace(SECRET.encode(), b"_" * len(SECRET))  # the brackets of "[redacted]" would parse as syntax
     root = syntax_of(parsed) if is_bash and len(command) <= _PARSED_CHARS else None
     if not root or root.has_error:
         return f"{SECRET} > {target}"
     pieces, position = [], 0
-    for node in _written(root):
-        pieces += [source[position : node.start_byte].decode(), SECRET + "\n" * _text(node).endswith("\n")]
+    for node in _nodes_to_redact(root):
+        newline = "\n" if _text(node).endswith("\n") else ""
+        pieces += [source[position : node.start_byte].decode(), SECRET + newline]
         position = node.end_byte
     return "".join([*pieces, source[position:].decode()])
 
 
-def _target(command: str) -> str | None:
-    """A secret file that the command seems to write to. It errs towards yes, which costs only a command's text."""
-    named = [word for word in _WORD.finditer(command) if _is_named(word[0])]
+def _secret_target(command: str) -> str | None:
+    """Return a secret file that the command seems to write to. A false positive only costs the command's text."""
+    named = [word for word in _WORD.finditer(command) if _names_secret_file(word[0])]
     for word in named:
         if _BEFORE_TARGET.search(command, max(0, word.start() - 200), word.start()):
             return word[0]
@@ -67,28 +72,29 @@ def _target(command: str) -> str | None:
         return None
     edits_in_place = _EDITS_IN_PLACE.search(command)
     writes = any(edits_in_place or not sign[0].lstrip().startswith("-") for sign in _WRITER.finditer(command))
-    return named[0][0] if writes or (_DRAFT_IS_MOVED.search(command) and _HAS_DRAFT.search(command)) else None
+    return named[0][0] if writes or (_MOVES_FILE.search(command) and _WRITES_FILE.search(command)) else None
 
 
-def _is_named(word: str) -> bool:
+def _names_secret_file(word: str) -> bool:
     return is_secret_file(word.rstrip("\\")) and not _CODE.search(word)
 
 
-def _written(root: Node) -> list[Node]:
+def _nodes_to_redact(root: Node) -> list[Node]:
     """The nodes that may hold what is written, in order."""
     found = []
     stack = [(root, False)]  # each with whether it is in a step that takes part in the writing
     while stack:
         node, takes_part = stack.pop()
         if not takes_part and node.type == "redirected_statement" and node.children[0].type == "list":
-            # The grammar hangs `a && b > f` on the whole list; the shell gives it to b.
+            # In `a && b > f`, the grammar attaches the redirect to the whole list, but the shell applies it to b.
             *earlier, last = node.children[0].children
-            stack += reversed(
-                [*((one, False) for one in earlier), *((one, True) for one in (last, *node.children[1:]))]
-            )
+            redirects = node.children[1:]
+            stack += [(child, True) for child in reversed([last, *redirects])]
+            stack += [(child, False) for child in reversed(earlier)]
             continue
         if not takes_part and node.type not in ("program", "list"):
-            takes_part = bool(_CARRIES_TEXT.search(node.text or b"")) or any(map(_is_named, _WORD.findall(_text(node))))
+            carries_text = bool(_CARRIES_TEXT.search(node.text or b""))
+            takes_part = carries_text or any(map(_names_secret_file, _WORD.findall(_text(node))))
         if node.type in _TEXT or (takes_part and node.type in _WORDS):
             is_program = node.type == "word" and node.parent and node.parent.type == "command_name"
             if not is_program and not _is_harmless(_text(node).strip("\"'")):
@@ -100,7 +106,7 @@ def _written(root: Node) -> list[Node]:
 
 def _is_harmless(word: str) -> bool:
     """A short flag, or the file's own name."""
-    return bool(re.fullmatch(r"-[a-zA-Z]{1,2}", word) or (_WORD.fullmatch(word) and _is_named(word)))
+    return bool(re.fullmatch(r"-[a-zA-Z]{1,2}", word) or (_WORD.fullmatch(word) and _names_secret_file(word)))
 
 
 def _text(node: Node) -> str:

@@ -11,7 +11,8 @@ from soulgraph.agents.claude_code import paths
 from soulgraph.ingest.readers import claude_soul, markdown
 
 _SUFFIXES = (".jsonl", ".jsonl.zst", ".ndjson", *markdown.SUFFIXES)
-_JSON_NAME = re.compile(r"(?:conversations|session-|messages).*\.json")  # any other JSON file has to be named
+# conversations-001.json. Any other .json file is imported only if its path is given explicitly.
+_JSON_NAME = re.compile(r"(?:conversations|session-|messages).*\.json")
 # Other people's code, and the copies and summaries that agents keep beside their transcripts.
 _SKIPPED = frozenset(
     {".git", ".trash", ".venv", "venv", "__pycache__", "node_modules", "site-packages", "vendor"}
@@ -60,13 +61,15 @@ def _walk(top: Path, on_error: Callable[[OSError], None] | None) -> Iterator[tup
 def in_order(changed: Mapping[Path, float]) -> list[Path]:
     """Files in the order to read them, given when each last changed: newest first, with two exceptions.
 
-    A fork starts with its parent's records, which belong to whichever is read first, so the older of the two is.
+    A fork starts with its parent's records, and they go to the file that is read first. So of two such files, the
+    older is read first.
     Lists of prompts go last: most of their prompts have a fuller copy in a transcript.
     """
-    families = defaultdict(list)
+    families = defaultdict(list)  # a transcript and its forks share the uuid of their first record
     for path in sorted(changed, key=lambda path: (path.name in _PROMPT_LISTS, -changed[path], path)):
         is_claude = path.suffix == ".jsonl" and path.parent.name.startswith("-") and len(changed) > 1
-        families[(is_claude and paths.opening_field(path, "uuid")) or path].append(path)
+        first_uuid = paths.opening_field(path, "uuid") if is_claude else None
+        families[first_uuid or path].append(path)
     return [path for family in families.values() for path in reversed(family)]
 
 

@@ -1,1 +1,1 @@
-"""One small reader per format. Each turns records into messages and actions, and neither redacts nor stores."""
+"""Readers of formats other than agents' transcripts. Each turns records into messages, and does not redact or store."""

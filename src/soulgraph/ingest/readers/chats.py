@@ -11,7 +11,7 @@ from soulgraph.core.messages import Message, Rewind
 from soulgraph.core.records import BrokenRecord, Record, label, mapping, mappings, moment, required, string, text_of
 from soulgraph.core.spans import merged
 
-_CITATION = re.compile("\ue200[^\ue200\ue201]{0,500}\ue201")  # ChatGPT's marks for its own page to draw
+_CITATION = re.compile("\ue200[^\ue200\ue201]{0,500}\ue201")  # ChatGPT's citation markup: \ue200cite…\ue201
 _PARENT = "parent_message_uuid"
 _ROLES: dict[str, Role] = {"user": "user", "human": "user", "assistant": "assistant"}
 
@@ -31,10 +31,8 @@ class ChatGPT(Reader):
         self.rewinds += _rewinds(self.name, session, (mapping(node.get("message")).get("id") for node in others))
         for message in (mapping(node.get("message")) for node in shown):
             at = message.get("create_time") or at
-            content, role = (
-                mapping(message.get("content")),
-                _ROLES.get(string(mapping(message.get("author")).get("role"))),
-            )
+            content = mapping(message.get("content"))
+            role = _ROLES.get(string(mapping(message.get("author")).get("role")))
             is_hidden = mapping(message.get("metadata")).get("is_visually_hidden_from_conversation")
             if role and not is_hidden and message.get("recipient") in ("all", None):  # otherwise it is a tool call
                 text = _CITATION.sub("", text_of(content.get("parts")))
@@ -53,6 +51,7 @@ class ClaudeAI(Reader):
         shown = mappings(record.get("chat_messages"))
         if any(message.get(_PARENT) for message in shown):  # older exports do not say which message follows which
             ids = [string(message.get("uuid")) for message in shown]
+            # A message that names no parent follows the one before it in the list.
             nodes = {key: {_PARENT: before} | one for before, key, one in zip(["", *ids], ids, shown, strict=False)}
             leaf = string(record.get("current_leaf_message_uuid"))
             shown, others = _branch(nodes, _PARENT, leaf, lambda message: message.get("created_at"))
@@ -61,16 +60,15 @@ class ClaudeAI(Reader):
             if role := _ROLES.get(string(message.get("sender"))):
                 # Its `text` also holds the model's thinking and notes of tool use, so the blocks come first.
                 blocks = mappings(message.get("content"))
-                text = text_of(
-                    [block for block in blocks if block.get("type") == "text"] if blocks else message.get("text")
-                )
+                text_blocks = [block for block in blocks if block.get("type") == "text"]
+                text = text_of(text_blocks if blocks else message.get("text"))
                 at = moment(message.get("created_at") or record.get("created_at"))
                 said = _message(self.name, required(message, "uuid"), session, at, role, text)
                 yield _with_attachments(said, mappings(message.get("attachments")))
 
 
 def _with_attachments(message: Message, attachments: list[Record]) -> Message:
-    """claude.ai turns a long paste into an attachment. Its text, and that of any other, follows as pasted."""
+    """Append the attachments' text to the message, marked as pasted. claude.ai makes a long paste an attachment."""
     contents = (string(attachment.get("extracted_content")).strip() for attachment in attachments)
     if not (attached := "\n\n".join(filter(None, contents))):
         return message
@@ -85,7 +83,7 @@ def _chatgpt_time(node: Record) -> object:
 def _branch(
     nodes: dict[str, Record], parent: str, leaf: str, time_of: Callable[[Record], object]
 ) -> tuple[list[Record], list[Record]]:
-    """Edits and retries make a tree. Gives the branch that the person last saw, oldest first, and the other nodes.
+    """Split a tree of edits and retries into the branch that the person last saw, oldest first, and the other nodes.
 
     Where the export does not name the end of that branch, it is the newest message that nothing follows.
     """
@@ -107,7 +105,7 @@ def _seconds(time: object) -> float:
 
 
 def _rewinds(origin: str, session: str, ids: Iterable[object]) -> list[Rewind]:
-    """Other branches are not imported, but an earlier export may have shown them."""
+    """Return a rewind of the messages on other branches, which an earlier export may have shown and imported."""
     keys = tuple(f"{origin}:{source_id}" for source_id in map(label, ids) if source_id)
     return [Rewind(origin, session, keys=keys)] if keys else []
 

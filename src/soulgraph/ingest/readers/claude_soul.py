@@ -23,6 +23,7 @@ _QUERIES = (
 
 
 def is_root(folder: Path) -> bool:
+    """Whether this is claude-soul's own folder, with `files` and `data` in it."""
     with suppress(OSError):
         return (folder / "files").is_dir() and any((folder / "data" / name).is_file() for name in DATA_FILES)
     return False
@@ -39,7 +40,7 @@ def rows(path: Path) -> Iterator[Record]:
 
 
 def _is_starter(item: Record) -> bool:
-    """`init --starter` installs sample frameworks and lessons, with made-up evidence."""
+    """Whether this is a sample framework or lesson, with made-up evidence, from claude-soul's `init --starter`."""
     return string(item.get("id")).startswith(("fw-starter-", "lesson-starter-"))
 
 
@@ -49,10 +50,8 @@ class ClaudeSoul(Reader):
 
     @staticmethod
     def claims(record: Record) -> bool:
-        return any(
-            {*fields} <= record.keys()
-            for fields in (("corrections", "session_id"), ("frameworks", "version"), ("lesson", "id"))
-        )
+        telling_fields = ({"corrections", "session_id"}, {"frameworks", "version"}, {"lesson", "id"})
+        return any(fields <= record.keys() for fields in telling_fields)
 
     def read(self, record: Record) -> Iterator[Entry]:
         if "content" in record:
@@ -67,12 +66,12 @@ class ClaudeSoul(Reader):
         for n, correction in enumerate(mappings(record.get("corrections"))):
             typed = machine_text.without_additions(string(correction.get("user_msg")))
             if not machine_text.is_notice(typed):
-                # These are prompts of Claude Code's sessions, so they merge with their other copies as its list does.
-                session, at = label(record.get("session_id")), moment(record.get("timestamp")) + n / 1000
-                key, (text, pasted) = prompt_history.key_of(session, at, typed), pastes.split(typed)
-                yield Message(
-                    key, key, session, None, at, "user", text, prompt_history.PromptHistory.name, pasted=pasted
-                )
+                session = label(record.get("session_id"))
+                at = moment(record.get("timestamp")) + n / 1000  # a millisecond apart, to keep their order
+                # These are Claude Code prompts. With its prompt history's key and origin, they merge with other copies.
+                key, origin = prompt_history.key_of(session, at, typed), prompt_history.PromptHistory.name
+                text, pasted = pastes.split(typed)
+                yield Message(key, key, session, None, at, "user", text, origin, pasted=pasted)
 
     def _note(self, text: str, created: object, project: str | None = None) -> Message:
         self.place = Place(project) if project else None

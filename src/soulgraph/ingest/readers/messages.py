@@ -31,6 +31,7 @@ class Messages(Reader):
 
     @cached_property
     def _seen(self) -> dict[str, str]:
+        """The hash of each message that was read, by its key."""
         return {}
 
     def read(self, record: Record) -> Iterator[Entry]:
@@ -42,10 +43,10 @@ class Messages(Reader):
             raise BrokenRecord(f'"role" is {given_role[:40]!r}; it must be user, assistant or system')
         at, session = moment(record.get("time")), label(record.get("session"))
         project = unicodedata.normalize("NFC", label(record.get("project")) or "")
-        content = make_id(str(at), role, text)
-        source_id = label(record.get("id")) or content
+        content_hash = make_id(str(at), role, text)
+        source_id = label(record.get("id")) or content_hash
         key = "messages:" + make_id(project, session or "", source_id)
-        if self._seen.setdefault(key, content) != content:
+        if self._seen.setdefault(key, content_hash) != content_hash:
             raise BrokenRecord(f"the id {source_id[:40]!r} was already given to another message of this session")
         text, pasted = pastes.split(machine_text.without_additions(text)) if role == "user" else (text, ())
         if role == "user" and machine_text.is_notice(text):
