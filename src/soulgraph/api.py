@@ -79,7 +79,7 @@ class Memory:
         return cast(list[Item], found["results"])
 
     def recall(self, prompt: str, *, project: str | None = None, as_of: datetime | None = None) -> Recalled:
-        """What the hook would add to this prompt. Often nothing."""
+        """Return what the hook would add to this prompt, which is often nothing."""
         return cast(Recalled, self._call(ops.recall, query=prompt, project=project, as_of=_iso(as_of)))
 
     def reflect(self) -> None:

@@ -14,14 +14,17 @@ from soulgraph.core.messages import Place
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    """Who asks, and from where. The device works this out, since only it can look at the folder."""
+    """The sender of a request: its project, its branch, and whether it is an agent.
+
+    The device works this out, since only it can look at the folder.
+    """
 
     place: Place | None = None
     branch: str | None = None
     is_agent: bool = False
 
     def arguments(self) -> dict[str, object]:
-        """How a request says this."""
+        """Return the request arguments that describe this caller."""
         given = {"place": self.place, "branch": self.branch, "for_agent": self.is_agent}
         return {name: value for name, value in given.items() if value}
 
@@ -40,13 +43,15 @@ class Send(Protocol):
 
 
 class Call:
+    """Calls ops through a `Send`, with types that a checker can verify, and adds the caller to each request."""
+
     def __init__(self, send: Send, about_caller: Callable[[], Mapping[str, object]] = dict) -> None:
-        """`about_caller` gives what each request says of its sender. `daemon.callers` lists what that can be."""
+        """`about_caller` returns the arguments that describe the sender. `daemon.callers` lists the possible ones."""
         self.send, self._about_caller = send, about_caller
 
     def __call__[**P, R](self, op: Op[P, R], /, *_: P.args, **arguments: P.kwargs) -> R:
         return cast(R, self.send(op.name, **arguments, **self._about_caller()))
 
     def on_behalf_of(self, caller: Caller) -> "Call":
-        """For a device's op to pass its caller on to the store."""
+        """Return a `Call` that sends this caller. A device's op uses it to pass its own caller on to the store."""
         return Call(self.send, caller.arguments)

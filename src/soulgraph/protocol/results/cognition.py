@@ -66,7 +66,7 @@ class TierResult(FrameworkChanges):
 
 
 class HostTask(TypedDict, total=False):
-    """Material for the person's own agent to write from, or what became of its text."""
+    """Material for the person's own agent to write from, or the result of saving what the agent wrote."""
 
     changes: list[str]
     instructions: str

@@ -6,7 +6,7 @@ from soulgraph.core.items import ItemJson
 
 
 class Mention(TypedDict):
-    """Another item, in short."""
+    """The id and text of a related item."""
 
     id: str
     text: str
@@ -79,7 +79,7 @@ class FetchResult(TypedDict):
 
 
 class WalkedNode(TypedDict, total=False):
-    """Empty fields are left out."""
+    """A node that a walk of the graph reached. Empty fields are left out."""
 
     id: str
     kind: str
@@ -116,14 +116,14 @@ class GraphPiece(TypedDict):
 
 class ForgetResult(TypedDict):
     removed: bool  # false for a preview
-    counts: dict[str, int]  # by the plural of a kind
+    counts: dict[str, int]  # keyed by the plural of a kind, such as "episodes"
     items: list[ItemJson]  # the first few
-    named_projects: list[str]  # those that keep the words in their name, folder or remote
+    named_projects: list[str]  # projects whose name, folder or remote still holds the forgotten words
 
 
 class RenewedFiles(TypedDict):
     renewed: list[str]
-    edited: list[str]  # by the person, so they were left as they are
+    edited: list[str]  # files that the person had edited, which were left as they are
 
 
 class ReplyJson(TypedDict):

@@ -27,7 +27,7 @@ class VersionJson(TypedDict):
 
 
 class SaidIn(TypedDict):
-    """In how many of so many sessions the person had to say it."""
+    """A number of sessions, and in how many of them the person had to state the principle."""
 
     sessions: int
     said_in: int

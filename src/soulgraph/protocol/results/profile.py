@@ -14,7 +14,7 @@ class WrittenProfile(TypedDict):
     folder: str
     files: list[str]
     installed: list[str]
-    kept: list[str]  # the person had edited them
+    kept: list[str]  # files that were not overwritten, because the person had edited them
     notes: list[str]
     sessions: int
     prompts: int

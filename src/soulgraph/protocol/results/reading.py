@@ -8,7 +8,7 @@ class LoggedChange(TypedDict):
     action: str
     target: str  # the id of what it made or changed
     text: str
-    status: str | None  # of a principle, now
+    status: str | None  # the current status, if the target is a principle
     quotes: list[str]
 
 
@@ -23,10 +23,10 @@ class LoggedReading(TypedDict):
 
 
 class ReadingOutcome(TypedDict):
-    """Of one answer."""
+    """The result of applying one answer from a model."""
 
     reading: str
-    prompts: int  # that now count as read
+    prompts: int  # how many prompts it marked as read
     applied: dict[str, int]  # by action
     refused: list[str]
     changes: list[LoggedChange]
@@ -47,7 +47,7 @@ class Estimate(TypedDict):
     input_tokens: int
     output_tokens: int
     dollars: float | None
-    days: int | None  # at the daily cap
+    days: int | None  # how long it takes at the daily cap on calls
 
 
 class HandedTask(TypedDict):

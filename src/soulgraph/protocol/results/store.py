@@ -50,7 +50,7 @@ class MergeResult(TypedDict):
     source: NamedProject
     target: NamedProject
     merged: bool  # false for a preview
-    counts: dict[str, int]  # by the plural of a kind
+    counts: dict[str, int]  # keyed by the plural of a kind, such as "episodes"
     isolated: bool
 
 
@@ -75,7 +75,7 @@ class Counts(TypedDict):
 
 class IndexStatus(TypedDict):
     items: int
-    pending: int  # that have no vector yet
+    pending: int  # items that have no vector yet
     model: str
     model_available: bool
     next_model: str | None
@@ -95,7 +95,7 @@ class CognitionStatus(TypedDict):
 class Problem(TypedDict):
     level: Literal["ok", "warning", "failure"]
     subject: str
-    detail: str  # unless all is well: the cause, then the cure
+    detail: str  # for a warning or a failure: the cause, then how to fix it
 
 
 class StoreStatus(Counts):
@@ -121,7 +121,7 @@ class DaemonStatus(StoreStatus):
     home: str
     paused_since: str | None
     capture_error: str | None
-    server: NotRequired[str]  # of a connected device
+    server: NotRequired[str]  # only on a device that is connected to a server
 
 
 class LastEdit(TypedDict):
