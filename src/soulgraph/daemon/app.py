@@ -1,4 +1,4 @@
-"""The daemon without its socket: a device, and a store or the link to a server's."""
+"""The daemon's core, without its socket. It holds the device, and either a local store or a link to a server."""
 
 import logging
 import threading
@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class App:
+    """Dispatches ops to the device or the store, and runs the background services."""
+
     def __init__(self, home: Home, settings: Settings) -> None:
         self.stopping = threading.Event()
         self.call = Call(self.send)
@@ -58,7 +60,10 @@ class App:
             raise SoulgraphError(f"{name}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
 
     def prepare(self) -> None:
-        """What must be done before the first request. A failure here, such as a full disk, must not stop the start."""
+        """Do the upgrade work that must precede the first request.
+
+        A failure, such as a full disk, is recorded and does not stop the daemon from starting.
+        """
         if self._link:
             return
         for task in (partial(follow_new_redaction_rules, self.store), partial(self.send, ops.note_known_places.name)):
@@ -81,6 +86,7 @@ class App:
             self._spawn(device_service, self.device)
 
     def _spawn[T: (Store, Device)](self, service: Callable[[T, threading.Event], None], side: T) -> None:
+        """Run a service in its own thread, and restart it a minute after each failure."""
         name = service.__name__
 
         def run() -> None:

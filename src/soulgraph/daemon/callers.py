@@ -17,7 +17,10 @@ _CALLER = TypeAdapter(Caller)
 
 
 def take_caller(op: DeclaredOp[..., Any], args: dict[str, Any]) -> Caller | None:
-    """Remove the arguments that describe the caller. None for an op that does not ask who calls."""
+    """Remove the arguments that describe the caller from `args`, and return the `Caller`.
+
+    Returns None if the op takes no `caller` or `view`. Raises if an agent calls an op that is closed to agents.
+    """
     is_agent = args.pop("for_agent", False)
     if op.takes_caller:
         cwd, place, branch = (args.pop(name, None) for name in ("cwd", "place", "branch"))

@@ -1,7 +1,8 @@
-"""Calls to the daemon, which is started when it is not running.
+"""The daemon's client. It starts the daemon when none is running.
 
-On the socket a request is one line of JSON, `{"op", "args", "version"}`. The answer is any number of
-`{"progress": [label, done, total]}` lines, then `{"result": …}` or `{"error": message, "type": name}`.
+On the socket a request is one line of JSON, `{"op", "args", "version"}`. The daemon acknowledges it with `{"accepted":
+true}`. Any number of `{"progress": [label, done, total]}` lines follow, then `{"result": …}` or `{"error": message,
+"type": name}`.
 """
 
 import json
@@ -23,12 +24,14 @@ START_SECONDS = 600  # rebuilding the index of a large memory is part of startin
 GREETING_SECONDS = 30  # a live daemon acknowledges a request at once, however long the work then takes
 
 
-def _plain(value: Any) -> object:
-    """An argument that is a path or a dataclass, as JSON."""
+def _json_default(value: Any) -> object:
+    """Convert a path or a dataclass to a value that `json.dumps` can write."""
     return os.fspath(value) if isinstance(value, os.PathLike) else vars(value)
 
 
 class Client:
+    """Sends ops to the daemon of one home, over its Unix socket."""
+
     def __init__(self, home: Home | None = None, attempts: int = 4, *, is_one_command: bool = False) -> None:
         """`soulgraph stop` cancels the call that is waiting, and with `is_one_command` every later call too."""
         self.home, self._attempts = home or Home(), attempts
@@ -36,14 +39,14 @@ class Client:
         self._last_stop = launch.last_stop(self.home) if is_one_command else None
 
     def send(self, op: str, /, **args: Any) -> Any:
-        """Run the op with this name. One that loses its daemon is sent again to the next."""
-        request = json.dumps({"op": op, "args": args, "version": __version__}, default=_plain).encode() + b"\n"
+        """Run the op with this name. If the daemon goes away meanwhile, send the request again to a new one."""
+        request = json.dumps({"op": op, "args": args, "version": __version__}, default=_json_default).encode() + b"\n"
         last_stop = launch.last_stop(self.home) if self._last_stop is None else self._last_stop
         for attempt in range(1, self._attempts + 1):
             try:
                 with self._connect(last_stop) as connection:
                     connection.sendall(request)
-                    return self._answer(connection)
+                    return self._read_result(connection)
             except TimeoutError:
                 raise Unavailable("The daemon is hung. Run `soulgraph stop`, then try again.") from None
             except ConnectionError:
@@ -74,7 +77,7 @@ class Client:
         raise Unavailable(f"The daemon did not start in time. Run `soulgraph stop`, and see {self.home.log}.")
 
     @staticmethod
-    def _answer(connection: socket.socket) -> Any:
+    def _read_result(connection: socket.socket) -> Any:
         with connection.makefile("rb") as lines:
             for line in lines:
                 if not line.endswith(b"\n"):

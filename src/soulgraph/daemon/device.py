@@ -16,9 +16,11 @@ from soulgraph.reflection.signals.edit_watch import EditWatch
 
 
 class Device:
+    """The state that the device's ops, hook steps and services share."""
+
     def __init__(self, home: Home, settings: Settings, call: Call) -> None:
         self.home, self.settings, self.call = home, settings, call
-        self.failures: dict[str, str] = {}  # by subject: what has stopped working, and the cure
+        self.failures: dict[str, str] = {}  # by subject: what has stopped working, and how to fix it
         self.collector = Collector(home, settings.ingest, Call(self._refuse) if settings.holds_capture else call)
         self.live_capture = LiveCapture(self.collector)
         self.repair = OldImportRepair(self.collector)
@@ -28,4 +30,5 @@ class Device:
         self.histories = PerSession(SessionHistory)
 
     def _refuse(self, op: str, /, **arguments: Any) -> NoReturn:
+        """Replaces `call` for the collector while an error in the settings may be hiding an excluded project."""
         raise SoulgraphError(f"Nothing is stored until the settings are right. {self.settings.problems[0]}")

@@ -1,4 +1,4 @@
-"""From the bytes of a hook to the bytes of its answer: reads the event, and runs its pipeline."""
+"""Hook handling: parses a hook's input into an event, runs the event's pipeline, and encodes the reply."""
 
 import json
 import logging
@@ -25,7 +25,10 @@ log = logging.getLogger(__name__)
 
 
 def answer(device: Device, argument: str, entrypoint: str, raw: bytes) -> bytes:
-    """`argument` names the agent's hook, and `entrypoint` is Claude Code's word for how it was started."""
+    """Handle one hook call, and return the bytes that the hook should print.
+
+    `argument` names the agent's hook. `entrypoint` is Claude Code's name for how it was started.
+    """
     try:
         payload = json.loads(raw)
     except (ValueError, RecursionError):
@@ -62,7 +65,7 @@ def replay_spool(device: Device) -> None:
 
 
 def _prepared(event: Event, *, interactive: bool) -> Event:
-    """Redacted, and with its project and branch."""
+    """Return the event with its texts clipped and redacted, and its place and branch filled in."""
     return replace(
         event.with_texts(lambda text: redact(text[:LONGEST_TEXT])),
         interactive=interactive,
@@ -72,8 +75,11 @@ def _prepared(event: Event, *, interactive: bool) -> Event:
 
 
 def _ask_the_store(device: Device, event: StoreEvent) -> list[Reply]:
-    """What may not be kept goes no further, so that no step can act on it or invite saving it."""
-    if isinstance(event, ToolCall) or not may_be_kept(device, event):  # a call may write to a secret file
+    """Send the event to the store, and return the replies of the store's steps.
+
+    Text that may not be stored is not sent, so no step can act on it or invite the agent to save it.
+    """
+    if isinstance(event, ToolCall) or not may_be_kept(device, event):  # a tool call may hold a secret file's text
         if isinstance(event, PromptSubmitted):
             return []
         event = replace(event.with_texts(lambda _: ""), transcript="")
@@ -88,6 +94,7 @@ def _ask_the_store(device: Device, event: StoreEvent) -> list[Reply]:
 
 
 def _run[T: (Store, Device)](steps: Iterable[Callable[[T, Event], Reply | None]], side: T, event: Event) -> list[Reply]:
+    """Run the steps in order and collect their replies, stopping after one that is final."""
     replies = []
     for step in steps:
         if reply := _attempt(step, side, event):
@@ -98,6 +105,7 @@ def _run[T: (Store, Device)](steps: Iterable[Callable[[T, Event], Reply | None]]
 
 
 def _attempt[T: (Store, Device), R](step: Callable[[T, Event], R], side: T, event: Event) -> R | None:
+    """Run one step. If it raises, record the failure and return None."""
     name = step.__name__
     try:
         result = step(side, event)

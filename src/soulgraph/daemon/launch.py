@@ -38,7 +38,10 @@ def start(home: Home) -> subprocess.Popen[bytes] | None:
 
 
 def last_stop(home: Home) -> int:
-    """A number that changes whenever the person stops the daemon. Whoever saw an earlier one must not restart it."""
+    """Return a number that changes each time the person runs `soulgraph stop`.
+
+    A process that sees the number change must not restart the daemon.
+    """
     try:
         return (home.run / "stopped").stat().st_mtime_ns
     except OSError:

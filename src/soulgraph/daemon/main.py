@@ -1,4 +1,4 @@
-"""The daemon's life. `daemon.launch` starts it, holding the home's lock.
+"""The daemon's entry point and main loop. `daemon.launch` starts it, and passes it the home's lock.
 
 It never repairs itself in place. When the database dies, or soulgraph or its settings change, it exits and a
 fresh daemon takes over, so recovery is the same code as every start.
@@ -21,35 +21,42 @@ from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.protocol import ops
 
-SHORTEST_LIFE = 10  # seconds; a daemon that ends sooner starts no successor, or a fault could spin for ever
-LONGEST_EXIT = 10
+MIN_UPTIME_SECONDS = 10  # a daemon that ends sooner starts no successor, or a fault could restart it for ever
+EXIT_TIMEOUT_SECONDS = 10
 
 log = logging.getLogger("soulgraph.daemon")
 
 
 class DaemonProcess:
+    """One run of the daemon, from its start until it is stopped, idle or out of date."""
+
     def __init__(self, home: Home) -> None:
         self.home = home
         self.ending = threading.Event()
         self.wants_successor = False
-        self._born = time.monotonic()
-        self._stamp = self._read_stamp()
+        self._started_at = time.monotonic()
+        self._mtimes = self._read_mtimes()
 
-    def _read_stamp(self) -> list[int]:
+    def _read_mtimes(self) -> list[int]:
+        """Return the modification times of the settings file and of the installed package."""
         files = (self.home.config, Path(soulgraph.__file__))
         return [file.stat().st_mtime_ns if file.exists() else 0 for file in files]
 
     def should_retire(self, client_version: str | None) -> bool:
-        # A client from another installation starts its own daemon. Otherwise the successor comes from this one.
-        if client_version and _release(client_version) > _release(soulgraph.__version__):
+        """Begin to exit if the client is newer, or the settings or code changed.
+
+        Returns whether the daemon is exiting.
+        """
+        # A newer client starts the next daemon, from its own installation. Otherwise this daemon starts it.
+        if client_version and _version_tuple(client_version) > _version_tuple(soulgraph.__version__):
             self.ending.set()
-        elif self._read_stamp() != self._stamp:
+        elif self._read_mtimes() != self._mtimes:
             self.end_and_restart()
         return self.ending.is_set()
 
     def end_and_restart(self) -> None:
         if not self.ending.is_set():
-            self.wants_successor = time.monotonic() - self._born > SHORTEST_LIFE
+            self.wants_successor = time.monotonic() - self._started_at > MIN_UPTIME_SECONDS
             self.ending.set()
 
     def run(self) -> None:
@@ -75,11 +82,13 @@ class DaemonProcess:
             app.prepare()
             server = SocketServer(app, self.home, self.should_retire)
             app.start_services()
-            while (left := settings.idle_minutes * 60 - server.idle_seconds) > 0 and not self.ending.wait(left):
-                pass
+            while (seconds_left := settings.idle_minutes * 60 - server.idle_seconds) > 0:
+                if self.ending.wait(seconds_left):
+                    break
             self.ending.set()
             server.close()
-            signal.alarm(LONGEST_EXIT)  # all that was acknowledged is on the disk; the rest only speeds the next start
+            # Every acknowledged write is on disk. What follows only speeds up the next start, so it may be cut short.
+            signal.alarm(EXIT_TIMEOUT_SECONDS)
             app.stopping.set()
             with suppress(Exception):
                 app.call(ops.refresh_snapshot)
@@ -87,10 +96,10 @@ class DaemonProcess:
                     database.compact()
         finally:
             app.close()
-            claude_cli.end_calls()  # after the store has closed, so that no job is blamed
+            claude_cli.end_calls()  # after the store has closed, so that no job is recorded as failed
 
 
-def _release(version: str) -> tuple[int, ...]:
+def _version_tuple(version: str) -> tuple[int, ...]:
     return tuple(int(part) for part in version.split(".") if part.isdigit())
 
 
@@ -98,18 +107,18 @@ def main(lock: int) -> None:
     os.set_inheritable(lock, False)
     sys.setswitchinterval(0.0005)  # a prompt's thread gets the interpreter back quickly from background work
     home = Home()
-    life, last_stop = DaemonProcess(home), launch.last_stop(home)
-    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=life.ending.set).start())
+    process, last_stop = DaemonProcess(home), launch.last_stop(home)
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=process.ending.set).start())
     handler = logging.handlers.RotatingFileHandler(home.log, maxBytes=2**20, backupCount=1, encoding="utf-8")
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     try:
-        life.run()
+        process.run()
     except Exception as error:
         log.error("The daemon failed: %s", error, exc_info=not isinstance(error, SoulgraphError))
         with suppress(OSError):
             home.start_error.write_text(explain(error, home))
     os.close(lock)
-    if life.wants_successor and home.root.exists() and launch.last_stop(home) == last_stop:
+    if process.wants_successor and home.root.exists() and launch.last_stop(home) == last_stop:
         launch.start(home)
     os._exit(0)  # workers are not waited for: their work can be repeated
 

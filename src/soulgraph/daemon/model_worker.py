@@ -13,7 +13,8 @@ from soulgraph.reflection.reading import by_backend
 from soulgraph.store.store import Store
 
 
-def _writing(kind: str) -> queue.Handler:
+def _cognition_handler(kind: str) -> queue.Handler:
+    """Adapt one of `schedule.JOBS` to the signature that the queue calls."""
     return lambda store, _, payload: schedule.JOBS[kind](store, payload)
 
 
@@ -22,14 +23,14 @@ JOBS: queue.Handlers = {
     "compare": by_backend.compare_in_background,
     "extract": planning.extract,
     "resolve": extraction.resolve,
-    **{kind: _writing(kind) for kind in schedule.JOBS},
+    **{kind: _cognition_handler(kind) for kind in schedule.JOBS},
 }
-_RETIRED_JOBS = ("decisions", "corrections", "principles")  # second opinions that 0.1.0 queued
+_RETIRED_JOBS = ("decisions", "corrections", "principles")  # kinds that release 0.1.0 queued; they are deleted unrun
 NOT_AGREED = "Reading sends whole conversations, which you have not agreed to. `soulgraph learn` shows them and asks."
 
 
 def work_through(store: Store, stopping: threading.Event | None = None, *, at_once: bool = False) -> float | None:
-    """Queue and do what is due, until nothing is. Returns when more will be."""
+    """Queue and run the jobs that are due, until none is. Returns the time at which the next is due, if any."""
     for key, job in queue.jobs(store).items():
         if job["kind"] in _RETIRED_JOBS:
             store.state.delete(key)
@@ -42,11 +43,12 @@ def work_through(store: Store, stopping: threading.Event | None = None, *, at_on
 
 
 def keep_asking_the_model(store: Store, stopping: threading.Event) -> None:
+    """The background service that runs the back end's jobs as they become due."""
     consent.current(store)
     while llm.open_backend(store) and store.settings.model.background and not stopping.is_set():
         queue.added.clear()
         due = work_through(store, stopping)
-        # The clock that waits stops while the machine sleeps, so a long wait is taken in parts.
+        # Timers stop while the machine sleeps, so wait ten minutes at most before looking at the clock again.
         queue.added.wait(None if due is None else min(max(due - store.now(), 1), 600))
 
 

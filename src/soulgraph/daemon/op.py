@@ -29,10 +29,12 @@ from soulgraph.store.visibility import Visibility
 
 @dataclass(frozen=True)
 class DeclaredOp[**P, R](Op[P, R]):
+    """An op's function, with where it runs and who may call it."""
+
     function: Callable[..., R]
     on_device: bool
     web: bool  # the web page may call it
-    agents: bool  # it gives away nothing of any project
+    agents: bool  # agents may call it although it takes no caller, since it reveals nothing of any project
 
     @cached_property
     def takes_caller(self) -> bool:
@@ -40,6 +42,7 @@ class DeclaredOp[**P, R](Op[P, R]):
 
     @cached_property
     def validated(self) -> Callable[..., R]:
+        """The function, wrapped so that pydantic checks and converts its arguments."""
         return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(self.function)
 
 
@@ -49,6 +52,8 @@ def _name(function: Callable[..., Any]) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class store_op:
+    """Declares an op that runs where the store is."""
+
     web: bool = False
     agents: bool = False
 
@@ -62,6 +67,8 @@ class store_op:
 
 @dataclass(frozen=True, kw_only=True)
 class device_op:
+    """Declares an op that runs on the caller's own device."""
+
     web: bool = False
     agents: bool = False
 

@@ -41,7 +41,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Pipeline[E: Event]:
-    """The agent waits for these, so each takes milliseconds. One that raises is skipped, and the person is told."""
+    """The steps that run for one kind of hook event.
+
+    The agent waits for them, so each takes milliseconds. A step that raises is skipped, and the person is told.
+    """
 
     on_device: Sequence[Callable[[Device, E], Reply | None]] = ()
     observe: Callable[[Device, E], Observed] | None = None  # runs next. The store gets its result with the event
@@ -132,6 +135,7 @@ CLEANERS: Sequence[forgetting.Cleaner] = [
 
 
 def forget(store: Store, plan: ForgetPlan) -> None:
+    """Finish any earlier `forget`, then store this plan and carry it out."""
     with store.reflecting:
         finish_forgetting(store)
         forgetting.begin(store, plan)
@@ -146,11 +150,14 @@ def finish_forgetting(store: Store) -> None:
         try:
             with store.writing():
                 forgetting.mark(store, plan)
-                doomed = items.by_id(store.graph, plan.items)
+                forgotten = items.by_id(store.graph, plan.items)
                 for clean in CLEANERS:
-                    clean(store, doomed)
+                    clean(store, forgotten)
                 forgetting.delete(store, plan)
-            failed = reflect(store) and reflect(store)  # tried twice: notes on nearby turns may repeat the words
+            # Reflection rewrites the notes on nearby turns, which may repeat the forgotten words, so it gets a retry.
+            failed = reflect(store)
+            if failed:
+                failed = reflect(store)
             erasures.erase_traces(store)
             forgetting.end(store)
         finally:

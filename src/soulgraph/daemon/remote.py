@@ -13,8 +13,8 @@ from soulgraph.core.network import NETWORK_ERRORS, BadProxy, http_client
 from soulgraph.daemon.wire import encode
 
 # A server sends a line every few seconds however long its work takes, so silence means that it is gone.
-PATIENT = httpx.Timeout(30, connect=5)
-HURRIED = httpx.Timeout(1.5, connect=0.7)  # inside the hook's own deadline
+NORMAL_TIMEOUT = httpx.Timeout(30, connect=5)
+HOOK_TIMEOUT = httpx.Timeout(1.5, connect=0.7)  # inside the hook's own deadline
 
 
 class TokenRefused(ServerUnavailable):
@@ -22,6 +22,8 @@ class TokenRefused(ServerUnavailable):
 
 
 class RemoteStore:
+    """An HTTP client for the store's ops on a server."""
+
     def __init__(self, url: str, token: str | None) -> None:
         self.url, self._token = url, token
 
@@ -32,11 +34,11 @@ class RemoteStore:
         headers = {"content-type": "application/json"} | token
         return http_client(self.url, base_url=self.url, headers=headers)
 
-    def send(self, op: str, args: dict[str, Any], timeout: httpx.Timeout = PATIENT) -> Any:
+    def send(self, op: str, args: dict[str, Any], timeout: httpx.Timeout = NORMAL_TIMEOUT) -> Any:
         try:
             try:
                 return self._post(op, encode(args), timeout)
-            except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):  # a kept connection had died
+            except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):  # a keep-alive connection had died
                 return self._post(op, encode(args), timeout)
         except NETWORK_ERRORS as error:
             raise ServerUnavailable(
@@ -47,7 +49,7 @@ class RemoteStore:
     def _post(self, op: str, body: bytes, timeout: httpx.Timeout) -> Any:
         with self._http.stream("POST", f"/op/{op}", content=body, timeout=timeout) as response:
             if response.status_code != 200 or "ndjson" not in response.headers.get("content-type", ""):
-                raise self._refusal(response)
+                raise self._error_for(response)
             last: dict[str, Any] = {}
             unfinished = b""
             for chunk in response.iter_bytes():  # to the end, or the connection cannot be used again
@@ -61,7 +63,8 @@ class RemoteStore:
             raise httpx.ReadError("its answer was cut short")
         return last["result"]
 
-    def _refusal(self, response: httpx.Response) -> SoulgraphError:
+    def _error_for(self, response: httpx.Response) -> SoulgraphError:
+        """Return the error to raise for a response that is not an op's answer."""
         status = response.status_code
         if status == 401:
             return TokenRefused(
@@ -74,10 +77,10 @@ class RemoteStore:
                 f"{self.url} redirects to {response.headers.get('location')}. Connect to that server."
             )
         try:
-            said = orjson.loads(response.read())["error"]
+            detail = orjson.loads(response.read())["error"]
         except (orjson.JSONDecodeError, KeyError, TypeError):
-            said = "Check the address, and that `soulgraph serve` runs behind it."
-        return ServerUnavailable(f"The server at {self.url} answers with status {status}. {said}")
+            detail = "Check the address, and that `soulgraph serve` runs behind it."
+        return ServerUnavailable(f"The server at {self.url} answers with status {status}. {detail}")
 
     def close(self) -> None:
         with suppress(BadProxy):

@@ -20,12 +20,14 @@ from soulgraph.daemon.wire import encode
 
 LONGEST_REQUEST = 64 * 2**20
 PROGRESS_SECONDS = 0.1
-LAST_HOOKS_SECONDS = 2
+LAST_HOOKS_SECONDS = 2  # how long `close` waits for hooks that are being answered
 
 log = logging.getLogger(__name__)
 
 
 class SocketServer:
+    """Listens on the home's Unix socket, and serves each connection in its own thread."""
+
     def __init__(self, app: App, home: Home, should_retire: Callable[[str | None], bool]) -> None:
         """`should_retire` is asked before each op, with the client's version, and after each hook."""
         self._app, self._home, self._should_retire = app, home, should_retire
@@ -47,11 +49,14 @@ class SocketServer:
         return 0 if self._open else time.monotonic() - self._last_request
 
     def close(self) -> None:
-        """Hooks that have got through are still answered, since a call with no answer would pass its guards."""
+        """Remove the socket, then wait briefly for connected hooks.
+
+        A tool call that got no answer would skip its guards.
+        """
         for path in (self._home.socket(), self._home.run / "daemon.sock"):
             path.unlink(missing_ok=True)
         deadline = time.monotonic() + LAST_HOOKS_SECONDS
-        time.sleep(0.02)  # for one that is connecting just now
+        time.sleep(0.02)  # for a hook that is connecting at this moment
         while self._open - self._ops and time.monotonic() < deadline:
             time.sleep(0.01)
 
@@ -86,6 +91,7 @@ class SocketServer:
             self._last_request = time.monotonic()
 
     def _run(self, connection: socket.socket, line: bytes) -> None:
+        """Run the op that `line` requests, and send its progress and then its result or error."""
         last_report = 0.0
 
         def send(frame: dict[str, Any]) -> None:
@@ -95,7 +101,7 @@ class SocketServer:
             nonlocal last_report
             if done >= total or time.monotonic() - last_report > PROGRESS_SECONDS:
                 last_report = time.monotonic()
-                with suppress(ConnectionError):  # the work goes on without its audience
+                with suppress(ConnectionError):  # the op carries on even if the client has gone
                     send({"progress": [label, done, total]})
 
         try:
@@ -110,6 +116,7 @@ class SocketServer:
         except ConnectionError:
             raise
         except Exception as error:
+            # If the database has died, the daemon is about to exit. Send no error: the client retries with the next.
             database = self._app.database
             if self._app.stopping.wait(0.5 if database and not database.answers() else 0):
                 return

@@ -30,13 +30,15 @@ LONGEST_RETRY_SECONDS = 3600
 
 
 def keep_embedding(store: Store, stopping: threading.Event) -> None:
+    """Embed new items after each write."""
     writes = WriteWatch(store)
     while not stopping.is_set():
-        writes.wait(5 * RETRY_SECONDS if store.index.pending else None)  # still pending: the model was missing
+        writes.wait(5 * RETRY_SECONDS if store.index.pending else None)  # pending if the model was missing
         store.settle()
 
 
 def keep_reflecting(store: Store, stopping: threading.Event) -> None:
+    """Reflect when episodes were written and the writing has paused. Failures are retried with backoff."""
     writes = WriteWatch(store)
     retry: float | None = None
     while not stopping.is_set():
@@ -45,7 +47,13 @@ def keep_reflecting(store: Store, stopping: threading.Event) -> None:
         while time.monotonic() < store.busy_until:
             writes.wait(QUIET_SECONDS)
         if writes.take_episodes() or retry:
-            retry = min(2 * (retry or RETRY_SECONDS / 2), LONGEST_RETRY_SECONDS) if pipelines.reflect(store) else None
+            failures = pipelines.reflect(store)
+            if not failures:
+                retry = None
+            elif retry:
+                retry = min(2 * retry, LONGEST_RETRY_SECONDS)
+            else:
+                retry = RETRY_SECONDS
         if store.database:
             store.database.compact()
 
@@ -68,7 +76,7 @@ def keep_backups(store: Store, stopping: threading.Event) -> None:
 
 
 def keep_merging(store: Store, stopping: threading.Event) -> None:
-    """For a merge that was cut short, and for a project that an old export brings back."""
+    """Finish a merge of projects that was interrupted, or whose source project an old export brought back."""
     writes = WriteWatch(store)
     while not stopping.is_set():
         writes.wait()
@@ -77,7 +85,7 @@ def keep_merging(store: Store, stopping: threading.Event) -> None:
 
 
 def finish_forgetting(store: Store, stopping: threading.Event) -> None:
-    """For a `forget` that was cut short."""
+    """Finish a `forget` that was interrupted."""
     pipelines.finish_forgetting(store)
 
 
@@ -114,7 +122,7 @@ def replay_at_start(device: Device, stopping: threading.Event) -> None:
 
 
 def purge_at_start(device: Device, stopping: threading.Event) -> None:
-    """For an erasure whose command did not get as far, or that an upgrade made."""
+    """Rewrite the profile files after an erasure whose command was interrupted, or that an upgrade made."""
     device.profiles.renew_all()
 
 

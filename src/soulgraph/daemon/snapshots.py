@@ -20,6 +20,8 @@ from soulgraph.store.store import Store
 
 
 def session_starts(store: Store) -> dict[str, Record]:
+    """Return the session-start hook's output for each project folder."""
+
     def output(project_id: str | None) -> Record:
         return write_reply("SessionStart", combined(map(Reply, session_start.texts(store, project_id))))
 
@@ -27,7 +29,7 @@ def session_starts(store: Store) -> dict[str, Record]:
 
 
 def active_guards(store: Store) -> dict[str, list[GuardJson]]:
-    """Empty if there is none anywhere."""
+    """Return the active guards for each project folder, or an empty dict if no guard is active anywhere."""
     guards = store.cached(GuardRepository)
     snapshot = _by_folder(store, lambda project_id: [one.to_json() for one in guards.active(project_id)])
     return snapshot if any(snapshot.values()) else {}
@@ -44,6 +46,7 @@ def save_all(store: Store) -> None:
 
 
 def save(path: Path, snapshot: Mapping[str, object]) -> None:
+    """Write the snapshot if it has changed, or delete the file if the snapshot is empty."""
     content = json.dumps(snapshot).encode()
     if not snapshot:
         path.unlink(missing_ok=True)
@@ -52,6 +55,7 @@ def save(path: Path, snapshot: Mapping[str, object]) -> None:
 
 
 def _by_folder[T](store: Store, of_project: Callable[[str | None], T]) -> dict[str, T]:
+    """Map each project's folders to `of_project(id)`, and `ELSEWHERE` to the value for no project."""
     snapshot = {ELSEWHERE: of_project(None)}
     for project in store.projects.all():
         if project.paths:

@@ -7,5 +7,5 @@ import orjson
 
 
 def encode(value: Any) -> bytes:
-    """JSON. A dataclass becomes an object, and a path a string."""
+    """Encode a value as JSON. A dataclass becomes an object, and a path a string."""
     return orjson.dumps(value, os.fspath, orjson.OPT_SERIALIZE_NUMPY)

@@ -40,12 +40,14 @@ type WrittenText = Annotated[str, StringConstraints(strip_whitespace=True, min_l
 
 @store_op(web=True)
 def meditate(store: Store, *, day: str | None = None, local: bool = False) -> MeditationJson | None:
-    """With `local`, the model back end is not asked."""
+    """Meditate on a day, and return the insight, or None if the day is empty. `local` skips the model back end."""
     candidates = days.meant(day, store.now())
     pipelines.reflect(store)
     for date in candidates:
         if found := insights.meditate(store, date):
-            problem = None if local else schedule.at_once(store, "meditate", date.isoformat())[1]
+            problem = None
+            if not local:
+                _, problem = schedule.at_once(store, "meditate", date.isoformat())
             (stored,) = only(Meditation, [items.one(store.graph, found[0].id)])  # the model may have rewritten it
             return {**insights.to_json(stored), "model_error": problem}
     return None
@@ -61,7 +63,9 @@ def daydream(store: Store, *, local: bool = False) -> list[SeedJson]:
     """Returns the new seeds."""
     pipelines.reflect(store)
     ids = [seed.id for seed in seed_store.find(store)]
-    problem = schedule.at_once(store, "daydream", ids)[1] if ids and not local else None
+    problem = None
+    if ids and not local:
+        _, problem = schedule.at_once(store, "daydream", ids)
     stored = only(Seed, items.by_id(store.graph, ids))
     return [{**seed_store.to_json(seed), "model_error": problem} for seed in stored if seed.until is None]
 
@@ -92,7 +96,7 @@ def journal(
     project: str | None = None,
     query: OptionalWords | None = None,
 ) -> list[JournalDay]:
-    """The `days` that end with `day`, or with today."""
+    """Return the journal for the `days` days that end with `day`, or with today."""
     project_id, last = view.project(project), day or "today"
     return list(entries(store, last, days, project_id=project_id, query=query or "", hidden=view.hidden))
 
@@ -123,6 +127,7 @@ def store_task(
     text: WrittenText | None,
     project: str | None,
 ) -> HostTask:
+    """The store's half of `host_task`."""
     if not text:
         pipelines.reflect(store)
     return host_tasks.run(view.as_agent(), task, day, project, redact(text) if text else None)
@@ -142,7 +147,7 @@ def soul_write(
     content: Annotated[str, StringConstraints(max_length=files.LARGEST // 4)],
     by: files.Writer = "agent",
 ) -> SoulFile:
-    """The earlier text stays in the graph as history."""
+    """Replace a soul file's text. The earlier text stays in the graph as history."""
     view.refuse_if_confined("a soul file")
     return store.cached(SoulFiles).show(files.name_of(file), redact(content), by)
 
@@ -156,6 +161,6 @@ def soul_sync(store: Store) -> SoulSync:
 def soul_context(
     store: Store, view: Visibility, *, project: str | None = None, mode: Literal["full", "slim"] = "full"
 ) -> str:
-    """What a new session in this project is told. `slim` leaves out the open threads."""
+    """Return what a new session in this project is told. `slim` leaves out the open threads."""
     texts = session_start.texts(store, view.project(project) or view.here, threads=mode == "full")
     return "\n\n".join(texts).strip()

@@ -28,7 +28,7 @@ def decisions(
     history: bool = False,
     limit: LimitOrAll = 0,
 ) -> list[DecisionJson]:
-    """With a limit: the best answers to the query, or else the latest."""
+    """List decisions. A limit keeps the best matches for the query or, with no query, the latest."""
     project_id, when = view.project(project), parse_optional_time(as_of)
     found = listing.listed(store, query=query, project_id=project_id, as_of=when, history=history, hidden=view.hidden)
     return found[: limit or None] if query else found[-limit:]
@@ -80,6 +80,7 @@ def store_decision(
     replaces: str | None,
     corrects: str | None,
 ) -> DecisionJson:
+    """The store's half of `record_decision`."""
     place = view.caller.place
     if earlier := replaces or corrects:
         project_id = view.checked(manual.get(store, earlier)).project_id
@@ -87,5 +88,6 @@ def store_decision(
             view.refuse_if_confined("that decision")
     elif project:
         place = manual.place_of(store, project) or Place(project)
-        view.project(store.projects.id_at(place))  # the answer shows the decisions that the new one replaces
+        # Raises if the project is hidden from the caller: the result would show the decisions that this one replaces.
+        view.project(store.projects.id_at(place))
     return manual.record(store, text, view.destination(place), by, replaces=replaces, corrects=corrects)

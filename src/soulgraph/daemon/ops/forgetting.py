@@ -1,4 +1,4 @@
-"""Ops that erase memories, and that renew what a device has written from the memory."""
+"""Ops that erase memories, and that rewrite the files that a device generated from the memory."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,8 +17,8 @@ from soulgraph.store.forget_plan import ForgetPlan, folded
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
-PREVIEWED = 50
-LAST = "forgetting:last"  # the latest request, its counts, and the erasure before its own
+MOST_PREVIEWED = 50
+LAST_REQUEST = "forgetting:last"  # state key: the latest request, its counts, and the erasure id before it ran
 
 
 @store_op(web=True)
@@ -34,14 +34,14 @@ def forget(
     confirm: bool = False,
     request: str | None = None,
 ) -> ForgetResult:
-    """Without `confirm`, only says what would be removed.
+    """Erase memories or, without `confirm`, only say what would be removed.
 
     `beside` is the id of a node in the session that is meant. `request` is any unique text: if the daemon dies and
     the request is sent again, it gets the counts of what it removed the first time.
     """
     with store.reflecting:
         pipelines.finish_forgetting(store)
-        last = store.state.get(LAST, {})
+        last = store.state.get(LAST_REQUEST, {})
         if request and last.get("request") == request and last["after"] != erasures.latest(store):
             return {"removed": True, "counts": last["counts"], "items": [], "named_projects": []}
         if session and beside and not forget_plan.is_unique(session):
@@ -49,26 +49,32 @@ def forget(
             project = node.project_id if node else None
         view.project(project)  # refuses one that is hidden from the caller
         plan = forget_plan.plan(store, id=id and view.item(id).id, session=session, project=project, query=query)
-        doomed = items.by_id(store.graph, plan.items)
-        counts = _counts(plan, doomed)
-        if removed := confirm and not plan.is_empty:
-            store.state.set(LAST, {"request": request, "counts": counts, "after": erasures.latest(store)})
+        selected = items.by_id(store.graph, plan.items)
+        counts = _counts(plan, selected)
+        removed = confirm and not plan.is_empty
+        if removed:
+            store.state.set(LAST_REQUEST, {"request": request, "counts": counts, "after": erasures.latest(store)})
             pipelines.forget(store, plan)
-    shown = [item.to_json() for item in view.shown(doomed)[:PREVIEWED]]
+    shown = [item.to_json() for item in view.shown(selected)[:MOST_PREVIEWED]]
     return {"removed": removed, "counts": counts, "items": shown, "named_projects": _projects_named(store, query)}
 
 
-def _counts(plan: ForgetPlan, doomed: Sequence[Item]) -> dict[str, int]:
-    counts = {"episodes": 0, **Counter(f"{item.kind}s" for item in doomed), "actions": len(plan.actions)}
+def _counts(plan: ForgetPlan, selected: Sequence[Item]) -> dict[str, int]:
+    counts = {"episodes": 0, **Counter(f"{item.kind}s" for item in selected), "actions": len(plan.actions)}
     if details := sum(map(len, [*plan.others.values(), *plan.emptied.values()])):
         counts["details"] = details
     return counts
 
 
 def _projects_named(store: Store, query: str | None) -> list[str]:
-    """Projects with the words in their name, folder or remote. They are known by those, so only go as a whole."""
+    """Return the projects that have the query in their name, folder or remote.
+
+    Those identify a project, so the words can be erased from them only by forgetting the whole project.
+    """
+    if not query:
+        return []
     names = {one.name: [one.name, *(alias.partition(":")[2] for alias in one.aliases)] for one in store.projects.all()}
-    return sorted(name for name, texts in names.items() if query and any(folded(query) in folded(t) for t in texts))
+    return sorted(name for name, texts in names.items() if any(folded(query) in folded(text) for text in texts))
 
 
 @store_op()
@@ -80,7 +86,7 @@ def latest_erasure(store: Store) -> str:
 
 @device_op(web=True, agents=True)
 def purge(device: Device) -> RenewedFiles:
-    """After `forget` or `isolate`: renew the files that this device wrote from the memory."""
+    """Rewrite the files that this device generated from the memory. Clients call it after `forget` or `isolate`."""
     device.call(ops.refresh_snapshot)
     return device.profiles.renew_all()
 
@@ -93,9 +99,11 @@ def refresh_snapshot(device: Device) -> None:
 
 @store_op()
 def standing(store: Store) -> dict[str, Record]:
+    """Return the session-start snapshot, for a device to save."""
     return snapshots.session_starts(store)
 
 
 @store_op()
 def standing_guards(store: Store) -> dict[str, list[GuardJson]]:
+    """Return the snapshot of active guards, for a device to save."""
     return snapshots.active_guards(store)

@@ -29,6 +29,6 @@ def for_device(device: Device, *, name: str, args: dict[str, Any]) -> Any:
 
 
 def _op_named(name: str) -> DeclaredOp[..., Any] | None:
-    from soulgraph.daemon.ops import OPS  # which lists this module too
+    from soulgraph.daemon.ops import OPS  # imported late, because that package imports this module
 
     return OPS.get(name)

@@ -17,7 +17,7 @@ from soulgraph.store.visibility import Visibility
 
 type LongWords = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=5000)]
 
-# What a reported signal says of the way of working that its evidence describes.
+# By type of reported signal: whether it counts for (True) or against the framework that its evidence describes.
 HELPED = {"success": True, "gratitude": True, "correction": False, "confusion": False, "disengagement": False}
 
 
@@ -87,7 +87,7 @@ def self_evaluate(
 def self_report(
     store: Store, view: Visibility, *, signals: Annotated[list[SignalReport], Field(max_length=50)]
 ) -> FrameworkChanges:
-    """Signals as the agent saw them. They are kept as its own words, and never as the person's."""
+    """Record signals that the agent reports. They are stored as its own words, and never as the person's."""
     changes = []
     for signal in signals:
         helped = HELPED.get(signal["type"]) if signal.get("confidence", 1) >= 0.5 else None

@@ -25,7 +25,7 @@ from soulgraph.store import forget_plan
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
-type End = tuple[str, str | None]  # a name, and perhaps a uuid
+type End = tuple[str, str | None]  # an entity at one end of a fact: its name, and its uuid if known
 
 
 @device_op(agents=True)
@@ -57,7 +57,7 @@ def graphiti_facts(
     limit: Limit = 10,
     center: str | None = None,
 ) -> list[GraphitiFact]:
-    """May give more than `limit`: the caller filters, then cuts."""
+    """Search for facts. It may return more than `limit`, because the caller filters them before cutting the list."""
     return reading.facts(view, query, groups, limit, center)
 
 
@@ -93,7 +93,10 @@ def graphiti_contents(store: Store, view: Visibility, *, uuids: list[str]) -> Gr
 
 @store_op()
 def graphiti_item(store: Store, view: Visibility, *, uuid: str) -> str | None:
-    """The id to forget in order to delete this. None for a fact that a model extracted, which is only an edge."""
+    """Return the id of the item to forget in order to delete `uuid`.
+
+    Returns None for a fact that a model extracted, which is only an edge and has no item.
+    """
     edge = reading.visible_edge(view, uuid)
     if not edge or items.by_id(store.graph, [uuid]):
         return grouping.by_uuid(view, uuid).id
@@ -102,7 +105,7 @@ def graphiti_item(store: Store, view: Visibility, *, uuid: str) -> str | None:
 
 @store_op()
 def graphiti_delete_edge(store: Store, view: Visibility, *, uuid: str) -> None:
-    reading.visible_edge(view, uuid)
+    reading.visible_edge(view, uuid)  # raises if the edge is hidden from the caller
     with store.reflecting:
         facts.delete(store.graph, uuid)
         graphiti_tools.delete_communities(store.graph)

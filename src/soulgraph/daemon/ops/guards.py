@@ -33,13 +33,12 @@ def guards(store: Store, *, project: str | None = None) -> list[ListedGuard]:
 
 @store_op(web=True)
 def preview_guard(store: Store, *, principle: str, form: Yaml | None = None) -> ReplayedGuard:
-    """The guard that accepting would put in force, with its replay. Changes nothing."""
+    """Return the guard that accepting would put in force, with its replay. Changes nothing."""
     found = verdicts.get(store, principle)
-    entry = (
-        store.cached(GuardRepository).get(found).offered
-        if form is None
-        else GuardEntry(found, "proposed", read_form(form))
-    )
+    if form is None:
+        entry = store.cached(GuardRepository).get(found).offered
+    else:
+        entry = GuardEntry(found, "proposed", read_form(form))
     return reviewing.with_replay(store, entry)
 
 
@@ -50,7 +49,11 @@ def guard_source(store: Store, *, principle: str) -> str:
 
 @store_op(web=True)
 def accept_guard(store: Store, *, principle: str, form: Yaml | None = None) -> ListedGuard:
-    """`form` is the one that was previewed. Without it, the replay that the caller has not seen comes along."""
+    """Put a principle's guard in force.
+
+    `form` is the guard that the caller previewed. Without it, the proposed guard is accepted, and the result includes
+    the replay that the caller has not seen.
+    """
     with store.reflecting:
         entry = store.cached(GuardRepository).accept(
             verdicts.get(store, principle), None if form is None else read_form(form)
@@ -73,6 +76,7 @@ def draft_guard(device: Device, caller: Caller, *, rule: Rule, form: Yaml) -> Re
 
 @store_op()
 def store_draft(store: Store, view: Visibility, *, rule: Rule, form: Yaml) -> ReplayedGuard:
+    """The store's half of `draft_guard`."""
     return reviewing.draft(view, rule, read_form(form))
 
 
@@ -99,6 +103,7 @@ def active_guards(store: Store, *, place: Place | None) -> list[GuardJson]:
 
 @store_op()
 def guards_fired(store: Store, *, firings: list[Firing], session: str | None) -> list[str]:
+    """Log the firings, and return the ids of the guards to enforce."""
     return store.cached(GuardRepository).fired(firings, session)
 
 
@@ -117,7 +122,11 @@ def store_rule_files(
     earlier: list[str] | None = None,
     left_out: list[str] | None = None,
 ) -> None:
-    """`earlier` are the shelf's names from before its folder was moved, and `left_out` is `RuleFileSet.left_out`."""
+    """Store the rule files that a device found, and adopt their rules.
+
+    `shelf` is the name under which this set of files is stored, and `earlier` lists its names from before its folder
+    was moved. `left_out` lists the person's own files that the project's settings exclude.
+    """
     if place and store.projects.owner(place) != place:
         return  # a submodule's files come with those of the repository around it
     if place and not files and not left_out and not store.projects.find(place):

@@ -29,10 +29,13 @@ type SavedText = Annotated[str, StringConstraints(strip_whitespace=True, min_len
 
 @device_op()
 def import_(device: Device, *, paths: list[Path], wait: bool = True, again: bool = False) -> ImportResult:
-    """Takes absolute paths; none means this device's history. Without `wait`, vectors follow in the background."""
+    """Import the files at these absolute paths or, with none, this device's history.
+
+    Without `wait`, it returns before the new items are embedded.
+    """
     device.repair.run()
     report = device.collector.collect(paths or history_paths(), again=again)
-    device.repair.run(again="export" in report.formats)  # an export may be one of 0.1.0
+    device.repair.run(again="export" in report.formats)  # an export may come from release 0.1.0
     if wait:
         device.call(ops.settle)
     return report.to_json()
@@ -51,7 +54,7 @@ def replay_spool(device: Device) -> None:
 
 @device_op()
 def repair_old_imports(device: Device) -> None:
-    """Returns once all that release 0.1.0 wrongly stored as the person's is marked."""
+    """Mark the messages that release 0.1.0 wrongly stored as the person's. Returns when that is done."""
     if not device.settings.holds_capture:
         device.repair.run()
 
@@ -66,7 +69,7 @@ def save(
     group: Group = "raw",
     everywhere: bool = False,
 ) -> ItemJson:
-    """For the named project, or `everywhere`, or else for the caller's."""
+    """Save a memory for the named project, or for all with `everywhere`, or else for the caller's project."""
     call = device.call.on_behalf_of(caller)
     return call(ops.store_saved, text=redact(text), group=group, project=project, everywhere=everywhere)
 
@@ -81,7 +84,14 @@ def store_saved(
     project: str | None = None,
     everywhere: bool = False,
 ) -> ItemJson:
-    wanted = Place(project) if project else None if everywhere else view.caller.place
+    """The store's half of `save`."""
+    wanted: Place | None
+    if project:
+        wanted = Place(project)
+    elif everywhere:
+        wanted = None
+    else:
+        wanted = view.caller.place
     return saving.save(store, text, group, view.destination(wanted)).to_json()
 
 
@@ -126,7 +136,10 @@ def stored_sessions(store: Store) -> list[str]:
 
 @store_op()
 def disown(store: Store, *, ids: list[str], without_transcript: list[str]) -> None:
-    """Mark these prompts as a program's, and those of any other tool's session among the ones named."""
+    """Mark the prompts in `ids` as sent by a program, and not typed by the person.
+
+    The prompts of any session in `without_transcript` that looks like another tool's are marked too.
+    """
     rewinds.disown(store, [*ids, *(prompt.id for prompt in prompts_of_helpers(store, without_transcript))])
 
 

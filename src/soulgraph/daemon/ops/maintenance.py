@@ -33,7 +33,7 @@ from soulgraph.store.transfer import Exports, Restorer
 @device_op(web=True, agents=True)
 def status(device: Device) -> DaemonStatus:
     of_store, paused_since = device.call(ops.store_status), None
-    with suppress(SoulgraphError):  # it is among the problems
+    with suppress(SoulgraphError):  # `problems.of_device` reports this error below
         paused_since = pauses.paused_since(device.home)
     of_device = [one for one in (registration.examine(device.home), *problems.of_device(device)) if one.level != "ok"]
     shown: DaemonStatus = {
@@ -103,7 +103,7 @@ def database_warnings(store: Store) -> list[str]:
 
 @store_op()
 def dump(store: Store, *, name: str, offset: int) -> str:
-    """One page of the export with this name."""
+    """Return the page that starts at `offset` of the export with this name."""
     return store.cached(Exports).page(name, offset)
 
 
@@ -115,7 +115,7 @@ def restore(store: Store, *, records: list[dict[str, Any]]) -> Restored:
     if result["complete"]:
         if not (plan := restorer.forgotten_there()).is_empty:
             pipelines.forget(store, plan)
-        erase_secrets(store)  # an earlier release may have written it
+        erase_secrets(store)  # the export may come from a release with older redaction rules
     return result
 
 

@@ -68,7 +68,7 @@ def recall(
     as_of: str | None = None,
     explain: bool = False,
 ) -> RecallResult:
-    """What the hook would add to this prompt, in a session that has been given nothing yet."""
+    """Return what the hook would add to this prompt, in a session that has been given nothing yet."""
     context = RecallContext(view.project(project) or view.here, parse_optional_time(as_of))
     result = injection.recall(store, query, context, explain=explain)
     return {**result.to_json(), "explanation": reports.explanation(result)} if explain else result.to_json()
@@ -101,7 +101,7 @@ def episodes(
 def recently_kept(
     store: Store, view: Visibility, *, days: Annotated[float, Field(gt=0)], project: str | None = None
 ) -> list[ItemJson]:
-    """The latest saved memories, decisions and insights, newest first."""
+    """Return the latest saved memories, decisions and insights, newest first."""
     start, scope = store.now() - days * 86400, searching.Scope(view.project(project), view.hidden)
     found = items.by_id(store.graph, facts.saved_ids(store.graph, start))
     found += items.select(store.graph, "decision", start=start) + items.select(store.graph, "insight", start=start)
@@ -137,7 +137,7 @@ def walk(
 
 @store_op(web=True)
 def atlas(store: Store, *, project: str | None = None) -> GraphPiece:
-    """The piece of the graph that the web page opens on."""
+    """Return the nodes and edges that the web page's graph shows first."""
     return graph_picture.opening(store, store.projects.id_of(project))
 
 
@@ -145,5 +145,5 @@ def atlas(store: Store, *, project: str | None = None) -> GraphPiece:
 def atlas_around(
     store: Store, *, id: str, shown: Annotated[list[str], Field(max_length=5000)] | None = None
 ) -> GraphPiece:
-    """The piece that the web page adds when a node is expanded."""
+    """Return the nodes and edges that the web page adds when a node is expanded."""
     return graph_picture.around(store, id, shown or ())

@@ -39,7 +39,7 @@ def corrections(store: Store, *, project: str | None = None, limit: int = 0) -> 
 
 @store_op()
 def mark_correction(store: Store, *, id: str, is_correction: bool) -> ItemJson:
-    """`id` is a correction's, or a prompt's."""
+    """Record whether a prompt is a correction. `id` is the prompt's, or that of the correction found in it."""
     item = items.one(store.graph, id)
     with store.reflecting:
         feedback.mark(store, item.sources[0] if item.kind == "signal" and item.sources else item.id, is_correction)
@@ -51,7 +51,7 @@ def mark_correction(store: Store, *, id: str, is_correction: bool) -> ItemJson:
 def principles(
     store: Store, view: Visibility, *, project: str | None = None, as_of: str | None = None
 ) -> list[PrincipleJson]:
-    """Of the named project, or else of the caller's. A caller that gives no folder gets those of all projects."""
+    """List the principles of the named project, or else of the caller's. A caller with no folder gets them all."""
     project_id = view.project(project) or view.here
     found = view.shown(verdicts.listed(store, project_id, parse_optional_time(as_of)))
     if view.caller.place and not project_id:  # a folder in no known project
@@ -106,7 +106,10 @@ def edit_principle(
 
 @store_op()
 def delete_principles(store: Store, *, id: str | None = None, project: str | None = None) -> list[PrincipleJson]:
-    """One principle, or else all of a project's own, or else all. Those from files stay unless one is named."""
+    """Delete one principle, or else all of a project's own, or else all.
+
+    A principle from a rule file is deleted only when `id` names it.
+    """
     project_id = store.projects.id_of(project)
     every = [one for one in verdicts.listed(store) if project_id in (None, one.project_id) and one.origin != "file"]
     found = every if id is None else [verdicts.get(store, id)]
@@ -131,7 +134,7 @@ def shadow(store: Store, *, project: str | None = None) -> Shadow:
 
 @store_op(web=True)
 def rates(store: Store, *, ids: Annotated[list[str], Field(max_length=100)]) -> dict[str, RateChart]:
-    """For each principle: how often the person had to say it, before it went live and after."""
+    """Return, for each principle, how often the person had to say it before it went live and after."""
     return trends.charts(store, [verdicts.get(store, one) for one in ids])
 
 
@@ -150,4 +153,5 @@ def record_correction(
 def store_correction(
     store: Store, view: Visibility, *, quote: str, rule: str | None, category: Category | None
 ) -> RecordedCorrection:
+    """The store's half of `record_correction`."""
     return in_turn.record_correction(view, quote, rule, category)

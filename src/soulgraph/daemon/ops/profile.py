@@ -35,7 +35,10 @@ def profile(
     read: bool = False,
     comments: list[reviews.Comment] | None = None,
 ) -> WrittenProfile:
-    """`claude` and `zone` are the caller's: the daemon may have been started in another environment."""
+    """Write the profile's files.
+
+    The caller passes Claude Code's folder and the time zone, since the daemon may have started in another environment.
+    """
     if install and (anonymize or project):
         raise SoulgraphError(
             "--install takes the whole profile, for every project. Leave out --anonymize and --project."
@@ -50,7 +53,7 @@ def profile(
 @store_op()
 def profile_report(store: Store, *, project: str | None = None, zone: str = "UTC", read: bool = False) -> ReportResult:
     scope = store.projects.id_of(project)
-    with store.reflecting:  # in the background these wait for vectors, which a profile does not need
+    with store.reflecting:  # a full reflection would wait for embeddings, which a profile does not need
         reflecting.find_signals(store)
         reflecting.promote_principles(store)
     notes = deep.read_with_backend(store, scope) if read else []
@@ -60,16 +63,21 @@ def profile_report(store: Store, *, project: str | None = None, zone: str = "UTC
 
 @store_op()
 def covered_name(store: Store, view: Visibility, *, only: str | None) -> str | None:
-    """The name of the caller's project, if the profile of the project called `only` (None: of all) takes it in."""
+    """Return the name of the caller's project if a profile covers that project, and otherwise None.
+
+    `only` names the project that the profile is limited to. None means the profile of all but the isolated projects.
+    """
     place = view.caller.place
     name = store.graph.project_names.get(view.here or "") or (place.name if place else None)
-    return name if (name == only if only else Visibility.shared(store).sees(view.here)) else None
+    is_covered = name == only if only else Visibility.shared(store).sees(view.here)
+    return name if is_covered else None
 
 
 @store_op()
 def profile_task(store: Store, view: Visibility, *, project: str | None = None) -> ProfileTask:
     scope = view.as_agent().project(project)
-    return deep.task(store, scope, f"soulgraph profile answer{f' --project {scope}' if scope else ''} -")
+    option = f" --project {scope}" if scope else ""
+    return deep.task(store, scope, f"soulgraph profile answer{option} -")
 
 
 @store_op()

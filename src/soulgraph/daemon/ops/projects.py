@@ -31,7 +31,7 @@ def projects(store: Store) -> list[ProjectJson]:
 
 @store_op(web=True)
 def overview(store: Store) -> list[ProjectOverview]:
-    """Each project's sessions and their dates, busiest first."""
+    """Return each project's number of sessions and their date range, busiest project first."""
     by_project = defaultdict(list)
     for session in episodes.sessions(store.graph):
         by_project[session["project_id"]].append(session)
@@ -48,7 +48,7 @@ def overview(store: Store) -> list[ProjectOverview]:
 
 @store_op()
 def isolate(store: Store, *, project: str, isolated: bool = True) -> Isolation:
-    """Returns once the project's words have left all that other projects are shown."""
+    """Isolate a project, or undo that. Returns once nothing that other projects are shown holds its words."""
     with store.reflecting:
         changed = replace(store.projects.named(project), isolated=isolated)
         store.projects.save(changed)
@@ -61,7 +61,7 @@ def isolate(store: Store, *, project: str, isolated: bool = True) -> Isolation:
 
 @store_op()
 def merge_projects(store: Store, *, source: str, target: str, confirm: bool = False) -> MergeResult:
-    """Without `confirm`, only says what would move."""
+    """Merge `source` into `target` or, without `confirm`, only say what would move."""
     with store.reflecting:
         reflecting.finish_merging(store)
         old, new = store.projects.named(source), store.projects.named(target)
@@ -84,7 +84,7 @@ def merge_projects(store: Store, *, source: str, target: str, confirm: bool = Fa
 
 @store_op()
 def note_place(store: Store, *, place: Place) -> list[str]:
-    """Let a known project see its repository as it is now. Returns the folders where that was before."""
+    """Update a known project with its repository's current place. Returns the repository's earlier folders."""
     if place.mark and store.projects.find(place):
         store.projects.resolve(place)
     return store.projects.former_paths(place)
@@ -92,7 +92,8 @@ def note_place(store: Store, *, place: Place) -> list[str]:
 
 @device_op()
 def note_known_places(device: Device) -> None:
-    """So that a project can follow its repository, even if that is moved before the next session there."""
-    for path in (path for project in device.call(ops.projects) for path in project["paths"]):
-        if os.path.isdir(path) and (place := locate(path)).path == path:
-            device.call(ops.note_place, place=place)
+    """Note each known repository, so that its project can follow it even if it moves before its next session."""
+    for project in device.call(ops.projects):
+        for path in project["paths"]:
+            if os.path.isdir(path) and (place := locate(path)).path == path:
+                device.call(ops.note_place, place=place)

@@ -36,12 +36,12 @@ type Operations = Annotated[list[Any], Field(max_length=1000)]
 _TRANSCRIPT_LAG = 1.0  # seconds: the client writes its transcript late, so a quick model can quote a prompt too early
 
 
-def _time(since: str | None) -> float:
+def _start_time(since: str | None) -> float:
     return parse_time(since) if since else 0
 
 
 def _estimate(store: Store, since: str | None, project_id: str | None) -> Estimate:
-    found = backlog.unread(store, _time(since))
+    found = backlog.unread(store, _start_time(since))
     return by_backend.estimate(store, [one for one in found if project_id in (None, one.project_id)])
 
 
@@ -52,13 +52,16 @@ def model_estimate(store: Store, *, since: str | None = None, project: str | Non
 
 @store_op()
 def start_of_newest(store: Store, *, prompts: int) -> str | None:
-    """The time from which about so many prompts are unread. None if there are no more than that in all."""
+    """Return the time after which about `prompts` prompts are unread.
+
+    Returns None if no more than that are unread in all.
+    """
     return backlog.start_of_newest(store, prompts)
 
 
 @store_op()
 def model_destination(store: Store) -> str:
-    """Where the back end sends what it is given, for the question that comes first."""
+    """Describe where the back end sends its input, for the question that asks the person's consent."""
     required_backend(store)
     settings = store.settings.model
     return "your own `claude -p`" if settings.backend == "claude" else urlsplit(settings.url).hostname or settings.url
@@ -66,22 +69,22 @@ def model_destination(store: Store) -> str:
 
 @store_op()
 def agree_to_reading(store: Store, *, since: str | None = None) -> None:
-    """The person has seen the estimate, and their command reads next."""
+    """Record the person's consent. Their command does the reading next, so the background worker holds off."""
     required_backend(store)
     store.cached(by_backend.SessionActivity).leave_to_command()
-    consent.agree(store, _time(since))
+    consent.agree(store, _start_time(since))
 
 
 @store_op()
 def read_next(
     store: Store, *, project_id: str, since: str | None = None, agreed_once: bool = False
 ) -> ReadingOutcome | None:
-    """One task of a project from the estimate, through the back end. None when it has no more.
+    """Have the back end read a project's next task. Returns None when the project has no more.
 
-    `agreed_once`: the person has agreed for this project alone, which lets nothing else be sent.
+    `agreed_once` means that the person has agreed for this project alone, so nothing else may be sent.
     """
     asked: by_backend.Asked = "once" if agreed_once else "command"
-    outcome = by_backend.read_next(store, required_backend(store), project_id or None, _time(since), asked)
+    outcome = by_backend.read_next(store, required_backend(store), project_id or None, _start_time(since), asked)
     adopt.follow_readings(store)
     return outcome
 
@@ -93,7 +96,7 @@ def compare_projects(store: Store) -> ReadingOutcome | None:
 
 @device_op()
 def unread_here(device: Device, caller: Caller) -> list[UnreadProject]:
-    """Catches up with the transcripts and rule files first."""
+    """Catch up with the transcripts and rule files, then list what the calling agent has left to read."""
     device.call(ops.capture_now)
     device.call(ops.repair_old_imports)
     device.call(ops.adopt_rules, cwd=caller.place.path if caller.place else None)
@@ -112,7 +115,11 @@ def next_task(store: Store, view: Visibility, *, project: str | None = None) -> 
 
 @device_op()
 def record(device: Device, caller: Caller, *, operations: Operations, task: str | None = None) -> ReadingOutcome:
-    """An agent's answer to a task or, without one, what it has just been taught. The applier redacts its words."""
+    """Apply an agent's answer to a task or, with no task, record what it has just been taught.
+
+    The operations are redacted later, when they are applied. With no task, a quote that is not found is tried once
+    more, since the transcript may lag.
+    """
 
     def attempt() -> ReadingOutcome:
         if not task:
@@ -130,6 +137,7 @@ def record(device: Device, caller: Caller, *, operations: Operations, task: str 
 
 @store_op()
 def store_record(store: Store, view: Visibility, *, given: Operations, task: str | None) -> ReadingOutcome:
+    """The store's half of `record`."""
     if task:
         outcome = by_agent.answer(view.as_agent(), task, given)
         adopt.follow_readings(store)
@@ -158,7 +166,7 @@ def model_status(store: Store) -> ModelStatus:
 def model_backfill(store: Store, *, since: str | None = None) -> Estimate:
     """Queue the history for the model."""
     required_backend(store)
-    consent.agree(store, _time(since))
+    consent.agree(store, _start_time(since))
     estimate = _estimate(store, since, None)
     by_backend.enqueue(store, at_once=True)
     return estimate
@@ -180,7 +188,7 @@ class Greeting(BaseModel):
 
 @store_op()
 def model_test(store: Store) -> ModelTest:
-    """One small call that holds nothing from the memory."""
+    """Make one small call to the back end. The call holds nothing from the memory."""
     opened = required_backend(store)
     opened.ask('Answer with {"ok": true}.', Greeting, said_from=None)
     return {"ok": True, "model": opened.model()}

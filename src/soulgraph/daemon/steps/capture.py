@@ -1,4 +1,4 @@
-"""Hook steps that have new conversation, rule files and edits looked at. Each only asks for that, and never waits."""
+"""Hook steps that schedule the reading of transcripts, rule files and edited files. None waits for the reading."""
 
 import logging
 from pathlib import Path
@@ -11,25 +11,25 @@ from soulgraph.ingest import privacy
 from soulgraph.ingest.live_capture import SECOND_LOOKS
 from soulgraph.protocol import ops
 
-AFTER_RECALL = 0.3  # seconds
+RECALL_HEAD_START = 0.3  # seconds
 
 log = logging.getLogger(__name__)
 
 
 def read_transcript_soon(device: Device, event: Event) -> None:
-    """A moment later, so that a prompt's own recall goes first."""
+    """Have the transcript read after a short delay, so that the prompt's own recall goes first."""
     if (transcript := Path(event.transcript)).is_absolute():
-        device.live_capture.notice(transcript, (AFTER_RECALL,))
+        device.live_capture.notice(transcript, (RECALL_HEAD_START,))
 
 
 def read_transcript_now(device: Device, event: Event) -> None:
-    """And twice more, since the agent's last reply can reach the transcript late."""
+    """Have the transcript read at once and twice more, since the agent's last reply can reach it late."""
     if (transcript := Path(event.transcript)).is_absolute():
         device.live_capture.notice(transcript, (0.0, *SECOND_LOOKS))
 
 
 def replay_spool(device: Device, event: Event) -> None:
-    """Take up the events of hooks that gave up waiting for this daemon."""
+    """Handle the events that hooks saved when they gave up waiting for this daemon."""
     if not event.late:
         device.call(ops.replay_spool)
 
@@ -45,7 +45,10 @@ def watch_edits(device: Device, event: PromptSubmitted | TurnEnded) -> None:
 
 
 def may_be_kept(device: Device, event: Event) -> bool:
-    """False in a pause and in an excluded project, and whenever that cannot be ruled out."""
+    """Return whether the event's text may be stored.
+
+    It may not while capture is paused, in an excluded project, or when either cannot be ruled out.
+    """
     try:
         exclude, transcript = device.settings.ingest.exclude, Path(event.transcript)
         began = agent_named(event.agent).first_folder(transcript) if exclude and transcript.is_file() else None

@@ -1,4 +1,4 @@
-"""The cleaners of a `forget` that span more than one module, or that are a single call."""
+"""Steps of a `forget` that remove derived data. These span several modules, or are a single call."""
 
 from collections.abc import Sequence
 
@@ -14,8 +14,8 @@ from soulgraph.store.store import Store
 def forget_entities_and_decisions(store: Store, forgotten: Sequence[Item]) -> None:
     knowledge.forget(store, forgotten)
     decision_sync.forget(store, forgotten)
-    read_with_them = entities.forget(store.graph, [item.id for item in forgotten if item.kind == "episode"])
-    facts.take_back(store.graph, "extract", read_with_them)  # so that the model reads the rest again
+    source_episodes = entities.forget(store.graph, [item.id for item in forgotten if item.kind == "episode"])
+    facts.take_back(store.graph, "extract", source_episodes)  # so that the model reads those that remain again
 
 
 def forget_profile(store: Store, forgotten: Sequence[Item]) -> None:
@@ -26,7 +26,7 @@ def forget_profile(store: Store, forgotten: Sequence[Item]) -> None:
 
 
 def forget_communities(store: Store, forgotten: Sequence[Item]) -> None:
-    """Any of their summaries may hold the words."""
+    """Delete all of Graphiti's communities, since any of their summaries may hold the forgotten words."""
     graphiti_tools.delete_communities(store.graph)
 
 

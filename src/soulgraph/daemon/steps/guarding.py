@@ -35,7 +35,7 @@ from soulgraph.protocol import ops
 from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.store.store import Store
 
-SHORT_TAIL = 512 * 1024  # how much of a transcript's end is read for the last turn alone
+SHORT_TAIL = 512 * 1024  # bytes read from the end of a transcript when only its last turn is needed
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,10 @@ def protect_soul_files(device: Device, event: ToolCall) -> Reply | None:
 
 
 def allow_the_plugins_recording(device: Device, event: ToolCall) -> Reply | None:
-    """A plugin cannot pre-allow its own tools in the settings, as `init` does. A deny rule there still wins."""
+    """Allow calls of the plugin's `record` and `learn` tools without a permission prompt.
+
+    `init` allows them in the agent's settings, which a plugin cannot do. A deny rule in the settings still wins.
+    """
     if event.is_plugin_recording:
         return Reply(decision="allow", reason="soulgraph checks each quote.", final=True)
     return None
@@ -95,34 +98,35 @@ def guard_the_finish(device: Device, event: TurnEnded) -> Reply | None:
     failed = partial(_note_failed_guard, device)
     broken = list(enforcing.breaches(due, lambda guard: unmet(guard, calls[guard.root]), failed))
     history.sent_back |= {guard.id: last_edit for guard, _ in broken}
-    reasons = [f'The user\'s rule is: "{g.rule}" So far {what}.' for g, what in _enforced(device, event, broken)]
+    enforced = _enforced(device, event, broken)
+    reasons = [f'The user\'s rule is: "{guard.rule}" So far {what}.' for guard, what in enforced]
     closing = "Run it now and report the result, or tell the user why it cannot pass."
     return Reply(decision="block", reason="\n".join([*reasons, closing])) if reasons else None
 
 
 def observe_call(device: Device, event: ToolCall) -> Observed:
-    """What the call leads up to."""
+    """Return the reminder triggers that the tool call matches, and the folder that it runs in."""
     workspace = DiskWorkspace.at(event.place)
     coming = triggers.in_calls([parse_call(event.use, event.cwd, workspace)])
     return Observed(tuple(coming.to_json()), _folder(event, workspace))
 
 
 def observe_prompt(device: Device, event: PromptSubmitted) -> Observed:
-    """What the prompt asks for or agrees to, and whether the agent may record without asking."""
+    """Return the triggers for what the prompt asks for or agrees to, and whether recording needs permission."""
     asks_before_recording = agent_named(event.agent).asks_before_recording()
     if is_notice(event.prompt):
         return Observed(asks_before_recording=asks_before_recording)
     workspace, history = DiskWorkspace.at(event.place), device.histories[event.session]
     transcript = event.transcript if triggers.goes_along(event.prompt) else ""
     steps, last_words = history.recent(event.agent, transcript, SHORT_TAIL)
-    history.last_words = ""  # an interrupted turn reports no end, and must not inherit these
+    history.last_words = ""  # an interrupted turn sends no TurnEnded, and must not keep the previous turn's words
     recent = enforcing.calls_of(steps[-triggers.RECENT_CALLS :], event.cwd, workspace)
     coming = triggers.in_conversation(event.prompt, last_words, recent)
     return Observed(tuple(coming.to_json()), _folder(event, workspace), asks_before_recording)
 
 
 def remind_of_rules(store: Store, event: PromptSubmitted | ToolCall) -> Reply | None:
-    """The rules for what the agent is about to do, unless it was reminded of them lately."""
+    """Give the rules for what the agent is about to do, unless it was reminded of them recently."""
     thread, given = (event.session, event.subagent), store.cached(Reminders)
     if isinstance(event, PromptSubmitted):
         given.count_prompt(thread)
@@ -137,6 +141,7 @@ def remind_of_rules(store: Store, event: PromptSubmitted | ToolCall) -> Reply | 
 
 
 def remind_after_compaction(store: Store, event: SessionStarted) -> Reply | None:
+    """Repeat the latest reminders, which the compaction removed from the agent's context."""
     if event.source != "compact":
         return None
     thread = (event.session, event.subagent)
@@ -146,7 +151,10 @@ def remind_after_compaction(store: Store, event: SessionStarted) -> Reply | None
 
 
 def _folder(event: Event, workspace: Workspace) -> str:
-    return (event.cwd and workspace.inside(event.cwd)) or ""
+    """Return the working directory relative to the project's root, or "" if it is unknown or outside."""
+    if not event.cwd:
+        return ""
+    return workspace.inside(event.cwd) or ""
 
 
 def _active_guards(device: Device, event: Event) -> list[Guard]:
@@ -166,10 +174,12 @@ def _note_failed_guard(device: Device, guard: Guard, error: Exception) -> None:
 
 
 def _enforced(device: Device, event: ToolCall | TurnEnded, broken: Sequence[Breach]) -> list[Breach]:
-    """Log these, and return those that the person has not lifted for one call."""
+    """Log the breaches, and return those whose guard the person has not lifted for one call."""
 
     def result(guard: Guard) -> FiringResult:
-        return "sent back" if guard.form.at_finish else "asked" if guard.form.ask else "denied"
+        if guard.form.at_finish:
+            return "sent back"
+        return "asked" if guard.form.ask else "denied"
 
     if not broken:
         return []

@@ -1,4 +1,4 @@
-"""What is not working, and the cure. Sessions, `status`, `doctor` and the web page all get it from here."""
+"""Reports of what is not working, and how to fix it. Sessions, `status`, `doctor` and the web page all use them."""
 
 import shutil
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,7 @@ from soulgraph.install.context import CheckResult
 from soulgraph.store.store import Store
 
 LOW_DISK = 200 * 2**20
-_TOLD = "model:told"  # the day on which the person was last told that the model's work is held up
+_TOLD = "model:told"  # state key: the day on which the person was last told that the model's work is held up
 
 
 def tell_of_the_device(device: Device, event: Event) -> Reply | None:
@@ -29,7 +29,7 @@ def tell_of_the_store(store: Store, event: Event) -> Reply | None:
 
 
 def tell_when_the_model_is_held_up(store: Store, event: SessionStarted) -> Reply | None:
-    """Once a day at most, so that reading never stalls unnoticed."""
+    """Tell the person, at most once a day, if the back end's queue is stuck, so that reading never stalls unnoticed."""
     is_on = llm.open_backend(store) and store.settings.model.background
     if not is_on or not event.interactive or store.state.get(_TOLD) == day(store.now()):
         return None
@@ -40,6 +40,7 @@ def tell_when_the_model_is_held_up(store: Store, event: SessionStarted) -> Reply
 
 
 def _notice(home: Home, event: Event, found: Iterable[CheckResult]) -> Reply | None:
+    """Return one notice for those of the problems that this session has not been told about."""
     text = "" if event.late else notices.untold(home, event.session, ((one.subject, one.detail) for one in found))
     return Reply(notice=text) if text else None
 

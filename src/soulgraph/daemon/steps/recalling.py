@@ -9,11 +9,11 @@ from soulgraph.recall.injection import RecallContext
 from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.store.store import Store
 
-_JUDGED = 8000  # characters of a prompt
+_PROMPT_PREFIX_LENGTH = 8000  # only so many characters of a prompt are checked for something to record
 
 
 def inject(store: Store, event: PromptSubmitted) -> Reply | None:
-    """The principles and memories that bear on the prompt, and that the session has not been given yet."""
+    """Give the principles and memories that are relevant to the prompt, unless the session already has them."""
     injected, project_id = store.cached(InjectionLog), store.projects.id_at(event.place)
     context = RecallContext(project_id, None, event.session, event.cwd, event.branch, *injected.held(event.session))
     result = injection.recall(store, event.prompt, context)
@@ -34,14 +34,14 @@ def ask_to_confirm_a_principle(store: Store, event: PromptSubmitted) -> Reply | 
 
 def invite_to_record(store: Store, event: PromptSubmitted) -> Reply | None:
     """If the prompt may teach something, invite the agent to record it."""
-    prompt = without_additions(event.prompt[:_JUDGED]).strip()
-    # Where each call would stop for a permission, invitations are as few as other questions.
-    is_rationed = event.observed.asks_before_recording
-    if not event.interactive or is_notice(prompt) or (is_rationed and not store.nudges.left):
+    prompt = without_additions(event.prompt[:_PROMPT_PREFIX_LENGTH]).strip()
+    # If every `record` call asks the person for permission, invitations count against the daily cap on nudges.
+    is_capped = event.observed.asks_before_recording
+    if not event.interactive or is_notice(prompt) or (is_capped and not store.nudges.left):
         return None
     text, pasted = pastes.split(prompt)
     words = Episode(id="", group="raw", text=text, at=0, role="user", pasted=pasted).own_words
     invitation = invitations.invitation(store, words, store.projects.id_at(event.place), event.session)
-    if invitation and is_rationed:
+    if invitation and is_capped:
         store.nudges.take(interactive=True)
     return Reply(invitation)

@@ -13,7 +13,7 @@ from soulgraph.reflection.signals import step
 from soulgraph.store import merging
 from soulgraph.store.store import Store
 
-QUIET_SECONDS = 3600  # a session that is still going would be digested again at every turn
+QUIET_SECONDS = 3600  # a session must be idle this long, or it would be digested again at every turn
 
 
 def finish_merging(store: Store) -> None:
@@ -31,7 +31,7 @@ def _derive_after_merge(store: Store, source: str, target: str) -> None:
 
 
 def find_signals(store: Store) -> None:
-    """What each new prompt shows: a correction, a demand, an approval and so on."""
+    """Detect what each new prompt shows: a correction, a demand, an approval and so on."""
     step.run(store)
 
 
@@ -58,10 +58,11 @@ def drop_guards_of_removed_principles(store: Store) -> None:
 
 
 def digest_sessions(store: Store) -> None:
-    """Boil quiet sessions down to the figures that a profile needs."""
+    """Summarise each idle session as the figures that a profile needs."""
     digest.refresh(store, store.now() - QUIET_SECONDS)
 
 
 def wake_the_model(store: Store) -> None:
+    """Wake the back end's worker, so that it looks for new work."""
     consent.current(store)  # notes a back end that was just turned on
     queue.added.set()

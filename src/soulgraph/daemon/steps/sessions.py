@@ -1,4 +1,4 @@
-"""Hook steps for the start and the end of a session, and for taking an earlier one up again."""
+"""Hook steps for the start and the end of a session, and for resuming earlier work."""
 
 from soulgraph import llm
 from soulgraph.cognition import schedule
@@ -22,28 +22,33 @@ def give_principles(store: Store, event: SessionStarted) -> Reply:
 
 
 def give_inherited_principles(store: Store, event: SessionStarted | SubagentStarted) -> Reply | None:
+    """Give the principles of the projects whose repositories contain this one."""
     lines = [f"- {principles.line(one)}" for one in reminders.inherited(store, event.place)[: principles.MOST]]
     heading = "How this person wants you to work in the project that this repository lies in."
     return Reply(context_budget.block("principles", "\n".join([heading, *lines]))) if lines else None
 
 
 def log_principles_given(store: Store, event: SessionStarted) -> None:
-    """So that no prompt is given them again. After a compaction, all that the session was given counts as lost."""
+    """Log the principles given at the session's start, so that recall does not inject them again.
+
+    After a compaction or a clear, everything that the session was given before counts as lost.
+    """
     if not event.session:
         return
     injected, project_id = store.cached(InjectionLog), store.projects.id_at(event.place)
     if event.source in ("compact", "clear"):
         injected.record(event.session, "compacted", project_id)
-    text, in_force = (
-        principles.standing(store, project_id, event.cwd),
-        store.cached(PrincipleCache).in_force(project_id),
-    )
+    text = principles.standing(store, project_id, event.cwd)
+    in_force = store.cached(PrincipleCache).in_force(project_id)
     if given := [one.id for one in in_force if f"- {principles.line(one)}\n" in text]:
         injected.record(event.session, event.hook, project_id, given)
 
 
 def give_context_and_news(store: Store, event: SessionStarted) -> Reply | None:
-    """A resumed session still holds what it was told. A compacted one has lost it, but needs no other open threads."""
+    """Give the agent the soul context, and give the person any news from the scheduled work.
+
+    A resumed or forked session still has the context. A compacted one gets it again, without the open threads.
+    """
     if event.source in ("resume", "fork"):
         return None
     news = schedule.news(store) if event.source == "startup" and event.interactive else ""
@@ -56,27 +61,34 @@ def give_context_and_news(store: Store, event: SessionStarted) -> Reply | None:
 
 
 def brief_the_subagent(store: Store, event: SubagentStarted) -> Reply:
-    """It starts with none of what the session was told. Its own tool calls bring reminders as they come."""
+    """Give a sub-agent the session-start text and the session's latest reminders, since it starts with neither.
+
+    Its own tool calls bring further reminders.
+    """
     project_id = store.projects.id_at(event.place)
     texts = session_start.texts(store, project_id)
     given = store.cached(Reminders).given((event.session, ""), project_id)
-    texts.append(reminders.render((one, moment) for one, moment in given if not any(one.text in t for t in texts)))
+    missing = [(rule, moment) for rule, moment in given if not any(rule.text in text for text in texts)]
+    texts.append(reminders.render(missing))
     return Reply("\n\n".join(filter(None, texts)))
 
 
 def give_handoff_note(store: Store, event: PromptSubmitted) -> Reply | None:
-    """If the prompt asks where the work was left, the last session's note."""
+    """Give the last session's handoff note, if the prompt asks where the work was left."""
     if not (store.settings.cognition.handoff and event.place and asks_to_resume(store, event.prompt, event.session)):
         return None
     project = store.projects.find(event.place)
-    if not (project and event.session and (note := handoff.latest(store, project.id, event.branch, event.session))):
+    if not project or not event.session:
+        return None
+    note = handoff.latest(store, project.id, event.branch, event.session)
+    if not note:
         return None
     store.cached(InjectionLog).record(event.session, event.hook, project.id, [note.id, *note.citations.values()])
     return Reply(context_budget.block("handoff", handoff.describe(note, event.branch)))
 
 
 def remind_to_save(store: Store, event: TurnEnded) -> Reply | None:
-    """Once, when a long session has saved nothing."""
+    """Remind the agent to save, once, when a long session has saved nothing."""
     is_wanted = store.settings.cognition.stop_reminder and event.interactive and store.nudges.left
     if not (is_wanted and event.session) or event.was_sent_back or event.has_background_work:
         return None
@@ -93,7 +105,7 @@ def plan_handoff_note(store: Store, event: SessionEnded) -> None:
 
 
 def plan_reading(store: Store, event: SessionEnded) -> None:
-    """The model back end need not wait for more of a session that has ended."""
+    """Tell the back end that the session has ended, so that it reads it without waiting for more turns."""
     if event.session and llm.open_backend(store):
         store.cached(SessionActivity).ended[event.session] = store.now()
         queue.added.set()
