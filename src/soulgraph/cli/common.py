@@ -26,7 +26,7 @@ yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without as
 
 FIRST_PROGRESS_LINE, NEXT_PROGRESS_LINE = 3, 15  # seconds of waiting before each
 
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # such as ESC, "\x1b"; not tab or newline
 
 
 def _send(op: str, /, **args: Any) -> Any:
@@ -48,7 +48,7 @@ def showing_progress() -> AbstractContextManager[None]:
 
 @contextmanager
 def _progress_lines() -> Iterator[None]:
-    """For a log or an agent: the latest report now and then, and nothing at all from a quick command."""
+    """Print the latest progress now and then, for a log or an agent. A quick command prints none."""
     latest, finished = "", threading.Event()
 
     def note(label: str, done: float, total: float) -> None:
@@ -99,11 +99,12 @@ def show[T](value: T, as_json: bool, render: Callable[[T], str | Iterable[str]])
 
 
 def plain(text: str) -> str:
-    """Remembered text, unable to send commands to the terminal."""
-    return CONTROL.sub("", text)
+    """Remove control characters, so that remembered text cannot send commands to the terminal."""
+    return CONTROL_CHARACTERS.sub("", text)
 
 
 def one_line(text: str, width: int = 200) -> str:
+    """Return the text on one line, without control characters, and clipped to `width`."""
     flat = " ".join(plain(text[: 4 * width]).split())
     return flat if len(flat) <= width else flat[: width - 1] + "…"
 
@@ -113,11 +114,12 @@ def local_day(time: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 file" or "1,200 files"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def item_lines(items: Iterable[ItemJson], empty: str = "Nothing found.") -> Iterator[str]:
-    """Each item as a dim heading and its text."""
+    """Yield a dim heading and a line of text for each item."""
     shown = False
     for item in items:
         heading = [local_day(item["time"]), item["project"], item["role"] or item["kind"], item["id"]]
@@ -129,7 +131,7 @@ def item_lines(items: Iterable[ItemJson], empty: str = "Nothing found.") -> Iter
 
 
 def confirm(question: str, yes: bool, *, default: bool = False) -> None:
-    """Go on only with the person's consent. Without a terminal, that takes --yes."""
+    """Ask the person, and abort unless they agree. Without a terminal, --yes is required."""
     if yes:
         return
     if not sys.stdin.isatty():

@@ -17,6 +17,8 @@ EVERYDAY = ("init", "demo", "learn", "search", "review", "principles", "decision
 
 
 class Commands(click.Group):
+    """The root group. It finds its commands in `cli.commands`, and turns expected errors into one-line messages."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name.removesuffix("_") for name in _MODULES]
 

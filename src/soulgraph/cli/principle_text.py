@@ -12,6 +12,7 @@ _COLOURS = {"rule": "green", "mature": "cyan"}
 
 
 def where(principle: PrincipleJson) -> str:
+    """Describe the principle's scope: "everywhere", or its projects."""
     if principle["scope"] == "global":
         return "everywhere"
     first = "/".join(filter(None, [principle["project"], principle["directory"]]))
@@ -34,7 +35,10 @@ def principle_lines(principle: PrincipleJson) -> Iterator[str]:
 
 
 def quote_lines(quotes: Iterable[QuoteJson], about: str = "") -> Iterator[str]:
-    """Dated quotes. A long one is shown from the words that a model quoted, or else from the rarest word of `about`."""
+    """Yield a dated line for each quote.
+
+    A long quote starts shortly before the words that a model quoted, or else before the longest word of `about` in it.
+    """
     for quote in quotes:
         text = " ".join(quote["text"].split())
         words = [*filter(None, [quote.get("words")]), *sorted(about.split(), key=len, reverse=True)]

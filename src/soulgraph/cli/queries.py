@@ -22,7 +22,7 @@ class QueryArguments(TypedDict):
 
 
 def queries(words: tuple[str, ...], stdin: bool, project: str | None, as_of: str | None) -> Iterator[QueryArguments]:
-    """A line's own project and time win over those given here."""
+    """Yield the arguments of each query. A line's own project and time override those given here."""
     if stdin == bool(words):
         raise click.UsageError("Give either the words or --stdin.")
     if not stdin:

@@ -18,7 +18,7 @@ from soulgraph.protocol.results.reading import Estimate, ReadingOutcome
 since_option = click.option("--since", metavar="TIME", help="Only what was said from this ISO 8601 time on.")
 
 MOST_LISTED = 10
-SENT = (
+WHAT_IS_SENT = (
     "What is sent, with secrets redacted: your prompts, the end of each reply, approved plans, failed commands, your "
     "rule files, and the rules and decisions already known."
 )
@@ -38,12 +38,15 @@ def estimate_line(estimate: Estimate) -> str:
     unread = " and ".join(count(number, kind.removesuffix("s")) for kind, number in estimate["items"].items())
     tokens = count(round(estimate["input_tokens"] + estimate["output_tokens"], -2), "token")
     cost = "" if estimate["dollars"] is None else f" (${estimate['dollars']:.2f})"
-    days = f", over {count(days, 'day')} at the daily cap" if (days := estimate["days"] or 0) > 1 else ""
-    return f"{unread}: about {count(estimate['calls'], 'call')} and {tokens}{cost}{days}."
+    days = estimate["days"] or 0
+    duration = f", over {count(days, 'day')} at the daily cap" if days > 1 else ""
+    return f"{unread}: about {count(estimate['calls'], 'call')} and {tokens}{cost}{duration}."
 
 
 @dataclass
 class Tally:
+    """Running totals of the readings that one command has made."""
+
     calls: int = 0
     prompts: int = 0
     applied: Counter[str] = field(default_factory=Counter)
@@ -64,7 +67,10 @@ class Tally:
 
 
 def read_through(estimate: Estimate, since: str | None, tally: Tally, *, one_project: bool = False) -> None:
-    """One call at a time, so that an interrupt loses only that one. A project that fails does not hold up the rest."""
+    """Have the back end read the estimate's projects, and add the outcomes to `tally`.
+
+    It makes one call at a time, so an interrupt loses only that call. A project that fails does not hold up the rest.
+    """
     client, total = Client(is_one_command=True), estimate["items"].get("prompts", 0) + 1
     with showing_progress():
         for project in estimate["projects"]:
@@ -76,12 +82,13 @@ def read_through(estimate: Estimate, since: str | None, tally: Tally, *, one_pro
                         break
                     tally.add(outcome)
             except SoulgraphError as error:
-                if str(error) in tally.problems:  # it is the model, and not this project
+                if str(error) in tally.problems:  # the same error twice: the model is at fault, not the project
                     return
                 tally.problems.append(str(error))
         try:
-            while not one_project and not tally.problems and (outcome := client.call(ops.compare_projects)):
-                tally.add(outcome)
+            if not one_project and not tally.problems:
+                while outcome := client.call(ops.compare_projects):
+                    tally.add(outcome)
         except SoulgraphError as error:
             tally.problems.append(str(error))
 
@@ -109,16 +116,19 @@ def _rule_lines(number: int, principle: Proposal) -> Iterator[str]:
 
 
 def _keep_or_drop(listed: list[Proposal], err: bool) -> None:
-    def numbers(text: str) -> set[int] | str:
+    def parse_answer(text: str) -> set[int] | str:
+        """Return the numbers to drop, or "later"."""
         words = text.lower().replace(",", " ").split()
-        if words in (["keep"], ["later"]):
-            return set() if words == ["keep"] else "later"
+        if words == ["keep"]:
+            return set()
+        if words == ["later"]:
+            return "later"
         if not words or not all(word.isdecimal() and 1 <= int(word) <= len(listed) for word in words):
             raise click.BadParameter(f'Type "keep", "later", or numbers from 1 to {len(listed)}.')
         return set(map(int, words))
 
     question = '\nType "keep" for all of them, or the numbers to drop and the rest are kept'
-    dropped = click.prompt(question, default="later", value_proc=numbers, err=True)
+    dropped = click.prompt(question, default="later", value_proc=parse_answer, err=True)
     if dropped == "later":
         return
     for number, principle in enumerate(listed, 1):

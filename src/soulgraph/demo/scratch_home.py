@@ -55,9 +55,9 @@ def _write_transcript(cwd: Path, name: str, session: dict[str, Any]) -> None:
                 "uuid": f"{name}-{position}",
                 "parentUuid": f"{name}-{position - 1}" if position else None,
                 "sessionId": name,
-                "timestamp": iso(start + 90 * position),
+                "timestamp": iso(start + 90 * position),  # turns are 90 seconds apart
                 "cwd": str(cwd),
                 "gitBranch": "main",
-                "message": {"role": role, "content": [{"type": "text", "text": text}] if position % 2 else text},
+                "message": {"role": role, "content": [{"type": "text", "text": text}] if role == "assistant" else text},
             }
             print(json.dumps(record), file=file)

@@ -1,4 +1,4 @@
-"""Checks each layer in turn, and names the cause and the cure of what is wrong."""
+"""The checks of `soulgraph doctor`. It tests each layer in turn, and says what is wrong and how to fix it."""
 
 import subprocess
 from collections.abc import Iterator
@@ -43,9 +43,12 @@ def _hooks(home: Home) -> CheckResult:
 
 
 def _hook_problem(home: Home) -> str | None:
+    """Run the hook's command with its errors unsilenced. Returns the error, or None if it succeeds."""
     bare = hook_settings.command("Doctor", home).partition(" 2>/dev/null")[0]
     done = subprocess.run(bare, shell=True, input="{}", capture_output=True, text=True, check=False)
-    return (done.stderr.strip()[-200:] or f"exit code {done.returncode}") if done.returncode else None
+    if done.returncode == 0:
+        return None
+    return done.stderr.strip()[-200:] or f"exit code {done.returncode}"
 
 
 def _daemon(call: Call) -> Iterator[CheckResult]:
@@ -60,9 +63,8 @@ def _daemon(call: Call) -> Iterator[CheckResult]:
     if index["pending"] and not index["problem"]:
         yield CheckResult("ok", "model", f"{index['model']}, still embedding {index['pending']:,} items")
     elif not index["problem"]:
-        yield CheckResult(
-            "ok", "model", index["model"] + ("" if index["model_available"] else ", fetched on first use")
-        )
+        note = "" if index["model_available"] else ", fetched on first use"
+        yield CheckResult("ok", "model", index["model"] + note)
     if call(ops.mend_index):
         yield CheckResult("warning", "index", "It did not agree with the graph, and has been rebuilt from it.")
     else:
@@ -70,7 +72,7 @@ def _daemon(call: Call) -> Iterator[CheckResult]:
 
 
 def _model(call: Call) -> CheckResult:
-    """Makes no call to the model, since calls cost money."""
+    """Check the back end's status. The model is not called, since calls cost money."""
     status = call(ops.model_status)
     if status["backend"] == "none":
         return CheckResult("ok", "model back end", "none")

@@ -6,22 +6,22 @@ from contextlib import suppress
 import click
 
 from soulgraph.cli.common import plain
-from soulgraph.cli.reading import SENT, Tally, estimate_line, read_through
+from soulgraph.cli.reading import WHAT_IS_SENT, Tally, estimate_line, read_through
 from soulgraph.config.settings import load_settings, save_settings
 from soulgraph.install.context import Setup
 from soulgraph.install.setup import kept_elsewhere
 from soulgraph.protocol import ops
 
-NEWEST = 500  # prompts: a few minutes of reading
-# The daemon stays out of it: from now on the agent records what it is taught, as it is said.
-_OWN_CLAUDE = {"model.backend": "claude", "model.name": "sonnet", "model.background": False}
+NEWEST_PROMPTS = 500  # a few minutes of reading
+# Background reading stays off: after this first reading, the agent records what it is taught during each session.
+_CLAUDE_CLI_SETTINGS = {"model.backend": "claude", "model.name": "sonnet", "model.background": False}
 BY_AGENT = "type /mcp__soulgraph__learn in Claude Code"
 
 
 def offer(setup: Setup) -> None:
     settings = load_settings(setup.home).model
     has_backend = setup.call(ops.model_status)["backend"] != "none"
-    since = setup.call(ops.start_of_newest, prompts=NEWEST)
+    since = setup.call(ops.start_of_newest, prompts=NEWEST_PROMPTS)
     estimate = setup.call(ops.model_estimate, since=since)
     if not estimate["items"].get("prompts"):
         return
@@ -30,13 +30,13 @@ def offer(setup: Setup) -> None:
     setup.say(f"{'The newest ' if since else ''}{estimate_line(estimate)}")
     can_read = has_backend or (shutil.which(settings.command) and not kept_elsewhere(setup.home))
     if can_read and setup.interactive:
-        setup.say(SENT)
+        setup.say(WHAT_IS_SENT)
     destination = setup.call(ops.model_destination) if has_backend else "Sonnet, through your own `claude -p`"
     if not can_read or not setup.offer(f"Send that to {plain(destination)} now?", default=False):
         setup.say(f"Nothing was sent. To have it read, {later}.")
         return
     if not has_backend:
-        save_settings(setup.home, _OWN_CLAUDE)
+        save_settings(setup.home, _CLAUDE_CLI_SETTINGS)
     setup.call(ops.agree_to_reading, since=since)
     tally = Tally()
     with suppress(KeyboardInterrupt):  # what was read so far is kept

@@ -1,4 +1,4 @@
-"""Whether the agent's settings will run soulgraph's hooks."""
+"""Checks whether Claude Code's settings will run soulgraph's hooks."""
 
 import shlex
 from pathlib import Path
@@ -24,10 +24,10 @@ def _examine(home: Home) -> CheckResult:
     has_plugin = any(name.startswith("soulgraph@") and on for name, on in document.get("enabledPlugins", {}).items())
     if not (installed or has_plugin):
         return CheckResult("warning", "hooks", f"No hooks are registered in {settings.path}. Run `soulgraph init`.")
-    if gone := [path for command in installed.values() for path in _files_of(command) if not path.exists()]:
-        return CheckResult(
-            "failure", "hooks", f"The hooks run {gone[0]}, which has moved or gone. Run `soulgraph upgrade`."
-        )
+    paths = [path for command in installed.values() for path in _files_of(command)]
+    if gone := [path for path in paths if not path.exists()]:
+        detail = f"The hooks run {gone[0]}, which has moved or gone. Run `soulgraph upgrade`."
+        return CheckResult("failure", "hooks", detail)
     if document.get("disableAllHooks"):
         return CheckResult("failure", "hooks", f"{settings.path} sets disableAllHooks. Remove that setting.")
     if not installed:
@@ -39,5 +39,6 @@ def _examine(home: Home) -> CheckResult:
 
 
 def _files_of(command: str) -> list[Path]:
+    """Return the program and the Python scripts that a hook's command runs."""
     words = shlex.split(command)
     return [Path(words[0]), *(Path(word) for word in words if word.endswith(".py"))]

@@ -1,4 +1,4 @@
-"""The parts of `init` and `uninstall` around the registration itself."""
+"""Helpers for `init` and `doctor`: where the memory is kept, whether the database runs, and the table of projects."""
 
 import tempfile
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from soulgraph.protocol.results.store import ProjectOverview
 
 
 def kept_elsewhere(home: Home) -> str | None:
-    """The host of the server or database that holds the memory, unless it is the embedded one."""
+    """Return the host of the server or database that holds the memory, or None for the embedded database."""
     settings = load_settings(home)
     url = settings.server.url or settings.database.url
     return urlsplit(url).hostname if url else None
@@ -28,7 +28,7 @@ def check_database(home: Home) -> None:
 
 
 def history_table(rows: list[ProjectOverview], most: int = 8) -> Iterator[str]:
-    """The busiest projects, from the op `overview`."""
+    """Yield a table of the busiest projects, from the rows of the op `overview`."""
     width = max(len(row["project"]) for row in rows[:most])
     for row in rows[:most]:
         span = f"{row['first']} to {row['last']}"

@@ -36,18 +36,18 @@ def command(port: int) -> None:
         _show_queries()
         return
 
-    def wake() -> Path:
-        call(ops.ping)
+    def wake_database() -> Path:
+        call(ops.ping)  # starts the daemon and its database, if they are not running
         return home.socket("db.sock")
 
-    wake()
+    wake_database()
     password = secrets.token_hex(16)
     try:
-        gate = ReadOnlyProxy(port, password, wake)
+        proxy = ReadOnlyProxy(port, password, wake_database)
     except OSError as error:
         raise SoulgraphError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
-    with gate, suppress(KeyboardInterrupt):
+    with proxy, suppress(KeyboardInterrupt):
         click.echo("Sign in to the FalkorDB Browser with these, and choose the graph `soulgraph`. Ctrl-C ends it.\n")
-        click.echo(f"Host      127.0.0.1\nPort      {gate.server_address[1]}\nUser      default\nPassword  {password}")
+        click.echo(f"Host      127.0.0.1\nPort      {proxy.server_address[1]}\nUser      default\nPassword  {password}")
         _show_queries()
-        gate.serve_forever()
+        proxy.serve_forever()

@@ -17,20 +17,20 @@ from soulgraph.protocol.results.store import StoreStatus
 from soulgraph.web.access import checked_token, is_loopback
 
 
-def _base(url: str) -> str:
-    """The address of `/mcp` will do too."""
+def _base_url(url: str) -> str:
+    """Check a server's address, and return it without a trailing `/` or `/mcp`."""
     try:
         parts = urlsplit(url.strip())
-        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not parts.username
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not parts.username
     except ValueError:
-        is_sound = False
-    if not is_sound:
+        is_valid = False
+    if not is_valid:
         raise SoulgraphError("That is not a server's address. Write it like https://memory.example.com.")
     return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/mcp')}"
 
 
-def _reach(url: str) -> tuple[str | None, StoreStatus]:
-    """The token that the server accepts, and its status."""
+def _authenticate(url: str) -> tuple[str | None, StoreStatus]:
+    """Return the token that the server accepts, and the server's status. Asks for the token if one is needed."""
     from soulgraph.daemon.remote import RemoteStore, TokenRefused
 
     def status(token: str | None) -> StoreStatus:
@@ -39,23 +39,25 @@ def _reach(url: str) -> tuple[str | None, StoreStatus]:
 
         return Call(send)(ops.store_status)
 
-    token = checked_token(given) if (given := os.environ.get("SOULGRAPH_TOKEN")) else None
+    given = os.environ.get("SOULGRAPH_TOKEN")
+    token = checked_token(given) if given else None
     try:
         return token, status(token)
     except TokenRefused:
         if token:
             raise SoulgraphError(f"The server at {url} refuses $SOULGRAPH_TOKEN. Copy it from the server.") from None
-    typed = (
-        click.prompt("The server's token", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
-    )
+    if sys.stdin.isatty():
+        typed = click.prompt("The server's token", hide_input=True, err=True)
+    else:
+        typed = sys.stdin.readline()
     if not typed.strip():
         raise SoulgraphError("The server wants its token. Set $SOULGRAPH_TOKEN, or give it on standard input.")
     token = checked_token(typed)
     return token, status(token)
 
 
-def _is_own(home: Home, status: StoreStatus) -> bool:
-    """A home connected to itself would pass each call round in a circle."""
+def _serves_this_home(home: Home, status: StoreStatus) -> bool:
+    """Return whether the server is this home's own daemon. Connected to itself, it would forward each call for ever."""
     if not locks.is_held(home.lock) or home.lock.read_text().strip() != str(status["pids"][0]):
         return False
     own = Client(home).call(ops.status)
@@ -86,9 +88,9 @@ def command(url: str | None, off: bool, as_json: bool) -> None:
         _switch(home, None, None)
         show({"server": None}, as_json, lambda _: "This device uses its own memory again.")
         return
-    url = _base(url)
-    token, status = _reach(url)
-    if _is_own(home, status):
+    url = _base_url(url)
+    token, status = _authenticate(url)
+    if _serves_this_home(home, status):
         raise SoulgraphError(f"{url} serves this very home, which needs no connecting. Run this on the other devices.")
     _switch(home, url, token)
     if url.startswith("http:") and not is_loopback(urlsplit(url).hostname or ""):

@@ -11,9 +11,8 @@ def _render(seeds: list[SeedJson]) -> Iterator[str]:
     for seed in seeds:
         yield click.style(f"{local_day(seed['time'])}  {seed['status']}  {seed['id']}", dim=True)
         yield plain(seed["text"])
-        yield click.style(
-            plain(" → ".join(f"{step['kind']} ({step['label']})" for step in seed["path"])) + "\n", dim=True
-        )
+        path = " → ".join(f"{step['kind']} ({step['label']})" for step in seed["path"])
+        yield click.style(plain(path) + "\n", dim=True)
     if problem := next((seed.get("model_error") for seed in seeds), None):
         click.echo(f"The model will be asked again later: {problem}", err=True)
 
@@ -32,7 +31,8 @@ def command(listing: bool, keep: str | None, drop: str | None, local: bool, as_j
     """
     if keep or drop:
         seeds = [call(ops.judge_seed, id=keep, verdict="keep")] if keep else []
-        seeds += [call(ops.judge_seed, id=drop, verdict="drop")] if drop else []
+        if drop:
+            seeds.append(call(ops.judge_seed, id=drop, verdict="drop"))
     elif listing:
         seeds = [seed for seed in call(ops.seeds, limit=1000) if seed["status"] != "dropped"]
     else:

@@ -22,9 +22,8 @@ def decision_lines(decision: DecisionJson) -> Iterator[str]:
     span = local_day(decision["valid_at"])
     if decision["invalid_at"]:
         span += f" to {local_day(decision['invalid_at'])}"
-    yield click.style(
-        plain("  ".join(filter(None, (span, decision["project"], decision["status"], decision["id"])))), dim=True
-    )
+    heading = [span, decision["project"], decision["status"], decision["id"]]
+    yield click.style(plain("  ".join(filter(None, heading))), dim=True)
     yield f"  {one_line(decision['text'], 420)}"
     if decision["alternative"] and decision["alternative"] not in decision["text"]:
         yield f"    instead of: {one_line(decision['alternative'])}"
@@ -80,7 +79,8 @@ def command(
     if name == "record":
         changed = call_here(ops.record_decision, text=value, project=project, by="user")
     elif name == "correct":
-        changed = call(ops.record_decision, text=value[1], corrects=value[0], by="user")
+        decision_id, text = value
+        changed = call(ops.record_decision, text=text, corrects=decision_id, by="user")
     else:
         changed = call(ops.judge_decision, id=value, verdict=cast(DecisionVerdict, name))
     show(changed, as_json, decision_lines)

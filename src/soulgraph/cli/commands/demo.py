@@ -23,7 +23,7 @@ def _heading(text: str) -> None:
 
 
 def _injected(cwd: Path, session: str, prompt: str) -> str:
-    """What the very command that `init` registers would add to this prompt."""
+    """Run the hook command that `init` registers, and return what it adds to this prompt."""
     event = json.dumps({"session_id": session, "cwd": str(cwd), "prompt": prompt})
     hook = hook_settings.command("UserPromptSubmit", Home())
     output = subprocess.run(hook, shell=True, input=event, capture_output=True, text=True, check=False).stdout

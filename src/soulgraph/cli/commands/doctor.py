@@ -14,7 +14,10 @@ COLOURS = {"ok": "green", "warning": "yellow", "failure": "red"}
 @json_option
 def command(as_json: bool) -> None:
     """Check every part, and say how to cure what is wrong."""
-    findings = list(examine(Home(), call))
-    lines = [f"{click.style(f'{f.level:8}', fg=COLOURS[f.level])}{f.subject:11} {f.detail}" for f in findings]
-    show([asdict(finding) for finding in findings], as_json, lambda _: lines)
-    sys.exit(any(finding.level == "failure" for finding in findings))
+    checks = list(examine(Home(), call))
+    lines = []
+    for check in checks:
+        level = click.style(f"{check.level:8}", fg=COLOURS[check.level])
+        lines.append(f"{level}{check.subject:11} {check.detail}")
+    show([asdict(check) for check in checks], as_json, lambda _: lines)
+    sys.exit(1 if any(check.level == "failure" for check in checks) else 0)

@@ -11,6 +11,7 @@ SHOWN = 10
 
 
 def _total(result: ForgetResult) -> str:
+    """Describe the counts, as in "3 episodes, 1 signal". Empty if nothing matched."""
     return ", ".join(count(number, kind[:-1]) for kind, number in result["counts"].items() if number)
 
 

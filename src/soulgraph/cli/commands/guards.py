@@ -108,10 +108,10 @@ def log(principle: str | None, as_json: bool) -> None:
     """What guards have done, oldest first."""
 
     def lines(events: list[GuardEvent]) -> list[str]:
-        shown = [
-            one_line(f"{local_day(e['time'])} {e['id']} {e['event']}{': ' if e['detail'] else ''}{e['detail']}")
-            for e in events
-        ]
+        shown = []
+        for event in events:
+            detail = f": {event['detail']}" if event["detail"] else ""
+            shown.append(one_line(f"{local_day(event['time'])} {event['id']} {event['event']}{detail}"))
         return shown or ["No guard has done anything yet."]
 
     show(call(ops.guard_log, principle=principle), as_json, lines)

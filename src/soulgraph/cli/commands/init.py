@@ -34,7 +34,8 @@ def command(yes: bool, as_json: bool, **options: Any) -> None:
         reads = [f"read {path} (secrets are redacted)" for path in history_paths()]
         setup.say("soulgraph will:")
         host = kept_elsewhere(home)
-        for line in [*changes, *reads, f"keep its memory {f'on {host}' if host else f'in {home.root}'}"]:
+        location = f"on {host}" if host else f"in {home.root}"
+        for line in [*changes, *reads, f"keep its memory {location}"]:
             setup.say(f"  - {line}")
         local = "" if host else " One model is downloaded, and nothing you said leaves this machine unless you agree."
         setup.say(f"Each settings file is backed up first.{local}")
@@ -52,7 +53,7 @@ def command(yes: bool, as_json: bool, **options: Any) -> None:
     imported = call(ops.import_, paths=[], wait=False)
     for problem in imported["errors"]:
         click.echo(plain(f"Warning: {problem}"), err=True)
-    _show_findings(setup)
+    _show_history_summary(setup)
     for step in extras.AFTER_IMPORT:
         step(setup)
     first_reading.offer(setup)
@@ -63,7 +64,7 @@ def command(yes: bool, as_json: bool, **options: Any) -> None:
     show({**imported, "changed": [str(path) for path in changed]}, as_json, lambda _: ())
 
 
-def _show_findings(setup: Setup) -> None:
+def _show_history_summary(setup: Setup) -> None:
     status = call(ops.status)
     if not status["episodes"]:
         setup.say("\nThere is no history yet. soulgraph learns as you work; `soulgraph demo` shows how.")

@@ -18,7 +18,7 @@ from soulgraph.cli.common import (
     show,
     yes_option,
 )
-from soulgraph.cli.reading import SENT, Tally, estimate_line, offer_rules, read_through, since_option
+from soulgraph.cli.reading import WHAT_IS_SENT, Tally, estimate_line, offer_rules, read_through, since_option
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.reading import HandedTask, LoggedChange, LoggedReading, ReadingOutcome
@@ -47,7 +47,7 @@ def command(context: click.Context, project: str | None, since: str | None, yes:
     call(ops.reflect)
     estimate, tally = call(ops.model_estimate, since=since, project=project), Tally()
     click.echo(estimate_line(estimate), err=True)
-    click.echo(SENT, err=True)
+    click.echo(WHAT_IS_SENT, err=True)
     later = ", and new conversation as it comes," if call(ops.model_status)["background"] and not project else ""
     confirm(f"Send that{later} to {plain(destination)}?", yes)
     if not project:

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import click
 
 from soulgraph.cli.common import call, confirm, count, json_option, plain, show, yes_option
-from soulgraph.cli.reading import SENT, estimate_line, since_option
+from soulgraph.cli.reading import WHAT_IS_SENT, estimate_line, since_option
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.model import ModelStatus, Spend
@@ -64,10 +64,10 @@ def backfill(since: str | None, yes: bool, as_json: bool) -> None:
     if not planned["calls"]:
         show(planned, as_json, estimate_line)
         return
-    click.echo(f"{estimate_line(planned)}\n{SENT}", err=True)
+    click.echo(f"{estimate_line(planned)}\n{WHAT_IS_SENT}", err=True)
     confirm(f"Send that to {plain(destination)}?", yes)
     is_on = call(ops.model_status)["background"]
-    done = f"Queued. {'`soulgraph model` shows how far it is' if is_on else '`soulgraph model run` does it'}."
+    done = "Queued. `soulgraph model` shows how far it is." if is_on else "Queued. `soulgraph model run` does it."
     show(call(ops.model_backfill, since=since), as_json, lambda _: done)
 
 

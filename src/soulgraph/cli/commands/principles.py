@@ -111,7 +111,7 @@ def reset(id: str | None, project: str | None, yes: bool, as_json: bool) -> None
     if id:
         show(call(ops.judge_principle, id=id, verdict="reset"), as_json, principle_lines)
         return
-    confirm(f"Delete every principle{f' of {project}' if project else ''}? Your history stays.", yes)
-    show(
-        call(ops.delete_principles, project=project), as_json, lambda gone: f"Deleted {count(len(gone), 'principle')}."
-    )
+    scope = f" of {project}" if project else ""
+    confirm(f"Delete every principle{scope}? Your history stays.", yes)
+    deleted = call(ops.delete_principles, project=project)
+    show(deleted, as_json, lambda _: f"Deleted {count(len(deleted), 'principle')}.")

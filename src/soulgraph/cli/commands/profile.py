@@ -25,7 +25,7 @@ out_option = click.option("--out", metavar="DIR", callback=_folder, help="Defaul
 
 
 def _zone() -> str:
-    """The name of the local time zone or, where it has none, today's offset."""
+    """Return the name of the local time zone or, where it has none, today's UTC offset."""
     from zoneinfo import ZoneInfo
 
     import tzlocal
@@ -33,7 +33,7 @@ def _zone() -> str:
     offset = time.strftime("%z")
     with suppress(LookupError, ValueError, OSError), warnings.catch_warnings(action="ignore"):
         name = tzlocal.get_localzone_name()
-        if name and f"{datetime.now(ZoneInfo(name)):%z}" == offset:  # it passes over a TZ such as JST-9
+        if name and f"{datetime.now(ZoneInfo(name)):%z}" == offset:  # tzlocal ignores a TZ such as JST-9
             return name
     return offset
 
@@ -94,7 +94,8 @@ def command(
         read=deep,
         comments=comments,
     )
-    result["notes"] += [note] if note else []
+    if note:
+        result["notes"].append(note)
     show(result, as_json, _written)
 
 
@@ -104,7 +105,8 @@ def _status(status: ProfileStatus) -> Iterator[str]:
         yield f"{count(status['new_prompts'], 'prompt')} since, of {status['prompts']:,}."
     else:
         yield f"No profile yet. `soulgraph profile` builds one from {count(status['prompts'], 'prompt')}."
-    read, due = (", ".join(topics) or "none" for topics in (status["deep"]["read"], status["deep"]["due"]))
+    read = ", ".join(status["deep"]["read"]) or "none"
+    due = ", ".join(status["deep"]["due"]) or "none"
     yield f"Topics read in depth: {read}. Due: {due}."
     yield f"Installed: {count(len(status['installed']), 'file')}."
     edited = status["edited"] + [path for path, state in status["installed"].items() if state == "edited"]

@@ -4,7 +4,7 @@ import click
 
 from soulgraph.cli.common import call, confirm, count, json_option, plain, show, yes_option
 from soulgraph.protocol import ops
-from soulgraph.protocol.results.store import MergeResult, ProjectJson
+from soulgraph.protocol.results.store import MergeResult, NamedProject, ProjectJson
 
 
 @click.group(invoke_without_command=True)
@@ -24,8 +24,10 @@ def isolate(project: str, undo: bool, as_json: bool) -> None:
     """Never show this project's memories to an agent that works elsewhere."""
     state = "no longer isolated" if undo else "isolated"
     result, files = call(ops.isolate, project=project, isolated=not undo), call(ops.purge)
-    left = [f"You have edited {path}, so it was left as it is. It may quote the project." for path in files["edited"]]
-    show({**result, **files}, as_json, lambda _: map(plain, [*(() if undo else left), f"{result['name']} is {state}."]))
+    edited = [] if undo else files["edited"]
+    lines = [f"You have edited {path}, so it was left as it is. It may quote the project." for path in edited]
+    lines.append(f"{result['name']} is {state}.")
+    show({**result, **files}, as_json, lambda _: map(plain, lines))
 
 
 @command.command()
@@ -43,11 +45,12 @@ def merge(source: str, target: str, yes: bool, as_json: bool) -> None:
     show(result, as_json, _merged)
 
 
+def _name_and_folder(project: NamedProject) -> str:
+    return f"{project['name']} ({project['paths'][0]})" if project["paths"] else project["name"]
+
+
 def _merged(result: MergeResult) -> str:
-    source, target = (
-        " ".join([one["name"], *(f"({path})" for path in one["paths"][:1])])
-        for one in (result["source"], result["target"])
-    )
+    source, target = _name_and_folder(result["source"]), _name_and_folder(result["target"])
     if result["source"] == result["target"]:
         return plain(f"They are one project already: {target}.")
     what = ", ".join(count(number, kind[:-1]) for kind, number in result["counts"].items())

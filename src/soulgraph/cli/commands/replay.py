@@ -30,10 +30,13 @@ def _lines(results: list[Replay], most: int) -> Iterator[str]:
     broken = [result for result in results if result["stops"] or result["repeats"]]
     for result in broken:
         heading = [result["id"], result["project"] or "every project", result["file"]]
-        heading.append(result["guard"] and f"guard {result['guard']}")
+        if result["guard"]:
+            heading.append(f"guard {result['guard']}")
         yield click.style(plain("  ".join(filter(None, heading))), dim=True)
         yield one_line(result["rule"])
-        yield from (f"  {line}" for line in (repeat_lines(result, most) if result["repeats"] else ()))
-        yield from (f"  {line}" for line in (stop_lines(result, most) if result["guard"] else ()))
+        if result["repeats"]:
+            yield from (f"  {line}" for line in repeat_lines(result, most))
+        if result["guard"]:
+            yield from (f"  {line}" for line in stop_lines(result, most))
         yield ""
     yield f"{count(len(results), 'principle')} replayed; the history broke {len(broken)}."

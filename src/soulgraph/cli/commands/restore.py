@@ -38,5 +38,6 @@ def command(backup: Path | None, only_list: bool, yes: bool, as_json: bool) -> N
         os.close(lock)
     episodes = call(ops.status)["episodes"]
     lines = [f"Restored {count(episodes, 'episode')}. `soulgraph import` adds what your transcripts hold since."]
-    lines += [f"The replaced database is in {aside}."] * bool(aside)
-    show({"episodes": episodes, "replaced": aside and str(aside)}, as_json, lambda _: lines)
+    if aside:
+        lines.append(f"The replaced database is in {aside}.")
+    show({"episodes": episodes, "replaced": str(aside) if aside else None}, as_json, lambda _: lines)

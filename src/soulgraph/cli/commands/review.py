@@ -18,6 +18,7 @@ def _lines(proposal: Proposal) -> Iterator[str]:
 
 
 def _decide(proposal: Proposal) -> str:
+    """Ask what to do with a proposal, do it, and return the letter that was chosen."""
     choice: str = click.prompt(
         "[a]pprove, [r]eject, [e]dit and approve, [s]kip, [q]uit", "s", type=_CHOICES, show_choices=False
     )
@@ -52,6 +53,5 @@ def command(project: str | None, limit: int, as_json: bool) -> None:
         if choices[-1] == "q":
             break
     approved, rejected = choices.count("a") + choices.count("e"), choices.count("r")
-    click.echo(
-        f"Approved {approved}, rejected {rejected}; {count(len(waiting) - approved - rejected, 'proposal')} left."
-    )
+    left = len(waiting) - approved - rejected
+    click.echo(f"Approved {approved}, rejected {rejected}; {count(left, 'proposal')} left.")

@@ -17,7 +17,7 @@ WAKE_SECONDS = 300
 
 
 def _keep_awake(call: Call) -> None:
-    """A server's nightly work should not wait for the next request."""
+    """Ping the daemon so that it keeps running, and its nightly work need not wait for the next request."""
     while True:
         time.sleep(WAKE_SECONDS)
         with suppress(SoulgraphError):

@@ -7,7 +7,7 @@ from soulgraph.protocol import ops
 from soulgraph.protocol.results.principles import Recurring, Shadow
 
 _ARROWS = {"rising": "↑", "falling": "↓", "steady": "→", "unknown": "·"}
-_BRIEF = 10
+_BRIEF_PATTERNS = 10
 _NOTHING = "No corrections found yet."
 
 
@@ -17,7 +17,7 @@ def _row(row: Recurring, name: str) -> str:
 
 
 def _lines(found: Shadow, brief: bool) -> Iterator[str]:
-    patterns, categories = found["patterns"][: _BRIEF if brief else None], found["categories"]
+    patterns, categories = found["patterns"][: _BRIEF_PATTERNS if brief else None], found["categories"]
     if patterns:
         yield click.style("What you keep saying", bold=True)
     for row in patterns:

@@ -68,10 +68,10 @@ def frameworks(add: str | None, merge: tuple[str, str] | None, project: str | No
     if add:
         call(ops.add_framework, text=add, project=project)
     if merge:
-        call(ops.merge_frameworks, name=merge[0], into=merge[1])
-    show(
-        [one for one in call(ops.frameworks) if not project or one["project"] in (None, project)], as_json, _frameworks
-    )
+        source, target = merge
+        call(ops.merge_frameworks, name=source, into=target)
+    found = [one for one in call(ops.frameworks) if not project or one["project"] in (None, project)]
+    show(found, as_json, _frameworks)
 
 
 def _tension(tension: TensionJson) -> str:
@@ -93,19 +93,20 @@ def _tension(tension: TensionJson) -> str:
 def tensions(settle: tuple[str, str] | None, as_json: bool) -> None:
     """Show principles that pull against each other. In a terminal, it asks which to keep."""
     if settle:
-        show(call(ops.settle_tension, id=settle[0], keep=settle[1]), as_json, _tension)
+        tension_id, keep = settle
+        show(call(ops.settle_tension, id=tension_id, keep=keep), as_json, _tension)
     elif as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
         show(call(ops.tensions), as_json, lambda found: [_tension(one) for one in found] or ["No tensions."])
     else:
-        skipped: set[str] = set()
-        while tension := next((one for one in call(ops.tensions) if one["id"] not in skipped), None):
+        asked: set[str] = set()
+        while tension := next((one for one in call(ops.tensions) if one["id"] not in asked), None):
             click.echo(_tension(tension))
             answer = click.prompt("Keep", type=click.Choice(["1", "2", "both", "skip"]), default="skip")
-            skipped.add(tension["id"])
+            asked.add(tension["id"])
             if answer != "skip":
                 keep = answer if answer == "both" else tension["principles"][int(answer) - 1]["id"]
                 call(ops.settle_tension, id=tension["id"], keep=keep)
-        click.echo("No more tensions." if skipped else "No tensions.")
+        click.echo("No more tensions." if asked else "No tensions.")
 
 
 def _journal(found: list[JournalDay]) -> Iterator[str]:
@@ -115,11 +116,11 @@ def _journal(found: list[JournalDay]) -> Iterator[str]:
             hours = "-".join(f"{datetime.fromisoformat(end).astimezone():%H:%M}" for end in (one["start"], one["end"]))
             heading = filter(None, [hours, one["project"], one["branch"], count(one["prompts"], "prompt")])
             yield click.style(plain(f"  {'  '.join(heading)}"), dim=True)
-            told = {"summary": one["summary"]}
+            fields = {"summary": one["summary"]}
             if not one["summary_is_whole"]:
-                told |= {"goal": one["goal"], "result": one["result"]}
-            told |= {"failed": one["failed"], "next": one["next"], "commits": "; ".join(one["commits"])}
-            yield from (f"    {label + ':':8} {one_line(text, 2000)}" for label, text in told.items() if text)
+                fields |= {"goal": one["goal"], "result": one["result"]}
+            fields |= {"failed": one["failed"], "next": one["next"], "commits": "; ".join(one["commits"])}
+            yield from (f"    {label + ':':8} {one_line(text, 2000)}" for label, text in fields.items() if text)
     if not found:
         yield "No sessions on those days."
 

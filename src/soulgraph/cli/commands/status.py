@@ -20,28 +20,36 @@ COUNTED: Final = (
     "insights",
     "seeds",
 )
+# These fields get no line of their own, because the list of problems covers them.
 AMONG_THE_PROBLEMS = ("problems", "capture_error", "paused_since", "failed_steps")
 
 
-def _words(value: Any) -> str:
-    """A value without the parts that are zero or empty."""
+def _describe(value: Any) -> str:
+    """Describe a value in words, leaving out the parts that are zero or empty."""
     if isinstance(value, dict):
-        parts = ((name.replace("_", " "), inner, _words(inner)) for name, inner in value.items())
-        return ", ".join(
-            name if inner is True else f"{name} ({said})" if isinstance(inner, dict) else f"{name} {said}"
-            for name, inner, said in parts
-            if said
-        )
+        parts = []
+        for key, inner in value.items():
+            name, text = key.replace("_", " "), _describe(inner)
+            if not text:
+                continue
+            if inner is True:
+                parts.append(name)
+            elif isinstance(inner, dict):
+                parts.append(f"{name} ({text})")
+            else:
+                parts.append(f"{name} {text}")
+        return ", ".join(parts)
     if isinstance(value, list):
         return ", ".join(map(str, value))
     return plain(str(value)) if value else ""
 
 
 def _lines(status: DaemonStatus) -> Iterator[str]:
-    yield f"{'stored':17}{', '.join(f'{status[name]:,} {name}' for name in COUNTED if status.get(name)) or 'nothing'}"
+    counts = ", ".join(f"{status[name]:,} {name}" for name in COUNTED if status.get(name))
+    yield f"{'stored':17}{counts or 'nothing'}"
     for name, value in status.items():
-        if name not in (*COUNTED, *AMONG_THE_PROBLEMS) and (said := _words(value)):
-            yield f"{name.replace('_', ' '):16} {said}"
+        if name not in (*COUNTED, *AMONG_THE_PROBLEMS) and (text := _describe(value)):
+            yield f"{name.replace('_', ' '):16} {text}"
     for problem in status["problems"]:
         yield f"{problem['level']:16} {plain(problem['detail'])}"
 

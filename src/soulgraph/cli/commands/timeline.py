@@ -18,20 +18,20 @@ from soulgraph.protocol import ops
 from soulgraph.protocol.results.decisions import Timeline
 
 
-def _lines(story: Timeline) -> Iterator[str]:
+def _lines(timeline: Timeline) -> Iterator[str]:
     places = [
-        f"{count(number, 'mention')} in {project or 'no project'}" for project, number in story["mentions"].items()
+        f"{count(number, 'mention')} in {project or 'no project'}" for project, number in timeline["mentions"].items()
     ]
-    yield plain(f"{story['entity']} ({story['type'].lower()}){': ' if places else ''}{', '.join(places)}")
-    for event in story["events"]:
+    yield plain(f"{timeline['entity']} ({timeline['type'].lower()}){': ' if places else ''}{', '.join(places)}")
+    for event in timeline["events"]:
         if event["event"] == "decided":
             yield from decision_lines(event)
             continue
         span = " to ".join(local_day(time) for time in (event["time"], event.get("invalid_at")) if time)
-        yield click.style(
-            plain("  ".join(filter(None, (span, event["project"], event["event"], event["id"])))), dim=True
-        )
-        start = max(0, event["text"].lower().find(story["entity"].lower()[:6]) - 80)
+        heading = [span, event["project"], event["event"], event["id"]]
+        yield click.style(plain("  ".join(filter(None, heading))), dim=True)
+        # Start 80 characters before the entity's name. Only its first letters are looked for, as its form may vary.
+        start = max(0, event["text"].lower().find(timeline["entity"].lower()[:6]) - 80)
         yield f"  {'…' if start else ''}{one_line(event['text'][start:])}"
 
 

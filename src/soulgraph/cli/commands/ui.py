@@ -8,7 +8,7 @@ import click
 from soulgraph.cli.common import call
 from soulgraph.core.paths import Home
 from soulgraph.demo.scratch_home import scratch_home
-from soulgraph.demo.tour import live_through
+from soulgraph.demo.tour import populate
 
 
 def _announce(link: str) -> None:
@@ -28,9 +28,9 @@ def command(port: int, no_browser: bool, demo: bool) -> None:
         if demo:
             for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the demo's home is deleted then too
                 signal.signal(ending, signal.default_int_handler)
-            own = Path.home()
+            real_home = Path.home()
             stack.enter_context(scratch_home())
-            live_through(call)
-            # The browser must find its own profile.
-            os.environ.update(SOULGRAPH_HOME=str(Home().root), HOME=str(own))
+            populate(call)
+            # Restore HOME so that the browser finds its profile, and keep soulgraph on the demo's home.
+            os.environ.update(SOULGRAPH_HOME=str(Home().root), HOME=str(real_home))
         serve_page(Home(), port=port, browser=not no_browser, announce=_announce)

@@ -1,4 +1,4 @@
-"""Agents other than Claude Code are set up on request. Any other MCP client gets a snippet."""
+"""Sets up agents other than Claude Code on request, and prints a configuration snippet for any other MCP client."""
 
 import json
 
@@ -21,6 +21,7 @@ OPTIONS = [
 
 
 def _flag(setup: Setup, agent: Agent) -> bool | None:
+    """Return True for `--AGENT`, False for `--no-AGENT`, and None if neither was given."""
     wanted: bool | None = setup.options.get(agent.name.replace("-", "_"))
     return wanted
 

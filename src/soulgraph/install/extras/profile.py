@@ -1,4 +1,4 @@
-"""`uninstall` takes back what `profile --install` wrote."""
+"""The step of `uninstall` that removes what `profile --install` wrote."""
 
 from soulgraph.agents.claude_code.paths import claude_dir
 from soulgraph.install.context import Setup

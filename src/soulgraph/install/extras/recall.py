@@ -19,7 +19,9 @@ OPTIONS = [
         ["--isolate"], metavar="PROJECT", multiple=True, help="Keep this project's memories out of all others."
     )
 ]
-FOREIGN_SHARE = 0.1  # of the latest prompts: below it, keywords alone serve those few well enough
+# A multilingual model is offered when this share of the latest prompts is in a script that the default cannot read.
+# For fewer, keyword search serves well enough.
+FOREIGN_SHARE = 0.1
 
 
 def summarize(setup: Setup) -> None:

@@ -1,4 +1,4 @@
-"""`init` ends with the written rules that the history broke."""
+"""The step of `init` that adopts the written rules, and lists those that were broken in the history."""
 
 import os
 
@@ -19,8 +19,11 @@ def summarize(setup: Setup) -> None:
     setup.say(f"\nAdopted {count(len(results), 'written rule')}, of which a guard can check {checkable}.")
     setup.say(f"Your history broke {len(broken)}:" if broken else "No breach of them was found in your history.")
     for result in broken[:MOST_SHOWN]:
-        ways = [f"broken {count(len(result['stops']), 'time')}"] * bool(result["stops"])
-        ways += [f"you repeated it {count(len(result['repeats']), 'time')}"] * bool(result["repeats"])
+        ways = []
+        if result["stops"]:
+            ways.append(f"broken {count(len(result['stops']), 'time')}")
+        if result["repeats"]:
+            ways.append(f"you repeated it {count(len(result['repeats']), 'time')}")
         where = one_line(" ".join(filter(None, [result["project"], result["file"]])))
         setup.say(f'  "{one_line(result["rule"], 80)}" ({where}): {", ".join(ways)}')
         if result["guard"] == "proposed":
