@@ -26,9 +26,9 @@ File = Annotated[
     ),
 ]
 
-EXCERPT = 600
-CANDIDATES = 50  # searched for when a category is to filter them
-# A saved memory starts with its category's name. What soulgraph found by itself is in the category of its kind.
+EXCERPT_LENGTH = 600
+CANDIDATES = 50  # how many results are fetched before they are filtered by category
+# A saved memory's text starts with the name of its category. Derived items get a category from their kind.
 KINDS: dict[str, tuple[Kind, ...]] = {
     "decision": ("decision",),
     "preference": ("principle",),
@@ -58,16 +58,18 @@ def _label(category: str) -> str:
     return "" if category == "general" else f"{category.title()}: "
 
 
-def _is_in(category: str, item: ItemJson) -> bool:
-    return item["text"].startswith(_label(category)) if item.get("via") == "saved" else category == "episode"
+def _is_in_category(category: str, item: ItemJson) -> bool:
+    if item.get("via") == "saved":
+        return item["text"].startswith(_label(category))
+    return category == "episode"
 
 
 def _memories(found: Iterable[ItemJson]) -> str:
     def line(item: ItemJson) -> str:
         invalid_at = cast(SearchResult, item).get("invalid_at")
-        ended = invalid_at and f"no longer holds since {invalid_at[:10]}"
+        ended = f"no longer holds since {invalid_at[:10]}" if invalid_at else None
         about = ", ".join(filter(None, [item["time"][:10], item["project"], item["role"] or item["kind"], ended]))
-        return f"- [{about}] {' '.join(item['text'][:EXCERPT].split())} ({item['id']})"
+        return f"- [{about}] {' '.join(item['text'][:EXCERPT_LENGTH].split())} ({item['id']})"
 
     return "\n".join(map(line, found)) or "No memories found."
 
@@ -98,11 +100,11 @@ def _tool(server: MCPServer, annotations: ToolAnnotations) -> Callable[[Callable
 
 
 def register(server: MCPServer, call: Call) -> None:
-    _soul(server, call)
-    _memory(server, call)
+    _register_soul_tools(server, call)
+    _register_memory_tools(server, call)
 
 
-def _soul(server: MCPServer, call: Call) -> None:
+def _register_soul_tools(server: MCPServer, call: Call) -> None:
     @_tool(server, READS)
     def soul_context(mode: Literal["slim", "full"] = "full") -> str:
         """The person's principles, soul files and frameworks. `slim` leaves out the open threads."""
@@ -150,7 +152,7 @@ def _soul(server: MCPServer, call: Call) -> None:
         return _changes(call(ops.self_evaluate, summary=summary), "Recorded.")
 
 
-def _memory(server: MCPServer, call: Call) -> None:
+def _register_memory_tools(server: MCPServer, call: Call) -> None:
     def search(query: str, project: str | None, limit: int, kind: Kind | None = None) -> list[SearchResult]:
         return call(ops.search, query=query, project=project, limit=limit, kind=kind)["results"]
 
@@ -165,7 +167,7 @@ def _memory(server: MCPServer, call: Call) -> None:
         if not category:
             return _memories(search(query, project, topK))
         words = query if category == "episode" else _label(category) + query
-        found = [item for item in search(words, project, CANDIDATES, "episode") if _is_in(category, item)]
+        found = [item for item in search(words, project, CANDIDATES, "episode") if _is_in_category(category, item)]
         for kind in KINDS.get(category, ()):
             found += search(query, project, topK, kind)
         return _memories(found[:topK])

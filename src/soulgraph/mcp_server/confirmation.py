@@ -14,7 +14,8 @@ from soulgraph.config.settings import load_settings
 from soulgraph.core.paths import Home
 from soulgraph.protocol.results.memory import ForgetResult
 
-ASKS_IN_RESULTS = "2026-07-28"  # from this protocol on, a question needs no channel back to the client
+# From this MCP version on, a question travels in the tool's result, and needs no channel back to the client.
+ELICITS_IN_RESULTS_SINCE = "2026-07-28"
 
 
 class Confirmation(BaseModel):
@@ -27,7 +28,8 @@ type Question = Elicit[Confirmation] | Confirmation
 def ask(context: Context[Any, Any], question: str, command: str) -> Question:
     """Put a question to the person through the client. `command` does the same thing in a terminal."""
     offered = context.client_capabilities and context.client_capabilities.elicitation
-    reachable = is_version_at_least(context.protocol_version or "", ASKS_IN_RESULTS) or context.session.can_send_request
+    elicits_in_results = is_version_at_least(context.protocol_version or "", ELICITS_IN_RESULTS_SINCE)
+    reachable = elicits_in_results or context.session.can_send_request
     if offered and (offered.form is not None or offered.url is None) and reachable:
         return Elicit(question, Confirmation)
     if load_settings(Home()).mcp.client_confirms:
@@ -39,7 +41,7 @@ def ask(context: Context[Any, Any], question: str, command: str) -> Question:
 
 
 def refusal_of(asking: Callable[..., Question]) -> Resolve:
-    """Like `consent`, for a tool that reports failures itself: the parameter is None, or why it must stop."""
+    """Like `consent`, for a tool that reports failures itself. The parameter is None after a yes, or else the error."""
 
     @functools.wraps(asking)
     def question(**arguments: Any) -> Any:
@@ -72,7 +74,7 @@ def consent(asking: Callable[..., Question]) -> Resolve:
 
 
 def ask_to_forget(context: Context[Any, Any], preview: ForgetResult) -> Question:
-    """Takes what the op `forget` says it would remove."""
+    """Ask the person to confirm an erasure. `preview` is the result of the op `forget` without `confirm`."""
     first, *others = preview["items"]
     derived = f", and {len(others)} that repeat it or rest on it" if others else ""
     question = f'Erase this {first["kind"]} for good{derived}?\n"{" ".join(first["text"].split())[:300]}"'

@@ -1,8 +1,8 @@
-"""The 13 tools of Graphiti's MCP server, with its names, arguments and results. See `soulgraph.compat`."""
+"""The 13 tools of Graphiti's MCP server, with its names, arguments and results. See `soulgraph.graphiti_tools`."""
 
 import functools
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
@@ -25,14 +25,23 @@ DEFAULT_GROUP = "raw"
 MAY_USE_MODEL = WRITES.model_copy(update={"open_world_hint": True})
 
 
-def _listed(groups: Groups) -> list[str] | None:
-    return ([groups] if groups and isinstance(groups, str) else list(groups or ())) or None
+def _group_list(groups: Groups) -> list[str] | None:
+    if not groups:
+        return None
+    return [groups] if isinstance(groups, str) else list(groups)
+
+
+def _source_type(source: str) -> Literal["json", "message", "text"]:
+    if source.lower() == "json":
+        return "json"
+    return "message" if source.lower() == "message" else "text"
 
 
 def _between(time: str | None, after: str | None, before: str | None) -> bool:
     if not (after or before):
         return True
-    low, high = (parse_time(after) if after else float("-inf")), (parse_time(before) if before else float("inf"))
+    low = parse_time(after) if after else float("-inf")
+    high = parse_time(before) if before else float("inf")
     return time is not None and low <= parse_time(time) <= high
 
 
@@ -41,7 +50,10 @@ def _found(name: str, found: list[Any]) -> Result:
 
 
 def _tool(server: MCPServer, annotations: ToolAnnotations) -> Callable[[Tool], None]:
-    """Graphiti's clients expect a failure as an ordinary result with the key `error`."""
+    """Return a decorator that registers a tool.
+
+    A failure becomes an ordinary result with the key `error`, as Graphiti's clients expect.
+    """
 
     def add(function: Tool) -> None:
         @functools.wraps(function)
@@ -57,11 +69,12 @@ def _tool(server: MCPServer, annotations: ToolAnnotations) -> Callable[[Tool], N
 
 
 def register(server: MCPServer, call: Call) -> None:
-    for part in (_writing, _reading, _deleting):
-        part(server, call)
+    _register_writing_tools(server, call)
+    _register_reading_tools(server, call)
+    _register_deleting_tools(server, call)
 
 
-def _writing(server: MCPServer, call: Call) -> None:
+def _register_writing_tools(server: MCPServer, call: Call) -> None:
     @_tool(server, WRITES)
     def add_memory(
         name: str,
@@ -88,7 +101,7 @@ def _writing(server: MCPServer, call: Call) -> None:
             text=text,
             description=description,
             group=group_id or DEFAULT_GROUP,
-            source="json" if source.lower() == "json" else "message" if source.lower() == "message" else "text",
+            source=_source_type(source),
             uuid=uuid,
             time=reference_time,
             saga=saga,
@@ -126,11 +139,11 @@ def _writing(server: MCPServer, call: Call) -> None:
     @_tool(server, MAY_USE_MODEL)
     def build_communities(group_ids: Groups = None) -> dict[str, Any]:
         """Find clusters of related entities, and summarise the largest. Needs a language model."""
-        built = call(ops.graphiti_communities, groups=_listed(group_ids))
+        built = call(ops.graphiti_communities, groups=_group_list(group_ids))
         return {"message": f"Built {built['community_count']} communities.", **built}
 
 
-def _reading(server: MCPServer, call: Call) -> None:
+def _register_reading_tools(server: MCPServer, call: Call) -> None:
     @_tool(server, READS)
     def search_nodes(
         query: str,
@@ -141,7 +154,7 @@ def _reading(server: MCPServer, call: Call) -> None:
     ) -> dict[str, Any]:
         """Find entities and memories, in every group unless some are named. `entity_types` filters by label."""
         found = call(
-            ops.graphiti_nodes, query=query, groups=_listed(group_ids), limit=max_nodes, center=center_node_uuid
+            ops.graphiti_nodes, query=query, groups=_group_list(group_ids), limit=max_nodes, center=center_node_uuid
         )
         kept = [node for node in found if not entity_types or set(entity_types) & set(node["labels"])]
         return _found("nodes", kept[:max_nodes])
@@ -160,7 +173,7 @@ def _reading(server: MCPServer, call: Call) -> None:
     ) -> dict[str, Any]:
         """Find facts and memories, in every group unless some are named. One with `invalid_at` no longer holds."""
         found = call(
-            ops.graphiti_facts, query=query, groups=_listed(group_ids), limit=max_facts, center=center_node_uuid
+            ops.graphiti_facts, query=query, groups=_group_list(group_ids), limit=max_facts, center=center_node_uuid
         )
         kept = [
             fact
@@ -174,7 +187,7 @@ def _reading(server: MCPServer, call: Call) -> None:
     @_tool(server, READS)
     def get_episodes(group_ids: Groups = None, max_episodes: int = 10) -> dict[str, Any]:
         """The latest episodes, newest first."""
-        return _found("episodes", call(ops.graphiti_episodes, groups=_listed(group_ids), limit=max_episodes))
+        return _found("episodes", call(ops.graphiti_episodes, groups=_group_list(group_ids), limit=max_episodes))
 
     @_tool(server, READS)
     def get_entity_edge(uuid: str) -> dict[str, Any]:
@@ -197,7 +210,7 @@ def _reading(server: MCPServer, call: Call) -> None:
         return {"status": "ok", "message": "soulgraph is running, and its database answers."}
 
 
-def _deleting(server: MCPServer, call: Call) -> None:
+def _register_deleting_tools(server: MCPServer, call: Call) -> None:
     def asking(uuid: str, context: Context[Any, Any]) -> Question:
         if item := call(ops.graphiti_item, uuid=uuid):
             return ask_to_forget(context, call(ops.forget, id=item))
@@ -225,7 +238,7 @@ def _deleting(server: MCPServer, call: Call) -> None:
         return delete(uuid, refusal)
 
     def asking_to_clear(group_ids: Groups, context: Context[Any, Any]) -> Question:
-        groups = _listed(group_ids) or [DEFAULT_GROUP]
+        groups = _group_list(group_ids) or [DEFAULT_GROUP]
         number = call(ops.graphiti_clear, groups=groups)
         return ask(context, f"Erase the {number} memories added to {', '.join(groups)}?", "soulgraph forget")
 
@@ -236,6 +249,6 @@ def _deleting(server: MCPServer, call: Call) -> None:
         """Erase all that these tools added to the groups, but no conversation. The person is asked to confirm."""
         if refusal:
             return {"error": refusal}
-        number = call(ops.graphiti_clear, groups=_listed(group_ids) or [DEFAULT_GROUP], confirm=True)
+        number = call(ops.graphiti_clear, groups=_group_list(group_ids) or [DEFAULT_GROUP], confirm=True)
         call(ops.purge)
         return {"message": f"Erased {number} memories. Captured conversations are erased with `soulgraph forget`."}

@@ -35,14 +35,14 @@ def _working_folder() -> str:
 
 
 def build(send: Send, tool_sets: Sequence[str] = (), *, over_http: bool = False) -> MCPServer:
-    """Without `tool_sets`, those of the settings."""
+    """Build a server with these tool sets or, if none is given, with those in the settings."""
 
     def send_as_agent(op: str, /, **args: Any) -> Any:
         cwd = None if over_http else _working_folder()  # a server's folder says nothing about its client's project
         try:
             return send(op, **args, for_agent=True, cwd=cwd)
         except SoulgraphError as error:
-            raise ToolError(str(error)) from None  # the only kind whose message reaches the client
+            raise ToolError(str(error)) from None  # the only exception whose message reaches the client
 
     no_folder = " This server cannot see your folder: name the project when you save."
     instructions = INSTRUCTIONS + no_folder if over_http else INSTRUCTIONS

@@ -1,4 +1,4 @@
-"""Tools to save a memory, to read on from an id, to forget, and to see the state of the store."""
+"""Tools to save a memory, fetch one, walk the graph, forget, and see the state of the store."""
 
 import uuid
 from typing import Annotated, Any, TypedDict, cast

@@ -14,7 +14,8 @@ _UNSHOWN = ("kind", "group", "role", "source_id", "time", "topic")  # the same f
 
 
 def _brief(decision: DecisionJson) -> dict[str, Any]:
-    return {name: value for name, value in decision.items() if name == "invalid_at" or value and name not in _UNSHOWN}
+    """Drop the empty and redundant fields. `invalid_at` always stays, since null means that the decision holds."""
+    return {name: value for name, value in decision.items() if name == "invalid_at" or (value and name not in _UNSHOWN)}
 
 
 def register(server: MCPServer, call: Call) -> None:

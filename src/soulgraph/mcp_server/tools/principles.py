@@ -14,7 +14,9 @@ from soulgraph.reflection.reading.operations import Category
 
 Choice = Literal["approve", "reject"]
 _SHOWN = ("id", "text", "status", "confidence", "scope", "project", "directory", "reason")
-_MOST, _QUOTES, _QUOTE_LENGTH = 50, 8, 400
+_MOST_PRINCIPLES = 50
+_MOST_QUOTES = 8
+_QUOTE_LENGTH = 400
 
 
 def _brief(principle: Mapping[str, object]) -> dict[str, object]:
@@ -33,12 +35,12 @@ def register(server: MCPServer, call: Call) -> None:
             found = call(ops.why, id=id)
             quotes = [
                 {"id": one["id"], "time": one["time"], "text": one["text"][:_QUOTE_LENGTH]}
-                for one in found["evidence"][-_QUOTES:]
+                for one in found["evidence"][-_MOST_QUOTES:]
             ]
             return {"principles": [_brief(found["item"])], "evidence": quotes, "rate": found.get("rate")}
         wanted = ("mature", "rule") if status == "live" else (status,)
         listed = [one for one in call(ops.principles, project=project) if one["status"] in wanted]
-        return {"principles": [_brief(one) for one in listed[:_MOST]], "total": len(listed)}
+        return {"principles": [_brief(one) for one in listed[:_MOST_PRINCIPLES]], "total": len(listed)}
 
     @server.tool(annotations=WRITES)
     def record_correction(quote: str, rule: str | None = None, category: Category | None = None) -> dict[str, Any]:
@@ -53,9 +55,8 @@ def register(server: MCPServer, call: Call) -> None:
     def asking(id: str, verdict: Choice, context: Context[Any, Any]) -> Question:
         principle = call(ops.why, id=id)["item"]
         question = "Make this a rule?" if verdict == "approve" else "Drop this principle for good?"
-        return ask(
-            context, f"{question} {principle['text'][:500]}", f"soulgraph principles {verdict} {principle['id']}"
-        )
+        command = f"soulgraph principles {verdict} {principle['id']}"
+        return ask(context, f"{question} {principle['text'][:500]}", command)
 
     @server.tool(annotations=DESTROYS)
     def judge_principle(id: Id, verdict: Choice, agreed: Annotated[None, consent(asking)]) -> dict[str, Any]:

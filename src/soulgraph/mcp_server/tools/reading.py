@@ -12,7 +12,7 @@ from soulgraph.protocol.results.reading import ReadingOutcome, UnreadProject
 from soulgraph.reflection.reading.instructions import IN_TURN
 from soulgraph.reflection.reading.operations import Operation
 
-TASKS_AN_AGENT = 4  # which leaves a sub-agent's context room to spare
+TASKS_PER_SUBAGENT = 4  # few enough to leave room in its context window
 # Clients otherwise show only the tool's name, and the agent would need a call to fetch it first.
 _ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
 
@@ -23,7 +23,7 @@ with this brief:
 
   "Call soulgraph's `learn` tool with project=NAME and task=true. Do as its instructions say, judging by reading, and \
 send your operations to soulgraph's `record` tool with the task's id. Repeat until nothing is left, but stop after \
-{TASKS_AN_AGENT} tasks. Report only how many prompts are left."
+{TASKS_PER_SUBAGENT} tasks. Report only how many prompts are left."
 
 While a project has prompts left, start a fresh sub-agent on it, never two at once. Last, start one with no project, \
 for what remains. Then show the person the live rules from the `principles` tool in a short list, and tell them that \
@@ -46,7 +46,7 @@ def _plan(projects: list[UnreadProject]) -> str:
     return "\n".join([PLAN, "", *rows])
 
 
-def _in_short(outcome: ReadingOutcome, *, is_task: bool) -> Recorded:
+def _summarize(outcome: ReadingOutcome, *, is_task: bool) -> Recorded:
     if is_task:
         recorded = [f"{count} {action}" for action, count in outcome["applied"].items()]
     else:
@@ -58,11 +58,11 @@ def _in_short(outcome: ReadingOutcome, *, is_task: bool) -> Recorded:
 
 
 def register(server: MCPServer, call: Call) -> None:
-    # The applier checks each operation by itself, so that one that is malformed does not sink the others.
+    # The applier checks each operation by itself, so that one that is malformed does not fail the others.
     @server.tool(description=IN_TURN, annotations=WRITES, meta=_ALWAYS_LOADED)
     def record(operations: list[SkipValidation[Operation]], task: str | None = None) -> Recorded:
         given: list[Any] = operations
-        return _in_short(call(ops.record, operations=given, task=task), is_task=bool(task))
+        return _summarize(call(ops.record, operations=given, task=task), is_task=bool(task))
 
     @server.tool(annotations=READS, structured_output=False)
     def learn(

@@ -1,4 +1,4 @@
-"""The tool by which the host agent does soulgraph's reflecting."""
+"""The tool with which the person's own agent writes a meditation, daydream, handoff note or framework review."""
 
 from typing import Annotated, Any, Literal
 
