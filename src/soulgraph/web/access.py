@@ -1,4 +1,4 @@
-"""Who may use a server."""
+"""Access rules for the HTTP server: its token, the hosts and origins that it accepts, and the page's cookie."""
 
 import hmac
 import ipaddress
@@ -13,14 +13,18 @@ from soulgraph.core.paths import Home, write_atomically
 
 @dataclass(frozen=True)
 class Access:
-    token: str | None  # None waives it
+    token: str | None  # None means that no token is needed
     names: frozenset[str] = frozenset()  # host names by which clients reach it, besides localhost and addresses
 
     def accepts(self, token: str) -> bool:
-        return self.token is None or same(token, self.token)
+        return self.token is None or equals_secret(token, self.token)
 
     def knows_host(self, host: str) -> bool:
-        """A hostile page reaches a local port by pointing its own name here. An address cannot be rebound."""
+        """Check the Host header, against DNS rebinding.
+
+        A hostile page can reach a local port by pointing its own name at it. An IP address cannot be rebound, so a
+        server with a token accepts any.
+        """
         name = _host_name(f"//{host}")
         if self.token is None:
             return is_loopback(name)
@@ -43,7 +47,8 @@ class Access:
         return hmac.new((self.token or "").encode(errors="replace"), purpose.encode(), "sha256").hexdigest()
 
 
-def same(given: str, secret: str) -> bool:
+def equals_secret(given: str, secret: str) -> bool:
+    """Compare in constant time."""
     return hmac.compare_digest(given.encode(errors="replace"), secret.encode(errors="replace"))
 
 
@@ -78,7 +83,7 @@ def checked_token(token: str) -> str:
 
 
 def server_token(home: Home) -> str:
-    """$SOULGRAPH_TOKEN, or else the home's own, made on first use."""
+    """Return $SOULGRAPH_TOKEN, or else the home's own token, which is generated on first use."""
     if given := os.environ.get("SOULGRAPH_TOKEN"):
         return checked_token(given)
     file = home.root / "token"

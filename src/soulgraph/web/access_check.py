@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from soulgraph.web.access import Access, same
+from soulgraph.web.access import Access, equals_secret
 
 LONGEST_BODY = 32 * 2**20  # a batch of messages from a device, with room to spare
 LONGEST_FORM = 4096
@@ -23,7 +23,7 @@ HEADERS = {
 }
 
 # A link carries the token in its fragment, which reaches no server's log.
-SCRIPT = """const token = new URLSearchParams(location.hash.slice(1)).get("token");
+SIGN_IN_SCRIPT = """const token = new URLSearchParams(location.hash.slice(1)).get("token");
 if (token) {
   history.replaceState(null, "", location.pathname);
   document.forms[0].token.value = token;
@@ -35,10 +35,10 @@ SIGN_IN = f"""<!doctype html><html lang="en"><meta charset="utf-8"><title>Sign i
 <body style="font: 16px/1.5 system-ui; max-width: 28rem; margin: 20vh auto; padding: 0 1rem"><main>
 <h1>soulgraph</h1><p>NOTE</p>
 <form method="post" action="/sign-in"><label>Token <input name="token" type="password" required autofocus></label>
-<button>Sign in</button></form></main><script>{SCRIPT}</script></html>"""
+<button>Sign in</button></form></main><script>{SIGN_IN_SCRIPT}</script></html>"""
 SIGN_IN_POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; "
-    f"script-src 'sha256-{base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()}'"
+    f"script-src 'sha256-{base64.b64encode(hashlib.sha256(SIGN_IN_SCRIPT.encode()).digest()).decode()}'"
 )
 
 
@@ -48,7 +48,10 @@ class AccessDenied(Exception):
 
 
 class AccessCheck:
-    """Passes a bearer of the token to `routes`, a signed-in browser to `page` alone, and anyone to `health`."""
+    """ASGI middleware that routes a request by its credentials.
+
+    A request with the bearer token goes to `routes`, a signed-in browser only to `page`, and anyone to `health`.
+    """
 
     def __init__(self, access: Access, *, routes: ASGIApp, page: ASGIApp, health: ASGIApp) -> None:
         self._access, self._routes, self._page, self._health = access, routes, page, health
@@ -74,6 +77,7 @@ class AccessCheck:
         await app(scope, replaying(body, receive), send_with_headers)
 
     async def _admit(self, request: Request) -> tuple[ASGIApp, bytes]:
+        """Return the app that should answer the request, and the request's body. Raises `AccessDenied`."""
         access, path = self._access, request.scope["path"]
         if path == "/health":
             return self._health, b""
@@ -81,7 +85,7 @@ class AccessCheck:
         if path == "/sign-in" and request.method == "POST":
             return self._sign_in(request, await _read(request, LONGEST_FORM)), b""
         # The cookie is checked first, so that timing tells nothing about the path.
-        if same(request.cookies.get(COOKIE, ""), access.cookie) and path.startswith(access.page_path + "/"):
+        if equals_secret(request.cookies.get(COOKIE, ""), access.cookie) and path.startswith(access.page_path + "/"):
             request.scope["root_path"] = access.page_path
             return self._page, await _read(request, LONGEST_BODY)
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
@@ -111,7 +115,7 @@ class AccessCheck:
 
 
 def replaying(body: bytes, receive: Receive) -> Receive:
-    """Gives the next reader a body that has been read already."""
+    """Wrap `receive` so that the next reader gets a body that has been read already."""
     unread: list[Message] = [{"type": "http.request", "body": body}]
 
     async def replay() -> Message:

@@ -30,6 +30,12 @@ def _error(message: str, status: int) -> Response:
     return JSONResponse({"error": message}, status)
 
 
+def _status_for(error: SoulgraphError) -> int:
+    if isinstance(error, NotFound):
+        return 404
+    return 503 if isinstance(error, Unavailable) else 400
+
+
 def build(call: Call) -> ASGIApp:
     files = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*") if path.suffix in TYPES}
 
@@ -52,7 +58,6 @@ def build(call: Call) -> ASGIApp:
         try:
             return JSONResponse(await run_in_threadpool(lambda: call(ops.for_web_page, name=name, args=args)))
         except SoulgraphError as error:
-            status = 404 if isinstance(error, NotFound) else 503 if isinstance(error, Unavailable) else 400
-            return _error(str(error), status)
+            return _error(str(error), _status_for(error))
 
     return Router([Route("/api/{name}", op, methods=["POST"]), Route("/{name:path}", file)], redirect_slashes=False)

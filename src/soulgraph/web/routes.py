@@ -21,6 +21,8 @@ HEARTBEAT_SECONDS = 5  # long work keeps its connection alive through proxies
 
 
 class Health:
+    """The `/health` route. Requests that arrive together share one ping of the database."""
+
     def __init__(self, call: Call) -> None:
         self._call = call
         self._probe: asyncio.Future[bool] | None = None
@@ -43,7 +45,10 @@ class Health:
 
 
 class DeviceOps:
-    """The body is the op's arguments. The answer is lines of JSON, as on the daemon's socket (`daemon.client`)."""
+    """The `/op/NAME` route.
+
+    The body is the op's arguments. The answer is lines of JSON, as on the daemon's socket (see `daemon.client`).
+    """
 
     def __init__(self, call: Call) -> None:
         self._call = call
@@ -81,5 +86,5 @@ class DeviceOps:
             try:
                 frame = await asyncio.wait_for(frames.get(), HEARTBEAT_SECONDS)
             except TimeoutError:
-                frame = {}
+                frame = {}  # a heartbeat
             yield orjson.dumps(frame) + b"\n"

@@ -37,13 +37,14 @@ def bind(host: str, port: int) -> socket.socket:
 
 
 def address(listener: socket.socket) -> str:
+    """Return the URL at which this machine reaches the listener."""
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 class WebServer:
-    """With `mcp`, all that `soulgraph serve` offers. Without it, the web page alone."""
+    """The HTTP server. With `mcp` it has every route of `soulgraph serve`; without, only the page and `/health`."""
 
     def __init__(self, listener: socket.socket, access: Access, call: Call, mcp: "McpRoute | None" = None) -> None:
         self._listener, self._mcp = listener, mcp
@@ -52,14 +53,14 @@ class WebServer:
             routes += [Route(path, mcp) for path in ("/mcp", "/mcp/")]
             routes.append(Route("/op/{name}", DeviceOps(call).answer, methods=["POST"]))
         page = build_page(call)
-        guard = AccessCheck(
+        app = AccessCheck(
             access,
             routes=Router(routes, redirect_slashes=False, default=page),
             page=page,
             health=request_response(Health(call).answer),
         )
         config = uvicorn.Config(
-            guard,
+            app,
             lifespan="off",
             ws="none",
             log_level="warning",
@@ -96,7 +97,8 @@ def serve_page(home: Home, *, port: int = 0, browser: bool = True, announce: Cal
         announce(link)
         if browser:
             # Other users can read a browser's arguments, so it is given a private file that leads to the link.
-            door = home.run / "open.html"
-            write_atomically(door, f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">')
-            threading.Thread(target=webbrowser.open, args=(door.as_uri(),), daemon=True).start()  # some block
+            redirect_file = home.run / "open.html"
+            write_atomically(redirect_file, f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">')
+            # In a thread, because `open` blocks with some browsers.
+            threading.Thread(target=webbrowser.open, args=(redirect_file.as_uri(),), daemon=True).start()
         server.run()

@@ -14,9 +14,10 @@ export async function call(op, args = {}) {
   return answer;
 }
 
-/** Has everything on the page read again. */
+/** Tells the page that the memory has changed, so that every part reloads its data. */
 export const changed = () => dispatchEvent(new Event("memorychange"));
 
+/** Calls an op that changes the memory, then refreshes the page. */
 export async function change(op, args) {
   const answer = await call(op, args);
   changed();

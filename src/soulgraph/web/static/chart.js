@@ -6,6 +6,7 @@ const [WIDTH, HEIGHT, GAP] = [320, 48, 10];
 const total = (bars, field) => bars.reduce((sum, bar) => sum + bar[field], 0);
 const rateOf = (bars) => total(bars, "said_in") / total(bars, "sessions");
 
+/** Draws the bars for one period, before or after, with a line at their mean. */
 function side(name, bars, left, step, scale) {
   if (!bars.length) return null;
   const column = (bar, n) => {
@@ -30,7 +31,7 @@ function figure(name, label, bars) {
   );
 }
 
-/** Null for a principle that the person never had to say, such as one from a file. */
+/** Returns the chart, or null for a principle that the person never had to say, such as one from a file. */
 export function rateChart({ before, after, live_since: since, trend }) {
   const bars = [...before, ...after];
   if (!total(bars, "said_in")) return null;

@@ -51,7 +51,7 @@ export async function attempt(action) {
   }
 }
 
-/** It ignores presses while its action runs. `key` presses it while its card has the focus. */
+/** A button that ignores presses while its action runs. `look` is a CSS class; `key` is a shortcut within its card. */
 export function button(label, action, { look, key } = {}) {
   const element = h(look ? `button.${look}` : "button", { type: "button", "data-key": key }, label);
   element.onclick = async () => {
@@ -63,7 +63,7 @@ export function button(label, action, { look, key } = {}) {
   return element;
 }
 
-/** A modal dialog. `actions` is given the function that closes it. */
+/** A modal dialog. `actions` takes the function that closes it, and returns a [label, action, look] per button. */
 export function dialog(title, body, actions = () => []) {
   const close = () => element.close();
   const problem = h("p.problem", { role: "alert" });

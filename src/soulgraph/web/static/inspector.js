@@ -66,6 +66,7 @@ async function episode({ item }) {
 
 function other({ item, evidence: found }) {
   const isBrief = item.kind === "insight" || item.kind === "seed";
+  // A citation looks like [1a2b3c4d].
   const keys = [...item.text.matchAll(/\[([0-9a-f]{8})\]/g)].map(([, key]) => [key, key]);
   return [isBrief ? prose(item.text, Object.fromEntries(keys)) : h("h2.said", item.text), evidence(item, found)];
 }
@@ -91,7 +92,7 @@ function fact({ fact: text, valid_at: from, invalid_at: until }) {
   );
 }
 
-/** An entity, a session or a project. */
+/** The panel's contents for a node that is not an item: an entity, a session or a project. */
 function hub(node, { nodes, edges }) {
   const facts = edges.filter((edge) => edge.fact && [edge.source, edge.target].includes(node.id));
   const said = nodes.filter((one) => one.kind === "episode").sort((a, b) => new Date(a.time) - new Date(b.time));

@@ -1,4 +1,4 @@
-// The keyboard.
+// Keyboard shortcuts.
 
 import { dialog, h } from "./dom.js";
 import { go } from "./route.js";
@@ -26,6 +26,7 @@ export function showKeys() {
   );
 }
 
+/** The cards that j and k move between. */
 export const stops = () => [...document.querySelectorAll("main [data-stop]")];
 export const focusedStop = () => stops().findIndex((stop) => stop.contains(document.activeElement));
 
@@ -35,6 +36,7 @@ function search() {
   else go({}, "search");
 }
 
+/** Runs the shortcut for a key. Returns whether the key has one. */
 function press({ key, target }) {
   if (key === "/") search();
   else if (key === "?") showKeys();

@@ -29,9 +29,12 @@ const VIEWS = new Map([
 const EMPTY_POLL_MS = 3000;
 
 const [main, aside, nav, chooser] = ["main", "aside", ".top nav", "#project"].map((one) => document.querySelector(one));
+// place: the current view and its parameters, as JSON. item: the id shown in the side panel. live: the current view,
+// if it keeps state. opener: the element that had the focus before the panel opened. poll: the timer of `survey`.
 let [place, item, live, isEmpty, opener, poll] = [];
-let [viewTurn, itemTurn] = [0, 0]; // an answer that comes after a later question is dropped
+let [viewTurn, itemTurn] = [0, 0]; // request counters: a response is dropped if a newer request has started
 
+/** Loads the list of projects. While the memory is empty, it polls until something is stored. */
 async function survey() {
   const [projects, { episodes, principles: rules }] = await Promise.all([call("projects"), call("status")]);
   isEmpty = !episodes && !rules;
@@ -83,6 +86,7 @@ async function drawItem(isNew) {
   else if (!item && hadFocus) opener?.focus();
 }
 
+/** Redraws what the address has changed or, if `isStale`, everything. */
 function update(isStale) {
   const { view, params: all } = current();
   const { item: wanted, ...params } = all;

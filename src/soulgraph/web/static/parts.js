@@ -34,7 +34,7 @@ export function card(item, text = item.text, ...more) {
   return h("a.card", { ...opens(item.id), "data-stop": true }, body);
 }
 
-/** A long text from where most of the words of `about` stand together. */
+/** Clips a text to `length`, starting at the sentence from which it shows most of the words of `about`. */
 function passage(text, about, length) {
   const words = [...new Set(about.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu))];
   const starts = [
@@ -57,7 +57,7 @@ export function quote(item, { about = "", length = 220 } = {}) {
   return h("a.quote", opens(item.id), h("p.said", passage(item.text, item.words ?? about, length)), source);
 }
 
-/** Text in which each [1a2b3c4d] leads to what it cites. Headings and bullets are told by their form. */
+/** Text in which each [1a2b3c4d] links to its source. "- " starts a bullet; a final ":" marks a short heading. */
 export function prose(text, citations) {
   const numbers = Object.keys(citations).sort((a, b) => text.indexOf(a) - text.indexOf(b));
   const cite = (key) => h("a.cite", { ...opens(citations[key]), title: "Show the source" }, numbers.indexOf(key) + 1);

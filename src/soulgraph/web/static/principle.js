@@ -1,4 +1,4 @@
-// What can be seen of a principle, and done to it, wherever it shows.
+// A principle's status line, remarks and buttons, shared by its card and the side panel.
 
 import { call, change } from "./api.js";
 import { button, clip, count, day, dialog, fill, h, toast } from "./dom.js";
@@ -61,7 +61,7 @@ function replayed({ stops, calls }) {
   ];
 }
 
-/** Only a form whose replay was shown can be accepted. */
+/** Opens the dialog that edits and accepts a guard. Only a guard whose replay was shown can be accepted. */
 async function offerGuard(id) {
   let offer = await call("preview_guard", { principle: id });
   const form = h("textarea.code", { rows: 7, spellcheck: "false", "aria-label": "Guard" }, offer.guard);

@@ -1,6 +1,7 @@
 // The address holds the page's state: #/view?project=…&item=…, and the view's own parameters.
 
 export function current() {
+  // Matches "#/search?q=redis".
   const [, view, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
   return { view: view || "graph", params: Object.fromEntries(new URLSearchParams(query)) };
 }
@@ -17,7 +18,7 @@ export function go(changes, view) {
   location.hash = href(changes, view);
 }
 
-/** A link that opens an item's details. Its address is made when it is used, since the route may have moved on. */
+/** The attributes of a link to an item's details. The address is rebuilt on click, as the route may have changed. */
 export function opens(id) {
   const onclick = (event) => (event.currentTarget.href = href({ item: id }));
   return { href: href({ item: id }), onclick };

@@ -3,8 +3,10 @@
 import { exists } from "./model.js";
 import { paintLabels, paintLink, paintNode, palette, radius } from "./paint.js";
 
+// By relation: the length that the layout aims for.
 const LENGTHS = { PROMOTED_FROM: 34, EVIDENCE: 24, SAID_IN: 18, IN: 20, NEXT: 18, DRAWS_ON: 45, MENTIONS: 40 };
-const SLACK = { DRAWS_ON: 0.5, MENTIONS: 0.35, RELATES_TO: 0.2, NEXT: 0.6 }; // edges that would knot the projects together
+// By relation: a weaker pull, for edges that would otherwise tangle the projects together.
+const SLACK = { DRAWS_ON: 0.5, MENTIONS: 0.35, RELATES_TO: 0.2, NEXT: 0.6 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const MARGIN = 42;
 const CLOSEST_FIT = 2.4;
@@ -30,7 +32,7 @@ export class Canvas {
     const scene = this.#scene;
     const holder = element.appendChild(document.createElement("div"));
     const graph = new ForceGraph(holder)
-      .nodeLabel(() => null) // its tooltips take markup
+      .nodeLabel(() => null) // no tooltips: force-graph would parse their text as HTML
       .linkLabel(() => null)
       .nodeVisibility((node) => exists(node, scene.at))
       .linkVisibility((link) => exists(link, scene.at))
@@ -57,6 +59,7 @@ export class Canvas {
       );
     [this.#graph, this.#model] = [graph, model];
 
+    // Whether a box, in the graph's units, is wholly on the screen.
     scene.holds = ({ x, y, width, height }) => {
       const [a, b] = [graph.graph2ScreenCoords(x, y), graph.graph2ScreenCoords(x + width, y + height)];
       return a.x >= 0 && a.y >= 0 && b.x <= graph.width() && b.y <= graph.height();
@@ -75,7 +78,7 @@ export class Canvas {
     this.#observer.observe(element);
   }
 
-  /** Takes up the model's nodes. Either they are laid out before the first frame, or they glide into place. */
+  /** Loads the model's nodes. Either they are laid out before the first frame, or they glide into place. */
   load({ isSettled } = {}) {
     const graph = this.#graph;
     const isStill = isSettled || matchMedia("(prefers-reduced-motion: reduce)").matches;

@@ -2,7 +2,7 @@
 
 const time = (text) => (text ? new Date(text).getTime() : undefined);
 
-/** Projects on a ring, each with its sessions around it in the order of time. */
+/** Returns a function that gives a node's starting position: projects on a ring, each circled by its sessions. */
 function homes(nodes) {
   const order = (list) => [...new Set(list.filter(Boolean))];
   const projects = order(nodes.map((node) => node.project)).sort();
@@ -25,7 +25,10 @@ export class Model {
   links = []; // the edges that have both ends
   #edges = new Map();
 
-  /** New nodes start beside `anchor`, or else with their project, which spares the layout most knots. With `replace`, nodes that the pieces lack are dropped. */
+  /**
+   * Adds nodes and edges. New nodes start beside `anchor`, or else near their project, which avoids most tangles.
+   * With `replace`, nodes that the pieces lack are dropped.
+   */
   add(pieces, { anchor, replace } = {}) {
     const known = this.nodes;
     if (replace) [this.nodes, this.#edges] = [new Map(), new Map()];
@@ -78,6 +81,7 @@ export class Model {
 
 export const statusAt = (node, at) => node.history?.findLast((step) => time(step.time) <= at)?.status;
 
+/** Whether a node or a link had been created by the time `at`. A link needs both its ends too. */
 export function exists(thing, at) {
   return !(thing.from > at) && (!thing.source || (exists(thing.source, at) && exists(thing.target, at)));
 }

@@ -99,7 +99,7 @@ export function paintLink(link, pen, zoom, scene) {
 
 const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
-/** The most important first, each on the side of its node where it hides least, and never over another label. */
+/** Draws the labels, most important first, each on the side of its node where it hides least, avoiding other labels. */
 export function paintLabels(nodes, pen, zoom, scene) {
   const { colours, at, trail } = scene;
   const isFocus = (node) => node === scene.hovered || node === scene.selected;

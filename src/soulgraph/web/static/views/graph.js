@@ -70,6 +70,7 @@ export default async function graph({ project, around }) {
     );
   }
 
+  /** Adds pieces of the graph to the model and redraws. Returns how many more nodes there are. */
   function take(pieces, options) {
     const size = model.nodes.size;
     model.add(pieces, options);
