@@ -1,1 +1,1 @@
-"""The Graphiti graph, which is the record. All Cypher lives in this package."""
+"""Reads and writes of the Graphiti graph, which is the source of truth. All Cypher lives in this package."""

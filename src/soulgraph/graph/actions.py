@@ -6,20 +6,20 @@ from typing import Any
 
 from soulgraph.core.messages import Action
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.items import BATCH
+from soulgraph.graph.items import BATCH, FAR_FUTURE
 from soulgraph.graph.nodes import CAPTION_LENGTH, without_nulls
 
 FIELDS = [field.name for field in fields(Action)]
 
 
 def outcomes(graph: Graph, actions: Sequence[Action]) -> dict[str, str]:
-    """The stored outcome of those that are stored, by id."""
+    """Return the stored outcome of each action, by id. Actions that are not stored are left out."""
     cypher = "UNWIND $ids AS id MATCH (a:Action {uuid: id}) RETURN id, a.outcome AS outcome"
     return {row["id"]: row["outcome"] for row in graph.query(cypher, ids=[action.id for action in actions])}
 
 
 def write(graph: Graph, actions: Sequence[Action], seqs: Iterator[int]) -> None:
-    """Create actions. Of one that exists, only the outcome and the sequence number change."""
+    """Create actions. If one is already stored, only its outcome and its seq change."""
     rows = [without_nulls(asdict(a) | {"uuid": a.id, "seq": next(seqs), "name": caption(a)}) for a in actions]
     graph.query(
         """UNWIND $rows AS row MERGE (a:Action {uuid: row.uuid})
@@ -29,6 +29,7 @@ def write(graph: Graph, actions: Sequence[Action], seqs: Iterator[int]) -> None:
 
 
 def caption(action: Action) -> str:
+    """Return the name that graph browsers show: the tool, then its command or file name."""
     return f"{action.tool} {action.command or (action.path or '').rpartition('/')[2]}"[:CAPTION_LENGTH].strip()
 
 
@@ -37,14 +38,14 @@ def _read(graph: Graph, cypher: str, /, **params: Any) -> list[Action]:
     return [Action(**{name: node[name] for name in FIELDS if name in node}) for node in nodes]
 
 
-def of_session(graph: Graph, session: str, *, start: float = 0, end: float = 1e18) -> list[Action]:
+def of_session(graph: Graph, session: str, *, start: float = 0, end: float = FAR_FUTURE) -> list[Action]:
     """A session's actions with `start <= at < end`, its sub-agents' included, oldest first."""
     cypher = "MATCH (a:Action {session: $session}) WHERE a.at >= $start AND a.at < $end RETURN properties(a) AS a"
     return _read(graph, cypher, session=session, start=start, end=end)
 
 
 def batches(graph: Graph, after_seq: int = 0) -> Iterator[list[Action]]:
-    """Every action written or changed since `after_seq`."""
+    """Yield, in batches, every action written or changed since `after_seq`."""
     cypher = "MATCH (a:Action) WHERE a.seq > $low AND a.seq <= $high RETURN properties(a) AS a"
     for low in range(after_seq, graph.last_seq, 2 * BATCH):
         if found := _read(graph, cypher, low=low, high=low + 2 * BATCH):

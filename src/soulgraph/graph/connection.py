@@ -1,4 +1,4 @@
-"""The open graph: plain blocking calls over Graphiti's asynchronous driver."""
+"""The connection to the graph database: blocking calls on top of Graphiti's asynchronous driver."""
 
 import asyncio
 import logging
@@ -30,34 +30,39 @@ INDEXES = {
 
 
 class Graph:
+    """A connection to the embedded database's socket, or to a server's URL.
+
+    The driver runs on an event loop in a thread of its own, so any other thread may call `query`.
+    """
+
     def __init__(self, target: Path | str) -> None:
-        self.has_failed = False  # a query has, and the store has yet to recover from that
+        self.has_failed = False  # a query or a write failed, and `Store.recover` has not run since
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="graph", daemon=True).start()
         self.driver = self.run(connect(target))
         self.is_neo4j = self.driver.provider.value == "neo4j"
         found = self.query("MATCH (m:Meta) RETURN m.format AS format, m.store_id AS id, m.last_seq AS last_seq")
-        meta = found[0] if found else self._stamp()
+        meta = found[0] if found else self._create_meta()
         refuse_newer(meta["format"])
         self.store_id: str = meta["id"]
-        self.last_seq: int = meta["last_seq"]  # every write up to here has ended
-        self.has_new_index = False
+        self.last_seq: int = meta["last_seq"]  # every write with a seq up to this one has ended
+        self.has_new_index = False  # a database index was created, so the store must compact the append-only log
         self.project_names: dict[str, str] = {}  # by id; kept up to date by graph.projects
         for label, properties in INDEXES.items():
             self.ensure_index(label, *properties)
 
-    def _stamp(self) -> dict[str, Any]:
+    def _create_meta(self) -> dict[str, Any]:
         meta = {"format": FORMAT, "id": uuid.uuid4().hex, "last_seq": 0}
         self.query("CREATE (:Meta {uuid: 'meta', format: $format, store_id: $id, last_seq: $last_seq})", **meta)
         return meta
 
     def renew_id(self) -> None:
-        """After the graph has gone back in time: the index and the collectors' offsets then start afresh."""
+        """Give the store a new id after writes were lost. The index and the transcript offsets then start afresh."""
         self.store_id = uuid.uuid4().hex
         self.query("MATCH (m:Meta) SET m.store_id = $id", id=self.store_id)
 
     def run[T](self, work: Coroutine[Any, Any, T]) -> T:
-        """Run Graphiti's own code, which must use `self.driver` on this loop."""
+        """Run a coroutine on the driver's event loop and wait for it. Anything that uses `self.driver` runs here."""
         try:
             return asyncio.run_coroutine_threadsafe(work, self._loop).result()
         except Exception as error:
@@ -78,14 +83,18 @@ class Graph:
         return rows
 
     def ensure_index(self, label: str, *properties: str) -> None:
+        if_not_exists = "IF NOT EXISTS " if self.is_neo4j else ""
         for name in properties:
-            cypher = f"CREATE INDEX {'IF NOT EXISTS ' * self.is_neo4j}FOR (n:{label}) ON (n.{name})"
+            cypher = f"CREATE INDEX {if_not_exists}FOR (n:{label}) ON (n.{name})"
             # FalkorDB's driver answers None for an index that exists.
             self.has_new_index |= self.run(self.driver.execute_query(cypher)) is not None
 
     @contextmanager
-    def numbering(self, count: int) -> Iterator[Iterator[int]]:
-        """Sequence numbers for one write. They are spent even if it fails. The caller keeps writers apart."""
+    def reserve_seqs(self, count: int) -> Iterator[Iterator[int]]:
+        """Reserve `count` sequence numbers for one write. They are used up even if the write fails.
+
+        The caller must hold the store's write lock.
+        """
         first, last = self.last_seq + 1, self.last_seq + count
         claim = "MATCH (m:Meta) WHERE m.last_seq < $first SET m.last_seq = $last RETURN 1 AS claimed"
         try:
@@ -107,6 +116,7 @@ class Graph:
 
 
 def refuse_newer(found: int) -> None:
+    """Raise if `found` is a storage format that is newer than this version can read."""
     if found > FORMAT:
         raise SoulgraphError(
             f"This memory has format {found}, from a newer soulgraph; this one reads format {FORMAT}. "

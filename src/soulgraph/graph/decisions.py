@@ -9,13 +9,15 @@ from soulgraph.core.kinds import Kind
 from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.entities import stamp, vector
-from soulgraph.graph.items import BATCH, checked
+from soulgraph.graph.items import BATCH, ID_BATCH, checked
 from soulgraph.graph.nodes import without_nulls
 
 EDGE_NAMES: dict[Kind, str] = {"decision": "DECIDED", "fact": "STATED", "lesson": "FIXED_BY"}
 
 
 class FactEdge(NamedTuple):
+    """A decision, fact or lesson, as the RELATES_TO edge between two entities that Graphiti reads."""
+
     item: Decision | Fact
     source: str  # entity ids
     target: str
@@ -56,7 +58,7 @@ def of_sessions(graph: Graph, sessions: Iterable[str]) -> list[Decision]:
 
 
 def project_ids(graph: Graph) -> list[str]:
-    """The projects that have decisions, with "" for none."""
+    """Return the ids of the projects that have decisions. "" stands for decisions with no project."""
     return [row["id"] for row in graph.query("MATCH (n:Decision) RETURN DISTINCT coalesce(n.project_id, '') AS id")]
 
 
@@ -67,6 +69,7 @@ def unlink(graph: Graph, ids: Sequence[str]) -> None:
 
 
 def fact_versions(graph: Graph, project_id: str, kinds: Iterable[Kind]) -> dict[str, str]:
+    """Return the `version` of each of a project's fact edges of these kinds, by id."""
     cypher = """MATCH ()-[e:RELATES_TO]->() WHERE e.decided_in = $project_id AND e.name IN $names
         RETURN e.uuid AS id, e.version AS version"""
     rows = graph.query(cypher, project_id=project_id, names=[EDGE_NAMES[kind] for kind in kinds])
@@ -74,10 +77,10 @@ def fact_versions(graph: Graph, project_id: str, kinds: Iterable[Kind]) -> dict[
 
 
 def delete_facts(graph: Graph, ids: Iterable[str]) -> None:
-    """Delete these edges, and the mentions that only their findings gave."""
-    for batch in batched(ids, 4 * BATCH):
-        doomed = "MATCH ()-[e:RELATES_TO]->() WHERE e.uuid IN $ids"
-        rows = graph.query(f"{doomed} RETURN e.episodes AS ids", ids=batch)
+    """Delete these fact edges, and the MENTIONS edges that exist only because of their findings."""
+    for batch in batched(ids, ID_BATCH):
+        match_facts = "MATCH ()-[e:RELATES_TO]->() WHERE e.uuid IN $ids"
+        rows = graph.query(f"{match_facts} RETURN e.episodes AS ids", ids=batch)
         graph.query(
             """UNWIND $ids AS id MATCH (a:Item {uuid: id}) WITH a MATCH (a)-[m:MENTIONS]->(n) WHERE m.by_finding = true
             OPTIONAL MATCH (n)-[e:RELATES_TO]-() WHERE NOT e.uuid IN $doomed WITH a, m, collect(e.episodes) AS cited
@@ -85,11 +88,12 @@ def delete_facts(graph: Graph, ids: Iterable[str]) -> None:
             ids=list({episode for row in rows for episode in row["ids"]}),
             doomed=batch,
         )
-        graph.query(f"{doomed} DELETE e", ids=batch)  # last, so that a failure leaves the way to its mentions
+        # The facts go last, so that after a failure a retry can still find their mentions.
+        graph.query(f"{match_facts} DELETE e", ids=batch)
 
 
 def write_facts(graph: Graph, facts: Sequence[FactEdge], now: float) -> None:
-    """Each fact has its item's id."""
+    """Create the fact edges. Each edge gets the id of its item as its uuid."""
     rows = [[fact.source, fact.target, _properties(fact, now), fact.embedding] for fact in facts]
     graph.query(
         f"""UNWIND $rows AS row MATCH (a:Entity {{uuid: row[0]}}) WITH a, row MATCH (b:Entity {{uuid: row[1]}})
@@ -113,7 +117,7 @@ def _properties(fact: FactEdge, now: float) -> dict[str, Any]:
             "valid_at": stamp(item.at),
             "invalid_at": stamp(item.until),
             "expired_at": stamp(None if item.until is None else now),
-            "decided_in": item.project_id or "",  # of facts and lessons too: isolation goes by it
+            "decided_in": item.project_id or "",  # set on facts and lessons too, since isolation checks it
             "project": item.project,
             "status": item.status if isinstance(item, Decision) else None,
             "version": fact.version,

@@ -17,11 +17,15 @@ from soulgraph.core.errors import SoulgraphError, Unavailable
 from soulgraph.core.paths import write_atomically
 from soulgraph.graph.binaries import Machine, find_binaries, remedy
 
-# The log is replayed query by query at start-up, at about three megabytes a second; a rewritten one loads at once.
-LOG_TAIL_AT_REST, LOG_TAIL_AT_WORK = 2**19, 2**23
-LONGEST_SERVER_LOG = 1024 * 1024
-TICKS_AT_REST, TICKS_AT_WORK = 1, 50  # a second; the server notices that a rewrite has ended at its next tick
-LOGS = "appendonlydir"
+# How many bytes the append-only log may grow by before it is rewritten. At start-up that part is replayed query by
+# query, at about three megabytes a second, while the rewritten part loads at once.
+LOG_GROWTH_WHEN_IDLE = 2**19
+LOG_GROWTH_WHILE_WRITING = 2**23
+LONGEST_SERVER_LOG = 1024 * 1024  # bytes
+# Redis's `hz`: how often a second it does its background work. Only then does it notice that a rewrite has ended.
+IDLE_HZ = 1
+REWRITING_HZ = 50
+AOF_FOLDER = "appendonlydir"
 MODULE_OPTIONS = (
     *("RESULTSET_SIZE", "-1"),
     # When on, FalkorDB stores its last thousand queries with their parameters, forgotten text included.
@@ -33,7 +37,7 @@ MODULE_OPTIONS = (
 
 
 def stamped_format(folder: Path) -> int:
-    """The format of the memory in a database's folder, readable without starting it. 0 if it does not say."""
+    """Return the storage format noted in a database's folder, without starting the database. 0 if none is noted."""
     try:
         return int((folder / "format").read_text())
     except (OSError, ValueError):
@@ -41,14 +45,17 @@ def stamped_format(folder: Path) -> int:
 
 
 def create_from_snapshot(folder: Path, snapshot: Path) -> None:
-    (folder / LOGS).mkdir(mode=0o700, parents=True)
+    """Make a new database folder from an RDB snapshot, and mark it as having lost writes."""
+    (folder / AOF_FOLDER).mkdir(mode=0o700, parents=True)
     folder.chmod(0o700)
-    write_atomically(folder / LOGS / "appendonly.aof.1.base.rdb", snapshot.read_bytes())
-    write_atomically(folder / LOGS / "appendonly.aof.manifest", "file appendonly.aof.1.base.rdb seq 1 type b\n")
+    write_atomically(folder / AOF_FOLDER / "appendonly.aof.1.base.rdb", snapshot.read_bytes())
+    write_atomically(folder / AOF_FOLDER / "appendonly.aof.manifest", "file appendonly.aof.1.base.rdb seq 1 type b\n")
     (folder / "rewound").touch(0o600)
 
 
 class EmbeddedDatabase:
+    """A running Redis server with the FalkorDB module. The constructor starts it and waits until it answers."""
+
     def __init__(self, folder: Path, socket: Path) -> None:
         self.folder = folder
         self.socket = socket
@@ -59,7 +66,7 @@ class EmbeddedDatabase:
         self._process = self._start()
         self.pid = self._process.pid
         self._wait_until_ready()
-        if "Truncating the AOF" in self._printed():
+        if "Truncating the AOF" in self._server_output():
             self.rewound.touch(0o600)
 
     def _start(self) -> subprocess.Popen[bytes]:
@@ -82,7 +89,7 @@ class EmbeddedDatabase:
             "appendfsync": "always",  # a write is on the disk before it is acknowledged
             "auto-aof-rewrite-percentage": "0",  # see compact()
             "crash-log-enabled": "no",  # a crash report would quote the query, and so people's text
-            "hz": str(TICKS_AT_WORK),  # until the first compact(), which follows every start
+            "hz": str(REWRITING_HZ),  # until the first compact(), which follows every start
         }
         arguments = [word for name, value in options.items() for word in (f"--{name}", value)]
         try:
@@ -107,8 +114,11 @@ class EmbeddedDatabase:
         return process
 
     def _drop_trailing_zeros(self) -> None:
-        """A power cut can leave a log ending in zeros. Redis mends a log that is cut short, but refuses that."""
-        for path in (self.folder / LOGS).glob("*.incr.aof"):
+        """Cut off the zeros that a power cut can leave at the end of the append-only log.
+
+        Redis repairs a log that is cut short, but refuses one that ends in zeros.
+        """
+        for path in (self.folder / AOF_FOLDER).glob("*.incr.aof"):
             with path.open("r+b") as file:
                 file.seek(max(0, path.stat().st_size - 1))
                 if file.read() == b"\0":
@@ -120,12 +130,13 @@ class EmbeddedDatabase:
             if self.answers():
                 return
             time.sleep(0.02)
-        raise SoulgraphError(self._explain(self._printed()))
+        raise SoulgraphError(self._explain(self._server_output()))
 
-    def _printed(self) -> str:
+    def _server_output(self) -> str:
         return self.log.read_bytes()[self._log_start :].decode(errors="replace")
 
     def _explain(self, printed: str) -> str:
+        """Turn the output of a server that did not start into a message for the person."""
         if "No space left" in printed:
             return f"The disk that holds {self.folder} is full. Free some space, then try again."
         if any(sign in printed for sign in ("append only file", "AOF", "RDB")):
@@ -143,29 +154,31 @@ class EmbeddedDatabase:
         """Block until the server has exited."""
         self._process.wait()
 
-    def compact(self, tail: int = LOG_TAIL_AT_REST) -> None:
-        """Rewrite the log if it has grown by this many bytes, and wait for that."""
+    def compact(self, tail: int = LOG_GROWTH_WHEN_IDLE) -> None:
+        """Rewrite the append-only log if it has grown by more than `tail` bytes (always, if 0), and wait for that."""
         with self._rewriting:
-            self._client.config_set("hz", TICKS_AT_WORK)
+            self._client.config_set("hz", REWRITING_HZ)
             try:
-                state = self._after_rewrite()
+                state = self._wait_for_rewrite()
                 if not tail or state["aof_current_size"] - state["aof_base_size"] > tail:
                     self._client.bgrewriteaof()
-                    if self._after_rewrite()["aof_last_bgrewrite_status"] != "ok":
+                    if self._wait_for_rewrite()["aof_last_bgrewrite_status"] != "ok":
                         raise Unavailable(f"The database cannot rewrite its log. Is the disk of {self.folder} full?")
             finally:
-                self._client.config_set("hz", TICKS_AT_REST)
+                self._client.config_set("hz", IDLE_HZ)
 
     def snapshot(self, target: Path) -> None:
         """Copy the whole database, as it is now, into one file."""
         with self._rewriting:
             self.compact(0)
-            # Older parts go in the background, and an interrupted rewrite leaves its own. All hold deleted text.
-            current = (self.folder / LOGS / "appendonly.aof.manifest").read_text().split()
-            for path in [*self.folder.glob("temp-*"), *(self.folder / LOGS).glob("*.aof.*.*")]:
+            # Redis removes old log files only in the background, and an interrupted rewrite leaves temporary files.
+            # Both may hold deleted text, so they are removed here.
+            current = (self.folder / AOF_FOLDER / "appendonly.aof.manifest").read_text().split()
+            for path in [*self.folder.glob("temp-*"), *(self.folder / AOF_FOLDER).glob("*.aof.*.*")]:
                 if path.name not in current:
                     path.unlink(missing_ok=True)
-            base = max((self.folder / LOGS).glob("*.base.rdb"), key=lambda path: int(path.name.split(".")[2]))
+            # The newest base file. They are named like appendonly.aof.7.base.rdb.
+            base = max((self.folder / AOF_FOLDER).glob("*.base.rdb"), key=lambda path: int(path.name.split(".")[2]))
             with base.open("rb") as source, target.open("wb") as copy:
                 target.chmod(0o600)
                 shutil.copyfileobj(source, copy)
@@ -173,10 +186,12 @@ class EmbeddedDatabase:
                 os.fsync(copy.fileno())
 
     def stamp(self, memory_format: int) -> None:
+        """Note the storage format in the database's folder, for `stamped_format`."""
         if stamped_format(self.folder) != memory_format:
             write_atomically(self.folder / "format", f"{memory_format}\n")
 
-    def _after_rewrite(self) -> dict[str, Any]:
+    def _wait_for_rewrite(self) -> dict[str, Any]:
+        """Wait until no rewrite of the log is running or scheduled, and return Redis's persistence statistics."""
         while True:
             state = self._client.info("persistence")
             if not state["aof_rewrite_in_progress"] and not state["aof_rewrite_scheduled"]:

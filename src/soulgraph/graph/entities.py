@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from soulgraph.core.ids import make_id
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.items import BATCH
+from soulgraph.graph.items import BATCH, ID_BATCH
 from soulgraph.graph.nodes import storable
 
 TYPES = ("File", "Package", "Command", "Service", "Error", "Concept", "Repository")
@@ -21,21 +21,23 @@ class StoredEntity(NamedTuple):
 
 
 def vector(graph: Graph, expression: str) -> str:
-    """Cypher for a list as the database keeps vectors."""
+    """Wrap a Cypher expression for a list so that it gives the database's own vector type."""
     return expression if graph.is_neo4j else f"vecf32({expression})"
 
 
 def stamp(at: float | None) -> datetime | None:
+    """Convert a Unix time to the UTC datetime that Graphiti's time properties hold."""
     return None if at is None else datetime.fromtimestamp(at, UTC)
 
 
 def ensure(graph: Graph, nodes: Iterable[StoredEntity], now: float) -> None:
-    """Create those that do not exist. The first spelling stays."""
+    """Create the entities that do not exist yet. An existing entity keeps its name."""
     by_type = defaultdict(list)
     for node in {node.id: node for node in nodes}.values():
-        by_type[TYPES[TYPES.index(node.type)]].append([node.id, storable(node.name)])
+        label = TYPES[TYPES.index(node.type)]  # raises for an unknown type, which must not reach the Cypher
+        by_type[label].append([node.id, storable(node.name)])
     for label, rows in by_type.items():
-        for batch in batched(rows, 4 * BATCH):
+        for batch in batched(rows, ID_BATCH):
             graph.query(
                 f"""UNWIND $rows AS row MERGE (n:Entity {{uuid: row[0]}})
                 ON CREATE SET n.name = row[1], n.group_id = 'raw', n.summary = '', n.created_at = $now, n:{label}""",
@@ -45,7 +47,10 @@ def ensure(graph: Graph, nodes: Iterable[StoredEntity], now: float) -> None:
 
 
 def mention(graph: Graph, pairs: Iterable[tuple[str, str]], now: float, *, by_finding: bool = False) -> None:
-    """Join each episode to an entity, once. A mention that only a finding gave goes with the finding's fact."""
+    """Create a MENTIONS edge for each pair of episode id and entity id, unless it exists.
+
+    An edge that was only ever made `by_finding` is deleted together with that finding's fact.
+    """
     for batch in batched(pairs, 2 * BATCH):
         graph.query(
             """UNWIND $rows AS row MATCH (e:Item {uuid: row[0]}) WITH e, row MATCH (n:Entity {uuid: row[1]})
@@ -69,21 +74,24 @@ def by_id(graph: Graph, ids: Iterable[str]) -> list[StoredEntity]:
 
 
 def like(graph: Graph, text: str, limit: int, hidden: Collection[str] = ()) -> list[StoredEntity]:
-    """Entities whose names hold this text, shortest name first, less those that only the hidden projects mention."""
+    """Return the entities whose names contain this text, shortest name first.
+
+    Entities that only the hidden projects mention are left out.
+    """
     cypher = f"MATCH (n:Entity) WHERE toLower(n.name) CONTAINS $text RETURN {_NODE} ORDER BY size(name), name"
     found = _nodes(graph.query(cypher, text=storable(text).lower()))
     return list(islice((node for node in found if not is_hidden(graph, node.id, hidden)), limit))
 
 
 def is_hidden(graph: Graph, entity_id: str, hidden: Collection[str]) -> bool:
-    """Whether no episode outside these projects mentions it. An entity has no project of its own."""
+    """Return whether only episodes of the hidden projects mention an entity, which has no project of its own."""
     cypher = """MATCH (n:Entity {uuid: $id}) WITH n MATCH (n)<-[:MENTIONS]-(e)
         WHERE NOT coalesce(e.project_id, '') IN $hidden RETURN e.uuid AS id LIMIT 1"""
     return bool(hidden) and not graph.query(cypher, id=entity_id, hidden=list(hidden))
 
 
 def mentioned_in(graph: Graph, entity_ids: Iterable[str], projects: Collection[str]) -> set[str]:
-    """Those of the entities that an episode of one of these projects mentions."""
+    """Return the ids of those entities that an episode of one of these projects mentions."""
     cypher = """UNWIND $ids AS id MATCH (n:Entity {uuid: id}) WITH n, id MATCH (n)<-[:MENTIONS]-(e)
         WHERE e.project_id IN $projects RETURN DISTINCT id"""
     rows = graph.query(cypher, ids=list(entity_ids), projects=list(projects)) if projects else []
@@ -91,11 +99,13 @@ def mentioned_in(graph: Graph, entity_ids: Iterable[str], projects: Collection[s
 
 
 def unembedded(graph: Graph, embedder: str) -> list[StoredEntity]:
+    """Return the entities whose names have no vector from this embedding model."""
     cypher = f"MATCH (n:Entity) WHERE coalesce(n.embedder, '') <> $embedder RETURN {_NODE}"
     return _nodes(graph.query(cypher, embedder=embedder))
 
 
 def embed(graph: Graph, vectors: Sequence[tuple[str, list[float]]], embedder: str) -> None:
+    """Store the vectors of entities' names, given as pairs of entity id and vector."""
     graph.query(
         f"""UNWIND $rows AS row MATCH (n:Entity {{uuid: row[0]}})
         SET n.name_embedding = {vector(graph, "row[1]")}, n.embedder = $embedder""",
@@ -114,7 +124,7 @@ def mentions(graph: Graph, entity_id: str) -> list[dict[str, Any]]:
 
 
 def naming(graph: Graph, name: str) -> list[dict[str, Any]]:
-    """Like `mentions`, for a name that was not extracted. It reads every episode."""
+    """Like `mentions`, but for episodes whose text contains a name that is no entity. It scans every episode."""
     return graph.query(
         """MATCH (e:Episodic) WHERE toLower(e.content) CONTAINS $name
         RETURN e.seq AS seq, e.at AS at, e.project_id AS project_id ORDER BY at, seq""",
@@ -133,24 +143,26 @@ def facts(graph: Graph, entity_id: str) -> list[dict[str, Any]]:
 
 
 def forget(graph: Graph, episode_ids: Iterable[str]) -> set[str]:
-    """Remove what these episodes gave rise to. Returns the ids of all episodes that the removed facts were read from.
+    """Delete the mentions and facts that came from these episodes, and the entities that this leaves unused.
 
-    A model wrote an entity's summary from all it had read, so those go too.
+    The summaries of the entities involved are emptied, since a model wrote each from everything it had read. Returns
+    the ids of all the episodes that the deleted facts were read from.
     """
-    doomed = "MATCH (a)-[e:RELATES_TO]->(b) WHERE any(id IN e.episodes + coalesce(e.read_from, []) WHERE id IN $ids)"
+    citing = "MATCH (a)-[e:RELATES_TO]->(b) WHERE any(id IN e.episodes + coalesce(e.read_from, []) WHERE id IN $ids)"
     read_from: set[str] = set()
-    for ids in batched(episode_ids, 4 * BATCH):
+    for ids in batched(episode_ids, ID_BATCH):
         mentioned = "UNWIND $ids AS id MATCH (e:Item {uuid: id}) WITH e MATCH (e)-[m:MENTIONS]->(n)"
         graph.query(f"{mentioned} SET n.summary = '' DELETE m", ids=ids)
-        for fact in graph.query(f"{doomed} RETURN e.read_from AS ids", ids=ids):
+        for fact in graph.query(f"{citing} RETURN e.read_from AS ids", ids=ids):
             read_from.update(fact["ids"] or ())
-        graph.query(  # a fact that one of them had closed holds again, for as long as its closer did
-            f"""{doomed} AND e.stated_in IS NOT NULL WITH e MATCH ()-[old:RELATES_TO]->()
+        # An older fact that a deleted fact had ended holds again, until the time when the deleted fact ended.
+        graph.query(
+            f"""{citing} AND e.stated_in IS NOT NULL WITH e MATCH ()-[old:RELATES_TO]->()
             WHERE old.stated_in = e.stated_in AND old.invalid_at = e.valid_at
             SET old.invalid_at = e.invalid_at, old.expired_at = e.expired_at""",
             ids=ids,
         )
-        graph.query(f"{doomed} SET a.summary = '', b.summary = '' DELETE e", ids=ids)
+        graph.query(f"{citing} SET a.summary = '', b.summary = '' DELETE e", ids=ids)
     prune(graph)
     return read_from
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import batched, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Episode, Item
@@ -43,6 +43,15 @@ CREATE (a)-[:NEXT]->(b)
 _TIME_ERROR = 0.0001  # seconds; stored times are rounded
 
 
+class Position(NamedTuple):
+    """An episode's position in its thread. Sorting positions gives the thread's order."""
+
+    at: float
+    seq: int
+    id: str
+    previous: str = ""  # the id of the episode that is stored as the one before it
+
+
 def only_episodes(found: Iterable[Item]) -> list[Episode]:
     return [item for item in found if isinstance(item, Episode)]
 
@@ -52,7 +61,7 @@ def by_id(graph: Graph, ids: Iterable[str]) -> list[Episode]:
 
 
 def select(graph: Graph, **filters: Any) -> list[Episode]:
-    """Takes the filters of `items.select`."""
+    """Return the episodes that pass the filters of `items.select`."""
     return only_episodes(items.select(graph, "episode", **filters))
 
 
@@ -67,17 +76,19 @@ def around(graph: Graph, episode: Episode, before: int, after: int) -> list[Epis
 
 
 def known(graph: Graph, ids: Iterable[str], label: str = "Item") -> set[str]:
+    """Return those ids for which a node with this label exists."""
     cypher = f"UNWIND $ids AS id MATCH (n:{label} {{uuid: id}}) RETURN id"
-    return {row["id"] for batch in batched(ids, 4 * items.BATCH) for row in graph.query(cypher, ids=batch)}
+    return {row["id"] for batch in batched(ids, items.ID_BATCH) for row in graph.query(cypher, ids=batch)}
 
 
 def abandoned(graph: Graph, ids: Iterable[str]) -> set[str]:
+    """Return those ids whose episodes a rewind has marked as abandoned."""
     cypher = "UNWIND $ids AS id MATCH (n:Item {uuid: id}) WITH n, id WHERE n.abandoned RETURN id"
-    return {row["id"] for batch in batched(ids, 4 * items.BATCH) for row in graph.query(cypher, ids=batch)}
+    return {row["id"] for batch in batched(ids, items.ID_BATCH) for row in graph.query(cypher, ids=batch)}
 
 
 def taken_back(graph: Graph, rewind: Rewind) -> list[Episode]:
-    """The stored episodes that this rewind covers, less those that are marked already."""
+    """Return the stored episodes that this rewind covers and that are not yet marked as abandoned."""
     cypher = """MATCH (n:Item {session: $session}) WITH n
         WHERE n.kind = 'episode' AND n.source_description = $origin AND n.abandoned IS NULL
             AND (n.uuid IN $ids OR (n.thread IS NULL AND n.at >= $start AND n.at < $end))
@@ -88,16 +99,17 @@ def taken_back(graph: Graph, rewind: Rewind) -> list[Episode]:
 
 
 def abandon(graph: Graph, ids: Iterable[str]) -> None:
-    for batch in batched(ids, 4 * items.BATCH):
+    for batch in batched(ids, items.ID_BATCH):
         graph.query("UNWIND $ids AS id MATCH (n:Item {uuid: id}) SET n.abandoned = true", ids=batch)
 
 
 def thread_id(episode: Episode) -> str:
+    """Return the id of the episode's Session node. There is one node for each project, session and thread."""
     return make_id("session", episode.project_id or "", episode.session or "", episode.thread)
 
 
 def append(graph: Graph, new: Sequence[Episode]) -> list[Episode]:
-    """Write numbered episodes that are not stored yet. Returns them with `previous` set."""
+    """Write episodes that have a seq and are not stored yet. Returns them with `previous` set."""
     threads = defaultdict(list)
     for episode in new:
         threads[thread_id(episode)].append(episode)
@@ -107,35 +119,37 @@ def append(graph: Graph, new: Sequence[Episode]) -> list[Episode]:
     rows = []
     for key, members in threads.items():
         first, session = members[0], stored.get(key, {})
-        order = sorted((episode.at, episode.seq, episode.id, "") for episode in members)
-        if session.get("last") and session["last_at"] <= order[0][0]:
-            order.insert(0, (session["last_at"], 0, session["last"], ""))
+        order = sorted(Position(episode.at, episode.seq, episode.id) for episode in members)
+        if session.get("last") and session["last_at"] <= order[0].at:  # all the new ones follow the stored ones
+            order.insert(0, Position(session["last_at"], 0, session["last"]))
         elif session:
             order = sorted(order + positions(graph, key))
         if first.session:  # memories saved outside any conversation do not follow one another
-            # Two stored episodes stay as they are: `forget` may have parted them.
+            # Two stored episodes are never joined here: `forget` may have removed the edge between them on purpose.
             added = {episode.id for episode in members}
-            previous |= {b[2]: a[2] for a, b in pairwise(order) if not added.isdisjoint((a[2], b[2]))}
-        first_at = min(order[0][0], session.get("first_at", order[0][0]))
+            previous |= {b.id: a.id for a, b in pairwise(order) if a.id in added or b.id in added}
+        first_at = min(order[0].at, session.get("first_at", order[0].at))
+        title = "Sub-agent" if first.thread else "Session"
         properties = {
-            "name": f"{'Sub-agent' if first.thread else 'Session'} {day(first_at)}" if first.session else "Saved",
+            "name": f"{title} {day(first_at)}" if first.session else "Saved",
             "session": first.session and storable(first.session),
             "thread": storable(first.thread),
             "project_id": first.project_id,
             "first_at": first_at,
-            "last_at": order[-1][0],
-            "last": order[-1][2],
+            "last_at": order[-1].at,
+            "last": order[-1].id,
         }
         rows.append({"uuid": key, "properties": properties, "rows": [to_node(episode) for episode in members]})
     graph.query(APPEND, threads=rows, chain=[[before, after] for after, before in previous.items()])
     return [replace(episode, previous=previous.get(episode.id)) for episode in new]
 
 
-def positions(graph: Graph, thread: str) -> list[tuple[float, int, str, str]]:
-    """A thread's episodes, each as its time, its number, its id and the id of the one before. Sorting orders them."""
+def positions(graph: Graph, thread: str) -> list[Position]:
+    """Return the positions of a thread's stored episodes, unsorted."""
     cypher = """MATCH (s:Session {uuid: $id}) WITH s MATCH (s)<-[:IN]-(n)
         RETURN n.at AS at, n.seq AS seq, n.uuid AS id, n.previous AS previous"""
-    return [(row["at"], row["seq"], row["id"], row["previous"] or "") for row in graph.query(cypher, id=thread)]
+    rows = graph.query(cypher, id=thread)
+    return [Position(row["at"], row["seq"], row["id"], row["previous"] or "") for row in rows]
 
 
 def rechain(graph: Graph, threads: Iterable[str]) -> None:
@@ -145,9 +159,9 @@ def rechain(graph: Graph, threads: Iterable[str]) -> None:
         if not order:
             graph.query("MATCH (s:Session {uuid: $id}) DETACH DELETE s", id=thread)
             continue
-        graph.query("MATCH (n:Item {uuid: $id}) SET n.previous = null", id=order[0][2])
-        properties = {"first_at": order[0][0], "last_at": order[-1][0], "last": order[-1][2]}
-        chain = [[a[2], b[2]] for a, b in pairwise(order) if b[3] and b[3] != a[2]]
+        graph.query("MATCH (n:Item {uuid: $id}) SET n.previous = null", id=order[0].id)
+        properties = {"first_at": order[0].at, "last_at": order[-1].at, "last": order[-1].id}
+        chain = [[a.id, b.id] for a, b in pairwise(order) if b.previous and b.previous != a.id]
         graph.query(APPEND, threads=[{"uuid": thread, "properties": properties, "rows": []}], chain=chain)
 
 

@@ -1,4 +1,4 @@
-"""Fact edges that a model extracted, and the record of what it has been given."""
+"""Fact edges that Graphiti's extraction made, and the `Given` nodes that record what was queued for the model."""
 
 from collections.abc import Iterable, Sequence
 from itertools import batched
@@ -6,7 +6,7 @@ from itertools import batched
 from soulgraph.core.ids import make_id
 from soulgraph.graph import episodes
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.items import BATCH
+from soulgraph.graph.items import ID_BATCH
 
 
 def exists(graph: Graph, fact_id: str) -> bool:
@@ -18,7 +18,10 @@ def delete(graph: Graph, fact_id: str) -> None:
 
 
 def touching(graph: Graph, entity_ids: Sequence[str], project_id: str, newest: int) -> list[str]:
-    """Ids of a project's resolved facts that have one of these entities at an end."""
+    """Return the ids of a project's `newest` resolved facts that have one of these entities at either end.
+
+    A fact is resolved once it has been checked against older facts for repeats and contradictions.
+    """
     rows = graph.query(
         """UNWIND $ids AS key MATCH (n:Entity {uuid: key}) WITH n MATCH (n)-[e:RELATES_TO]-()
         WHERE e.stated_in = $project_id AND e.resolved = true
@@ -39,19 +42,21 @@ def saved_ids(graph: Graph, start: float) -> set[str]:
 
 
 def not_given(graph: Graph, task: str, ids: Iterable[str]) -> set[str]:
-    """Those of these items that were never queued for this task."""
+    """Return those ids that are not recorded as queued for this task."""
     keys = {make_id(task, one): one for one in ids}
     return {keys[key] for key in keys.keys() - episodes.known(graph, keys, "Given")}
 
 
 def give(graph: Graph, task: str, ids: Iterable[str]) -> None:
+    """Record that these items were queued for this task."""
     graph.ensure_index("Given", "uuid")
-    for batch in batched(ids, 4 * BATCH):
+    for batch in batched(ids, ID_BATCH):
         graph.query("UNWIND $keys AS key MERGE (:Given {uuid: key})", keys=[make_id(task, one) for one in batch])
 
 
 def take_back(graph: Graph, task: str, ids: Iterable[str]) -> None:
-    for batch in batched(ids, 4 * BATCH):
+    """Undo `give`, so that these items can be queued for the task again."""
+    for batch in batched(ids, ID_BATCH):
         graph.query(
             "UNWIND $keys AS key MATCH (n:Given {uuid: key}) DELETE n", keys=[make_id(task, one) for one in batch]
         )

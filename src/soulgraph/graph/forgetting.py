@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import batched
 
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.items import BATCH
+from soulgraph.graph.items import ID_BATCH
 
 
 def _ids(graph: Graph, cypher: str, /, **params: object) -> list[str]:
@@ -12,6 +12,7 @@ def _ids(graph: Graph, cypher: str, /, **params: object) -> list[str]:
 
 
 def items_where(graph: Graph, *, session: str | None = None, project_id: str | None = None) -> list[str]:
+    """Return the ids of a session's items or, if no session is given, of a project's."""
     name, value = ("session", session) if session is not None else ("project_id", project_id)
     return _ids(graph, f"MATCH (n:Item) WHERE n.{name} = $value", value=value)
 
@@ -25,11 +26,12 @@ def resting_on(graph: Graph, episode_ids: set[str]) -> list[str]:
 def following(graph: Graph, ids: Iterable[str]) -> set[str]:
     """The episodes that come directly after these."""
     cypher = "UNWIND $ids AS id MATCH (a:Item {uuid: id}) WITH a MATCH (a)-[:NEXT]->(b) RETURN b.uuid AS next"
-    return {row["next"] for batch in batched(ids, 4 * BATCH) for row in graph.query(cypher, ids=batch)}
+    return {row["next"] for batch in batched(ids, ID_BATCH) for row in graph.query(cypher, ids=batch)}
 
 
 def mark(graph: Graph, ids: Iterable[str]) -> None:
-    for batch in batched(ids, 4 * BATCH):
+    """Create a `Forgotten` node for each id, which keeps anything with that id from being stored again."""
+    for batch in batched(ids, ID_BATCH):
         graph.query("UNWIND $ids AS id MERGE (:Forgotten {uuid: id})", ids=batch)
 
 

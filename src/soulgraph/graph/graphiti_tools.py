@@ -7,7 +7,7 @@ from soulgraph.graph.connection import Graph
 from soulgraph.graph.entities import stamp
 from soulgraph.graph.nodes import without_nulls
 
-ORIGIN = "graphiti"  # of the episodes that its tools add
+ORIGIN = "graphiti"  # the origin of the episodes that these tools add
 
 _FACT = """r.uuid AS uuid, r.name AS name, r.fact AS fact, a.uuid AS source_node_uuid, b.uuid AS target_node_uuid,
     r.group_id AS group_id, r.created_at AS created_at, r.valid_at AS valid_at, r.invalid_at AS invalid_at,
@@ -16,6 +16,7 @@ _EPISODES = "UNWIND $ids AS id MATCH (e:Item {uuid: id}) WITH e"
 
 
 def describe(graph: Graph, episode_id: str, name: str, source: str, description: str) -> None:
+    """Store the name, source type and description that the client gave with an episode."""
     properties = without_nulls({"name": name or None, "source": source, "description": description or None})
     graph.query("MATCH (n:Item {uuid: $id}) SET n += $properties", id=episode_id, properties=properties)
 
@@ -29,7 +30,10 @@ def descriptions(graph: Graph, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
 def newest(
     graph: Graph, group: str | None, project_id: str | None, hidden: Sequence[str], without: Sequence[str], limit: int
 ) -> list[str]:
-    """Ids of the latest episodes. Outside `raw`, what reflection wrote counts too."""
+    """Return the ids of the latest episodes, newest first. In a group other than `raw`, derived items count too.
+
+    `hidden` holds ids of projects to leave out, and `without` ids of items.
+    """
     rows = graph.query(
         """MATCH (n:Item) WHERE (n.kind = 'episode' OR $group IN ['reflection', 'topic_lab', 'soul'])
         AND ($group IS NULL OR n.group_id = $group
@@ -48,6 +52,7 @@ def newest(
 
 
 def added(graph: Graph) -> list[str]:
+    """Return the ids of the episodes that were added through Graphiti's tools."""
     rows = graph.query("MATCH (n:Episodic) WHERE n.source_description = $origin RETURN n.uuid AS id", origin=ORIGIN)
     return [row["id"] for row in rows]
 
@@ -72,7 +77,10 @@ def fact(graph: Graph, fact_id: str) -> dict[str, Any] | None:
 
 
 def related_pairs(graph: Graph, ids: Sequence[str] | None, hidden: Sequence[str]) -> list[dict[str, Any]]:
-    """The facts that still hold, with the names of their ends: all, or those that rest on one of these episodes."""
+    """Return the facts that still hold, each with the ids of its two entities, newest first.
+
+    With `ids`, only facts whose first episode is one of these are returned.
+    """
     return graph.query(
         """MATCH (a:Entity)-[r:RELATES_TO]->(b:Entity) WHERE r.invalid_at IS NULL
         AND NOT coalesce(r.decided_in, r.stated_in, '') IN $hidden AND ($ids IS NULL OR r.episodes[0] IN $ids)

@@ -15,10 +15,12 @@ LOG_LENGTH = 1000
 
 @dataclass(frozen=True, slots=True)
 class StoredGuard:
+    """The stored state of one principle's guard."""
+
     principle: str
     state: Literal["proposed", "active", "lifted"] = "proposed"
-    form: str = ""  # as accepted, in YAML
-    basis: str = ""  # a digest of what the rule asked for then
+    form: str = ""  # the guard's definition as it was accepted, in YAML
+    basis: str = ""  # a digest of what the rule asked for when the form was accepted
     draft: str = ""  # a form that waits to be accepted
     once: bool = False  # the next call that breaks it goes through
 
@@ -39,6 +41,7 @@ def delete(graph: Graph, principles: Iterable[str]) -> None:
 
 
 def note(graph: Graph, principle: str, at: float, event: str, detail: str = "", session: str | None = None) -> None:
+    """Add an event to the guard log, which keeps the latest `LOG_LENGTH` events."""
     row = {"principle": principle, "at": at, "name": event, "detail": detail, "session": session}
     row = without_nulls(row | {"uuid": make_id("guard event", *map(str, row.values()))})
     graph.query("MERGE (e:GuardEvent {uuid: $id}) SET e = $row", id=row["uuid"], row=row)
@@ -46,7 +49,7 @@ def note(graph: Graph, principle: str, at: float, event: str, detail: str = "", 
 
 
 def log(graph: Graph, principle: str | None = None) -> list[GuardEvent]:
-    """Oldest first."""
+    """Return the logged events of one principle's guard, or of all guards, oldest first."""
     cypher = f"""MATCH (e:GuardEvent) {"WHERE e.principle = $principle" if principle else ""}
         RETURN e.principle AS id, e.at AS at, e.name AS event, e.detail AS detail, e.session AS session ORDER BY at"""
     return [

@@ -56,6 +56,7 @@ _ADAPTERS = {item_class: TypeAdapter(item_class) for item_class in _CLASSES.valu
 
 
 def data_of(item: Item) -> str | None:
+    """Return the JSON for an item's `data` property, or None if its class has no fields to store there."""
     if type(item) in (Item, Episode):
         return None
     if isinstance(item, RecordSignal):
@@ -69,7 +70,7 @@ def data_of(item: Item) -> str | None:
 
 
 def derived_item(common: dict[str, Any], stored: str | None) -> Item:
-    """`common` holds the fields of `Item` itself."""
+    """Build an item of the right class from the fields of `Item` itself (`common`) and its `data` (`stored`)."""
     data = orjson.loads(stored or "{}")
     key = (common["kind"], data.get("type"), data.get("action"))
     item_class = _CLASSES.get(key) or _CLASSES.get(key[:2]) or _CLASSES.get(key[:1])

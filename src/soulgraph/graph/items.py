@@ -14,39 +14,44 @@ from soulgraph.graph.nodes import from_node, to_node
 from soulgraph.protocol.results.store import Counts
 
 INDEXED_KINDS = ("episode", "decision", "fact", "lesson", "pattern", "insight", "seed", "principle")
-# A write holds the whole graph, and a reply is parsed in one piece: small queries let a prompt's recall in between.
+# Items per query. A write locks the whole graph, and a reply is parsed in one piece, so queries are kept small to let
+# a prompt's recall run between them.
 BATCH = 250
+ID_BATCH = 1000  # rows per query when each row is little more than an id
+FAR_FUTURE = 1e18  # the end of a time range that has no end
 
 
 class Link(NamedTuple):
+    """An edge between two items, given by their ids."""
+
     source: str
     relation: str
     target: str
 
 
 def read(graph: Graph, cypher: str, /, **params: Any) -> list[Item]:
-    """The items of a query that ends in `RETURN properties(…) AS n`."""
+    """Run a query that ends in `RETURN properties(…) AS n`, and return its items."""
     return [from_node(row["n"], graph.project_names) for row in graph.query(cypher, **params)]
 
 
-def _by(graph: Graph, name: str, keys: Iterable[str | int]) -> list[Item]:
+def _by_property(graph: Graph, name: str, keys: Iterable[str | int]) -> list[Item]:
     cypher = f"UNWIND $keys AS key MATCH (n:Item {{{name}: key}}) RETURN properties(n) AS n"
     return [item for batch in batched(dict.fromkeys(keys), BATCH) for item in read(graph, cypher, keys=batch)]
 
 
 def by_id(graph: Graph, ids: Iterable[str]) -> list[Item]:
-    """Those that exist, in the order asked for."""
-    return _by(graph, "uuid", ids)
+    """Return the items that have these ids, in the order asked for. Unknown ids are skipped."""
+    return _by_property(graph, "uuid", ids)
 
 
 def by_seq(graph: Graph, seqs: Iterable[int]) -> list[Item]:
-    return _by(graph, "seq", map(int, seqs))
+    return _by_property(graph, "seq", map(int, seqs))
 
 
 def one(graph: Graph, reference: str) -> Item:
-    """The item with this id, or with the only id that starts so (six characters at least)."""
+    """Return the item with this id, or the only one whose id starts with it (six characters at least)."""
     found = by_id(graph, [reference])
-    if not found and re.fullmatch(r"[0-9a-f]{6,15}", reference):
+    if not found and re.fullmatch(r"[0-9a-f]{6,15}", reference):  # "3f2a9c"
         cypher = "MATCH (n:Item) WHERE n.uuid STARTS WITH $start RETURN properties(n) AS n LIMIT 2"
         found = read(graph, cypher, start=reference)
     if len(found) != 1:
@@ -56,7 +61,7 @@ def one(graph: Graph, reference: str) -> Item:
 
 
 def since(graph: Graph, seq: int, limit: int, kinds: Sequence[Kind | str] = INDEXED_KINDS) -> list[Item]:
-    """Up to `limit` items written after `seq`, in that order. Empty only when there are no more."""
+    """Return up to `limit` items written after `seq`, in order of seq. The list is empty only when none is left."""
     cypher = "MATCH (n:Item) WHERE n.seq > $low AND n.seq <= $high RETURN properties(n) AS n"
     found: list[Item] = []
     last = graph.last_seq
@@ -78,7 +83,7 @@ def select(
     end: float | None = None,
     newest: int = 0,
 ) -> list[Item]:
-    """Items of one kind with `start <= at < end`, oldest first: all of them, or only the `newest` so many."""
+    """Return the items of one kind with `start <= at < end`, oldest first. `newest` keeps only the last so many."""
     params = {"kind": kind, "project_id": project_id, "session": session, "role": role, "start": start, "end": end}
     tests = {"start": "n.at >= $start", "end": "n.at < $end"}
     where = " AND ".join(tests.get(name, f"n.{name} = ${name}") for name, value in params.items() if value is not None)
@@ -102,14 +107,16 @@ def all_seqs(graph: Graph) -> list[int]:
 
 
 def neighbours(graph: Graph, item_id: str, relation: str, *, incoming: bool = False) -> list[Item]:
+    """Return the items that this item points to by `relation`, or that point to it if `incoming`. Oldest first."""
     arrow = f"<-[:{checked(relation)}]-" if incoming else f"-[:{checked(relation)}]->"
     cypher = f"MATCH (a:Item {{uuid: $id}}) WITH a MATCH (a){arrow}(n:Item) RETURN properties(n) AS n"
     return sorted(read(graph, cypher, id=item_id), key=lambda item: item.at)
 
 
 def source_ids(graph: Graph, episode_ids: Iterable[str]) -> dict[str, str]:
+    """Map the id of each stored episode to its id in the source that it came from, or to itself if it has none."""
     cypher = "UNWIND $ids AS id MATCH (n:Item {uuid: id}) RETURN id, n.source_id AS source_id"
-    rows = (row for batch in batched(set(episode_ids), 4 * BATCH) for row in graph.query(cypher, ids=batch))
+    rows = (row for batch in batched(set(episode_ids), ID_BATCH) for row in graph.query(cypher, ids=batch))
     return {row["id"]: row["source_id"] or row["id"] for row in rows}
 
 
@@ -143,8 +150,8 @@ def delete(graph: Graph, ids: Iterable[str]) -> None:
 
 
 def checked(name: str) -> str:
-    """Labels and relation types cannot be parameters."""
-    if not re.fullmatch(r"[A-Za-z_]+", name):
+    """Return a label or relation type if it is safe to write into Cypher, which cannot take these as parameters."""
+    if not re.fullmatch(r"[A-Za-z_]+", name):  # "SAID_IN"
         raise ValueError(f"not a label or relation type: {name!r}")
     return name
 

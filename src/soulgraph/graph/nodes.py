@@ -12,11 +12,12 @@ CAPTION_LENGTH = 60
 
 
 def storable(text: str) -> str:
-    """The same text, character for character, without what the database cannot hold: NULs and lone surrogates."""
+    """Replace the characters that the database cannot hold, NULs and lone surrogates. The length stays the same."""
     return encodable(text).replace("\0", " ")
 
 
 def without_nulls(properties: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the properties without those that are None, and with every text made `storable`."""
     return {
         name: storable(value) if isinstance(value, str) else value
         for name, value in properties.items()
@@ -58,7 +59,7 @@ def to_node(item: Item) -> dict[str, Any]:
             "branch": item.branch,
             "cwd": item.cwd,
             "interrupted": item.interrupted or None,
-            "pasted": [edge for span in item.pasted for edge in span] or None,
+            "pasted": [offset for span in item.pasted for offset in span] or None,  # start, end, start, end, …
             "previous": item.previous,
             "read": item.read,
             "abandoned": item.abandoned or None,
@@ -84,7 +85,7 @@ def from_node(node: Mapping[str, Any], project_names: Mapping[str, str]) -> Item
     if node["kind"] != "episode":
         common |= {"kind": node["kind"], "sources": tuple(get("sources", ())), "evidence": tuple(get("evidence", ()))}
         return derived_item(common, node.get("data"))
-    edges = get("pasted", ())
+    offsets = get("pasted", ())
     return Episode(
         origin=node["source_description"],
         via=node["via"],
@@ -93,7 +94,7 @@ def from_node(node: Mapping[str, Any], project_names: Mapping[str, str]) -> Item
         branch=get("branch"),
         cwd=get("cwd"),
         interrupted=get("interrupted", False),
-        pasted=tuple(zip(edges[::2], edges[1::2], strict=True)),
+        pasted=tuple(zip(offsets[::2], offsets[1::2], strict=True)),
         previous=get("previous"),
         read=get("read"),
         abandoned=get("abandoned", False),

@@ -9,7 +9,7 @@ from soulgraph.core.kinds import Kind
 from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import Graph
 
-ALL = 10**9  # as a limit
+ALL = 10**9  # a limit that lets everything through
 
 # The WITH keeps the planner on the index of times, rather than that of kinds.
 _BETWEEN = "MATCH (n:Item) WHERE n.at >= $start AND n.at < $end WITH n"
@@ -33,6 +33,7 @@ def spoken(graph: Graph, start: float, end: float) -> list[Episode]:
 
 
 def last_prompt_before(graph: Graph, start: float, end: float) -> float | None:
+    """Return the time of the last prompt with `start <= at < end`, or None if there is none."""
     cypher = f"{_BETWEEN} WHERE {_SPOKEN} AND n.role = 'user' RETURN max(n.at) AS at"
     found: float | None = graph.query(cypher, start=start, end=end)[0]["at"]
     return found
@@ -74,7 +75,7 @@ def endings(graph: Graph, project_id: str, most: int) -> list[dict[str, Any]]:
 
 
 def size(graph: Graph, session: str) -> dict[str, Any]:
-    """A session's counts of prompts and replies, and when it began (first_at)."""
+    """Return a session's counts of `prompts` and `replies`, and when it began (`first_at`)."""
     return graph.query(
         f"""{_OF_SESSION} WHERE {_SPOKEN} RETURN min(n.at) AS first_at,
         sum(CASE WHEN n.role = 'user' THEN 1 ELSE 0 END) AS prompts,
@@ -92,16 +93,16 @@ def saved_since(graph: Graph, start: float, project_id: str | None) -> bool:
     """Whether a memory or a decision was written down on purpose, for this project or for all."""
     cypher = f"""{_BETWEEN} WHERE n.via IN ['saved', 'decision'] AND coalesce(n.project_id, $id) = $id
         RETURN n.seq AS seq LIMIT 1"""
-    return bool(graph.query(cypher, start=start, end=1e18, id=project_id or ""))
+    return bool(graph.query(cypher, start=start, end=items.FAR_FUTURE, id=project_id or ""))
 
 
 def meditations(graph: Graph, newest: int) -> list[Meditation]:
-    """Newest first."""
+    """Return the `newest` so many meditations, newest first."""
     return only(Meditation, _insights(graph, "meditation", newest))
 
 
 def handoffs(graph: Graph, newest: int) -> list[Handoff]:
-    """Newest first."""
+    """Return the `newest` so many handoff notes, newest first."""
     return only(Handoff, _insights(graph, "handoff", newest))
 
 
@@ -115,6 +116,7 @@ def _insights(graph: Graph, type_: str, newest: int) -> list[Item]:
 
 
 def count_signals(graph: Graph, seq: int) -> int:
+    """Count the signals that were stored after `seq` and belong to a session."""
     return int(graph.query(f"{_SIGNALS_AFTER} RETURN count(n) AS n", seq=seq)[0]["n"])
 
 
@@ -134,4 +136,4 @@ def signals_of(graph: Graph, sessions: Iterable[str]) -> list[Signal]:
 def drawing_on(graph: Graph, ids: Iterable[str]) -> list[str]:
     """The ids of the insights and seeds that cite any of these items."""
     cypher = "UNWIND $ids AS id MATCH (a:Item {uuid: id}) WITH a MATCH (a)<-[:DRAWS_ON]-(n) RETURN n.uuid AS id"
-    return [row["id"] for batch in batched(ids, 4 * items.BATCH) for row in graph.query(cypher, ids=batch)]
+    return [row["id"] for batch in batched(ids, items.ID_BATCH) for row in graph.query(cypher, ids=batch)]

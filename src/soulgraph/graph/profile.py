@@ -8,13 +8,13 @@ from typing import Any
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH
 
-_WINDOW = 40 * BATCH  # sequence numbers a query; only session names come back
-_MAIN = "s.session IS NOT NULL AND s.thread = ''"
-_OPENING = 500  # characters of a command: enough to tell what it runs
+_WINDOW = 40 * BATCH  # sequence numbers per query; it can be large, since only session names come back
+_IS_MAIN = "s.session IS NOT NULL AND s.thread = ''"
+_COMMAND_LENGTH = 500  # characters of a command: enough to tell what it runs
 
 
 def sessions_written(graph: Graph, after: int, upto: int) -> set[str]:
-    """The sessions that gained an episode or an action, or whose action got its outcome."""
+    """Return the sessions that gained an episode, an action or an action's outcome with `after < seq <= upto`."""
     found: set[str] = set()
     for low in range(after, upto, _WINDOW):
         for label, test in (("Item", "n.kind = 'episode'"), ("Action", "true")):
@@ -33,13 +33,17 @@ def drop_digests(graph: Graph, sessions: Iterable[str]) -> None:
 
 
 def undigested(graph: Graph, digest_format: int, quiet_since: float) -> list[str]:
-    cypher = f"""MATCH (s:Session) WHERE {_MAIN} AND coalesce(s.digest_format, 0) <> $format AND s.last_at <= $since
+    """Return the sessions that lack a digest in this format and have had no message since `quiet_since`."""
+    cypher = f"""MATCH (s:Session) WHERE {_IS_MAIN} AND coalesce(s.digest_format, 0) <> $format AND s.last_at <= $since
         RETURN collect(DISTINCT s.session) AS names"""
     return [name for row in graph.query(cypher, format=digest_format, since=quiet_since) for name in row["names"]]
 
 
 def conversations(graph: Graph, sessions: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
-    """By session, in order, the main thread's episodes, with only what a digest reads. `node` is their Session."""
+    """Return each session's main-thread episodes in order, with only the fields that a digest needs.
+
+    The `node` of a row is the id of the episode's Session node.
+    """
     cypher = """UNWIND $names AS name MATCH (s:Session {session: name}) WITH s, name WHERE s.thread = ''
         MATCH (s)<-[:IN]-(n:Episodic) WHERE n.abandoned IS NULL
         RETURN name, s.uuid AS node, n.uuid AS id, n.at AS at, n.seq AS seq, n.role AS role, n.via AS via,
@@ -48,12 +52,12 @@ def conversations(graph: Graph, sessions: Sequence[str]) -> dict[str, list[dict[
 
 
 def calls(graph: Graph, sessions: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
-    """By session, in order, the actions without the text of their edits."""
+    """Return each session's actions in order, without the text of their edits."""
     cypher = """UNWIND $names AS name MATCH (a:Action {session: name})
         RETURN name, a.at AS at, a.seq AS seq, a.tool AS tool, a.outcome AS outcome, a.path AS path,
             a.command AS command"""
     rows = graph.query(cypher, names=list(sessions))
-    return _by_session([row | {"command": row["command"] and row["command"][:_OPENING]} for row in rows])
+    return _by_session([row | {"command": row["command"] and row["command"][:_COMMAND_LENGTH]} for row in rows])
 
 
 def _by_session(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
@@ -64,6 +68,7 @@ def _by_session(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
 
 
 def write_digests(graph: Graph, digests: Mapping[str, str], digest_format: int) -> None:
+    """Store digests, given by the id of their Session node."""
     graph.query(
         "UNWIND $rows AS row MATCH (s:Session {uuid: row[0]}) SET s.digest = row[1], s.digest_format = $format",
         rows=[list(row) for row in digests.items()],
@@ -78,7 +83,10 @@ def digests(graph: Graph) -> Iterator[tuple[str | None, str]]:
 
 
 def signal_data(graph: Graph, types: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """The episode's id and the JSON of each signal of these types. As two lists, they arrive faster than as rows."""
+    """Yield the episode's id and the JSON `data` of each signal of these types.
+
+    The query returns two lists, which arrive faster than one row per signal.
+    """
     cypher = """MATCH (n:Signal) WHERE n.sources IS NOT NULL
         AND any(opening IN $openings WHERE n.data STARTS WITH opening)
         RETURN collect(n.sources[0]) AS ids, collect(n.data) AS data"""

@@ -5,6 +5,7 @@ from soulgraph.graph.connection import Graph
 
 
 def load(graph: Graph) -> list[Project]:
+    """Return every stored project, and refresh `graph.project_names`."""
     nodes = [row["p"] for row in graph.query("MATCH (p:Project) RETURN properties(p) AS p")]
     graph.project_names = {node["uuid"]: node["name"] for node in nodes}
     return [Project(node["uuid"], node["name"], tuple(node["aliases"]), node["isolated"]) for node in nodes]

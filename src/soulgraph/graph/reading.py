@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from soulgraph.core.items import Read
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.items import BATCH
+from soulgraph.graph.items import ID_BATCH
 
 
 class UnreadSession(NamedTuple):
@@ -22,7 +22,10 @@ class UnreadSession(NamedTuple):
 
 
 def unread(graph: Graph, since: float, also: Sequence[Read]) -> list[UnreadSession]:
-    """The sessions with prompts from `since` on that were never read, or only in these ways. Oldest first."""
+    """Return the sessions that have unread prompts from `since` on, oldest first.
+
+    A prompt also counts as unread if it was read in one of the ways in `also`.
+    """
     rows = graph.query(
         """MATCH (n:Episodic) WHERE n.role = 'user' AND n.thread IS NULL AND n.session IS NOT NULL AND n.at >= $since
         AND n.abandoned IS NULL AND (n.read IS NULL OR n.read IN $also)
@@ -36,7 +39,8 @@ def unread(graph: Graph, since: float, also: Sequence[Read]) -> list[UnreadSessi
 
 
 def mark(graph: Graph, episode_ids: Iterable[str], how: Read | None) -> None:
-    for batch in batched(episode_ids, 4 * BATCH):
+    """Record how a model has read these episodes. None marks them as unread."""
+    for batch in batched(episode_ids, ID_BATCH):
         graph.query("UNWIND $ids AS id MATCH (n:Item {uuid: id}) SET n.read = $how", ids=batch, how=how)
 
 

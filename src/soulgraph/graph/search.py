@@ -19,10 +19,11 @@ class ItemWithContext(NamedTuple):
 
     item: Item
     is_correction: bool
-    decisions: list[Decision | Fact]  # those made in it, with the facts and lessons
+    decisions: list[Decision | Fact]  # the decisions, facts and lessons that were found in it
 
 
 def turns(graph: Graph, seqs: Iterable[int]) -> dict[int, ItemWithContext]:
+    """Return the items with these seqs, each with its context, by seq."""
     cypher = """UNWIND $seqs AS seq MATCH (n:Item {seq: seq}) WITH n
         OPTIONAL MATCH (n)<-[:SAID_IN]-(d) WHERE d.kind IN $kinds OR d.data STARTS WITH $correction
         WITH n, collect(CASE WHEN d.kind IN $kinds THEN properties(d) END) AS decisions, count(d) AS derived
@@ -36,18 +37,23 @@ def turns(graph: Graph, seqs: Iterable[int]) -> dict[int, ItemWithContext]:
     return found
 
 
-def _holding(field: str) -> str:
+def _has_word(field: str) -> str:
+    """Return the Cypher condition that this field contains one of `$words`."""
     return f"any(word IN $words WHERE toLower({field}) CONTAINS word)"
 
 
 def signals(graph: Graph, words: Sequence[str]) -> list[Item]:
-    cypher = f"MATCH (n:Signal) WHERE {_holding('n.content')} RETURN n.seq AS seq ORDER BY n.at DESC LIMIT {SCANNED}"
+    """Return the latest signals whose text contains one of these lower-case words."""
+    cypher = f"MATCH (n:Signal) WHERE {_has_word('n.content')} RETURN n.seq AS seq ORDER BY n.at DESC LIMIT {SCANNED}"
     return items.by_seq(graph, [row["seq"] for row in graph.query(cypher, words=list(map(storable, words)))])
 
 
 def entities(graph: Graph, words: Sequence[str]) -> list[Item]:
-    """One item for each project that mentions an entity, dated by the first mention there."""
-    cypher = f"""MATCH (n:Entity) WHERE {_holding("n.name")} WITH n MATCH (n)<-[:MENTIONS]-(e)
+    """Return the entities whose names contain one of these lower-case words.
+
+    An entity gives one item for each project that mentions it, dated by the first mention there.
+    """
+    cypher = f"""MATCH (n:Entity) WHERE {_has_word("n.name")} WITH n MATCH (n)<-[:MENTIONS]-(e)
         WITH n, e ORDER BY e.at
         WITH n, e.project_id AS project_id, min(e.at) AS at, collect(e.source_id)[0] AS source
         RETURN n.uuid AS id, n.name AS text, project_id, at, source LIMIT {SCANNED}"""
@@ -55,7 +61,8 @@ def entities(graph: Graph, words: Sequence[str]) -> list[Item]:
 
 
 def facts(graph: Graph, words: Sequence[str]) -> list[Item]:
-    cypher = f"""MATCH ()-[r:RELATES_TO]->() WHERE {_holding("r.fact")} WITH r, r.episodes[0] AS first LIMIT {SCANNED}
+    """Return, as items, the fact edges whose text contains one of these lower-case words."""
+    cypher = f"""MATCH ()-[r:RELATES_TO]->() WHERE {_has_word("r.fact")} WITH r, r.episodes[0] AS first LIMIT {SCANNED}
         MATCH (e:Item {{uuid: first}})
         RETURN r.uuid AS id, r.fact AS text, r.invalid_at AS until, e.project_id AS project_id, e.at AS at,
         e.source_id AS source"""

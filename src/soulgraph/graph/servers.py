@@ -10,7 +10,7 @@ from soulgraph.core.errors import SoulgraphError, Unavailable
 from soulgraph.graph.driver import GRAPH_NAME, SoulgraphDriver
 
 # isort: split
-# Graphiti is imported after `graph.driver`, which turns its telemetry off.
+# Graphiti is imported after `graph.driver`, which keeps it from loading a .env file.
 import neo4j
 import redis
 from falkordb.asyncio import FalkorDB
@@ -20,49 +20,60 @@ from graphiti_core.driver.neo4j_driver import Neo4jDriver
 from neo4j.exceptions import AuthError, ClientError, DriverError, TransientError
 
 LONGEST_QUERY_SECONDS = 300  # FalkorDB's Docker image would end a read after one second
-QUERIES_AT_ONCE = 16  # and refuses more than 25 that wait
-CAPPED = "The FalkorDB server returns {:,} rows at most. Start it with `RESULTSET_SIZE -1` in FALKORDB_ARGS."
-LOGGING = "The FalkorDB server keeps its recent queries, forgotten text included. Start it with `CMD_INFO no`."
-NEVER = 10**12
-EFFECTS = f"FalkorDB can crash after it replays an append-only log. Start it with `EFFECTS_THRESHOLD {NEVER}`."
+QUERIES_AT_ONCE = 16  # that image refuses a query when more than 25 are waiting
+ROW_CAP_WARNING = "The FalkorDB server returns {:,} rows at most. Start it with `RESULTSET_SIZE -1` in FALKORDB_ARGS."
+QUERY_LOG_WARNING = (
+    "The FalkorDB server keeps its recent queries, forgotten text included. Start it with `CMD_INFO no`."
+)
+EFFECTS_OFF = 10**12  # an EFFECTS_THRESHOLD so high that no write reaches it; see `graph.embedded`
+EFFECTS_WARNING = (
+    f"FalkorDB can crash after it replays an append-only log. Start it with `EFFECTS_THRESHOLD {EFFECTS_OFF}`."
+)
 
 logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # its notices quote whole queries
 
 
 class FalkorServerDriver(SoulgraphDriver):
+    """A driver for a FalkorDB server. `limits` is the server's configuration, and `warnings` lists its faults."""
+
     def __init__(self, client: FalkorDB, name: str, limits: dict[str, Any]) -> None:
         super().__init__(falkor_db=client, database=name)
         self.row_cap: int = limits.get("RESULTSET_SIZE", -1)
-        self.milliseconds: int = min(LONGEST_QUERY_SECONDS * 1000, limits.get("TIMEOUT_MAX") or 2**31)
+        self.timeout_ms: int = min(LONGEST_QUERY_SECONDS * 1000, limits.get("TIMEOUT_MAX") or 2**31)
         faults = {
-            CAPPED.format(self.row_cap): self.row_cap > 0,
-            LOGGING: limits.get("CMD_INFO") and limits.get("MAX_INFO_QUERIES"),
-            EFFECTS: limits.get("EFFECTS_THRESHOLD", NEVER) < NEVER,
+            ROW_CAP_WARNING.format(self.row_cap): self.row_cap > 0,
+            QUERY_LOG_WARNING: limits.get("CMD_INFO") and limits.get("MAX_INFO_QUERIES"),
+            EFFECTS_WARNING: limits.get("EFFECTS_THRESHOLD", EFFECTS_OFF) < EFFECTS_OFF,
         }
         self.warnings = [warning for warning, applies in faults.items() if applies]
-        self.turns = asyncio.Semaphore(QUERIES_AT_ONCE)
+        self.query_slots = asyncio.Semaphore(QUERIES_AT_ONCE)
 
     def _get_graph(self, graph_name: str | None) -> Any:
         return _ServerGraph(self, graph_name or self._database)
 
 
 class _ServerGraph(AsyncGraph):  # type: ignore[misc]
+    """FalkorDB's graph client, with a timeout, a cap on concurrent queries, and a check for truncated results."""
+
     def __init__(self, driver: FalkorServerDriver, name: str) -> None:
         super().__init__(driver.client, name)
         self._driver = driver
 
     async def query(self, q: str, params: dict[str, Any] | None = None, timeout: int | None = None) -> Any:
-        async with self._driver.turns:
-            result = await super().query(q, params, timeout or self._driver.milliseconds)
-        if 0 < self._driver.row_cap == len(result.result_set):  # the server cuts a longer answer without a word
-            raise SoulgraphError(CAPPED.format(self._driver.row_cap))
+        async with self._driver.query_slots:
+            result = await super().query(q, params, timeout or self._driver.timeout_ms)
+        # The server silently truncates a result at its cap, so a result of just that length may be incomplete.
+        if self._driver.row_cap > 0 and len(result.result_set) == self._driver.row_cap:
+            raise SoulgraphError(ROW_CAP_WARNING.format(self._driver.row_cap))
         return result
 
 
 class Neo4jServerDriver(Neo4jDriver):
+    """A driver for a Neo4j server, which returns values in the same form as FalkorDB does."""
+
     def __init__(self, uri: str, user: str, password: str, database: str) -> None:
         super().__init__(uri, user, password, database)
-        # Graphiti has no option for the driver's telemetry. Its own client has not connected yet.
+        # Graphiti cannot turn off the Neo4j client's telemetry, so its client is replaced before it has connected.
         self.client = neo4j.AsyncGraphDatabase.driver(uri, auth=(user, password), telemetry_disabled=True)
 
     async def execute_query(self, cypher_query_: Any, **kwargs: Any) -> neo4j.EagerResult:
@@ -75,7 +86,7 @@ class Neo4jServerDriver(Neo4jDriver):
 
 
 def as_in_falkordb(value: Any) -> Any:
-    """FalkorDB holds times as ISO 8601 text, which Graphiti reads from either."""
+    """Convert Neo4j's times in a value to ISO 8601 text, as FalkorDB returns them. Graphiti reads either form."""
     if isinstance(value, neo4j.time.DateTime):
         return value.to_native().isoformat()
     if isinstance(value, dict):
@@ -117,12 +128,14 @@ async def _open_neo4j(url: SplitResult) -> Neo4jServerDriver:
         await driver.build_indices_and_constraints()
     except BaseException as error:
         await driver.close()
-        raise OSError if isinstance(error, ValueError) else error from None  # its word for an unknown host
+        if isinstance(error, ValueError):  # what the Neo4j client raises for an unknown host
+            raise OSError from None
+        raise error from None
     return driver
 
 
 async def open_server(target: str) -> GraphDriver:
-    """The path of the URL names the graph (FalkorDB) or the database (Neo4j)."""
+    """Connect to the server at this URL, whose path names the graph (FalkorDB) or the database (Neo4j)."""
     url = urlsplit(target)
     is_neo4j = url.scheme in NEO4J_SCHEMES
     server = f"The {'Neo4j' if is_neo4j else 'FalkorDB'} server at {url.netloc.rpartition('@')[2]}"

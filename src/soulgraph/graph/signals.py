@@ -11,6 +11,8 @@ from soulgraph.graph.actions import FIELDS
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.episodes import only_episodes
 
+_SESSION_BATCH = 50  # sessions per query for their actions
+
 
 def select(
     graph: Graph,
@@ -60,7 +62,9 @@ def actions_with_tools(graph: Graph, sessions: Iterable[str], tools: Sequence[st
     """These sessions' calls of these tools, and all the calls that the person rejected, oldest first."""
     cypher = """UNWIND $sessions AS session MATCH (a:Action {session: session}) WITH a
         WHERE a.tool IN $tools OR a.outcome = 'rejected' RETURN properties(a) AS a"""
-    nodes = [row["a"] for batch in batched(sessions, 50) for row in graph.query(cypher, sessions=batch, tools=tools)]
+    nodes = []
+    for batch in batched(sessions, _SESSION_BATCH):
+        nodes += [row["a"] for row in graph.query(cypher, sessions=batch, tools=tools)]
     nodes.sort(key=lambda node: (node["at"], node["seq"]))
     return [Action(**{name: node[name] for name in FIELDS if name in node}) for node in nodes]
 
@@ -74,6 +78,7 @@ def mentioned(graph: Graph, episode_ids: Iterable[str]) -> dict[str, set[str]]:
 
 
 def between_principles(graph: Graph) -> set[items.Link]:
+    """Return every edge that leads from one principle to another."""
     cypher = """MATCH (a:Principle)-[e]->(b:Principle) RETURN a.uuid AS source, type(e) AS relation, b.uuid AS target"""
     return {items.Link(row["source"], row["relation"], row["target"]) for row in graph.query(cypher)}
 

@@ -1,4 +1,4 @@
-"""Small JSON values by key, such as a worker's position. They travel with the graph, and hold no one's words."""
+"""A key-value store of small JSON values, such as a worker's position. It is in the graph, and holds no one's words."""
 
 import threading
 from typing import Any
@@ -9,6 +9,8 @@ from soulgraph.graph.connection import Graph
 
 
 class State:
+    """The State nodes, with a copy in memory. Reads use the copy, and writes go to the graph first."""
+
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._lock = threading.Lock()  # so that a reload cannot undo a write

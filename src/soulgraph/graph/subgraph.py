@@ -1,4 +1,4 @@
-"""Small pieces of the graph to draw. Every read starts from ids, so its cost is that of the piece."""
+"""Reads of small subgraphs to draw. Each starts from ids, so its cost does not depend on the size of the graph."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -26,21 +26,24 @@ def _ref(row: dict[str, Any]) -> NodeRef:
     return NodeRef(next(label for label in LABELS if label in row["labels"]), row["id"])
 
 
+def _known_label(label: str) -> str:
+    """Return the label, which is then safe to write into Cypher. Raises ValueError if it is not in `LABELS`."""
+    return LABELS[LABELS.index(label)]
+
+
 def by_label(refs: Iterable[NodeRef]) -> dict[str, list[str]]:
+    """Group the nodes' ids by label."""
     ids = defaultdict(list)
     for ref in refs:
-        ids[LABELS[LABELS.index(ref.label)]].append(ref.id)
+        ids[_known_label(ref.label)].append(ref.id)
     return ids
 
 
 def leaving(graph: Graph, refs: Iterable[NodeRef]) -> list[DrawnEdge]:
     """All edges that leave these nodes, to the newest targets first. Few leave a node; many may arrive."""
-    return [
-        DrawnEdge(
-            NodeRef(label, row["key"]), row["relation"], _ref(row), row["fact"], row["valid_at"], row["invalid_at"]
-        )
-        for label, ids in by_label(refs).items()
-        for row in graph.query(
+    edges = []
+    for label, ids in by_label(refs).items():
+        rows = graph.query(
             f"""UNWIND $ids AS key MATCH (a:{label} {{uuid: key}}) WITH key, a MATCH (a)-[e]->(n)
             WHERE any(label IN labels(n) WHERE label IN $labels)
             RETURN key, type(e) AS relation, n.uuid AS id, labels(n) AS labels, coalesce(n.at, 0) AS at,
@@ -49,12 +52,18 @@ def leaving(graph: Graph, refs: Iterable[NodeRef]) -> list[DrawnEdge]:
             ids=ids,
             labels=LABELS,
         )
-    ]
+        for row in rows:
+            source = NodeRef(label, row["key"])
+            edges.append(DrawnEdge(source, row["relation"], _ref(row), row["fact"], row["valid_at"], row["invalid_at"]))
+    return edges
 
 
 def arriving(graph: Graph, ref: NodeRef, besides: Collection[str], limit: int) -> list[NodeRef]:
-    """Nodes that point to this one: entities, whose edges are facts, and then the newest."""
-    (label,) = by_label([ref])
+    """Return up to `limit` nodes that point to this one, leaving out the ids in `besides`.
+
+    Nodes with no time, such as entities (whose edges are facts), come first. The others follow, newest first.
+    """
+    label = _known_label(ref.label)
     rows = graph.query(
         f"""MATCH (a:{label} {{uuid: $id}}) WITH a MATCH (a)<-[]-(n)
         WITH DISTINCT n, coalesce(n.at, n.last_at, 1e12) AS at ORDER BY at DESC LIMIT $most
@@ -68,7 +77,7 @@ def arriving(graph: Graph, ref: NodeRef, besides: Collection[str], limit: int) -
 def describe(graph: Graph, label: str, ids: list[str]) -> list[dict[str, Any]]:
     """The id, name, session, first_at and project_id of nodes that are not items."""
     return graph.query(
-        f"""UNWIND $ids AS key MATCH (n:{LABELS[LABELS.index(label)]} {{uuid: key}})
+        f"""UNWIND $ids AS key MATCH (n:{_known_label(label)} {{uuid: key}})
         RETURN key AS id, n.name AS name, n.session AS session, n.first_at AS first_at, n.project_id AS project_id""",
         ids=ids,
     )

@@ -1,11 +1,11 @@
-"""Every text in the graph, wherever it is kept: for finding words that must go."""
+"""Access to the text properties of nodes and fact edges, to find and remove words that must be erased."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import batched
 from typing import Any, NamedTuple
 
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.items import BATCH, checked
+from soulgraph.graph.items import BATCH, ID_BATCH, checked
 from soulgraph.graph.nodes import storable
 
 FACT = "RELATES_TO"  # stands in for a label, since a fact is an edge
@@ -19,12 +19,13 @@ OWN_FIELDS = frozenset(
     }
 )
 JSON_FIELDS = ("data", "digest")
-_OTHERS = ("Entity", "Community", "Session", "Guard", "GuardEvent", "Reading")
+_WINDOW = 4 * BATCH  # sequence numbers per query
+_LABELS_WITHOUT_SEQ = ("Entity", "Community", "Session", "Guard", "GuardEvent", "Reading")
 _TEXTS = "n.uuid AS id, [name IN keys(n) WHERE NOT name IN $own | [name, n[name]]] AS fields"
 
 
-class Holder(NamedTuple):
-    """A node, or a fact's edge."""
+class TextHolder(NamedTuple):
+    """A node or a fact edge, with those of its text properties that may hold people's words."""
 
     label: str
     id: str
@@ -35,23 +36,23 @@ def _match(label: str, properties: str = "") -> str:
     return f"MATCH ()-[n:{FACT} {properties}]->()" if label == FACT else f"MATCH (n:{checked(label)} {properties})"
 
 
-def holders(graph: Graph, *, conversations: bool = True) -> Iterator[Holder]:
-    """All of them, or all but the episodes and actions."""
+def holders(graph: Graph, *, conversations: bool = True) -> Iterator[TextHolder]:
+    """Yield every node and fact edge that may hold people's words. Episodes and actions need `conversations`."""
 
-    def read(label: str, where: str = "", **params: int) -> Iterator[Holder]:
+    def read(label: str, where: str = "", **params: int) -> Iterator[TextHolder]:
         for row in graph.query(f"{_match(label)} {where} RETURN {_TEXTS}", own=sorted(OWN_FIELDS), **params):
-            yield Holder(label, row["id"], {name: value for name, value in row["fields"] if isinstance(value, str)})
+            yield TextHolder(label, row["id"], {name: value for name, value in row["fields"] if isinstance(value, str)})
 
     numbered = {"Item": "", "Action": ""} if conversations else {"Item": "WITH n WHERE n.kind <> 'episode'"}
     for label, test in numbered.items():
-        for low in range(0, graph.last_seq, 4 * BATCH):
-            yield from read(label, f"WHERE n.seq > $low AND n.seq <= $high {test}", low=low, high=low + 4 * BATCH)
-    for label in (*_OTHERS, FACT):
+        for low in range(0, graph.last_seq, _WINDOW):
+            yield from read(label, f"WHERE n.seq > $low AND n.seq <= $high {test}", low=low, high=low + _WINDOW)
+    for label in (*_LABELS_WITHOUT_SEQ, FACT):
         yield from read(label)
 
 
 def change(graph: Graph, label: str, changes: Mapping[str, Mapping[str, Any]]) -> None:
-    """Set properties, by the id of their holder. None removes one."""
+    """Set properties, given by the id of their node or edge. A value of None removes the property."""
     rows = [
         [key, {name: storable(value) if isinstance(value, str) else value for name, value in fields.items()}]
         for key, fields in changes.items()
@@ -61,5 +62,6 @@ def change(graph: Graph, label: str, changes: Mapping[str, Mapping[str, Any]]) -
 
 
 def delete(graph: Graph, label: str, ids: Iterable[str]) -> None:
-    for batch in batched(ids, 4 * BATCH):
-        graph.query(f"UNWIND $ids AS id {_match(label, '{uuid: id}')} {'DETACH ' * (label != FACT)}DELETE n", ids=batch)
+    clause = "DELETE" if label == FACT else "DETACH DELETE"
+    for batch in batched(ids, ID_BATCH):
+        graph.query(f"UNWIND $ids AS id {_match(label, '{uuid: id}')} {clause} n", ids=batch)

@@ -24,12 +24,12 @@ def main_label(labels: Sequence[str]) -> str:
     return next((label for label in ("Item", "Entity") if label in labels), min(labels))
 
 
-def _plain(properties: Mapping[str, Any]) -> ExportRecord:
+def _with_text_times(properties: Mapping[str, Any]) -> ExportRecord:
     return {name: value.iso_format() if hasattr(value, "iso_format") else value for name, value in properties.items()}
 
 
 def records(graph: Graph) -> Iterator[ExportRecord]:
-    """Every node, then every edge. The caller keeps writers out."""
+    """Yield every node, then every edge. The caller must hold the store's write lock."""
     rows = graph.query("MATCH (n) WHERE NOT n:Meta RETURN id(n) AS id ORDER BY coalesce(n.seq, 0), id")
     pages = [[row["id"] for row in rows[start : start + BATCH]] for start in range(0, len(rows), BATCH)]
     match = "UNWIND $ids AS id MATCH (n) WHERE id(n) = id"
@@ -37,13 +37,13 @@ def records(graph: Graph) -> Iterator[ExportRecord]:
     for ids in pages:
         for row in graph.query(f"{match} RETURN id, labels(n) AS labels, properties(n) AS properties", ids=ids):
             names[row["id"]] = [main_label(row["labels"]), row["properties"]["uuid"]]
-            yield {"node": sorted(row["labels"]), "properties": _plain(row["properties"])}
+            yield {"node": sorted(row["labels"]), "properties": _with_text_times(row["properties"])}
     edges = f"{match} WITH n, id MATCH (n)-[e]->(m) RETURN id, type(e) AS type, id(m) AS target, properties(e) AS p"
     for ids in pages:
         for row in graph.query(edges, ids=ids):
             if row["target"] in names:
                 ends = {"from": names[row["id"]], "to": names[row["target"]]}
-                yield {"edge": row["type"], **ends, "properties": _plain(row["p"])}
+                yield {"edge": row["type"], **ends, "properties": _with_text_times(row["p"])}
 
 
 def absent(graph: Graph, nodes: Sequence[ExportRecord]) -> list[ExportRecord]:
@@ -57,25 +57,28 @@ def absent(graph: Graph, nodes: Sequence[ExportRecord]) -> list[ExportRecord]:
     return [node for node in nodes if node["properties"]["uuid"] not in stored[main_label(node["node"])]]
 
 
-def _typed(properties: ExportRecord) -> ExportRecord:
+def _with_parsed_times(properties: ExportRecord) -> ExportRecord:
     times = {name: datetime.fromisoformat(properties[name]) for name in TIMES if isinstance(properties.get(name), str)}
     return properties | times
 
 
 def _assignments(graph: Graph, embeddings: Sequence[str]) -> str:
-    """Sets x to row.properties. FalkorDB has a type of its own for vectors."""
+    """Return the Cypher that sets `x` to `row.properties`, and on FalkorDB converts embeddings to its vector type."""
     vectors = [] if graph.is_neo4j else [f", x.{name} = vecf32(row.properties.{name})" for name in embeddings]
     return "x = row.properties" + "".join(vectors)
 
 
 def _embeddings(record: ExportRecord) -> tuple[str, ...]:
+    """Return the names of the embedding properties that this record has."""
     return tuple(name for name in EMBEDDINGS if record["properties"].get(name))
 
 
 def write_nodes(graph: Graph, nodes: Sequence[ExportRecord]) -> None:
+    """Create or replace nodes. Those with the same labels and embedding properties share a query."""
     groups = defaultdict(list)
     for node in nodes:
-        groups[tuple(map(checked, node["node"])), _embeddings(node)].append({"properties": _typed(node["properties"])})
+        labels = tuple(map(checked, node["node"]))
+        groups[labels, _embeddings(node)].append({"properties": _with_parsed_times(node["properties"])})
     for (labels, embeddings), rows in groups.items():
         merge = f"MERGE (x:{main_label(labels)} {{uuid: row.properties.uuid}})"
         cypher = f"UNWIND $rows AS row {merge} SET {_assignments(graph, embeddings)} SET x:{':'.join(labels)}"
@@ -83,11 +86,11 @@ def write_nodes(graph: Graph, nodes: Sequence[ExportRecord]) -> None:
 
 
 def write_edges(graph: Graph, edges: Sequence[ExportRecord]) -> None:
-    """Edges that are stored already, or that have lost an end, are left out."""
+    """Create edges. One that is already stored, or whose source or target is missing, is skipped."""
     groups = defaultdict(list)
     for edge in edges:
         names = tuple(map(checked, (edge["from"][0], edge["edge"], edge["to"][0])))
-        row = {"a": edge["from"][1], "b": edge["to"][1], "properties": _typed(edge["properties"])}
+        row = {"a": edge["from"][1], "b": edge["to"][1], "properties": _with_parsed_times(edge["properties"])}
         groups[names, "uuid" in edge["properties"], _embeddings(edge)].append(row)
     for ((start, relation, end), has_uuid, embeddings), rows in groups.items():
         key = " {uuid: row.properties.uuid}" if has_uuid else ""

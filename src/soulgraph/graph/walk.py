@@ -1,4 +1,4 @@
-"""Nodes of any label, and their edges."""
+"""Reads for walking the graph: one node of any label, and its neighbours."""
 
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, cast
@@ -9,7 +9,7 @@ from soulgraph.graph.connection import Graph
 from soulgraph.protocol.results.memory import WalkedNode
 
 LABELS = ("Item", "Entity", "Session", "Project", "Community")
-EXCERPT = 300
+EXCERPT = 300  # characters of a node's text that are shown
 
 
 class WalkNode(NamedTuple):
@@ -43,13 +43,12 @@ def _node(graph: Graph, row: dict[str, Any]) -> WalkNode:
         "until": row["until"] and iso(row["until"]),
     }
     project_id = row["id"] if label == "Project" else row["project_id"]
-    return WalkNode(
-        label, row["id"], project_id, cast(WalkedNode, {name: value for name, value in shown.items() if value})
-    )
+    filled = {name: value for name, value in shown.items() if value}
+    return WalkNode(label, row["id"], project_id, cast(WalkedNode, filled))
 
 
 def find(graph: Graph, node_id: str, hidden: Collection[str] = ()) -> WalkNode | None:
-    """None also for a node of a hidden project, and for an entity that only those mention."""
+    """Return the node with this id. None if there is none, if its project is hidden, or if it is a hidden entity."""
     for label in LABELS:
         for row in graph.query(f"MATCH (n:{label} {{uuid: $id}}) RETURN {_FIELDS}", id=node_id):
             node = _node(graph, row)

@@ -1,1 +1,1 @@
-"""The memory as features see it: the graph and its index, written together. It never opens a client's files."""
+"""The store, which writes the graph and its search index together. It never opens a client's files."""

@@ -1,4 +1,4 @@
-"""Which messages of a batch are new: not stored, not forgotten, and not another copy of a stored prompt.
+"""De-duplication of incoming messages. A new one is not stored, not forgotten, and not a copy of a stored prompt.
 
 A prompt typed into Claude Code has two copies with no id in common: one in the transcript, and one in the history
 list, which may hold only a placeholder for what was pasted. The transcript's is the one to keep.
@@ -20,10 +20,10 @@ type Said = Message | Episode
 HISTORY = "history"  # the origin of Claude Code's list of prompts, which outlives the transcripts
 TRANSCRIPT = "claude-code"
 OPENING = 60  # characters that identify a prompt within its session
-QUEUED_SECONDS = 600  # the list has a prompt when it is typed, the transcript when the agent takes it up
-MOMENT_SECONDS = 2
-_PLACEHOLDER = re.compile(r"\[(?:Pasted text|\.\.\.Truncated text) #")
-_IMAGE = re.compile(r"\[Image #\d+\]")
+QUEUED_SECONDS = 600  # how far the copies' times may differ: a queued prompt reaches the transcript late
+MOMENT_SECONDS = 2  # the width of the time slots by which a forgotten prompt's other copy is recognised
+_PLACEHOLDER = re.compile(r"\[(?:Pasted text|\.\.\.Truncated text) #")  # "[Pasted text #"
+_IMAGE = re.compile(r"\[Image #\d+\]")  # "[Image #2]"
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Admitted:
 
 
 def admit(graph: Graph, messages: Sequence[Message]) -> Admitted:
+    """Return the messages to store, and the stored prompts that they replace."""
     unique: dict[str, Message] = {}
     for message in messages:
         unique.setdefault(message.id, message)
@@ -44,13 +45,11 @@ def admit(graph: Graph, messages: Sequence[Message]) -> Admitted:
     forgotten = episodes.known(graph, {mark for each in marks.values() for mark in each}, "Forgotten")
     new = [message for message in new if forgotten.isdisjoint(marks[message.id])]
 
-    listed = [m for m in new if _has_twin(m) and m.origin == HISTORY]
-    copies = _Copies(m for m in new if _has_twin(m) and m.origin != HISTORY)
-    displaced = (
-        [e for e in episodes.prompts_of(graph, copies.sessions, origin=HISTORY) if e in copies]
-        if copies.sessions
-        else []
-    )
+    listed = [m for m in new if _may_have_copy(m) and m.origin == HISTORY]
+    copies = _TranscriptPrompts(m for m in new if _may_have_copy(m) and m.origin != HISTORY)
+    displaced = []
+    if copies.sessions:
+        displaced = [e for e in episodes.prompts_of(graph, copies.sessions, origin=HISTORY) if e in copies]
     if sessions := {m.session for m in listed if m.session}:
         copies.add(episodes.prompts_of(graph, sessions, origin=TRANSCRIPT))
     if times := [m.at for m in listed if not m.session]:  # older versions of the list name no session
@@ -64,7 +63,7 @@ def marks_of(episode: Episode) -> list[str]:
     return [episode.id, *_marks(episode, TRANSCRIPT if episode.origin == HISTORY else HISTORY, around=0)]
 
 
-class _Copies:
+class _TranscriptPrompts:
     """Prompts from transcripts. A prompt from the history list is `in` it if one of them is the same prompt."""
 
     def __init__(self, prompts: Iterable[Said]) -> None:
@@ -76,7 +75,8 @@ class _Copies:
     def add(self, prompts: Iterable[Said]) -> None:
         for prompt in prompts:
             entry = prompt.session, _opening(prompt.text)
-            self.sessions.update(filter(None, [prompt.session]))
+            if prompt.session:
+                self.sessions.add(prompt.session)
             self._openings.add(entry)
             self._by_time[int(prompt.at // QUEUED_SECONDS)].append(entry)
 
@@ -93,19 +93,25 @@ class _Copies:
 
 
 def _opening(text: str) -> str:
+    """Return the start of a prompt as both copies have it: up to the first paste, without images or white space."""
     words = _PLACEHOLDER.split(text[: 20 * OPENING], maxsplit=1)[0]
     return "".join(_IMAGE.sub("", words).split())[:OPENING]
 
 
 def _marks(said: Said, origin: str, *, around: int) -> list[str]:
-    """What stands for this prompt's copy from `origin`: its opening, and where a paste may hide that, its moment."""
-    if not _has_twin(said):
+    """Return the ids of the `Forgotten` marks that would stand for this prompt's copy from `origin`.
+
+    One is made from the prompt's opening. Where a paste may hide the opening in one copy, more are made from its time
+    slot and the `around` slots on either side.
+    """
+    if not _may_have_copy(said):
         return []
-    signs = [opening] if (opening := _opening(said.text)) else []
+    opening = _opening(said.text)
+    signs = [opening] if opening else []
     if said.origin == TRANSCRIPT or _PLACEHOLDER.search(said.text):
         signs += [f"at {int(said.at // MOMENT_SECONDS) + n}" for n in range(-around, around + 1)]
     return [make_id("forgotten", origin, said.session or "", sign) for sign in signs]
 
 
-def _has_twin(said: Said) -> bool:
+def _may_have_copy(said: Said) -> bool:
     return said.role == "user" and said.origin in (HISTORY, TRANSCRIPT)

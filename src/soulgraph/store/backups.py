@@ -10,14 +10,14 @@ from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
 from soulgraph.graph.embedded import EmbeddedDatabase, create_from_snapshot
 
-KEPT = 5
-INTERVAL = 24 * 3600
+KEPT = 5  # backups
+INTERVAL = 24 * 3600  # seconds
 
-_lock = threading.RLock()  # a backup begun before a `forget` must not land after it
+_lock = threading.RLock()  # a backup begun before a `forget` must not be completed after it
 
 
 def listed(home: Home) -> list[Path]:
-    """Oldest first."""
+    """Return the backup files, oldest first."""
     return sorted(home.backups.glob("*.rdb"))
 
 
@@ -27,6 +27,7 @@ def is_due(home: Home) -> bool:
 
 
 def make(home: Home, database: EmbeddedDatabase) -> Path:
+    """Make a backup, delete all but the latest `KEPT`, and return the new file."""
     with _lock:
         home.backups.mkdir(mode=0o700, exist_ok=True)
         older = listed(home)
@@ -44,16 +45,20 @@ def make(home: Home, database: EmbeddedDatabase) -> Path:
 
 
 def replace_all(home: Home, database: EmbeddedDatabase) -> None:
-    """Leave one backup, of the present, and no copy of anything older."""
+    """Make a backup, and delete everything else in the backups folder."""
     with _lock:
         fresh = make(home, database)
         for path in home.backups.iterdir():
-            if path != fresh:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+            if path == fresh:
+                continue
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
 
 
 def put_back(home: Home, backup: Path) -> Path | None:
-    """Make a backup the database, while no daemon runs. Returns where the replaced database was moved."""
+    """Replace the database with a backup, while no daemon runs. Returns where the old database was moved."""
     trial = home.root / "db.restoring"
     shutil.rmtree(trial, ignore_errors=True)
     try:

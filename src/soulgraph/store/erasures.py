@@ -1,4 +1,4 @@
-"""Clears away the copies of words that have been deleted from the graph, or taken out of sight."""
+"""Removal of leftover copies of text that was deleted from the graph, or hidden by isolation."""
 
 import uuid
 
@@ -9,7 +9,10 @@ LATEST = "erasure:latest"
 
 
 def erase_traces(store: Store) -> None:
-    """Deleted text stays in the index's segments, the database's log and the backups until they are written anew."""
+    """Rewrite or delete the files that may still hold deleted text.
+
+    These are the search index, the database's append-only log, the backups, the snapshots for hooks, and the log files.
+    """
     note(store)
     with store.writing():
         store.index.rebuild()
@@ -22,7 +25,7 @@ def erase_traces(store: Store) -> None:
 
 
 def note(store: Store) -> None:
-    """Have each device renew the files that it wrote from the memory."""
+    """Record an erasure, so that each device rewrites the files that it made from the memory."""
     store.state.set(LATEST, uuid.uuid4().hex)
 
 

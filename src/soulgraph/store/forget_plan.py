@@ -1,4 +1,4 @@
-"""Works out what a request to forget covers: all of it, and nothing else."""
+"""Planning a `forget`: which items, actions and fields a request covers."""
 
 import re
 import unicodedata
@@ -12,34 +12,37 @@ import orjson
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.items import Episode, Item
 from soulgraph.graph import episodes, forgetting, items, session_parts, texts
+from soulgraph.graph.items import FAR_FUTURE
 from soulgraph.index.words import terms
 from soulgraph.store.admission import marks_of
 from soulgraph.store.projects import isolation_marks
 from soulgraph.store.store import Store
 
 SHORTEST_QUERY = 2
-RETOLD_SHARE, RETOLD_TERMS = 2 / 3, 3  # a later message retells a prompt if it has this share of its terms, and so many
-# Fields that only describe a memory. Words in them are taken out, and the memory stays. Each with its empty value.
-_DESCRIBING: dict[str, dict[str, str | None]] = {
+# A later message retells a prompt if it has at least this share of the prompt's terms, and at least this many.
+RETOLD_SHARE = 2 / 3
+RETOLD_TERMS = 3
+# By label: fields that only describe a memory, each with its empty value. A match empties the field; the node stays.
+_DESCRIPTIVE_FIELDS: dict[str, dict[str, str | None]] = {
     "Item": {"branch": None, "cwd": None, "speaker": None, "description": None, "name": ""},
     "Action": {"cwd": None, "name": ""},
     "Entity": {"summary": ""},
     "Session": {"digest": None, "digest_format": None},
 }
-_NAMING = ("session", "source_id", "thread")  # often made by a program, and then no words at all
+_IDENTIFIER_FIELDS = ("session", "source_id", "thread")  # often generated, and then they hold nobody's words
 _MACHINE_ID = re.compile(r"[0-9a-f]{12}")  # as in 3f2a9c1e-7b4d-4e8a-9c3b-5d6e7f8a9b0c
 
 
 @dataclass(frozen=True)
 class ForgetPlan:
-    """Ids only: it is stored, and must not hold the words itself."""
+    """What one `forget` deletes or changes. It holds only ids, since it is stored and must not keep the words."""
 
     items: list[str]
     actions: list[str] = field(default_factory=list)
-    marks: list[str] = field(default_factory=list)
-    threads: list[str] = field(default_factory=list)
+    marks: list[str] = field(default_factory=list)  # ids of the `Forgotten` nodes to create
+    threads: list[str] = field(default_factory=list)  # ids of the Session nodes whose chains need repair
     sessions: list[str] = field(default_factory=list)  # to reflect on again
-    project_id: str | None = None
+    project_id: str | None = None  # set when the whole project is forgotten
     unanswered: list[str] = field(default_factory=list)  # replies that stay, and no longer follow any prompt
     others: dict[str, list[str]] = field(default_factory=dict)  # by label: what is neither an item nor an action
     emptied: dict[str, dict[str, dict[str, str | None]]] = field(default_factory=dict)  # fields, by label and id
@@ -57,7 +60,10 @@ def plan(
     project: str | None = None,
     query: str | None = None,
 ) -> ForgetPlan:
-    """A project may come with a session, to say which session of that name is meant."""
+    """Return the plan to forget an item, a session, a project, or everything that contains `query`.
+
+    A project may be given with a session, to say which session of that name is meant.
+    """
     if sum(value is not None for value in (id, session or project, query)) != 1:
         raise SoulgraphError("Say what to forget with exactly one of: an id, a session, a project or a query.")
     if id is not None:
@@ -76,7 +82,10 @@ def plan(
 
 
 def of_items(store: Store, chosen: Sequence[Item]) -> ForgetPlan:
-    """A prompt takes along what the agent said and did in its words."""
+    """Return the plan to forget these items. For a prompt, it includes the replies and actions that repeat its words.
+
+    A message or action in the direct answer needs to share only one term with the prompt. A later reply must retell it.
+    """
     echoes, acted = [], []
     for prompt in (one for one in episodes.only_episodes(chosen) if one.role == "user" and one.session):
         said = episodes.select(store.graph, session=prompt.session, start=prompt.at)
@@ -88,7 +97,7 @@ def of_items(store: Store, chosen: Sequence[Item]) -> ForgetPlan:
         enough = max(RETOLD_TERMS, RETOLD_SHARE * len(words))
         echoes += [one for one in answer if words.intersection(terms(one.text))]
         echoes += [one for one in rest if one.role != "user" and len(words.intersection(terms(one.text))) >= enough]
-        end = rest[0].at if rest else 1e18
+        end = rest[0].at if rest else FAR_FUTURE
         done = session_parts.actions_of(store.graph, prompt.session or "", prompt.project_id, prompt.at, end)
         acted += [one.id for one in done if words.intersection(terms(f"{one.command or ''} {one.new or ''}"))]
     return completed(store, [*chosen, *echoes], acted)
@@ -107,73 +116,84 @@ def _in_session(store: Store, session: str, project_id: str | None) -> list[Item
 
 
 def is_unique(session: str) -> bool:
-    """An agent's own ids are, so such a session is one even if it went from one project to another."""
+    """Return whether a session's name is a generated id. If so, it is one session even if it spans several projects."""
     return bool(_MACHINE_ID.search(session))
 
 
 def _actions_among(store: Store, chosen: Sequence[Item]) -> list[str]:
+    """Return the ids of the actions of these episodes' sessions, within these episodes' projects."""
     parts = dict.fromkeys((one.session, one.project_id) for one in episodes.only_episodes(chosen))
-    return [one.id for session, key in parts if session for one in session_parts.actions_of(store.graph, session, key)]
+    ids = []
+    for session, project_id in parts:
+        if session:
+            ids += [action.id for action in session_parts.actions_of(store.graph, session, project_id)]
+    return ids
 
 
 def folded(text: str) -> str:
-    """Texts are compared here, since Cypher can fold neither ß nor the several ways to write an accent."""
+    """Normalise and case-fold a text for comparison. Cypher can fold neither ß nor the several forms of an accent."""
     return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _strings(value: Any) -> Iterator[str]:
-    """Those in a JSON value that may be someone's words."""
+    """Yield the strings in a JSON value that may be someone's words."""
     if isinstance(value, dict):
         value = [inner for name, inner in value.items() if name not in texts.OWN_FIELDS]
     if isinstance(value, list):
         yield from (text for inner in value for text in _strings(inner))
-    elif isinstance(value, str) and not re.fullmatch(r"[0-9a-f-]{10,}", value):
+    elif isinstance(value, str) and not re.fullmatch(r"[0-9a-f-]{10,}", value):  # an id or a date: "2026-03-01"
         yield value
 
 
-def _has(name: str, value: str, wanted: str) -> bool:
+def _field_contains(name: str, value: str, wanted: str) -> bool:
+    """Return whether a property contains the folded text `wanted`. A match inside a generated id does not count."""
     if name in texts.JSON_FIELDS:
         return any(wanted in folded(text) for text in _strings(orjson.loads(value)))
-    if name in _NAMING:
+    if name in _IDENTIFIER_FIELDS:
         is_word = re.search(rf"(?<![^\W_]){re.escape(wanted)}(?![^\W_])", folded(value))  # acme in acme_kickoff
         return bool(is_word) and any(map(str.isalpha, wanted)) and not _MACHINE_ID.search(value)
-    return wanted in folded(value) and not re.fullmatch(r"[0-9a-f]{16}", value)
+    return wanted in folded(value) and not re.fullmatch(r"[0-9a-f]{16}", value)  # an item's id: "3f2a9c1e7b4d4e8a"
 
 
 def _of_words(store: Store, query: str) -> ForgetPlan:
+    """Return the plan to forget everything that contains this text."""
     if len(query.strip()) < SHORTEST_QUERY:
         raise SoulgraphError(f"That would match nearly everything. Give at least {SHORTEST_QUERY} characters.")
     wanted = folded(query)
-    doomed: dict[str, list[str]] = {}
+    to_delete: dict[str, list[str]] = {}
     emptied: dict[str, dict[str, dict[str, str | None]]] = {}
     in_data_only = set()
     for label, key, fields in texts.holders(store.graph):
-        found = {name for name, value in fields.items() if _has(name, value, wanted)}
+        found = {name for name, value in fields.items() if _field_contains(name, value, wanted)}
         if label in ("Session", "Guard", "GuardEvent"):
-            found -= {"name", *_NAMING}  # soulgraph's own caption, and names that their episodes have too
-        describing = _DESCRIBING.get(label, {})
+            found -= {"name", *_IDENTIFIER_FIELDS}  # soulgraph's own caption, and names that their episodes have too
+        describing = _DESCRIPTIVE_FIELDS.get(label, {})
         if found - describing.keys():
-            doomed.setdefault(label, []).append(key)
-            in_data_only |= {key} if found == {"data"} else set()
+            to_delete.setdefault(label, []).append(key)
+            if found == {"data"}:
+                in_data_only.add(key)
         elif found:
-            emptied.setdefault(label, {})[key] = (
-                describing if label == "Session" else {name: describing[name] for name in found}
-            )
-    found_items = items.by_id(store.graph, doomed.pop("Item", []))
+            names = describing if label == "Session" else found  # a digest and its format are emptied together
+            emptied.setdefault(label, {})[key] = {name: describing[name] for name in names}
+    found_items = items.by_id(store.graph, to_delete.pop("Item", []))
     # Principles and patterns take their data from signals, and are rewritten once those have gone.
     indirect = [one for one in found_items if one.id in in_data_only and one.kind not in ("principle", "pattern")]
     chosen = [one for one in found_items if one.id not in in_data_only]
-    return completed(store, chosen, doomed.pop("Action", []), indirect=indirect, others=doomed, emptied=emptied)
+    return completed(store, chosen, to_delete.pop("Action", []), indirect=indirect, others=to_delete, emptied=emptied)
 
 
 def completed(
     store: Store, chosen: Sequence[Item], acted: Sequence[str], *, indirect: Sequence[Item] = (), **rest: Any
 ) -> ForgetPlan:
-    """The plan for these items and actions, with all that rests on them. `indirect` ones may be derived again."""
+    """Return the plan for these items and actions (`acted` holds their ids), with everything derived from them.
+
+    `indirect` items are deleted without a mark, so they may be derived again. `rest` holds other fields of the plan.
+    """
     graph, said = store.graph, episodes.only_episodes(chosen)
     derived = [*items.by_id(graph, forgetting.resting_on(graph, {episode.id for episode in said})), *indirect]
     cited = items.by_id(graph, {source for item in [*chosen, *derived] for source in item.sources})
-    # What was derived from forgotten episodes may come back from those that remain. What was named may not.
+    # An item derived from forgotten episodes may be derived again from those that remain. An item that was chosen
+    # directly gets a mark, so that it does not come back.
     named = {item.id for item in chosen if item.kind != "episode"} - {item.id for item in derived}
     return ForgetPlan(
         items=list(dict.fromkeys(item.id for item in [*said, *chosen, *derived])),
@@ -181,13 +201,16 @@ def completed(
         marks=[*(mark for episode in said for mark in marks_of(episode)), *sorted(named), *acted],
         threads=sorted({episodes.thread_id(episode) for episode in said}),
         sessions=sorted({item.session for item in [*said, *cited] if item.session}),
-        unanswered=list(_replies_left(store, said)),
+        unanswered=list(_orphaned_replies(store, said)),
         **rest,
     )
 
 
-def _replies_left(store: Store, gone: Collection[Episode]) -> Iterable[str]:
-    """Joined to the turn before, they would pass for the answer to another prompt."""
+def _orphaned_replies(store: Store, gone: Collection[Episode]) -> Iterable[str]:
+    """Yield the ids of the replies that stay although their prompt is deleted.
+
+    If they were joined to the turn before the gap, they would look like the answer to another prompt.
+    """
     previous = {episode.id: episode for episode in gone}
     for after in episodes.by_id(store.graph, sorted(forgetting.following(store.graph, previous) - previous.keys())):
         turn = previous.get(after.previous or "")

@@ -29,7 +29,7 @@ def pending(store: Store) -> ForgetPlan | None:
 
 
 def mark(store: Store, plan: ForgetPlan) -> None:
-    """Leave the marks that keep it from being imported again, and have reflection look at its sessions once more."""
+    """Create the marks that block a later import of what is forgotten, and have its sessions reflected on again."""
     forgetting.mark(store.graph, plan.marks)
     store.revisit(plan.sessions)
 

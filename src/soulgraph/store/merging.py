@@ -1,7 +1,8 @@
 """Merging one project into another.
 
-One write decides it: the target takes the source's aliases, and its id as one more. The source's own node is deleted
-last, so a daemon that is killed half-way sees what is left to do. So does one that imports an export from before.
+A single write commits a merge: the target gains the source's aliases, and the source's id as another alias. The
+source's own node is deleted last, so a daemon that was killed half-way can see that the merge is unfinished. So can a
+daemon that imports an export from before the merge.
 """
 
 from collections.abc import Callable

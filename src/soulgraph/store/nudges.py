@@ -8,6 +8,8 @@ from soulgraph.graph.state import State
 
 
 class Nudges:
+    """Counts today's nudges against the daily cap. The count is kept in the graph."""
+
     def __init__(self, state: State, cap: int, now: Callable[[], float]) -> None:
         self._state, self._cap, self._now = state, cap, now
         self._lock = threading.Lock()

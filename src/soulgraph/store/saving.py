@@ -10,9 +10,20 @@ from soulgraph.store.store import Store
 
 
 def save(store: Store, text: str, group: Group, place: Place | None) -> Item:
-    """Saving the same words in the same place twice keeps one memory."""
+    """Store a text as a saved memory, and return it. Saving the same words in the same place twice keeps one memory."""
     key = make_id("saved", store.projects.resolve(place).id if place else "", group, text)
-    message = Message(key, key, None, place, store.now(), "assistant", text, "saved", via="saved", group=group)
+    message = Message(
+        key=key,
+        source_id=key,
+        session=None,
+        place=place,
+        at=store.now(),
+        role="assistant",
+        text=text,
+        origin="saved",
+        via="saved",
+        group=group,
+    )
     store.add([message])
     if not (found := items.by_id(store.graph, [message.id])):
         raise SoulgraphError("These very words were forgotten earlier, so they were not saved. Reword them to save.")

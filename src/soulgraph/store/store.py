@@ -17,7 +17,7 @@ from soulgraph.core.paths import Home
 from soulgraph.graph import actions as action_nodes
 from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import FORMAT, Graph, refuse_newer
-from soulgraph.graph.embedded import LOG_TAIL_AT_WORK, EmbeddedDatabase, stamped_format
+from soulgraph.graph.embedded import LOG_GROWTH_WHILE_WRITING, EmbeddedDatabase, stamped_format
 from soulgraph.graph.items import BATCH, INDEXED_KINDS, Link
 from soulgraph.graph.nodes import storable
 from soulgraph.graph.state import State
@@ -28,27 +28,36 @@ from soulgraph.store.cached import Cached
 from soulgraph.store.nudges import Nudges
 from soulgraph.store.projects import Projects
 
-CURSOR, REVISIT = "cursor:", "revisit:"
-_NOT_OF_FRESH = ("cursor:profile", "cursor:tier:")  # cursors that their features move themselves
-UNLINKED = "unlinked"  # the edges of a `put` that has not written them yet
-TIME_DIGITS = 5  # FalkorDB returns fifteen digits of a number
+# Keys in `Store.state`, or their prefixes.
+CURSOR = "cursor:"  # the last seq that a step has processed
+REVISIT = "revisit:"  # the sessions that a step must process again
+UNLINKED = "unlinked"  # the edges that a `put` has not written yet
+_SELF_MANAGED_CURSORS = ("cursor:profile", "cursor:tier:")  # their features move them without `fresh`
+
+TIME_DIGITS = 5  # decimal places kept of a time, since FalkorDB returns only fifteen digits of a number
+_LOG_CHECK_INTERVAL = 1000  # seqs between checks of the size of the database's append-only log
 
 
 class Store:
+    """The open memory of one home: its graph, search index, projects, state and caches.
+
+    The constructor starts the embedded database, unless the settings name a server.
+    """
+
     def __init__(self, home: Home, settings: Settings, clock: Callable[[], float] = time.time) -> None:
         self.home, self.settings, self.clock = home, settings, clock
-        self.failures: dict[str, str] = {}  # by subject: what has stopped working, and the cure
-        self.listeners: list[Callable[[Sequence[Item]], None]] = []  # told what was written or removed
+        self.failures: dict[str, str] = {}  # by subject: what has stopped working, and how to fix it
+        self.listeners: list[Callable[[Sequence[Item]], None]] = []  # see `announce`
         self.closed = False
         self.busy_until = 0.0  # on the monotonic clock; background reflection waits until then
         self._reflecting = threading.RLock()
-        self._depth = 0  # how many times its holder has taken `_reflecting`
+        self._reflecting_depth = 0  # how many times its holder has taken `_reflecting`
         self._writing = threading.RLock()
         self._embedding = threading.Lock()
         self._index_is_behind = False
-        self._log_checked_at = 0
+        self._log_checked_at = 0  # a seq
         self._cached: dict[type[Cached], Cached] = {}
-        self._making = threading.RLock()
+        self._cache_lock = threading.RLock()
         home.create()
         url = settings.database.url
         with ExitStack() as opened:
@@ -79,22 +88,22 @@ class Store:
 
     @property
     def reflecting(self) -> AbstractContextManager[None]:
-        """The lock of whatever derives items from episodes, or deletes episodes. It is taken before `writing`."""
+        """The lock to hold while deriving items from episodes, or deleting episodes. Take it before `writing`."""
         return self._hold_reflecting()
 
     @contextmanager
     def _hold_reflecting(self) -> Iterator[None]:
         with self._reflecting:
-            self._depth += 1
+            self._reflecting_depth += 1
             try:
-                if self._depth == 1:
+                if self._reflecting_depth == 1:
                     self.recover()
                 yield
             finally:
-                self._depth -= 1
+                self._reflecting_depth -= 1
 
     def recover(self) -> None:
-        """After a failed write, what is held in memory may be ahead of the graph. Go on as a new daemon would."""
+        """Reload after a failed write, since the caches may be ahead of the graph. Also finish an interrupted `put`."""
         if self.graph.has_failed:
             self.graph.has_failed = False
             self.reload()
@@ -104,16 +113,17 @@ class Store:
     def cached[T: Cached](self, kind: type[T]) -> T:
         """The store's one instance of this class. It is made on first use, and again after `reload`."""
         while (found := self._cached.get(kind)) is None:
-            with self._making:
-                if kind not in (instances := self._cached):
+            with self._cache_lock:
+                instances = self._cached
+                if kind not in instances:
                     instances[kind] = kind(self)  # if a `reload` comes meanwhile, this one is dropped with the others
         return cast(T, found)
 
     part: Any = cached  # MOVED
 
     def discard(self, *kinds: type[Cached]) -> None:
-        """Have these made again on their next use."""
-        with self._making:
+        """Drop the instances of these classes, so that they are made again on their next use."""
+        with self._cache_lock:
             for kind in kinds:
                 self._cached.pop(kind, None)
 
@@ -138,7 +148,7 @@ class Store:
                 self.remove(episode.id for episode in admitted.displaced)
             places = dict.fromkeys(message.place for message in admitted.new if message.place)
             projects = {place: self.projects.resolve(place) for place in places}
-            with self.graph.numbering(len(admitted.new)) as seqs:
+            with self.graph.reserve_seqs(len(admitted.new)) as seqs:
                 new = [_episode(m, projects[m.place].id if m.place else None, next(seqs)) for m in admitted.new]
                 new = episodes.append(self.graph, new)
             self.announce(new)
@@ -151,14 +161,14 @@ class Store:
             for forgotten in episodes.known(self.graph, changed, "Forgotten"):
                 del changed[forgotten]
             if changed:
-                with self.graph.numbering(len(changed)) as seqs:
+                with self.graph.reserve_seqs(len(changed)) as seqs:
                     action_nodes.write(self.graph, list(changed.values()), seqs)
         return len(changed.keys() - stored.keys())
 
     def put[T: Item](self, derived: Iterable[T], links: Iterable[Link] = ()) -> list[T]:
         """Create or replace derived items by id, and return them as stored. Unchanged ones cost no write.
 
-        One that the person has forgotten by its id, or whose evidence is abandoned, is not written, and comes back
+        An item that the person has forgotten by its id, or whose evidence is abandoned, is not written, and is returned
         with a `seq` of 0.
         A link replaces the other edges of its relation that leave its source.
         """
@@ -176,6 +186,7 @@ class Store:
         return [stored[item.id] for item in unique]
 
     def _finish_linking(self) -> None:
+        """Write the edges that `put` noted in the state, and remove the note."""
         with self._writing:
             if edges := self.state.get(UNLINKED):
                 items.link(self.graph, (Link(*edge) for edge in edges))
@@ -185,12 +196,12 @@ class Store:
         with self.writing():
             old = {item.id: item for item in items.by_id(self.graph, (item.id for item in batch))}
             cited = items.source_ids(self.graph, (source for item in batch for source in item.sources))
-            stored = {item.id: self._completed(item, old.get(item.id), cited) for item in batch}
+            stored = {item.id: self._with_stored_fields(item, old.get(item.id), cited) for item in batch}
             refused = self._refused([item for item in stored.values() if item.id not in old])
             changed = [item for item in stored.values() if item != old.get(item.id) and item.id not in refused]
             if changed:
                 renumbered = [item.id for item in changed if not item.seq]
-                with self.graph.numbering(len(renumbered)) as seqs:
+                with self.graph.reserve_seqs(len(renumbered)) as seqs:
                     stored |= {key: replace(stored[key], seq=next(seqs)) for key in renumbered}
                     items.write(self.graph, (stored[item.id] for item in changed))
                 self.index.remove([old[key].seq for key in renumbered if key in old and old[key].kind in INDEXED_KINDS])
@@ -198,13 +209,17 @@ class Store:
             return list(stored.values())
 
     def _refused(self, new: Sequence[Item]) -> set[str]:
+        """Return the ids of the new items that must not be stored: forgotten, or resting on an abandoned episode."""
         claims = [item for item in new if item.needs_kept_sources]
         abandoned = episodes.abandoned(self.graph, {source for item in claims for source in item.sources})
         forgotten = episodes.known(self.graph, (item.id for item in new), "Forgotten")
         return forgotten | {item.id for item in claims if abandoned.intersection(item.sources)}
 
-    def _completed[T: Item](self, item: T, old: Item | None, cited: dict[str, str]) -> T:
-        """The item with the fields that the store fills in. It keeps its number unless the index must see it anew."""
+    def _with_stored_fields[T: Item](self, item: T, old: Item | None, cited: dict[str, str]) -> T:
+        """Return the item with the fields that the store fills in. `cited` maps stored episodes to their source ids.
+
+        It keeps the seq of its `old` version unless its text, times or project changed. Otherwise its seq is 0.
+        """
         text, sources = storable(item.text), tuple(source for source in item.sources if source in cited)
         at, until = round(item.at, TIME_DIGITS), item.until and round(item.until, TIME_DIGITS)
         same = old and (old.text, old.at, old.until, old.project_id) == (text, at, until, item.project_id)
@@ -231,14 +246,14 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Keeps writers apart. A write that failed may still have reached the graph, so the index then catches up."""
+        """Hold the write lock. A failed write may still have reached the graph, so the next one updates the index."""
         with self._writing:
             if self.closed:
                 raise Unavailable("The daemon is stopping. Try again.")
             if self._index_is_behind or self.index.is_gone:
                 self.index.catch_up()
                 self._index_is_behind = False
-            self._keep_restart_quick()
+            self._compact_log_if_due()
             try:
                 yield
             except BaseException:
@@ -247,27 +262,34 @@ class Store:
 
     @contextmanager
     def without_writers(self) -> Iterator[None]:
-        """For reading the graph as of one moment. Unlike `writing`, it needs no room on the disk."""
+        """Hold the write lock to read a consistent graph. Unlike `writing`, this needs no room on the disk."""
         with self._writing:
             yield
 
-    def _keep_restart_quick(self) -> None:
-        """An index that is made in the log is not used while that is replayed, which then takes quadratic time."""
-        if self.database and (self.graph.has_new_index or self.graph.last_seq > self._log_checked_at + 4 * BATCH):
-            self.database.compact(0 if self.graph.has_new_index else LOG_TAIL_AT_WORK)
+    def _compact_log_if_due(self) -> None:
+        """Rewrite the database's append-only log when it has grown long or has a new index, to keep a restart quick.
+
+        A database index that is created in the log is not used during the replay, which then takes quadratic time.
+        """
+        is_check_due = self.graph.last_seq > self._log_checked_at + _LOG_CHECK_INTERVAL
+        if self.database and (self.graph.has_new_index or is_check_due):
+            self.database.compact(0 if self.graph.has_new_index else LOG_GROWTH_WHILE_WRITING)
             self.graph.has_new_index, self._log_checked_at = False, self.graph.last_seq
 
     def announce(self, new: Sequence[Item]) -> None:
-        """Hand newly numbered items to the index, and wake the workers."""
+        """Add items that have a new seq to the search index, and pass them to the listeners.
+
+        After a removal or another change, call it with no items to wake the listeners.
+        """
         if indexed := [item for item in new if item.kind in INDEXED_KINDS]:
             self.index.add(indexed)
         for listener in self.listeners:
             listener(new)
 
     def fresh(self, cursor: str, size: int = 2000) -> Iterator[list[Episode]]:
-        """Batches of the episodes that this cursor has not passed, in the order they were stored.
+        """Yield, in batches, the sessions to `revisit` and then the episodes stored after this cursor, in order of seq.
 
-        The cursor passes a batch when the next is asked for, so work that fails or is killed sees it again.
+        The cursor moves past a batch only when the next is asked for, so work that fails or is killed gets it again.
         """
         if sessions := self.state.get(REVISIT + cursor):
             for session in sessions:
@@ -283,14 +305,14 @@ class Store:
         self.state.set(CURSOR + cursor, max(position, end))
 
     def revisit(self, sessions: Iterable[str]) -> None:
-        """Have every cursor hand out these sessions once more."""
+        """Make `fresh` yield these sessions' episodes once more, for every cursor."""
         wanted = set(sessions)
-        for key in (key for key in self.state.starting_with(CURSOR) if not key.startswith(_NOT_OF_FRESH)):
+        for key in (key for key in self.state.starting_with(CURSOR) if not key.startswith(_SELF_MANAGED_CURSORS)):
             pending = REVISIT + key.removeprefix(CURSOR)
             self.state.set(pending, sorted(wanted.union(self.state.get(pending, ()))))
 
     def settle(self) -> None:
-        """Return once everything stored has its vectors, or at once if the model cannot be had."""
+        """Embed every item that has no vector yet. Returns early if the embedding model is unavailable."""
         if self.index.is_gone:
             self.index.catch_up()
         total = self.index.pending

@@ -26,10 +26,10 @@ from soulgraph.store.store import CURSOR, REVISIT, UNLINKED, Store
 
 HEADER, END = "soulgraph_export", "soulgraph_export_end"
 PAGE = 2000  # records
-CONSENT = ("model:consent", "model:since")  # given for one home and its model
-# What means nothing in another store.
+CONSENT = ("model:consent", "model:since")  # state keys; consent is given for one home and its model
+# Prefixes of the state keys that mean nothing in another store, and so are neither exported nor restored.
 LOCAL_STATE = (CURSOR, REVISIT, UNLINKED, PLAN, erasures.LATEST, "isolation:", "redaction:", "failed_steps", *CONSENT)
-PATIENCE = 60  # seconds for which reflection waits for a restore's next batch
+RESTORE_WAIT = 60  # seconds for which reflection waits for a restore's next batch
 
 
 class Exports(Cached):
@@ -41,10 +41,12 @@ class Exports(Cached):
         self._lock = threading.Lock()
 
     def page(self, name: str, offset: int) -> str:
-        """Whole lines from this byte on; empty at the end."""
+        """Return the page of whole lines that starts at this byte, or "" at the end. Offset 0 starts a new export."""
         with self._lock:
             if not offset:
-                self._open = dict(list(self._open.items())[-1:]) | {name: self._pages()}  # older ones were given up
+                # Only the latest other export is kept. Older ones are taken to be abandoned.
+                latest = dict(list(self._open.items())[-1:])
+                self._open = latest | {name: self._pages()}
             if offset not in self._open.get(name, ()):
                 raise SoulgraphError("The memory was restarted or changed during the export. Run it again.")
             if not (page := zlib.decompress(self._open[name][offset])):
@@ -52,10 +54,12 @@ class Exports(Cached):
             return page.decode()
 
     def _pages(self) -> dict[int, bytes]:
+        """Return the whole export as compressed pages, by offset. The last page is empty."""
         pages, offset = {}, 0
         with self._store.reflecting, self._store.without_writers():
             for lines in chain(batched(self._lines(), PAGE), [()]):
-                pages[offset] = zlib.compress(page := b"".join(lines), 1)
+                page = b"".join(lines)
+                pages[offset] = zlib.compress(page, level=1)
                 offset += len(page)
         return pages
 
@@ -65,6 +69,7 @@ class Exports(Cached):
         for number, record in enumerate(transfer.records(graph)):
             if not _is_local(record):
                 yield orjson.dumps(record) + b"\n"
+            # The total is an estimate of three records for each seq.
             progress.report("Exporting", number, max(number + 1, 3 * graph.last_seq))
         yield orjson.dumps({END: True}) + b"\n"
 
@@ -78,13 +83,14 @@ class Restorer(Cached):
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._kept_out: dict[str, Item] = {}
-        self._marks: list[str] = []  # of what the export had forgotten
+        self._kept_out: dict[str, Item] = {}  # by id: the export's items that this store has forgotten
+        self._marks: list[str] = []  # the ids of the export's `Forgotten` nodes
 
     def add(self, records: Sequence[ExportRecord], cleaners: Iterable[Cleaner]) -> Restored:
+        """Store one batch of records. The batch that has the end mark finishes the restore."""
         store, complete = self._store, any(END in record for record in records)
         with store.reflecting, store.writing():
-            store.busy_until = time.monotonic() + PATIENCE  # half an export must not be reflected on
+            store.busy_until = time.monotonic() + RESTORE_WAIT  # half an export must not be reflected on
             try:
                 for record in records:
                     refuse_newer(record.get(HEADER, FORMAT))
@@ -99,29 +105,31 @@ class Restorer(Cached):
         return {"episodes": sum(item.kind == "episode" for item in added), "complete": complete}
 
     def _keep_isolation(self, exported: Iterable[ExportRecord]) -> None:
+        """Isolate each stored project that is isolated in the export."""
         for theirs in (project for project in exported if project.get("isolated")):
             for ours in self._store.projects.all():
                 if ours.id == theirs["uuid"] or set(ours.aliases) & set(theirs["aliases"]):
                     self._store.projects.save(replace(ours, isolated=True))
 
     def forgotten_there(self) -> ForgetPlan:
-        """What this store holds, and the export had forgotten."""
+        """Return the plan to forget what this store holds and the export had forgotten."""
         graph = self._store.graph
         acted = sorted(episodes.known(graph, self._marks, "Action"))
         held = items.by_id(graph, self._marks)
         return forget_plan.completed(self._store, held, acted) if held or acted else ForgetPlan([])
 
     def _add_nodes(self, nodes: Sequence[ExportRecord]) -> list[Item]:
+        """Write the nodes that are neither stored nor forgotten, with new seqs. Returns the items among them."""
         graph, new, added = self._store.graph, [], []
         self._marks += [node["properties"]["uuid"] for node in nodes if node["node"] == ["Forgotten"]]
         nodes = transfer.absent(graph, nodes)
-        forgotten = episodes.known(graph, {key for node in nodes for key in _rests_on(node)}, "Forgotten")
-        with graph.numbering(sum("seq" in node["properties"] for node in nodes)) as seqs:
+        forgotten = episodes.known(graph, {key for node in nodes for key in _own_and_source_ids(node)}, "Forgotten")
+        with graph.reserve_seqs(sum("seq" in node["properties"] for node in nodes)) as seqs:
             for node in nodes:
                 if "seq" in node["properties"]:
                     node["properties"]["seq"] = next(seqs)
                 found = [from_node(node["properties"], graph.project_names)] if "Item" in node["node"] else []
-                if forgotten.isdisjoint(_rests_on(node)):
+                if forgotten.isdisjoint(_own_and_source_ids(node)):
                     new.append(node)
                     added += found
                 else:
@@ -145,5 +153,5 @@ def _is_local(record: ExportRecord) -> bool:
     return record.get("node") == ["State"] and record["properties"]["uuid"].startswith(LOCAL_STATE)
 
 
-def _rests_on(node: ExportRecord) -> list[str]:
+def _own_and_source_ids(node: ExportRecord) -> list[str]:
     return [node["properties"]["uuid"], *node["properties"].get("sources", ())]

@@ -1,4 +1,4 @@
-"""Who may see what. Every decision about an isolated project's memories is made here.
+"""Access control for isolated projects. Every decision about an isolated project's memories is made here.
 
 The person sees everything. An agent sees the project that it works in, and all projects that are not isolated.
 What an agent writes from inside an isolated project stays in that project.
@@ -17,6 +17,8 @@ from soulgraph.store.store import Store
 
 @dataclass(frozen=True, slots=True)
 class Visibility:
+    """What one caller may see, and where what it writes may be stored."""
+
     store: Store
     caller: Caller
     here: str | None  # the id of the caller's project, if its folder is in a known one
@@ -29,16 +31,19 @@ class Visibility:
 
     @classmethod
     def within(cls, store: Store, project_id: str | None) -> "Visibility":
-        """What an agent that works in this project is shown."""
+        """Return the view of an agent that works in this project."""
         return cls(store, Caller(is_agent=True), project_id, frozenset(store.projects.isolated() - {project_id}))
 
     @classmethod
     def shared(cls, store: Store) -> "Visibility":
-        """What every agent is shown, and so what may go into a text that is for all of them."""
+        """Return the view of an agent in no project. Only what it sees may go into a text that every agent gets."""
         return cls.within(store, None)
 
     def as_agent(self) -> "Visibility":
-        """For material that is meant for an agent, even if the command line asks for it."""
+        """Return the view that an agent would have in the caller's place.
+
+        Use it for material that is meant for an agent, even if the command line asks for it.
+        """
         return Visibility.of(self.store, Caller(self.caller.place, self.caller.branch, is_agent=True))
 
     def sees(self, project_id: str | None) -> bool:
@@ -48,13 +53,13 @@ class Visibility:
         return [item for item in found if self.sees(item.project_id)]
 
     def checked[T: Item](self, item: T) -> T:
-        """The item, if the caller may see it."""
+        """Return the item, or raise `NotFound` if the caller may not see it."""
         if not self.sees(item.project_id):
             raise NotFound(f"{item.id} belongs to an isolated project, which is open only from its own folder.")
         return item
 
     def item(self, reference: str) -> Item:
-        """The item with this id, or with the only id that starts so."""
+        """Return the item with this id or id prefix, if the caller may see it."""
         return self.checked(items.one(self.store.graph, reference))
 
     def project(self, reference: str | None) -> str | None:
@@ -70,7 +75,10 @@ class Visibility:
         return self.caller.is_agent and self.here in self.store.projects.isolated()
 
     def destination(self, wanted: Place | None) -> Place | None:
-        """Where to store what the caller writes for this project, or with None for all projects."""
+        """Return the place in which to store what the caller writes for `wanted`. None stands for all projects.
+
+        A confined caller always writes to its own project, and is refused if it names another.
+        """
         if not self.is_confined:
             return wanted
         if wanted and self.store.projects.id_at(wanted) != self.here:
