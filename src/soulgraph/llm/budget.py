@@ -10,7 +10,7 @@ from soulgraph.llm.messages import CapReached, ModelAnswer
 from soulgraph.store.store import Store
 
 _KEY = "model:spend"
-_NOTHING = {"calls": 0, "input_tokens": 0, "output_tokens": 0, "dollars": 0.0}
+_NO_SPEND = {"calls": 0, "input_tokens": 0, "output_tokens": 0, "dollars": 0.0}
 _counting = threading.Lock()
 
 
@@ -19,28 +19,29 @@ def context_tokens(settings: ModelSettings) -> int:
 
 
 def answer_tokens(settings: ModelSettings) -> int:
-    """The cap on one answer."""
+    """Return the most tokens that one answer may have."""
     return min(context_tokens(settings) // 4, 16_000)
 
 
 def request_tokens(settings: ModelSettings) -> int:
-    """The room for one request: its system message, schema and prompt."""
+    """Return the most tokens that one request may have, counting its system message, schema and prompt."""
     return context_tokens(settings) - answer_tokens(settings)
 
 
 def price(settings: ModelSettings, input_tokens: int, output_tokens: int) -> float | None:
+    """Return the cost in dollars, or None if the prices (per million tokens) are not set."""
     if settings.input_price is None or settings.output_price is None:
         return None
     return (input_tokens * settings.input_price + output_tokens * settings.output_price) / 1e6
 
 
 def spent(store: Store) -> dict[str, Any]:
-    """`today` and `total`, each with its calls, tokens and dollars."""
+    """Return the spending of `today` and in `total`, each with its calls, tokens and dollars."""
     saved, today = store.state.get(_KEY, {}), day(store.now())
     return {
         "day": today,
-        "today": saved["today"] if saved.get("day") == today else _NOTHING,
-        "total": saved.get("total", _NOTHING),
+        "today": saved["today"] if saved.get("day") == today else _NO_SPEND,
+        "total": saved.get("total", _NO_SPEND),
     }
 
 
@@ -69,6 +70,7 @@ def begin_call(store: Store, settings: ModelSettings) -> None:
 
 
 def end_call(store: Store, settings: ModelSettings, answer: ModelAnswer) -> None:
+    """Add an answer's tokens and cost to the spending."""
     dollars = answer.dollars or price(settings, answer.input_tokens, answer.output_tokens) or 0.0
     with _counting:
         _add(store, input_tokens=answer.input_tokens, output_tokens=answer.output_tokens, dollars=dollars)

@@ -1,4 +1,7 @@
-"""The person's own `claude -p`, with none of their settings, hooks, tools, MCP servers, CLAUDE.md or transcript."""
+"""The back end that runs the person's own `claude -p`.
+
+It runs without their settings, hooks, tools, MCP servers or CLAUDE.md, and leaves no transcript.
+"""
 
 import json
 import os
@@ -15,15 +18,15 @@ from soulgraph.llm.messages import BackendError, ModelAnswer, ModelRequest, is_o
 from soulgraph.llm.schema import compact
 
 # Unlike --bare, --safe-mode leaves a subscription's login working.
-ISOLATION = ("--safe-mode", "--setting-sources", "", "--tools", "", "--no-session-persistence")
+ISOLATION_FLAGS = ("--safe-mode", "--setting-sources", "", "--tools", "", "--no-session-persistence")
 # The daemon has the environment of whichever session started it, with that session's gateway, key and model.
-# Only what finds the program, its stored login and the network is passed on.
-_PASSED_ON = (
+# Only the variables needed to find the program, its stored login and the network are passed on.
+_INHERITED_VARIABLES = (
     *("PATH", "HOME", "USER", "LOGNAME", "TMPDIR", "LANG", "LC_*", "XDG_*", "CLAUDE_CONFIG_DIR"),
     *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"),
     *("SSL_CERT_*", "NODE_EXTRA_CA_CERTS"),
 )
-_FIXED = {
+_FIXED_VARIABLES = {
     "CLAUDE_CODE_MAX_RETRIES": "0",  # the queue does the retrying, and counts it
     "MAX_STRUCTURED_OUTPUT_RETRIES": "2",  # attempts, each of which pays for the whole prompt
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",  # the person's own opt-outs are in settings that are not read
@@ -42,7 +45,7 @@ class ClaudeCli:
             if isinstance(result, list):  # with `verbose` on, it prints every message
                 result = [message for message in result if message.get("type") == "result"][-1]
             usage, dollars = result.get("usage") or {}, result.get("total_cost_usd")
-            read = sum(number(count) for name, count in usage.items() if name.endswith("input_tokens"))
+            input_tokens = sum(number(count) for name, count in usage.items() if name.endswith("input_tokens"))
         except (ValueError, AttributeError, IndexError):
             message = (
                 f"`claude -p` exited {code} without a result. "
@@ -52,29 +55,29 @@ class ClaudeCli:
         content = result.get("structured_output")
         is_cut_off = content is None and "output token maximum" in str(result.get("result"))
         return ModelAnswer(
-            "" if content is None else compact(content),
-            read,
-            number(usage.get("output_tokens")),
-            float(dollars) if isinstance(dollars, int | float) else None,
-            _problem(result) if content is None and not is_cut_off else None,
-            is_cut_off,
+            text="" if content is None else compact(content),
+            input_tokens=input_tokens,
+            output_tokens=number(usage.get("output_tokens")),
+            dollars=float(dollars) if isinstance(dollars, int | float) else None,
+            problem=_problem(result) if content is None and not is_cut_off else None,
+            is_cut_off=is_cut_off,
         )
 
     def _environment(self, request: ModelRequest) -> dict[str, str]:
-        patterns = (*_PASSED_ON, *self._settings.claude_variables)
+        patterns = (*_INHERITED_VARIABLES, *self._settings.claude_variables)
         passed = {name: value for name, value in os.environ.items() if any(fnmatchcase(name, p) for p in patterns)}
         if secret := key(self._settings):
             passed["ANTHROPIC_API_KEY"] = secret
         direct = passed.get("no_proxy") or passed.get("NO_PROXY") or ""
-        if direct != "*":  # no proxy sees what is meant for a gateway on this machine
+        if direct != "*":  # requests to a gateway on this machine must bypass any proxy
             gateway = local_host(passed.get("ANTHROPIC_BASE_URL", ""))
             hosts = filter(None, (direct, "localhost", "127.0.0.1", "::1", gateway))
             passed["no_proxy"] = passed["NO_PROXY"] = ",".join(hosts)
-        return passed | _FIXED | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.answer_tokens)}
+        return passed | _FIXED_VARIABLES | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.answer_tokens)}
 
     def _run(self, request: ModelRequest) -> tuple[int, bytes]:
         settings, environment = self._settings, self._environment(request)
-        command = [os.path.expanduser(settings.command), "-p", *ISOLATION, "--output-format", "json"]
+        command = [os.path.expanduser(settings.command), "-p", *ISOLATION_FLAGS, "--output-format", "json"]
         command += ["--model", request.model, "--system-prompt", request.system]
         command += ["--json-schema", compact(request.schema)]
         if settings.claude_settings:
@@ -120,7 +123,7 @@ def _kill(group: int) -> None:
 
 
 def _problem(result: dict[str, Any]) -> BackendError:
-    """Why a result holds no answer. Its subtype is "success" even when it is not logged in."""
+    """Return the error for a result with no answer. The subtype is "success" even when Claude Code is logged out."""
     if status := number(result.get("api_error_status")):
         message = f"`claude -p` failed: the API answered {status}. Run `claude` to see."
         return BackendError(message, is_outage=is_outage(status))

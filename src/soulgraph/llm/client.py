@@ -1,4 +1,4 @@
-"""One question to the model, answered in a given shape and within the day's budget."""
+"""The client of the model back end: it checks consent and the daily caps, sends a request and parses the answer."""
 
 import json
 from dataclasses import dataclass
@@ -31,10 +31,14 @@ class RawAnswer:
 
 
 class Transport(Protocol):
+    """One way to reach a model: `ClaudeCli` or `OpenAICompatible`."""
+
     def send(self, request: ModelRequest) -> ModelAnswer: ...
 
 
 class Backend(Cached):
+    """The model that the settings name. Get it from `open_backend`."""
+
     def __init__(self, store: Store) -> None:
         self._store, self._settings = store, store.settings.model
         self.answer_tokens = budget.answer_tokens(self._settings)
@@ -59,7 +63,7 @@ class Backend(Cached):
     def ask[T: BaseModel](
         self, prompt: str, schema: type[T], *, said_from: float | None, tier: Tier = "quick", system: str = SYSTEM
     ) -> T:
-        """`ask_raw`, with an answer that is whole and fits the schema."""
+        """Call `ask_raw` and parse the answer. Raises `BackendError` if it is cut off or does not fit the schema."""
         answer = self.ask_raw(prompt, schema, system=system, said_from=said_from, tier=tier)
         try:
             return _parse(answer, schema)
@@ -77,9 +81,10 @@ class Backend(Cached):
         tier: Tier = "quick",
         is_conversation: bool = False,
     ) -> RawAnswer:
-        """One counted call, without retries. It blocks, so hold no lock. Every failure is a `BackendError`.
+        """Make one call, counted against the caps and not retried. Every failure is a `BackendError`.
 
-        The answer is not validated. `system` may go on a command line, so it must hold nobody's words.
+        It blocks, so hold no lock. The answer is not validated.
+        `system` may go on a command line, so it must hold nobody's words.
         `said_from` is the time of the oldest words in the prompt, or None if it holds no memory.
         """
         consent.check(self._store, said_from, is_conversation=is_conversation)
@@ -98,13 +103,16 @@ class Backend(Cached):
         return RawAnswer(_without_thinking(answer.text), answer.is_cut_off)
 
     def count_failure(self, error: BackendError) -> None:
-        """For `status`. A caller of `ask_raw` does this when the answer is of no use."""
+        """Record a failure for `status` to show. A caller of `ask_raw` calls this when the answer is unusable."""
         count = self._store.state.get(FAILURES, {}).get("count", 0) + 1
         self._store.state.set(FAILURES, {"count": count, "last": str(error), "time": iso(self._store.now())})
 
 
 def _without_thinking(text: str) -> str:
-    """Local models think aloud first. The opening tag may be missing, and so may the closing one if it is cut off."""
+    """Remove the <think> block that local models write before their answer.
+
+    The opening tag may be missing, and so may the closing one if the answer is cut off.
+    """
     text = text.strip()
     if text.startswith(("{", "```")):  # a tag further on is part of a quotation
         return text
@@ -123,7 +131,7 @@ def _parse[T: BaseModel](answer: RawAnswer, schema: type[T]) -> T:
 
 
 def open_backend(store: Store) -> Backend | None:
-    """None unless the person has chosen a back end in the settings."""
+    """Return the back end, or None if the person has not chosen one in the settings."""
     return None if store.settings.model.backend == "none" else store.cached(Backend)
 
 

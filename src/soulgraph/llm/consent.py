@@ -12,7 +12,7 @@ from soulgraph.llm.messages import NotAgreed
 from soulgraph.store.store import Store
 
 _KEY = "model:consent"
-_OLD_KEY = "model:since"  # all that 0.1.0 kept; it sent excerpts only, so that is all its users agreed to
+_OLD_KEY = "model:since"  # written by 0.1.0, whose users agreed only to send excerpts
 _changing = threading.RLock()
 
 
@@ -23,7 +23,10 @@ class Consent:
 
 
 def current(store: Store) -> Consent | None:
-    """None with no back end. One that is newly turned on, or leads somewhere new, gets what is said from now on."""
+    """Return the consent in force, bringing the stored one up to date. None if there is no back end.
+
+    A back end that was just turned on, or that points to a new destination, may be sent only what is said from now on.
+    """
     settings, state = store.settings.model, store.state
     with _changing:
         saved, old_since = state.get(_KEY), state.get(_OLD_KEY)
@@ -44,7 +47,7 @@ def current(store: Store) -> Consent | None:
 
 
 def agree(store: Store, since: float) -> None:
-    """The person has agreed to send whole conversations from this time on. With no back end it does nothing."""
+    """Record that the person agrees to send whole conversations from `since` on. With no back end it does nothing."""
     with _changing:
         if consent := current(store):
             _save(store, Consent(min(since, consent.since), may_read=True))
@@ -64,7 +67,7 @@ def check(store: Store, said_from: float | None, *, is_conversation: bool = Fals
 
 
 def covers(store: Store, said_from: float) -> bool:
-    """For a caller that can leave out what `check` would refuse."""
+    """Return whether words from this time on may be sent, so that a caller can leave out what `check` would refuse."""
     return (consent := current(store)) is not None and said_from >= consent.since
 
 
@@ -81,7 +84,7 @@ def _save(store: Store, consent: Consent) -> None:
 
 
 def _destination(settings: ModelSettings) -> str:
-    """A hash, since a URL may hold a password."""
+    """Return an id for where the back end sends its requests. It is a hash, since a URL may hold a password."""
     if settings.backend == "claude":  # either setting can point it at another provider
         return make_id("claude", settings.claude_settings or "", *sorted(settings.claude_variables))
     return make_id(settings.backend, settings.url.rstrip("/"))

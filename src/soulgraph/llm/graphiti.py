@@ -1,10 +1,10 @@
-"""Graphiti over this store, with the person's back end as its model and the index's model as its embedder."""
+"""Adapters that let Graphiti use this store's graph, model back end and embedding model."""
 
 import asyncio
 from collections.abc import Iterable
 from typing import Any
 
-# Imported first, since it turns off Graphiti's telemetry and its reading of .env files.
+# Imported first, since it keeps Graphiti from loading a .env file.
 import soulgraph.graph.driver  # noqa: F401  # isort: skip
 from graphiti_core import Graphiti
 from graphiti_core.cross_encoder.client import CrossEncoderClient
@@ -20,7 +20,10 @@ from soulgraph.store.store import Store
 
 
 class BackendClient(LLMClient):
-    """Calls run on a thread, since Graphiti runs on the loop that also serves every query of the graph."""
+    """Graphiti's LLM client, on top of `Backend`.
+
+    Calls run on a separate thread, since Graphiti runs on the event loop that also serves every query of the graph.
+    """
 
     def __init__(self, backend: Backend | None, said_from: float = 0) -> None:
         super().__init__(None)
@@ -30,7 +33,7 @@ class BackendClient(LLMClient):
     async def generate_response(
         self, messages: list[Message], response_model: type[BaseModel] | None = None, *_: Any, **__: Any
     ) -> dict[str, Any]:
-        """Without the base class's retries, which would sleep for minutes and go uncounted."""
+        """Ask the model once. The base class would retry, sleeping for minutes between calls."""
         return await self._generate_response(messages, response_model)
 
     async def _generate_response(
@@ -55,13 +58,15 @@ class BackendClient(LLMClient):
 
 
 class IndexEmbedder(EmbedderClient):
+    """Graphiti's embedder client, on top of the search index's embedding model."""
+
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
 
     async def create(self, input_data: str | list[str] | Iterable[int] | Iterable[Iterable[int]]) -> list[float]:
-        return (await self.create_batch([input_data if isinstance(input_data, str) else str(next(iter(input_data)))]))[
-            0
-        ]
+        text = input_data if isinstance(input_data, str) else str(next(iter(input_data)))
+        vectors = await self.create_batch([text])
+        return vectors[0]
 
     async def create_batch(self, input_data_list: list[str]) -> list[list[float]]:
         rows: list[list[float]] = (await asyncio.to_thread(self._embedder.embed, input_data_list)).tolist()
@@ -69,7 +74,7 @@ class IndexEmbedder(EmbedderClient):
 
 
 class CosineRanker(CrossEncoderClient):
-    """Graphiti insists on a reranker, and its default is a hosted model."""
+    """A reranker by cosine similarity. Graphiti requires a reranker, and its default is a hosted model."""
 
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
@@ -80,9 +85,10 @@ class CosineRanker(CrossEncoderClient):
 
 
 def open_graphiti(store: Store, said_from: float = 0) -> Graphiti:
-    """For one piece of work, whose coroutines go to `store.graph.run`. Searching needs no back end.
+    """Return a Graphiti instance for one piece of work. Run its coroutines with `store.graph.run`.
 
-    Without `said_from` the work is taken to send anything in the graph, however old.
+    Searching needs no back end. `said_from` is the time of the oldest words that the work may send to the model.
+    Without it, the consent check assumes that anything in the graph may be sent, however old.
     """
     embedder = store.index.embedder
     return Graphiti(

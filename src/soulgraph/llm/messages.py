@@ -1,4 +1,4 @@
-"""What passes between the back end and the two ways of reaching a model."""
+"""The requests, answers and errors that `Backend` and its two transports share."""
 
 import os
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class ModelRequest:
 
 @dataclass(frozen=True, slots=True)
 class ModelAnswer:
-    """What came back. It was paid for even if it has a `problem`."""
+    """A model's answer and its cost. It was paid for even if it has a `problem`."""
 
     text: str  # it should hold JSON
     input_tokens: int = 0
@@ -47,6 +47,7 @@ class ModelAnswer:
 
 
 def key(settings: ModelSettings) -> str | None:
+    """Return the API key from the variable that the settings name, or None if they name none."""
     if settings.key_variable and not os.environ.get(settings.key_variable):
         raise BackendError(
             f"${settings.key_variable} (model.key_variable) is not set for the daemon. "
@@ -57,10 +58,10 @@ def key(settings: ModelSettings) -> str | None:
 
 
 def is_outage(status: int) -> bool:
-    """Whether an HTTP status speaks of the server or the account, and not of the request."""
+    """Return whether an HTTP status means a fault of the server or the account, and not of this request."""
     return status in (401, 402, 403, 404, 408, 429) or status >= 500
 
 
 def number(value: Any) -> int:
-    """A count from a reply, which may be missing or of any type."""
+    """Return a count from a reply, or 0 if it is missing, negative or not an integer."""
     return max(0, value) if isinstance(value, int) else 0

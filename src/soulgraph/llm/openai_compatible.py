@@ -11,11 +11,12 @@ from soulgraph.core.network import NETWORK_ERRORS, BadProxy, http_client
 from soulgraph.llm.messages import BackendError, ModelAnswer, ModelRequest, is_outage, key, number
 from soulgraph.llm.schema import compact
 
-LONGEST_WAIT = 3600  # seconds of a Retry-After that are believed
+LONGEST_WAIT = 3600  # seconds; a longer Retry-After is cut to this
 CONNECT_SECONDS = 20
-MOST_CHARACTERS_A_TOKEN = 8  # twice what is usual
-FEWEST_TOKENS_KEPT = 1024  # no server cuts a prompt shorter, so a lower count is a placeholder or leaves out a cache
-_RUN = re.compile(r"(.)\1+", re.DOTALL)  # "--------", which may be one token however long it is
+MOST_CHARACTERS_PER_TOKEN = 8  # twice what is usual
+# No server truncates a prompt to fewer tokens than this, so a lower count is a placeholder or omits cached tokens.
+FEWEST_TOKENS_KEPT = 1024
+_REPEATED_CHARACTER = re.compile(r"(.)\1+", re.DOTALL)  # "--------", which may be one token however long it is
 _ADVICE = {
     401: "Check the key that model.key_variable names.",
     402: "The account is out of credit.",
@@ -27,7 +28,10 @@ _ADVICE = {
 
 
 class OpenAICompatible:
-    """It does not use the openai package, which adds keys and headers from the environment to every request."""
+    """The transport for a chat completions endpoint.
+
+    It does not use the openai package, which adds keys and headers from the environment to every request.
+    """
 
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
@@ -91,7 +95,9 @@ def _answer(body: bytes, sent: str) -> ModelAnswer:
         content, problem = choice["message"].get("content"), _truncation(usage, sent)
         if choice["message"].get("refusal") or choice.get("finish_reason") == "content_filter":
             problem = BackendError("The model refused the request.")
-        text = content if isinstance(content, str) else compact(content) if content else ""
+        text = content or ""
+        if not isinstance(text, str):  # the server sent the answer as JSON, and not as a string that holds it
+            text = compact(text)
         read, written = number(usage.get("prompt_tokens")), number(usage.get("completion_tokens"))
         return ModelAnswer(text, read, written, problem=problem, is_cut_off=choice.get("finish_reason") == "length")
     except (ValueError, LookupError, TypeError, AttributeError):
@@ -101,11 +107,15 @@ def _answer(body: bytes, sent: str) -> ModelAnswer:
 
 
 def _truncation(usage: dict[str, Any], sent: str) -> BackendError | None:
-    """Ollama silently drops the start of a prompt that is longer than its context. Only the count shows it."""
+    """Return an error if the server read far fewer tokens than were sent.
+
+    Ollama silently drops the start of a prompt that is longer than its context. Only the token count shows it.
+    """
     counts = usage | (usage.get("prompt_tokens_details") or {})
     names = ("prompt_tokens", "cached_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
     read = sum(number(counts.get(name)) for name in names)  # some servers count cached tokens apart
-    if not FEWEST_TOKENS_KEPT <= read < len(_RUN.sub(r"\1", sent)) / MOST_CHARACTERS_A_TOKEN:
+    fewest_sent = len(_REPEATED_CHARACTER.sub(r"\1", sent)) / MOST_CHARACTERS_PER_TOKEN
+    if read < FEWEST_TOKENS_KEPT or read >= fewest_sent:
         return None
     message = (
         f"The model's server read only {read:,} tokens of about {len(sent) // 4:,}. Make its context as long as "

@@ -1,6 +1,6 @@
-"""Work for the model, kept in the graph until it is done. A failed job waits, and is never dropped.
+"""The queue of jobs for the model, kept in the graph. A job that fails is retried later, and is never dropped.
 
-A job that the person has not agreed to ends at once, and its local result stands.
+A job that would send what the person has not agreed to is removed, and the result made without a model stays.
 """
 
 import json
@@ -18,7 +18,7 @@ from soulgraph.llm.messages import BackendError, CapReached, NotAgreed
 from soulgraph.protocol.results.model import QueueStatus
 from soulgraph.store.store import Store
 
-# Given a job's payload. It may run twice for one job, and the job's items may have been forgotten.
+# A handler is given a job's payload. It may run twice for one job, and the job's items may have been forgotten.
 type Handler = Callable[[Store, Backend, Any], object]
 type Handlers = Mapping[str, Handler]  # by the kind of job
 
@@ -46,16 +46,18 @@ def add(store: Store, kind: str, payload: Any, *, urgent: bool = True) -> None:
 
 
 def jobs(store: Store) -> dict[str, dict[str, Any]]:
+    """Return every queued job by its key, in the order in which they are to run."""
     found = ((key, store.state.get(key)) for key in store.state.starting_with(_JOB))
     return dict(sorted(((key, job) for key, job in found if job), key=lambda pair: pair[1]["order"]))
 
 
-def _live(store: Store, handlers: Handlers) -> dict[str, dict[str, Any]]:
+def _runnable(store: Store, handlers: Handlers) -> dict[str, dict[str, Any]]:
+    """Return the jobs that have a handler and have not been set aside."""
     return {key: job for key, job in jobs(store).items() if job["attempts"] < ATTEMPTS and job["kind"] in handlers}
 
 
 def _pause(store: Store) -> dict[str, Any]:
-    """A pause ends early when the settings change, since that is how people put its cause right."""
+    """Return the pause that the last outage caused. It ends early when the settings change, as that may be the fix."""
     pause: dict[str, Any] = store.state.get(_PAUSE, {})
     return pause if pause.get("settings") == _fingerprint(store) else {"until": 0, "outages": 0}
 
@@ -64,18 +66,19 @@ def _fingerprint(store: Store) -> str:
     return make_id(store.settings.model_dump_json(include={"model"}))
 
 
-def _wait(failures: int) -> float:
+def _backoff_seconds(failures: int) -> float:
     return float(min(FIRST_WAIT * 4 ** min(failures - 1, 10), LONGEST_WAIT))
 
 
 def next_due(store: Store, handlers: Handlers) -> float | None:
-    due = min((job["due"] for job in _live(store, handlers).values()), default=None)
+    """Return the time when the next job can run, or None if there is no job to run."""
+    due = min((job["due"] for job in _runnable(store, handlers).values()), default=None)
     return None if due is None else max(due, _pause(store)["until"])
 
 
 @contextmanager
-def _turn(store: Store) -> Iterator[None]:
-    """One job runs at a time. A command that waits for the daemon's own worker still shows how much is left."""
+def _job_lock(store: Store) -> Iterator[None]:
+    """Hold the lock that lets one job run at a time. While waiting for it, report how many jobs are left."""
     while not _working.acquire(timeout=1):
         progress.report("Waiting for the model", 0, status(store)["waiting"])
     try:
@@ -85,26 +88,30 @@ def _turn(store: Store) -> Iterator[None]:
 
 
 def retry_now(store: Store) -> None:
-    with _turn(store):
+    """End any pause, and make every job due at once, including those that were set aside."""
+    with _job_lock(store):
         store.state.delete(_PAUSE)
         for key, job in jobs(store).items():
             store.state.set(key, job | {"attempts": 0, "due": 0})
 
 
 def work(store: Store, handlers: Handlers, stopping: threading.Event | None = None) -> int:
-    """Do the jobs that are due, until none is left or the model cannot be had. Returns how many were done."""
+    """Do the jobs that are due, until none is left or the queue is paused. Returns how many were done."""
     backend, done = open_backend(store), 0
     while backend and not (stopping and stopping.is_set()):
-        with _turn(store):
-            due = [(key, job) for key, job in _live(store, handlers).items() if job["due"] <= store.now()]
+        with _job_lock(store):
+            due = [(key, job) for key, job in _runnable(store, handlers).items() if job["due"] <= store.now()]
             if not due or _pause(store)["until"] > store.now():
                 break
             progress.report("Asking the model", done, done + len(due))
-            done += _attempt(store, backend, handlers, *due[0])
+            key, job = due[0]
+            if _attempt(store, backend, handlers, key, job):
+                done += 1
     return done
 
 
 def _attempt(store: Store, backend: Backend, handlers: Handlers, key: str, job: dict[str, Any]) -> bool:
+    """Run one job, and return whether it was done. An outage pauses the queue; any other failure delays the job."""
     try:
         handlers[job["kind"]](store, backend, job["payload"])
     except NotAgreed:
@@ -113,19 +120,24 @@ def _attempt(store: Store, backend: Backend, handlers: Handlers, key: str, job: 
     except Exception as error:
         if store.closed:
             raise
-        if not isinstance(error, BackendError):  # its message may quote a memory, which the log must not keep
+        if isinstance(error, BackendError):
+            failure = error
+        else:  # its message may quote a memory, which the log must not keep
             log.error("A job of kind %s failed with %s", job["kind"], type(error).__name__)
-        failure = error if isinstance(error, BackendError) else BackendError(f"It failed with {type(error).__name__}.")
+            failure = BackendError(f"It failed with {type(error).__name__}.")
         if failure.is_outage:
-            outages = _pause(store)["outages"] + (not isinstance(failure, CapReached))
-            until = store.now() + max(1, failure.retry_after or _wait(outages))
+            outages = _pause(store)["outages"]
+            if not isinstance(failure, CapReached):
+                outages += 1
+            until = store.now() + max(1, failure.retry_after or _backoff_seconds(outages))
             store.state.set(
                 _PAUSE, {"until": until, "outages": outages, "why": str(failure), "settings": _fingerprint(store)}
             )
         else:
             attempts = job["attempts"] + 1
             store.state.set(
-                key, job | {"attempts": attempts, "due": store.now() + _wait(attempts), "error": str(failure)}
+                key,
+                job | {"attempts": attempts, "due": store.now() + _backoff_seconds(attempts), "error": str(failure)},
             )
         return False
     store.state.delete(key)

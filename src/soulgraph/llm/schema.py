@@ -13,8 +13,9 @@ _LIMITS = (
 
 
 def strict_schema(model: type[BaseModel], *, all_required: bool = True) -> dict[str, Any]:
-    """No other property is allowed, so a `dict` field can only be answered with `{}`.
+    """Return a pydantic model's JSON schema in strict form.
 
+    No extra property is allowed, so a `dict` field can only be answered with `{}`.
     An endpoint that enforces a schema needs `all_required`. Claude Code only checks the answer afterwards, and would
     refuse all of it for one optional field that was left out.
     """
@@ -23,6 +24,7 @@ def strict_schema(model: type[BaseModel], *, all_required: bool = True) -> dict[
 
 
 def compact(value: Any) -> str:
+    """Return a value as JSON without spaces."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
