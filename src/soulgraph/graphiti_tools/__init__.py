@@ -1,5 +1,5 @@
-"""What the tools of Graphiti's MCP server mean in this store.
+"""The tools of Graphiti's MCP server, implemented on this store.
 
-Graphiti finds only what a model has extracted. Here a memory with no extracted facts stands in for them, so that all
-is found at once and without a model. A group other than soulgraph's four is a project.
+Graphiti finds only what a model has extracted. Here a memory with no extracted facts is returned in their place, so
+everything can be found at once and without a model. A group name other than soulgraph's four names a project.
 """

@@ -1,4 +1,4 @@
-"""Graphiti's groups, and the items that lie in them."""
+"""The mapping of Graphiti's group ids and uuids to soulgraph's groups, projects and items."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,12 +14,12 @@ from soulgraph.index.rows import Columns, Mask
 from soulgraph.recall.search import Scope
 from soulgraph.store.visibility import Visibility
 
-OWN: tuple[str, ...] = get_args(Group.__value__)
+OWN_GROUPS: tuple[str, ...] = get_args(Group.__value__)
 
 
 @dataclass(frozen=True, slots=True)
 class GroupScope(Scope):
-    """Unlike a project's usual scope, it leaves out what belongs to no project."""
+    """The search scope of one Graphiti group. Unlike a project's usual scope, it omits items with no project."""
 
     name: str | None = None  # None: every group
 
@@ -32,12 +32,12 @@ class GroupScope(Scope):
 
 
 def scopes(view: Visibility, groups: Sequence[str] | None) -> list[GroupScope]:
-    """A group that nothing was added to has no scope."""
+    """Return a scope for each group, or one for everything if none is given. An unknown group is skipped."""
     if not groups:
         return [GroupScope(hidden=view.hidden)]
     found = []
     for name in dict.fromkeys(groups):
-        if name in OWN:
+        if name in OWN_GROUPS:
             found.append(GroupScope(hidden=view.hidden, group=cast(Group, name), name=name))
         elif any(name in (project.name, project.id) for project in view.store.projects.all()):
             found.append(GroupScope(project_id=view.project(name), name=name))
@@ -45,19 +45,21 @@ def scopes(view: Visibility, groups: Sequence[str] | None) -> list[GroupScope]:
 
 
 def group_of(item: Item) -> str:
-    return item.project if item.project and is_added(item) else item.group
+    """Return an item's Graphiti group: its project if it was added to one by these tools, or else its own group."""
+    return item.project if item.project and _was_added_by_tools(item) else item.group
 
 
-def is_added(item: Item) -> bool:
+def _was_added_by_tools(item: Item) -> bool:
     return isinstance(item, Episode) and item.origin == ORIGIN
 
 
 def key_of(uuid: str) -> str:
+    """Return the message key of an episode whose uuid the client chose."""
     return f"{ORIGIN}:{uuid}"
 
 
 def uuid_of(item: Item) -> str:
-    """A client may choose an episode's uuid, and then knows it by that."""
+    """Return the uuid by which the client knows an item: the one that it chose, or else the item's id."""
     return item.source_id if item.source_id and make_id(key_of(item.source_id)) == item.id else item.id
 
 

@@ -19,7 +19,7 @@ from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
-type Row = dict[str, Any]  # of a query, with Graphiti's names for its columns
+type Row = dict[str, Any]  # a row of a query's result, with Graphiti's names for its columns
 
 EXCERPT = 1000  # characters of a memory that stands in for a fact or a summary
 CANDIDATES = 50  # more than are asked for, since filters follow
@@ -37,19 +37,22 @@ class FoundItem(NamedTuple):
         return text if len(text) <= EXCERPT else excerpt(text, self.weights, EXCERPT)
 
 
-def _idle_principles(store: Store) -> set[str]:
-    """Graphiti's shapes have no status, so a candidate or a rejected principle would pass for a rule."""
+def _principles_not_in_force(store: Store) -> set[str]:
+    """Return the ids of the principles to leave out, such as candidates and rejected ones.
+
+    Graphiti's results have no status, so these would look like rules in force.
+    """
     return {principle.id for principle in store.cached(PrincipleCache).all.values() if not principle.is_live}
 
 
 def _search(view: Visibility, query: str, groups: Sequence[str] | None, limit: int) -> list[FoundItem]:
-    """The groups take turns, since scores from separate searches do not compare."""
-    idle, weights = _idle_principles(view.store), read(query).weights
+    """Search each group and interleave the results, since scores from separate searches cannot be compared."""
+    left_out, weights = _principles_not_in_force(view.store), read(query).weights
     ranked = [
         [
             FoundItem(memory.item, scope.name or group_of(memory.item), memory.ended, weights)
             for memory in search(view.store, query, scope, max(limit, CANDIDATES))
-            if memory.item.id not in idle and memory.mark != "wrong"
+            if memory.item.id not in left_out and memory.mark != "wrong"
         ]
         for scope in scopes(view, groups)
     ]
@@ -57,6 +60,7 @@ def _search(view: Visibility, query: str, groups: Sequence[str] | None, limit: i
 
 
 def _unique[T: (GraphitiFact, GraphitiNode, GraphitiEpisode)](shown: Iterable[T]) -> list[T]:
+    """Keep the first result for each uuid."""
     first: dict[str, T] = {}
     for one in shown:
         first.setdefault(one["uuid"], one)
@@ -96,14 +100,17 @@ def _entity(row: Row, found: FoundItem) -> GraphitiNode:
 
 
 def _entities_of(view: Visibility, episode_ids: Sequence[str]) -> list[Row]:
-    """A model sums an entity up from every project that mentions it, so one hidden mention hides the summary."""
+    """Return the entities that these episodes mention, with no summary for any that a hidden project mentions too.
+
+    A model writes an entity's summary from every project that mentions it.
+    """
     rows = graphiti_tools.entities_of(view.store.graph, episode_ids)
     mixed = mentioned_in(view.store.graph, (row["uuid"] for row in rows if row["summary"]), view.hidden)
     return [row | {"summary": ""} if row["uuid"] in mixed else row for row in rows]
 
 
-def _near(view: Visibility, center: str | None, hits: list[FoundItem]) -> tuple[list[FoundItem], list[Row]]:
-    """The hits, with those that mention the centre first, and the entities that they mention."""
+def _center_first(view: Visibility, center: str | None, hits: list[FoundItem]) -> tuple[list[FoundItem], list[Row]]:
+    """Return the hits, with those that are or mention the `center` node first, and the entities that they mention."""
     entities = _entities_of(view, [hit.item.id for hit in hits])
     near = {row["episode"] for row in entities if row["uuid"] == center}
     return sorted(hits, key=lambda hit: hit.item.id not in near and uuid_of(hit.item) != center), entities
@@ -112,27 +119,30 @@ def _near(view: Visibility, center: str | None, hits: list[FoundItem]) -> tuple[
 def facts(
     view: Visibility, query: str, groups: Sequence[str] | None, limit: int, center: str | None
 ) -> list[GraphitiFact]:
+    """Return, for each memory found, its fact edges that fit the query, or else the memory itself as a fact."""
     store = view.store
-    hits, _ = _near(view, center, _search(view, query, groups, limit))
+    hits, _ = _center_first(view, center, _search(view, query, groups, limit))
     edges, asked = graphiti_tools.facts_of(store.graph, [hit.item.id for hit in hits]), set(terms(query))
 
-    def of(hit: FoundItem) -> list[GraphitiFact]:
+    def facts_of_hit(hit: FoundItem) -> list[GraphitiFact]:
         if hit.item.kind in KNOWLEDGE and (edge := graphiti_tools.fact(store.graph, hit.item.id)):
             return [_edge(edge, hit)]
         own = [(len(asked & set(terms(row["fact"]))), row) for row in edges if hit.item.id in row["episodes"]]
-        fitting = [
-            row for shared, row in sorted(own, key=lambda one: -one[0]) if shared or row["fact"] == hit.item.text
-        ]
+        own.sort(key=lambda pair: -pair[0])  # by how many terms each shares with the query
+        fitting = [row for shared, row in own if shared or row["fact"] == hit.item.text]
         return [_edge(row, hit) for row in fitting] or [_as_fact(hit)]
 
-    return _unique(shown for hit in hits for shown in of(hit))
+    return _unique(shown for hit in hits for shown in facts_of_hit(hit))
 
 
 def nodes(
     view: Visibility, query: str, groups: Sequence[str] | None, limit: int, center: str | None
 ) -> list[GraphitiNode]:
-    """For each memory found: an entity in it that the query names, or else the memory itself. Then the rest."""
-    hits, entities = _near(view, center, _search(view, query, groups, limit))
+    """Return, for each memory found, an entity in it that the query names, or else the memory itself as a node.
+
+    The other entities that the memories mention follow.
+    """
+    hits, entities = _center_first(view, center, _search(view, query, groups, limit))
     names, asked = graphiti_tools.descriptions(view.store.graph, [hit.item.id for hit in hits]), set(terms(query))
     mentioned = [[_entity(row, hit) for row in entities if row["episode"] == hit.item.id] for hit in hits]
 
@@ -164,15 +174,12 @@ def _as_node(found: FoundItem, name: str) -> GraphitiNode:
 
 
 def episodes(view: Visibility, groups: Sequence[str] | None, limit: int) -> list[GraphitiEpisode]:
-    store, idle = view.store, list(_idle_principles(view.store))
-    found = [
-        FoundItem(item, scope.name or group_of(item))
-        for scope in scopes(view, groups)
-        for item in items.by_id(
-            store.graph,
-            graphiti_tools.newest(store.graph, scope.group, scope.project_id, list(scope.hidden), idle, limit),
-        )
-    ]
+    """Return the latest episodes of these groups, newest first."""
+    store, left_out = view.store, list(_principles_not_in_force(view.store))
+    found = []
+    for scope in scopes(view, groups):
+        ids = graphiti_tools.newest(store.graph, scope.group, scope.project_id, list(scope.hidden), left_out, limit)
+        found += [FoundItem(item, scope.name or group_of(item)) for item in items.by_id(store.graph, ids)]
     described = graphiti_tools.descriptions(store.graph, [one.item.id for one in found])
     rows = (
         {"uuid": uuid_of(item), "content": item.text, "created_at": iso(item.at), "group_id": group}
@@ -183,21 +190,20 @@ def episodes(view: Visibility, groups: Sequence[str] | None, limit: int) -> list
 
 
 def visible_edge(view: Visibility, uuid: str) -> Row | None:
-    """The fact with this uuid, if it is an edge. It belongs to the project of the episodes that it was read from."""
+    """Return the fact edge with this uuid, or None. Raises if the caller may not see one of the fact's episodes."""
     edge = graphiti_tools.fact(view.store.graph, uuid)
-    for episode in items.by_id(view.store.graph, edge["episodes"]) if edge else ():
-        view.checked(episode)
+    if edge:
+        for episode in items.by_id(view.store.graph, edge["episodes"]):
+            view.checked(episode)
     return edge
 
 
 def fact(view: Visibility, uuid: str) -> GraphitiFact:
     if edge := visible_edge(view, uuid):
         cited = items.by_id(view.store.graph, edge["episodes"][:1])
-        return (
-            _edge(edge, FoundItem(cited[0], group_of(cited[0])))
-            if cited
-            else cast(GraphitiFact, edge | {"attributes": {}})
-        )
+        if cited:
+            return _edge(edge, FoundItem(cited[0], group_of(cited[0])))
+        return cast(GraphitiFact, edge | {"attributes": {}})
     item = by_uuid(view, uuid)
     return _as_fact(FoundItem(item, group_of(item), item.until))
 

@@ -16,7 +16,7 @@ from soulgraph.core.messages import Message, Place
 from soulgraph.core.times import parse_time
 from soulgraph.graph import entities, episodes, graphiti_tools
 from soulgraph.graph.nodes import storable
-from soulgraph.graphiti_tools.groups import OWN, key_of
+from soulgraph.graphiti_tools.groups import OWN_GROUPS, key_of
 from soulgraph.reflection.entities import mentions
 from soulgraph.reflection.entities.extract import named
 from soulgraph.store.store import Store
@@ -32,7 +32,10 @@ def triplet_id(episode_id: str) -> str:
 
 
 def _key(store: Store, new: Addition) -> str:
-    """The same addition has the same key, until it is deleted: adding it again after that is deliberate."""
+    """Return the message key for an addition. Adding the same thing twice gives the same key.
+
+    Once that episode is deleted the key changes, since adding it again after that is deliberate.
+    """
     if new.uuid:
         return key_of(new.uuid)
     keys = (
@@ -46,11 +49,11 @@ def add(view: Visibility, new: Addition) -> Episode:
     store = view.store
     if not new.text.strip():
         raise SoulgraphError("There is no text to remember.")
-    key, is_own = _key(store, new), new.group in OWN
+    key, is_own = _key(store, new), new.group in OWN_GROUPS
     message = Message(
         key=key,
         source_id=new.uuid or key,
-        session=new.saga and saga_session(new.group, new.saga) or None,
+        session=saga_session(new.group, new.saga) if new.saga else None,
         place=view.destination(None if is_own else Place(new.group)),
         at=parse_time(new.time) if new.time else store.now(),
         role="assistant",
@@ -68,7 +71,8 @@ def add(view: Visibility, new: Addition) -> Episode:
     return stored[0]
 
 
-def _end(view: Visibility, name: str, uuid: str | None) -> entities.StoredEntity:
+def _triplet_entity(view: Visibility, name: str, uuid: str | None) -> entities.StoredEntity:
+    """Return the entity for one end of a triplet, by its uuid if one is given, or else by its name."""
     if not name.strip():
         raise SoulgraphError("Both nodes need a name.")
     if not uuid:
@@ -87,8 +91,11 @@ def add_triplet(
     fact: str,
     target: tuple[str, str | None],
 ) -> Episode:
-    """The fact is an episode too, which is what makes it searchable and forgettable."""
-    store, ends = view.store, (_end(view, *source), _end(view, *target))
+    """Add a fact edge between two entities, each given as a name and an optional uuid.
+
+    The fact is also stored as an episode, which is returned. That makes it searchable and forgettable.
+    """
+    store, ends = view.store, (_triplet_entity(view, *source), _triplet_entity(view, *target))
     episode = add(view, Addition(name=f"{source[0]} {relation} {target[0]}", text=fact, group=group))
     embedder, said = store.index.embedder, entities.stamp(episode.at)
     edge = EntityEdge.model_validate(
@@ -106,7 +113,7 @@ def add_triplet(
             "attributes": {"stated_in": episode.project_id or "", "resolved": True},
         }
     )
-    with store.reflecting:  # which may prune an entity that nothing mentions yet
+    with store.reflecting:  # or reflection could prune a new entity before it is mentioned
         if not episodes.known(store.graph, [episode.id]):
             raise NotFound("The fact was deleted while it was being added.")
         entities.ensure(store.graph, ends, store.now())
