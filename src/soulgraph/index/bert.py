@@ -11,8 +11,9 @@ type Matrix = NDArray[np.float32]
 
 
 def _mapped_tensors(path: Path) -> dict[str, Matrix]:
-    """A safetensors file, mapped rather than read: most of a multilingual model is vocabulary that is never used."""
+    """Memory-map a safetensors file's float32 tensors. Most of a multilingual model is vocabulary that goes unused."""
     data = np.asarray(np.memmap(path, np.uint8, "r"))
+    # The file has the length of its JSON header in 8 bytes, then the header, then the tensors.
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
     tensors = {}
     for name, entry in orjson.loads(data[8:start].tobytes()).items():
@@ -66,6 +67,6 @@ class Bert:
 
 
 def _gelu(x: Matrix) -> Matrix:
-    """The tanh form, within 0.001 of the exact one, which needs an error function that numpy lacks."""
+    """Return the tanh approximation of GELU, within 0.001. The exact form needs an error function that numpy lacks."""
     activated: Matrix = 0.5 * x * (1 + np.tanh(0.7978846 * x * (1 + 0.044715 * x * x)))
     return activated

@@ -1,4 +1,4 @@
-"""Any model's cosines on the default model's scale, on which every threshold in soulgraph is set.
+"""Calibration of any embedding model's cosines to the default model's scale, on which every threshold is set.
 
 Models differ widely: unrelated sentences get about 0.1 from the default model, and about 0.8 from e5. So each model
 embeds the same few sentences once, and its cosines for them are mapped to those that the default model gives.
@@ -54,7 +54,8 @@ SAMPLES = (
         "I implemented the feature: each upload now gets a 200 px thumbnail, which is cached in `media/thumbs/`.",
     ),
 )
-# Of the way from unrelated to identical. Paraphrases get 0.6 to 0.7; with far less, noise would be scaled up.
+# The least gap between `Scale.unrelated` and `Scale.same`, as a share of the way from unrelated to identical.
+# Paraphrases get 0.6 to 0.7. With a far smaller gap, the conversion would magnify noise.
 _LEAST_GAP = 0.4
 
 
@@ -72,7 +73,7 @@ class Scale:
         return np.asarray(cosines, np.float32)
 
     def _points(self) -> list[float]:
-        """As far below unrelated as the same is above it, then those two, then identical texts."""
+        """Return the cosines to interpolate between: one gap below `unrelated`, `unrelated`, `same`, and 1."""
         return [2 * self.unrelated - self.same, self.unrelated, self.same, 1]
 
 
@@ -80,6 +81,7 @@ DEFAULT_SCALE = Scale(0.06, 0.72)
 
 
 def measure(embed: Callable[[Sequence[str]], NDArray[np.float32]]) -> Scale:
+    """Embed the samples with a model, and return that model's scale."""
     vectors = embed([text for row in SAMPLES for text in row])
     cosines, rows = vectors @ vectors.T, np.arange(len(vectors)) // 3
     unrelated = float(cosines[rows[:, None] != rows].mean())

@@ -25,23 +25,25 @@ type Vectors = NDArray[np.float32]
 type Encode = Callable[[Sequence[int]], Vectors]  # from token ids to a vector for each
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-_TOKENIZER, _ONNX, _SAFETENSORS = "tokenizer.json", "onnx/model_quantized.onnx", ("config.json", "model.safetensors")
+_TOKENIZER = "tokenizer.json"
+_ONNX = "onnx/model_quantized.onnx"
+_SAFETENSORS = ("config.json", "model.safetensors")
 _MAX_TOKENS = 256  # what the MiniLM models were trained to read
 _MAX_CHARACTERS = 8 * _MAX_TOKENS  # spares the tokenizer text that would be cut anyway
-_FEW = 4  # so many texts are embedded on the caller's thread, and never queue behind an import
+_FEW = 4  # up to this many texts are embedded on the caller's thread, so they never queue behind an import
 RETRY_SECONDS = 300
 
 log = logging.getLogger(__name__)
 
 
-def _give_way() -> None:
-    """Bulk embedding must not slow the person's own work. Only Linux has a priority for each thread."""
+def _lower_thread_priority() -> None:
+    """Keep bulk embedding from slowing the person's own work. Only Linux has a priority for each thread."""
     if sys.platform == "linux":
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)
 
 
-_WORKERS = ThreadPoolExecutor(min(4, os.cpu_count() or 1), "embedding", _give_way)
+_WORKERS = ThreadPoolExecutor(min(4, os.cpu_count() or 1), "embedding", _lower_thread_priority)
 
 
 class Embedder(Hashable, Protocol):
@@ -49,7 +51,7 @@ class Embedder(Hashable, Protocol):
 
     @property
     def name(self) -> str:
-        """Vectors are comparable only when they were made under one name."""
+        """The model's name. Two vectors can be compared only if they were made under the same name."""
 
     @property
     def available(self) -> bool:
@@ -61,20 +63,23 @@ class Embedder(Hashable, Protocol):
 
     @property
     def scale(self) -> Scale:
-        """Every cosine goes through this before it meets a threshold. The first use embeds a few samples, and may
-        raise as `embed` does. An endpoint has done that by the time it gives a vector.
+        """The conversion to apply to every cosine before comparing it with a threshold.
+
+        The first use embeds a few samples, and may raise as `embed` does. An endpoint has already done that by the time
+        it returns its first vector.
         """
 
     def fetch(self) -> bool:
         """Make the model available if that can be done. It may take long, so never call it for a prompt."""
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """One unit row for each text's opening, or zeros if an endpoint refuses that text. Raises `Unavailable` while
-        the model is missing.
+        """Return one unit vector for the start of each text, or zeros for a text that an endpoint refuses.
+
+        Raises `Unavailable` while the model is missing.
         """
 
     def embed_query(self, text: str) -> Vectors | None:
-        """The vector of a text that someone is waiting on; None when it cannot be had at once."""
+        """Return the vector of a text that someone is waiting on, or None if it is not available at once."""
 
     def reads(self, text: str) -> bool:
         """Whether the model knows this text's script well enough for its vector to mean something."""
@@ -88,12 +93,13 @@ def model_folder(model: str) -> Path:
 
 
 def is_foreign(text: str) -> bool:
-    """Whether much of a text is in a script other than Latin. One such letter carries about three Latin ones."""
+    """Return whether over a quarter of a text's letters are not Latin. One of those is worth about three Latin ones."""
     letters = [character for character in text if character.isalpha()]
-    return 4 * sum(letter > "\u024f" for letter in letters) > len(letters)
+    return 4 * sum(letter > "\u024f" for letter in letters) > len(letters)  # U+024F ends Latin Extended-B
 
 
 def unit_rows(rows: NDArray[Any]) -> Vectors:
+    """Scale each row to length 1. A row of zeros stays as it is."""
     scaled: Vectors = (rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)).astype(np.float32)
     return scaled
 
@@ -137,11 +143,12 @@ class LocalEmbedder:
     def embed(self, texts: Sequence[str]) -> Vectors:
         tokenizer, encode = self._load()
 
-        # One text a run. Nothing is spent on padding, and a text always gets the same vector: the quantised model
+        # Each text is run alone. That needs no padding, and a text always gets the same vector: the quantised model
         # scales its activations by the range of the whole batch.
         def mean(text: str) -> Any:
             return encode(tokenizer.encode(encodable(text[:_MAX_CHARACTERS])).ids).mean(axis=0)
 
+        # With no texts, a dummy is embedded and then cut off, so that the empty result has the right width.
         rows = _WORKERS.map(mean, texts) if len(texts) > _FEW else map(mean, texts or [""])
         return unit_rows(np.array(list(rows)))[: len(texts)]
 
@@ -190,7 +197,10 @@ class LocalEmbedder:
 
 
 def _publishes(model: str, file: str) -> bool:
-    """The hub's own `file_exists` fails on a mirror whose 404 does not say what is missing."""
+    """Return whether a model on the hub has this file.
+
+    The hub's own `file_exists` fails on a mirror whose 404 does not say what is missing.
+    """
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
     from huggingface_hub.errors import HfHubHTTPError
 
@@ -218,7 +228,7 @@ def _onnx(path: Path) -> Encode:
     options = onnxruntime.SessionOptions()
     # A run stays on one thread: the runtime's own pool spins when idle.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 3
+    options.log_severity_level = 3  # errors only
     session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
     wanted = [given.name for given in session.get_inputs()]
 

@@ -18,12 +18,14 @@ from soulgraph.core.network import NETWORK_ERRORS, http_client
 from soulgraph.index.calibration import Scale, measure
 from soulgraph.index.embedder import Vectors, unit_rows
 
-QUERY_SECONDS, REQUEST_SECONDS = 0.7, 120  # how long a prompt waits, and how long its request may go on
-REST_SECONDS = 30  # after a failure, prompts go by keywords for this long and do not each wait to find out
-_BATCH, _LONGEST = 64, 2000  # texts, and characters of each
+QUERY_SECONDS = 0.7  # how long a prompt waits for its vector
+REQUEST_SECONDS = 120  # how long a request may go on
+COOLDOWN_SECONDS = 30  # after a failure, recall uses only keywords for this long, so that prompts do not wait
+_BATCH = 64  # texts per request
+_LONGEST = 2000  # characters sent of each text
 # Statuses that one text can cause. Ollama answers 500 to a text that is too long, and a content filter may answer 403.
 _MAY_BE_THE_TEXT = (400, 403, 406, 413, 422, 451, 500)
-_HARMLESS = "Good morning."
+_PROBE_TEXT = "Good morning."  # no working server refuses this
 
 log = logging.getLogger(__name__)
 
@@ -41,17 +43,19 @@ def ollama_url() -> str:
 
 
 class EndpointEmbedder:
+    """An `Embedder` that calls an embeddings endpoint over HTTP."""
+
     def __init__(self, url: str, model: str, key_variable: str | None) -> None:
         self.name = model
         self._url, self._key_variable = f"{url.rstrip('/')}/embeddings", key_variable
         self._failure: str | None = None
-        self._resting_until = 0.0
+        self._cooldown_until = 0.0
         self._late: threading.Thread | None = None  # the last query that took too long
         self._scale: Scale | None = None
 
     @property
     def available(self) -> bool:
-        return time.monotonic() >= self._resting_until
+        return time.monotonic() >= self._cooldown_until
 
     @property
     def problem(self) -> str | None:
@@ -73,7 +77,10 @@ class EndpointEmbedder:
         return self._embed(texts)
 
     def embed_query(self, text: str) -> Vectors | None:
-        """A request that takes too long is left to finish, since Ollama stops loading its model if the caller goes."""
+        """Return a text's vector, or None after `QUERY_SECONDS`, or while an earlier slow request is still running.
+
+        A slow request is left to finish, since Ollama stops loading its model if the client disconnects.
+        """
         if self._is_late:
             return None
         answers: list[Vectors] = []
@@ -101,9 +108,9 @@ class EndpointEmbedder:
         try:
             parts = [self._embed_batch(batch) for batch in batched(texts, _BATCH)]
         except Unavailable as error:
-            self._failure, self._resting_until = str(error).removesuffix("."), time.monotonic() + REST_SECONDS
+            self._failure, self._cooldown_until = str(error).removesuffix("."), time.monotonic() + COOLDOWN_SECONDS
             raise
-        self._failure, self._resting_until = None, 0.0
+        self._failure, self._cooldown_until = None, 0.0
         return np.concatenate(parts) if parts else np.zeros((0, 0), np.float32)
 
     def _embed_batch(self, texts: Sequence[str], is_retry: bool = False) -> Vectors:
@@ -111,13 +118,13 @@ class EndpointEmbedder:
         try:
             return self._request(texts)
         except _Rejected:
-            harmless = self._request([_HARMLESS])  # this raises if the server, the key or the model is to blame
+            probe = self._request([_PROBE_TEXT])  # this raises if the server, the key or the model is to blame
         if half := len(texts) // 2:
             return np.concatenate([self._embed_batch(texts[:half]), self._embed_batch(texts[half:])])
         if not is_retry:
             return self._embed_batch(texts, is_retry=True)
         log.warning("The embedding server refuses a text of %d characters. Keywords still find it.", len(texts[0]))
-        return np.zeros_like(harmless)
+        return np.zeros_like(probe)
 
     def _request(self, texts: Sequence[str]) -> Vectors:
         key = os.environ.get(self._key_variable or "")

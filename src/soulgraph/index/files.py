@@ -1,4 +1,4 @@
-"""Files of fixed-size records that only grow, so that a kill at any moment leaves a whole prefix."""
+"""Append-only files of fixed-size records. If the process is killed, the records written before stay whole."""
 
 import os
 from pathlib import Path
@@ -13,6 +13,8 @@ class Damaged(Exception):
 
 
 class RecordFile:
+    """A file of numpy records of one dtype. Every write is synced to the disk."""
+
     def __init__(self, path: Path, dtype: DTypeLike) -> None:
         self.path, self.dtype = path, np.dtype(dtype)
         path.touch(0o600)
@@ -31,6 +33,7 @@ class RecordFile:
             os.fsync(file.fileno())
 
     def cut(self, count: int) -> None:
+        """Truncate the file to its first `count` records."""
         os.truncate(self.path, count * self.dtype.itemsize)
         self.count = count
 

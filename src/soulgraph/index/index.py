@@ -1,4 +1,4 @@
-"""The index as the store sees it: kept in step with the graph, and rebuilt from it when in doubt.
+"""The search index's main class, which keeps it in step with the graph and rebuilds it when it may be damaged.
 
 Its folder holds one generation of rows and keywords, and a set of vectors for each model in use. `stamp.json` says
 which graph they describe and which model answers queries.
@@ -37,7 +37,8 @@ from soulgraph.protocol.results.store import IndexStatus
 
 FORMAT = 3  # raise it when rows or terms change; vectors outlive the rebuild that follows
 READ_BATCH = 5000
-KEPT_UP = 200  # items: the most that an outgoing model is still asked to embed
+OLD_MODEL_BACKLOG = 200  # a model that is being replaced stops embedding when more items than this lack its vector
+DEFAULT_WIDTH = 384  # dimensions of the default model's vectors
 EMBED_ITEMS, EMBED_CHARACTERS = 64, 12_000  # one batch: under a second of one core
 
 log = logging.getLogger(__name__)
@@ -45,6 +46,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Model:
+    """An embedding model in use: its settings, its embedder and the vectors that it has made."""
+
     choice: EmbeddingSettings
     embedder: Embedder
     vectors: VectorSet
@@ -61,6 +64,8 @@ class View:
 
 
 class Index:
+    """The rows, keywords and vectors of every indexed item. Searches read `view`; the store does the writing."""
+
     def __init__(self, folder: Path, graph: Graph, settings: Settings) -> None:
         self._folder, self._graph = folder, graph
         self._lock = threading.RLock()  # held by writers; searches take `view` and no lock
@@ -80,7 +85,8 @@ class Index:
         choices = [self._wanted]
         with suppress(ValueError, KeyError):
             serving = EmbeddingSettings.model_validate(stamp["model"])
-            # The old model serves until the new one is ready, unless that would send text to an endpoint just left.
+            # The old model serves until the new one is ready, unless it is an endpoint: the person has switched
+            # away from that, so no more text is sent to it.
             if serving.provider != "openai" and _vector_folder(serving) != _vector_folder(self._wanted):
                 choices.insert(0, serving)
         self._models = [Model(choice, make_embedder(choice), self._open_vectors(choice)) for choice in choices]
@@ -129,7 +135,7 @@ class Index:
                 self.remove(np.setdiff1d(alive, items.all_seqs(self._graph)))
 
     def add(self, new: Sequence[Item]) -> None:
-        """Items in rising `seq`. They are found by keyword on return."""
+        """Index items, which must come in rising order of seq. Keyword search finds them as soon as this returns."""
         with self._lock:
             if new := [item for item in new if item.seq > self._rows.last_seq]:
                 self._is_torn = True
@@ -140,7 +146,8 @@ class Index:
     def remove(self, seqs: Iterable[int]) -> None:
         with self._lock:
             rows = np.unique(self._rows.now.find(list(seqs)))
-            if len(rows := rows[rows != NONE]):
+            rows = rows[rows != NONE]
+            if len(rows):
                 self._rows.remove(rows)
 
     def rebuild(self) -> None:
@@ -149,7 +156,7 @@ class Index:
             self._open(self._build())
             for position, model in enumerate(self._models):
                 folder, spare = model.vectors.folder, self._folder / "spare"
-                model.vectors.copy_living(spare, self._rows.now)
+                model.vectors.copy_without_removed(spare, self._rows.now)
                 shutil.rmtree(folder, ignore_errors=True)
                 spare.rename(folder)
                 self._models[position] = replace(model, vectors=self._open_vectors(model.choice))
@@ -159,7 +166,11 @@ class Index:
     def embed_some(self) -> int:
         """Embed one short batch, newest first. Returns how many items; 0 when none is left or no model answers."""
         with self._embedding:
-            done = next(filter(None, map(self._embed, range(len(self._models)))), 0)
+            done = 0
+            for position in range(len(self._models)):
+                done = self._embed(position)
+                if done:
+                    break
             with self._lock:
                 if len(self._models) > 1 and not self.pending and self._models[1].embedder.available:
                     del self._models[0]
@@ -171,7 +182,7 @@ class Index:
         """A unit row for each item's opening passage; zeros where there is none yet."""
         view = self.view
         rows = view.columns.find(list(seqs))
-        return view.vectors.openings(rows) if view.vectors.width else np.zeros((len(rows), 384), np.float32)
+        return view.vectors.openings(rows) if view.vectors.width else np.zeros((len(rows), DEFAULT_WIDTH), np.float32)
 
     def status(self) -> IndexStatus:
         serving, wanted = self._models[0].embedder, self._models[-1].embedder
@@ -190,9 +201,11 @@ class Index:
             pass
 
     def _embed(self, position: int) -> int:
+        """Embed one batch of the newest items that lack a vector from this model. Returns how many items it took."""
         model, columns = self._models[position], self.view.columns
         rows = np.flatnonzero(model.vectors.missing(columns))
-        is_wasted = position < len(self._models) - 1 and len(rows) > KEPT_UP  # on a model that is being replaced
+        is_being_replaced = position < len(self._models) - 1
+        is_wasted = is_being_replaced and len(rows) > OLD_MODEL_BACKLOG
         if not len(rows) or is_wasted or not model.embedder.fetch():
             return 0
         if len(rows) > EMBED_ITEMS:
@@ -244,6 +257,7 @@ class Index:
             return VectorSet(folder, self._rows.now)
 
     def _publish(self) -> None:
+        """Replace `view`, so that new searches see the present rows, keywords and vectors."""
         for model in self._models:
             model.vectors.make_room(self._rows.now.count)
         self.view = View(self._rows.now, self._keywords, self._models[0].embedder, self._models[0].vectors)

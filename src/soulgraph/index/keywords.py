@@ -18,7 +18,7 @@ from soulgraph.core.paths import write_atomically
 from soulgraph.index.files import Damaged
 from soulgraph.index.rows import Positions, Scores
 
-_MOST_REPEATS = 15
+_MOST_REPEATS = 15  # the largest count that fits in 4 bits, and so also their mask
 _LARGEST_MERGE = 8_000_000  # entries; a merge holds them in memory twice
 
 
@@ -33,6 +33,8 @@ class Segment(NamedTuple):
 
 
 class Keywords:
+    """The posting lists, as memory-mapped segments that each cover a range of rows."""
+
     def __init__(self, folder: Path, rows: int) -> None:
         """Open the segments that cover exactly `rows` rows. Any other file was left by a kill, and is deleted."""
         self._folder = folder
@@ -40,11 +42,14 @@ class Keywords:
         stored = sorted(tuple(map(int, path.name.split("-"))) for path in folder.glob("[0-9]*"))
         widest = {start: (end, size) for start, end, size in stored if end <= rows}
         self._segments: list[Segment] = []
-        while (start := self._segments[-1].end if self._segments else 0) < rows:
+        start = 0
+        while start < rows:
             if start not in widest:
                 raise Damaged("rows without keywords")
-            self._segments.append(self._mapped(start, *widest[start]))
-        self._sweep()
+            end, size = widest[start]
+            self._segments.append(self._mapped(start, end, size))
+            start = end
+        self._delete_unused_files()
 
     def add(self, start: int, documents: Sequence[Sequence[str]]) -> None:
         """Store the terms of the rows from `start` on. Call it before the rows themselves are written."""
@@ -64,7 +69,10 @@ class Keywords:
         return np.concatenate(found) if found else np.zeros(0, np.uint64)
 
     def _merge(self) -> None:
-        """Join the newest segments while each is at most twice those after it, which keeps their number small."""
+        """Merge the newest segments, to keep their number small.
+
+        Going back from the newest, a segment is included while it is at most twice as large as all those after it.
+        """
         first, size = len(self._segments), 0
         for segment in reversed(self._segments):
             if size and (len(segment.entries) > 2 * size or size + len(segment.entries) > _LARGEST_MERGE):
@@ -73,7 +81,7 @@ class Keywords:
         if len(joined := self._segments[first:]) > 1:
             merged = self._write(joined[0].start, joined[-1].end, np.concatenate([one.entries for one in joined]))
             self._segments = [*self._segments[:first], merged]
-            self._sweep()
+            self._delete_unused_files()
 
     def _write(self, start: int, end: int, entries: NDArray[np.uint64]) -> Segment:
         entries.sort()
@@ -86,7 +94,7 @@ class Keywords:
             raise Damaged("a keyword file is cut short")
         return Segment(start, end, np.asarray(np.memmap(path, np.uint64, "r")) if size else np.zeros(0, np.uint64))
 
-    def _sweep(self) -> None:
+    def _delete_unused_files(self) -> None:
         used = {segment.name for segment in self._segments}
         for path in self._folder.iterdir():
             if path.name not in used:

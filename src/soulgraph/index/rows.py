@@ -28,25 +28,25 @@ RECORD = np.dtype(
         *((name, "<i8") for name in ("digest", "session", "thread")),
         *((name, "<i4") for name in ("project", "branch", "speaker", "kind", "group", "role", "via")),
         ("length", "<i4"),  # in characters
-        ("terms", "<i4"),
+        ("terms", "<i4"),  # how many it has
         ("delegated", "?"),  # said in a sub-agent's thread
         ("asks", "?"),  # it holds a question
         ("dates", "?"),  # it says when something happened
         ("loose", "?"),  # a reply with no turn before it in the graph, as when its prompt was forgotten
-        ("alive", "?"),
+        ("alive", "?"),  # False once the item is removed; its row stays until the next rebuild
     ]
 )
 _STORED = RECORD.names or ()
 # Derived on opening: the graph's NEXT edges both ways, and the last thing the person said at or before each turn.
 _LINKS = ("previous", "next", "prompt")
-_DATING = re.compile(
+_TIME_WORD = re.compile(  # "yesterday", "ago", "Friday", "2025"
     r"\b(?:[Yy]esterday|[Tt]o(?:day|morrow|night)|ago|[Ll]ast|[Nn]ext|[Rr]ecently|since"
     r"|week(?:end)?|month|year|[A-Z]\w+day|20\d\d)\b"
 )
 
 
 def digest(text: str | None) -> int:
-    """A number that stands for a text; 0 for none."""
+    """Return a 64-bit hash of a text, or 0 for an empty text or None."""
     if not text:
         return 0
     return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
@@ -54,12 +54,12 @@ def digest(text: str | None) -> int:
 
 @lru_cache(maxsize=4096)
 def code(name: str | None) -> int:
-    """A smaller number, for names of which there are few."""
+    """Return a 32-bit hash of a name, for columns that have few distinct values."""
     return digest(name) >> 32
 
 
 class Columns:
-    """The rows as they stood at one moment."""
+    """The rows as they stood at one moment. Each field of `RECORD` and `_LINKS` is an attribute that gives an array."""
 
     def __init__(self, columns: dict[str, NDArray[Any]], count: int) -> None:
         self._columns, self.count = columns, count
@@ -76,6 +76,8 @@ class Columns:
 
 
 class Rows:
+    """The file of rows, with a copy in memory. `now` gives the present columns."""
+
     def __init__(self, path: Path) -> None:
         self._file = RecordFile(path, RECORD)
         stored = self._file.mapped()
@@ -103,6 +105,7 @@ class Rows:
         self._rechain(records["thread"])
 
     def remove(self, rows: Positions) -> None:
+        """Mark these rows as not alive. Each run of consecutive rows is written to the file in one piece."""
         self.now.alive[rows] = False
         for run in np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1):
             records = np.zeros(len(run), RECORD)
@@ -116,16 +119,18 @@ class Rows:
 
 
 def _chain(columns: Columns, rows: Positions) -> None:
-    """Link the turns of whole threads in the graph's order: by time, then by sequence number."""
+    """Fill in `previous`, `next` and `prompt` for the rows of whole threads, ordered by time and then by seq."""
     if not len(rows):
         return
     rows = rows[np.lexsort((columns.at[rows], columns.thread[rows]))]
-    is_parted = columns.loose[rows[1:]] & (rows[:-1] < rows[1:])  # a turn that was stored later does join it
-    opens = np.r_[True, (columns.thread[rows[1:]] != columns.thread[rows[:-1]]) | is_parted]
-    columns.previous[rows] = np.where(opens, NONE, np.roll(rows, 1))
-    columns.next[rows] = np.where(np.roll(opens, -1), NONE, np.roll(rows, -1))
-    leads = opens | (columns.role[rows] != code("assistant"))
-    columns.prompt[rows] = rows[np.maximum.accumulate(np.where(leads, np.arange(len(rows)), 0))]
+    # A `loose` reply starts a new chain, unless the turn before it was stored after it and so has been joined to it.
+    follows_gap = columns.loose[rows[1:]] & (rows[:-1] < rows[1:])
+    starts_chain = np.r_[True, (columns.thread[rows[1:]] != columns.thread[rows[:-1]]) | follows_gap]
+    columns.previous[rows] = np.where(starts_chain, NONE, np.roll(rows, 1))
+    columns.next[rows] = np.where(np.roll(starts_chain, -1), NONE, np.roll(rows, -1))
+    # Each turn's `prompt` is the latest turn up to it that is not the agent's, or else the start of its chain.
+    is_prompt = starts_chain | (columns.role[rows] != code("assistant"))
+    columns.prompt[rows] = rows[np.maximum.accumulate(np.where(is_prompt, np.arange(len(rows)), 0))]
 
 
 def _record(item: Item, term_count: int) -> tuple[Any, ...]:
@@ -147,7 +152,7 @@ def _record(item: Item, term_count: int) -> tuple[Any, ...]:
         "length": len(item.text),
         "delegated": bool(said and said.thread),
         "asks": "?" in item.text[-300:] or "？" in item.text[-300:],
-        "dates": bool(_DATING.search(item.text, 0, 1000)),
+        "dates": bool(_TIME_WORD.search(item.text, 0, 1000)),
         "terms": term_count,
         "loose": bool(said and said.role == "assistant" and not said.previous),
         "alive": True,

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import simsimd
@@ -13,14 +13,26 @@ from soulgraph.index.embedder import Vectors, unit_rows
 from soulgraph.index.files import RecordFile, with_room
 from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores
 
-# Which item a passage belongs to, and what brings its bytes back to unit length. With the digest, a vector stays
-# usable through a rebuild of the rest of the index, and is never taken for another text's.
+# For each passage: the seq and text digest of its item, and the factor that scales its bytes back to unit length.
+# The digest keeps a vector usable through a rebuild of the rest of the index, and from being taken for another text's.
 OWNER = np.dtype([("seq", "<i8"), ("digest", "<i8"), ("scale", "<f4")])
 EXACT_UP_TO = 4000  # rows; more are first narrowed down by the signs of their dimensions, an eighth of the bytes
 SHORTLIST = 1500  # passages that the signs pass on to be scored exactly
+_SAMPLE_SIZE = 20_000  # passages from which the shortlist's cut-off is estimated
+_COPY_BATCH = 50_000  # passages
+
+
+class _Mapped(NamedTuple):
+    """The memory-mapped arrays, with one entry for each passage. They are replaced together."""
+
+    quantised: NDArray[Any]
+    signs: NDArray[Any]
+    scales: NDArray[Any]
 
 
 class VectorSet:
+    """One model's vectors, in three parallel files: each passage's owner, its int8 vector, and its sign bits."""
+
     def __init__(self, folder: Path, columns: Columns) -> None:
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
@@ -28,22 +40,26 @@ class VectorSet:
         self.width = 0  # until there is a first vector
         for path in folder.glob("bytes.*"):
             self._open_matrices(int(path.suffix[1:]))
-        whole = min(file.count for file in (self._owners, self._bytes, self._signs)) if self.width else 0
-        for file in (self._owners, self._bytes, self._signs) if self.width else (self._owners,):
-            file.cut(whole)
+        if self.width:  # an interrupted write may have left the files at different lengths
+            files = (self._owners, self._bytes, self._signs)
+            whole = min(file.count for file in files)
+            for file in files:
+                file.cut(whole)
+        else:
+            self._owners.cut(0)
         self._first = np.zeros(0, np.int32)  # by row: its first passage, and how many it has
         self._count = np.zeros(0, np.int32)
-        self._row = np.zeros(0, np.int32)  # by passage
+        self._row = np.zeros(0, np.int32)  # by passage: the row of its item, or NONE
         self._last_scan: tuple[Vectors | None, Scores] = None, np.zeros(0, np.float32)
-        self._adopt(0, columns)
+        self._link_to_rows(0, columns)
 
     def _open_matrices(self, width: int) -> None:
         self._bytes = RecordFile(self.folder / f"bytes.{width}", ("i1", width))
         self._signs = RecordFile(self.folder / f"signs.{width}", ("u1", (width + 7) // 8))
-        self._mapped = self._bytes.mapped()[:0], self._signs.mapped()[:0], np.zeros(0, np.float32)
+        self._mapped = _Mapped(self._bytes.mapped()[:0], self._signs.mapped()[:0], np.zeros(0, np.float32))
         self.width = width
 
-    def _adopt(self, start: int, columns: Columns) -> None:
+    def _link_to_rows(self, start: int, columns: Columns) -> None:
         """Tie the passages from `start` on to their rows."""
         owners = self._owners.mapped()
         new = owners[start:]
@@ -53,17 +69,18 @@ class VectorSet:
         self._row = with_room(self._row, len(owners))
         self._row[start : len(owners)] = rows
         if self.width:
-            self._mapped = self._bytes.mapped(), self._signs.mapped(), owners["scale"]
+            self._mapped = _Mapped(self._bytes.mapped(), self._signs.mapped(), owners["scale"])
         self.make_room(columns.count)
-        opens = np.flatnonzero(np.diff(rows, prepend=NONE - 1))
-        counts, known = np.diff(opens, append=len(rows)), rows[opens] != NONE
-        self._first[rows[opens[known]]] = start + opens[known]
-        self._count[rows[opens[known]]] = counts[known]
+        starts = np.flatnonzero(np.diff(rows, prepend=NONE - 1))  # where each row's run of passages starts
+        counts, known = np.diff(starts, append=len(rows)), rows[starts] != NONE
+        self._first[rows[starts[known]]] = start + starts[known]
+        self._count[rows[starts[known]]] = counts[known]
 
     def make_room(self, rows: int) -> None:
         self._first, self._count = with_room(self._first, rows), with_room(self._count, rows)
 
     def missing(self, columns: Columns) -> Mask:
+        """Return a mask of the live rows that have no vector."""
         lacking: Mask = columns.alive & (self._count[: columns.count] == 0)
         return lacking
 
@@ -72,7 +89,7 @@ class VectorSet:
         if not self.width:
             self._open_matrices(vectors.shape[1])
         quantised, scales = _quantise(vectors)
-        scales[~vectors.any(axis=1)] = np.nan  # a refused passage: it is done with, and its cosines are unknown
+        scales[~vectors.any(axis=1)] = np.nan  # refused by the endpoint: not retried, and its cosines are NaN
         owners = np.zeros(len(vectors), OWNER)
         owners["seq"], owners["digest"], owners["scale"] = columns.seq[rows], columns.digest[rows], scales
         start = self._owners.count
@@ -80,13 +97,14 @@ class VectorSet:
         self._bytes.append(quantised)
         self._signs.append(np.packbits(vectors > 0, axis=1))
         self._owners.append(owners)
-        self._adopt(start, columns)
+        self._link_to_rows(start, columns)
 
     def openings(self, rows: Positions) -> Vectors:
+        """Return the unit vector of each row's first passage, or zeros where there is none."""
         found = np.zeros((len(rows), self.width), np.float32)
         has = (rows != NONE) & (self._count[rows] > 0) if len(self._count) else np.zeros(len(rows), bool)
         if has.any():
-            found[has] = unit_rows(self._mapped[0][self._first[rows[has]]].astype(np.float32))
+            found[has] = unit_rows(self._mapped.quantised[self._first[rows[has]]].astype(np.float32))
         return found
 
     def similarity(self, query: Vectors, rows: Positions) -> Scores:
@@ -100,15 +118,15 @@ class VectorSet:
         return scores
 
     def shortlist(self, query: Vectors, allowed: Mask) -> Positions:
-        """Allowed rows among which the nearest to the query are: all of them, when they are few."""
+        """Return the allowed rows that are worth scoring exactly: all if they are few, or else the nearest by signs."""
         if len(query) != self.width:
             return np.zeros(0, np.intp)
-        if np.count_nonzero(allowed) <= EXACT_UP_TO or not len(self._mapped[1]):
+        if np.count_nonzero(allowed) <= EXACT_UP_TO or not len(self._mapped.signs):
             return np.flatnonzero(allowed)
         distances = self._sign_distances(query)
         rows = self._row[: len(distances)]
         permitted = np.append(allowed, False)  # NONE, and rows newer than the mask, land on the last place
-        stride = max(1, len(rows) // 20_000)  # a sample finds the cut-off as well as sorting all would
+        stride = max(1, len(rows) // _SAMPLE_SIZE)  # a sample finds the cut-off as well as sorting all would
         sample = distances[::stride][permitted[np.minimum(rows[::stride], len(allowed))]]
         wanted = SHORTLIST // stride
         limit = np.partition(sample, wanted)[wanted] if len(sample) > wanted else np.inf
@@ -117,8 +135,8 @@ class VectorSet:
         near = near[np.argsort(distances[near], kind="stable")[: 2 * SHORTLIST]]
         return np.unique(rows[near]).astype(np.intp)
 
-    def copy_living(self, folder: Path, columns: Columns) -> None:
-        """Write a set without the vectors of anything that is not among these rows."""
+    def copy_without_removed(self, folder: Path, columns: Columns) -> None:
+        """Copy the set into a new folder, keeping only the vectors of the items in `columns`."""
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         if not (self.width and columns.count):
@@ -128,12 +146,16 @@ class VectorSet:
         kept = np.flatnonzero((rows != NONE) & (columns.digest[rows] == owners["digest"]))
         for file in (self._bytes, self._signs, self._owners):
             source, target = file.mapped(), RecordFile(folder / file.path.name, file.dtype)
-            for start in range(0, len(kept), 50_000):
-                target.append(source[kept[start : start + 50_000]])
+            for start in range(0, len(kept), _COPY_BATCH):
+                target.append(source[kept[start : start + _COPY_BATCH]])
 
     def _sign_distances(self, query: Vectors) -> Scores:
-        """Kept for the next call: one prompt asks first of its own project, then of the others."""
-        signs, (asked, distances) = self._mapped[1], self._last_scan
+        """Return the Hamming distance between the query's signs and each passage's.
+
+        The result is kept for the next call, since one prompt searches its own project first and then the others.
+        """
+        signs = self._mapped.signs
+        asked, distances = self._last_scan
         if asked is not query or len(distances) != len(signs):
             found = simsimd.cdist(np.packbits(query > 0)[None], signs, "hamming", dtype="bin8", out_dtype="float32")
             distances = np.asarray(found)[0]
@@ -149,6 +171,7 @@ class VectorSet:
 
 
 def _quantise(vectors: Vectors) -> tuple[NDArray[np.int8], NDArray[Any]]:
+    """Return the vectors as int8, and for each the factor that scales it back to unit length."""
     peaks = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
     quantised = np.rint(vectors * (127 / peaks))
     return quantised.astype(np.int8), 1 / np.maximum(np.linalg.norm(quantised, axis=1), 1)
