@@ -1,6 +1,7 @@
-"""Material for a writer, be it a model back end or the host agent, and the check of what comes back.
+"""Briefs: the material that a writer is given, and the check of the text that it sends back.
 
-A citation is the start of an item's id in square brackets, so `soulgraph why` resolves it wherever the text goes.
+A writer is the model back end or the host agent. A citation is the start of an item's id in square brackets, so
+`soulgraph why` resolves it wherever the text goes.
 """
 
 import re
@@ -21,10 +22,10 @@ RULES = (
     "copying its ids with their square brackets. Put words in quotation marks only if they are copied exactly."
 )
 
-_CITATION = re.compile(r"\[([0-9a-f]{6,16}(?:[,; ]+[0-9a-f]{6,16})*)\]")
-_QUOTATION = re.compile(r'“([^“”]*)”|"([^"\n]*)"')
-_PARAGRAPH = 15  # words; anything shorter is a heading or a link between paragraphs
-_QUOTED_WORDS = 4  # fewer in quotation marks are a name or a term
+_CITATION = re.compile(r"\[([0-9a-f]{6,16}(?:[,; ]+[0-9a-f]{6,16})*)\]")  # "[1a2b3c4d]", "[1a2b3c4d, 5e6f7a8b]"
+_QUOTATION = re.compile(r'“([^“”]*)”|"([^"\n]*)"')  # “use uv” or "use uv"
+_PARAGRAPH_WORDS = 15  # words. Anything shorter is a heading or a transition, and needs no citation
+_QUOTED_WORDS = 4  # a shorter quotation is a name or a term, and is not checked
 
 
 class TextRefused(SoulgraphError):
@@ -33,6 +34,8 @@ class TextRefused(SoulgraphError):
 
 @dataclass(frozen=True)
 class CitedLine:
+    """A line of text, and the items that it cites."""
+
     text: str
     cites: Sequence[Item] = ()
 
@@ -45,6 +48,7 @@ def cite(*cited: Item) -> str:
 
 
 def citations(text: str) -> list[str]:
+    """Return the short ids that a text cites, each once."""
     found = (key[:SHORT] for group in _CITATION.findall(text) for key in re.split(r"[,; ]+", group))
     return list(dict.fromkeys(found))
 
@@ -57,9 +61,9 @@ def sources(cited: Iterable[Item]) -> tuple[str, ...]:
 
 
 def save[T: WrittenItem](store: Store, item: T) -> T | None:
-    """Store an item with an edge to each of its `citations`. None if the person has had this very item forgotten."""
+    """Store an item with an edge to each of its `citations`. Return None if this item was forgotten earlier."""
     with store.reflecting:
-        if len(episodes.known(store.graph, item.sources)) < len(item.sources):  # writing takes time
+        if len(episodes.known(store.graph, item.sources)) < len(item.sources):  # one was removed during the writing
             raise Unavailable("A memory that this draws on has just been removed. Try again.")
         links = [Link(item.id, "DRAWS_ON", target) for target in item.citations.values()]
         stored = store.put([item], links)[0]
@@ -67,6 +71,7 @@ def save[T: WrittenItem](store: Store, item: T) -> T | None:
 
 
 def index(cited: Iterable[Item]) -> dict[str, str]:
+    """Map each item's short id to its full id."""
     return {item.id[:SHORT]: item.id for item in cited}
 
 
@@ -74,16 +79,19 @@ def paragraphs(text: str) -> list[str]:
     return [paragraph.strip() for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]
 
 
-def _bare(text: str) -> str:
+def _normalized(text: str) -> str:
+    """Keep only the word characters, in lower case, so that comparisons ignore punctuation and spacing."""
     return "".join(re.findall(r"\w", text.casefold()))
 
 
 @dataclass(frozen=True)
 class Brief:
+    """The instructions and the citable material for one text."""
+
     instructions: str
     lines: Sequence[CitedLine]
     most_words: int
-    may_decline: bool = False  # the word NOTHING is an answer
+    may_decline: bool = False  # the writer may answer with the word NOTHING
 
     @property
     def material(self) -> str:
@@ -102,21 +110,24 @@ class Brief:
         return block("material", self.material)
 
     def check(self, text: str) -> list[Item]:
-        """The items that a text cites. It is refused, with all that is wrong, unless it keeps to the material."""
-        if self.may_decline and _bare(text) == "nothing":
+        """Return the items that a text cites.
+
+        Raise `TextRefused`, listing the problems, if the text is too long, lacks citations, or cites or quotes anything
+        that is not in the material.
+        """
+        if self.may_decline and _normalized(text) == "nothing":
             return []
         known = {item.id[:SHORT]: item for item in self.items}
-        cited, material = citations(text), _bare(self.material)
+        cited, material = citations(text), _normalized(self.material)
         problems = [f"[{key}] is not in the material" for key in cited if key not in known]
         if not cited:
             problems.append("it cites nothing")
-        elif bare := next((p for p in paragraphs(text) if length(p) >= _PARAGRAPH and not citations(p)), None):
-            problems.append(f"the paragraph that starts {bare[:40]!r} cites nothing")
+        elif uncited := next((p for p in paragraphs(text) if length(p) >= _PARAGRAPH_WORDS and not citations(p)), None):
+            problems.append(f"the paragraph that starts {uncited[:40]!r} cites nothing")
         for match in _QUOTATION.finditer(text):
             words = match[1] or match[2] or ""
-            if length(words) >= _QUOTED_WORDS and any(
-                _bare(part) not in material for part in re.split(r"…|\.{3}", words)
-            ):
+            parts = re.split(r"…|\.{3}", words)
+            if length(words) >= _QUOTED_WORDS and any(_normalized(part) not in material for part in parts):
                 problems.append(f"the quotation {words[:60]!r} is not in the material")
         if (size := length(_CITATION.sub("", text))) > self.most_words:
             problems.append(f"it has {size} words, and the limit is {self.most_words}")

@@ -27,10 +27,11 @@ def run(view: Visibility, task: HostTaskName, day: str | None, project: str | No
     if text:
         view.refuse_if_confined("a judgement of the ways of working")
         return {"changes": review.apply(view.store, review.brief(view.store, task), text, task)}
-    return {"changes": tiers.run(view.store, task, view), **_handed(review.brief(view.store, task))}
+    return {"changes": tiers.run(view.store, task, view), **_as_task(review.brief(view.store, task))}
 
 
-def _handed(brief: Brief, day: str | None = None) -> HostTask:
+def _as_task(brief: Brief, day: str | None = None) -> HostTask:
+    """Turn a brief into a task for the host agent."""
     if not brief.items:
         return {"nothing": "There is nothing to work on."}
     same_day = f', day="{day}"' if day else ""
@@ -48,17 +49,16 @@ def _saved[T](to_json: Callable[[T], WrittenJson], item: T | None) -> HostTask:
 
 
 def _meditate(view: Visibility, day: str | None, text: str | None) -> HostTask:
-    """On the day that all projects share or, in an isolated project, on that project's own."""
-    store, own = view.store, view.here if view.is_confined else None
-    found_days = (one for date in days.meant(day, store.now()) for one in insights.read(store, date))
-    read = (one for one in found_days if insights.isolated_project(one) == own)
-    if not (found := next(read, None)):
+    """Meditate on the work of all shared projects or, if the caller is in an isolated project, on that project's."""
+    store = view.store
+    isolated_project = view.here if view.is_confined else None
+    candidates = (one for date in days.meant(day, store.now()) for one in insights.read(store, date))
+    found = next((one for one in candidates if insights.isolated_project(one) == isolated_project), None)
+    if not found:
         return {"nothing": "Nothing was said on that day."}
-    return (
-        _saved(insights.to_json, insights.accept(found, text))
-        if text
-        else _handed(insights.brief(found), day=str(found.date))
-    )
+    if text:
+        return _saved(insights.to_json, insights.accept(found, text))
+    return _as_task(insights.brief(found), day=str(found.date))
 
 
 def _daydream(view: Visibility, text: str | None) -> HostTask:
@@ -70,15 +70,15 @@ def _daydream(view: Visibility, text: str | None) -> HostTask:
     ]
     if text:
         return {"saved": [seeds.to_json(seed) for seed in seeds.develop(store, waiting, text, "agent")]}
-    return _handed(seeds.brief(store, waiting))
+    return _as_task(seeds.brief(store, waiting))
 
 
 def _hand_off(view: Visibility, project_id: str | None, text: str | None) -> HostTask:
     if not project_id:
         raise NotFound("No conversation has been captured in this folder. Name the `project`.")
-    sitting = handoff.current_part(view.store, project_id, view.caller.branch if project_id == view.here else None)
+    part = handoff.current_part(view.store, project_id, view.caller.branch if project_id == view.here else None)
     if not text:
-        return _handed(handoff.brief(sitting))
+        return _as_task(handoff.brief(part))
     if project_id != view.here:
         view.refuse_if_confined("another project's note")
-    return _saved(handoff.to_json, handoff.accept(view.store, sitting, text))
+    return _saved(handoff.to_json, handoff.accept(view.store, part, text))

@@ -1,4 +1,4 @@
-"""Takes a newly isolated project's words out of the texts that were written for all projects while it was not."""
+"""Removes the texts that drew on a project before it was isolated, and that other projects can see."""
 
 from collections.abc import Iterable
 
@@ -11,11 +11,15 @@ from soulgraph.store import erasures
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
-SEPARATED = "isolation:separated"  # ids of the isolated projects, as of the last time that this was done
+SEPARATED = "isolation:separated"  # state key: the ids of the projects that were isolated at the last run
 
 
 def separate(store: Store) -> None:
-    """Principles need nothing here: they are replayed from their evidence, which minds isolation."""
+    """Remove the insights, seeds and proposed frameworks that draw on an isolated project, and all communities.
+
+    This runs only when the set of isolated projects has changed. Principles need nothing here: they are replayed from
+    their evidence, and the replay respects isolation.
+    """
     isolated = sorted(Visibility.shared(store).hidden)
     if isolated == store.state.get(SEPARATED, []):
         return
@@ -32,7 +36,7 @@ def separate(store: Store) -> None:
 
 
 def _draws_on_hidden(store: Store, item: Item, episode_ids: Iterable[str]) -> bool:
-    """Whether it was written from a project that is hidden from those who are shown it."""
+    """Whether the item was written from a project that is hidden from the item's own project."""
     projects = {one.project_id for one in items.by_id(store.graph, episode_ids)}
     projects.update(item.projects if isinstance(item, WrittenItem) else ())
     return not Visibility.within(store, item.project_id).hidden.isdisjoint(projects)

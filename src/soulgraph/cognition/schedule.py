@@ -1,7 +1,7 @@
-"""What runs by itself, and when. Each function may be called at any time, and any number of times.
+"""The schedule of background jobs. Each function may be called at any time, and any number of times.
 
-A daily job remembers the local date of its last run. Whatever became of the time in between (sleep, an idle exit,
-a change of the clocks), it runs once when that date is no longer the latest on which it was due.
+A daily job stores the local date of its last run, and runs once when it has fallen due again since that date. So sleep,
+an idle exit or a change of the clocks does not make it run twice or stop it.
 """
 
 from collections.abc import Callable
@@ -19,9 +19,9 @@ from soulgraph.llm import queue
 from soulgraph.reflection.principles.updater import OPEN_TENSIONS
 from soulgraph.store.store import Store
 
-RAN = "schedule:"  # and a job's name: the date on which it last ran
+RAN = "schedule:"  # prefix of a state key, followed by a job's name: the date on which the job last ran
 NEWS = "schedule:news"  # what the person has not been told of yet
-CATCH_UP = 7 * days.DAY  # work older than this is history, and gets no meditation unasked
+CATCH_UP = 7 * days.DAY  # older work gets no meditation unless the person asks for one
 
 # What the model is to do once the local result is stored, by the kind of job in its queue.
 JOBS: dict[str, Callable[[Store, Any], object]] = {
@@ -33,14 +33,19 @@ JOBS: dict[str, Callable[[Store, Any], object]] = {
 
 
 def later(store: Store, kind: str, payload: Any) -> None:
+    """Queue a job for the model back end, if there is one."""
     if llm.open_backend(store):
         queue.add(store, kind, payload)
 
 
 def at_once(store: Store, kind: str, payload: Any) -> tuple[Any, str | None]:
-    """The model's result, or why there is none yet: a failed job is left in the queue."""
+    """Run a model job now, and return its result and an error message, either of which may be None.
+
+    A job that fails in the back end is queued for later, unless the person has not agreed to send its text.
+    """
     try:
-        return JOBS[kind](store, payload) if llm.open_backend(store) else None, None
+        result = JOBS[kind](store, payload) if llm.open_backend(store) else None
+        return result, None
     except llm.NotAgreed as error:
         return None, str(error)
     except llm.BackendError as error:
@@ -53,7 +58,7 @@ def _announce(store: Store, kind: str, value: object) -> None:
 
 
 def _meditate(store: Store, due: date, last: date | None) -> None:
-    """On the latest day of work before `due`, which after a weekend away is the Friday."""
+    """Meditate on the latest day of work before `due`. After a weekend away, that is the Friday."""
     end = days.instant(due)
     start = max(end - CATCH_UP, days.instant(last) if last and last < due else 0)
     if (said := periods.last_prompt_before(store.graph, start, end)) is not None:
@@ -64,7 +69,7 @@ def _meditate(store: Store, due: date, last: date | None) -> None:
 
 
 def _daydream(store: Store, due: date, last: date | None) -> None:
-    """Only after new work, so that seeds do not pile up unread."""
+    """Look for seeds, but only if there was new work, so that seeds do not pile up unread."""
     since = days.instant(last, store.settings.cognition.daydream_at) if last and last < due else 0
     has_worked = periods.last_prompt_before(store.graph, max(since, store.now() - CATCH_UP), store.now()) is not None
     if has_worked and store.index.embedder.available and (found := seeds.find(store)):
@@ -72,7 +77,8 @@ def _daydream(store: Store, due: date, last: date | None) -> None:
         _announce(store, "seeds", True)
 
 
-def _daily(store: Store) -> dict[str, tuple[time, Callable[[Store, date, date | None], None]]]:
+def _daily_jobs(store: Store) -> dict[str, tuple[time, Callable[[Store, date, date | None], None]]]:
+    """Return the daily jobs that are switched on, by name, each with its time of day."""
     settings = store.settings.cognition
     jobs = {"meditation": (settings.meditate_at, _meditate), "daydream": (settings.daydream_at, _daydream)}
     return {name: job for name, job in jobs.items() if getattr(settings, name)}
@@ -84,17 +90,20 @@ def _last_run(store: Store, name: str) -> date | None:
 
 
 def _is_due(due: date, last: date | None) -> bool:
-    """Flying west can put the last run a day ahead. More than that was a wrong clock, and must not stop the job."""
+    """Whether a job whose last run was for the date `last` must run for the date `due`.
+
+    Flying west can put the last run a day ahead. More than that means a wrong clock, which must not stop the job.
+    """
     return last not in (due, due + timedelta(days=1))
 
 
 def has_daily_work(store: Store) -> bool:
-    jobs = _daily(store).items()
+    jobs = _daily_jobs(store).items()
     return any(_is_due(days.last_due(clock, store.now()), _last_run(store, name)) for name, (clock, _) in jobs)
 
 
 def run_daily(store: Store) -> None:
-    for name, (clock, job) in _daily(store).items():
+    for name, (clock, job) in _daily_jobs(store).items():
         due, last = days.last_due(clock, store.now()), _last_run(store, name)
         if _is_due(due, last):
             job(store, due, last)
@@ -102,7 +111,7 @@ def run_daily(store: Store) -> None:
 
 
 def follow_changes(store: Store) -> None:
-    """The work that new signals and principles call for."""
+    """Run the reflection tier that new signals have made due, and record new tensions between principles."""
     settings = store.settings.cognition
     if settings.frameworks and (tier := tiers.due(store)):
         tiers.run(store, tier)
@@ -112,7 +121,7 @@ def follow_changes(store: Store) -> None:
 
 
 def news(store: Store) -> str:
-    """One line for the person."""
+    """Return one line that tells the person of new meditations, seeds and tensions, or "" if there are none."""
     found, parts = store.state.get(NEWS, {}), []
     if "meditation" in found:
         parts.append(f"a meditation (`soulgraph meditate --day {found['meditation']}`)")
@@ -125,7 +134,7 @@ def news(store: Store) -> str:
 
 def next_run(store: Store, name: str) -> str | None:
     """When the daily "meditation" or "daydream" is due. None if it is switched off."""
-    if name not in (jobs := _daily(store)):
+    if name not in (jobs := _daily_jobs(store)):
         return None
     clock, _ = jobs[name]
     due, last = days.last_due(clock, store.now()), _last_run(store, name)

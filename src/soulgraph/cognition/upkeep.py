@@ -23,7 +23,7 @@ def update_notes_and_soul_files(store: Store) -> None:
     store.cached(SoulFiles).sync_all(only_edited=True)
 
 
-class FollowedFindings(Cached):
+class LastSeenFindings(Cached):
     """The findings that the stored texts were last compared with."""
 
     def __init__(self, store: Store) -> None:
@@ -31,19 +31,20 @@ class FollowedFindings(Cached):
 
 
 def rewrite_after_reading(store: Store) -> None:
-    """Write again whatever a model's reading has outdated. The decisions and principles must be up to date."""
-    followed, findings = store.cached(FollowedFindings), store.cached(Findings).by_id
-    if findings is followed.findings:
+    """Rewrite the texts that a model's reading has made out of date. Update decisions and principles first."""
+    last_seen, findings = store.cached(LastSeenFindings), store.cached(Findings).by_id
+    if findings is last_seen.findings:
         return
     insights.refresh(store)
     handoff.refresh(store)
     seeds.prune(store)
     if store.settings.cognition.frameworks:
-        tiers.weigh_read(store, [one for key, one in findings.items() if key not in (followed.findings or ())])
-    followed.findings = findings
+        tiers.weigh_read(store, [one for key, one in findings.items() if key not in (last_seen.findings or ())])
+    last_seen.findings = findings
 
 
 def forget(store: Store, forgotten: Sequence[Item]) -> None:
+    """Remove the texts that draw on the forgotten items, and take those items out of the soul files."""
     quoting = items.by_id(store.graph, periods.drawing_on(store.graph, (item.id for item in forgotten)))
     insights.withdraw(store, [*forgotten, *quoting])
     tiers.rewind(store)

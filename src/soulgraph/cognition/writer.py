@@ -1,4 +1,7 @@
-"""Prose from the model back end. Every job has its local result first, and keeps it until the model's text passes."""
+"""Asks the model back end to write a text from a brief.
+
+Every job first stores a result that was made without a model, and keeps it until the model's text passes its check.
+"""
 
 from collections.abc import Sequence
 
@@ -18,9 +21,9 @@ class Text(BaseModel):
 
 
 def write(store: Store, brief: Brief, tier: llm.Tier, uncited: Sequence[Item] = ()) -> str | None:
-    """A text that passes the brief's check at the first or second try. It blocks, and may raise `BackendError`.
+    """Return a text that passes the brief's check at the first or second try, or else None.
 
-    `uncited` are items that the brief quotes without citing them.
+    It blocks, and may raise `BackendError`. `uncited` are items that the brief quotes without citing them.
     """
     model, complaint = llm.open_backend(store), ""
     if not model:

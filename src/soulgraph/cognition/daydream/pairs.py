@@ -17,22 +17,24 @@ from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
-NEWEST = 250  # of each kind of memory, so that the cost stops growing
+NEWEST = 250  # memories compared of each kind, so that the cost stops growing
 APART = 7 * DAY  # within one project, lessons nearer in time than this are still in the person's mind
-LEAST_COSINE = 0.45  # from which a pair is worth a writer's look
-SAME_LESSON = 0.65  # the cosine from which two lessons are about the same trouble
+LEAST_COSINE = 0.45  # a pair that is less close is not shown to a writer
+SAME_LESSON = 0.65  # the cosine from which two lessons are about the same problem
 _KNOWLEDGE: tuple[Kind, ...] = ("lesson", "fact", "decision")
 
 
 @dataclass(frozen=True)
 class Pair:
+    """A piece of knowledge, and a problem that it may help with."""
+
     known: Item  # a lesson, a fact, a decision or a saved note
     problem: Item  # a later lesson, or a session's summary
     cosine: float
 
     @property
     def is_sure(self) -> bool:
-        """Whether it says something by itself. In other pairs, closeness shows only that the topic is shared."""
+        """Whether the pair is a seed without a writer's judgement. Other close pairs may only share a topic."""
         return self.known.kind == self.problem.kind == "lesson" and self.cosine >= SAME_LESSON
 
 
@@ -53,7 +55,10 @@ class SentenceVectors(Cached):
 
 
 def _knowledge(store: Store) -> list[Item]:
-    """What a model found or somebody saved, and still holds. A decision that was only detected is left out."""
+    """Return the facts, lessons, decisions and saved notes that still hold.
+
+    Decisions that no model read are left out.
+    """
     found = [one for kind in _KNOWLEDGE for one in items.select(store.graph, kind, end=store.now(), newest=NEWEST)]
     stated = [one for one in found if one.sources and (not isinstance(one, Decision) or one.is_read)]
     columns = store.index.view.columns
@@ -63,7 +68,10 @@ def _knowledge(store: Store) -> list[Item]:
 
 
 def _problems(store: Store, knowledge: Sequence[Item]) -> Iterator[tuple[Item, str]]:
-    """Each with a text to compare. A summary tells of several things, so it is compared sentence by sentence."""
+    """Yield each lesson and session summary with a text to compare.
+
+    A summary covers several things, so it is yielded once for each of its sentences.
+    """
     yield from ((one, one.text) for one in knowledge if one.kind == "lesson")
     summaries = [one for one in store.cached(Findings).of_type(Summary) if one.at <= store.now()]
     for summary in map(to_item, summaries[-NEWEST:]):
@@ -71,8 +79,10 @@ def _problems(store: Store, knowledge: Sequence[Item]) -> Iterator[tuple[Item, s
 
 
 def _are_distant(known: Item, problem: Item, isolated: frozenset[str]) -> bool:
+    """Whether the two are far enough apart, in project or in time, that the person may not have connected them."""
     if known.project_id == problem.project_id:
         return known.kind == problem.kind == "lesson" and problem.at - known.at > APART
+    # Two lessons match in both directions. Keep only the pair in which the earlier one is the knowledge.
     is_mirrored = known.kind == problem.kind and (known.at, known.id) > (problem.at, problem.id)
     return not is_mirrored and isolated.isdisjoint((known.project_id, problem.project_id))
 

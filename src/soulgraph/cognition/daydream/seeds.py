@@ -1,4 +1,4 @@
-"""Seeds in the topic lab. One that is dropped stays, closed, so that its pair never comes up again."""
+"""Stores, lists and judges seeds. A dropped seed is closed but kept, so that its pair never comes up again."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,9 +18,9 @@ from soulgraph.graph import episodes, items
 from soulgraph.protocol.results.cognition import SeedJson
 from soulgraph.store.store import Store
 
-MOST = 3  # seeds from one daydream
-MOST_DRAFTS = 6  # pairs that a writer is shown besides
-WORDS = 110
+MOST_SEEDS = 3  # seeds from one daydream
+MOST_DRAFTS = 6  # further pairs that a writer is shown
+WORDS_PER_SEED = 110  # the limit on a writer's text, for each seed
 LONGEST = 600  # characters of each memory
 INSTRUCTIONS = (
     "Each numbered pair holds something that is known in one place, and work or a problem from another. Where the "
@@ -29,7 +29,7 @@ INSTRUCTIONS = (
 )
 
 
-def _step(store: Store, item: Item) -> PathStep:
+def _path_step(store: Store, item: Item) -> PathStep:
     project = store.graph.project_names.get(item.project_id or "", "no project")
     return {"id": item.id, "kind": item.kind, "label": f"{project}, {days.local_date(item.at)}"}
 
@@ -40,7 +40,7 @@ def _id(pair: Pair) -> str:
 
 def _seed(store: Store, pair: Pair) -> Seed:
     ends = [pair.known, pair.problem]
-    first, second = steps = [_step(store, end) for end in ends]
+    first, second = steps = [_path_step(store, end) for end in ends]
     lines = [
         str(CitedLine(f"- {step['label']}: {one_line(end.text, LONGEST)}", [end]))
         for step, end in zip(steps, ends, strict=True)
@@ -64,43 +64,48 @@ def listed(store: Store, status: SeedStatus | None = None) -> list[Seed]:
     return [seed for seed in reversed(only(Seed, items.select(store.graph, "seed"))) if status in (None, seed.status)]
 
 
-def _unused(store: Store, *, sure: bool, most: int) -> list[Seed]:
-    """Seeds, not yet stored, of pairs that never came up. A memory serves in one seed until that is judged."""
+def _new_seeds(store: Store, *, sure: bool, most: int) -> list[Seed]:
+    """Return new, unstored seeds for the pairs that never came up before.
+
+    A memory that an unjudged seed cites is not used in another.
+    """
     store.settle()
     if not store.index.embedder.fetch():
         raise Unavailable("A daydream needs the embedding model, which could not be loaded. Run `soulgraph doctor`.")
     earlier = listed(store)
-    taken = {seed.id for seed in earlier}
-    evidence = {frozenset(seed.sources) for seed in earlier}
-    busy = {key for seed in earlier if seed.status == "new" for key in seed.citations.values()}
+    used_ids = {seed.id for seed in earlier}
+    used_sources = {frozenset(seed.sources) for seed in earlier}
+    cited_ids = {key for seed in earlier if seed.status == "new" for key in seed.citations.values()}
     close = [pair for pair in pairs.find(store) if pair.is_sure == sure]
-    taken |= episodes.known(store.graph, map(_id, close), "Forgotten")
+    used_ids |= episodes.known(store.graph, map(_id, close), "Forgotten")
     found: list[Seed] = []
     for pair in close:
         ends, sources = {pair.known.id, pair.problem.id}, frozenset(briefs.sources([pair.known, pair.problem]))
-        if len(found) < most and _id(pair) not in taken and busy.isdisjoint(ends) and sources not in evidence:
+        is_new = _id(pair) not in used_ids and cited_ids.isdisjoint(ends) and sources not in used_sources
+        if len(found) < most and is_new:
             found.append(_seed(store, pair))
-            busy |= ends
-            evidence.add(sources)
+            cited_ids |= ends
+            used_sources.add(sources)
     return found
 
 
 def drafts(store: Store) -> list[Seed]:
-    """Pairs that only a writer can judge. They are not stored, and become seeds if a writer has something to say."""
-    return _unused(store, sure=False, most=MOST_DRAFTS)
+    """Return unstored seeds for the pairs that only a writer can judge. `develop` stores them."""
+    return _new_seeds(store, sure=False, most=MOST_DRAFTS)
 
 
 def find(store: Store) -> list[Seed]:
     """One daydream: store the seeds that need no writer, and return them with the drafts."""
     with store.reflecting:
-        saved = [briefs.save(store, seed) for seed in _unused(store, sure=True, most=MOST)]
+        saved = [briefs.save(store, seed) for seed in _new_seeds(store, sure=True, most=MOST_SEEDS)]
         return [*filter(None, saved), *drafts(store)]
 
 
 def prune(store: Store) -> None:
     """Remove the unjudged seeds that cite a finding which has been undone."""
     for seed in listed(store, "new"):
-        if len(items.by_id(store.graph, cited := seed.citations.values())) < len(cited):
+        cited = seed.citations.values()
+        if len(items.by_id(store.graph, cited)) < len(cited):
             store.remove([seed.id])
 
 
@@ -109,8 +114,8 @@ def brief(store: Store, seeds: Sequence[Seed]) -> Brief:
     for number, seed in enumerate(seeds, 1):
         lines.append(CitedLine(f"Pair {number}:"))
         for end in items.by_id(store.graph, seed.citations.values()):
-            lines.append(CitedLine(f"- {_step(store, end)['label']}: {quoted(end.text, 1200)}", [end]))
-    return Brief(INSTRUCTIONS, lines, WORDS * len(seeds), may_decline=True)
+            lines.append(CitedLine(f"- {_path_step(store, end)['label']}: {quoted(end.text, 1200)}", [end]))
+    return Brief(INSTRUCTIONS, lines, WORDS_PER_SEED * len(seeds), may_decline=True)
 
 
 def develop(store: Store, seeds: Sequence[Seed], text: str, by: Author) -> list[Seed]:
@@ -135,11 +140,11 @@ def develop(store: Store, seeds: Sequence[Seed], text: str, by: Author) -> list[
 
 def undeveloped(store: Store) -> list[Seed]:
     """The seeds and the drafts that no writer has seen."""
-    return [seed for seed in listed(store, "new") if seed.by == "local"][: 2 * MOST] + drafts(store)
+    return [seed for seed in listed(store, "new") if seed.by == "local"][: 2 * MOST_SEEDS] + drafts(store)
 
 
 def ask_model(store: Store, ids: Sequence[str]) -> None:
-    """The pairs that the model passes over are dropped."""
+    """Have the model write up these seeds and drafts. Those that it passes over are dropped."""
     seeds = [seed for seed in undeveloped(store) if seed.id in ids]
     if seeds and (text := writer.write(store, brief(store, seeds), "deep")):
         with suppress(TextRefused):

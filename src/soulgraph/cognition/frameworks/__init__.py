@@ -1,5 +1,6 @@
-"""Ways of working: principles that start as hypotheses, and that evidence validates or retires.
+"""Frameworks: ways of working that start as hypotheses, and that evidence validates or retires.
 
-`practices` are the ways that can be seen in a transcript. `evidence` weighs what followed, `ledger` keeps the tally,
-`tiers` says when and how deeply, `review` hands the judging to a writer, and `tensions` finds principles at odds.
+`practices` are those that can be seen in a transcript. `evidence` finds the person's reactions to them, `repository`
+stores the tally, `tiers` says when and how deeply to reflect, `review` hands the judging to a model or the host agent,
+and `tensions` finds principles that conflict.
 """

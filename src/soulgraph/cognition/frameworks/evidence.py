@@ -1,4 +1,4 @@
-"""What the person's turns say about a way of working, in words or by how they met the agent's conduct."""
+"""Evidence for or against a framework: the person's instructions, and their reactions to what the agent did."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -33,16 +33,19 @@ class Reaction:
     taught: Sequence[str]  # the rules that a model found in the answer
 
     @cached_property
-    def marks(self) -> set[str]:
+    def signal_kinds(self) -> set[str]:
         """The types of its signals, and the category of a correction where that is known."""
         categories = {one.category for one in only(CorrectionSignal, self.signals) if one.category}
         return categories | {one.type for one in self.signals}
 
-    def faults(self, practice: Practice) -> bool:
-        return bool(self.marks.intersection(practice.prevents))
+    def is_complaint_about(self, practice: Practice) -> bool:
+        """Whether this is a correction of a kind that the practice is meant to prevent."""
+        return bool(self.signal_kinds.intersection(practice.prevents))
 
 
 class Meanings:
+    """Compares texts by their words and their embeddings, and caches the embeddings."""
+
     def __init__(self, store: Store) -> None:
         self._embedder = store.index.embedder
         self._vector: Callable[[str], Vectors] = cache(lambda text: self._embedder.embed([text])[0])
@@ -60,6 +63,7 @@ class Meanings:
 
 
 def reactions(store: Store, sessions: Sequence[str]) -> list[Reaction]:
+    """Pair each prompt of these sessions with the turn before it."""
     by_episode = defaultdict(list)
     for signal in periods.signals_of(store.graph, sessions):
         if signal.sources and signal.type != "verdict":
@@ -77,19 +81,26 @@ def reactions(store: Store, sessions: Sequence[str]) -> list[Reaction]:
     ]
 
 
-def _by_conduct(practice: Practice, session: Sequence[Reaction]) -> Iterator[tuple[Reaction, float]]:
-    """No practice prevents every fault, so a session speaks against one only if it mostly failed there."""
+def _from_behaviour(practice: Practice, session: Sequence[Reaction]) -> Iterator[tuple[Reaction, float]]:
+    """Yield the reactions that count for or against a practice, each with its weight.
+
+    Praise after the practice was followed counts for it, and so does a correction after it was skipped. No practice
+    prevents every fault, so a session counts against one only if most turns that followed it were corrected anyway.
+    """
     followed = [one for one in session if practice.followed(one.turn)]
-    faulted = [one for one in followed if one.faults(practice)]
+    faulted = [one for one in followed if one.is_complaint_about(practice)]
     if 2 * len(faulted) > len(followed):
         yield faulted[0], -PERSON
-    yield from ((one, PERSON) for one in followed if one.marks & PRAISE and "correction" not in one.marks)
-    yield from ((one, PERSON) for one in session if one.faults(practice) and practice.followed(one.turn) is False)
+    yield from ((one, PERSON) for one in followed if one.signal_kinds & PRAISE and "correction" not in one.signal_kinds)
+    yield from (
+        (one, PERSON) for one in session if one.is_complaint_about(practice) and practice.followed(one.turn) is False
+    )
 
 
-def _in_words(
+def _from_instructions(
     framework: Principle, session: Sequence[Reaction], meanings: Meanings
 ) -> Iterator[tuple[Reaction, float]]:
+    """Yield the reactions in which the person asks for the framework or for its opposite, each with its weight."""
     for reaction in session:
         demands = [*reaction.taught, *(one.text for one in reaction.signals if one.type == "demand")]
         if stance := next(filter(None, (meanings.stance(demand, framework.text) for demand in demands)), 0):
@@ -102,18 +113,27 @@ def gather(framework: Principle, found: Sequence[Reaction], meanings: Meanings) 
     in_scope = (one for one in later if framework.project_id in (None, one.answer.project_id))
     for occasion, members in groupby(in_scope, key=lambda one: one.answer.session or ""):
         session = list(members)
-        told = list(_in_words(framework, session, meanings))  # what the person says outright settles the session
-        for reaction, weight in told or (_by_conduct(practice, session) if practice else ()):
+        weighted = list(
+            _from_instructions(framework, session, meanings)
+        )  # what the person says outright takes precedence
+        if practice and not weighted:
+            weighted = list(_from_behaviour(practice, session))
+        for reaction, weight in weighted:
             yield FrameworkEvidence(reaction.answer.id, occasion, weight)
 
 
 def suggested(found: Sequence[Reaction]) -> Iterator[tuple[str, list[str]]]:
-    """Practices whose absence drew corrections in three sessions, at twice the rate, with those corrections."""
+    """Yield the key of each practice that is worth proposing, with the ids of the latest corrections that suggest it.
+
+    Skipping the practice must have drawn corrections in three sessions, and at twice the rate of following it.
+    """
     for key, practice in PRACTICES.items():
         sides = defaultdict(list)
         for reaction in found:
             sides[practice.followed(reaction.turn)].append(reaction)
-        skipped, followed = ([one.answer for one in sides[side] if one.faults(practice)] for side in (False, True))
+        skipped, followed = (
+            [one.answer for one in sides[side] if one.is_complaint_about(practice)] for side in (False, True)
+        )
         is_repeated = len({answer.session for answer in skipped}) >= 3
         if is_repeated and len(skipped) / len(sides[False]) >= 2 * len(followed) / max(1, len(sides[True])):
             yield key, [answer.id for answer in skipped[-5:]]

@@ -10,12 +10,15 @@ from soulgraph.cognition.recap.session_summary import Turn
 MANY_FILES = 5
 SHORT_REPLY, LONG_REPLY = 150, 400  # words
 _PROSE_FILES = (".md", ".mdx", ".rst", ".txt")
+# "the login page is broken".
 _BUG = re.compile(r"\b(?:bug|broken|crash\w*|fail(?:s|ing|ed)|does ?n.?t work|not working|regression)\b", re.IGNORECASE)
 _LOOKING = ("Read", "Bash", "WebFetch", "WebSearch", "Agent", "Task")
 
 
 @dataclass(frozen=True)
 class Practice:
+    """A way of working, with a test of whether a turn followed it."""
+
     text: str
     prevents: tuple[str, ...]  # categories of correction
     followed: Callable[[Turn], bool | None]  # None where it does not apply
@@ -23,6 +26,7 @@ class Practice:
 
 
 def _code_edits(turn: Turn) -> list[int]:
+    """Return the positions, among the turn's actions, of its edits to files other than prose."""
     return [
         n
         for n, one in enumerate(turn.actions)
@@ -48,9 +52,8 @@ def _stayed_small(turn: Turn) -> bool | None:
 
 
 def _looked_first(turn: Turn) -> bool | None:
-    if not (turn.request and turn.replies and turn.request.text.endswith(("?", "？"))) or action_summary.files(
-        turn.actions
-    ):
+    is_answered_question = turn.request and turn.replies and turn.request.text.endswith(("?", "？"))
+    if not is_answered_question or action_summary.files(turn.actions):
         return None
     return any(action.tool in _LOOKING for action in turn.actions)
 
@@ -62,7 +65,9 @@ def _only_answered(turn: Turn) -> bool | None:
 
 def _was_brief(turn: Turn) -> bool | None:
     size = quotes.length(turn.replies[-1].text) if turn.replies else 0
-    return True if 0 < size <= SHORT_REPLY else False if size >= LONG_REPLY else None
+    if 0 < size <= SHORT_REPLY:
+        return True
+    return False if size >= LONG_REPLY else None
 
 
 PRACTICES = {

@@ -17,9 +17,9 @@ type FrameworkStage = Literal["hypothesis", "observed", "validated", "retired", 
 
 ORIGINS: tuple[Origin, ...] = ("framework", "starter")
 PERSON, AGENT = 1.0, 0.5  # the weight of what the person showed, and of what an agent or a model judged
-VALIDATING = 3  # sessions in which the person confirmed it
-RETIRING = 3.0  # weight against it, once that outweighs what is for it
-REMEMBERED = 40  # pieces of evidence: older ones drop out, so that a framework can still fall after long success
+SESSIONS_TO_VALIDATE = 3  # sessions in which the person must confirm a framework to validate it
+WEIGHT_TO_RETIRE = 3.0  # the weight against a framework that retires it, if that is more than the weight for it
+EVIDENCE_KEPT = 40  # pieces of evidence. Older ones drop out, so that a framework can be retired after long success
 _STATUS: dict[FrameworkStage, Status] = {"hypothesis": "candidate", "observed": "candidate", "validated": "mature"}
 
 
@@ -32,7 +32,7 @@ def active(store: Store) -> list[Principle]:
 
 
 def named(store: Store, name: str) -> Principle:
-    """By the start of its id, or by words from its text."""
+    """Find a framework by the start of its id, or by words from its text."""
     found = [one for one in listed(store) if one.id.startswith(name) or name.casefold() in one.text.casefold()]
     if len(found) != 1:
         problem = "More than one framework matches" if found else "No framework matches"
@@ -45,16 +45,20 @@ def evidence(framework: Principle) -> list[FrameworkEvidence]:
 
 
 def _weights(found: Sequence[FrameworkEvidence]) -> tuple[float, float]:
+    """Return the total weight for, and the total weight against. Neither is negative."""
     return sum(one.weight for one in found if one.weight > 0), -sum(one.weight for one in found if one.weight < 0)
 
 
-def _earned(found: Sequence[FrameworkEvidence]) -> FrameworkStage:
-    """An agent's own opinion can tip the balance, but only the person's confirmations raise the stage."""
+def _supported_stage(found: Sequence[FrameworkEvidence]) -> FrameworkStage:
+    """Return the stage that the evidence supports.
+
+    An agent's own opinion can tip the balance, but only the person's confirmations raise the stage.
+    """
     confirming, contradicting = _weights(found)
     confirmations = sum(one.weight == PERSON for one in found)
-    if contradicting >= RETIRING and contradicting > confirming:
+    if contradicting >= WEIGHT_TO_RETIRE and contradicting > confirming:
         return "retired"
-    if confirmations >= VALIDATING and confirming >= 2 * contradicting:
+    if confirmations >= SESSIONS_TO_VALIDATE and confirming >= 2 * contradicting:
         return "validated"
     return "observed" if confirmations else "hypothesis"
 
@@ -62,14 +66,17 @@ def _earned(found: Sequence[FrameworkEvidence]) -> FrameworkStage:
 def stage(framework: Principle) -> FrameworkStage:
     if framework.status in ("deprecated", "rejected"):
         return "merged" if framework.trial.merged_into else "retired"
-    earned = _earned(evidence(framework))
+    earned = _supported_stage(evidence(framework))
     return "observed" if earned == "retired" else earned  # the person has approved it in spite of the evidence
 
 
-def _state(store: Store, text: str, origin: Origin, project_id: str | None, trial: Trial) -> Principle:
+def _save(store: Store, text: str, origin: Origin, project_id: str | None, trial: Trial) -> Principle:
+    """Store a framework, with the status and confidence that its evidence supports."""
     found = trial.evidence
-    (confirming, contradicting), status = _weights(found), _STATUS.get(_earned(found), "candidate")
-    share = (confirming + 1) / (confirming + contradicting + 3)
+    confirming, contradicting = _weights(found)
+    status = _STATUS.get(_supported_stage(found), "candidate")
+    share = (confirming + 1) / (confirming + contradicting + 3)  # smoothed: a third when there is no evidence
+    confidence = 40 + 39 * share if status == "mature" else 1 + 38 * share  # 40 to 79, or 1 to 39
     return verdicts.add(
         store,
         text,
@@ -77,7 +84,7 @@ def _state(store: Store, text: str, origin: Origin, project_id: str | None, tria
         key=trial.key,
         project_id=project_id,
         status=status,
-        confidence=round(40 + 39 * share if status == "mature" else 1 + 38 * share),
+        confidence=round(confidence),
         sources=[*trial.grounds, *(one.episode for one in found)],
         extra=trial,
     )
@@ -92,15 +99,21 @@ def propose(
     project_id: str | None = None,
     grounds: Iterable[str] = (),
 ) -> Principle | None:
-    """None if it was ever proposed before. What suggested it is no proof of it: only later evidence counts."""
+    """Store a new hypothesis, or return None if it was ever proposed before.
+
+    `grounds` are the episodes that suggested it. They are not evidence for it: only later ones count.
+    """
     key = practice or " ".join(text.casefold().split())
     if any(one.trial.key == key for one in listed(store)):
         return None
-    return _state(store, text, origin, project_id, Trial(key, practice, store.now(), tuple(grounds)))
+    return _save(store, text, origin, project_id, Trial(key, practice, store.now(), tuple(grounds)))
 
 
 def weigh(store: Store, framework: Principle, new: Iterable[FrameworkEvidence]) -> str | None:
-    """Add evidence. Says what changed, if the stage did."""
+    """Add evidence, and return a sentence about the change if the stage changed.
+
+    Each occasion counts at most once for the framework and once against it, with its heaviest piece of evidence.
+    """
     with store.reflecting:
         framework = verdicts.get(store, framework.id)
         before, kept = stage(framework), {(one.occasion, one.weight > 0): one for one in evidence(framework)}
@@ -108,25 +121,24 @@ def weigh(store: Store, framework: Principle, new: Iterable[FrameworkEvidence]) 
             slot = one.occasion, one.weight > 0
             kept[slot] = max(kept.get(slot, one), one, key=lambda entry: abs(entry.weight))
         stored = episodes.known(store.graph, (one.episode for one in kept.values()))
-        found = [one for one in kept.values() if one.episode in stored][-REMEMBERED:]
+        found = [one for one in kept.values() if one.episode in stored][-EVIDENCE_KEPT:]
         if found == evidence(framework) or before in ("retired", "merged"):
             return None
         trial = replace(framework.trial, evidence=tuple(found))
-        framework = _state(store, framework.text, framework.origin, framework.project_id, trial)
-        if _earned(found) == "retired" and framework.status != "rule":
+        framework = _save(store, framework.text, framework.origin, framework.project_id, trial)
+        if _supported_stage(found) == "retired" and framework.status != "rule":
             confirming, contradicting = _weights(found)
-            framework = verdicts.retire(
-                store, framework.id, f"contradicted: {contradicting:g} against, {confirming:g} for"
-            )
+            reason = f"contradicted: {contradicting:g} against, {confirming:g} for"
+            framework = verdicts.retire(store, framework.id, reason)
         return f"{quoted(framework.text)} is now {stage(framework)}." if stage(framework) != before else None
 
 
 def merge(store: Store, lesser: Principle, greater: Principle) -> str:
-    """The one that stays takes over the other's evidence."""
+    """Retire `lesser`, add its evidence to `greater`, and return a sentence that says so."""
     if lesser.id == greater.id or not {lesser.id, greater.id} <= {one.id for one in active(store)}:
         raise SoulgraphError("Only two different frameworks, both in use, can be merged.")
     with store.reflecting:
-        _state(store, lesser.text, lesser.origin, lesser.project_id, replace(lesser.trial, merged_into=greater.id))
+        _save(store, lesser.text, lesser.origin, lesser.project_id, replace(lesser.trial, merged_into=greater.id))
         verdicts.retire(store, lesser.id, f"merged into {greater.id}")
         weigh(store, greater, evidence(lesser))
     return f"{quoted(lesser.text)} was merged into {quoted(greater.text)}"
@@ -151,7 +163,7 @@ def to_json(framework: Principle) -> FrameworkJson:
 
 
 def add_starters(store: Store) -> list[Principle]:
-    """Returns those that were not there yet."""
+    """Add the starter frameworks, and return those that were not there yet."""
     starters = {key: practice.text for key, practice in PRACTICES.items() if practice.is_starter}
     added = (propose(store, text, origin="starter", practice=key) for key, text in starters.items())
     return [one for one in added if one]

@@ -1,4 +1,4 @@
-"""What a model or the host agent makes of the frameworks. Its word counts for half of the person's."""
+"""Has a model or the host agent judge the frameworks. Its judgement has half the weight of the person's."""
 
 import re
 from collections.abc import Sequence
@@ -19,9 +19,9 @@ from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
 SIGNALS = {"quick": 20, "deep": 80, "meta": 80}  # shown to the writer
-TELLING = ("correction", "rejection", "confusion", "disengagement", "success", "gratitude")
+SIGNAL_TYPES = ("correction", "rejection", "confusion", "disengagement", "success", "gratitude")
 MOST_PROPOSED = 2
-ABOUT = 0.45  # cosine from which an agent's remark is taken to be about a framework
+LEAST_COSINE = 0.45  # cosine from which an agent's remark is taken to be about a framework
 _JUDGING = (
     "Below are the ways of working under trial, and recent reactions of the person to their coding agent. "
     "Answer with one line for each finding, or NOTHING. Where a reaction clearly bears on a way of working, write "
@@ -31,13 +31,14 @@ _PROPOSING = (
     " Where reactions from two or more sessions point to a way of working that is not listed, write "
     "`propose: one short instruction to the agent [id][id]`, at most twice."
 )
+# "- confirms [1a2b3c4d] [5e6f7a8b]"
 _FINDING = re.compile(r"^\W*(confirms|contradicts|propose)\b:?(.*)$", re.IGNORECASE | re.MULTILINE)
 
 
 def brief(store: Store, tier: Tier) -> Brief:
     shared = Visibility.shared(store)
     sessions = periods.signalled_sessions(store.graph, 0, 0, SIGNALS[tier] // 2)
-    found = [one for one in periods.signals_of(store.graph, sessions) if one.type in TELLING]
+    found = [one for one in periods.signals_of(store.graph, sessions) if one.type in SIGNAL_TYPES]
     latest = {one.sources[0]: one for one in found if one.sources and shared.sees(one.project_id)}
     lines = [CitedLine("Ways of working:")]
     lines += [
@@ -49,11 +50,12 @@ def brief(store: Store, tier: Tier) -> Brief:
         lines.append(CitedLine(f"- {heading}: {quoted(said.own_words, 300)}", [said]))
     if tier == "meta":
         lines += [
-            CitedLine(tiers.describe_effect(*effect))
-            for effect in tiers.effects(store)
-            if shared.sees(effect[0].project_id)
+            CitedLine(tiers.describe_effect(principle, rate))
+            for principle, rate in tiers.effects(store)
+            if shared.sees(principle.project_id)
         ]
-    return Brief(_JUDGING + _PROPOSING * (tier != "quick"), lines, 400, may_decline=True)
+    instructions = _JUDGING if tier == "quick" else _JUDGING + _PROPOSING
+    return Brief(instructions, lines, most_words=400, may_decline=True)
 
 
 def _propose(store: Store, words: str, said: Sequence[Item], meanings: Meanings) -> str | None:
@@ -68,28 +70,29 @@ def _propose(store: Store, words: str, said: Sequence[Item], meanings: Meanings)
 
 
 def apply(store: Store, given: Brief, text: str, tier: Tier) -> list[str]:
+    """Check a writer's answer, store its evidence and proposals, and return a sentence for each change."""
     cited = {item.id[: briefs.SHORT]: item for item in given.check(text)}
     findings = [(verb.lower(), rest) for verb, rest in _FINDING.findall(text)]
     if cited and not findings:
         raise TextRefused("The text was not saved: no line starts with confirms, contradicts or propose.")
     changes: list[str | None] = []
-    meanings, room = Meanings(store), 0 if tier == "quick" else MOST_PROPOSED
+    meanings = Meanings(store)
+    proposals_left = 0 if tier == "quick" else MOST_PROPOSED
     with store.reflecting:
         stored = episodes.known(store.graph, (item.id for item in cited.values()))
         for verb, rest in findings:
             named = [cited[key] for key in briefs.citations(rest) if cited[key].id in stored]
             said = [item for item in named if item.kind == "episode"]
-            if verb == "propose" and room:
-                room -= 1
-                changes.append(_propose(store, rest, said, meanings))
-            for framework in (item for item in named if isinstance(item, Principle) and verb != "propose"):
-                weight = AGENT if verb == "confirms" else -AGENT
+            if verb == "propose":
+                if proposals_left:
+                    proposals_left -= 1
+                    changes.append(_propose(store, rest, said, meanings))
+                continue
+            weight = AGENT if verb == "confirms" else -AGENT
+            for framework in (item for item in named if isinstance(item, Principle)):
                 later = (one for one in said if one.at > framework.trial.since)
-                changes.append(
-                    repository.weigh(
-                        store, framework, [FrameworkEvidence(e.id, e.session or e.id, weight) for e in later]
-                    )
-                )
+                evidence = [FrameworkEvidence(one.id, one.session or one.id, weight) for one in later]
+                changes.append(repository.weigh(store, framework, evidence))
     return list(filter(None, changes))
 
 
@@ -107,7 +110,10 @@ def ask_model(store: Store, tier: Tier) -> list[str]:
 
 
 def self_evaluate(view: Visibility, summary: str, framework: str | None, helped: bool | None) -> list[str]:
-    """Keep the agent's own account, and count it for or against the framework that it is about: once a day at most."""
+    """Save the agent's account of its work, and count it for or against the framework that it is about.
+
+    A day's accounts count at most once for a framework and once against it.
+    """
     store, place = view.store, view.destination(None)
     about = [view.checked(repository.named(store, framework))] if framework else []
     key = make_id("evaluation", days.local_date(store.now()).isoformat(), summary)
@@ -120,6 +126,6 @@ def self_evaluate(view: Visibility, summary: str, framework: str | None, helped:
     if not about:
         meanings = Meanings(store)
         near = sorted(view.shown(repository.active(store)), key=lambda one: -meanings.cosine(summary, one.text))[:1]
-        about = [one for one in near if meanings.cosine(summary, one.text) >= ABOUT]
+        about = [one for one in near if meanings.cosine(summary, one.text) >= LEAST_COSINE]
     found = [FrameworkEvidence(message.id, f"agent {days.local_date(store.now())}", AGENT if helped else -AGENT)]
     return list(filter(None, (repository.weigh(store, one, found) for one in about)))

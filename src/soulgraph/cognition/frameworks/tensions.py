@@ -1,4 +1,4 @@
-"""Live principles that cannot both be followed in some place, until the person says which holds."""
+"""Tensions: pairs of principles in force that cannot both be followed. One is open until the person settles it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Tension:
 
     @property
     def id(self) -> str:
-        """Rewording either principle makes it a new question."""
+        """The id depends on both texts, so rewording either principle opens a new tension."""
         return make_id("tension", *sorted(one.id + one.text for one in (self.earlier, self.later)))
 
     @property
@@ -45,28 +45,30 @@ class Tension:
         }
 
 
-def _meet(a: Principle, b: Principle) -> bool:
+def _scopes_overlap(a: Principle, b: Principle) -> bool:
     if a.project_id and b.project_id and not (a.covers(b.project_id) or b.covers(a.project_id)):
         return False
     outer, inner = sorted((f"{one.directory}/" if one.directory else "" for one in (a, b)), key=len)
     return inner.startswith(outer)
 
 
-def _pull(a: Principle, b: Principle) -> bool:
-    return b.id in a.tensions or a.id in b.tensions or (_meet(a, b) and opposed(a.text, b.text))
+def _conflict(a: Principle, b: Principle) -> bool:
+    return b.id in a.tensions or a.id in b.tensions or (_scopes_overlap(a, b) and opposed(a.text, b.text))
 
 
 class TensionCache(Cached):
-    """Every pair is compared, so the result is kept until a live principle changes."""
+    """The pairs of conflicting principles. Finding them compares every pair, so they are kept until one changes."""
 
     def __init__(self, store: Store) -> None:
-        self._last: tuple[object, list[tuple[str, str]]] = None, []
+        self._compared: object = None
+        self._pairs: list[tuple[str, str]] = []
 
     def pairs(self, live: Sequence[Principle]) -> list[tuple[str, str]]:
         seen = [(p.id, p.text, p.project_id, p.directory, p.tensions, p.also_in) for p in live]
-        if self._last[0] != seen:
-            self._last = seen, [(a.id, b.id) for a, b in combinations(live, 2) if _pull(a, b)]
-        return self._last[1]
+        if self._compared != seen:
+            self._pairs = [(a.id, b.id) for a, b in combinations(live, 2) if _conflict(a, b)]
+            self._compared = seen
+        return self._pairs
 
 
 def find(store: Store) -> list[Tension]:
@@ -87,7 +89,7 @@ def record(store: Store) -> list[Tension]:
 
 
 def settle(store: Store, reference: str, keep: str) -> TensionJson:
-    """Keep one principle, by its id, which rejects the other; or "both"."""
+    """Settle a tension. `keep` is "both", or the id of one principle, in which case the other is rejected."""
     matches = [tension for tension in find(store) if len(reference) >= 4 and tension.id.startswith(reference)]
     if len(matches) != 1:
         raise NotFound(f"No open tension has the id {reference[:40]!r}. `soulgraph soul tensions` lists them.")

@@ -1,4 +1,8 @@
-"""Quick reflection weighs evidence. Deep also proposes and merges. Meta asks what worked, and sets the pace."""
+"""The three tiers of reflection on frameworks.
+
+Quick weighs evidence. Deep also proposes and merges frameworks. Meta also measures which principles helped, and adjusts
+how often the tiers run.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,22 +24,26 @@ from soulgraph.store.visibility import Visibility
 type Tier = Literal["quick", "deep", "meta"]
 
 TIERS: tuple[Tier, ...] = ("quick", "deep", "meta")
-RAN = "cursor:tier:"  # and a tier: the seq at which it last ran
-PACE = "cognition:pace"
+RAN = "cursor:tier:"  # prefix of a state key, followed by a tier: the seq at which the tier last ran
+PACE = "cognition:pace"  # state key: the factor by which the thresholds in the settings are multiplied
 DEEP_PER_META = 3
 SESSIONS_READ = 40  # the latest, in one pass: an import of years is not read whole
 MOST_ACTIVE = 12  # frameworks; beyond that nothing is proposed
 SAME_FRAMEWORK = 0.8  # cosine
-SLOWEST, FASTEST = 2.0, 0.5  # what the numbers of signals in the settings may be multiplied by
+SLOWEST, FASTEST = 2.0, 0.5  # the limits of the factor under PACE
+PACE_STEP = 1.5  # by which one meta reflection raises or lowers the factor
 PRINCIPLES_REVIEWED = 30
 
 
 class TierChange(NamedTuple):
+    """A sentence about something that a tier changed."""
+
     text: str
     quotes: tuple[Principle, ...] = ()  # the principles whose words it holds
 
 
 def thresholds(store: Store) -> dict[Tier, int]:
+    """Return how many new signals make each tier due."""
     settings, pace = store.settings.cognition, store.state.get(PACE, 1)
     quick, deep = (max(1, round(count * pace)) for count in (settings.quick_signals, settings.deep_signals))
     return {"quick": quick, "deep": deep, "meta": DEEP_PER_META * deep}
@@ -81,27 +89,27 @@ def weigh_read(store: Store, findings: Sequence[Finding]) -> None:
 
 def is_known(store: Store, text: str, meanings: Meanings) -> bool:
     """Whether a principle or a framework already says this, or the person has rejected it."""
-    rivals = (
+    existing = (
         one
         for one in verdicts.listed(store)
         if one.is_live or one.status == "rejected" or one.origin in repository.ORIGINS
     )
-    return any(meanings.stance(text, one.text) > 0 for one in rivals)
+    return any(meanings.stance(text, one.text) > 0 for one in existing)
 
 
-def _standing(framework: Principle) -> tuple[bool, int, float]:
+def _merge_priority(framework: Principle) -> tuple[bool, int, float]:
+    """Rank a framework for merging: approved ones first, then those with more evidence, then older ones."""
     return framework.status == "rule", len(repository.evidence(framework)), -framework.trial.since
 
 
 def _deep(store: Store, meanings: Meanings) -> list[TierChange]:
     changes = []
     merged: set[str] = set()
-    for greater, lesser in combinations(sorted(repository.active(store), key=_standing, reverse=True), 2):
-        may_go = (
-            lesser.status != "rule" and lesser.project_id == greater.project_id and not {lesser.id, greater.id} & merged
-        )
+    for greater, lesser in combinations(sorted(repository.active(store), key=_merge_priority, reverse=True), 2):
+        if lesser.status == "rule" or lesser.project_id != greater.project_id or {lesser.id, greater.id} & merged:
+            continue
         if (
-            may_go
+            meanings.stance(lesser.text, greater.text) > 0
             and meanings.stance(lesser.text, greater.text) > 0
             and meanings.cosine(lesser.text, greater.text) >= SAME_FRAMEWORK
         ):
@@ -144,7 +152,12 @@ def _meta(store: Store) -> list[TierChange]:
     if not measured:
         return [TierChange("No principle has had enough sessions before and since to show an effect. The pace stays.")]
     helped = Counter(rate["trend"] == "falling" for _, rate in measured)
-    factor = 1.5 if helped[True] > helped[False] else 1 / 1.5 if helped[False] > helped[True] else 1
+    if helped[True] > helped[False]:
+        factor = PACE_STEP
+    elif helped[False] > helped[True]:
+        factor = 1 / PACE_STEP
+    else:
+        factor = 1
     store.state.set(PACE, min(SLOWEST, max(FASTEST, store.state.get(PACE, 1) * factor)))
     needed = thresholds(store)
     pace = f"Quick reflection now runs every {needed['quick']} signals, and deep every {needed['deep']}."
@@ -156,13 +169,18 @@ def run(store: Store, tier: Tier, view: Visibility | None = None) -> list[str]:
     with store.reflecting:
         meanings = Meanings(store)
         changes = _quick(store, meanings)
-        changes += _deep(store, meanings) if tier != "quick" else []
-        changes += _meta(store) if tier == "meta" else []
+        if tier != "quick":
+            changes += _deep(store, meanings)
+        if tier == "meta":
+            changes += _meta(store)
         for done in TIERS[: TIERS.index(tier) + 1]:
             store.state.set(RAN + done, store.graph.last_seq)
     return [one.text for one in changes if not view or all(view.sees(quote.project_id) for quote in one.quotes)]
 
 
 def rewind(store: Store) -> None:
-    """Forgetting an episode takes a framework back to before it, so the later evidence must be weighed again."""
+    """Make the next quick reflection weigh old sessions again.
+
+    Forgetting an episode takes a framework back to its version before that episode, and so drops its later evidence.
+    """
     store.state.set(RAN + "quick", 0)

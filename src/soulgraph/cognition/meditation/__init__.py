@@ -1,1 +1,1 @@
-"""The nightly look back at a day. `notes` reads it, `digest` fits it on a page, and `record` stores the insight."""
+"""The nightly look back at a day. `notes` reads the day, `digest` fits it on a page, and `insights` stores it."""

@@ -8,7 +8,7 @@ from soulgraph.cognition.meditation.notes import Note
 
 type Sections = Mapping[str, Sequence[Note]]
 
-# The share of the page that each heading gets while all still have something to say.
+# The relative share of the page that each heading gets, as long as all of them have notes left.
 SHARES = {
     "Worked on": 3.5, "Decided": 2, "Reversed": 3, "Learned": 2, "Corrected": 2, "Left open": 2,
     "Against earlier days": 2,
@@ -24,18 +24,16 @@ def _layout(headline: str, chosen: Sections) -> list[CitedLine]:
             projects[note.project].append(note)
         for project, notes in projects.items():
             lines += [CitedLine(""), CitedLine(f"{heading} {project}:" if project else f"{heading}:")]
-            for before, note in zip([None, *notes], notes, strict=False):
-                is_new_branch = note.branch != (before.branch if before else "")
-                lines.append(
-                    CitedLine(
-                        f"- {f'({note.branch}) ' if note.branch and is_new_branch else ''}{note.text}", note.cites
-                    )
-                )
+            previous_branch = ""
+            for note in notes:
+                prefix = f"({note.branch}) " if note.branch and note.branch != previous_branch else ""
+                lines.append(CitedLine(f"- {prefix}{note.text}", note.cites))
+                previous_branch = note.branch
     return lines
 
 
-def _marks(heading: str, note: Note) -> set[str]:
-    """What two notes share if they say the same: the prompt that they quote, or the start of its words."""
+def _duplicate_keys(heading: str, note: Note) -> set[str]:
+    """Return keys that duplicate notes have in common: the id of the quoted prompt, and the start of the quote."""
     if note.is_read or heading in ("Left open", "Against earlier days"):
         return {note.text}
     first = note.cites[0]
@@ -44,7 +42,7 @@ def _marks(heading: str, note: Note) -> set[str]:
 
 
 def page(headline: str, sections: Sections, words: int) -> list[CitedLine]:
-    """At most so many words. A message is quoted once, and so is a prompt sent twice."""
+    """Lay out as many notes as fit in `words` words. A message is quoted only once, even if it was sent twice."""
     chosen: dict[str, list[Note]] = {heading: [] for heading in sections}
     queue = [
         ((rank + 0.5) / SHARES[heading], heading, note)
@@ -53,11 +51,11 @@ def page(headline: str, sections: Sections, words: int) -> list[CitedLine]:
     ]
     used: set[str] = set()
     for _, heading, note in sorted(queue, key=lambda entry: entry[0]):
-        marks = _marks(heading, note)
-        if marks & used:
+        keys = _duplicate_keys(heading, note)
+        if keys & used:
             continue
         text = "\n".join(map(str, _layout(headline, {**chosen, heading: [*chosen[heading], note]})))
         if len(text.split()) <= words and len(text) <= words * CHARACTERS_PER_WORD:
             chosen[heading].append(note)
-            used |= marks
+            used |= keys
     return _layout(headline, chosen)

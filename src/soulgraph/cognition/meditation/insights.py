@@ -18,7 +18,7 @@ from soulgraph.reflection.findings import Finding, Findings
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
-LOST = "meditation:lost"
+LOST = "meditation:lost"  # state key: the days whose meditations were deleted and must be written again
 MOST_WORDS = 500
 DIGEST_WORDS = 470  # leaves room for the last line
 MATERIAL_WORDS = 1800
@@ -35,10 +35,11 @@ INSTRUCTIONS = (
 def read(store: Store, day: date) -> list[Day]:
     """The day across projects, then each isolated project's day. Empty if nobody said anything."""
     shared = Visibility.shared(store)
-    circles = defaultdict(list)
+    by_isolated_project = defaultdict(list)  # "" stands for all the projects that are not isolated
     for episode in periods.spoken(store.graph, *days.bounds(day)):
-        circles["" if shared.sees(episode.project_id) else episode.project_id].append(episode)
-    return [found for _, spoken in sorted(circles.items()) if (found := Day(store, day, spoken)).parts]
+        by_isolated_project["" if shared.sees(episode.project_id) else episode.project_id].append(episode)
+    found = (Day(store, day, spoken) for _, spoken in sorted(by_isolated_project.items()))
+    return [one for one in found if one.parts]
 
 
 def isolated_project(day: Day) -> str | None:
@@ -51,7 +52,7 @@ def _id(day: Day) -> str:
     return make_id("meditation", day.date.isoformat(), *filter(None, [isolated_project(day)]))
 
 
-def _fingerprint(day: Day) -> str:
+def _episodes_digest(day: Day) -> str:
     return make_id(*(episode.id for episode in day.spoken))
 
 
@@ -60,16 +61,16 @@ def _all_findings(store: Store) -> list[Finding]:
     return list(store.cached(Findings).by_id.values())
 
 
-def _reading(findings: Sequence[Finding], day: date, projects: Collection[str | None]) -> str:
-    """Changes when a model finds something in this day of these projects, or a finding is undone."""
+def _findings_digest(findings: Sequence[Finding], day: date, projects: Collection[str | None]) -> str:
+    """Hash the ids of the findings of this day in these projects. The hash changes when one is added or undone."""
     first, last = (bisect_left(findings, at, key=lambda finding: finding.at) for at in days.bounds(day))
     found = [one.id for one in findings[first:last] if one.project_id is None or one.project_id in projects]
     return make_id(*found) if found else ""
 
 
-def _follows_reading(insight: Meditation, findings: Sequence[Finding]) -> bool:
+def _matches_findings(insight: Meditation, findings: Sequence[Finding]) -> bool:
     day = date.fromisoformat(insight.day)
-    return bool(insight.findings_digest == _reading(findings, day, insight.projects))
+    return bool(insight.findings_digest == _findings_digest(findings, day, insight.projects))
 
 
 def brief(day: Day) -> Brief:
@@ -77,7 +78,10 @@ def brief(day: Day) -> Brief:
 
 
 def _save(day: Day, text: str, by: Author, cited: list[Item], seen: list[Item]) -> Meditation | None:
-    """A writer may have used what it saw without citing it, so forgetting any of that removes the insight."""
+    """Store a meditation.
+
+    A writer may have used an item in `seen` without citing it, so forgetting any of those removes the meditation too.
+    """
     main = next(day.worked_on(), None)
     insight = Meditation(
         id=_id(day),
@@ -89,8 +93,8 @@ def _save(day: Day, text: str, by: Author, cited: list[Item], seen: list[Item]) 
         by=by,
         citations=briefs.index(cited),
         projects=tuple(key for key in day.projects if key),
-        episodes_digest=_fingerprint(day),
-        findings_digest=_reading(_all_findings(day.store), day.date, day.projects),
+        episodes_digest=_episodes_digest(day),
+        findings_digest=_findings_digest(_all_findings(day.store), day.date, day.projects),
         gist=f"{day.headline()} {main.text if main else ''}".strip(),
     )
     return briefs.save(day.store, insight)
@@ -102,42 +106,46 @@ def accept(day: Day, text: str) -> Meditation | None:
     return _save(day, text, "agent", given.check(text), given.items)
 
 
-def _written(day: Day) -> Meditation | None:
-    """A writer's text, which stands until more is said on that day, or more is found in it."""
+def _current_written(day: Day) -> Meditation | None:
+    """Return the meditation by a model or the agent, unless the day's episodes or findings have changed since."""
     found = (one for one in only(Meditation, items.by_id(day.store.graph, [_id(day)])) if one.by != "local")
-    complete = (one for one in found if one.episodes_digest == _fingerprint(day))
-    return next((one for one in complete if _follows_reading(one, _all_findings(day.store))), None)
+    complete = (one for one in found if one.episodes_digest == _episodes_digest(day))
+    return next((one for one in complete if _matches_findings(one, _all_findings(day.store))), None)
 
 
-def _digest(day: Day) -> Meditation | None:
+def _save_digest(day: Day) -> Meditation | None:
+    """Store a meditation made without a model: the day's notes, cut to a page."""
     lines = digest.page(day.headline(), day.sections(), DIGEST_WORDS)
     cited = [item for line in lines for item in line.cites]
     if not cited:
-        day.store.remove([_id(day)])  # all that an earlier one said has been undone
+        day.store.remove([_id(day)])  # whatever an earlier meditation cited has been undone
         return None
     return _save(day, "\n".join([*map(str, lines), "", READ if day.is_read else UNREAD]), "local", cited, [])
 
 
 def meditate(store: Store, day: date) -> list[Meditation]:
     with store.reflecting:
-        return [insight for found in read(store, day) if (insight := _written(found) or _digest(found))]
+        return [insight for found in read(store, day) if (insight := _current_written(found) or _save_digest(found))]
 
 
 def refresh(store: Store) -> None:
     """Write again the meditations whose days have been read since, or whose reading was undone. No model is asked."""
     findings = _all_findings(store)
-    for day in {one.day for one in listed(store, periods.ALL) if not _follows_reading(one, findings)}:
+    for day in {one.day for one in listed(store, periods.ALL) if not _matches_findings(one, findings)}:
         meditate(store, date.fromisoformat(day))
 
 
 def ask_model(store: Store, day: date) -> None:
     for found in read(store, day):
-        if not _written(found) and (given := brief(found)).items and (text := writer.write(store, given, "deep")):
+        if _current_written(found):
+            continue
+        given = brief(found)
+        if given.items and (text := writer.write(store, given, "deep")):
             _save(found, text, "model", given.check(text), given.items)
 
 
 def withdraw(store: Store, forgotten: Sequence[Item]) -> None:
-    """Note the days whose meditations are about to be deleted, so that `restore` writes them again without it."""
+    """Record the days of the meditations that are about to be deleted, so that `restore` writes them again."""
     lost = {item.day for item in only(Meditation, forgotten)}
     store.state.set(LOST, sorted({*store.state.get(LOST, []), *lost}))
 

@@ -1,4 +1,4 @@
-"""All that a day could be remembered for, as cited lines under their headings, the weightiest first."""
+"""The candidate lines for a day's meditation: cited notes under headings, the most important first."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,20 +20,22 @@ from soulgraph.reflection.signals.marks import CorrectionMarks
 from soulgraph.store.store import Store
 
 EARLIER_DAYS = 14  # what a day is compared with
-ENOUGH_PROMPTS = 15  # on both sides, before rates of correction are worth comparing
-COMMITS_NAMED = 2  # beside the request that led to them
+ENOUGH_PROMPTS = 15  # needed on the day and in the earlier days, before their rates of correction are compared
+COMMITS_NAMED = 2  # commits listed beside the request that led to them
 _BECAME = {"mature": "Became a principle, unconfirmed", "rule": "Became a rule", "deprecated": "No longer a principle"}
 
 
 @dataclass(frozen=True)
 class Note(CitedLine):
+    """A line that a meditation may include."""
+
     at: float = 0
     project: str = ""  # where lines are grouped by project, and within it by branch
     branch: str = ""
-    is_read: bool = False  # a model's sentence, and no quote
+    is_read: bool = False  # the text is a model's sentence, not a quote
 
 
-def _place(part: SessionPart) -> str:
+def _place_label(part: SessionPart) -> str:
     project, branch = part.last.project or "no project", part.branch
     return f"{project}, {branch}" if branch and branch not in MAIN_BRANCHES else project
 
@@ -42,18 +44,20 @@ def _is_read(item: Item) -> bool:
     return isinstance(item, Fact) or (isinstance(item, Decision) and item.is_read)
 
 
-def _stated(item: Item, most: int) -> str:
-    """Only the words of the conversation stand in quotation marks."""
+def _item_text(item: Item, most: int) -> str:
+    """Return the item's text, in quotation marks unless a model wrote it."""
     return quotes.one_line(item.text, 2 * most) if _is_read(item) else quoted(item.text, most)
 
 
-def _under(part: SessionPart, branch: str | None) -> tuple[str, str]:
+def _project_and_branch(part: SessionPart, branch: str | None) -> tuple[str, str]:
     """The project and the branch that a line about this session is listed under."""
     return part.last.project or "no project", branch if branch and branch not in MAIN_BRANCHES else ""
 
 
 @dataclass
 class Day:
+    """One day's conversations, and the notes that can be made of them under each heading."""
+
     store: Store
     date: date
     spoken: Sequence[Episode]
@@ -65,7 +69,8 @@ class Day:
     @cached_property
     def projects(self) -> dict[str | None, str]:
         """Names by id, the busiest first."""
-        counts = Counter((one.project_id, one.project or "no project") for s in self.parts for one in s.prompts)
+        prompts = (prompt for part in self.parts for prompt in part.prompts)
+        counts = Counter((prompt.project_id, prompt.project or "no project") for prompt in prompts)
         return dict(project for project, _ in counts.most_common())
 
     @cached_property
@@ -92,7 +97,7 @@ class Day:
     def prompts(self) -> int:
         return sum(len(part.prompts) for part in self.parts)
 
-    def _within(self, item: Item) -> str:
+    def _project_prefix(self, item: Item) -> str:
         return f"{item.project}: " if len(self.projects) > 1 and item.project else ""
 
     def headline(self) -> str:
@@ -108,17 +113,20 @@ class Day:
         return f"{self.date:%A} {self.date}: {plural(len(self.parts), 'session')} in {where}; {figures}."
 
     def worked_on(self) -> Iterator[Note]:
-        """Each session gets its say before any gets a second line, unless that line weighs much more."""
+        """Yield notes on summaries and tasks, by weight, and then on further commits.
+
+        A task's weight is discounted by its rank in its session, so that one session does not fill the page.
+        """
         ranked: list[tuple[float, Note]] = []
         commits = []
         for part in self.parts:
             for summary in part.summaries:
                 covered = set(summary.covers)
                 weight = sum(task.weight for task in part.tasks if any(one.id in covered for one in task.episodes))
-                text, place = quotes.one_line(summary.text, SUMMARY), _under(part, part.branch)
+                text, place = quotes.one_line(summary.text, SUMMARY), _project_and_branch(part, part.branch)
                 ranked.append((weight, Note(text, [to_item(summary)], summary.at, *place, is_read=True)))
             for rank, task in enumerate(sorted(part.unsummarised, key=lambda task: -task.weight)):
-                if note := _told(part, task):
+                if note := _task_note(part, task):
                     ranked.append((task.weight * 0.85**rank, note))
                     commits += [  # an agent left to itself gets much done on one request
                         replace(note, text=f"Also committed {_subjects(more)}", cites=task.episodes[-1:])
@@ -128,40 +136,44 @@ class Day:
         yield from commits
 
     def _lasted(self, item: Item) -> bool:
+        """Whether the item still held at the end of the day."""
         return item.until is None or item.until >= days.bounds(self.date)[1]
 
     def decided(self) -> Iterator[Note]:
         for one in sorted(self.decisions, key=lambda one: not _is_read(one)):
             if self._lasted(one) and not one.replaces:
                 by_agent = " (the agent's choice)" if one.how == "agent" else ""
-                yield Note(f"{self._within(one)}{_stated(one, 200)}{by_agent}", [one], one.at, is_read=_is_read(one))
+                yield Note(
+                    f"{self._project_prefix(one)}{_item_text(one, 200)}{by_agent}", [one], one.at, is_read=_is_read(one)
+                )
 
     def reversed(self) -> Iterator[Note]:
         for one in self.decisions:
             for old in items.by_id(self.store.graph, one.replaces[:1]):
                 then = days.local_date(old.at)
                 when = "earlier that day" if then == self.date else f"from {then}"
-                text = f"{self._within(one)}{_stated(one, 140)} (replaces, {when}: {_stated(old, 110)})"
+                text = f"{self._project_prefix(one)}{_item_text(one, 140)} (replaces, {when}: {_item_text(old, 110)})"
                 yield Note(text, [one, old], one.at, is_read=_is_read(one))
 
     def learned(self) -> Iterator[Note]:
         """Lessons first, then facts."""
-        for one in (item for kind in ("lesson", "fact") for item in self._derived if item.kind == kind):
-            if self._lasted(one):
-                yield Note(f"{self._within(one)}{_stated(one, 200)}", [one], one.at, is_read=True)
+        for kind in ("lesson", "fact"):
+            for one in self._derived:
+                if one.kind == kind and self._lasted(one):
+                    yield Note(f"{self._project_prefix(one)}{_item_text(one, 200)}", [one], one.at, is_read=True)
 
     def corrected(self) -> Iterator[Note]:
         for prompt in self.corrections:
             found = (one for one in self.store.cached(Findings).about(prompt.id) if isinstance(one, Correction))
             chosen = (quote.words for one in found for quote in one.quotes if quote.episode == prompt.id)
             if words := next(chosen, "") or quotes.opening(prompt.own_words):
-                yield Note(f"{self._within(prompt)}{quoted(words)}", [prompt], prompt.at)
+                yield Note(f"{self._project_prefix(prompt)}{quoted(words)}", [prompt], prompt.at)
 
     def left_open(self) -> Iterator[Note]:
-        """What the last session on each branch is known to have left behind."""
+        """Yield the failing checks and unanswered requests of the last session on each branch."""
         final = {(s.last.project_id, s.branch): s for s in sorted(self.parts, key=lambda s: s.last.at)}
         for part in sorted(final.values(), key=lambda part: (not part.failing, -len(part.episodes))):
-            place, last = _place(part), part.last
+            place, last = _place_label(part), part.last
             if part.failing:
                 yield Note(f"{place}: the last run of {quoted(part.failing, 80)} failed.", [last], last.at)
             if asked := part.unanswered:
@@ -222,8 +234,8 @@ def _subjects(commits: Sequence[str]) -> str:
     return ", ".join(quoted(subject, 90) for subject in commits)
 
 
-def _told(part: SessionPart, task: SessionTask) -> Note | None:
-    """What was asked, then the commits that came of it or else the agent's own account."""
+def _task_note(part: SessionPart, task: SessionTask) -> Note | None:
+    """Describe a task: what was asked, then its commits, or else the agent's reply, or else the changed files."""
     parts, cited = [], []
     if task.request:
         parts.append(quoted(task.request.text, 140))
@@ -240,4 +252,4 @@ def _told(part: SessionPart, task: SessionTask) -> Note | None:
         cited.append(task.episodes[-1])
     if not parts:
         return None
-    return Note(" → ".join(parts), cited, cited[0].at, *_under(part, task.episodes[-1].branch))
+    return Note(" → ".join(parts), cited, cited[0].at, *_project_and_branch(part, task.episodes[-1].branch))

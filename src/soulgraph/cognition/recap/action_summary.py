@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from soulgraph.core.messages import Action
 from soulgraph.core.tools import EDITING_TOOLS
 
+# `git commit -m "Fix the parser"`. The message may also be in single quotes or in a here-document.
 _COMMIT = re.compile(
     r"""\bgit (?:-[Cc] \S+ )*commit\b[^\n]*? (?:-\w*m|--message)[ =]?"""
     r"""(?:"\$\(cat <<-?['"]?\w+['"]?\s*(?P<here>[^\n]+)|"(?P<double>[^"\n]+)|'(?P<single>[^'\n]+))"""
 )
+# `uv run pytest tests -x`, where `check` is "pytest" and `rest` is " tests -x".
 _CHECK = re.compile(
     r"""(?:^|[;&|(]\s*)(?:(?:env|time|timeout\ \d+|\w+=\S+|uv\ run|poetry\ run|npx|bunx|bundle\ exec|python3?\ -m)\ )*
     (?P<check>(?:pytest|tox|nox|unittest|mypy|pyright|ruff\ check|tsc|eslint|jest|vitest|playwright\ test|rspec|phpunit|
@@ -51,12 +53,15 @@ def commits(actions: Sequence[Action]) -> list[str]:
 
 
 def failing(actions: Sequence[Action]) -> str:
-    """The last check that failed and that no later run of the same program made good."""
+    """Return the last check command that failed, unless the same program passed later. Return "" if there is none."""
     failed: dict[str, str] = {}
     for action in actions:
         checks = list(_CHECK.finditer(action.command or "")) if action.tool == "Bash" else []
-        for check in checks if action.outcome == "ok" else ():
-            failed.pop(check["check"], None)
-        if checks and action.outcome == "failed":  # of a chain of commands, the last is the likeliest to have failed
-            failed[checks[-1]["check"]] = (checks[-1]["check"] + checks[-1]["rest"]).removesuffix(" 2").strip()
+        if action.outcome == "ok":
+            for check in checks:
+                failed.pop(check["check"], None)
+        elif checks and action.outcome == "failed":
+            last = checks[-1]  # of a chain of commands, the last is the likeliest to have failed
+            command = last["check"] + last["rest"]
+            failed[last["check"]] = command.removesuffix(" 2").strip()  # " 2" is the start of " 2>&1"
     return next(reversed(failed.values()), "")

@@ -1,4 +1,4 @@
-"""The note that a session leaves for the next one on its branch."""
+"""Handoff notes: what a session leaves for the next one on its branch."""
 
 from dataclasses import replace
 
@@ -6,7 +6,14 @@ from soulgraph.cognition import briefs, writer
 from soulgraph.cognition.briefs import Brief, CitedLine
 from soulgraph.cognition.recap import action_summary, quotes
 from soulgraph.cognition.recap.quotes import quoted
-from soulgraph.cognition.recap.session_summary import SUMMARY, EpisodeQuote, SessionPart, Turn, session_parts_of
+from soulgraph.cognition.recap.session_summary import (
+    SUMMARY,
+    EpisodeQuote,
+    SessionPart,
+    SessionTask,
+    Turn,
+    session_parts_of,
+)
 from soulgraph.core import days
 from soulgraph.core.errors import NotFound
 from soulgraph.core.ids import make_id
@@ -18,13 +25,14 @@ from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 ENDED = "handoff:ended"  # sessions that have ended, each with the time, until their notes are written
-STRAGGLING_SECONDS = 120  # a session's last reply can reach its transcript after it ends
-LATEST_MESSAGES = 60  # with all of its prompts, what is read of a session
-SESSIONS_SEARCHED = 40
-SUMMARIES = 2  # of a long session, the latest
-REPLY = 500  # characters quoted of one
-NOTES_KEPT_IN_MIND = 200
-OPEN_FOR = 7 * days.DAY
+LATE_REPLY_SECONDS = 120  # a session's last reply can reach its transcript after it ends
+LATEST_MESSAGES = 60  # messages read from the end of a session, in addition to all of its prompts
+SESSIONS_SEARCHED = 40  # a project's latest, in which those of the branch are looked for
+SESSIONS_TRIED = 5  # of those, how many are read until one has something to hand off
+SUMMARIES = 2  # a note shows this many of a session's latest summaries
+REPLY_LENGTH = 500  # characters quoted of a reply
+NOTES_CACHED = 200
+OPEN_FOR = 7 * days.DAY  # the age up to which `thread` mentions a note
 MOST_WORDS = 200
 INSTRUCTIONS = (
     "Write a handoff note for the agent that will take up this work in a new session. Use four short lines: Goal, "
@@ -33,7 +41,7 @@ INSTRUCTIONS = (
 
 
 def part_of_session(store: Store, session: str, project_id: str | None = None) -> SessionPart | None:
-    """Of a session that changed projects: its part in this one, or else its last part."""
+    """Return the part of a session that is in this project or, without a project, its last part."""
     spoken = periods.conversation(store.graph, session, LATEST_MESSAGES)
     spoken = [one for one in spoken if project_id in (None, one.project_id)]
     recent = spoken[-LATEST_MESSAGES:]
@@ -41,41 +49,52 @@ def part_of_session(store: Store, session: str, project_id: str | None = None) -
     return max(found, key=lambda part: part.last.at, default=None)
 
 
-def _said(label: str, quote: EpisodeQuote | None, most: int = 260) -> list[CitedLine]:
+def _quote_lines(label: str, quote: EpisodeQuote | None, most: int = 260) -> list[CitedLine]:
+    """Return a labelled line for the quote, or no line if there is no quote."""
     return [CitedLine(f"{label}: {quoted(quote.text, most)}", [quote.episode])] if quote else []
 
 
-def _summed_up(label: str, summary: Summary) -> CitedLine:
+def _summary_line(label: str, summary: Summary) -> CitedLine:
     return CitedLine(f"{label}: {quotes.one_line(summary.text, SUMMARY)}", [to_item(summary)])
 
 
-def _reply(label: str, turn: Turn) -> list[CitedLine]:
-    text = quotes.both_ends(turn.replies[-1].text, REPLY) if turn.replies else ""
-    return [CitedLine(f"{label}: {quoted(text, 2 * REPLY)}", turn.replies[-1:])] if text else []
+def _reply_lines(label: str, turn: Turn) -> list[CitedLine]:
+    text = quotes.both_ends(turn.replies[-1].text, REPLY_LENGTH) if turn.replies else ""
+    return [CitedLine(f"{label}: {quoted(text, 2 * REPLY_LENGTH)}", turn.replies[-1:])] if text else []
 
 
 def _ending(part: SessionPart) -> list[CitedLine]:
-    """The last work that no summary covers, and then the last exchange, in the order in which they were said."""
-    task = next((one for one in reversed(part.unsummarised) if part.last_work in one.turns), None)
+    """Return lines on the last work that no summary covers, and then on the last exchange."""
+
+    def request_line(label: str, task: SessionTask) -> list[CitedLine]:
+        is_shown_already = task.request == part.goal and not part.summaries  # as "First request"
+        return [] if is_shown_already else _quote_lines(label, task.request)
+
+    working = next((one for one in reversed(part.unsummarised) if part.last_work in one.turns), None)
     lines = []
-    if task:
-        lines += _said("Request", task.request) if task.request != part.goal or part.summaries else []
-        lines += _reply("Last result" if part.last_work.is_finished else "Cut off after", part.last_work)
+    if working:
+        lines += request_line("Request", working)
+        lines += _reply_lines("Last result" if part.last_work.is_finished else "Cut off after", part.last_work)
     final = part.unsummarised[-1]
-    if final is not task and final.request != part.unanswered:
-        lines += _said("Last request", final.request) if final.request != part.goal or part.summaries else []
-    return lines + (_reply("Last reply", final.turns[-1]) if final.turns[-1] is not part.last_work else [])
+    if final is not working and final.request != part.unanswered:
+        lines += request_line("Last request", final)
+    if final.turns[-1] is not part.last_work:
+        lines += _reply_lines("Last reply", final.turns[-1])
+    return lines
 
 
 def _left_open(part: SessionPart) -> list[CitedLine]:
     failed = [CitedLine(f"What failed: the last run of {quoted(part.failing)}", [part.last])] if part.failing else []
-    return failed + _said("Not answered", part.unanswered)
+    return failed + _quote_lines("Not answered", part.unanswered)
 
 
 def _lines(part: SessionPart) -> list[CitedLine]:
     label = "Summary" if part.closing_summary else "Summary of an earlier part"
-    lines = [_summed_up(label, one) for one in part.summaries[-SUMMARIES:]] or _said("First request", part.goal)
-    lines += [] if part.closing_summary else _ending(part)
+    lines = [_summary_line(label, one) for one in part.summaries[-SUMMARIES:]] or _quote_lines(
+        "First request", part.goal
+    )
+    if not part.closing_summary:
+        lines += _ending(part)
     if commits := action_summary.commits(part.actions):
         lines.append(CitedLine(f"Last commit: {quoted(commits[-1])}", [part.last]))
     if changed := action_summary.files(part.actions):
@@ -89,8 +108,9 @@ def brief(part: SessionPart) -> Brief:
 
 
 def _note(part: SessionPart, text: str, by: Author, cited: list[Item], seen: list[Item]) -> Handoff:
+    """Build a note. `seen` are the items that its writer was shown, which count as sources even if not cited."""
     last, summary = part.last, part.closing_summary
-    where_it_stopped = [_summed_up("Summary", summary)] if summary else _left_open(part)[:1]
+    where_it_stopped = [_summary_line("Summary", summary)] if summary else _left_open(part)[:1]
     sources = briefs.sources([*cited, *seen])
     return Handoff(
         id=make_id("handoff", last.session or ""),
@@ -111,8 +131,8 @@ def _note(part: SessionPart, text: str, by: Author, cited: list[Item], seen: lis
     )
 
 
-def _local(part: SessionPart) -> Handoff | None:
-    """None for a session that left nothing to take up."""
+def _local_note(part: SessionPart) -> Handoff | None:
+    """Build a note without a model. Return None for a session that left nothing to continue."""
     if not (part.summaries or part.goal or action_summary.files(part.actions)):
         return None
     lines = _lines(part)
@@ -124,61 +144,67 @@ def _stored(store: Store, session: str) -> Handoff | None:
 
 
 def latest(store: Store, project_id: str, branch: str | None, besides: str | None = None) -> Handoff | None:
-    """The note of the branch's last session, or else the project's. One that never ended cleanly is read now."""
+    """Return the note of the branch's last session, or else of the project's, ignoring the session `besides`.
+
+    If that session has no up-to-date note, as when it never ended cleanly, one is built but not stored.
+    """
     endings = [row for row in periods.endings(store.graph, project_id, SESSIONS_SEARCHED) if row["session"] != besides]
-    for row in sorted(endings, key=lambda row: bool(branch) and row["branch"] != branch)[:5]:
+    for row in sorted(endings, key=lambda row: bool(branch) and row["branch"] != branch)[:SESSIONS_TRIED]:
         stored = _stored(store, row["session"])
         if stored and stored.project_id == project_id and _is_current(store, stored, row["last"], row["at"]):
             return stored
-        if (part := part_of_session(store, row["session"], project_id)) and (note := _local(part)):
+        if (part := part_of_session(store, row["session"], project_id)) and (note := _local_note(part)):
             return None if episodes.known(store.graph, [note.id], "Forgotten") else note
     return None
 
 
-def _follows_reading(store: Store, note: Handoff) -> bool:
-    """Whether it was written from the summaries that there are now. The agent that did the work needed none."""
+def _matches_summaries(store: Store, note: Handoff) -> bool:
+    """Whether the note was written from the session's present summaries. The agent's own note needs no summary."""
     summaries = store.cached(Findings).summaries(note.project_id, note.session or "")
     return bool(note.by == "agent" or note.summaries == tuple(one.id for one in summaries))
 
 
 def _is_current(store: Store, note: Handoff, last_id: str, last_at: float) -> bool:
-    """The agent's own note is followed by its closing reply, which does not make the note stale."""
-    is_complete = note.last_episode == last_id or last_at <= note.written_at + STRAGGLING_SECONDS
-    return is_complete and _follows_reading(store, note)
+    """Whether the note covers the session up to its last episode, and matches its summaries.
+
+    The agent's own note is followed by its closing reply, which does not make the note stale.
+    """
+    is_complete = note.last_episode == last_id or last_at <= note.written_at + LATE_REPLY_SECONDS
+    return is_complete and _matches_summaries(store, note)
 
 
 class RecentHandoffs(Cached):
     """The stored notes that no later one has replaced, newest first."""
 
     def __init__(self, store: Store) -> None:
-        self.notes = [one for one in periods.handoffs(store.graph, NOTES_KEPT_IN_MIND) if one.until is None]
+        self.notes = [one for one in periods.handoffs(store.graph, NOTES_CACHED) if one.until is None]
 
 
 def _save(store: Store, note: Handoff) -> Handoff | None:
-    """Of the notes for one branch, only the latest is current."""
+    """Store a note. Of the notes for one branch, only the latest stays current."""
     with store.reflecting:
-        return _replace_rivals(store, store.cached(RecentHandoffs), note)
-
-
-def _replace_rivals(store: Store, recent: RecentHandoffs, note: Handoff) -> Handoff | None:
-    place = note.project_id, note.branch
-    rivals = [one for one in recent.notes if (one.project_id, one.branch) == place and one.id != note.id]
-    note = replace(note, until=note.until or min((one.at for one in rivals if one.at > note.at), default=None))
-    closed = [replace(one, until=note.at) for one in rivals if one.at <= note.at]
-    saved = briefs.save(store, note)
-    store.put(closed)
-    current = {one.id: one for one in (*recent.notes, *closed, saved) if one}.values()
-    recent.notes = sorted((one for one in current if one.until is None), key=lambda one: -one.at)[:NOTES_KEPT_IN_MIND]
-    return saved
+        recent = store.cached(RecentHandoffs)
+        place = note.project_id, note.branch
+        same_branch = [one for one in recent.notes if (one.project_id, one.branch) == place and one.id != note.id]
+        replaced_at = min((one.at for one in same_branch if one.at > note.at), default=None)
+        note = replace(note, until=note.until or replaced_at)
+        closed = [replace(one, until=note.at) for one in same_branch if one.at <= note.at]
+        saved = briefs.save(store, note)
+        store.put(closed)
+        by_id = {one.id: one for one in (*recent.notes, *closed, saved) if one}
+        current = [one for one in by_id.values() if one.until is None]
+        recent.notes = sorted(current, key=lambda one: -one.at)[:NOTES_CACHED]
+        return saved
 
 
 def ended(store: Store, session: str) -> None:
+    """Record that a session has ended, so that `write_pending` writes its note."""
     with store.writing():
         store.state.set(ENDED, store.state.get(ENDED, {}) | {session: store.now()})
 
 
-def _unwritten(store: Store, session: str) -> SessionPart | None:
-    """The session, unless a writer has already said all there is to say about it."""
+def _part_needing_note(store: Store, session: str) -> SessionPart | None:
+    """Return the session's last part, or None if a model or the agent has written an up-to-date note on it."""
     part, stored = part_of_session(store, session), _stored(store, session)
     if not (part and stored) or stored.by == "local":
         return part
@@ -188,39 +214,46 @@ def _unwritten(store: Store, session: str) -> SessionPart | None:
 def refresh(store: Store) -> None:
     """Write again the notes whose sessions have been read since, or whose reading was undone."""
     for note in periods.handoffs(store.graph, periods.ALL):
-        if not _follows_reading(store, note):
+        if not _matches_summaries(store, note):
             part = part_of_session(store, note.session or "", note.project_id)
-            if fresh := part and _local(part):
+            if fresh := part and _local_note(part):
                 _save(store, replace(fresh, until=note.until if fresh.at == note.at else None))
             else:
                 store.remove([note.id])
-                store.cached(RecentHandoffs).notes = [
-                    one for one in store.cached(RecentHandoffs).notes if one.id != note.id
-                ]
+                recent = store.cached(RecentHandoffs)
+                recent.notes = [one for one in recent.notes if one.id != note.id]
 
 
 def write_pending(store: Store) -> list[str]:
-    """Write the notes of sessions that ended. Returns those that changed files and to which nothing more can come."""
+    """Write the notes of the sessions that have ended.
+
+    Return the sessions that changed files, and that ended so long ago that no late reply can still arrive.
+    """
     finished = []
     for session, at in store.state.get(ENDED, {}).items():
         with store.reflecting:
-            if (part := _unwritten(store, session)) and (note := _local(part)):
+            if (part := _part_needing_note(store, session)) and (note := _local_note(part)):
                 _save(store, note)
-        if abs(store.now() - at) > STRAGGLING_SECONDS:
+        if abs(store.now() - at) > LATE_REPLY_SECONDS:
             with store.writing():
                 store.state.set(ENDED, {key: time for key, time in store.state.get(ENDED).items() if key != session})
-            finished += [session] if part and action_summary.files(part.actions) else []
+            if part and action_summary.files(part.actions):
+                finished.append(session)
     return finished
 
 
 def ask_model(store: Store, session: str) -> None:
-    if (part := _unwritten(store, session)) and (text := writer.write(store, given := brief(part), "quick")):
+    if not (part := _part_needing_note(store, session)):
+        return
+    given = brief(part)
+    if text := writer.write(store, given, "quick"):
         _save(store, _note(part, text, "model", given.check(text), given.items))
 
 
 def current_part(store: Store, project_id: str | None, branch: str | None) -> SessionPart:
+    """Return the latest session part on this branch, or else in the project."""
     endings = periods.endings(store.graph, project_id or "", SESSIONS_SEARCHED)
-    for row in sorted(endings, key=lambda row: bool(branch) and row["branch"] != branch)[:5]:
+    for row in sorted(endings, key=lambda row: bool(branch) and row["branch"] != branch)[:SESSIONS_TRIED]:
         if part := part_of_session(store, row["session"], project_id):
             return part
     raise NotFound("No conversation in this project has been captured yet, so there is nothing to hand off.")

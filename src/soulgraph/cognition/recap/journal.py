@@ -50,12 +50,11 @@ def _mentions(part: SessionPart, wanted: set[str]) -> bool:
 def entries(
     store: Store, last: str, count: int, *, project_id: str | None, query: str, hidden: Collection[str]
 ) -> Iterator[JournalDay]:
-    """The days that had sessions among the `count` up to `last`, newest first."""
+    """Yield the days that had sessions, among the `count` days that end on `last`, newest first."""
     wanted, end = set(terms(query)), days.parse_day(last, store.now())
     for day in (end - timedelta(days=back) for back in range(count)):
         spoken = periods.spoken(store.graph, *days.bounds(day))
         shown = (one for one in spoken if project_id in (None, one.project_id) and one.project_id not in hidden)
-        if found := [
-            _entry(one) for one in session_parts_of(store, shown, *days.bounds(day)) if _mentions(one, wanted)
-        ]:
+        parts = session_parts_of(store, shown, *days.bounds(day))
+        if found := [_entry(part) for part in parts if _mentions(part, wanted)]:
             yield {"day": day.isoformat(), "sessions": found}

@@ -16,8 +16,8 @@ from soulgraph.reflection.findings import Findings, Summary
 from soulgraph.store.store import Store
 
 MAIN_BRANCHES = ("main", "master", "trunk", "develop", "HEAD")
-NAMES_A_SUBJECT = 3  # words of substance
-SUMMARY = 800  # characters shown of one
+REQUEST_WORDS = 3  # the words of substance (see `quotes.substance`) that make a prompt a request
+SUMMARY = 800  # characters shown of a summary
 
 
 class EpisodeQuote(NamedTuple):
@@ -27,6 +27,8 @@ class EpisodeQuote(NamedTuple):
 
 @dataclass
 class Turn:
+    """A prompt, with the agent's replies and tool calls up to the next prompt."""
+
     prompt: Episode | None  # none where the agent was still at work from the day before
     replies: list[Episode] = field(default_factory=list)
     actions: list[Action] = field(default_factory=list)
@@ -37,15 +39,15 @@ class Turn:
 
     @cached_property
     def request(self) -> EpisodeQuote | None:
-        """None for a prompt that only steers, such as "yes, commit it"."""
+        """The start of the prompt. None for a prompt that only steers, such as "yes, commit it"."""
         if not self.prompt or self.prompt.via == "answer":
             return None
         text = quotes.opening(self.prompt.own_words)
-        return EpisodeQuote(text, self.prompt) if quotes.substance(text) >= NAMES_A_SUBJECT else None
+        return EpisodeQuote(text, self.prompt) if quotes.substance(text) >= REQUEST_WORDS else None
 
     @property
     def is_finished(self) -> bool:
-        """Whether it ends in a reply. One that tool calls follow only says what the agent is about to do."""
+        """Whether the turn ends in a reply. A reply that is followed by tool calls only announces them."""
         return bool(self.replies) and all(action.at < self.replies[-1].at for action in self.actions)
 
     @cached_property
@@ -75,7 +77,7 @@ class SessionTask:
 
     @property
     def result(self) -> EpisodeQuote | None:
-        """From the turn that did most of the work."""
+        """The result of the turn that made the most edits."""
         told = [turn for turn in self.turns if turn.result]
         return max(told, key=lambda turn: sum(map(action_summary.is_edit, turn.actions))).result if told else None
 
@@ -85,7 +87,7 @@ class SessionTask:
 
     @cached_property
     def weight(self) -> float:
-        """Work that was committed counts most, then work that changed files, then a request that says a lot."""
+        """The task's importance. Commits count most, then edits, then a request that says a lot."""
         said = min(quotes.substance(self.request.text), 10) / 5 if self.request else 0
         edits = sum(map(action_summary.is_edit, self.actions))
         return said + math.log1p(edits) + 1.5 * math.log1p(len(self.commits)) + 0.3 * math.log1p(len(self.actions))
@@ -93,9 +95,11 @@ class SessionTask:
 
 @dataclass
 class SessionPart:
+    """The episodes and tool calls of one session, within one project and one span of time."""
+
     episodes: Sequence[Episode]
     actions: Sequence[Action]
-    summaries: Sequence[Summary] = ()  # a model's, of the parts that end within it, oldest first
+    summaries: Sequence[Summary] = ()  # a model's summaries that end within this span, oldest first
 
     @property
     def last(self) -> Episode:
@@ -129,7 +133,7 @@ class SessionPart:
 
     @cached_property
     def unsummarised(self) -> list[SessionTask]:
-        """The work that no summary tells of, such as all that followed a reading."""
+        """The tasks that no summary covers, such as those done after a model read the session."""
         spans = []
         for summary in self.summaries:
             covered = set(summary.covers)
@@ -150,12 +154,12 @@ class SessionPart:
 
     @property
     def last_work(self) -> Turn:
-        """The last turn with tool calls, or else the last of all. A goodbye makes none."""
+        """The last turn with both tool calls and a reply, or else the last turn. This skips a closing "thanks"."""
         return next((turn for turn in reversed(self.turns) if turn.actions and turn.replies), self.turns[-1])
 
     @cached_property
     def failing(self) -> str:
-        """A failure that the person has moved on from, by two requests or more, is not left open."""
+        """The check that still fails, or "". Only the last two tasks count: the person has moved on from the others."""
         return action_summary.failing([action for task in self.tasks[-2:] for action in task.actions])
 
     @property
@@ -173,7 +177,10 @@ def _tasks(turns: Iterable[Turn]) -> list[SessionTask]:
 
 
 def session_parts_of(store: Store, spoken: Iterable[Episode], start: float = 0, end: float = 1e18) -> list[SessionPart]:
-    """The sessions of these episodes, in which a person took part, with their tool calls from `start` to `end`."""
+    """Group episodes by project and session, and add the tool calls from `start` to `end`.
+
+    Groups in which the person said nothing are left out.
+    """
     grouped = defaultdict(list)
     for episode in spoken:
         grouped[episode.project_id, episode.session or ""].append(episode)

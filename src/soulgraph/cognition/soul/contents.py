@@ -34,7 +34,10 @@ def _shared[T: Item](store: Store, found: list[T]) -> list[T]:
 
 
 def has_real_repeats(principle: Principle) -> bool:
-    """Whether its repeats are real. Without a model's reading, prompts that only share words can be grouped as one."""
+    """Whether the principle's count of repeats can be trusted: it is in force, or a model has read it.
+
+    Without a model's reading, prompts that only share words can be grouped as one.
+    """
     return principle.is_live or (principle.status == "candidate" and principle.details is not None)
 
 
@@ -65,6 +68,7 @@ def _corrections(store: Store) -> dict[str, str]:
     return lines
 
 
+# For the files that the person also writes in: the functions that make the generated lines, by key.
 LINES: dict[str, Callable[[Store], dict[str, str]]] = {"SHADOW": _shadow, "STORY": _story, "CORRECTIONS": _corrections}
 
 
@@ -87,16 +91,13 @@ def _tensions(store: Store) -> list[str]:
 def state(store: Store) -> str:
     known = _shared(store, verdicts.listed(store))
     counts = {status: sum(one.status == status for one in known) for status in ("rule", "mature", "candidate")}
+    totals = f"{counts['rule']} approved, {counts['mature']} in force but unconfirmed, {counts['candidate']} proposed."
     notes = _shared(store, store.cached(handoff.RecentHandoffs).notes)
+    stopped = [f"{one.project}, {line}" for one in notes if (line := handoff.thread(one, store.now()))]
     sections = {
         "Latest meditation": [f"{one.gist} {cite(one)}" for one in _shared(store, insights.listed(store, 5))[:1]],
-        "Where sessions stopped": [
-            f"{one.project}, {line}" for one in notes if (line := handoff.thread(one, store.now()))
-        ][:10],
-        "Principles": [
-            f"{counts['rule']} approved, {counts['mature']} in force but unconfirmed, {counts['candidate']} proposed."
-        ]
-        * any(counts.values()),
+        "Where sessions stopped": stopped[:10],
+        "Principles": [totals] if any(counts.values()) else [],
         "Tensions to settle": _tensions(store),
         "Seeds to keep or drop": [
             f"{days.local_date(seed.at)}: {seeds.gist(seed)} {cite(seed)}"

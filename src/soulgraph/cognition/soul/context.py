@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 from collections import Counter
-from itertools import chain
 
 from soulgraph.cognition.frameworks import repository
 from soulgraph.cognition.recap import handoff
 from soulgraph.cognition.recap.quotes import quoted
 from soulgraph.cognition.soul.files import SoulFiles
+from soulgraph.core.items import Principle
 from soulgraph.index import passages
 from soulgraph.reflection import context_budget
 from soulgraph.reflection.principles.cache import PrincipleCache
@@ -25,15 +25,20 @@ def _pieces(text: str) -> list[str]:
 
 
 def _frameworks(store: Store, project_id: str | None) -> list[str]:
-    """A hypothesis of soulgraph's own stays out until it is validated. Starters were asked for."""
+    """List the frameworks in force, and the starters, which the person asked for. Other hypotheses stay out."""
     shown = [
         one for one in repository.active(store) if (one.is_live or one.origin == "starter") and one.covers(project_id)
     ]
-    marks = ("approved" if one.status == "rule" else "validated" if one.is_live else "unproven" for one in shown)
-    return [f"- {one.text} ({mark})" for one, mark in zip(shown, marks, strict=True)][:MOST_FRAMEWORKS]
+    return [f"- {one.text} ({_label(one)})" for one in shown[:MOST_FRAMEWORKS]]
 
 
-def _state(store: Store, project_id: str | None) -> list[str]:
+def _label(framework: Principle) -> str:
+    if framework.status == "rule":
+        return "approved"
+    return "validated" if framework.is_live else "unproven"
+
+
+def _tensions(store: Store, project_id: str | None) -> list[str]:
     here = {one.id: one for one in store.cached(PrincipleCache).in_force(project_id)}
     pairs = store.state.get(OPEN_TENSIONS, []) if store.settings.cognition.tensions else []
     found = [f"- {quoted(here[a].text)} and {quoted(here[b].text)}" for a, b in pairs if a in here and b in here]
@@ -41,6 +46,7 @@ def _state(store: Store, project_id: str | None) -> list[str]:
 
 
 def _threads(store: Store, project_id: str | None, branch: str | None) -> list[str]:
+    """List where the project's recent sessions stopped, this branch first."""
     notes = [
         note for note in store.cached(handoff.RecentHandoffs).notes if project_id and note.project_id == project_id
     ]
@@ -57,27 +63,33 @@ def text(
     branch: str | None = None,
     threads: bool = True,
 ) -> str:
-    """As much as fits in the budget `beside` what others inject. Every section gets a line before any gets another."""
+    """Return as much context as fits in the budget together with `beside`, the other text that is injected.
+
+    Every section gets a line before any gets another.
+    """
     sections = {
         "From the person's SOUL.md:": _pieces(files.said("SOUL")),
         "Blind spots, from their SHADOW.md:": _pieces(files.said("SHADOW")),
         "Ways of working:": _frameworks(store, project_id),
-        "Principles that conflict, which the person has yet to settle:": _state(store, project_id),
+        "Principles that conflict, which the person has yet to settle:": _tensions(store, project_id),
         "Where earlier sessions stopped, in case the person returns to them:": (
             _threads(store, project_id, branch) if threads and store.settings.cognition.handoff else []
         ),
     }
 
-    ranked = sorted((rank, order) for order, lines in enumerate(sections.values()) for rank in range(len(lines)))
+    # A section's number for each line, in the order in which lines are admitted.
+    ranked = sorted((rank, number) for number, lines in enumerate(sections.values()) for rank in range(len(lines)))
 
-    def first(count: int) -> str:
-        taken = Counter(order for _, order in ranked[:count])
-        kept = [
-            (heading, *lines[: taken[order]]) for order, (heading, lines) in enumerate(sections.items()) if taken[order]
-        ]
-        return context_budget.block("context", "\n".join(chain(*kept))) if kept else ""
+    def render(count: int) -> str:
+        taken = Counter(number for _, number in ranked[:count])
+        kept = []
+        for number, (heading, lines) in enumerate(sections.items()):
+            if taken[number]:
+                kept += [heading, *lines[: taken[number]]]
+        return context_budget.block("context", "\n".join(kept)) if kept else ""
 
     def is_too_long(count: int) -> bool:
-        return not context_budget.fits(f"{beside}\n\n{first(count)}", store.settings)
+        return not context_budget.fits(f"{beside}\n\n{render(count)}", store.settings)
 
-    return first(bisect_left(range(1, len(ranked) + 1), True, key=is_too_long))
+    most_that_fit = bisect_left(range(1, len(ranked) + 1), True, key=is_too_long)
+    return render(most_that_fit)

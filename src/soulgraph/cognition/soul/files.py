@@ -28,11 +28,12 @@ type Writer = Literal["person", "agent"]
 OPTIONAL = ("BONDS", "MORTAL", "GROWTH", "PRINCIPLES", "EDGES")
 EDITABLE = (*TEMPLATES, *OPTIONAL)
 LARGEST = 200_000  # bytes
-ORDER = "soul:order:"  # and a file's name: the ids of the person's pieces of it, in order
+ORDER = "soul:order:"  # prefix of a state key, followed by a file's name: the ids of the person's pieces, in order
 HIDDEN = "soul:hidden"  # keys of the generated lines that the person deleted or took over
 
-_ITEM = re.compile(r"^[-*] +(\S.*(?:\n[ \t]+(?![-*] )\S.*)*)\n?", re.MULTILINE)
-_STANDING = re.compile(r"\s*_\(.*\)_")
+# A list item with its indented continuation lines: "- Use uv,\n  never pip."
+_LIST_ITEM = re.compile(r"^[-*] +(\S.*(?:\n[ \t]+(?![-*] )\S.*)*)\n?", re.MULTILINE)
+_SCOPE_NOTE = re.compile(r"\s*_\(.*\)_")  # the scope after a generated line: " _(everywhere, unconfirmed)_"
 
 
 def folder(home: Home) -> Path:
@@ -55,11 +56,13 @@ def _session(name: str) -> str:
 
 
 class SoulFiles(Cached):
+    """Reads and writes the soul files, and stores the person's changes to them."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._is_on = store.settings.cognition.soul_files
-        self._stamps: dict[str, object] = {}  # of each file as it was last brought into step
-        self._said: dict[str, tuple[object, str]] = {}
+        self._stamps: dict[str, object] = {}  # each file's modification time and size at its last sync
+        self._said: dict[str, tuple[object, str]] = {}  # the results of `said`, each with its stamp
 
     def _stamp(self, name: str) -> object:
         with suppress(OSError):
@@ -92,51 +95,54 @@ class SoulFiles(Cached):
             for key, text in keyed.items()
         ]
 
-    def _keep(self, name: str, own: str) -> None:
-        """What has been edited away stays as history."""
+    def _store_pieces(self, name: str, own: str) -> None:
+        """Store the person's part of a file as episodes. Pieces that were edited away stay as history."""
         store, messages = self._store, self._messages(name, own)
         if (order := [message.id for message in messages]) != store.state.get(ORDER + name, []):
             store.add(messages)
             documents.revise(store, DocumentVersion(_session(name), None, store.now(), tuple(order)))
             store.state.set(ORDER + name, order)
 
-    def _take_rules(self, found: Page, by: Writer) -> str:
-        """The agent can only propose: what it changes or deletes comes back."""
+    def _apply_corrections(self, found: Page, by: Writer) -> str:
+        """Turn changes to CORRECTIONS.md into verdicts and principles, and return the rest of the person's part.
+
+        The agent can only propose: its new lines become candidates, and lines that it edits or deletes are restored.
+        """
 
         def adopt(match: re.Match[str]) -> str:
-            text = redact(_STANDING.sub("", match[1]))
+            text = redact(_SCOPE_NOTE.sub("", match[1]))
             if len(text) > verdicts.LONGEST or not text.strip():
                 return match[0]
             verdicts.add(self._store, text, origin=by, status="rule" if by == "person" else "candidate")
             return ""
 
-        for key in (*found.edited, *found.deleted) if by == "person" else ():
-            line = redact(_STANDING.sub("", found.edited.get(key, "")))
+        changed = (*found.edited, *found.deleted) if by == "person" else ()
+        for key in changed:
+            line = redact(_SCOPE_NOTE.sub("", found.edited.get(key, "")))
             with suppress(NotFound):
                 if key in found.deleted or not line.strip():
                     verdicts.reject(self._store, key)
                 else:
                     verdicts.edit(self._store, key, line)
-        return _ITEM.sub(adopt, found.own).strip()
+        return _LIST_ITEM.sub(adopt, found.own).strip()
 
-    def _absorb(self, name: str, text: str | None, by: Writer) -> str:
+    def _store_changes(self, name: str, text: str | None, by: Writer) -> str:
         """Store what was changed in a file, and return the person's part as it now stands."""
         found = page.parse(text) if text is not None else None
         if not found or not (found.is_changed or found.edited or found.deleted or page.substance(found.own)):
             return self._from_graph(name)  # the file is missing, or blank since before a restore
         if name == "CORRECTIONS":
-            own = self._take_rules(found, by)
+            own = self._apply_corrections(found, by)
         else:
             own = "\n\n".join([found.own, *(page.adopted(*line) for line in found.edited.items())])
             if found.edited or found.deleted:
-                self._store.state.set(
-                    HIDDEN, sorted({*self._store.state.get(HIDDEN, []), *found.edited, *found.deleted})
-                )
-        self._keep(name, own)
+                hidden = {*self._store.state.get(HIDDEN, []), *found.edited, *found.deleted}
+                self._store.state.set(HIDDEN, sorted(hidden))
+        self._store_pieces(name, own)
         return own
 
     def _write(self, name: str, text: str, before: str | None) -> None:
-        """Unless the person has just saved the file."""
+        """Write the file, unless the person has saved it since it was read as `before`."""
         if self._is_on and self._read(name) == before:
             if text != before:
                 write_atomically(path(self._store.home, name).resolve(), text, 0o400 if name in GENERATED else 0o600)
@@ -149,23 +155,23 @@ class SoulFiles(Cached):
             if name in GENERATED:
                 text = GENERATED[name](self._store)
             else:
-                own = self._absorb(name, before, "person")
-                own = own if content is None else self._absorb(name, content, by)
+                own = self._store_changes(name, before, "person")
+                if content is not None:
+                    own = self._store_changes(name, content, by)
                 hidden = set(self._store.state.get(HIDDEN, []))
                 lines = LINES[name](self._store) if name in LINES else {}
-                text = (
-                    page.render(own, {key: line for key, line in lines.items() if key not in hidden})
-                    if own or lines
-                    else ""
-                )
+                shown = {key: line for key, line in lines.items() if key not in hidden}
+                text = page.render(own, shown) if own or lines else ""
             if text or before:
                 self._write(name, text, before)
             return text
 
     def sync_all(self, *, only_edited: bool = False) -> list[str]:
-        """Returns what was wrong with the files that had to be left alone."""
+        """Sync the files, and return an error message for each one that had to be left alone."""
+        if not self._is_on:
+            return []
         problems = []
-        for name in (*EDITABLE, *GENERATED) if self._is_on else ():
+        for name in (*EDITABLE, *GENERATED):
             if not only_edited or (name in EDITABLE and self._stamp(name) != self._stamps.get(name)):
                 try:
                     self.sync(name)
@@ -198,7 +204,7 @@ class SoulFiles(Cached):
         return self._said[name][1]
 
     def redact(self) -> None:
-        """Once, for the files in which an earlier release kept an agent's words as they came."""
+        """Redact the editable files, which may hold secrets that an earlier release's redaction let through."""
         for name in EDITABLE:
             with suppress(SoulgraphError):
                 if (text := self._read(name)) and redact(text) != text:
@@ -213,13 +219,14 @@ class SoulFiles(Cached):
             text = None
             with suppress(SoulgraphError):
                 text = self._read(name)
-            own = self._absorb(name, text, "person")
+            own = self._store_changes(name, text, "person")
             stored = episodes.select(self._store.graph, session=_session(name))
             gone = {piece.id for piece in stored if piece.id in ids or page.adopted_from(piece.text) & keys}
             for piece in page.pieces(own):
                 if any(message.id in gone for message in self._messages(name, piece)):
                     own = own.replace(piece, "")
             self._store.remove(gone)
-            self._keep(name, own := re.sub(r"\n{3,}", "\n\n", own).strip())
+            own = re.sub(r"\n{3,}", "\n\n", own).strip()
+            self._store_pieces(name, own)
             if text is not None:
                 write_atomically(path(self._store.home, name).resolve(), page.render(own, {}))

@@ -1,7 +1,7 @@
-"""A file that both the person and soulgraph write in.
+"""The format of a soul file, in which both the person and soulgraph write.
 
 Comments in the file itself say what soulgraph wrote, so a copy saved from an editor that had it open for hours is
-read just as rightly as a fresh one.
+parsed as correctly as a fresh one.
 """
 
 import re
@@ -13,12 +13,13 @@ from soulgraph.core.ids import make_id
 KEY = 8  # characters of the id of the item that a line is about
 
 _DIVIDER = "<!-- soulgraph keeps the lines below up to date. You may edit or delete any of them. -->"
+# <!-- soulgraph own=1a2b3c shown=1a2b3c4d,5e6f7a8b -->
 _TRAILER = re.compile(r"^<!-- soulgraph own=(\w+) shown=([\w,]*) -->$", re.MULTILINE)
-# An editor may have wrapped a long line.
+# "- Use uv. <!-- sg:1a2b3c4d:9f8e7d -->", with the line's key and its hash. An editor may have wrapped a long line.
 _GENERATED = re.compile(r"^(?:[-*] )?((?:.+\n[ \t]+(?![-*] ))*.*?)<!--\s+sg:(\w+):(\w+)\s+-->(.*)\n?", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
-_HINT = re.compile(r"<!--(?! from:).*?-->", re.DOTALL)
-_BREAK = re.compile(r"\n\s*\n|\n(?=[-*] )")
+_HINT = re.compile(r"<!--(?! from:).*?-->", re.DOTALL)  # any comment but the "<!-- from:1a2b3c4d -->" of `adopted`
+_BREAK = re.compile(r"\n\s*\n|\n(?=[-*] )")  # a blank line, or the line break before a list item
 
 
 def _digest(text: str) -> str:
@@ -27,8 +28,10 @@ def _digest(text: str) -> str:
 
 @dataclass
 class Page:
-    own: str
-    is_changed: bool = False  # the person's own part, since soulgraph last wrote the file
+    """A parsed soul file."""
+
+    own: str  # the person's part: all but the generated lines
+    is_changed: bool = False  # whether `own` has changed since soulgraph last wrote the file
     edited: dict[str, str] = field(default_factory=dict)  # generated lines, by key
     deleted: list[str] = field(default_factory=list)
 
@@ -36,15 +39,16 @@ class Page:
 def parse(text: str) -> Page:
     text = text.replace("\r\n", "\n")
     trailer = _TRAILER.search(text)
-    lines = {
-        key: (" ".join(f"{before}{after}".split()), digest) for before, key, digest, after in _GENERATED.findall(text)
-    }
+    lines, digests = {}, {}
+    for before, key, digest, after in _GENERATED.findall(text):
+        lines[key], digests[key] = " ".join(f"{before}{after}".split()), digest
+    shown = trailer[2].split(",") if trailer else []
     own = _GENERATED.sub("", _TRAILER.sub("", text)).replace(f"{_DIVIDER}\n", "").strip()
     return Page(
         own,
         is_changed=not trailer or trailer[1] != _digest(own),
-        edited={key: line for key, (line, digest) in lines.items() if line and _digest(line) != digest},
-        deleted=[key for key in (trailer[2].split(",") if trailer else ()) if key and not lines.get(key, ("",))[0]],
+        edited={key: line for key, line in lines.items() if line and _digest(line) != digests[key]},
+        deleted=[key for key in shown if key and not lines.get(key)],
     )
 
 
@@ -56,7 +60,7 @@ def render(own: str, generated: Mapping[str, str]) -> str:
 
 
 def adopted(key: str, line: str) -> str:
-    """A generated line that the person has made their own. It goes when the item that it quotes is forgotten."""
+    """Move an edited generated line into the person's part, tagged so that it is removed if its item is forgotten."""
     return f"- {line} <!-- from:{key} -->"
 
 
@@ -74,9 +78,10 @@ def substance(own: str) -> str:
 
 
 def pieces(own: str) -> list[str]:
-    """Its paragraphs and list items, each of which is remembered, and can be forgotten, by itself."""
+    """Split the person's part into paragraphs and list items. Each is stored, and can be forgotten, by itself."""
     return [piece.strip() for piece in _BREAK.split(_untitled(own, _HINT)) if piece.strip()]
 
 
 def joined(title: str, found: Sequence[str]) -> str:
+    """Join pieces under a title, with a blank line between them except between two list items."""
     return re.sub(r"(?m)^([-*] .*)\n\n(?=[-*] )", r"\1\n", "\n\n".join([title, *found])).strip()

@@ -5,9 +5,9 @@ from soulgraph.graph import periods
 from soulgraph.store.store import Store
 
 REMINDED = "cognition:reminded"  # the latest sessions that were reminded, or had no need of it
-REMEMBERED = 300
+SESSIONS_KEPT = 300  # sessions kept under that key
 PROMPTS, EDITS_MADE = 8, 10  # a substantial session has both, or twice the prompts
-SAVING = (
+SAVING_TOOLS = (
     "save",
     "record",
     "record_decision",
@@ -25,7 +25,7 @@ TEXT = (
 
 
 def is_due(store: Store, session: str, project_id: str | None, last_message: str) -> bool:
-    """Never while the agent is waiting for an answer, which the reminder would bury."""
+    """Whether to remind the agent now. Never while it is waiting for an answer, which the reminder would bury."""
     if session in store.state.get(REMINDED, []) or last_message.rstrip(" \n*_").endswith(("?", "？")):
         return False
     size = periods.size(store.graph, session)
@@ -34,7 +34,7 @@ def is_due(store: Store, session: str, project_id: str | None, last_message: str
     calls = periods.tools_used(store.graph, session)
     if size["prompts"] < 2 * PROMPTS and sum(calls.get(tool, 0) for tool in EDITING_TOOLS) < EDITS_MADE:
         return False
-    has_saved = any("soulgraph" in tool and tool.rpartition("__")[2] in SAVING for tool in calls)
+    has_saved = any("soulgraph" in tool and tool.rpartition("__")[2] in SAVING_TOOLS for tool in calls)
     if has_saved or periods.saved_since(store.graph, size["first_at"], project_id):
         mark(store, session)
         return False
@@ -42,4 +42,4 @@ def is_due(store: Store, session: str, project_id: str | None, last_message: str
 
 
 def mark(store: Store, session: str) -> None:
-    store.state.set(REMINDED, [*store.state.get(REMINDED, []), session][-REMEMBERED:])
+    store.state.set(REMINDED, [*store.state.get(REMINDED, []), session][-SESSIONS_KEPT:])
