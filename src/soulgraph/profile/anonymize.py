@@ -24,7 +24,7 @@ def anonymized(original: ProfileReport) -> ProfileReport:
     def alias(name: str) -> str:
         return numbers.setdefault(name, f"Project {len(numbers) + 1}")
 
-    def kept(claims: list[Claim]) -> list[Claim]:
+    def anonymized_claims(claims: list[Claim]) -> list[Claim]:
         ours = [claim for claim in claims if claim.basis in ("habit", "measured", "estimated")]
         for claim in ours:
             if claim.project:
@@ -42,14 +42,23 @@ def anonymized(original: ProfileReport) -> ProfileReport:
     for name, uses in metrics.slash_commands.items():
         commands[name if name in _COMMANDS else "(custom)"] += uses
     metrics.slash_commands = ranked(commands)
+    # Keep only the year and the month.
     metrics.first_day, metrics.last_day = (day and day[:7] for day in (metrics.first_day, metrics.last_day))
-    report.claims, report.decides, report.trust = kept(report.claims), kept(report.decides), kept(report.trust)
+    report.claims, report.decides, report.trust = (
+        anonymized_claims(report.claims),
+        anonymized_claims(report.decides),
+        anonymized_claims(report.trust),
+    )
     for gotcha in report.gotchas:
         gotcha.evidence = []
     if report.reviews:
         report.reviews.examples = []
-    report.repeats, report.lessons, report.examples, report.zone, report.anonymous = [], [], {}, None, True
-    report.day, report.project = report.day[:7], report.project and alias(report.project)
+    report.repeats, report.lessons, report.examples = [], [], {}
+    report.zone = None
+    report.anonymous = True
+    report.day = report.day[:7]
+    if report.project:
+        report.project = alias(report.project)
     dropped = count(len(original.claims) - len(report.claims), "rule")
     report.notes = [
         f"Anonymized: names and quotes are left out, and so are {dropped} in the person's or a model's words."

@@ -1,4 +1,4 @@
-"""From a report to the files on this device."""
+"""Writes a report as the profile's files on this device, and gives the status of those files."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -18,9 +18,9 @@ def default_folder(home: Home, project: str | None, *, anonymous: bool = False) 
 
 
 def check_folder(folder: Path, claude: Path, *, anonymous: bool) -> None:
-    """Before any work is done."""
-    real, theirs = folder.resolve(), claude.resolve()
-    if real == theirs or any(real.is_relative_to(theirs / name) for name in ("agents", "rules")):
+    """Refuse a folder that the profile must not be written to. Call this before doing any work."""
+    real, claude = folder.resolve(), claude.resolve()
+    if real == claude or any(real.is_relative_to(claude / name) for name in ("agents", "rules")):
         raise SoulgraphError(f"Claude Code would load files from {folder}. Choose another folder, and add --install.")
     if real.exists() and not real.is_dir():
         raise SoulgraphError(f"{folder} is not a folder. Give --out a folder, new or existing.")
@@ -29,6 +29,7 @@ def check_folder(folder: Path, claude: Path, *, anonymous: bool) -> None:
 
 
 def write(report: ProfileReport, folder: Path, install_into: Path | None) -> WrittenProfile:
+    """Write the profile's files. A file that the person edited is kept, and its new version is written beside it."""
     notes = list(report.notes)
     spec = twin.spec_of(report)
     texts = render.documents(report, folder) | {files.SPEC: render.spec_file(spec)}
@@ -45,11 +46,16 @@ def write(report: ProfileReport, folder: Path, install_into: Path | None) -> Wri
                 files.beside(path).unlink()
         else:
             kept.append(path)
-            written += [files.beside(path)] if files.write(files.beside(path), texts[name]) else []
+            if files.write(files.beside(path), texts[name]):
+                written.append(files.beside(path))
     installed: list[Path] = []
-    for name, target in files.INSTALLED.items():
-        if install_into:
-            (installed if files.write(install_into / target, texts[name]) else kept).append(install_into / target)
+    if install_into:
+        for name, target in files.INSTALLED.items():
+            path = install_into / target
+            if files.write(path, texts[name]):
+                installed.append(path)
+            else:
+                kept.append(path)
     return {
         "folder": str(folder),
         "files": list(map(str, written)),
@@ -64,7 +70,7 @@ def write(report: ProfileReport, folder: Path, install_into: Path | None) -> Wri
 
 
 def status(folder: Path, claude: Path, progress_since: Callable[[float | None], ProfileProgress]) -> ProfileStatus:
-    """`progress_since` gives the store's side of it, for the time of the last build."""
+    """Report on the profile's files. `progress_since` is given the time of the last build, and asks the store."""
     built = max((path.stat().st_mtime for name in files.NAMES if (path := folder / name).is_file()), default=None)
     return {
         "folder": str(folder),

@@ -8,8 +8,10 @@ from typing import Literal, NamedTuple
 type Tone = Literal["plain", "good", "bad", "warn", "quiet"]
 
 WIDTH, HEIGHT = 480, 190
-AXIS, FOOT, HEAD = 38, 22, 8  # room for the labels round the columns
-ROW, VALUE, LETTER = 24, 84, 6.6  # a bar's height with its gap; room for its value; the width of a character
+LEFT_MARGIN, BOTTOM_MARGIN, TOP_MARGIN = 38, 22, 8  # margins for the labels to the left of, below and above the columns
+ROW_HEIGHT = 24  # a horizontal bar's height, with its gap
+CAPTION_WIDTH = 84  # the room for its caption
+CHARACTER_WIDTH = 6.6  # the width of a character
 TEXT_WIDTH = 30
 SHADES = "█▓▒░"
 
@@ -46,7 +48,7 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Chart:
-    """Series are stacked. `captions` stand beside the bars, in place of their totals."""
+    """A bar chart with stacked series. `captions` are shown beside the bars, in place of their totals."""
 
     labels: Sequence[str]
     series: Sequence[Series]
@@ -89,15 +91,16 @@ class Chart:
         return self._columns() if self.upright else self._bars()
 
     def _columns(self) -> Drawing:
-        drawing, top = Drawing(HEIGHT), 1 if self.is_share else _round_up(max(self.totals))
-        floor, step = HEIGHT - FOOT, (WIDTH - AXIS) / len(self.labels)
-        scale, width = (floor - HEAD) / top, min(44, 0.76 * step)
+        drawing = Drawing(HEIGHT)
+        top = 1 if self.is_share else _round_up(max(self.totals))
+        floor, step = HEIGHT - BOTTOM_MARGIN, (WIDTH - LEFT_MARGIN) / len(self.labels)
+        scale, width = (floor - TOP_MARGIN) / top, min(44, 0.76 * step)
         for level in (0, top / 2, top):
-            drawing.boxes.append(Box(AXIS, floor - level * scale, WIDTH - AXIS, 1, "rule", ""))
-            drawing.labels.append(Label(AXIS - 6, floor - level * scale + 4, self._shown(level), "end"))
-        every = math.ceil((max(map(len, self.labels)) + 1) * LETTER / step)
+            drawing.boxes.append(Box(LEFT_MARGIN, floor - level * scale, WIDTH - LEFT_MARGIN, 1, "rule", ""))
+            drawing.labels.append(Label(LEFT_MARGIN - 6, floor - level * scale + 4, self._shown(level), "end"))
+        every = math.ceil((max(map(len, self.labels)) + 1) * CHARACTER_WIDTH / step)
         for position, label in enumerate(self.labels):
-            middle = AXIS + (position + 0.5) * step
+            middle = LEFT_MARGIN + (position + 0.5) * step
             drawing.boxes += [
                 Box(middle - width / 2, floor - (start + value) * scale, width, value * scale, series.tone, title)
                 for start, value, series, title in self._parts(position)
@@ -107,24 +110,23 @@ class Chart:
         return drawing
 
     def _bars(self) -> Drawing:
-        drawing = Drawing(ROW * len(self.labels))
-        left = min(WIDTH / 2, LETTER * max(map(len, self.labels)) + 12)
-        scale = (WIDTH - left - VALUE) / (max(self.totals) or 1)
+        drawing = Drawing(ROW_HEIGHT * len(self.labels))
+        left = min(WIDTH / 2, CHARACTER_WIDTH * max(map(len, self.labels)) + 12)
+        scale = (WIDTH - left - CAPTION_WIDTH) / (max(self.totals) or 1)
         for position, (label, total) in enumerate(zip(self.labels, self.totals, strict=True)):
-            y = position * ROW
+            y = position * ROW_HEIGHT
             drawing.boxes += [
-                Box(left + start * scale, y + 4, value * scale, ROW - 8, series.tone, title)
+                Box(left + start * scale, y + 4, value * scale, ROW_HEIGHT - 8, series.tone, title)
                 for start, value, series, title in self._parts(position)
             ]
-            fits = int(left / LETTER)
-            drawing.labels.append(
-                Label(left - 8, y + 16, label if len(label) <= fits else label[: fits - 2] + "…", "end")
-            )
+            fits = int(left / CHARACTER_WIDTH)
+            shortened = label if len(label) <= fits else label[: fits - 2] + "…"
+            drawing.labels.append(Label(left - 8, y + 16, shortened, "end"))
             drawing.labels.append(Label(left + total * scale + 6, y + 16, self._caption(position), "start"))
         return drawing
 
 
 def _round_up(value: float) -> float:
-    """To a round number whose half is whole."""
+    """Round up to a number that suits the top of an axis: round, and with a whole half."""
     unit = 10 ** max(0, math.floor(math.log10(max(value, 1))) - 1)
     return float(next(n * unit for n in (2, 4, 6, 10, 16, 20, 30, 40, 50, 60, 80, 100) if n * unit >= value))

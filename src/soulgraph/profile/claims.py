@@ -1,4 +1,4 @@
-"""What can be said of a person without a model: their principles, repeated requests and figures."""
+"""The profile's claims that need no model: from the person's principles, repeated requests and figures."""
 
 import math
 from collections import Counter
@@ -14,15 +14,16 @@ from soulgraph.profile.report_types import Claim, Metrics, Section
 from soulgraph.profile.wording import count, of, share
 from soulgraph.reflection.signals.cues import phrases
 
-SESSIONS = 3  # as for a principle: twice may be chance
-SESSION_SHARE = 0.02  # in a long history anything is said three times
-ONE_PROJECT = 0.8  # a request made this much in one project is that project's
-SAMPLE = 20  # replies, before a rate is compared with another
-SURE = 2.33  # standard errors. Chance gives this one time in a hundred, and a dozen kinds of turn are compared
-_NO_WORK = ("talk", "question", "long_reply", "apology")  # that these draw little pushback is no ground for trust
-# An offer is the twin's to accept after this many yeses, if at least half of all answers were, and a no was rare.
-YESES, MOST_DECLINED = 5, 0.15
+SESSIONS = 3  # the fewest sessions behind a claim. As for a principle, twice may be chance
+SESSION_SHARE = 0.02  # the least share of sessions for a habit: in a long history anything is said three times
+ONE_PROJECT = 0.8  # a request with this share of its sessions in one project is a habit of that project only
+SAMPLE = 20  # the fewest replies for which a rate is compared with another
+SIGNIFICANT = 2.33  # standard errors. Chance gives this one time in a hundred, and a dozen kinds of turn are compared
+_NO_WORK = ("talk", "question", "long_reply", "apology")  # little pushback on these is no reason for trust
+# The twin may accept an offer after this many yeses, if at least half of all answers were yes and few were no.
+FEWEST_YESES, MOST_DECLINED = 5, 0.15
 
+# The words that file a claim under each section, as arguments for `phrases`: "run the tests" is verification.
 _SECTIONS: dict[Section, tuple[str, str]] = {
     "recovery": (
         r"root cause|debug\w*|revert\w*|stuck|guess\w*|workarounds?|(?:when|if) .{0,30}(?:fails?|breaks?)",
@@ -39,8 +40,8 @@ _SECTIONS: dict[Section, tuple[str, str]] = {
     ),
     "substitution": (r"ask|asking|permission|confirm\w*|sub-?agents?", "[问問]我"),
 }
-_ROUTES = {section: phrases(*patterns) for section, patterns in _SECTIONS.items()}
-# The offers that may be delegated, and the words by which a principle would have a say in them.
+_SECTION_PATTERNS = {section: phrases(*patterns) for section, patterns in _SECTIONS.items()}
+# The offers that the twin may accept, each with the wording of a principle that rules this out: "never commit".
 _DELEGABLE = {
     "change": phrases(r"(?:ask|confirm|approv|plan|discuss)\w* .{0,30}(?:before|first)|without (?:asking|approval)"),
     "commit": phrases(
@@ -53,7 +54,9 @@ _DELEGABLE = {
 
 
 def section_of(text: str) -> Section:
-    return next((section for section, pattern in _ROUTES.items() if pattern.search(text.lower())), "preferences")
+    return next(
+        (section for section, pattern in _SECTION_PATTERNS.items() if pattern.search(text.lower())), "preferences"
+    )
 
 
 def _section_of_principle(text: str, details: Details) -> Section:
@@ -82,7 +85,7 @@ def of_principle(principle: Principle, quoter: Quoter, name_of: Callable[[str | 
         section=_section_of_principle(principle.text, details),
         project=project,
         id=principle.id,
-        evidence=quoter.cite(principle.sources[:-13:-1], about=principle.text, exact=principle.quoted),
+        evidence=quoter.cite(principle.sources[::-1][:12], about=principle.text, exact=principle.quoted),
     )
 
 
@@ -90,18 +93,24 @@ def _sessions(prompts: Sequence[Prompt]) -> int:
     return len({prompt.session for prompt in prompts})
 
 
+def _sessions_by_project(prompts: Sequence[Prompt]) -> Counter[str | None]:
+    return Counter({prompt.session: prompt.project_id for prompt in prompts}.values())
+
+
 def of_habits(history: History, quoter: Quoter, name_of: Callable[[str | None], str]) -> Iterator[Claim]:
-    sessions = Counter({prompt.session: prompt.project_id for prompt in history.prompts}.values())
+    """Yield a claim for each request that the person makes in many sessions, overall or in one project."""
+    all_by_project = _sessions_by_project(history.prompts)
     for name, prompts in sorted(history.under("asks").items(), key=lambda entry: -_sessions(entry[1])):
-        where = Counter({prompt.session: prompt.project_id for prompt in prompts}.values())
-        (project_id, most), asked = where.most_common(1)[0], where.total()
+        by_project = _sessions_by_project(prompts)
+        project_id, most = by_project.most_common(1)[0]
+        asked = by_project.total()
         is_local = project_id and most >= ONE_PROJECT * asked and asked - most < SESSIONS
         if is_local:
             prompts, asked = [prompt for prompt in prompts if prompt.project_id == project_id], most
-        among = sessions[project_id] if is_local else history.sessions
+        among = all_by_project[project_id] if is_local else history.sessions
         if asked >= max(SESSIONS, SESSION_SHARE * among):
             project = name_of(project_id) if is_local else None
-            span = project or count(len(where), "project")
+            span = project or count(len(by_project), "project")
             yield Claim(
                 text=f"Repeatedly asks {HABITS[name].asks}.",
                 why=f"In {of(asked, among)} sessions, in {span}.",
@@ -117,7 +126,7 @@ def delegated(history: History, metrics: Metrics, quoter: Quoter, principles: Se
     for name, objection in _DELEGABLE.items():
         offer = metrics.offers.get(name)
         accepted = [prompt for prompt in history.tagged.get(f"offer:{name}", ()) if accepts(prompt)]
-        if not offer or offer.accepted < max(YESES, offer.total / 2) or _sessions(accepted) < SESSIONS:
+        if not offer or offer.accepted < max(FEWEST_YESES, offer.total / 2) or _sessions(accepted) < SESSIONS:
             continue
         if offer.declined > MOST_DECLINED * offer.total or any(objection.search(p.text.lower()) for p in principles):
             continue
@@ -129,7 +138,7 @@ def delegated(history: History, metrics: Metrics, quoter: Quoter, principles: Se
             evidence=quoter.prompts(reversed(accepted), context=True),
         )
     advice, taken = metrics.recommended, [choice for choice in history.choices if choice.taken]
-    is_common = advice.accepted >= YESES and len({choice.session for choice in taken}) >= SESSIONS
+    is_common = advice.accepted >= FEWEST_YESES and len({choice.session for choice in taken}) >= SESSIONS
     if is_common and advice.declined <= MOST_DECLINED * advice.total:
         yield Claim(
             text="Which of several reversible options to take, when the agent recommends one: the recommended one.",
@@ -150,12 +159,13 @@ def trust(history: History, metrics: Metrics, quoter: Quoter) -> Iterator[Claim]
             continue
         otherwise = (every.pushback - after.pushback) / others
         gap = after.rate - otherwise
-        # Five points as well, since in a long history the smallest difference is beyond chance.
-        if abs(gap) < max(0.05, SURE * error * math.sqrt(1 / after.total + 1 / others)):
+        # The gap must also be five percentage points, since in a long history even the smallest is significant.
+        if abs(gap) < max(0.05, SIGNIFICANT * error * math.sqrt(1 / after.total + 1 / others)):
             continue
         if gap < 0 and name in _NO_WORK:
             continue
-        shown = [p for p in history.tagged[f"after:{name}"] if p.stance in (PUSHBACK if gap > 0 else ("approval",))]
+        wanted = PUSHBACK if gap > 0 else ("approval",)
+        shown = [prompt for prompt in history.tagged[f"after:{name}"] if prompt.stance in wanted]
         if _sessions(shown) >= SESSIONS:
             advice = "Look twice" if gap > 0 else "Expect less trouble"
             yield Claim(

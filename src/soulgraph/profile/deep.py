@@ -28,7 +28,7 @@ from soulgraph.store.store import Store
 
 EXCERPTS, EXCERPT_LENGTH = 30, 350  # about 4,000 tokens a topic at most
 FEWEST_EXCERPTS = 8
-CHANGED = 1 / 3  # of a topic's excerpts, before it is worth reading again
+CHANGED = 1 / 3  # the share of a topic's excerpts that must be new before it is read again
 MOST_FINDINGS = 5
 
 INSTRUCTIONS = f"""\
@@ -103,7 +103,7 @@ def _key(scope: str | None, topic: str) -> str:
 
 
 def _readings(store: Store, scope: str | None, history: History) -> dict[str, TopicReading]:
-    """Those whose excerpts are all still covered: a project may have been isolated since."""
+    """Return the stored readings whose excerpts are all still in the history. A project may have been isolated."""
     stored = nodes.readings(store.graph)
     found = {
         topic: TopicReading.model_validate_json(stored[key])
@@ -115,7 +115,7 @@ def _readings(store: Store, scope: str | None, history: History) -> dict[str, To
 
 
 def _excerpts(history: History, topic: str) -> list[Prompt]:
-    """Half are the newest. The rest are a sample by id, which a growing history changes little."""
+    """Choose a topic's excerpts. Half are the newest. The rest are a sample by id, which is stable as history grows."""
     marks = frozenset(TOPICS[topic].marks)
     fitting = [
         prompt
@@ -129,6 +129,7 @@ def _excerpts(history: History, topic: str) -> list[Prompt]:
 
 
 def _due(store: Store, scope: str | None, history: History) -> dict[str, list[Prompt]]:
+    """Return the topics that have enough unread excerpts, from at least three sessions, with their excerpts."""
     earlier, due = _readings(store, scope, history), {}
     for topic in TOPICS:
         excerpts = _excerpts(history, topic)
@@ -138,7 +139,8 @@ def _due(store: Store, scope: str | None, history: History) -> dict[str, list[Pr
     return due
 
 
-def _dossier(store: Store, scope: str | None, topic: str, excerpts: Sequence[Prompt]) -> str:
+def _topic_material(store: Store, scope: str | None, topic: str, excerpts: Sequence[Prompt]) -> str:
+    """Format a topic's question and its excerpts for the reader, one JSON object to a line."""
     sessions = {prompt.id: prompt.session for prompt in excerpts}
     quotes = Quoter(store, scope, UTC).cite(list(sessions), context=True, limit=EXCERPTS, length=EXCERPT_LENGTH)
     rows = ({"session": sessions[quote.id]} | quote.model_dump(exclude_none=True, exclude={"day"}) for quote in quotes)
@@ -159,11 +161,12 @@ def task(store: Store, scope: str | None, command: str) -> ProfileTask:
     )
     return {
         "topics": list(due),
-        "task": "\n\n".join([INSTRUCTIONS, _dossier(store, scope, topic, due[topic]), closing]),
+        "task": "\n\n".join([INSTRUCTIONS, _topic_material(store, scope, topic, due[topic]), closing]),
     }
 
 
 def answer(store: Store, scope: str | None, text: str) -> ProfileAnswered:
+    """Check and save the host agent's findings. `text` is a JSON object with a list of findings for each topic."""
     try:
         given = {topic: TopicFindings(findings=found) for topic, found in json.loads(text).items()}
     except ValidationError as error:
@@ -178,7 +181,7 @@ def answer(store: Store, scope: str | None, text: str) -> ProfileAnswered:
     refused = [
         reason
         for topic, found in given.items()
-        for reason in _keep(store, scope, history, topic, found, "the host agent")
+        for reason in _save_findings(store, scope, history, topic, found, "the host agent")
     ]
     kept = sum(len(found.findings) for found in given.values()) - len(refused)
     return {"kept": kept, "refused": refused, "due": list(_due(store, scope, history))}
@@ -198,15 +201,15 @@ def read_with_backend(store: Store, scope: str | None) -> list[str]:
     for number, (topic, excerpts) in enumerate(due.items()):
         progress.report(f"Reading: {topic}", number, len(due))
         try:
-            prompt = f"{INSTRUCTIONS}\n\n{_dossier(store, scope, topic, excerpts)}"
+            prompt = f"{INSTRUCTIONS}\n\n{_topic_material(store, scope, topic, excerpts)}"
             found = model.ask(prompt, TopicFindings, said_from=excerpts[0].at, tier="deep")
         except llm.BackendError as error:
             return [*notes, f"Deep reading stopped at `{topic}`: {error} Run it again to resume."]
-        notes += _keep(store, scope, history, topic, found, model.model("deep"), retry=False)
+        notes += _save_findings(store, scope, history, topic, found, model.model("deep"), retry=False)
     return notes if due else ["Deep reading: no topic has enough new excerpts, so no model was asked."]
 
 
-def _keep(
+def _save_findings(
     store: Store,
     scope: str | None,
     history: History,
@@ -216,9 +219,9 @@ def _keep(
     *,
     retry: bool = True,
 ) -> list[str]:
-    """Save the findings that hold up, and say why the others do not.
+    """Save the findings that pass the checks, and return the reason for each that does not.
 
-    If none does, an earlier reading's stay. With `retry` the topic then remains due.
+    If all are refused, the findings of an earlier reading are kept. With `retry`, the topic then remains due.
     """
     sessions = {prompt.id: prompt.session for prompt in history.prompts}
     kept: list[TopicFinding] = []
@@ -272,7 +275,7 @@ def status(store: Store, scope: str | None, history: History) -> DeepStatus:
 
 
 def forget(store: Store, episode_ids: set[str]) -> None:
-    """A model may have drawn on any excerpt that it saw, cited or not, so the whole reading goes."""
+    """Delete each reading that had one of these episodes among its excerpts: the model may have used it uncited."""
     for key, data in nodes.readings(store.graph).items():
         if not episode_ids.isdisjoint(TopicReading.model_validate_json(data).excerpts):
             nodes.delete_reading(store.graph, key)

@@ -19,11 +19,13 @@ from soulgraph.protocol.results.profile import ReportResult, WrittenProfile
 
 
 class ProfileWriter:
+    """Asks the store for a report through `call`, and writes the profile's files on this device."""
+
     def __init__(self, home: Home, settings: IngestSettings, call: Call) -> None:
         self._home, self._settings, self._call = home, settings, call
 
     def write(self, wanted: written.Profile, *, read: bool, comments: list[reviews.Comment] | None) -> WrittenProfile:
-        """`wanted.project` may be a name. With `read`, the model back end reads excerpts first."""
+        """Write a profile. `wanted.project` may be a name. With `read`, the model back end reads excerpts first."""
         build.check_folder(wanted.folder, wanted.claude, anonymous=wanted.anonymize)
         with written.lock:
             answer = self._call(ops.profile_report, project=wanted.project, zone=wanted.zone, read=read)
@@ -46,7 +48,10 @@ class ProfileWriter:
         return {"renewed": sorted(set(map(str, renewed))), "edited": sorted(set(map(str, edited)))}
 
     def _renew(self, stale: written.Profile) -> list[Path]:
-        """The old files go first, so that they are gone even if no new ones can be made. What was deleted stays so."""
+        """Write a profile again, and return the files that were replaced. A file that the person deleted stays deleted.
+
+        The old files are removed first, so that they are gone even if no new ones can be made.
+        """
         before = stale.paths()
         ours = [path for path in before if files.state(path) == "ours"]
         for path in ours:
@@ -68,6 +73,7 @@ class ProfileWriter:
         return {**result, "notes": answer["notes"] + result["notes"]}
 
     def _covered_project(self, cwd: str, only: str | None) -> str | None:
+        """Return the name of the project of a working folder, or None if the profile leaves it out."""
         place = places.locate(cwd)
         if is_excluded(self._settings.exclude, place, cwd):
             return None

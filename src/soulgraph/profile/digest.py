@@ -1,7 +1,7 @@
-"""A session boiled down to ids, times, counts and tags, so that a profile need not read any conversation again.
+"""Session digests: ids, times, counts and tags, so that a profile need not read any conversation again.
 
-The tags of a prompt: `verb:fix`, `asks:commit` and `in:English` for what it says; `blunt`, `yes`, `no`, `cut_in`,
-`refusal` and `command` for how; `after:edit` and `offer:commit` for what the agent did since the prompt before it.
+A prompt's tags tell what it says (`verb:fix`, `asks:commit`, `in:English`), how it was said (`blunt`, `yes`, `no`,
+`cut_in`, `refusal`, `command`), and what the agent did since the prompt before it (`after:plan`, `offer:commit`).
 """
 
 import math
@@ -32,7 +32,7 @@ type Row = dict[str, Any]
 
 
 def refresh(store: Store, quiet_since: float = math.inf) -> None:
-    """Bring the digests up to date, but for sessions that went on after `quiet_since`."""
+    """Bring the digests up to date, except those of sessions that went on after `quiet_since`."""
     with store.reflecting:
         store.cached(SessionIndex)
         last = store.graph.last_seq
@@ -58,7 +58,7 @@ class SessionIndex(Cached):
 
 
 def _by_node(said: list[Row], calls: list[Row]) -> dict[str, list[Row]]:
-    """A session has a node in each project that it touched. A call goes with the message before it."""
+    """Group a session's records by its nodes, one for each project. A call goes with the message before it."""
     records = defaultdict(list)
     times = [message["at"] for message in said]
     for message in said:
@@ -69,15 +69,19 @@ def _by_node(said: list[Row], calls: list[Row]) -> dict[str, list[Row]]:
 
 
 def digest(records: Sequence[Row]) -> dict[str, Any]:
+    """Sum up a session's messages and tool calls, oldest first.
+
+    The rows of the result are read back by position, as `history.Prompt`, `history.Plan` and `history.Choice`.
+    """
     prompts: list[list[Any]] = []
     plans, choices = [], []
     counts: Counter[str] = Counter()
     verdicts = {row["at"]: row["outcome"] for row in records if row.get("tool") == "ExitPlanMode"}
     turn: list[Row] = []  # what the agent did since the last prompt
-    offered = 0
+    offered = 0  # options that the agent recommended in its last question
     for row in records:
         if "tool" in row:
-            counts.update(_counted(row))
+            counts.update(_counter_names(row))
             turn.append(row)
         elif row["role"] == "assistant":
             turn.append(row)
@@ -91,14 +95,14 @@ def digest(records: Sequence[Row]) -> dict[str, Any]:
             offered = 0
         elif row["role"] == "user" and row["via"] != "saved":
             words = prose(_own_words(row))
-            tags = [*_said(row, words), *_preceded_by(turn)]
+            tags = [*_prompt_tags(row, words), *_turn_tags(turn)]
             prompts.append([row["id"], row["at"], length(words), " ".join(tags)])
             turn = []
     return {"prompts": prompts, "plans": plans, "choices": choices, "counts": counts}
 
 
 def plan_marks(text: str) -> tuple[int, bool, bool]:
-    """Its length in words, and whether it has sections on what is out of scope and on verification."""
+    """Return a plan's length in words, and whether it has sections on what is out of scope and on verification."""
     lower = text.lower()
     return length(text), bool(lexicon.OUT_OF_SCOPE.search(lower)), bool(lexicon.VERIFICATION.search(lower))
 
@@ -109,11 +113,12 @@ def _own_words(row: Row) -> str:
     return Episode(id=row["id"], group="raw", text=row["text"], at=row["at"], role="user", pasted=spans).own_words
 
 
-def _said(row: Row, words: str) -> Iterator[str]:
+def _prompt_tags(row: Row, words: str) -> Iterator[str]:
+    """Yield the tags for what a prompt says, and how."""
     lower = words.lower()
     if language := lexicon.language(lower):
         yield "in:" + language.replace(" ", "_")
-    if not is_document(words):  # the orders of a ticket or a template are not the person's habits
+    if not is_document(words):  # the instructions in a ticket or a template are not the person's habits
         yield from (f"verb:{verb}" for verb in dict.fromkeys(lexicon.STEERING_VERB.findall(lower)))
         yield from (f"asks:{name}" for name in habits.asked(lower))
     marks = {
@@ -127,7 +132,8 @@ def _said(row: Row, words: str) -> Iterator[str]:
     yield from (name for name, holds in marks.items() if holds)
 
 
-def _preceded_by(turn: Sequence[Row]) -> Iterator[str]:
+def _turn_tags(turn: Sequence[Row]) -> Iterator[str]:
+    """Yield the tags for what the agent did in the turn before a prompt."""
     calls = [row for row in turn if "tool" in row and not row["tool"].startswith("User")]
     said = [row for row in turn if "tool" not in row]
     kinds = [lexicon.TOOL_KINDS.get(call["tool"]) for call in calls]
@@ -162,7 +168,8 @@ def _is_code(call: Row) -> bool:
     return call["outcome"] in ("ok", "unknown") and _file_type(call) != "Markdown"
 
 
-def _counted(call: Row) -> Iterator[str]:
+def _counter_names(call: Row) -> Iterator[str]:
+    """Yield the names of the counters that a tool call adds to."""
     command = call["command"] or ""
     if call["tool"] == "UserCommand":
         yield f"slash:{command[:60]}"

@@ -15,7 +15,7 @@ from soulgraph.profile.report_types import Section
 type State = Literal["missing", "ours", "edited"]
 
 BLANK_SEAL = "soulgraph-profile:" + "0" * 16
-_SEAL = re.compile(r"soulgraph-profile:[0-9a-f]{16}(?=\W*\Z)")
+_SEAL = re.compile(r"soulgraph-profile:[0-9a-f]{16}(?=\W*\Z)")  # "soulgraph-profile:0123456789abcdef", at the end
 SECTIONS: tuple[Section, ...] = get_args(Section.__value__)
 SPEC, TWIN = "twin-spec.json", "agents/twin.md"
 RULES = tuple(f"rules/{section}.md" for section in SECTIONS)
@@ -26,6 +26,7 @@ FOLDER, ANONYMOUS_FOLDER = "profile", "profile-anonymous"  # in the home
 
 
 def sealed(text: str) -> str:
+    """Replace the seal at the end of the text with the hash of the text."""
     blank = _SEAL.sub(BLANK_SEAL, text)
     return _SEAL.sub(f"soulgraph-profile:{hashlib.blake2b(blank.encode(), digest_size=8).hexdigest()}", blank)
 
@@ -44,7 +45,7 @@ def state(path: Path) -> State:
 
 
 def write(path: Path, text: str) -> bool:
-    """False if the file is the person's, and so was left alone."""
+    """Write a sealed file. Return False, and leave the file alone, if the person has edited or made it."""
     try:
         found, content = state(path), sealed(text)
         if found == "missing" or (found == "ours" and read(path) != content):

@@ -1,4 +1,4 @@
-"""The person's pull request comments, through their own `gh`. The command runs this, since it has their environment."""
+"""Fetches the person's pull request comments with `gh`. This runs in the CLI, which has their environment."""
 
 import json
 import shutil

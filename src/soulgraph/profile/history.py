@@ -22,12 +22,14 @@ type Stance = Literal["opening", "approval", "open", "implicit", "neutral"]
 APPROVING = ("approval", "gratitude", "success")
 PUSHING_BACK = ("correction", "rejection", "rephrasing", "edit")
 PUSHBACK = ("open", "implicit")
-_ACCEPTING = frozenset(("asks:commit", "asks:pull_request"))  # to have work committed is to accept it
-_OPEN_MARKS = frozenset(("blunt", "cut_in", "refusal"))
+_ACCEPTING = frozenset(("asks:commit", "asks:pull_request"))  # asking for a commit accepts the work
+_OPEN_MARKS = frozenset(("blunt", "cut_in", "refusal"))  # these tags make a pushback "open", not "implicit"
 
 
 @dataclass(slots=True)
 class Prompt:
+    """One prompt from a digest, with what its signals say about it."""
+
     id: str
     at: float
     words: int
@@ -36,10 +38,10 @@ class Prompt:
     project_id: str | None
     stance: Stance = "neutral"
     is_judged: bool = False  # a model or the person, and not the detector, said whether it is a correction
-    category: str | None = None  # of its correction, where one of them gave it
+    category: str | None = None  # of its correction, if a model or the person gave one
     confidence: float = 0  # in that correction
     cost: int | None = None  # for a pushback: the prompts from it to the next approval, if one came
-    settled_by: str | None = None  # that approval
+    settled_by: str | None = None  # the id of that approval
 
 
 class Plan(NamedTuple):
@@ -62,6 +64,8 @@ class Choice(NamedTuple):
 
 @dataclass
 class History:
+    """The prompts, plans, choices and tool counts of all the sessions that a profile covers."""
+
     sessions: int = 0
     prompts: list[Prompt] = field(default_factory=list)  # oldest first
     tagged: dict[str, list[Prompt]] = field(default_factory=lambda: defaultdict(list))
@@ -75,47 +79,52 @@ class History:
         return {tag.removeprefix(start): found for tag, found in sorted(self.tagged.items()) if tag.startswith(start)}
 
     def total(self, prefix: str) -> dict[str, int]:
+        """Sum the counters of one family, such as `call`, over all projects."""
         return ranked(sum(self.counts.values(), Counter[str]()), prefix)
 
 
 def ranked(counts: Counter[str], prefix: str = "") -> dict[str, int]:
     """The counts of one family, largest first."""
-    start = prefix and f"{prefix}:"
+    start = f"{prefix}:" if prefix else ""
     order = sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))
     return {name.removeprefix(start): count for name, count in order if name.startswith(start)}
 
 
 def covers(store: Store, scope: str | None, project_id: str | None) -> bool:
-    """Whether the profile of `scope` (None: of everything) takes in a project. An isolated one has only its own."""
+    """Whether the profile of `scope` includes a project. The scope None includes all but the isolated ones."""
     if scope:
         return project_id == scope
     return Visibility.shared(store).sees(project_id)
 
 
 def load(store: Store, scope: str | None) -> History:
+    """Bring the signals and the digests up to date, and join them."""
     with store.reflecting:
         signals.run(store)
         digest.refresh(store)
         digests = list(nodes.digests(store.graph))
     approving = {episode_id for episode_id, _ in nodes.signal_data(store.graph, APPROVING)}
     corrections = store.cached(Findings).of_type(Correction)
-    given = {key: one.category for one in corrections for key in one.sources}
+    categories = {key: one.category for one in corrections for key in one.sources}
     marks = store.cached(CorrectionMarks).by_episode
-    judged = nodes.read_prompts(store.graph) | given.keys() | marks.keys()
+    judged = nodes.read_prompts(store.graph) | categories.keys() | marks.keys()
     pushing: dict[str, dict[str, str]] = defaultdict(dict)
     for episode_id, data in nodes.signal_data(store.graph, PUSHING_BACK):
         signal = orjson.loads(data)
         if signal["type"] == "correction":
-            pushing[episode_id] |= signal | {
-                "category": (marks[episode_id].category if episode_id in marks else None) or given.get(episode_id)
-            }
-        elif signal["type"] != "rephrasing" or episode_id not in judged:  # a rephrasing is the detector's guess too
+            marked = marks[episode_id].category if episode_id in marks else None
+            pushing[episode_id] |= signal | {"category": marked or categories.get(episode_id)}
+        elif signal["type"] != "rephrasing" or episode_id not in judged:  # a judgement overrules a detected rephrasing
             pushing.setdefault(episode_id, {})
     history = History()
     for project_id, text in digests:
-        if not covers(store, scope, project_id) or not (session := orjson.loads(text))["prompts"]:
-            continue  # or nobody typed in it
-        number = history.sessions = history.sessions + 1
+        if not covers(store, scope, project_id):
+            continue
+        session = orjson.loads(text)
+        if not session["prompts"]:
+            continue
+        history.sessions += 1
+        number = history.sessions
         prompts = [
             Prompt(key, at, words, tags.split(), number, project_id) for key, at, words, tags in session["prompts"]
         ]
@@ -142,6 +151,7 @@ def load(store: Store, scope: str | None) -> History:
 
 
 def _count_recovery(prompts: list[Prompt]) -> None:
+    """Set `cost` and `settled_by` on each pushback of a session that an approval follows."""
     approval = None
     for position in reversed(range(len(prompts))):
         prompt = prompts[position]

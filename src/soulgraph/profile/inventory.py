@@ -14,11 +14,15 @@ from soulgraph.profile.metrics import median
 from soulgraph.profile.report_types import Inventory, MemoryFiles, Plans
 
 INDEX_LINES, INDEX_BYTES = 200, 25_000  # what Claude Code loads of a MEMORY.md
+# The type in a file's front matter: "---\nname: style\ntype: feedback".
 _TYPE = re.compile(r"\A---\n(?:.*\n){0,12}?\s*type: *[\"']?(user|feedback|project|reference)\b")
 
 
 def take(claude: Path, name_of: Callable[[str], str | None]) -> Inventory:
-    """`name_of` gives the project of a working folder, or None for one that the profile leaves out."""
+    """Count the files in Claude Code's folder.
+
+    `name_of` gives the project of a working folder, or None for one that the profile leaves out.
+    """
     memory = []
     for folder in sorted(claude.glob("projects/*/memory")):
         texts = dict(_texts(folder.glob("*.md")))
@@ -41,7 +45,11 @@ def take(claude: Path, name_of: Callable[[str], str | None]) -> Inventory:
     return Inventory(
         memory=memory,
         instructions={kind: number for kind, number in lines.items() if number},
-        plans=Plans(total=len(plans), out_of_scope=sum(p[1] for p in plans), verification=sum(p[2] for p in plans)),
+        plans=Plans(
+            total=len(plans),
+            out_of_scope=sum(out_of_scope for _, out_of_scope, _ in plans),
+            verification=sum(verification for _, _, verification in plans),
+        ),
         plan_words=median([words for words, _, _ in plans]),
     )
 
@@ -54,5 +62,6 @@ def _texts(paths: Iterable[Path]) -> Iterator[tuple[Path, str]]:
 
 
 def _type(path: Path, text: str) -> str:
-    found = _TYPE.match(text)
-    return found[1] if found else "index" if path.name == "MEMORY.md" else "untyped"
+    if found := _TYPE.match(text):
+        return found[1]
+    return "index" if path.name == "MEMORY.md" else "untyped"

@@ -10,7 +10,7 @@ from soulgraph.profile.history import PUSHBACK, History, Plan, Prompt, ranked
 from soulgraph.profile.report_types import Drift, Metrics, Offer, Plans, ProjectFigures, Recovery, Stances
 
 MOST_PERIODS = 16  # columns that a chart can label
-LONGEST_COST = 6  # and more
+LONGEST_COST = 6  # higher recovery costs are counted with this one, as "6+"
 # A verb has drifted when it was used this often, and its rate changed by this factor and by this many uses.
 DRIFT_USES, DRIFT_FACTOR, DRIFT_GAP = 5, 1.5, 2
 DRIFTS_SHOWN = 6
@@ -21,7 +21,7 @@ def measure(history: History, zone: tzinfo, name_of: Callable[[str | None], str]
     times = [datetime.fromtimestamp(prompt.at, zone) for prompt in prompts]
     days = [time.date() for time in times]
     hours, weekdays = Counter(time.hour for time in times), Counter(day.weekday() for day in days)
-    period = _calendar(days[0], days[-1]) if days else date.isoformat
+    period = _period_namer(days[0], days[-1]) if days else date.isoformat
     periods = {day: period(day) for day in set(days)}
     by_period, by_project, plans = defaultdict(list), defaultdict(list), defaultdict(list)
     for prompt, day in zip(prompts, days, strict=True):
@@ -62,13 +62,13 @@ def measure(history: History, zone: tzinfo, name_of: Callable[[str | None], str]
         preceded_by={name: stances(found) for name, found in history.under("after").items()},
         plans=plan_figures(history.plans),
         plans_over_time={name: plan_figures(found) for name, found in plans.items()},
-        verbs=_sizes(history, "verb"),
+        verbs=_prompt_counts(history, "verb"),
         recent_prompts=len(recent),
         rising=[drift for change, drift in reversed(drifts) if change > 0][:DRIFTS_SHOWN],
         fading=[drift for change, drift in drifts if change < 0][:DRIFTS_SHOWN],
         inputs=len(prompts) - len(history.tagged.get("command", ())) + sum(slash_commands.values()),
         slash_commands=slash_commands,
-        languages={name.replace("_", " "): count for name, count in _sizes(history, "in").items()},
+        languages={name.replace("_", " "): count for name, count in _prompt_counts(history, "in").items()},
         file_types=history.total("file"),
         calls=history.total("call"),
         refused_calls=history.total("refused"),
@@ -93,12 +93,14 @@ def recovery(prompts: Iterable[Prompt]) -> Recovery:
     pushbacks = [prompt for prompt in prompts if prompt.stance in PUSHBACK]
     costs = sorted(prompt.cost for prompt in pushbacks if prompt.cost)
     spread = Counter(min(cost, LONGEST_COST) for cost in costs)
+    by_cost = {str(cost): spread[cost] for cost in range(1, LONGEST_COST)}
+    by_cost[f"{LONGEST_COST}+"] = spread[LONGEST_COST]
     return Recovery(
         pushbacks=len(pushbacks),
         settled=len(costs),
         median=median(costs),
         p90=costs[math.ceil(9 * len(costs) / 10) - 1] if costs else None,  # by nearest rank
-        costs={f"{cost}{'+' * (cost == LONGEST_COST)}": spread[cost] for cost in range(1, LONGEST_COST + 1)},
+        costs=by_cost,
     )
 
 
@@ -117,16 +119,16 @@ def declines(prompt: Prompt) -> bool:
 
 
 def accepts(prompt: Prompt) -> bool:
-    """Only a plain yes: "thanks" approves of the work, and does not answer the offer."""
+    """Whether the prompt is a plain yes. "Thanks" approves of the work, but does not answer the offer."""
     return "yes" in prompt.tags and not declines(prompt)
 
 
-def _sizes(history: History, prefix: str) -> dict[str, int]:
+def _prompt_counts(history: History, prefix: str) -> dict[str, int]:
     return ranked(Counter({name: len(found) for name, found in history.under(prefix).items()}))
 
 
-def _calendar(first: date, last: date) -> Callable[[date], str]:
-    """Names a day's week, month, quarter or year: the finest that fits a chart."""
+def _period_namer(first: date, last: date) -> Callable[[date], str]:
+    """Return a function that names a day's week, month, quarter or year: the finest period that fits a chart."""
     span = (last - first).days
     if span < 7 * (MOST_PERIODS - 1):
         return lambda day: (day - timedelta(day.weekday())).isoformat()
@@ -139,10 +141,12 @@ def _calendar(first: date, last: date) -> Callable[[date], str]:
 
 def _drifts(history: History, recent: Sequence[Prompt]) -> list[tuple[float, Drift]]:
     """Verbs whose rate in the newest quarter of the prompts differs from before, from most faded to most risen."""
+    if not recent:
+        return []
     earlier = len(history.prompts) - len(recent)
     lately = Counter(tag for prompt in recent for tag in prompt.tags)
     found = []
-    for verb, uses in history.under("verb").items() if recent else ():
+    for verb, uses in history.under("verb").items():
         drift = Drift(verb=verb, before=len(uses) - lately[f"verb:{verb}"], recent=lately[f"verb:{verb}"])
         then, now = drift.before / earlier, drift.recent / len(recent)
         has_moved = max(then, now) >= DRIFT_FACTOR * min(then, now) and abs(now - then) * len(recent) >= DRIFT_GAP

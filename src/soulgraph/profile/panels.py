@@ -1,4 +1,4 @@
-"""Each metric as a panel: a finding, a chart, the full table and the method. All three documents show these."""
+"""Each metric as a panel: a finding, a chart, the full table and the method. `render` puts them in the documents."""
 
 import calendar
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from soulgraph.profile.report_types import Inventory, Metrics, ProfileReport, Re
 from soulgraph.profile.wording import count, figure, of, share
 
 BARS = 8
-CHARTED_REPLIES = 10  # a period with fewer would show as all or nothing
+CHARTED_REPLIES = 10  # a period with fewer replies is not charted, since its shares would be extreme
 _STANCES = ("Replies", "Approve", "Open pushback", "Implicit pushback", "Neither")
 
 
@@ -45,7 +45,7 @@ def _stance_cells(stances: Stances) -> list[str | int]:
 
 
 def panels(report: ProfileReport) -> dict[str, list[Panel]]:
-    """By heading."""
+    """Return the report's panels, by heading."""
     metrics = report.metrics
     pushback = [*_convergence(metrics), _recovery(metrics), _preceded_by(metrics)]
     if metrics.is_estimate:
@@ -59,7 +59,7 @@ def panels(report: ProfileReport) -> dict[str, list[Panel]]:
 
 
 def _convergence(metrics: Metrics) -> Iterator[Panel]:
-    every = metrics.convergence
+    overall = metrics.convergence
     periods = {name: stances for name, stances in metrics.convergence_over_time.items() if stances.total}
     charted = {name: one for name, one in periods.items() if one.total >= CHARTED_REPLIES} or periods
     series = [
@@ -69,19 +69,23 @@ def _convergence(metrics: Metrics) -> Iterator[Panel]:
         Series("neither", [one.neutral / one.total for one in charted.values()], "quiet"),
     ]
     captions = [count(one.total, "reply", "replies") for one in charted.values()]
+    finding = "No replies yet."
+    if overall.total:
+        finding = (
+            f"Of {count(overall.total, 'reply', 'replies')}, {share(overall.approval, overall.total)} approve, "
+            f"{share(overall.open, overall.total)} push back openly "
+            f"and {share(overall.implicit, overall.total)} implicitly."
+        )
     yield Panel(
         "Convergence",
-        f"Of {count(every.total, 'reply', 'replies')}, {share(every.approval, every.total)} approve, "
-        f"{share(every.open, every.total)} push back openly and {share(every.implicit, every.total)} implicitly."
-        if every.total
-        else "No replies yet.",
+        finding,
         "A reply is any prompt but a session's first. Pushback is a correction, a refused tool call, a rephrasing or a "
         "reworked edit; it is open if it interrupts or uses a word such as no, wrong or stop. Approval is a yes, "
         "thanks, word that it works, or a request for a commit or a pull request. Approval is told from the wording, "
         "and so are corrections and rephrasings until a model has read the conversation. The chart omits periods "
         f"under {CHARTED_REPLIES} replies.",
         ("Period", *_STANCES),
-        [[name, *_stance_cells(one)] for name, one in {"All": every, **periods}.items()],
+        [[name, *_stance_cells(one)] for name, one in {"All": overall, **periods}.items()],
         Chart(list(charted), series, upright=True, captions=captions, is_share=True) if periods else None,
     )
 
@@ -90,22 +94,21 @@ def _recovery(metrics: Metrics) -> Panel:
     cost = metrics.recovery
     rows = {"Pushbacks": cost.pushbacks, "Followed by an approval": cost.settled, "Median": cost.median}
     rows |= {"90th percentile": cost.p90} | {f"Settled in {name}": number for name, number in cost.costs.items()}
+    finding = "No pushback has been followed by an approval yet."
+    if cost.median:
+        finding = (
+            f"From a pushback to the next approval takes a median of {count(cost.median, 'prompt')}, "
+            f"and {cost.p90} at the 90th percentile. "
+            f"{of(cost.pushbacks - cost.settled, cost.pushbacks)} pushbacks had no approval after them."
+        )
+    series = Series("pushbacks, by the prompts it took to settle them", list(cost.costs.values()))
     return Panel(
         "Recovery cost",
-        f"From a pushback to the next approval takes a median of {count(cost.median, 'prompt')}, and {cost.p90} at the "
-        f"90th percentile. {of(cost.pushbacks - cost.settled, cost.pushbacks)} pushbacks had no approval after them."
-        if cost.median
-        else "No pushback has been followed by an approval yet.",
+        finding,
         "The person's prompts from each pushback to the next approval in its session, counting the approval.",
         ("Figure", "Value"),
         [[name, figure(value)] for name, value in rows.items()],
-        Chart(
-            list(cost.costs),
-            [Series("pushbacks, by the prompts it took to settle them", list(cost.costs.values()))],
-            upright=True,
-        )
-        if cost.settled
-        else None,
+        Chart(list(cost.costs), [series], upright=True) if cost.settled else None,
     )
 
 
@@ -115,12 +118,15 @@ def _preceded_by(metrics: Metrics) -> Panel:
     common = {name: stances for name, stances in after.items() if stances.total >= SAMPLE}
     captions = [f"{stances.rate:.0%} of {stances.total:,}" for stances in common.values()]
     rates = Series("of replies push back", [stances.rate for stances in common.values()], "warn")
+    finding = "Too few replies or pushbacks to compare."
+    if common and metrics.convergence.pushback:
+        finding = (
+            f"Pushback is most frequent after the agent {next(iter(common))}. Over all replies it is "
+            f"{metrics.convergence.rate:.0%}."
+        )
     return Panel(
         "What precedes pushback",
-        f"Pushback is most frequent after the agent {next(iter(common))}. Over all replies it is "
-        f"{metrics.convergence.rate:.0%}."
-        if common and metrics.convergence.pushback
-        else "Too few replies or pushbacks to compare.",
+        finding,
         f"The stance of the reply, by what the agent did since the prompt before. A turn can be of several kinds; the "
         f"chart shows kinds seen {SAMPLE} times or more. These are associations, not causes.",
         ("After the agent", *_STANCES),
@@ -136,7 +142,8 @@ def _answers(metrics: Metrics) -> Iterator[Panel]:
     kinds = _tally("Corrections", f"{found} of a known kind.", method, categories, "Kind", "Corrections")
     yield kinds if categories else replace(kinds, finding="No kind is known. `soulgraph learn` has a model sort them.")
     offers = {text: metrics.offers[name] for name, text in wording.OFFERS.items() if name in metrics.offers}
-    offers |= {"take its recommended option": metrics.recommended} if metrics.recommended.total else {}
+    if metrics.recommended.total:
+        offers["take its recommended option"] = metrics.recommended
     series = [
         Series("yes", [offer.accepted for offer in offers.values()], "good"),
         Series("no", [offer.declined for offer in offers.values()], "bad"),
@@ -164,23 +171,27 @@ def _answers(metrics: Metrics) -> Iterator[Panel]:
 
 
 def _plans(metrics: Metrics) -> Panel:
-    every, periods = metrics.plans, metrics.plans_over_time
+    overall, periods = metrics.plans, metrics.plans_over_time
     series = [
         Series("plans with an out-of-scope section", [plans.out_of_scope for plans in periods.values()], "good"),
         Series("without", [plans.total - plans.out_of_scope for plans in periods.values()], "quiet"),
     ]
     captions = [of(plans.out_of_scope, plans.total) for plans in periods.values()]
+    finding = "No plans yet."
+    if overall.total:
+        finding = (
+            f"{of(overall.out_of_scope, overall.total)} plans ({share(overall.out_of_scope, overall.total)}) "
+            f"say what is out of scope, and {overall.verification:,} how the work will be verified. "
+            f"{overall.refused:,} were sent back."
+        )
     return Panel(
         "Plan rigour",
-        f"{of(every.out_of_scope, every.total)} plans ({share(every.out_of_scope, every.total)}) say what is out of "
-        f"scope, and {every.verification:,} how the work will be verified. {every.refused:,} were sent back."
-        if every.total
-        else "No plans yet.",
+        finding,
         "Plans that the agent put up for approval, by their headings.",
         ("Period", "Plans", "Out of scope", "Verification", "Approved", "Sent back"),
         [
             [name, plans.total, plans.out_of_scope, plans.verification, plans.approved, plans.refused]
-            for name, plans in ({"All": every, **periods} if every.total else {}).items()
+            for name, plans in ({"All": overall, **periods} if overall.total else {}).items()
         ],
         Chart(list(periods), series, upright=True, captions=captions) if periods else None,
     )
@@ -258,12 +269,14 @@ def _projects(metrics: Metrics) -> Iterator[Panel]:
 def _inventory(inventory: Inventory) -> Iterator[Panel]:
     memory, plans = inventory.memory, inventory.plans
     cut = [one.project for one in memory if one.index_is_cut]
+    finding = "None on this device."
+    if memory:
+        finding = f"{count(sum(one.files for one in memory), 'file')} in {count(len(memory), 'project')}."
+    if cut:
+        finding += f" MEMORY.md is longer than Claude Code loads in: {', '.join(cut)}."
     yield Panel(
         "Claude Code's memory files",
-        f"{count(sum(one.files for one in memory), 'file')} in {count(len(memory), 'project')}."
-        + (f" MEMORY.md is longer than Claude Code loads in: {', '.join(cut)}." if cut else "")
-        if memory
-        else "None on this device.",
+        finding,
         "Markdown files in each project's memory folder on this device, by the type in their front matter.",
         ("Project", "Files", "KB", "Types"),
         [

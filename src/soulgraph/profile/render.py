@@ -16,14 +16,17 @@ from soulgraph.profile.report_types import Claim, ProfileReport
 from soulgraph.profile.twin import Spec
 
 MOST_RULES = 15  # in one rule file: they are loaded into every session
+# Control characters, line separators, and the characters that change the direction of text.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# A span such as `uv sync`. The group puts spans at the odd positions of a split.
 _CODE = re.compile(r"((?<!`)`[^`]+`(?!`))")
-# Besides markup: Claude Code would load the file named after an @ into every session.
+# What Markdown would interpret, such as "*", "<", "&amp;" or a leading "#". Also "@", because Claude Code would load
+# the file named after it into every session.
 _MARKUP = re.compile(r"[\\`*\[\]<>@~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#+=-]|(?<=^\d)[.)]")
 
 
 def markdown(value: object) -> str:
-    """Text on one line that stays text, but for its code spans."""
+    """Escape a value for Markdown, on one line. Its code spans are left as they are."""
     if isinstance(value, Markup):
         return value
     text = f"{value:,}" if isinstance(value, int) else _CONTROL.sub(" ", str(value)).strip()
@@ -78,7 +81,8 @@ def _summary(report: ProfileReport) -> Iterator[str]:
     for claim in [claim for claim in report.claims if claim.id][:3]:
         yield f"{claim.text} ({', '.join(filter(None, [claim.project, wording.BASES[claim.basis]]))})"
     yield from [f"{claim.text} {claim.why}" for claim in report.claims if claim.basis == "habit"][:3]
-    for gotcha in [] if report.metrics.is_estimate else report.gotchas[:1]:
+    if report.gotchas and not report.metrics.is_estimate:
+        gotcha = report.gotchas[0]
         yield f"Your most common complaint: {gotcha.title.lower()} ({gotcha.detail.partition('.')[0]})."
     yield from (f"{claim.text} {claim.why}" for claim in report.trust[:1] if claim.basis == "measured")
 
@@ -94,19 +98,20 @@ def spec_file(spec: Spec) -> str:
 def documents(report: ProfileReport, folder: Path) -> dict[str, str]:
     """Every file but the twin and its spec, by name."""
     voices = {wording.STANCES[stance]: quotes for stance, quotes in report.examples.items() if quotes}
-    voices |= {"On pull requests": report.reviews.examples} if report.reviews and report.reviews.examples else {}
+    if report.reviews and report.reviews.examples:
+        voices["On pull requests"] = report.reviews.examples
     values = {"report": report, "metrics": report.metrics, "panels": panels(report), "voices": voices}
     values["summary"] = [] if report.too_little else list(_summary(report))
     found = {name: _render(name, **values) for name in ("PROFILE.md", "PROFILE.html", "gotchas.md", "numbers.md")}
-    # Rule files load into every session, and the agent's old words may have come from anywhere, such as a web page.
+    # Rule files load into every session, so they leave out the agent's words before each quote. Those may have come
+    # from anywhere, such as a web page.
     values["report"] = report = report.model_copy(deep=True)
     for cited in (report.decides, report.trust, report.gotchas):
         for quote in (quote for one in cited for quote in one.evidence):
             quote.context = None
     for section, name in zip(files.SECTIONS, files.RULES, strict=True):
         claims = [claim for claim in report.claims if claim.section == section]
-        found[name] = _render(
-            "rule.md", section=section, claims=claims[:MOST_RULES], more=claims[MOST_RULES:], **values
-        )
+        shown, more = claims[:MOST_RULES], claims[MOST_RULES:]
+        found[name] = _render("rule.md", section=section, claims=shown, more=more, **values)
     place = "path/to/this/folder" if report.anonymous else str(folder).replace(" ", "\\ ")
     return found | {"CLAUDE-md-patch.md": _render("patch.md", imports=[f"@{place}/{name}" for name in files.RULES])}

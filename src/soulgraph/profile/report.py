@@ -1,4 +1,4 @@
-"""Puts the report together, beside the graph."""
+"""Builds the profile's report from the store."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from soulgraph.reflection.principles import verdicts
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
-# With less, one afternoon's mood would pass for a character.
+# With a shorter history, the report makes no claims from habits or figures: they could be due to one afternoon.
 ENOUGH_SESSIONS, ENOUGH_PROMPTS = 5, 30
 MOST_PRINCIPLES, MOST_REPEATS, MOST_LESSONS = 100, 10, 20
 
@@ -29,7 +29,8 @@ def time_zone(name: str) -> tzinfo:
     """From a name such as Europe/Oslo, or an offset such as +0900."""
     try:
         if offset := re.fullmatch(r"([+-])(\d\d)(\d\d)", name):
-            return timezone(timedelta(minutes=int(offset[1] + "1") * (60 * int(offset[2]) + int(offset[3]))))
+            sign = -1 if offset[1] == "-" else 1
+            return timezone(sign * timedelta(hours=int(offset[2]), minutes=int(offset[3])))
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise SoulgraphError(f"{name[:40]!r} is not a time zone. Set TZ to a name such as Europe/Oslo.") from None
@@ -79,13 +80,14 @@ def report(store: Store, scope: str | None, zone_name: str) -> ProfileReport:
 
 
 def _principles(store: Store, scope: str | None, notes: list[str]) -> list[Principle]:
-    live = [
-        principle
-        for principle in verdicts.listed(store, project_id=scope)
-        if principle.is_live and (principle.project_id is None or covers(store, scope, principle.project_id))
-        # The agent already reads the person's own files, and a starter pack says nothing about them.
-        if principle.origin not in ("file", "starter") or principle.sources
-    ]
+    """Return the principles in force that the profile shows. If there are too many, add a line to `notes`."""
+    live = []
+    for principle in verdicts.listed(store, project_id=scope):
+        # The agent already reads the person's own files, and a starter says nothing about the person.
+        is_learned = principle.origin not in ("file", "starter") or principle.sources
+        is_covered = principle.project_id is None or covers(store, scope, principle.project_id)
+        if principle.is_live and is_covered and is_learned:
+            live.append(principle)
     if len(live) > MOST_PRINCIPLES:
         notes.append(f"These are the strongest {of(MOST_PRINCIPLES, len(live))} principles. The twin can look up all.")
     return live[:MOST_PRINCIPLES]
@@ -108,23 +110,23 @@ def _gotchas(prompts: list[Prompt], metrics: Metrics, quoter: Quoter) -> Iterato
 def _repeats(store: Store, scope: str | None, quoter: Quoter) -> Iterator[Gotcha]:
     """Patterns that were corrections more than once, and that a model has read or that are in force."""
     known = {one.id: one for one in verdicts.listed(store) if has_real_repeats(one)}
-    patterns = [
-        pattern
-        for pattern in only(Pattern, items.select(store.graph, "pattern"))
-        if pattern.corrections > 1 and len(pattern.occasions) >= claims.SESSIONS
-        if pattern.principle_id in known
-        if (scope in pattern.projects if scope else all(covers(store, None, p) for p in pattern.projects))
-    ]
+    patterns = []
+    for pattern in only(Pattern, items.select(store.graph, "pattern")):
+        is_repeated = pattern.corrections > 1 and len(pattern.occasions) >= claims.SESSIONS
+        if is_repeated and pattern.principle_id in known:
+            is_covered = scope in pattern.projects if scope else all(covers(store, None, p) for p in pattern.projects)
+            if is_covered:
+                patterns.append(pattern)
     for pattern in sorted(patterns, key=lambda pattern: (-pattern.corrections, pattern.id))[:MOST_REPEATS]:
         occasions = pattern.occasions
         detail = f"Said in {count(len(occasions), 'session')}, last on {quoter.day(max(at for _, at in occasions))}."
         principle = known[pattern.principle_id]
-        evidence = quoter.cite(pattern.sources[:-13:-1], about=pattern.text, exact=principle.quoted)
+        evidence = quoter.cite(pattern.sources[::-1][:12], about=pattern.text, exact=principle.quoted)
         yield Gotcha(title=clip(principle.text), detail=detail, evidence=evidence)
 
 
 def _lessons(store: Store, scope: str | None, quoter: Quoter) -> Iterator[Gotcha]:
-    """The newest that still hold."""
+    """Yield the newest lessons that still hold."""
     found = reversed(items.select(store.graph, "lesson", project_id=scope))
     current = [one for one in found if one.until is None and covers(store, scope, one.project_id)]
     for lesson in current[:MOST_LESSONS]:

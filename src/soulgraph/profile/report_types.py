@@ -5,11 +5,15 @@ from typing import Literal
 from pydantic import BaseModel
 
 type Section = Literal["substitution", "preferences", "workflows", "verification", "recovery"]
-# rule: a principle that the person approved. unconfirmed: one that they have not. habit: a request that keeps
-# coming. measured: follows from a figure. estimated: from a figure that the detector guessed. read: a language
-# model's reading.
-type Basis = Literal["rule", "unconfirmed", "habit", "measured", "estimated", "read"]
-MOSTLY_JUDGED = 0.9  # of the replies; the newest are always unread
+type Basis = Literal[
+    "rule",  # a principle that the person approved
+    "unconfirmed",  # a principle that they have not approved
+    "habit",  # a request that they keep making
+    "measured",  # follows from a figure
+    "estimated",  # follows from a figure that the detector guessed
+    "read",  # a language model's reading
+]
+MOSTLY_JUDGED = 0.9  # the share of replies that makes figures measured. It is below 1: the newest are always unread
 
 
 class ProfileQuote(BaseModel):
@@ -54,10 +58,10 @@ class Stances(BaseModel):
 
 class Recovery(BaseModel):
     pushbacks: int
-    settled: int
-    median: float | None
+    settled: int  # the pushbacks that an approval followed
+    median: float | None  # of the cost: the number of prompts from a pushback to that approval
     p90: int | None
-    costs: dict[str, int]
+    costs: dict[str, int]  # how many pushbacks had each cost
 
 
 class Plans(BaseModel):
@@ -69,9 +73,9 @@ class Plans(BaseModel):
 
 
 class Drift(BaseModel):
-    verb: str
-    before: int
-    recent: int
+    verb: str  # a steering verb whose rate of use has changed
+    before: int  # its uses before the newest quarter of the prompts
+    recent: int  # its uses in that quarter
 
 
 class Offer(BaseModel):
@@ -101,7 +105,7 @@ class Metrics(BaseModel):
     weekdays: list[int]  # from Monday
     convergence: Stances
     convergence_over_time: dict[str, Stances]
-    estimated_replies: int = 0  # whose pushback only the detector has judged
+    estimated_replies: int = 0  # replies whose pushback only the detector has judged
     recovery: Recovery
     categories: dict[str, int]  # of the corrections whose kind a model or the person gave
     preceded_by: dict[str, Stances]
@@ -153,18 +157,18 @@ class Reviews(BaseModel):
     comments: int
     median_words: float | None
     traits: dict[str, int]
-    examples: list[ProfileQuote]  # their ids are addresses
+    examples: list[ProfileQuote]  # their ids are URLs
 
 
 class ProfileReport(BaseModel):
     day: str
     zone: str | None
     project: str | None
-    too_little: bool
+    too_little: bool  # the history is too short for claims from habits or figures
     metrics: Metrics
     claims: list[Claim]
     decides: list[Claim]  # what the twin may settle alone
-    trust: list[Claim]
+    trust: list[Claim]  # the kinds of turn that draw more, or less, pushback than others
     gotchas: list[Gotcha]
     repeats: list[Gotcha]
     lessons: list[Gotcha] = []

@@ -35,7 +35,10 @@ class Spec(BaseModel):
     seal: str = ""
 
 
-def _brief[T: (Claim, Gotcha)](found: list[T]) -> list[T]:
+_BASIS_FIELDS = {"sessions", "prompts", "first_day", "last_day"}
+
+
+def _with_fewer_quotes[T: (Claim, Gotcha)](found: list[T]) -> list[T]:
     return [one.model_copy(update={"evidence": one.evidence[:QUOTES]}) for one in found]
 
 
@@ -45,27 +48,25 @@ def spec_of(report: ProfileReport) -> Spec:
         voice = [f"They open a session with a median of {count(metrics.opening_words or 0, 'word')}."]
         if metrics.reply_words is not None:
             voice.append(f"They reply in a median of {figure(metrics.reply_words)}. Be about as brief.")
-        told = sum(metrics.languages.values())
-        used = [f"{name} ({of(n, told)} prompts)" for name, n in metrics.languages.items() if n >= told / 10]
-        voice += [f"They write in {', '.join(used)}."] if used else []
+        total = sum(metrics.languages.values())
+        used = [f"{name} ({of(n, total)} prompts)" for name, n in metrics.languages.items() if n >= total / 10]
+        if used:
+            voice.append(f"They write in {', '.join(used)}.")
     supervising = [c for c in report.claims if c.section != "preferences" and c.basis in ("habit", "read")]
     return Spec(
-        basis=Basis(project=report.project, too_little=report.too_little, **metrics.model_dump(include=_BASIS)),
-        principles=_brief([claim for claim in report.claims if claim not in supervising][:MOST_CLAIMS]),
-        may_decide_alone=_brief(report.decides),
+        basis=Basis(project=report.project, too_little=report.too_little, **metrics.model_dump(include=_BASIS_FIELDS)),
+        principles=_with_fewer_quotes([claim for claim in report.claims if claim not in supervising][:MOST_CLAIMS]),
+        may_decide_alone=_with_fewer_quotes(report.decides),
         never_decides=list(NEVER),
-        trust=_brief(report.trust),
-        supervision=_brief(supervising[:MOST_CLAIMS]),
-        watch_for=[] if report.too_little else _brief(report.gotchas[:MOST_GOTCHAS]),
+        trust=_with_fewer_quotes(report.trust),
+        supervision=_with_fewer_quotes(supervising[:MOST_CLAIMS]),
+        watch_for=[] if report.too_little else _with_fewer_quotes(report.gotchas[:MOST_GOTCHAS]),
         voice=voice,
     )
 
 
-_BASIS = {"sessions", "prompts", "first_day", "last_day"}
-
-
 def edited(text: str, path: str) -> tuple[Spec, list[str]]:
-    """The spec as the person edited it, within the twin's limits, and a note for each thing that is beyond them."""
+    """Parse a spec that the person edited. Claims that allow too much are removed, and a note is returned for each."""
     try:
         spec = Spec.model_validate_json(text)
     except ValidationError as error:

@@ -56,7 +56,7 @@ BASES = {
 
 
 def estimate(metrics: Metrics) -> str:
-    """Which figures are guessed, if any are."""
+    """Return the caveat on estimated figures, or "" if there are none."""
     if not metrics.estimated_replies:
         return ""
     return (

@@ -1,4 +1,4 @@
-"""Where this device has written profiles, so that they can be renewed once words in them are forgotten or isolated."""
+"""The record of the profiles written on this device, so that they can be renewed after a `forget` or an isolation."""
 
 import threading
 from pathlib import Path
@@ -10,7 +10,7 @@ from soulgraph.agents.claude_code.paths import claude_dir
 from soulgraph.core.paths import Home, write_atomically
 from soulgraph.profile import files
 
-lock = threading.RLock()  # a profile begun before an erasure must not land after its renewal
+lock = threading.RLock()  # keeps a profile that was begun before an erasure from being written after the renewal
 
 
 class Profile(BaseModel):
@@ -22,7 +22,7 @@ class Profile(BaseModel):
     project: str | None = None  # its id
     install: bool = False
     anonymize: bool = False
-    erasure: str = ""  # the store's latest when it was written
+    erasure: str = ""  # the store's latest erasure when the profile was written
 
     def paths(self) -> list[Path]:
         """Those of its files that still exist."""
@@ -33,13 +33,13 @@ class Profile(BaseModel):
 _LIST = TypeAdapter(list[Profile])
 
 
-def _record(home: Home) -> Path:
+def _record_path(home: Home) -> Path:
     return home.root / "profiles.json"
 
 
 def listed(home: Home) -> list[Profile]:
-    if _record(home).exists():
-        return _LIST.validate_json(_record(home).read_bytes())
+    if _record_path(home).exists():
+        return _LIST.validate_json(_record_path(home).read_bytes())
     # Release 0.1.0 kept no record. Its files in the usual places are found, and a project's profile is only deleted.
     found = [
         Profile(
@@ -56,12 +56,16 @@ def listed(home: Home) -> list[Profile]:
 
 
 def note(home: Home, profile: Profile) -> None:
-    """Before its files are written. What an earlier profile of this folder installed is renewed with it."""
+    """Record a profile, before its files are written.
+
+    It replaces the records of its folder, except one that installed files which this profile does not install. That
+    record stays, so that the installed files are still renewed.
+    """
     earlier = listed(home)
     installer = next((one for one in earlier if one.folder == profile.folder and one.install), None)
     kept = [one for one in earlier if one.folder != profile.folder or (one is installer and not profile.install)]
-    write_atomically(_record(home), _LIST.dump_json([*kept, profile]))
+    write_atomically(_record_path(home), _LIST.dump_json([*kept, profile]))
 
 
 def replace_all(home: Home, profiles: list[Profile]) -> None:
-    write_atomically(_record(home), _LIST.dump_json(profiles))
+    write_atomically(_record_path(home), _LIST.dump_json(profiles))
