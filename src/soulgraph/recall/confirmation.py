@@ -1,4 +1,4 @@
-"""The line that soulgraph adds to a prompt to have the person confirm a principle, or its end."""
+"""The line added to a prompt that has the agent ask the person to keep or drop a principle."""
 
 from soulgraph.core.items import Principle
 from soulgraph.recall.principles import relevant
@@ -9,7 +9,7 @@ _ASKED = "principles:asked"
 
 
 def nudge(store: Store, prompt: str, project_id: str | None, cwd: str | None, *, interactive: bool) -> str:
-    """At most one line, and usually none."""
+    """Return a postscript for one relevant principle that is in doubt and was not asked about yet, or else ""."""
     if not interactive or not store.nudges.left:
         return ""
     asked = store.state.get(_ASKED, [])
@@ -24,7 +24,10 @@ def nudge(store: Store, prompt: str, project_id: str | None, cwd: str | None, *,
 
 
 def postscript(principle: Principle) -> str:
-    """The person confirms with a command of their own, so that no agent can approve a principle for them."""
+    """Return the instruction to add the postscript.
+
+    The person confirms with a command of their own, so that no agent can approve a principle for them.
+    """
     key, doubt, drop = principle.id[:8], "is unconfirmed", "reject"
     if principle.retraction:
         doubt, drop = "still holds, though you may have taken it back", "retire"

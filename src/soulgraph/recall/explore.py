@@ -1,4 +1,4 @@
-"""Reading on from one id: the turns around it, and the graph around it."""
+"""The `fetch` and `walk` ops: the turns around an item, and the graph around a node."""
 
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -14,15 +14,15 @@ from soulgraph.protocol.results.memory import EdgeJson, FetchResult, ItemPage, W
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.store.visibility import Visibility
 
-# Together they stay below the 25,000 tokens at which Claude Code cuts a tool's result.
-PAGE = 16_000
-NEIGHBOUR = 1200
+# Together these keep a result below the 25,000 tokens at which Claude Code cuts it.
+PAGE = 16_000  # characters of the item
+NEIGHBOUR = 1200  # characters of each turn around it, and of each piece of evidence
 MOST_EVIDENCE = 10
 HUBS = ("Session", "Project")  # they join everything to everything, so a walk does not go on from them
 
 
 def fetch(view: Visibility, reference: str, before: int, after: int, offset: int) -> FetchResult:
-    """An item from `offset` on, with so many turns before and after it, and the episodes that it rests on."""
+    """Return an item's text from `offset` on, the turns before and after it, and the episodes that it rests on."""
     graph, item = view.store.graph, view.item(reference)
     turns = episodes.around(graph, item, before, after) if isinstance(item, Episode) else [item]
     position = [turn.id for turn in turns].index(item.id)
@@ -73,7 +73,7 @@ def walk(view: Visibility, start: str, depth: int, relations: Sequence[str], lim
 
 
 def edge_json(fields: Mapping[str, object]) -> EdgeJson:
-    """Without the fields that are empty."""
+    """Return an edge's fields, without those that are empty."""
     return cast(EdgeJson, {name: value for name, value in fields.items() if value})
 
 

@@ -1,4 +1,7 @@
-"""Whether a hit is worth saying. Something always ranks first, so this looks at the evidence and not at the rank."""
+"""The gate: estimates whether a hit is relevant enough to inject.
+
+Something always ranks first, so the estimate uses the evidence for the hit and not its rank.
+"""
 
 import math
 
@@ -22,6 +25,11 @@ def evidence(hit: Hit) -> dict[str, float]:
 def chance(hit: Hit, query: Query, *, is_foreign: bool = False) -> float:
     """How likely it is that a hit is about what the prompt is about."""
     weights = KEYWORDS_ONLY if hit.cosine is None else WITH_VECTOR
-    odds = sum(weights[name] * value for name, value in evidence(hit).items())
-    odds += LOOKS_BACK if query.looks_back else 0 if query.is_question else INSTRUCTS
-    return 1 / (1 + math.exp(-odds - OTHER_PROJECT * is_foreign))
+    log_odds = sum(weights[name] * value for name, value in evidence(hit).items())
+    if query.looks_back:
+        log_odds += LOOKS_BACK
+    elif not query.is_question:
+        log_odds += INSTRUCTS
+    if is_foreign:
+        log_odds += OTHER_PROJECT
+    return 1 / (1 + math.exp(-log_odds))

@@ -1,4 +1,4 @@
-"""What to add to a prompt. Usually nothing."""
+"""Chooses the principles and memories to inject into a prompt. For most prompts there are none."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -25,14 +25,14 @@ from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
 SPARE = 3  # candidates beyond the limit, for those that turn out to be repeats
-MOST_FOREIGN = 2
-# Once one hit has earned a hearing, those ranked with it need this share of the threshold: the turn that holds
+MOST_FOREIGN = 2  # candidates from other projects
+# Once one hit reaches the threshold, those ranked with it need only this share of the threshold: the turn that holds
 # the answer often has fewer of the question's words than the one beside it.
-COMPANION = 0.35
+SECONDARY_SHARE = 0.35
 FIRST_SIZE, LATER_SIZE = 420, 260  # characters of the best memory, and of each of the rest
-SAME_REQUEST = 0.7  # the share of their terms that a prompt has in common with an old instance of itself
-SAME_MEANING = 0.75  # or the cosine between the two, when the prompt asks nothing
-_READ = 20_000  # characters of a prompt
+SAME_REQUEST = 0.7  # an earlier prompt is the same request if it shares this much of this prompt's terms
+SAME_MEANING = 0.75  # or if their cosine is this high, when this prompt is not a question
+_LONGEST_SPLIT = 20_000  # characters. A longer prompt is not searched for pastes
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,15 +50,19 @@ class RecallContext:
 
 @dataclass(slots=True)
 class Candidate:
+    """A hit that might be injected, and what became of it."""
+
     hit: Hit
-    chance: float
-    is_foreign: bool
+    chance: float  # that it is relevant, from `gate`
+    is_foreign: bool  # it is from another project
     outcome: str = ""  # why it was left out, or "injected"
     memory: RecalledMemory | None = None
 
 
 @dataclass(slots=True)
 class Injection:
+    """The text to add to a prompt, and how it was chosen."""
+
     context: str = ""
     rules: list[Principle] = field(default_factory=list)
     memories: list[RecalledMemory] = field(default_factory=list)
@@ -74,13 +78,15 @@ class Injection:
 
 
 def recall(store: Store, prompt: str, occasion: RecallContext, *, explain: bool = False) -> Injection:
-    """With `explain`, the candidates that were left out are read too."""
+    """Choose what to add to a prompt. With `explain`, the memories of rejected candidates are loaded too."""
     prompt = without_additions(prompt).strip()
     if is_notice(prompt):
         return Injection(silence="a program wrote this prompt")
-    prompt = pastes.split(prompt)[0] if len(prompt) <= _READ else prompt
-    if prompt.startswith("/") and "/" not in (words := prompt[1:].split(maxsplit=1) or [""])[0]:
-        prompt = "".join(words[1:])  # a command's name says nothing of its subject
+    prompt = pastes.split(prompt)[0] if len(prompt) <= _LONGEST_SPLIT else prompt
+    if prompt.startswith("/"):
+        name, *arguments = prompt[1:].split(maxsplit=1) or [""]
+        if "/" not in name:  # a slash command and not a path. Its name says nothing of its subject
+            prompt = "".join(arguments)
     settings = store.settings.recall
     rules = principles.relevant(store, prompt, occasion.project_id, occasion.cwd, occasion.as_of)
     result = Injection(rules=[rule for rule in rules if rule.id not in occasion.held])
@@ -96,7 +102,7 @@ def recall(store: Store, prompt: str, occasion: RecallContext, *, explain: bool 
     else:
         result.query = asked = query.embedded(asked, view.embedder)
         result.candidates = _candidates(store, view, asked, occasion, settings)
-        _read(store, view.columns, [one for one in result.candidates if explain or not one.outcome], occasion)
+        _load_memories(store, view.columns, [one for one in result.candidates if explain or not one.outcome], occasion)
         _leave_out_ended_rules(store, result.candidates, occasion.as_of)
         lines = _choose(result, view, asked, occasion, settings)
     result.context = wording.block(result.rules, lines)
@@ -104,7 +110,7 @@ def recall(store: Store, prompt: str, occasion: RecallContext, *, explain: bool 
 
 
 def _names_a_choice(prompt: str) -> bool:
-    """A lone word such as "database" or "redis" still brings up what was decided about it."""
+    """Whether a short prompt names a topic or a tool. A lone "database" or "redis" brings up decisions about it."""
     return len(prompt) < 40 and bool(catalogue.topics(prompt)[0] or catalogue.tools(prompt))
 
 
@@ -116,7 +122,10 @@ def _topic(store: Store, columns: Columns, session: str, prompt: str) -> str:
 
 
 def _eligible(columns: Columns, asked: Query, occasion: RecallContext, hidden: Collection[str]) -> Mask:
-    """Principles come by their own test of relevance. What reflection wrote about the history is for search."""
+    """Select the rows that may be injected: episodes, facts, lessons and decisions that the session does not have.
+
+    Principles have their own test of relevance. What reflection wrote about the history is only for search.
+    """
     allowed = Scope(hidden=hidden, as_of=occasion.as_of).mask(columns)
     is_decision = columns.kind == code("decision")
     is_memory = np.isin(columns.kind, [code("episode"), code("fact"), code("lesson")])
@@ -130,9 +139,9 @@ def _eligible(columns: Columns, asked: Query, occasion: RecallContext, hidden: C
 def _candidates(
     store: Store, view: View, asked: Query, occasion: RecallContext, settings: RecallSettings
 ) -> list[Candidate]:
-    """What the prompt calls up by keywords, the project's own hits, then the others'.
+    """Return the keyword matches, then the project's own hits and, if all of those fail, other projects' hits.
 
-    Those that the evidence does not carry have their outcome set.
+    A candidate with too little evidence, or that is a passing remark, has its outcome set.
     """
     columns, now = view.columns, store.now() if occasion.as_of is None else occasion.as_of
     allowed = _eligible(columns, asked, occasion, Visibility.within(store, occasion.project_id).hidden)
@@ -145,11 +154,13 @@ def _candidates(
         if is_foreign and (not settings.other_projects or any(not one.outcome for one in found)):
             break
         limit = MOST_FOREIGN if is_foreign else settings.limit + SPARE
-        hits = rank(view, asked, allowed & (is_own != is_foreign), now=now, limit=limit, branch=occasion.branch)
+        in_projects = ~is_own if is_foreign else is_own
+        hits = rank(view, asked, allowed & in_projects, now=now, limit=limit, branch=occasion.branch)
         batch = [Candidate(hit, gate.chance(hit, asked, is_foreign=is_foreign), is_foreign) for hit in hits]
-        is_heard = not is_foreign and any(one.chance >= settings.threshold for one in batch[: settings.limit])
+        has_strong_hit = not is_foreign and any(one.chance >= settings.threshold for one in batch[: settings.limit])
+        needed = settings.threshold * SECONDARY_SHARE if has_strong_hit else settings.threshold
         for one in batch:
-            if one.chance < settings.threshold * (COMPANION if is_heard else 1):
+            if one.chance < needed:
                 one.outcome = "too little evidence"
             elif one.hit.is_aside:
                 one.outcome = "a passing remark"
@@ -157,7 +168,7 @@ def _candidates(
     return found
 
 
-def _read(store: Store, columns: Columns, candidates: list[Candidate], occasion: RecallContext) -> None:
+def _load_memories(store: Store, columns: Columns, candidates: list[Candidate], occasion: RecallContext) -> None:
     found = memories.fetch(store, columns, [one.hit for one in candidates], occasion.as_of)
     by_row = {memory.hit.row: memory for memory in found}
     for one in candidates:
@@ -165,11 +176,11 @@ def _read(store: Store, columns: Columns, candidates: list[Candidate], occasion:
 
 
 def _leave_out_ended_rules(store: Store, candidates: list[Candidate], as_of: float | None) -> None:
-    """The exchange in which a rule was given would bring it back after the person has taken it back."""
-    if not (standing := [(one, one.memory) for one in candidates if one.memory and not one.outcome]):
+    """Leave out the exchanges that gave a rule which the person has taken back. Injecting one would revive the rule."""
+    if not (remaining := [(one, one.memory) for one in candidates if one.memory and not one.outcome]):
         return
     ended = principles.sources_of_retracted(store, as_of)
-    for one, memory in standing:
+    for one, memory in remaining:
         if memory.item.id in ended or (memory.question and memory.question.id in ended):
             one.outcome = "it gives a rule that was taken back"
 
@@ -178,27 +189,24 @@ def _choose(
     result: Injection, view: View, asked: Query, occasion: RecallContext, settings: RecallSettings
 ) -> list[str]:
     """Fill in `result.memories` and each candidate's outcome, and return the lines to inject."""
-    standing = [one for one in result.candidates if not one.outcome]
-    stale = _old_instances(view, asked, [one.memory for one in standing if one.memory])
-    for one in standing:
-        one.outcome = _objection(one.memory, stale, result.rules, occasion)
-        if (
-            one.memory
-            and isinstance(one.memory.item, Decision)
-            and not one.memory.item.firm
-            and one.chance < settings.threshold
-        ):
-            one.outcome = one.outcome or "too little evidence"  # a doubtful decision is no companion
-    # A hit that is left out no longer vouches for its companions.
-    is_heard = any(one.chance >= settings.threshold for one in standing if not one.outcome)
-    given = [one.memory for one in standing if one.memory and one.memory.item.id in occasion.held]
+    remaining = [one for one in result.candidates if not one.outcome]
+    earlier = _earlier_requests(view, asked, [one.memory for one in remaining if one.memory])
+    for one in remaining:
+        one.outcome = _reason_to_omit(one.memory, earlier, result.rules, occasion)
+        is_tentative_decision = one.memory and isinstance(one.memory.item, Decision) and not one.memory.item.firm
+        # A decision that is not firm must reach the full threshold, even beside a strong hit.
+        if not one.outcome and is_tentative_decision and one.chance < settings.threshold:
+            one.outcome = "too little evidence"
+    # The weaker hits were let in because of a strong one. If every strong one has been left out, they go too.
+    has_strong_hit = any(one.chance >= settings.threshold for one in remaining if not one.outcome)
+    given = [one.memory for one in remaining if one.memory and one.memory.item.id in occasion.held]
     lines: list[str] = []
     room = settings.tokens
-    # What still holds goes first, and then usually covers what it replaced.
-    for one in sorted(standing, key=lambda one: bool(one.memory and one.memory.successor)):
+    # Replaced memories go last. They are then usually left out, as repeats of the memory that replaced them.
+    for one in sorted(remaining, key=lambda one: bool(one.memory and one.memory.successor)):
         if one.outcome or not (memory := one.memory):
             continue
-        if not is_heard:
+        if not has_strong_hit:
             one.outcome = "too little evidence"
         elif any(_says_the_same(memory, other) for other in (*result.memories, *given)):
             one.outcome = "repeats another"
@@ -215,7 +223,10 @@ def _choose(
     return lines
 
 
-def _objection(memory: RecalledMemory | None, stale: set[str], rules: list[Principle], occasion: RecallContext) -> str:
+def _reason_to_omit(
+    memory: RecalledMemory | None, earlier: set[str], rules: list[Principle], occasion: RecallContext
+) -> str:
+    """Return the reason to leave a memory out, or "" if there is none."""
     if memory is None:
         return "deleted"
     item = memory.item
@@ -223,7 +234,7 @@ def _objection(memory: RecalledMemory | None, stale: set[str], rules: list[Princ
         return {"wrong": "marked wrong", "mute": "muted"}[memory.mark]
     if isinstance(item, Episode) and item.abandoned:
         return "the person took it back"
-    if item.id in occasion.held or not _made_in(item).isdisjoint(occasion.held):
+    if item.id in occasion.held or not _origin_episode(item).isdisjoint(occasion.held):
         return "the session has it"
     if item.until is not None and memory.ended is not None and not memory.successor:
         return "no longer holds"
@@ -232,28 +243,31 @@ def _objection(memory: RecalledMemory | None, stale: set[str], rules: list[Princ
         return "says nothing by itself"
     if any(item.id in rule.sources for rule in rules):
         return "a principle says it"
-    return "an old instance of this request" if item.id in stale else ""
+    return "an old instance of this request" if item.id in earlier else ""
 
 
-def _old_instances(view: View, asked: Query, found: list[RecalledMemory]) -> set[str]:
-    """Ids of the earlier prompts that say what this one says, and of their replies if it is a routine request.
+def _earlier_requests(view: View, asked: Query, found: list[RecalledMemory]) -> set[str]:
+    """Return the ids of earlier prompts that say what this one says, and of replies that would add nothing.
 
-    The answer to a question, or to a problem that came up once before, is just what is wanted.
+    If this prompt is a question or looks back, all replies are kept. So is the reply to a request that is close only in
+    meaning and came up in just one session, since it may hold the solution.
     """
-    requests = {
-        one.item.id: request for one in found if (request := one.item if one.item.role == "user" else one.question)
-    }
-    worded = {key for key, request in requests.items() if _is_same_request(request, asked)}
+    requests = {}  # by the id of each memory: the memory itself if it is a prompt, or else the prompt that it answers
+    for memory in found:
+        request = memory.item if memory.item.role == "user" else memory.question
+        if request:
+            requests[memory.item.id] = request
+    same_words = {key for key, request in requests.items() if _is_same_request(request, asked)}
     prompts = {key for key, request in requests.items() if request.id == key}
     if asked.is_question or asked.looks_back:
-        return {key for key in worded & prompts if query.read(requests[key].text).is_question}
-    meant = set()
+        return {key for key in same_words & prompts if query.read(requests[key].text).is_question}
+    same_meaning = set()
     if asked.vector is not None and requests:
         rows = view.columns.find([request.seq for request in requests.values()])
         cosines = asked.cosines(view.vectors, rows)
-        meant = {key for key, cosine in zip(requests, cosines, strict=True) if cosine >= SAME_MEANING}
-    is_routine = len({requests[key].session for key in meant}) > 1
-    return worded | (meant if is_routine else meant & prompts)
+        same_meaning = {key for key, cosine in zip(requests, cosines, strict=True) if cosine >= SAME_MEANING}
+    is_routine = len({requests[key].session for key in same_meaning}) > 1
+    return same_words | (same_meaning if is_routine else same_meaning & prompts)
 
 
 def _is_same_request(request: Item, asked: Query) -> bool:
@@ -275,8 +289,9 @@ def _says_the_same(memory: RecalledMemory, shown: RecalledMemory) -> bool:
         return True  # it is quoted with its answer, or is a bare reply to what is shown
     covered = {one.id for one in (other, shown.correction, shown.decision, shown.successor) if one}
     own = {one.id for one in (item, memory.decision, memory.successor) if one}
-    return memory.repeats(shown) or bool((covered | _made_in(other)) & (own | _made_in(item)))
+    return memory.repeats(shown) or bool((covered | _origin_episode(other)) & (own | _origin_episode(item)))
 
 
-def _made_in(item: Item) -> set[str]:
+def _origin_episode(item: Item) -> set[str]:
+    """For a decision, fact or lesson, return the id of the episode in which it was stated, as a set."""
     return set(item.sources[:1] if item.kind in KNOWLEDGE else ())

@@ -1,4 +1,4 @@
-"""What each session has been given. A file of ids and times: it outlives the daemon and holds nobody's words."""
+"""The log of what was injected into each session. It is a file, so it outlives the daemon, and holds no text."""
 
 import logging
 import threading
@@ -41,7 +41,7 @@ class InjectionLog(Cached):
                     self._entries.append(LoggedInjection(*orjson.loads(line)))
 
     def held(self, session: str | None) -> tuple[set[str], float]:
-        """The ids in a session's context, and the time from which it still holds its own turns."""
+        """Return the ids injected into a session since its last compaction, and the time of that compaction or 0."""
         ids: set[str] = set()
         for entry in reversed(self.entries(session) if session else []):
             if entry.event == "compacted":

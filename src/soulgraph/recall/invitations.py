@@ -22,9 +22,9 @@ from soulgraph.store.visibility import Visibility
 
 MOST_LISTED = 3
 NEAR = 0.3  # the cosine from which an item is listed. It is low, since a needless one costs only a line
-_OF_THE_PROMPT, _OF_THE_REPLY, _OF_AN_ITEM = 400, 300, 140  # characters
-_SPENT = "invitations:spent"  # the day, and its tokens
-_SAVED_EVERY = 1000  # tokens, so that few prompts wait for a write
+_OF_THE_PROMPT, _OF_THE_REPLY, _OF_AN_ITEM = 400, 300, 140  # characters used of each
+_SPENT = "invitations:spent"  # state key: the day, and the tokens spent on it
+_SAVED_EVERY = 1000  # tokens between two writes of that key, so that few prompts wait for a write
 
 INVITATION = (
     "If this message corrects you, or gives, repeats or takes back a rule, decision or fact that should outlast this "
@@ -51,7 +51,10 @@ class InvitationBudget(Cached):
 
 
 def invitation(store: Store, words: str, project_id: str | None, session: str | None) -> str:
-    """For what the person typed in a prompt. Empty unless it may teach something, and today's tokens allow."""
+    """Return the invitation for the words that the person typed in a prompt.
+
+    It is empty unless the words may teach something and today's budget has tokens left.
+    """
     settings, spending = store.settings.principles, store.cached(InvitationBudget)
     if not settings.invitations or spending.today >= settings.invitation_tokens or not words:
         return ""
@@ -77,6 +80,7 @@ def _last_turn(store: Store, session: str | None, words: str) -> tuple[str, str]
 
 
 def _nearest(store: Store, text: str, project_id: str | None) -> list[Item]:
+    """Return the principles, and the project's decisions, facts and lessons, that are closest to the text."""
     view, cache = store.index.view, store.cached(PrincipleCache).all
     columns = view.columns
     allowed = Scope(hidden=Visibility.within(store, project_id).hidden).mask(columns)
@@ -85,11 +89,11 @@ def _nearest(store: Store, text: str, project_id: str | None) -> list[Item]:
     near = items.by_seq(store.graph, columns.seq[_close_rows(store, view, text, allowed)].tolist())
     ranked = [cache.get(item.id, item) for item in near]
     found = {one.id: one for one in (*principles.relevant(store, text, project_id)[: MOST_LISTED - 1], *ranked)}
-    return [one for one in found.values() if _is_open(store, one, project_id)][:MOST_LISTED]
+    return [one for one in found.values() if _is_listable(store, one, project_id)][:MOST_LISTED]
 
 
 def _close_rows(store: Store, view: View, text: str, allowed: Mask) -> list[int]:
-    """The closest first. So few rows are allowed that comparing each is quicker than a search."""
+    """Return the closest rows, the closest first. So few are allowed that comparing each is quicker than a search."""
     if not len(rows := np.flatnonzero(allowed)):
         return []
     asked, most = query.embedded(query.read(text), view.embedder), 4 * MOST_LISTED
@@ -99,7 +103,8 @@ def _close_rows(store: Store, view: View, text: str, allowed: Mask) -> list[int]
     return [int(rows[position]) for position in np.argsort(-cosines)[:most] if cosines[position] >= NEAR]
 
 
-def _is_open(store: Store, item: Item, project_id: str | None) -> bool:
+def _is_listable(store: Store, item: Item, project_id: str | None) -> bool:
+    """Whether the agent may refer to this item when it records something: it still holds, and is not a repeat."""
     if isinstance(item, Principle):
         return in_turn.is_within_reach(store, item, project_id)
     return item.kind != "principle" and item.until is None and not (isinstance(item, Decision) and item.repeats)

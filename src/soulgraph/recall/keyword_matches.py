@@ -1,4 +1,4 @@
-"""Facts and lessons that a prompt calls up by the keywords which a model gave them.
+"""Finds facts, lessons and decisions by the keywords that a model gave them.
 
 Someone who needs one again has forgotten it, and seldom uses its own words: they say "gibberish", not "encoding".
 """
@@ -20,12 +20,13 @@ from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 MOST = 2
-LEAST_WEIGHT = 0.8  # of keywords: about one rare one
-USUAL_SUBJECTS = 15  # of a prompt; a longer one meets any keyword by chance
-EVERYDAY = 0.02  # a term in this share of the memory says half as much as a rare one
-FEWEST_ROWS = 1000  # with less than this stored, no term is known to be an everyday one
-# The weight of keywords that a prompt needs, plus MEANING times its cosine with the item.
-MEANING, NEEDED, NEEDED_ELSEWHERE = 4.0, 3.0, 4.0
+LEAST_WEIGHT = 0.8  # the least total weight of an item's matching keywords: about one rare keyword
+USUAL_SUBJECTS = 15  # a prompt with more subjects has its matches discounted, since they may be chance
+EVERYDAY = 0.02  # a term that is in this share of all rows has half the weight of a rare one
+FEWEST_ROWS = 1000  # a smaller memory counts as having this many rows, so that no term seems common
+# An item's score is the weight of its matching keywords, plus MEANING times its cosine with the prompt. The score must
+# reach NEEDED, or NEEDED_ELSEWHERE for an item of another project.
+COSINE_WEIGHT, NEEDED, NEEDED_ELSEWHERE = 4.0, 3.0, 4.0
 LOOKS_BACK = 1.0  # less is needed when the person asks about the past
 USUAL_COSINE = 0.25  # stands in where there is no vector
 
@@ -51,7 +52,7 @@ def _by_term(store: Store) -> Mapping[str, list[str]]:
 
 
 def called_up(store: Store, view: View, asked: Query, allowed: Mask, project_id: str | None, now: float) -> list[Hit]:
-    """Those that still hold, the best first. A fact belongs to its project; a lesson may help in any."""
+    """Return the matching items that still hold, the best first. From other projects, only lessons are returned."""
     by_term, columns = _by_term(store), view.columns
     weights: dict[str, float] = defaultdict(float)
     for term in (term for term in asked.subjects if term in by_term):
@@ -70,9 +71,10 @@ def called_up(store: Store, view: View, asked: Query, allowed: Mask, project_id:
         if not is_own and columns.kind[row] != code("lesson"):
             continue
         cosine = _cosine(view, asked, int(row))
-        score = dilution * weights[item.id] + MEANING * (USUAL_COSINE if cosine is None else cosine)
-        if score + LOOKS_BACK * asked.looks_back >= (NEEDED if is_own else NEEDED_ELSEWHERE):
-            hits.append(Hit(int(row), score, {"keywords": score}, cosine, 0, 0, weights[item.id]))
+        score = dilution * weights[item.id] + COSINE_WEIGHT * (USUAL_COSINE if cosine is None else cosine)
+        bonus = LOOKS_BACK if asked.looks_back else 0
+        if score + bonus >= (NEEDED if is_own else NEEDED_ELSEWHERE):
+            hits.append(Hit(int(row), score, {"keywords": score}, cosine, coverage=0, nearby=0, mass=weights[item.id]))
     return sorted(hits, key=lambda hit: -hit.score)[:MOST]
 
 

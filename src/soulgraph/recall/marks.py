@@ -15,7 +15,10 @@ _KEY = "recall:marks"
 
 
 class MemoryMarks(Cached):
-    """A mark also covers the same words said elsewhere, and a decision together with the turn that made it."""
+    """The person's marks on memories.
+
+    A mark also covers the same text said elsewhere. A decision, fact or lesson shares its mark with its source turn.
+    """
 
     def __init__(self, store: Store) -> None:
         self._state = store.state
@@ -24,12 +27,12 @@ class MemoryMarks(Cached):
     def of(self, item: Item) -> MemoryMark | None:
         if not self._verdicts:
             return None
-        return next(filter(None, map(self._verdicts.get, _names(item))), None)
+        return next(filter(None, map(self._verdicts.get, _keys(item))), None)
 
     def set(self, item: Item, verdict: MemoryMark) -> None:
-        names = _names(item)
-        marks = {key: mark for key, mark in self._marks.items() if not set(names) & set(mark["covers"])}
-        self._save(marks if verdict == "clear" else marks | {item.id: {"verdict": verdict, "covers": names}})
+        keys = _keys(item)
+        marks = {key: mark for key, mark in self._marks.items() if not set(keys) & set(mark["covers"])}
+        self._save(marks if verdict == "clear" else marks | {item.id: {"verdict": verdict, "covers": keys}})
 
     def forget(self, ids: Iterable[str]) -> None:
         if gone := self._marks.keys() & set(ids):
@@ -46,5 +49,6 @@ class MemoryMarks(Cached):
         }
 
 
-def _names(item: Item) -> list[str]:
+def _keys(item: Item) -> list[str]:
+    """Return the keys that a mark on this item covers: its id, a hash of its text, and the turn that stated it."""
     return [item.id, str(digest(item.text)), *(item.sources[:1] if item.kind in KNOWLEDGE else ())]

@@ -1,4 +1,4 @@
-"""From hits to memories: each item with what must be read beside it, so that it does not mislead."""
+"""Loads the memory of each hit: the item, with the context that keeps it from misleading."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,8 @@ from soulgraph.store.store import Store
 ALIKE = 0.85  # the share of their terms that two near-duplicates have in common
 _COMPARED = 1500  # characters
 _LONGEST_EXCHANGE = 200  # turns walked in search of the person's reaction
-# Reflection finds corrections of all kinds, but later, and not every one. This one must never be missed.
+# The person says that a reply did not help: "still failing", "that didn't work", "same error".
+# Reflection finds corrections too, but later, and not every one. This kind must never be missed.
 _DENIAL = re.compile(
     r"(?i)\b(?:still (?:\w+ )?(?:fail|broken|break|crash|not\b|no\b|wrong|happen|get|see|the same|there|error|red\b|"
     r"doesn|isn|can'?t|hang|time)|(?:did|does|is|was)(?:n'?t| not) (?:work|fix|help|right|true|correct)|not (?:fixed|"
@@ -29,6 +30,8 @@ _DENIAL = re.compile(
 
 @dataclass(frozen=True)
 class RecalledMemory:
+    """An item that was found, with its question, any correction of it, and what has replaced it."""
+
     item: Item
     hit: Hit
     question: Item | None = None  # the prompt that a reply answers, or the agent's question that a prompt answers
@@ -44,9 +47,8 @@ class RecalledMemory:
 
     def repeats(self, other: "RecalledMemory") -> bool:
         """Whether it says what the other says. Texts that differ in a number do not."""
-        if self.item.text == other.item.text or (
-            isinstance(self.item, Decision) and self.item.repeats == other.item.id
-        ):
+        is_restated = isinstance(self.item, Decision) and self.item.repeats == other.item.id
+        if is_restated or self.item.text == other.item.text:
             return True
         shorter, longer = sorted((len(self.item.text), len(other.item.text)))
         if shorter < ALIKE * longer:
@@ -84,7 +86,8 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
         turn, question, reaction = (None if row == NONE else turns.get(int(columns.seq[row])) for row in rows)
         if turn is None:
             continue
-        stated = [turn.item, *turn.decisions, *(question.decisions if question else ())]  # a reply carries those out
+        # A reply carries out the decisions in its prompt, so it is out of date once they are.
+        stated = [turn.item, *turn.decisions, *(question.decisions if question else ())]
         closed = [one for one in stated if one.until is not None and one.until <= until]
         last = max(closed, key=lambda one: one.until or 0, default=None)
         firm = (one for one in only(Decision, turn.decisions) if one.firm and one.sources[:1] == (turn.item.id,))
@@ -109,6 +112,7 @@ def _own_words(item: Item) -> str:
 
 
 def _question(columns: Columns, row: int) -> int:
+    """Return the row of the prompt that a reply answers, or of the question that a short prompt answers, or NONE."""
     if columns.role[row] == code("assistant"):
         prompt = int(columns.prompt[row])
         return prompt if prompt != NONE and columns.role[prompt] == code("user") else NONE
@@ -129,7 +133,7 @@ def _reaction(columns: Columns, row: int, until: float) -> int:
 
 
 def _in_force(store: Store, decision_id: str | None, until: float) -> Item | None:
-    """The end of a line of decisions that replaced one another."""
+    """Follow a chain of replacements to the decision or fact that was in force at `until`."""
     seen = set()
     while decision_id and decision_id not in seen:
         seen.add(decision_id)

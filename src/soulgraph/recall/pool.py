@@ -13,10 +13,10 @@ from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code
 from soulgraph.recall.periods import Period
 from soulgraph.recall.query import Query
 
-SEEDS = 40  # from each of keywords and vectors
-REACH = 8  # turns each way from a seed
-MOST_TERMS = 32  # of a long prompt: the most telling
-COMMON = 60_000  # rows; a term in more costs more to read than it can add, unless the query has nothing rarer
+STARTING_ROWS = 40  # starting rows, from each of keywords and vectors
+REACH = 8  # turns added on each side of a starting row
+MOST_TERMS = 32  # of a long prompt, only the terms with the highest weight are used
+COMMON = 60_000  # a term in more rows costs more to read than it can add. It is used only if no other term is left
 SAMPLE = 256  # rows that show what an ordinary cosine and length are
 # BM25's constants, lower than the usual 1.2 and 0.75: a long reply is long because it explains, not because it rambles.
 K1, B = 0.8, 0.3
@@ -24,11 +24,11 @@ K1, B = 0.8, 0.3
 
 @dataclass(frozen=True, slots=True)
 class Pool:
-    """Arrays with one place for each candidate. The turns of a thread stand together, in order."""
+    """Arrays with one entry for each candidate. The turns of a thread are adjacent, and in order."""
 
     rows: Positions
     run: Positions  # which unbroken stretch of conversation each is in
-    matches: Scores  # candidates by terms: BM25's saturated count
+    matches: Scores  # a matrix of candidates by terms: BM25's saturated count
     weights: Scores  # by term: its rarity among the allowed rows, times its weight in the query
     rarest: float  # the weight of a term that only one row holds
     cosines: Scores  # NaN without a vector
@@ -36,13 +36,14 @@ class Pool:
     speakers: list[int]  # the codes of the speakers that the query names
 
     def shifted(self, values: Scores, turns: int) -> Scores:
-        """The value of the turn so many before each candidate (after it, if negative); 0 where there is none."""
+        """Return the value `turns` turns before each candidate (after it, if negative), or 0 if there is none."""
         moved = np.zeros_like(values)
         source, target = (slice(-turns), slice(turns, None)) if turns > 0 else (slice(-turns, None), slice(turns))
         moved[target] = (values[source].T * (self.run[source] == self.run[target])).T
         return moved
 
     def mean_around(self, values: Scores, turns: int) -> Scores:
+        """Return the mean of the values within `turns` turns of each candidate, in its own run."""
         places = np.arange(len(values))
         low = np.maximum(places - turns, np.searchsorted(self.run, self.run))
         high = np.minimum(places + turns + 1, np.searchsorted(self.run, self.run, "right"))
@@ -52,14 +53,14 @@ class Pool:
 
 
 def best_of_group(values: Scores, groups: NDArray[Any]) -> Scores:
-    """The highest value in each candidate's group. The members of a group stand together."""
+    """Return the highest value in each candidate's group. The members of a group must be adjacent."""
     opens = np.r_[True, groups[1:] != groups[:-1]]
     best: Scores = np.maximum.reduceat(values, np.flatnonzero(opens))[np.cumsum(opens) - 1]
     return best
 
 
 def gather(view: View, query: Query, allowed: Mask, period: Period | None, wanted: int) -> Pool | None:
-    """None when nothing is allowed, or nothing matches."""
+    """Collect the candidates for a query. Return None when nothing is allowed, or nothing matches."""
     columns, count = view.columns, int(np.count_nonzero(allowed))
     if not count:
         return None
@@ -68,7 +69,8 @@ def gather(view: View, query: Query, allowed: Mask, period: Period | None, wante
     sample = sample if len(sample) >= min(count, SAMPLE // 4) else np.flatnonzero(allowed)[::stride]
     speakers = set(columns.speaker[sample].tolist())
     named = [term for term in query.weights if code(term) in speakers]
-    # A speaker's name matches all that they said. It counts as who spoke instead, unless it is the whole query.
+    # A speaker's name would match all that they said. So it is used to match the speaker and not as a keyword, unless
+    # it is the whole query.
     asked = {term: weight for term, weight in query.weights.items() if term not in named} or query.weights
     postings, weights = _postings(view, asked, allowed, count, float(columns.terms[sample].mean()) + 1)
 
@@ -81,23 +83,23 @@ def gather(view: View, query: Query, allowed: Mask, period: Period | None, wante
         near = view.vectors.shortlist(query.vector, allowed)
         cosines = query.cosines(view.vectors, near)
         lists.append((near[cosines > 0], cosines[cosines > 0]))
-    if period:  # its turns get seeds of their own, so that better matches from other times cannot crowd them out
+    if period:  # its turns get their own starting rows, so that better matches from other times cannot crowd them out
         inside = [(columns.at[rows] >= period.start) & (columns.at[rows] < period.end) for rows, _ in lists]
         lists += [(rows[kept], scores[kept]) for (rows, scores), kept in zip(lists, inside, strict=True)]
         then = np.flatnonzero(allowed & (columns.at >= period.start) & (columns.at < period.end))
         lists.append((then, columns.length[then]))  # "what did we do yesterday?" has nothing else to go by
-    seeds = np.concatenate([_best(rows, scores, max(SEEDS, wanted)) for rows, scores in lists])
-    if not len(seeds):
+    starts = np.concatenate([_best(rows, scores, max(STARTING_ROWS, wanted)) for rows, scores in lists])
+    if not len(starts):
         return None
 
-    rows = _around(columns, seeds, allowed)
+    rows = _around(columns, starts, allowed)
     run = np.cumsum(np.r_[True, columns.next[rows[:-1]] != rows[1:]])
     matches = np.zeros((len(rows), len(postings)), np.float32)
     for place, (holders, counts) in enumerate(postings):
         if len(holders):
             at = np.minimum(np.searchsorted(holders, rows), len(holders) - 1)
             matches[:, place] = counts[at] * (holders[at] == rows)
-    cosines, deviations = _meaning(view, query, rows, sample)
+    cosines, deviations = _cosines_and_deviations(view, query, rows, sample)
     return Pool(rows, run, matches, weights, _rarity(1, count), cosines, deviations, [code(term) for term in named])
 
 
@@ -121,6 +123,7 @@ def _postings(
 
 
 def _rarity(holders: int, count: int) -> float:
+    """Return BM25's inverse document frequency, for a term that is in `holders` of `count` rows."""
     return math.log(1 + (count - holders + 0.5) / (holders + 0.5))
 
 
@@ -128,24 +131,27 @@ def _best(rows: Positions, scores: Scores, count: int) -> Positions:
     return rows if len(rows) <= count else rows[np.argpartition(-scores, count)[:count]]
 
 
-def _around(columns: Columns, seeds: Positions, allowed: Mask) -> Positions:
-    found = [seeds]
+def _around(columns: Columns, starts: Positions, allowed: Mask) -> Positions:
+    """Return the starting rows and the allowed turns within `REACH` of them, by session, thread and time."""
+    found = [starts]
     for link in (columns.previous, columns.next):
-        rows = seeds
+        rows = starts
         for _ in range(REACH):
             rows = link[rows]
-            found.append(rows := rows[rows != NONE])
+            rows = rows[rows != NONE]
+            found.append(rows)
     rows = np.unique(np.concatenate(found))
     rows = rows[allowed[rows]]
     in_order: Positions = rows[np.lexsort((columns.at[rows], columns.thread[rows], columns.session[rows]))]
     return in_order
 
 
-def _meaning(view: View, query: Query, rows: Positions, sample: Positions) -> tuple[Scores, Scores]:
+def _cosines_and_deviations(view: View, query: Query, rows: Positions, sample: Positions) -> tuple[Scores, Scores]:
+    """Return the rows' cosines with the query, and the same in standard deviations above the sample's mean."""
     if query.vector is None:
         return np.full(len(rows), np.nan, np.float32), np.zeros(len(rows), np.float32)
     both = query.cosines(view.vectors, np.r_[rows, sample])
     cosines, sampled = both[: len(rows)], both[len(rows) :]
-    # Ten made-up ordinary rows steady the figures of a memory that holds only a few.
+    # Ten made-up cosines keep the mean and the deviation steady when the memory holds only a few rows.
     usual = np.r_[sampled[~np.isnan(sampled)], [0.0, 0.2] * 5]
     return cosines, np.nan_to_num((cosines - usual.mean()) / usual.std()).astype(np.float32)

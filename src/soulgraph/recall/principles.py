@@ -36,22 +36,26 @@ def relevant(
         is_named = bool(principle.directory) and subjects((principle.directory or "").split("/")[-1]) <= terms
         # The agent has read its instructions files already, so one of their rules must match closely to be repeated.
         needed = 1.5 if principle.origin in ("file", "framework", "starter") else 1
-        if (is_named or _in_folder(principle, folder)) and (bearing := cues_of(principle).bearing(terms)) >= needed:
-            scored.append((bearing + principle.confidence / 100, principle))
+        if (is_named or _in_folder(principle, folder)) and (relevance := cues_of(principle).bearing(terms)) >= needed:
+            scored.append((relevance + principle.confidence / 100, principle))
     scored.sort(key=lambda pair: -pair[0])
-    return list(_within((one for _, one in scored), min(_MOST_BUDGET, _BUDGET + _PER_TERM * len(terms))))
+    return list(_fitting((one for _, one in scored), min(_MOST_BUDGET, _BUDGET + _PER_TERM * len(terms))))
 
 
 def sources_of_retracted(store: Store, as_of: float | None) -> set[str]:
     """The episodes behind the principles that the person has since taken back."""
-    findings, then = store.cached(Findings), (one.as_of(as_of) for one in store.cached(PrincipleCache).ever_live)
-    ended = (one for one in then if one and one.status == "deprecated")
+    findings = store.cached(Findings)
+    versions = (one.as_of(as_of) for one in store.cached(PrincipleCache).ever_live)
+    ended = (one for one in versions if one and one.status == "deprecated")
     retracted = (one for one in ended if any(isinstance(each, Retirement) for each in findings.about(one.id)))
     return {source for one in retracted for source in one.sources}
 
 
 def standing(store: Store, project_id: str | None, cwd: str | None = None) -> str:
-    """The text for the start of a session. Rules from files, and frameworks, reach the agent by their own ways."""
+    """Return the block of principles for the start of a session.
+
+    It leaves out rules from files, which the agent reads itself, and frameworks, which `soul.context` adds.
+    """
     folder = folder_of(cwd, store.projects.get(project_id or ""))
     ours = [
         principle
@@ -59,20 +63,19 @@ def standing(store: Store, project_id: str | None, cwd: str | None = None) -> st
         if principle.origin in ("learned", "person", "agent") and _in_folder(principle, folder)
     ]
     ours.sort(key=lambda principle: (-principle.confidence, -principle.at))
-    chosen = _within(ours, context_budget.for_principles(store.settings) - len(_HEADING) - 60)
-    return (
-        context_budget.block("principles", "\n".join([_HEADING, *(f"- {line(one)}" for one in chosen)]))
-        if chosen
-        else ""
-    )
+    chosen = _fitting(ours, context_budget.for_principles(store.settings) - len(_HEADING) - 60)  # 60 for the tags
+    if not chosen:
+        return ""
+    return context_budget.block("principles", "\n".join([_HEADING, *(f"- {line(one)}" for one in chosen)]))
 
 
-def _within(principles: Iterable[Principle], room: int) -> list[Principle]:
+def _fitting(principles: Iterable[Principle], room: int) -> list[Principle]:
+    """Take principles in order, skipping any that does not fit in the `room` characters that are left."""
     chosen: list[Principle] = []
     for principle in principles:
         if len(chosen) == MOST:
             break
-        if (size := len(line(principle)) + 3) <= room:
+        if (size := len(line(principle)) + 3) <= room:  # with its bullet and line break
             chosen.append(principle)
             room -= size
     return chosen

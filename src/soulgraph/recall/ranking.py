@@ -27,12 +27,12 @@ WEIGHTS = {
     "speaker": 2.5,  # the query names who said it
     "time": 4.0,  # it is from the period that the query names
     "dated": 1.5,  # the query asks when, and it says when
-    "standing": 1.0,  # what sort of text it is: see `_standing`
+    "standing": 1.0,  # what sort of text it is: see `_source_quality`
     "recency": 0.15,  # little more than a tie-break: the newer of two like statements comes first
     "branch": 0.3,
 }
-# Taken off a candidate for each result already chosen from its exchange, and from its session: five accounts of
-# one fix are one chance to be right.
+# Subtracted from a candidate's score for each result already chosen from its exchange, and from its session. Results
+# from one conversation tend to be right or wrong together, so varied ones are more likely to hold the answer.
 SAME_EXCHANGE, SAME_SESSION = 0.5, 0.25
 UNRELATED = 0.2  # a cosine below which a turn is no result, unless a term of the query is near it
 _SHORT = 200  # characters
@@ -40,15 +40,17 @@ _SHORT = 200  # characters
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """A ranked row of the index, with its score and the evidence for it."""
+
     row: int
     score: float
-    steps: dict[str, float]
+    steps: dict[str, float]  # what each step added to the score
     # Evidence on a scale that does not depend on the other candidates.
     cosine: float | None
     coverage: float  # the share of the query's weight that its own words hold
     nearby: float  # the same, with the turns beside it
-    mass: float  # the weight that its own words hold, counted in terms that only one row has
-    is_aside: bool = False
+    mass: float  # the weight of the query's terms in it, where a term that only one row has counts as 1
+    is_aside: bool = False  # it is a short remark between two tool calls
 
 
 def rank(
@@ -66,8 +68,9 @@ def rank(
     period = None if "time" in without else periods.find(query.text, now, now)
     if period and allowed.any():
         period = periods.find(query.text, now, float(columns.at.max(where=allowed, initial=0)))
-        dating = set(terms(period.phrase)) if period else set()
-        query = replace(query, weights={t: FRAME_WEIGHT if t in dating else w for t, w in query.weights.items()})
+        period_terms = set(terms(period.phrase)) if period else set()
+        weights = {term: FRAME_WEIGHT if term in period_terms else weight for term, weight in query.weights.items()}
+        query = replace(query, weights=weights)
     if "vectors" in without:
         query = replace(query, vector=None)
     if "keywords" in without:
@@ -86,33 +89,37 @@ def rank(
     is_related = (pool.mean_around(nearby @ pool.weights, 2) > 0) | (pool.cosines >= UNRELATED)
     if period:
         is_related |= values["time"] == 1
-    left = np.where(is_related, scores, -np.inf)
+    remaining = np.where(is_related, scores, -np.inf)
 
     total = float(pool.weights.sum()) or 1.0
     hits: list[Hit] = []
-    while len(hits) < limit and left[best := int(left.argmax())] > -np.inf:
-        held = float((pool.matches[best] > 0) @ pool.weights)
+    while len(hits) < limit:
+        best = int(remaining.argmax())
+        if not remaining[best] > -np.inf:
+            break
+        matched_weight = float((pool.matches[best] > 0) @ pool.weights)
+        added = {name: float(value[best]) for name, value in steps.items()}
+        added["variety"] = float(remaining[best] - scores[best])
         hits.append(
             Hit(
                 row=int(pool.rows[best]),
-                score=float(left[best]),
-                steps={name: float(value[best]) for name, value in steps.items()}
-                | {"variety": float(left[best] - scores[best])},
+                score=float(remaining[best]),
+                steps=added,
                 cosine=None if np.isnan(pool.cosines[best]) else float(pool.cosines[best]),
-                coverage=held / total,
+                coverage=matched_weight / total,
                 nearby=float((nearby[best] > 0) @ pool.weights) / total,
-                mass=held / pool.rarest,
+                mass=matched_weight / pool.rarest,
                 is_aside=bool(is_aside[best]),
             )
         )
-        left[best] = -np.inf
+        remaining[best] = -np.inf
         if "variety" not in without:
-            left -= SAME_EXCHANGE * (exchange == exchange[best]) + SAME_SESSION * (session == session[best])
+            remaining -= SAME_EXCHANGE * (exchange == exchange[best]) + SAME_SESSION * (session == session[best])
     return hits
 
 
 def _nearby(pool: Pool, exchange: np.ndarray) -> Scores:
-    """Each term's best match in or beside a turn. What came before counts more: a reply is about it."""
+    """Return each term's best match in or beside each turn. Earlier turns count more, since a reply is about them."""
     shares = {1: 0.8, 2: 0.6, -1: 0.5, -2: 0.5}
     beside = [share * pool.shifted(pool.matches, turns) for turns, share in shares.items()]
     best: Scores = np.maximum.reduce([pool.matches, 0.6 * best_of_group(pool.matches, exchange), *beside])
@@ -122,17 +129,19 @@ def _nearby(pool: Pool, exchange: np.ndarray) -> Scores:
 def _matching(
     columns: Columns, pool: Pool, nearby: Scores, exchange: np.ndarray, session: np.ndarray
 ) -> dict[str, Scores]:
+    """Return the values of the steps that compare a candidate's text, or its neighbours', with the query."""
     keywords = _scaled(pool.matches @ pool.weights)
     meaning = pool.deviations / np.float32(5)  # five deviations is about the best that a match gets
     own = keywords + np.maximum(meaning, 0)
-    heard = pool.matches.copy()  # how much each term is said around a turn, fading with distance
+    term_density = pool.matches.copy()  # how much each term is said around a turn, fading with distance
     for turns in (*range(-5, 0), *range(1, 6)):
-        heard += math.exp(-abs(turns) / 3) * pool.shifted(pool.matches, turns)
+        term_density += math.exp(-abs(turns) / 3) * pool.shifted(pool.matches, turns)
     return {
         "keywords": keywords,
         "neighbours": _scaled(nearby @ pool.weights),
         "vectors": meaning,
-        "topic": _scaled(heard / (heard + np.float32(1.5)) @ pool.weights) + _scaled_around(pool, meaning),
+        "topic": _scaled(term_density / (term_density + np.float32(1.5)) @ pool.weights)
+        + _scaled_around(pool, meaning),
         "exchange": best_of_group(own, exchange),
         "session": best_of_group(own, session),
         "answer": pool.shifted(own * columns.asks[pool.rows], 1),
@@ -140,16 +149,18 @@ def _matching(
 
 
 def _scaled_around(pool: Pool, meaning: Scores) -> Scores:
+    """Return twice the mean of `meaning` around each candidate, or 0 for a candidate with no neighbours."""
     return 2 * pool.mean_around(meaning, REACH) * (np.bincount(pool.run)[pool.run] > 1)
 
 
 def _context(
     columns: Columns, pool: Pool, query: Query, period: Period | None, now: float, branch: str | None
 ) -> dict[str, Scores]:
+    """Return the values of the steps that depend on what sort of text a candidate is, and on its time and origin."""
     rows = pool.rows
     at, speaker = columns.at[rows], columns.speaker[rows]
     values = {
-        "standing": _standing(columns, pool, now),
+        "standing": _source_quality(columns, pool, now),
         "recency": np.exp((at - at.max()) / (90 * DAY)),
         "dated": columns.dates[rows] * query.asks_when,
     }
@@ -163,8 +174,8 @@ def _context(
     return {name: value.astype(np.float32) for name, value in values.items()}
 
 
-def _standing(columns: Columns, pool: Pool, now: float) -> Scores:
-    """Conclusions, and what someone chose to write down, are worth more than talk on the way there."""
+def _source_quality(columns: Columns, pool: Pool, now: float) -> Scores:
+    """Score each candidate by its sort of text. Conclusions and saved notes are worth more than work in progress."""
     rows = pool.rows
     via, concludes = columns.via[rows], _concludes(columns, rows)
     is_short = columns.length[rows] < _SHORT
@@ -182,7 +193,7 @@ def _standing(columns: Columns, pool: Pool, now: float) -> Scores:
 
 
 def _concludes(columns: Columns, rows: Positions) -> Mask:
-    """Whether each is the agent's last word before the person's next."""
+    """Whether each row is the agent's last reply before the person's next prompt."""
     following = columns.next[rows]
     is_last = (following == NONE) | (columns.role[following] != code("assistant"))
     return np.asarray((columns.via[rows] == code("reply")) & is_last)

@@ -1,4 +1,4 @@
-"""Recall accounting for itself: why a memory came or did not, and what was injected and written."""
+"""Reports on recall: why each memory was or was not injected, and what was lately injected and written."""
 
 from soulgraph.core.items import Item, ItemJson
 from soulgraph.core.times import iso
@@ -34,9 +34,8 @@ def explanation(result: Injection) -> Explanation:
 
 def activity(store: Store, project_id: str | None, limit: int) -> list[LogEntry]:
     """The latest injections, and the items written last, oldest first. What was forgotten since is left out."""
-    entries = [one for one in store.cached(InjectionLog).entries() if one.ids and project_id in (None, one.project_id)][
-        -limit:
-    ]
+    logged = store.cached(InjectionLog).entries()
+    entries = [one for one in logged if one.ids and project_id in (None, one.project_id)][-limit:]
     known = {item.id: item for item in items.by_id(store.graph, (key for one in entries for key in one.ids))}
     events = [
         (one.at, "injected", one.session, given)

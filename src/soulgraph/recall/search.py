@@ -56,11 +56,12 @@ class Scope:
 
 
 def search(store: Store, text: str, scope: Scope, limit: int, *, without: Collection[str] = ()) -> list[RecalledMemory]:
+    """Return the best matches within a scope. `without` names steps of the ranking to leave out."""
     asked = query.read(text)
     if scope.kind not in _UNINDEXED:
         return _ranked(store, asked, scope, limit, without)
     found = {memory.item.id: memory for memory in _scan(store, asked, scope, limit)}
-    if scope.kind == "fact":  # every edge counts as one, but only the facts from a reading can be found by meaning
+    if scope.kind == "fact":  # every fact edge is scanned, but only the facts from a reading can be found by meaning
         found |= {one.item.id: one for one in _ranked(store, asked, scope, limit, without)}
     return list(found.values())[:limit]
 
@@ -84,22 +85,25 @@ def _ranked(
 
 
 def _scan(store: Store, asked: query.Query, scope: Scope, limit: int) -> list[RecalledMemory]:
-    """Kinds that no prompt needs are not indexed. They are read from the graph, and ranked by their words alone."""
+    """Search a kind that is not indexed, since no prompt needs it. Read it from the graph and rank it by its words."""
     weights = dict(list(asked.weights.items())[:16])
     # A stem may end in a letter that the word lacks: "retry" gives "retri".
     words = [term.removesuffix("i") if len(term) > 3 else term for term in weights]
     found: dict[str, RecalledMemory] = {}
     for item in filter(scope.admits, _UNINDEXED[scope.kind or ""](store.graph, words)):
-        held = set(terms(item.text))
-        if share := sum(weight for term, weight in weights.items() if term in held) / sum(weights.values()):
+        item_terms = set(terms(item.text))
+        if share := sum(weight for term, weight in weights.items() if term in item_terms) / sum(weights.values()):
             ended = item.until if item.until and (scope.as_of is None or item.until <= scope.as_of) else None
-            score = share + 0.1 / len(held) - 0.5 * bool(ended)
-            found.setdefault(item.id, RecalledMemory(item, Hit(0, score, {}, None, share, share, 0), ended=ended))
+            score = share + 0.1 / len(item_terms)  # of two equal matches, the shorter comes first
+            if ended:
+                score -= 0.5
+            hit = Hit(row=0, score=score, steps={}, cosine=None, coverage=share, nearby=share, mass=0)
+            found.setdefault(item.id, RecalledMemory(item, hit, ended=ended))
     return sorted(found.values(), key=lambda memory: (-memory.hit.score, -memory.item.at))[:limit]
 
 
 def results(view: Visibility, text: str, scope: Scope, limit: int) -> SearchResults:
-    """A search as it is shown. An agent gets excerpts in place of whole texts."""
+    """Search, and format the results. An agent gets excerpts in place of whole texts."""
     weights = query.read(text).weights
     shown: SearchResults = {"results": []}
     for memory in search(view.store, text, scope, limit):

@@ -7,7 +7,7 @@ from soulgraph.store.store import Store
 
 
 def texts(store: Store, project_id: str | None, *, threads: bool = True) -> list[str]:
-    """Both parts, either of which may be empty. It changes nothing, so it can be written down ahead of time."""
+    """Return both parts, either of which may be empty. This changes nothing, so it can be run ahead of time."""
     return [principles.standing(store, project_id), soul_context(store, project_id, threads=threads)]
 
 
