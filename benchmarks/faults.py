@@ -57,17 +57,17 @@ class Harness:
 
     def work(self, kind: str, number: int, path: Path, texts: set[str]) -> None:
         if kind == "import":
-            self.once.call("import", paths=[str(path)])
+            self.once.send("import", paths=[str(path)])
             self.acknowledged |= texts
         elif kind == "save":
             for n in range(20):
-                self.acknowledged.add(self.once.call("save", text=f"note {n} of round {number}")["text"])
+                self.acknowledged.add(self.once.send("save", text=f"note {n} of round {number}")["text"])
         elif kind == "reflect":
-            self.once.call("reflect")
+            self.once.send("reflect")
         else:
             word = self.chance.choice(sorted(self.words.keys() - self.forgotten))
             self.doubtful.add(word)
-            self.once.call("forget", session=word, confirm=True)
+            self.once.send("forget", session=word, confirm=True)
             self.forgotten.add(word)
 
     def round(self, number: int) -> None:

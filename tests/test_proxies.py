@@ -46,7 +46,7 @@ def service(request):
     else:
         app = request.getfixturevalue("app")
         with http_server(app.send, Access(TOKEN, frozenset({"far.invalid"}))) as client:
-            yield client.base_url.port, lambda host: RemoteStore(f"http://{host}", TOKEN).call("store_status", {})
+            yield client.base_url.port, lambda host: RemoteStore(f"http://{host}", TOKEN).send("store_status", {})
 
 
 def test_loopback_is_direct_and_other_hosts_go_through_the_proxy(service, monkeypatch):

@@ -149,10 +149,10 @@ def test_a_waiting_command_restarts_any_daemon_but_a_stopped_one(product, scratc
 
 def test_a_stop_between_two_calls_ends_a_command_but_not_a_server(product):
     command, server = client.Client(is_one_command=True), client.Client()
-    command.call("status")
+    command.send("status")
     product.run("stop")
     with pytest.raises(Unavailable, match="soulgraph stop"):
-        command.call("status")
+        command.send("status")
     assert not locks.is_held(product.home.lock)
     assert server.send("status")["episodes"] == 0
 

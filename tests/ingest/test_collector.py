@@ -9,6 +9,7 @@ from soulgraph.core import limits, places
 from soulgraph.core.errors import SoulgraphError, Unavailable
 from soulgraph.ingest import pauses, privacy
 from soulgraph.ingest.live_capture import LiveCapture
+from soulgraph.protocol.calls import Call
 
 
 def test_a_repeat_reads_nothing_and_growth_reads_only_the_new(sent, tmp_path):
@@ -45,7 +46,7 @@ def test_the_offset_waits_for_the_store(sent, tmp_path):
         return sent.call(op)
 
     path = write(tmp_path / "s.jsonl", Claude().user("one").records)
-    sent.collector.call = down
+    sent.collector.call = Call(down)
     follower = LiveCapture(sent.collector)
     follower.notice(path)
     follower.catch_up()

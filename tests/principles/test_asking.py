@@ -28,7 +28,7 @@ def said(app, scratch):
 
 @pytest.fixture
 def run(app, monkeypatch):
-    monkeypatch.setattr(common.Client, "call", lambda self, op, /, **args: app.ask(op, **args))
+    monkeypatch.setattr(common.Client, "send", lambda self, op, /, **args: app.ask(op, **args))
 
     def invoke(module, *args, typed=None):
         result = CliRunner().invoke(module.command, args, input=typed, catch_exceptions=False)

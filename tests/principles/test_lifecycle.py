@@ -191,7 +191,7 @@ def test_the_orders_of_a_first_session_are_not_proposed(store, tell):
 
 def test_a_setting_requires_approval_for_everything(open_app, learned):
     strict = open_app({"principles.require_approval": True})
-    strict.call("reflect")
+    strict.send("reflect")
     assert only(strict.store).status == "candidate"
     assert verdicts.approve(strict.store, learned.id).status == "rule"
 

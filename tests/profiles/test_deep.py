@@ -58,7 +58,7 @@ def test_a_back_end_reads_each_topic_once_and_resumes_after_a_failure(open_app, 
     with Model() as model:
         app = model.agreed(open_app, {"model.daily_calls": 1})
         app.store.add(talk)
-        model.answers["Findings"] = reader
+        model.answers["TopicFindings"] = reader
         build(app)
         assert model.requests == []
 

@@ -10,6 +10,7 @@ from support.history import session, write_transcript
 from support.marked_memory import repository
 from support.product import eventually
 
+from soulgraph.agents.claude_code.hooks import read_event
 from soulgraph.config.settings import keep_as_last_good, load_settings
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
@@ -19,6 +20,7 @@ from soulgraph.graph import guards
 from soulgraph.hooks import cold
 from soulgraph.ingest import pauses
 from soulgraph.install import doctor
+from soulgraph.protocol.calls import Call
 from soulgraph.recall import injection
 
 YARN = {"tool_name": "Bash", "tool_input": {"command": "yarn add left-pad"}, "session_id": "s"}
@@ -83,7 +85,7 @@ def test_a_session_is_told_once_and_status_and_doctor_agree(app, monkeypatch, cu
     assert notice("first") == "" and cure in notice("second")
     reported = [one["detail"] for one in app.ask("status")["problems"] if one["subject"] != "hooks"]
     assert reported and all(detail in told for detail in reported)
-    assert set(reported) <= {one.detail for one in doctor.examine(app.store.home, app.ask)}
+    assert set(reported) <= {one.detail for one in doctor.examine(app.store.home, Call(app.ask))}
 
 
 def test_status_says_that_no_hooks_are_registered(app):
@@ -160,7 +162,8 @@ def test_the_person_is_asked_when_no_guard_can_be_checked(scratch):
     (home := Home()).create()
     home.guards.write_text('{"": [{"id": "a guard in no known form"}]}')
     payload = YARN | {"cwd": str(scratch)}
-    assert decision(cold._guarded(home, payload, json.dumps(payload).encode())) == "ask"
+    event = read_event("claude-code", "PreToolUse", payload)
+    assert cold._check_guards(home, "PreToolUse", json.dumps(payload).encode(), event).decision == "ask"
 
 
 def test_a_guard_that_fails_is_named(app, monkeypatch):

@@ -19,7 +19,8 @@ from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
 from soulgraph.graph import servers, transfer
 from soulgraph.graph.connection import Graph
-from soulgraph.install.checks.database_server import check
+from soulgraph.install import doctor
+from soulgraph.protocol.calls import Call
 
 FACT = "We moved the invoice queue from RabbitMQ to NATS JetStream because redelivery kept duplicating invoices."
 ODD = 'it\'s "quoted" \\ `ticks` $param {a: 1} }) DETACH DELETE n // 数据库 🙂\nsecond line'
@@ -118,9 +119,9 @@ def test_export_and_import_move_a_memory_there_and_back(app, scratch):
     def move(source, target, name):
         file, offset = scratch / f"{name}.jsonl", 0
         with file.open("wb") as out:
-            while page := source.call("dump", name=name, offset=offset):
+            while page := source.send("dump", name=name, offset=offset):
                 offset += out.write(page.encode())
-        assert not target.call("import", paths=[file])["errors"]
+        assert not target.send("import", paths=[file])["errors"]
 
     first, last = (App(home, load_settings(home)) for home in (Home(scratch / "a"), Home(scratch / "b")))
     try:
@@ -197,7 +198,9 @@ def test_a_second_home_cannot_write_to_the_same_database(tmp_path, open_app):
         save_settings(home := Home(tmp_path / "other"), {"database.url": server.url})
         other = App(home, load_settings(home))
         app.ask("save", text="first")
-        assert [found.level for found in check(Home(), app.ask)] == ["warning"] * 3  # the image's defaults
+        assert [one.level for one in doctor.examine(Home(), Call(app.ask)) if one.subject == "database"] == [
+            "warning"
+        ] * 3  # the image's defaults
         with pytest.raises(SoulgraphError, match="soulgraph connect"):
             other.send("save", text="second")
         other.close()

@@ -67,7 +67,7 @@ class Machine:
                 process.kill()
 
     def texts(self):
-        return sorted(episode["text"] for episode in self.send("episodes", limit=0))
+        return sorted(episode["text"] for episode in self.call("episodes", limit=0))
 
 
 @pytest.fixture
@@ -128,7 +128,7 @@ def test_said_on_one_device_is_recalled_on_the_other_across_an_outage(machines):
 def test_an_address_with_no_server_is_refused_with_the_cause(product):
     assert "not a server's address" in product.run("connect", "memory.example", check=False).stderr
     with pytest.raises(Unavailable, match="soulgraph serve"):
-        RemoteStore(f"http://127.0.0.1:{free_port()}", TOKEN).call("ping", {})
+        RemoteStore(f"http://127.0.0.1:{free_port()}", TOKEN).send("ping", {})
 
 
 def test_hooks_wait_once_for_a_silent_server_and_guards_hold(app, scratch):

@@ -133,7 +133,7 @@ def test_failures_are_results_with_an_error(tools):
 
 def test_a_model_summarises_sagas_and_communities(open_app):
     with Model() as model:
-        model.answers["Summary"] = lambda prompt: {"name": "Name", "summary": prompt.partition("\n\n")[2]}
+        model.answers["NamedSummary"] = lambda prompt: {"name": "Name", "summary": prompt.partition("\n\n")[2]}
         tools = connect(app := model.agreed(open_app))
         for day, step in ((2, "Then we moved."), (1, "First we packed.")):
             tools.add_memory(name="step", episode_body=step, saga="move", reference_time=f"2026-01-0{day}")

@@ -11,7 +11,7 @@ from support.claude import tool
 from support.history import session, write_messages
 
 from soulgraph import __version__
-from soulgraph.agents.claude_code.installer import PLUGIN_TOOLS
+from soulgraph.agents.claude_code.hooks import PLUGIN_TOOLS
 from soulgraph.agents.common import hook_settings
 
 ROOT = Path(__file__).parents[2]

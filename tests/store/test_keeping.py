@@ -8,6 +8,7 @@ from support.history import START, session
 
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.messages import Action
+from soulgraph.daemon import pipelines
 from soulgraph.graph import episodes, transfer
 from soulgraph.store import forget_plan, forgetting
 
@@ -89,7 +90,7 @@ def test_an_interrupted_forget_is_finished_after_a_restart(open_app):
     store.add(history())
     forgetting.begin(store, forget_plan.plan(store, session="a"))
     store = open_app().store
-    forgetting.finish(store, [], lambda _: None)
+    pipelines.finish_forgetting(store)
     assert WORD not in json.dumps(everything(store)) and holders(store, WORD) == []
 
 

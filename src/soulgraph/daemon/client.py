@@ -10,6 +10,7 @@ import os
 import socket
 import subprocess
 import time
+from datetime import datetime
 from typing import Any
 
 from soulgraph import __version__
@@ -25,8 +26,10 @@ GREETING_SECONDS = 30  # a live daemon acknowledges a request at once, however l
 
 
 def _json_default(value: Any) -> object:
-    """Convert a path or a dataclass to a value that `json.dumps` can write."""
-    return os.fspath(value) if isinstance(value, os.PathLike) else vars(value)
+    """Convert an argument that is a path, a time or an object with fields to something that JSON can hold."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.isoformat() if isinstance(value, datetime) else vars(value)
 
 
 class Client:
