@@ -21,14 +21,16 @@ class CognitionSettings(BaseModel):
     handoff: bool = Field(
         default=True, description='Keep a note when a session ends, and answer "where was I?" with it.'
     )
-    frameworks: bool = Field(default=True, description="Propose and weigh ways of working as signals gather.")
-    tensions: bool = Field(default=True, description="Point out principles that pull against each other.")
+    frameworks: bool = Field(default=True, description="Propose ways of working, and weigh the evidence for them.")
+    tensions: bool = Field(default=True, description="Point out principles that contradict each other.")
     quick_signals: int = Field(default=20, ge=1, description="Signals between quick reflections.")
     deep_signals: int = Field(default=100, ge=1, description="Signals between deep reflections.")
     meta: bool = Field(
         default=True, description="Review the principles' effect every third deep reflection; adjust the pace."
     )
-    soul_files: bool = Field(default=True, description="Keep SOUL.md and its companions in the home's soul folder.")
+    soul_files: bool = Field(
+        default=True, description="Keep SOUL.md and the other soul files in the home's soul folder."
+    )
     session_context: bool = Field(
         default=True, description="Give each new session the identity, state and open threads."
     )
@@ -145,7 +147,7 @@ class ModelSettings(BaseModel):
     context_tokens: int | None = Field(
         default=None,
         ge=8000,
-        description="How much one request and its answer may hold: 32,000, or 100,000 for claude.",
+        description="Tokens for one request and its answer. Default: 32,000, or 100,000 for claude.",
     )
     background: bool = Field(
         default=True, description="Let the daemon call the model by itself. If not, only commands do."
@@ -172,12 +174,12 @@ class PrincipleSettings(BaseModel):
 class RecallSettings(BaseModel):
     enabled: bool = Field(default=True, description="Add memories to prompts. Principles and search work either way.")
     limit: int = Field(default=5, ge=1, le=20, description="The most memories added to one prompt.")
-    tokens: int = Field(default=700, ge=150, le=2000, description="The budget that they share.")
+    tokens: int = Field(default=700, ge=150, le=2000, description="The token budget for those memories.")
     threshold: float = Field(
-        default=0.4, gt=0, lt=1, description="How sure recall must be to speak. Higher is quieter."
+        default=0.4, gt=0, lt=1, description="The confidence that a memory needs to be added. Higher adds fewer."
     )
     other_projects: bool = Field(
-        default=True, description="Let a close match from another project in, unless it is isolated."
+        default=True, description="Also recall close matches from other projects, except isolated ones."
     )
     notice: bool = Field(default=True, description="Tell the person in one line what was recalled.")
 

@@ -29,7 +29,9 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SOULGRAPH_", env_nested_delimiter="__", env_ignore_empty=True)
 
     idle_minutes: float = Field(default=240, gt=0, description="The daemon exits after this long without a request.")
-    daily_nudges: int = Field(default=5, ge=0, description="Postscripts, notices and reminders to save, a day in all.")
+    daily_nudges: int = Field(
+        default=5, ge=0, description="The most postscripts, notices and reminders to save in one day."
+    )
     cognition: CognitionSettings = Field(default_factory=CognitionSettings)
     database: DatabaseSettings = Field(default_factory=DatabaseSettings)
     embedding: EmbeddingSettings = Field(default_factory=EmbeddingSettings)

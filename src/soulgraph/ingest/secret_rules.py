@@ -299,9 +299,8 @@ _VERB = (
 )
 _FOR = r" (?:for|of|to|on|in|für|von|pour|para|per|voor|dla|d[aeiou]l?|для|от)"
 _PROSE_RULES = (
-    Rule(
-        rf"""(?i)(?:{_SECRET_NAME}{_VERB}|password to +)(?:now +)?["'`“„«「* ]*{_LATIN}""", _is_random
-    ),  # my password is …
+    # my password is …
+    Rule(rf"""(?i)(?:{_SECRET_NAME}{_VERB}|password to +)(?:now +)?["'`“„«「* ]*{_LATIN}""", _is_random),
     # the password for the staging server is …
     Rule(rf"""(?i){_PASSWORD}(?:{_FOR})?(?: \S+){{1,4}}?(?:{_VERB}| ?[:=] +)["'`]?{_LATIN_MIXED}""", _is_random_word),
     Rule(r"\bPIN(?: is|:| ?=) *(?P<secret>\d{4,8})\b"),

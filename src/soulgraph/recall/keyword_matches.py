@@ -24,8 +24,8 @@ LEAST_WEIGHT = 0.8  # the least total weight of an item's matching keywords: abo
 USUAL_SUBJECTS = 15  # a prompt with more subjects has its matches discounted, since they may be chance
 EVERYDAY = 0.02  # a term that is in this share of all rows has half the weight of a rare one
 FEWEST_ROWS = 1000  # a smaller memory counts as having this many rows, so that no term seems common
-# An item's score is the weight of its matching keywords, plus MEANING times its cosine with the prompt. The score must
-# reach NEEDED, or NEEDED_ELSEWHERE for an item of another project.
+# An item's score is the weight of its matching keywords, plus COSINE_WEIGHT times its cosine with the prompt. The score
+# must reach NEEDED, or NEEDED_ELSEWHERE for an item of another project.
 COSINE_WEIGHT, NEEDED, NEEDED_ELSEWHERE = 4.0, 3.0, 4.0
 LOOKS_BACK = 1.0  # less is needed when the person asks about the past
 USUAL_COSINE = 0.25  # stands in where there is no vector

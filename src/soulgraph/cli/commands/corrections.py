@@ -17,7 +17,7 @@ def _lines(corrections: list[CorrectionJson]) -> Iterator[str]:
 
 @click.command()
 @project_option
-@click.option("--limit", type=click.IntRange(min=0), default=0, help="Only the latest so many.")
+@click.option("--limit", type=click.IntRange(min=0), default=0, help="Only the latest N.")
 @click.option("--false", "false_id", metavar="ID", help="Mark a detection as false. The detector learns from it.")
 @click.option("--missed", "missed_id", metavar="ID", help="Mark a prompt as a correction. The detector learns from it.")
 @json_option

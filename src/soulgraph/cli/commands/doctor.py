@@ -13,7 +13,7 @@ COLOURS = {"ok": "green", "warning": "yellow", "failure": "red"}
 @click.command()
 @json_option
 def command(as_json: bool) -> None:
-    """Check every part, and say how to cure what is wrong."""
+    """Check every part, and say how to fix what is wrong."""
     checks = list(examine(Home(), call))
     lines = []
     for check in checks:

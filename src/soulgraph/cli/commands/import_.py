@@ -33,7 +33,7 @@ def command(paths: tuple[str, ...], again: bool, as_json: bool) -> None:
     """Import files or folders; with no PATH, this device's Claude Code and Codex history.
 
     \b
-    Formats are told by their content:
+    The format is detected from the content:
       Claude Code transcripts and history.jsonl, Codex rollouts, Gemini CLI sessions
       ChatGPT and claude.ai exports (the zip, or conversations.json)
       Markdown: notes, decision records, CLAUDE.md, Claude Code's memory files

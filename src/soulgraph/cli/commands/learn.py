@@ -115,7 +115,7 @@ def _log_lines(readings: list[LoggedReading]) -> Iterator[str]:
 
 @command.command()
 @project_option
-@click.option("--limit", type=click.IntRange(min=0), default=5, help="The latest so many readings; 0 is all.")
+@click.option("--limit", type=click.IntRange(min=0), default=5, help="The latest N readings; 0 is all.")
 @json_option
 def log(project: str | None, limit: int, as_json: bool) -> None:
     """Show what the latest readings changed."""

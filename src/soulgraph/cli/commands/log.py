@@ -10,7 +10,13 @@ from soulgraph.protocol.results.memory import LogEntry
 
 @click.command()
 @project_option
-@click.option("--limit", type=click.IntRange(1, 1000), default=10, show_default=True, help="Of each of the two.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 1000),
+    default=10,
+    show_default=True,
+    help="How many injections, and how many writes.",
+)
 @json_option
 def command(project: str | None, limit: int, as_json: bool) -> None:
     """Show what was last injected into sessions, and last written to the memory."""

@@ -32,10 +32,10 @@ def _decide(proposal: Proposal) -> str:
 
 @click.command()
 @project_option
-@click.option("--limit", type=click.IntRange(min=0), default=0, help="Only the best so many.")
+@click.option("--limit", type=click.IntRange(min=0), default=0, help="Only the best N.")
 @json_option
 def command(project: str | None, limit: int, as_json: bool) -> None:
-    """Walk the proposed principles with their evidence, best first."""
+    """Go through the proposed principles with their evidence, best first."""
     waiting = call(ops.proposals, project=project, limit=limit)
     if as_json or not waiting:
         show(waiting, as_json, lambda _: "Nothing to review.")

@@ -143,4 +143,4 @@ def journal(query: str | None, day: str | None, days: int | None, project: str |
 def handoff(project: str, branch: str | None, as_json: bool) -> None:
     """Show where the last session in PROJECT stopped."""
     note = call(ops.handoff, project=project, branch=branch)
-    show(note, as_json, lambda note: plain(note["text"]) if note else "No session to take up.")
+    show(note, as_json, lambda note: plain(note["text"]) if note else "No session to resume.")

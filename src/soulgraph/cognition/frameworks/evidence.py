@@ -113,10 +113,8 @@ def gather(framework: Principle, found: Sequence[Reaction], meanings: Meanings) 
     in_scope = (one for one in later if framework.project_id in (None, one.answer.project_id))
     for occasion, members in groupby(in_scope, key=lambda one: one.answer.session or ""):
         session = list(members)
-        weighted = list(
-            _from_instructions(framework, session, meanings)
-        )  # what the person says outright takes precedence
-        if practice and not weighted:
+        weighted = list(_from_instructions(framework, session, meanings))
+        if practice and not weighted:  # what the person says outright takes precedence
             weighted = list(_from_behaviour(practice, session))
         for reaction, weight in weighted:
             yield FrameworkEvidence(reaction.answer.id, occasion, weight)

@@ -60,15 +60,16 @@ class TensionCache(Cached):
     """The pairs of conflicting principles. Finding them compares every pair, so they are kept until one changes."""
 
     def __init__(self, store: Store) -> None:
-        self._compared: object = None
-        self._pairs: list[tuple[str, str]] = []
+        # What was compared, and the result. One attribute, so that two threads cannot mix theirs.
+        self._last: tuple[object, list[tuple[str, str]]] = None, []
 
     def pairs(self, live: Sequence[Principle]) -> list[tuple[str, str]]:
         seen = [(p.id, p.text, p.project_id, p.directory, p.tensions, p.also_in) for p in live]
-        if self._compared != seen:
-            self._pairs = [(a.id, b.id) for a, b in combinations(live, 2) if _conflict(a, b)]
-            self._compared = seen
-        return self._pairs
+        compared, pairs = self._last
+        if compared != seen:
+            pairs = [(a.id, b.id) for a, b in combinations(live, 2) if _conflict(a, b)]
+            self._last = seen, pairs
+        return pairs
 
 
 def find(store: Store) -> list[Tension]:
