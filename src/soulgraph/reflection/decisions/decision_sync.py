@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from soulgraph.core.items import Decision, Episode, Item, only
 from soulgraph.graph import decisions as decision_nodes
@@ -20,23 +20,26 @@ from soulgraph.store.store import CURSOR, REVISIT, Store
 # `reopened` or `dismissed` it, the `episode` it came from, the id it `replaces`, and the time
 # of the decision that it `corrects`.
 MARKS = "decision:"
-# Under a new name, every episode is read again, and the guesses of an earlier release go.
+# Changing the cursor's name makes every episode be read again, which removes an earlier release's guesses.
 _CURSOR, _FORMER_CURSOR = "stated decisions", "decisions"
 _UNSETTLED = "decisions:unsettled"  # projects whose timeline must be worked out again
 _EMBEDDER = "decisions:embedder"
 
 
 def marks(store: Store, decision_id: str) -> dict[str, Any]:
+    """Return what the person did to a decision, as described at `MARKS`."""
     found: dict[str, Any] = store.state.get(MARKS + decision_id, {})
     return found
 
 
 def mark(store: Store, decision: Decision, **changes: float | str | None) -> None:
+    """Update a decision's marks. A value of None removes that mark."""
     marked = marks(store, decision.id) | changes | {"episode": decision.sources[0]}
     store.state.set(MARKS + decision.id, {name: value for name, value in marked.items() if value is not None})
 
 
 def update(store: Store) -> None:
+    """Find the decisions in the episodes that are new since the last call, and update the timelines."""
     if store.state.get(CURSOR + _FORMER_CURSOR) is not None:
         unsettle(store, decision_nodes.project_ids(store.graph))
         store.state.delete(REVISIT + _FORMER_CURSOR)
@@ -54,7 +57,7 @@ def reread(store: Store, project_id: str | None, episode_ids: Iterable[str]) -> 
 
 
 def _judged(store: Store) -> set[str]:
-    """The ids of the decisions that carry a person's mark, or that a recorded one names as replaced."""
+    """Return the ids of the decisions that carry a person's mark, or that a recorded one names as replaced."""
     marked = {key.removeprefix(MARKS): store.state.get(key) for key in store.state.starting_with(MARKS)}
     return marked.keys() | {one["replaces"] for one in marked.values() if "replaces" in one}
 
@@ -68,23 +71,22 @@ def read(store: Store, new: Sequence[Episode]) -> None:
     # What the person has judged, or confirmed by recording it, stays whatever its turn is now taken to say.
     confirmed = {key for key, one in stored.items() if one.status == "confirmed"}
     kept = _judged(store) | {key for key in confirmed if not stored[key].attested}
-    worded = stored.keys() & (kept | confirmed)
-    found = {
-        one.id: _as_worded(stored[one.id], one) if one.id in worded else one
-        for turn in touched.values()
-        for one in detect.decisions(turn)
-        if not turn.episode.is_read or one.how in detect.WRITTEN or one.id in kept
-    }
+    keeps_wording = stored.keys() & (kept | confirmed)
+    found: dict[str, Decision] = {}
+    for turn in touched.values():
+        for one in detect.decisions(turn):
+            if not turn.episode.is_read or one.how in detect.WRITTEN or one.id in kept:
+                found[one.id] = _with_stored_wording(stored[one.id], one) if one.id in keeps_wording else one
     # A decision goes when its turn no longer reads as one, or when a fuller copy of its episode has taken its place.
     untouched = episodes.known(store.graph, {one.sources[0] for one in stored.values()} - touched.keys())
     for key, one in stored.items():
-        if one.sources[0] in untouched or one.sources[0] in touched and key in kept:
+        if one.sources[0] in untouched or (one.sources[0] in touched and key in kept):
             found.setdefault(key, one)
     _replace(store, stored, found.values())
 
 
-def _as_worded(stored: Decision, found: Decision) -> Decision:
-    """The stored decision, with only the news of whether its document was withdrawn."""
+def _with_stored_wording(stored: Decision, found: Decision) -> Decision:
+    """Return the stored decision with its wording unchanged, taking only `withdrawn_at` from the one just found."""
     if (withdrawn_at := found.withdrawn_at) == stored.withdrawn_at:
         return stored
     return replace(stored, withdrawn_at=withdrawn_at, fingerprint=found.fingerprint)
@@ -99,19 +101,20 @@ def _replace(store: Store, stored: dict[str, Decision], found: Iterable[Decision
     store.remove(one.id for one in gone)
     decision_nodes.unlink(store.graph, [one.id for one in changed if one.id in stored])
     store.put(
-        map(_unplaced, changed),
+        map(_without_timeline, changed),
         (Link(one.id, "SAID_IN", source) for one in changed for source in one.sources),
     )
 
 
-def _unplaced(decision: Decision) -> Decision:
-    """As it is before the timeline has been worked out."""
+def _without_timeline(decision: Decision) -> Decision:
+    """Return the decision with the fields that the timeline sets cleared."""
     return replace(
         decision, status="inferred", replaces=(), replaced_choices=(), replaced_by=None, conflicts=(), repeats=None
     )
 
 
 def unsettle(store: Store, project_ids: Iterable[str | None]) -> None:
+    """Record that these projects' timelines must be worked out again by `settle`."""
     store.state.set(_UNSETTLED, sorted({*store.state.get(_UNSETTLED, []), *(one or "" for one in project_ids)}))
 
 
@@ -134,7 +137,7 @@ def _derive(store: Store, project_id: str) -> None:
 
 
 def retirement(store: Store, decision: Decision) -> Retirement | None:
-    """A model's first finding that a decision no longer holds, unless the person has reopened it since."""
+    """Return a model's first finding that a decision has ended, ignoring those before the person reopened it."""
     reopened_at = marks(store, decision.id).get("reopened", -math.inf)
     found = knowledge.retirements(store, decision.id, decision.at)
     return next((one for one in found if one.at > reopened_at), None)
@@ -143,23 +146,28 @@ def retirement(store: Store, decision: Decision) -> Retirement | None:
 def _entry(store: Store, decision: Decision) -> TimelineEntry:
     marked = marks(store, decision.id)
     retired = retirement(store, decision)
-    is_record = decision.how == "documented" and decision.attested
+    record: Literal["accepted", "lapsed"] | None = None
+    if decision.lapsed:
+        record = "lapsed"
+    elif decision.how == "documented" and decision.attested:
+        record = "accepted"
     return TimelineEntry(
         id=decision.id,
         at=marked.get("corrects", decision.at),
         statement=detect.statement_of(decision),
         is_read=decision.is_read,
         is_marked=bool(marked.keys() & {"confirmed", "closed", "reopened"}),
-        record="lapsed" if decision.lapsed else "accepted" if is_record else None,
+        record=record,
         confirmed_at=marked.get("corrects", decision.at) if decision.attested else marked.get("confirmed"),
         reopened_at=marked.get("reopened"),
         closed_at=marked.get("closed") or (None if "reopened" in marked else decision.withdrawn_at),
         retired_at=retired.at if retired else None,
-        names=marked.get("replaces") or decision.named_as_replaced,
+        named_as_replaced=marked.get("replaces") or decision.named_as_replaced,
     )
 
 
 def _arrange(store: Store, project_id: str) -> None:
+    """Work out a project's timeline, and store the decisions that changed with their edges."""
     stored = {one.id: one for one in decision_nodes.select(store.graph, project_id)}
     placed = []
     for entry in timeline.arrange(_entry(store, one) for one in stored.values()):
@@ -194,6 +202,7 @@ def _edge(decision: Decision) -> fact_edges.PlannedEdge:
 
 
 def _gist(decision: Decision) -> str:
+    """Return a short name for a decision: its choice if that is known, or else the start of its text."""
     is_named = decision.firm and decision.choice
     return clip(decision.choice if is_named else decision.text, 80)
 

@@ -1,4 +1,4 @@
-"""The decisions that one episode or one finding holds, as items that are not yet placed in a timeline."""
+"""Detection of the decisions in one episode or one finding. They are not yet placed in a timeline."""
 
 from typing import Literal, TypedDict
 
@@ -13,13 +13,16 @@ from soulgraph.reflection.findings import Knowledge
 RECORDED = "decision"  # the `via` of an episode that holds a decision recorded by hand or by the host agent
 MOST = 8  # decisions from one episode, so that all their ids are known without reading it
 LONGEST, LONGEST_SLOT = 420, 200  # characters
-WRITTEN = ("recorded", "documented")  # the `how` of those that a model's reading does not replace
+WRITTEN = ("recorded", "documented")  # the `how` of the decisions that a model's reading does not replace
 
+# Statuses of a decision record (ADR).
 _ADOPTED = ("accepted", "approved", "adopted", "decided", "active", "implemented", "final", "done", "amended")
 _LAPSED = ("superseded", "deprecated", "obsolete", "replaced")
 
 
 class _Slots(TypedDict):
+    """The fields of a `Decision` that come from the parts of its statement."""
+
     choice: str
     subject: str
     alternative: str
@@ -53,27 +56,29 @@ def statement_of(decision: Decision) -> Statement:
 
 
 def decisions(turn: EpisodeWithPrevious) -> list[Decision]:
+    """Return the decisions that a turn states, found without a model."""
     episode = turn.episode
     record_status: _RecordStatus = {}
     if episode.via == RECORDED:
         found, record_status = [documents.recorded(episode.text)], {"attested": True}
     elif episode.via in ("document", "saved"):
         if record := documents.record(episode.text):
-            found = [record[0]] if record[1] in (*_ADOPTED, *_LAPSED) else []
-            record_status = {"lapsed": True} if record[1] in _LAPSED else {"attested": True}
+            statement, status = record
+            found = [statement] if status in (*_ADOPTED, *_LAPSED) else []
+            record_status = {"lapsed": True} if status in _LAPSED else {"attested": True}
         else:
             found = documents.note(episode.text)
     elif episode.thread or episode.role != "user":
         found = []
     elif episode.via == "answer":
-        found = documents.answers(episode.text, turn.heard)
+        found = documents.answers(episode.text, turn.previous_reply)
     else:
-        found = prompts.decisions(episode.own_words, turn.heard)
+        found = prompts.decisions(episode.own_words, turn.previous_reply)
     return [_item(turn, position, one, record_status) for position, one in enumerate(found[:MOST])]
 
 
 def from_finding(finding: Knowledge) -> Decision:
-    """The model's sentence stands as it is, with no heading before it and no reason after it."""
+    """Build a decision from a model's finding. Its sentence is used unchanged, with no heading or reason added."""
     statement = Statement(
         text=finding.text,
         choice=finding.object,
@@ -105,7 +110,10 @@ def _slots(statement: Statement) -> _Slots:
 
 
 def _heading(statement: Statement, topic: str | None) -> str:
-    """Names the tool and its kind, so that "database" finds "let's use postgres"."""
+    """Return a prefix that names the chosen tool and its topic, or "" if the choice is not a known tool.
+
+    It lets a search for "database" find "let's use postgres".
+    """
     tools = catalogue.tools(statement.choice, expected=True)
     if not clauses.is_tool(statement.choice):
         return ""

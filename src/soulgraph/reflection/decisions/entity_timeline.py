@@ -1,4 +1,4 @@
-"""The story of one entity across projects: the decisions about it, facts and lessons, and when it came up."""
+"""The timeline of one entity across projects: the decisions, facts and lessons about it, and when it was mentioned."""
 
 import re
 from collections import defaultdict
@@ -23,11 +23,14 @@ type Shown = Callable[[float, str | None], bool]  # whether to show what was sai
 def _is_about(text: str, slots: Iterable[str | None], entity: Entity) -> bool:
     if any(entity.key == one.key for one in (*entities(text), *(named(slot) for slot in slots if slot))):
         return True
-    is_tool = bool(catalogue.tools(entity.name, expected=True))  # its name may be an ordinary word
+    # A tool's name may be an ordinary word, so only other entities are also matched as plain text.
+    # The name must be a whole word: "auth" matches "the auth_token", but not "author".
+    is_tool = bool(catalogue.tools(entity.name, expected=True))
     return not is_tool and bool(re.search(rf"(?i)(?<![a-z]){re.escape(entity.name)}(?![a-z])", text))
 
 
 def _knowledge(store: Store, entity: Entity, is_shown: Shown, as_of: float | None) -> Iterator[OtherEvent]:
+    """Yield the events for the facts and lessons about an entity that come from a model's findings."""
     for item in decision_nodes.facts_and_lessons(store.graph):
         if is_shown(item.at, item.project_id) and _is_about(item.text, (item.subject, item.object), entity):
             yield {
@@ -42,6 +45,7 @@ def _seconds(value: Any) -> float | None:
 
 
 def _facts(store: Store, entity_id: str, is_shown: Shown, as_of: float | None) -> Iterator[OtherEvent]:
+    """Yield the events for an entity's fact edges that Graphiti extracted."""
     for fact in entity_nodes.facts(store.graph, entity_id):
         if cited := [one for one in items.by_id(store.graph, fact["episodes"]) if is_shown(one.at, one.project_id)]:
             start, end = _seconds(fact["valid_at"]) or cited[0].at, _seconds(fact["invalid_at"])
@@ -62,7 +66,10 @@ def _facts(store: Store, entity_id: str, is_shown: Shown, as_of: float | None) -
 def tell(
     store: Store, name: str, project_id: str | None, as_of: float | None, hidden: Collection[str] = ()
 ) -> Timeline:
-    """Events, oldest first. Of the mentions, each project's first and latest are shown."""
+    """Return the events about an entity, oldest first.
+
+    Of its mentions, only the first and last per project are shown.
+    """
 
     def is_shown(at: float, project: str | None) -> bool:
         return project_id in (None, project) and project not in hidden and (as_of is None or at <= as_of)
@@ -92,7 +99,8 @@ def tell(
             by_project[row["project_id"]].add((row["at"], row["seq"]))
     cited = {source for event in events for source in event["evidence"]}
     for mentions in by_project.values():
-        first, last = min(mentions)[1], max(mentions)[1]
+        _, first = min(mentions)
+        _, last = max(mentions)
         events += [
             OtherEvent(**one.to_json(), event="first mentioned" if one.seq == first else "last mentioned")
             for one in items.by_seq(store.graph, [last, first])

@@ -18,7 +18,7 @@ from soulgraph.reflection.entities.extract import Entity, entities, named
 from soulgraph.reflection.entities.mentions import embed, listed, node
 from soulgraph.store.store import Store
 
-_UNPRUNED = "entities:unpruned"  # edges were deleted, and may have left entities that nothing refers to
+_UNPRUNED = "entities:unpruned"  # a state key: edges were deleted, and may have left entities that nothing refers to
 LONGEST_NAME = 4  # words; a longer phrase is a description, which no other decision would share
 LONGEST_PHRASE = 80  # characters of what a finding names, such as a lesson's symptom
 
@@ -27,6 +27,8 @@ _VALUES = frozenset(terms("true false yes no on off none null enabled disabled n
 
 
 class PlannedEdge(NamedTuple):
+    """An edge that is to be written for an item."""
+
     item: Decision | Fact
     source: StoredEntity
     target: StoredEntity
@@ -34,20 +36,22 @@ class PlannedEdge(NamedTuple):
 
 
 def _is_name(phrase: str) -> bool:
-    return bool(catalogue.tools(phrase, expected=True)) or any(
-        not one.isdigit() for one in set(terms(phrase)) - _VALUES
-    )
+    """Whether a phrase can name an entity: it is a known tool, or has a term that is not a number or a value."""
+    if catalogue.tools(phrase, expected=True):
+        return True
+    return any(not term.isdigit() for term in set(terms(phrase)) - _VALUES)
 
 
 def _ends(item: Item, subject: Entity | None, chosen: Entity | None) -> tuple[StoredEntity, StoredEntity]:
-    """With no name for an end, the edge leads from the repository, or to the item's own sentence."""
+    """Return an edge's source and target. By default these are the repository and the item's own sentence."""
     project = StoredEntity(make_id("repository", item.project_id or ""), item.project or "no project", "Repository")
     target = node(chosen or Entity(clip(item.text, 60), "Concept"))
-    return node(subject) if subject and subject.id != target.id else project, target
+    source = node(subject) if subject and subject.id != target.id else project
+    return source, target
 
 
 def between(item: Decision | Fact, subject: str, object: str) -> PlannedEdge:
-    """The edge between the two entities that a finding names."""
+    """Plan the edge between the two entities that a finding names."""
     first, second = (named(clip(name, LONGEST_PHRASE)) if _is_name(name) else None for name in (subject, object))
     source, target = _ends(item, first, second) if second else _ends(item, None, first)
     return PlannedEdge(item, source, target, is_named=True)
@@ -61,19 +65,24 @@ def _entity(phrase: str) -> Entity | None:
 
 
 def of_statement(decision: Decision) -> PlannedEdge:
-    """The edge of a decision whose slots were cut from its sentence, and may hold any words."""
+    """Plan the edge of a decision found without a model. Its subject and choice may be any part of its sentence."""
     subject = _entity(decision.subject) or _entity(decision.topic or "")
     chosen = _entity(decision.choice or decision.alternative) or next(iter(entities(decision.text)), None)
     return PlannedEdge(decision, *_ends(decision, subject, chosen), is_named=False)
 
 
 def _embeddings(store: Store, items: Sequence[Item]) -> list[list[float] | None]:
-    """Not the index's, which are coarser and may not be there yet: an edge must not depend on when it was written."""
+    """Embed the items' texts, or return None for each if there is no embedding model.
+
+    The index's vectors are not used: they are coarser and may not be there yet, and an edge must not depend on when it
+    was written.
+    """
     embedder = store.index.embedder
     return [*listed(embedder.embed([item.text for item in items]))] if embedder.available else [None] * len(items)
 
 
 def _version(edge: PlannedEdge, embedder: str) -> str:
+    """Return a hash of an edge's content, which tells whether the stored edge is out of date."""
     item = edge.item
     status = item.status if isinstance(item, Decision) else None
     shown = (item.at, item.until, item.sources, item.project, status, edge.source.id, edge.target.id)

@@ -8,16 +8,18 @@ from soulgraph.core.items import Decision, Fact
 from soulgraph.core.times import day, iso
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.index.words import terms
-from soulgraph.protocol.results.decisions import DecisionJson
+from soulgraph.protocol.results.decisions import DecisionJson, OtherChoice
 from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.decisions.clauses import is_tool
 from soulgraph.reflection.entities import catalogue
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
-ENOUGH = 0.5  # share of a query's weight that a decision's words must hold
-ALIKE = 0.5  # or the cosine that it must reach
-_ASKING = frozenset(terms("choose decide decision use using pick go went still true change reason"))
+LEAST_SHARE = 0.5  # share of a query's weight that a decision's words must hold
+LEAST_COSINE = 0.5  # or the cosine that it must reach
+_LINKED_PENALTY = 0.01  # a decision found through a link scores this much less than the one it is linked to
+# Words of a question about decisions that say nothing of its subject.
+_QUESTION_WORDS = frozenset(terms("choose decide decision use using pick go went still true change reason"))
 
 
 def has_ended(decision: Decision | Fact, as_of: float | None) -> bool:
@@ -30,7 +32,7 @@ def status(decision: Decision, as_of: float | None = None) -> str:
 
 
 def note(decision: Decision, as_of: float | None = None) -> str:
-    """What a reader must know besides a decision's text: "inferred; replaced MySQL"."""
+    """Return the note that is shown beside a decision's text, such as "inferred; replaced MySQL"."""
     parts = [status(decision, as_of)]
     if decision.replaced_choices:
         parts.append(f"replaced {', '.join(decision.replaced_choices)}")
@@ -42,6 +44,7 @@ def note(decision: Decision, as_of: float | None = None) -> str:
 
 
 def _keys(text: str) -> set[str]:
+    """Return what a text is matched by: its terms, and the tools and topics that it names."""
     names = [tool.name for tool in catalogue.tools(text, expected=True)]
     return {
         *terms(text),
@@ -51,10 +54,10 @@ def _keys(text: str) -> set[str]:
 
 
 def _matching(store: Store, query: str, decisions: Sequence[Decision]) -> dict[str, float]:
-    """The score of each decision that answers a query, by id."""
+    """Return the score of each decision that answers a query, by id."""
     held = [_keys(f"{one.text} {one.subject} {one.topic or ''}") for one in decisions]
     counts = Counter(key for keys in held for key in keys)
-    asked = _keys(query) - _ASKING
+    asked = _keys(query) - _QUESTION_WORDS
     for tool in catalogue.tools(query, expected=True):  # any spelling of it will do
         asked -= {key for key in asked if not counts[key] and tool in catalogue.tools(key, expected=True)}
     if any(key.startswith("topic:") for key in asked):
@@ -67,25 +70,26 @@ def _matching(store: Store, query: str, decisions: Sequence[Decision]) -> dict[s
         if vectors.any():
             cosines = store.index.embedder.scale(vectors @ store.index.embedder.embed([query])[0]).tolist()
     scored = zip(decisions, shares, cosines, strict=True)
-    return {one.id: share + cosine for one, share, cosine in scored if share >= ENOUGH or cosine >= ALIKE}
+    return {one.id: share + cosine for one, share, cosine in scored if share >= LEAST_SHARE or cosine >= LEAST_COSINE}
 
 
-def _with_successions(scores: dict[str, float], by_id: dict[str, Decision]) -> dict[str, float]:
-    """A question about a decision is also about what it repeats, what it replaced and what replaced it."""
+def _with_linked(scores: dict[str, float], by_id: dict[str, Decision]) -> dict[str, float]:
+    """Extend `scores` to the decisions that a matching one repeats, replaced or was replaced by."""
     waiting = sorted(scores, key=scores.__getitem__)
     while waiting:
         key = waiting.pop()
         decision = by_id[key]
         for other in (decision.repeats, decision.replaced_by, *decision.replaces):
-            if other in by_id and scores.get(other, 0) < scores[key] - 0.01:
-                scores[other] = scores[key] - 0.01
+            if other in by_id and scores.get(other, 0) < scores[key] - _LINKED_PENALTY:
+                scores[other] = scores[key] - _LINKED_PENALTY
                 waiting.append(other)
     return scores
 
 
 def _tool(decision: Decision) -> str | None:
+    """Return the name of the known tool that a decision chooses, if it chooses one."""
     tools = catalogue.tools(decision.choice, expected=True)
-    is_named = decision.heading_length or decision.is_read and is_tool(decision.choice)
+    is_named = decision.heading_length > 0 or (decision.is_read and is_tool(decision.choice))
     return tools[0].name if tools and is_named else None
 
 
@@ -98,7 +102,7 @@ def listed(
     history: bool = False,
     hidden: Collection[str] = (),
 ) -> list[DecisionJson]:
-    """Decisions as JSON: oldest first, or the best answer to `query` first. `hidden` holds ids of projects."""
+    """Return decisions as JSON, oldest first or best match for `query` first. `hidden` holds ids of projects."""
     known = [one for one in decision_nodes.select(store.graph) if as_of is None or one.at <= as_of]
     shared = Visibility.shared(store)
     repeats, by_topic = defaultdict(list), defaultdict(list)
@@ -110,7 +114,7 @@ def listed(
     mine = [one for one in known if project_id in (None, one.project_id) and one.project_id not in hidden]
     by_id = {one.id: one for one in mine}
     if query:
-        scores = _with_successions(_matching(store, query, mine), by_id)
+        scores = _with_linked(_matching(store, query, mine), by_id)
         mine = sorted(
             (one for one in mine if one.id in scores), key=lambda one: (has_ended(one, as_of), -scores[one.id])
         )
@@ -122,7 +126,7 @@ def listed(
 
 
 def _disputed(store: Store, decision: Decision, as_of: float | None) -> str | None:
-    """What a model found against a decision that stays open because the person had confirmed it."""
+    """Return the quote by which a model would have ended a decision that stays open because it was confirmed."""
     retired = None if has_ended(decision, as_of) else decision_sync.retirement(store, decision)
     return retired.text if retired and (as_of is None or retired.at <= as_of) else None
 
@@ -139,6 +143,7 @@ def _to_json(
     # A decision that was later written down on purpose is shown in those words.
     worded = next((one for one in reversed(repeats) if one.how == "recorded"), decision)
     others = [one for one in same_topic if one.project_id != decision.project_id and _tool(one) != _tool(decision)]
+    elsewhere: list[OtherChoice] = [{"id": one.id, "project": one.project, "choice": _tool(one)} for one in others[-8:]]
     return {
         **decision.to_json(),
         "text": worded.text,
@@ -156,13 +161,12 @@ def _to_json(
         "replaces": [{"id": key, "text": known[key].text} for key in decision.replaces if key in known],
         "replaced_by": decision.replaced_by if ended else None,
         "conflicts": [key for key in decision.conflicts if key in known and not has_ended(known[key], as_of)],
-        "elsewhere": []
-        if ended
-        else [{"id": one.id, "project": one.project, "choice": _tool(one)} for one in others[-8:]],
+        "elsewhere": [] if ended else elsewhere,
         "disputed": _disputed(store, decision, as_of),
     }
 
 
 def one(store: Store, decision: Decision) -> DecisionJson:
+    """Return one decision as JSON or, if it is a repeat, the decision that it repeats."""
     shown = listed(store, project_id=decision.project_id, history=True)
     return next(row for row in shown if row["id"] in (decision.id, decision.repeats))

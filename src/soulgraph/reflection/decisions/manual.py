@@ -1,4 +1,4 @@
-"""Decisions recorded, corrected, confirmed, closed, reopened and dismissed on purpose."""
+"""Explicit changes to decisions: recording, correcting, confirming, closing, reopening and dismissing them."""
 
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.ids import make_id
@@ -13,11 +13,11 @@ from soulgraph.reflection.decisions.decision_sync import MARKS
 from soulgraph.reflection.findings import Findings
 from soulgraph.store.store import Store
 
-SAME_CALL = 60  # seconds within which the same record is a request sent again, not a return to an old choice
+RESEND_SECONDS = 60  # seconds within which the same record is a request sent again, not a return to an old choice
 
 
 def get(store: Store, reference: str) -> Decision:
-    """The decision with this id, or the one that it repeats."""
+    """Return the decision with this id or, if it is a repeat, the decision that it repeats."""
     found = items.one(store.graph, reference)
     if not isinstance(found, Decision):
         raise NotFound(f"{found.id} is not a decision. `soulgraph decisions --history` shows their ids.")
@@ -33,6 +33,7 @@ def _dismiss(store: Store, decision: Decision) -> None:
 
 
 def judge(store: Store, reference: str, verdict: DecisionVerdict) -> DecisionJson:
+    """Confirm, close, reopen or dismiss a decision, and return it as JSON. Reopening also undoes a dismissal."""
     with store.reflecting:
         marked = decision_sync.marks(store, reference)
         if verdict == "reopen" and marked.pop("dismissed", None):
@@ -58,10 +59,10 @@ def judge(store: Store, reference: str, verdict: DecisionVerdict) -> DecisionJso
 
 def place_of(store: Store, project_id: str | None) -> Place | None:
     project = store.projects.get(project_id or "")
-    remotes = (
-        [alias.removeprefix("remote:") for alias in project.aliases if alias.startswith("remote:")] if project else []
-    )
-    return Place(project.name, next(iter(project.paths), None), tuple(remotes)) if project else None
+    if not project:
+        return None
+    remotes = [alias.removeprefix("remote:") for alias in project.aliases if alias.startswith("remote:")]
+    return Place(project.name, next(iter(project.paths), None), tuple(remotes))
 
 
 def record(
@@ -78,11 +79,12 @@ def record(
     It closes the decision that it `replaces`, and takes the place and date of the one that it `corrects`.
     """
     with store.reflecting:
-        old = get(store, replaces or corrects or "") if replaces or corrects else None
+        old_id = replaces or corrects
+        old = get(store, old_id) if old_id else None
         place = place_of(store, old.project_id) if old else place
         project_id = store.projects.resolve(place).id if place else ""
         now = store.now()
-        key = make_id("decision", project_id, text, str(now // SAME_CALL))
+        key = make_id("decision", project_id, text, str(now // RESEND_SECONDS))
         message = Message(key, key, None, place, now, role, text, "saved", via=detect.RECORDED)
         store.add([message])
         if not (stored := episodes.by_id(store.graph, [message.id])):

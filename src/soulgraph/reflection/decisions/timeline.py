@@ -16,7 +16,7 @@ RESTATED_WITHIN = 900  # seconds in which an agent records the decision that it 
 
 @dataclass(slots=True)
 class TimelineEntry:
-    """A decision on its way through the timeline. `arrange` fills in the fields from `until` on."""
+    """A decision as the input and output of `arrange`, which fills in the fields from `until` on."""
 
     id: str
     at: float
@@ -28,7 +28,7 @@ class TimelineEntry:
     reopened_at: float | None = None  # nothing said before this closes it
     closed_at: float | None = None  # by hand
     retired_at: float | None = None  # when a model found that it no longer holds
-    names: str | None = None  # the id of the decision that it was recorded or read as replacing
+    named_as_replaced: str | None = None  # the id of the decision that it was recorded or read as replacing
     until: float | None = None
     replaced_by: str | None = None
     replaces: list[str] = field(default_factory=list)
@@ -45,8 +45,8 @@ class TimelineEntry:
         return min((at for at in (self.closed_at, retired_at) if at is not None), default=None)
 
 
-class _Standing:
-    """The decisions in force, found by the words they hold."""
+class _InForce:
+    """The decisions in force, indexed by their words."""
 
     def __init__(self) -> None:
         self.entries: dict[str, tuple[TimelineEntry, Meaning]] = {}
@@ -62,6 +62,7 @@ class _Standing:
             del self._by_key[key][entry.id]
 
     def near(self, meaning: Meaning, at: float) -> list[tuple[TimelineEntry, Meaning]]:
+        """Return the decisions still open at `at` that share a word with `meaning`, latest first."""
         ids = {one for key in meaning.keys for one in islice(reversed(self._by_key.get(key, {})), NEAREST)}
         found = (self.entries[one] for one in ids)
         return sorted((pair for pair in found if _is_open(pair[0], at)), key=lambda pair: (-pair[0].at, pair[0].id))
@@ -71,55 +72,69 @@ def _is_open(entry: TimelineEntry, at: float) -> bool:
     return entry.ended_at is None or entry.ended_at > at
 
 
-def _is_restated(new: TimelineEntry, meaning: Meaning, old: TimelineEntry, was: Meaning) -> bool:
-    """An agent's record of what the person has just said, in its own better words."""
+def _is_restated(new: TimelineEntry, meaning: Meaning, old: TimelineEntry, old_meaning: Meaning) -> bool:
+    """Whether `new` is an agent's record, in its own words, of the decision `old` that the person has just made."""
     recorded = new.confirmed_at == new.at and old.confirmed_at is None and new.at - old.at < RESTATED_WITHIN
-    return recorded and bool(meaning.choice) and meaning.choice <= was.choice | was.words - was.old
+    old_words = old_meaning.choice | (old_meaning.words - old_meaning.old)
+    return recorded and bool(meaning.choice) and meaning.choice <= old_words
 
 
 def _compare(
-    entry: TimelineEntry, meaning: Meaning, standing: _Standing
+    entry: TimelineEntry, meaning: Meaning, in_force: _InForce
 ) -> tuple[TimelineEntry | None, list[TimelineEntry]]:
-    """By their words: the decision that this one repeats, and those that it goes against."""
+    """Compare by wording, and return the decision that this entry repeats, if any, and those that it contradicts."""
     # A record that was replaced says so itself, so one record neither ends nor repeats an accepted one.
-    near = [pair for pair in standing.near(meaning, entry.at) if not (entry.record and pair[0].record == "accepted")]
-    first = next((o for o, was in near if rivalry.repeats(meaning, was) or _is_restated(entry, meaning, o, was)), None)
-    scores = [(rivalry.rivalry(meaning, was), old) for old, was in near if old is not first and old.at < entry.at]
+    near = [pair for pair in in_force.near(meaning, entry.at) if not (entry.record and pair[0].record == "accepted")]
+    same = (
+        old
+        for old, old_meaning in near
+        if rivalry.repeats(meaning, old_meaning) or _is_restated(entry, meaning, old, old_meaning)
+    )
+    repeated = next(same, None)
+    scores = [
+        (rivalry.rivalry(meaning, old_meaning), old)
+        for old, old_meaning in near
+        if old is not repeated and old.at < entry.at
+    ]
     best = max((score for score, _ in scores), default=0.0)
     # Saying a choice again ends only a rival that it names or that shares its topic, as when it settles a conflict.
-    rivals = [old for score, old in scores if score and score == best and (not first or score >= rivalry.SAME_SUBJECT)]
+    can_end_rivals = not repeated or best >= rivalry.SAME_SUBJECT
+    rivals = [old for score, old in scores if score and score == best and can_end_rivals]
     if best < rivalry.NAMED and not meaning.topics and meaning.said.stance != "drop":
         rivals = rivals[:1]
-    return None if entry.is_marked or first and entry.record and first.record else first, rivals
+    if entry.is_marked or (repeated and entry.record and repeated.record):
+        return None, rivals
+    return repeated, rivals
 
 
 def arrange(entries: Iterable[TimelineEntry]) -> list[TimelineEntry]:
     """Put one project's decisions in order, and link each to those it repeats, replaces or conflicts with."""
-    ordered = sorted(entries, key=lambda entry: (entry.at, entry.names is not None, entry.id))
+    ordered = sorted(entries, key=lambda entry: (entry.at, entry.named_as_replaced is not None, entry.id))
     by_id = {entry.id: entry for entry in ordered}
-    standing = _Standing()
+    in_force = _InForce()
     for entry in ordered:
         meaning = Meaning(entry.statement)
-        first, rivals = (None, []) if entry.is_read else _compare(entry, meaning, standing)
-        if named := by_id.get(entry.names or ""):
+        repeated, rivals = (None, []) if entry.is_read else _compare(entry, meaning, in_force)
+        if named := by_id.get(entry.named_as_replaced or ""):
             named = by_id[named.repeats or named.id]
-            if named.id in standing.entries and _is_open(named, entry.at):
-                first, rivals = None, [named]
+            if named.id in in_force.entries and _is_open(named, entry.at):
+                repeated, rivals = None, [named]
+        successor = repeated or entry  # a repeat acts on behalf of the decision that it repeats
         for old in rivals:
             if old.reopened_at is not None and entry.at <= old.reopened_at:
                 continue
             if entry.confirmed_at is not None or not old.is_confirmed(entry.at):
-                old.until, old.replaced_by = entry.at, (first or entry).id
-                (first or entry).replaces.append(old.id)
-                standing.remove(old)
-            elif old.id not in (first or entry).conflicts:
-                (first or entry).conflicts.append(old.id)
-                old.conflicts.append((first or entry).id)
-        if first:
-            entry.repeats = first.id
-            first.confirmed_at = entry.confirmed_at if first.confirmed_at is None else first.confirmed_at
+                old.until, old.replaced_by = entry.at, successor.id
+                successor.replaces.append(old.id)
+                in_force.remove(old)
+            elif old.id not in successor.conflicts:
+                successor.conflicts.append(old.id)
+                old.conflicts.append(successor.id)
+        if repeated:
+            entry.repeats = repeated.id
+            repeated.confirmed_at = entry.confirmed_at if repeated.confirmed_at is None else repeated.confirmed_at
         else:
-            standing.add(entry, meaning)
+            in_force.add(entry, meaning)
     for entry in ordered:
         if entry.repeats:
             entry.until, entry.replaced_by = by_id[entry.repeats].until, by_id[entry.repeats].replaced_by

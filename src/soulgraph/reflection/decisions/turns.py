@@ -15,12 +15,13 @@ class EpisodeWithPrevious:
     before: Episode | None = None
 
     @property
-    def heard(self) -> str:
+    def previous_reply(self) -> str:
+        """The text of the agent's message just before this episode, or "" if there is none."""
         return self.before.text if self.before and self.before.role == "assistant" else ""
 
 
 def touched_by(graph: Graph, new: Sequence[Episode]) -> list[EpisodeWithPrevious]:
-    """These episodes, and the turns after them, whose meaning they may have changed."""
+    """Return these episodes and the ones right after them, whose meaning they may have changed."""
     followed = {episode.previous for episode in new}
     after = decision_nodes.following(graph, (episode.id for episode in new if episode.id not in followed))
     touched = {episode.id: episode for episode in (*new, *after)}
