@@ -1,6 +1,6 @@
 """Graphiti's extraction, de-duplication and invalidation, over batches of stored episodes.
 
-`Graphiti.add_episode` is not used: it takes one episode a time, saves it again without soulgraph's properties, and
+`Graphiti.add_episode` is not used: it takes one episode at a time, saves it again without soulgraph's properties, and
 lets a fact of one project close that of another. Its steps are called one by one instead, in jobs of three calls at
 most, so that a failure or the daily cap wastes little.
 """
@@ -31,8 +31,8 @@ from soulgraph.reflection.entities.extract import Entity, named
 from soulgraph.store.store import Store
 
 EXCERPT = 1200  # characters of an episode; a batch then fits a local model's 8,000 tokens
-NEWEST = 40  # facts about the same entities that are weighed against a new one
-CANDIDATES = 8  # of which the model sees so many
+NEWEST = 40  # a new fact is compared with this many of the newest facts about the same entities
+CANDIDATES = 8  # the model is shown this many of them, the most similar
 RELATED = 0.4  # cosine below which two facts can neither repeat nor contradict each other, and no call is made
 
 _DESCRIPTIONS = {
@@ -54,7 +54,10 @@ INSTRUCTIONS = (
 
 
 def excerpt(episode: Episode) -> str:
-    """A person's point comes first in their message, and an agent's last."""
+    """Return the part of an episode that the model is shown: the end of a reply, or the start of anything else.
+
+    A person's point comes first in their message, and an agent's last.
+    """
     text = episode.text[-EXCERPT:] if episode.via == "reply" else episode.text[:EXCERPT]
     return f"{'document' if episode.via == 'document' else episode.role}: {text}"
 
@@ -73,20 +76,23 @@ def _as_node(episode: Episode) -> EpisodicNode:
 
 
 def _own_node(extracted: EntityNode) -> StoredEntity:
-    """The node that local extraction would make of the same name."""
+    """Return the node that soulgraph's local extraction would make for the same name."""
     entity = named(storable(extracted.name)[:200])
     typed = next((label for label in extracted.labels if label in ENTITY_TYPES), entity.type)
     return mentions.node(Entity(entity.name, typed if entity.type == "Concept" else entity.type))
 
 
 def _may_send_any_entity(store: Store) -> bool:
-    """To match a new name, Graphiti shows the model similar entities from the whole history."""
+    """Whether the person's consent covers the whole history.
+
+    To match a new name, Graphiti shows the model similar entities from any time, so that step needs such consent.
+    """
     agreed = consent.current(store)
     return agreed is not None and not episodes.select(store.graph, end=agreed.since, newest=1)
 
 
 def _said_from(store: Store, edges: Sequence[EntityEdge]) -> float:
-    """A fact that cites no episode may be of any age."""
+    """Return the time of the oldest episode that these facts cite. A fact that cites none may be of any age: 0."""
     return min(consent.oldest(store, episode_ids=edge.episodes) or 0 for edge in edges)
 
 
@@ -118,7 +124,7 @@ def extract(store: Store, episode_ids: Sequence[str], urgent: bool) -> None:
         edge.fact, edge.name, edge.fact_embedding = storable(edge.fact), storable(edge.name), vector
         edge.uuid = make_id("fact", edge.source_node_uuid, edge.target_node_uuid, edge.fact, *edge.episodes)
         edge.valid_at = edge.valid_at or edge.reference_time
-        # A model may cite the wrong episode, so forgetting goes by all that it read.
+        # A model may cite the wrong episode, so the fact is forgotten with any episode of the batch.
         edge.attributes = {"stated_in": found[0].project_id or "", "resolved": False, "read_from": batch}
     with store.reflecting:
         if (left := episodes.known(store.graph, batch)) != set(batch):  # one was forgotten while the model read it
@@ -128,8 +134,11 @@ def extract(store: Store, episode_ids: Sequence[str], urgent: bool) -> None:
 
 
 def _save(store: Store, read: list[Episode], nodes: list[StoredEntity], edges: list[EntityEdge], urgent: bool) -> None:
+    """Store the entities, their mentions and the new facts, and queue a `resolve` job for each fact."""
     entity_nodes.ensure(store.graph, nodes, store.now())
-    named_in = [(one.id, node.id) for one in read for node in nodes if node.name.lower() in one.text.lower()]
+    named_in: list[tuple[str, str]] = []
+    for episode in read:
+        named_in += [(episode.id, node.id) for node in nodes if node.name.lower() in episode.text.lower()]
     entity_nodes.mention(store.graph, named_in, store.now())
     for edge in sorted(edges, key=lambda edge: str(edge.valid_at)):
         if not facts.exists(store.graph, edge.uuid):
@@ -150,9 +159,8 @@ def resolve(store: Store, backend: Backend, fact_id: str) -> None:
     vectors = store.index.embedder.embed([one.fact for one in (edge, *others)])
     scale = store.index.embedder.scale
     cosines = {one.uuid: float(scale(vectors[0] @ vector)) for one, vector in zip(others, vectors[1:], strict=True)}
-    others = sorted((one for one in others if cosines[one.uuid] >= RELATED), key=lambda one: -cosines[one.uuid])[
-        :CANDIDATES
-    ]
+    related = [one for one in others if cosines[one.uuid] >= RELATED]
+    others = sorted(related, key=lambda one: -cosines[one.uuid])[:CANDIDATES]
     others = [one for one in others if consent.covers(store, _said_from(store, [one]))]
     kept = edge
     closed: list[EntityEdge] = []

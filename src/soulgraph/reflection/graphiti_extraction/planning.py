@@ -1,4 +1,4 @@
-"""Which episodes are worth Graphiti's extraction, and putting them in the queue."""
+"""Selection of the episodes that are worth Graphiti's extraction, and queueing them in batches."""
 
 from collections import defaultdict
 from itertools import batched
@@ -12,7 +12,7 @@ from soulgraph.reflection.signals.signal import corrections
 from soulgraph.store.store import Store
 
 BATCH = 12  # episodes a job
-PATIENCE = 1800  # seconds that new work waits for its batch to fill
+LONGEST_WAIT = 1800  # seconds that new work waits for its batch to fill
 
 
 def extract(store: Store, backend: Backend, payload: dict[str, Any]) -> None:
@@ -37,9 +37,9 @@ def enqueue(store: Store, *, at_once: bool = False) -> float | None:
                 by_project[episode.project_id].append(episode)
         later = []
         for batch in (batch for members in by_project.values() for batch in batched(members, BATCH)):
-            if at_once or len(batch) == BATCH or batch[0].at + PATIENCE <= store.now():
+            if at_once or len(batch) == BATCH or batch[0].at + LONGEST_WAIT <= store.now():
                 queue.add(store, "extract", {"ids": [one.id for one in batch], "urgent": False}, urgent=False)
                 facts.give(store.graph, "extract", (one.id for one in batch))
             else:
-                later.append(batch[0].at + PATIENCE)
+                later.append(batch[0].at + LONGEST_WAIT)
     return min(later, default=None)
