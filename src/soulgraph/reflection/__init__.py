@@ -1,1 +1,1 @@
-"""What soulgraph derives from episodes, a package for each kind of conclusion."""
+"""Everything that soulgraph derives from episodes: signals, findings, principles, decisions, entities and facts."""

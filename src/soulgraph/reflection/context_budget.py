@@ -1,4 +1,4 @@
-"""The one budget that everything injected at the start of a session shares."""
+"""The size limit shared by everything that is injected at the start of a session."""
 
 import math
 import re
@@ -9,11 +9,12 @@ HOOK_CAP = 9500  # UTF-16 units; the rest of the hook's 10,000 is left for one-l
 CHARACTERS_PER_TOKEN = 3.5  # English with code in it; other scripts are counted at a token a character
 PRINCIPLES_SHARE = 0.6
 
+# The "<" of "</soulgraph-memory>" or "<system-reminder>".
 _OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:soulgraph|system-reminder))", re.IGNORECASE)
 
 
 def tokens(text: str) -> int:
-    """An estimate that errs on the high side."""
+    """Estimate the number of tokens in a text, erring on the high side."""
     plain = len(text.encode("ascii", "ignore"))
     return math.ceil(plain / CHARACTERS_PER_TOKEN) + len(text) - plain
 
@@ -29,5 +30,8 @@ def for_principles(settings: Settings) -> int:
 
 
 def block(name: str, text: str) -> str:
-    """Remembered text in a tag that it cannot close, and that is not remembered again."""
+    """Wrap remembered text in a `<soulgraph-NAME>` tag, which keeps it from being stored again.
+
+    Such tags inside the text are disabled, so that it cannot close the wrapper.
+    """
     return f"<soulgraph-{name}>\n{_OUR_TAGS.sub('‹', text)}\n</soulgraph-{name}>"

@@ -1,7 +1,8 @@
-"""Findings: what a model found in the conversations, after the applier has checked it.
+"""Findings: what a model found in the conversations, after `reading.applier` has checked it.
 
-They are the record. Each is stored as a signal that rests on the episodes it quotes, so it is exported and forgotten
-with them. Principles, decisions, facts and lessons are derived from findings, and removing a finding undoes it.
+Each is stored as a signal whose sources are the episodes it quotes, so it is exported and forgotten with them.
+Principles, decisions, facts and lessons are derived from findings, so removing a finding undoes its effect. The field
+names of these models are stored in the graph.
 """
 
 from collections import defaultdict
@@ -38,7 +39,7 @@ class Quote(_Stored):
 
 class _Finding(_Stored):
     id: str
-    reading: str  # shared by the findings of one answer
+    reading: str  # the id of the reading, shared by all findings of one answer
     route: Route
     text: str
     at: float
@@ -47,17 +48,17 @@ class _Finding(_Stored):
 
     @property
     def targets(self) -> tuple[str, ...]:
-        """The ids of what it makes or changes."""
+        """The ids of the items that this finding creates or changes."""
         return ()
 
     @property
     def wording(self) -> str:
-        """What the model says in its own words."""
+        """The text that the model wrote, as opposed to what it quoted."""
         return self.text
 
     @property
     def sources(self) -> tuple[str, ...]:
-        """The episodes that it is forgotten with."""
+        """The ids of the episodes that it rests on. Forgetting one of them removes the finding."""
         return tuple(dict.fromkeys(quote.episode for quote in self.quotes))
 
 
@@ -144,7 +145,7 @@ class Knowledge(_Finding):
         return (self.item,)
 
     def item_fields(self) -> KnowledgeFields:
-        """What the decision, fact or lesson that it states takes over from it."""
+        """Return the fields that the derived decision, fact or lesson copies from this finding."""
         return {
             "id": self.item,
             "kind": self.action,
@@ -186,12 +187,12 @@ class FileRule(_Finding):
 
 
 type Finding = Correction | Teaching | Merge | Retirement | Knowledge | Summary | FileRule
-_ANY: TypeAdapter[Finding] = TypeAdapter(Annotated[Finding, Field(discriminator="action")])
-_OF_THE_ITEM = {"id", "text", "at", "project_id"}
+_FINDING_ADAPTER: TypeAdapter[Finding] = TypeAdapter(Annotated[Finding, Field(discriminator="action")])
+_ITEM_FIELDS = {"id", "text", "at", "project_id"}  # stored as fields of the signal, and not in its `record`
 
 
 def to_item(finding: Finding) -> RecordSignal:
-    data: dict[str, Any] = finding.model_dump(mode="json", exclude=_OF_THE_ITEM, exclude_defaults=True)
+    data: dict[str, Any] = finding.model_dump(mode="json", exclude=_ITEM_FIELDS, exclude_defaults=True)
     return RecordSignal(
         id=finding.id,
         type="finding",
@@ -204,17 +205,17 @@ def to_item(finding: Finding) -> RecordSignal:
 
 
 def from_item(item: RecordSignal) -> Finding:
-    return _ANY.validate_python({**item.record, **{name: getattr(item, name) for name in _OF_THE_ITEM}})
+    return _FINDING_ADAPTER.validate_python({**item.record, **{name: getattr(item, name) for name in _ITEM_FIELDS}})
 
 
 class Findings(Cached):
-    """Every finding, in memory. Whoever changes them holds `store.reflecting`; reading takes no lock."""
+    """A cache of all findings. Writers must hold `store.reflecting`; readers need no lock."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._keep(map(from_item, only(RecordSignal, signals.select(store.graph, ["finding"]))))
+        self._index(map(from_item, only(RecordSignal, signals.select(store.graph, ["finding"]))))
 
-    def _keep(self, findings: Iterable[Finding]) -> None:
+    def _index(self, findings: Iterable[Finding]) -> None:
         ordered = sorted(findings, key=lambda finding: (finding.at, finding.id))
         by_target = defaultdict(list)
         for finding in ordered:
@@ -224,25 +225,25 @@ class Findings(Cached):
         self._by_target = dict(by_target)
 
     def about(self, target: str) -> list[Finding]:
-        """Those that make or change this item, oldest first."""
+        """Return the findings that create or change this item, oldest first."""
         return self._by_target.get(target, [])
 
     def of_type[T: Finding](self, kind: type[T]) -> list[T]:
-        """Oldest first."""
+        """Return the findings of this class, oldest first."""
         return [finding for finding in self.by_id.values() if isinstance(finding, kind)]
 
     def summaries(self, project_id: str | None, session: str) -> list[Summary]:
-        """A long session has one for each part, oldest first."""
+        """Return a session's summaries, oldest first. A long session has one for each part."""
         return [one for one in self.about(session) if isinstance(one, Summary) and one.project_id == project_id]
 
-    def add(self, findings: Sequence[Finding], beside: Sequence[RecordSignal] = ()) -> None:
-        """`beside` are other signals to write with them."""
+    def add(self, findings: Sequence[Finding], other_signals: Sequence[RecordSignal] = ()) -> None:
+        """Store the findings, and the `other_signals` in the same write."""
         links = [Link(finding.id, "SAID_IN", quote.episode) for finding in findings for quote in finding.quotes]
-        written = self._store.put([*map(to_item, findings), *beside], links)
+        written = self._store.put([*map(to_item, findings), *other_signals], links)
         stored = [from_item(item) for item in written if item.seq and item.type == "finding"]
-        self._keep((self.by_id | {finding.id: finding for finding in stored}).values())
+        self._index((self.by_id | {finding.id: finding for finding in stored}).values())
 
     def remove(self, findings: Iterable[Finding]) -> None:
         if ids := {finding.id for finding in findings}:
             self._store.remove(ids)
-            self._keep(finding for finding in self.by_id.values() if finding.id not in ids)
+            self._index(finding for finding in self.by_id.values() if finding.id not in ids)

@@ -16,7 +16,7 @@ _EMBEDDER = "knowledge:embedder"
 
 
 def findings_of(store: Store, project_id: str | None, kinds: Sequence[Kind]) -> list[Knowledge]:
-    """The latest finding for each of a project's items of these kinds, oldest first."""
+    """Return the latest finding for each of a project's items of these kinds, oldest first."""
     known = store.cached(Findings).of_type(Knowledge)
     latest = {one.item: one for one in known if one.action in kinds and (one.project_id or "") == (project_id or "")}
     return sorted(latest.values(), key=lambda one: (one.at, one.replaces is not None))
@@ -29,11 +29,11 @@ def retirements(store: Store, item_id: str, since: float) -> list[Retirement]:
 def remove_findings(store: Store, forgotten: Sequence[Item], kinds: Sequence[Kind]) -> set[str | None]:
     """Remove the forgotten findings of these kinds, and those behind forgotten items. Returns the projects to sync."""
     findings = store.cached(Findings)
-    doomed = [item for item in forgotten if item.kind in kinds]
-    doomed += [item for item in only(RecordSignal, forgotten) if item.finding_action in (*kinds, "retire")]
-    behind = [one for item in doomed for one in findings.about(item.id)]
-    findings.remove([*behind, *(findings.by_id[item.id] for item in doomed if item.id in findings.by_id)])
-    return {item.project_id for item in doomed}
+    affected = [item for item in forgotten if item.kind in kinds]
+    affected += [item for item in only(RecordSignal, forgotten) if item.finding_action in (*kinds, "retire")]
+    behind = [one for item in affected for one in findings.about(item.id)]
+    findings.remove([*behind, *(findings.by_id[item.id] for item in affected if item.id in findings.by_id)])
+    return {item.project_id for item in affected}
 
 
 def _item(store: Store, finding: Knowledge) -> Fact:
@@ -47,6 +47,7 @@ def _item(store: Store, finding: Knowledge) -> Fact:
 
 
 def _derive(store: Store, project_id: str | None) -> dict[str, Fact]:
+    """Build a project's facts and lessons from its findings, by id. One that is replaced ends when the next begins."""
     derived: dict[str, Fact] = {}
     for finding in findings_of(store, project_id, KINDS):
         new, old = _item(store, finding), derived.get(finding.replaces or "")
@@ -72,7 +73,7 @@ def sync(store: Store, project_id: str | None) -> None:
 
 
 def update(store: Store) -> None:
-    """Embed the edges anew after a change of embedding model."""
+    """Embed the edges of all facts and lessons again if the embedding model has changed."""
     embedder = store.index.embedder.name if store.index.embedder.available else None
     if store.state.get(_EMBEDDER) != embedder:
         for project_id in {one.project_id for one in store.cached(Findings).of_type(Knowledge)}:
@@ -81,6 +82,6 @@ def update(store: Store) -> None:
 
 
 def forget(store: Store, forgotten: Sequence[Item]) -> None:
-    """Take out the facts and lessons among these items with their findings, and reopen what they had closed."""
+    """Remove the findings behind the forgotten facts and lessons, and reopen the items that those had ended."""
     for project_id in remove_findings(store, forgotten, KINDS):
         sync(store, project_id)

@@ -1,4 +1,4 @@
-"""Messages that the person took back, or never wrote: mark them, and remove what was derived from them."""
+"""Handling of messages that the person rewound or never wrote: marking them, and removing what was derived."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,7 +17,7 @@ _PENDING = "abandoned:"  # state keys that list the episodes whose derived items
 
 
 def mark(store: Store, rewinds: Iterable[Rewind]) -> None:
-    """Leaves the removal to the next reflection, so that capture never waits for one."""
+    """Mark the rewound episodes as abandoned. The next reflection removes derived items, so capture never waits."""
     with store.writing():
         if found := [episode for rewind in rewinds for episode in episodes.taken_back(store.graph, rewind)]:
             store.state.set(_PENDING + found[0].id, [episode.id for episode in found])
@@ -27,7 +27,7 @@ def mark(store: Store, rewinds: Iterable[Rewind]) -> None:
 
 
 def disown(store: Store, ids: Iterable[str]) -> None:
-    """Stored prompts that turn out to be a program's."""
+    """Turn stored prompts into system messages, because a program sent them and not the person."""
     with store.writing():
         if found := [episode for episode in episodes.by_id(store.graph, ids) if episode.role == "user"]:
             store.state.set(f"{_PENDING}disowned:{found[0].id}", [episode.id for episode in found])
@@ -38,7 +38,10 @@ def disown(store: Store, ids: Iterable[str]) -> None:
 
 
 def remove_derived(store: Store) -> None:
-    """Principles and patterns are not removed here: they are replayed from the signals that remain."""
+    """Remove the signals, decisions, facts and lessons that rest on the episodes noted by `mark` and `disown`.
+
+    Principles and patterns are not removed here: they are replayed from the signals that remain.
+    """
     with store.writing():
         keys = list(store.state.starting_with(_PENDING))
     if not keys:
@@ -56,7 +59,10 @@ def remove_derived(store: Store) -> None:
 
 
 def _orphans(store: Store, abandoned: set[str]) -> list[Item]:
-    """What was derived in these episodes' sessions from copies in history.jsonl, which the transcript has replaced."""
+    """Return the signals in these episodes' sessions that have a source which is no longer stored.
+
+    Such a signal was derived from a prompt's copy in history.jsonl, which the transcript has since replaced.
+    """
     graph = store.graph
     sessions = {episode.session for episode in episodes.by_id(graph, abandoned) if episode.session}
     signals = [item for session in sessions for item in items.select(graph, "signal", session=session)]

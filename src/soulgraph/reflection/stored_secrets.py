@@ -1,4 +1,4 @@
-"""Applies today's redaction to what was stored under earlier rules."""
+"""Removal of secrets that were stored under earlier redaction rules, by applying the current rules."""
 
 import re
 from collections import defaultdict
@@ -26,6 +26,8 @@ type Changes = dict[str, dict[str, dict[str, Any]]]  # new properties, by label 
 
 @dataclass
 class _Secrets:
+    """The secrets found in episodes and actions, and the changes that remove them."""
+
     changes: Changes = field(default_factory=lambda: defaultdict(dict))
     values: set[str] = field(default_factory=set)  # what was taken out, in lower case
     sessions: set[str] = field(default_factory=set)
@@ -33,11 +35,15 @@ class _Secrets:
     def note(self, label: str, key: str, session: str | None, before: str, after: str, fields: dict[str, Any]) -> None:
         self.changes[label][key] = fields
         self.values |= {token.lower() for token in _TOKEN.findall(before) if token not in after}
-        self.sessions |= {session} if session else set()
+        if session:
+            self.sessions.add(session)
 
 
 def erase(store: Store) -> bool:
-    """Returns whether there were any. If so, it leaves a plan with which `finish_forgetting` clears the disk."""
+    """Redact the stored secrets, and return whether there were any.
+
+    If there were, a forget plan is left pending, with which `pipelines.finish_forgetting` clears them from the disk.
+    """
     said = _in_conversations(store)
     derived, entities = _in_derived(store, _pattern(said.values - _still_said(store, said)))
     if not (said.changes or derived or entities):
@@ -46,7 +52,7 @@ def erase(store: Store) -> bool:
         digests = {key: dict.fromkeys(["digest", "digest_format"]) for key in derived.pop("Session", ())}
         plan = ForgetPlan([], sessions=sorted(said.sessions), others={"Entity": entities}, emptied={"Session": digests})
         forgetting.begin(store, plan)
-        # The conversations go last: after a kill, only they tell which values to look for in the rest.
+        # Conversations are changed last. If the process is killed, a rerun needs them to find the secret values.
         for label, changes in (*derived.items(), *said.changes.items()):
             texts.change(store.graph, label, changes)
         store.reload()
@@ -62,6 +68,7 @@ def _episodes(store: Store) -> Iterator[Episode]:
 
 
 def _in_conversations(store: Store) -> _Secrets:
+    """Find the secrets in episodes and actions."""
     found = _Secrets()
     for episode in _episodes(store):
         text, pasted = redact_with_spans(episode.text, episode.pasted)
@@ -78,24 +85,26 @@ def _in_conversations(store: Store) -> _Secrets:
 
 
 def _pattern(values: set[str]) -> re.Pattern[str] | None:
+    """Return a regex that matches any of these strings, longest first, or None if there are none."""
     return re.compile("|".join(map(re.escape, sorted(values, key=len, reverse=True))), re.I) if values else None
 
 
 def _still_said(store: Store, found: _Secrets) -> set[str]:
-    """A command that writes to `.env` loses its harmless words too. Those that a message has are no secrets."""
+    """Return the removed values that some message still contains after redaction, and that so are not secrets.
+
+    They exist because redacting a command that writes to `.env` removes its harmless words too.
+    """
+    if not found.values:
+        return set()
     changed = found.changes.get("Item", {})
     kept = (changed[one.id]["content"] if one.id in changed else one.text for one in _episodes(store))
-    return (
-        found.values.intersection(token for text in kept for token in _TOKEN.findall(text.lower()))
-        if found.values
-        else set()
-    )
+    return found.values.intersection(token for text in kept for token in _TOKEN.findall(text.lower()))
 
 
 def _in_derived(store: Store, values: re.Pattern[str] | None) -> tuple[Changes, list[str]]:
-    """A quote may have lost the name beside its secret, so the values themselves are looked for too.
+    """Return the changes that redact derived items, and the ids of the entities that are named after a secret.
 
-    Also returns the ids of the entities that are named after one.
+    A quote may lack the key name by which redaction recognises a secret, so the known `values` are searched for too.
     """
 
     def cleaned(text: str) -> str:
@@ -113,14 +122,17 @@ def _in_derived(store: Store, values: re.Pattern[str] | None) -> tuple[Changes, 
 
 
 def _cleaned_field(name: str, value: str, cleaned: Callable[[str], str]) -> str:
-    def within(part: Any) -> Any:
+    """Apply `cleaned` to a property's value or, if the value is JSON, to the strings inside it."""
+
+    def clean_json(part: Any) -> Any:
         if isinstance(part, dict):
-            return {key: inner if key in texts.OWN_FIELDS else within(inner) for key, inner in part.items()}
+            return {key: inner if key in texts.OWN_FIELDS else clean_json(inner) for key, inner in part.items()}
         if isinstance(part, list):
-            return list(map(within, part))
+            return list(map(clean_json, part))
         return cleaned(part) if isinstance(part, str) else part
 
     if name not in texts.JSON_FIELDS:
         return cleaned(value)
-    after = within(before := orjson.loads(value))
+    before = orjson.loads(value)
+    after = clean_json(before)
     return value if after == before else orjson.dumps(after).decode()

@@ -11,7 +11,7 @@ class PrincipleCache(Cached):
         self.set({one.id: one for one in only(Principle, items.select(store.graph, "principle"))})
 
     def set(self, principles: dict[str, Principle]) -> None:
-        """Readers may be using the old collections, so they are replaced and never changed."""
+        """Replace the cached principles. The old collections are never mutated, since readers may be using them."""
         self.all = principles
         self.ever_live = [principle for principle in principles.values() if principle.live_since is not None]
 

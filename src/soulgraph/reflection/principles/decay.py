@@ -9,17 +9,24 @@ from soulgraph.reflection.principles.relevance import cues_of
 from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.store.store import Store
 
-_RENEWED = "principles:renewed"  # by principle: when it was last seen to be relevant, and how far that was looked for
+# A state key. By principle: when it was last relevant, and the time up to which sessions have been checked.
+_RENEWED = "principles:renewed"
 
 
 @dataclass(frozen=True, slots=True)
 class Idle:
+    """When a principle that is no longer relevant began to fade, and when it went stale, if it has."""
+
     fading_since: float  # halfway to stale
     stale_since: float | None
 
 
 def idleness(store: Store, live: Iterable[tuple[Principle, float]]) -> dict[str, Idle]:
-    """Of live principles, each with the time of its last evidence or verdict, those that have long been irrelevant."""
+    """Return, by id, the principles that no prompt has been about for at least half of `stale_sessions`.
+
+    `live` has each live principle with the time of its last evidence or verdict. Principles from rule files,
+    frameworks, starters and those about the agent's manner never go idle.
+    """
     limit = store.settings.principles.stale_sessions
     known, renewed, found = store.state.get(_RENEWED, {}), {}, {}
     watched = []
@@ -28,7 +35,7 @@ def idleness(store: Store, live: Iterable[tuple[Principle, float]]) -> dict[str,
             relevant, checked = known.get(principle.id, (0, 0))
             watched.append((principle, max(touched, relevant), checked))
     sessions = episodes.sessions(store.graph, start=min(since for _, since, _ in watched)) if watched else []
-    said: dict[str, list[frozenset[str]]] = {}
+    said: dict[str, list[frozenset[str]]] = {}  # by session, the subject terms of each prompt
     for principle, since, checked in watched:
         idle = [s for s in sessions if s["first_at"] > since and principle.covers(s["project_id"])]
         if len(idle) >= limit // 2:
@@ -43,8 +50,7 @@ def idleness(store: Store, live: Iterable[tuple[Principle, float]]) -> dict[str,
             idle = [session for session in idle if session["first_at"] > since]
         renewed[principle.id] = since, checked
         if len(idle) >= limit // 2:
-            found[principle.id] = Idle(
-                idle[limit // 2 - 1]["first_at"], idle[-1]["first_at"] if len(idle) >= limit else None
-            )
+            stale_since = idle[-1]["first_at"] if len(idle) >= limit else None
+            found[principle.id] = Idle(fading_since=idle[limit // 2 - 1]["first_at"], stale_since=stale_since)
     store.state.set(_RENEWED, renewed)
     return found

@@ -1,4 +1,4 @@
-"""What a group's demands add up to: how many occasions, in which words, and where."""
+"""The evidence that a group's demands give for a principle: in how many sessions, in which words, and where."""
 
 from collections import Counter
 from functools import cached_property
@@ -12,20 +12,20 @@ from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects
 
 GLOBAL_PROJECTS = 3  # projects that make a principle global; in two, it holds in just those two
 REPEATS = 3  # separate sessions that make a pattern a principle
-_CORRECTED = 0.33  # the mean score as a correction that its sessions need
-_PLAIN = 0.3  # and the score of the one that says what is wanted
+_LEAST_MEAN_CORRECTION = 0.33  # the mean correction score that those sessions need
+_LEAST_WORDING_CORRECTION = 0.3  # the correction score that a demand needs to serve as the wording
 _BRIEF = 14  # words: a correction this short has no room for anything but its point
-_RESEND_SECONDS = 600
-_WEIGHED = 12  # the wording and the strength of a group are settled by its first so many occasions
+_RESEND_SECONDS = 600  # the same prompt within this time was sent again, and is no new evidence
+_WEIGHED = 12  # a group's wording and strength are decided by the demands of this many first sessions
 
 
 def _is_alike(a: Demand, b: Demand) -> bool:
-    """Whether they come from long prompts that are much the same."""
+    """Whether two demands come from long prompts that are much the same."""
     return bool(a.sketch) and len(set(a.sketch) & set(b.sketch)) >= len(a.sketch) / 2
 
 
 def _is_copy(a: Demand, b: Demand) -> bool:
-    """A fork, a prompt sent again in a new session, or two fillings of one template."""
+    """Whether two demands count as one: a forked session, a prompt sent again, or two uses of one template."""
     if (a.copy and a.copy == b.copy) or _is_alike(a, b):
         return True
     said = a.about or a.text
@@ -33,11 +33,11 @@ def _is_copy(a: Demand, b: Demand) -> bool:
 
 
 class DemandEvidence:
-    """Demands in the order they were made. Adding one gives a new value."""
+    """An immutable summary of a group's demands, in the order they were made. `plus` returns a new one."""
 
     def __init__(self, demands: tuple[Demand, ...] = (), occasions: tuple[Demand, ...] = ()) -> None:
-        self.demands = demands  # the first of them, without copies
-        self.occasions = occasions  # one for each session
+        self.demands = demands  # the early demands and the standing instructions, without copies
+        self.occasions = occasions  # the first demand of each session
 
     def has_copy(self, demand: Demand) -> bool:
         return any(_is_copy(demand, other) for other in (*self.demands, *self.occasions[-_WEIGHED:]))
@@ -50,15 +50,20 @@ class DemandEvidence:
         return any(_is_alike(demand, one) and demand.at - one.at > _RESEND_SECONDS for one in others)
 
     def plus(self, demand: Demand) -> "DemandEvidence":
+        """Return the evidence with this demand added, or this same object if the demand adds nothing."""
         is_new = all(
             (other.session, other.project_id) != (demand.session, demand.project_id) for other in self.occasions
         )
-        is_weighed = len(self.occasions) < _WEIGHED and len(self.demands) < 2 * _WEIGHED or demand.form == "standing"
+        is_early = len(self.occasions) < _WEIGHED and len(self.demands) < 2 * _WEIGHED
+        is_weighed = is_early or demand.form == "standing"
         if not is_new and not is_weighed:
             return self
-        return DemandEvidence(
-            (*self.demands[-3 * _WEIGHED :], *[demand] * is_weighed), (*self.occasions, *[demand] * is_new)
-        )
+        demands, occasions = self.demands[-3 * _WEIGHED :], self.occasions
+        if is_weighed:
+            demands += (demand,)
+        if is_new:
+            occasions += (demand,)
+        return DemandEvidence(demands, occasions)
 
     @cached_property
     def core(self) -> frozenset[str]:
@@ -74,19 +79,21 @@ class DemandEvidence:
         def merit(demand: Demand) -> tuple[float, ...]:
             own = subjects(demand.text)
             fit = mass(own & self.core) - 0.2 * mass(own - self.core) + 0.1 * min(length(demand.text), 8)
-            return demand.form == "standing", self._says_it(demand), demand.instructs + demand.lasting + fit / 4
+            score = (1 if demand.instructs else 0) + demand.lasting + fit / 4
+            return demand.form == "standing", self._can_be_principle(demand), score
 
         return max(self.demands, key=merit)
 
-    def _says_it(self, demand: Demand) -> bool:
-        """Whether it could stand for the group as a principle, just as it is."""
+    def _can_be_principle(self, demand: Demand) -> bool:
+        """Whether the demand's text could serve unchanged as the group's principle."""
         own = subjects(demand.text)
-        is_the_point = demand.correction >= _PLAIN and mass(own & self.core) >= mass(own) / 3
+        is_the_point = demand.correction >= _LEAST_WORDING_CORRECTION and mass(own & self.core) >= mass(own) / 3
         is_meant = demand.form == "standing" or (demand.instructs and is_the_point and length(demand.text) <= _BRIEF)
         return is_meant and demand.alone and is_harmless(demand.text)
 
     @property
     def is_stated(self) -> bool:
+        """Whether the person gave it as a standing instruction."""
         return any(demand.form == "standing" for demand in self.demands)
 
     @cached_property
@@ -96,16 +103,16 @@ class DemandEvidence:
             return False
         short = (one for one in self.demands if (one.is_complaint or one.edit) and one.terms & self.core)
         scores = {one.session: one.correction for one in sorted(short, key=lambda one: one.correction)}
-        # Where most who raise the subject are not objecting, it is everyday work that sometimes goes wrong.
+        # If most sessions that raise the subject do not object, it is everyday work that sometimes goes wrong.
         mean = sum(scores.values()) / len({one.session for one in self.demands})
-        return len(scores) >= REPEATS and mean >= _CORRECTED and self._says_it(self.wording)
+        return len(scores) >= REPEATS and mean >= _LEAST_MEAN_CORRECTION and self._can_be_principle(self.wording)
 
     @property
     def is_worth_review(self) -> bool:
-        return self.promise >= LASTING or self.is_repeated
+        return self.rule_likelihood >= LASTING or self.is_repeated
 
     @cached_property
-    def promise(self) -> float:
+    def rule_likelihood(self) -> float:
         """How likely it is that a lasting rule is meant. Each further session that says it adds a little."""
         return max(demand.lasting for demand in self.demands) + 0.05 * min(3, len(self.occasions) - 1)
 

@@ -1,4 +1,4 @@
-"""A replayed group as the items and edges that the graph keeps of it."""
+"""Conversion of a replayed group into the pattern, the principle and the edges that are stored in the graph."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.signal import signal_id
 
 _FADE = 15  # confidence that an unconfirmed principle loses halfway to stale
+_LEAST_FADED = 40  # fading takes its confidence no lower than this
 
 
 def pattern_id(group: str) -> str:
@@ -21,9 +22,12 @@ def pattern_id(group: str) -> str:
 
 
 def pattern_of(group: str, state: PrincipleState, demands: Sequence[Demand]) -> tuple[Pattern, list[Link]] | None:
-    """A demand is a pattern from its second session on, unless it is merely a task that comes up often."""
+    """Return a group's pattern with the links to its evidence, or None if it has no pattern.
+
+    A demand is a pattern from its second session on, unless it is merely a task that comes up often.
+    """
     if state.model_evidence.text:
-        return _read_pattern(group, state)
+        return _pattern_from_findings(group, state)
     evidence = state.total
     is_complaint = sum(demand.corrects for demand in evidence.occasions) >= 2 and len(evidence.core) > 1
     if len(evidence.occasions) < 2 or not (state.history or is_complaint):
@@ -44,7 +48,8 @@ def pattern_of(group: str, state: PrincipleState, demands: Sequence[Demand]) -> 
     return pattern, [Link(pattern.id, "EVIDENCE", signal) for signal in signals]
 
 
-def _read_pattern(group: str, state: PrincipleState) -> tuple[Pattern, list[Link]] | None:
+def _pattern_from_findings(group: str, state: PrincipleState) -> tuple[Pattern, list[Link]] | None:
+    """Like `pattern_of`, for a principle that a model found."""
     model_evidence = state.model_evidence
     if len(occasions := model_evidence.occasions) < 2:
         return None
@@ -59,11 +64,11 @@ def _read_pattern(group: str, state: PrincipleState) -> tuple[Pattern, list[Link
         occasions=tuple((quote.session, quote.at) for quote in occasions),
         corrections=len(state.cited),
     )
-    return pattern, [Link(pattern.id, "EVIDENCE", event.finding.id) for event in model_evidence.heard]
+    return pattern, [Link(pattern.id, "EVIDENCE", event.finding.id) for event in model_evidence.supports]
 
 
 def forgotten(group: str, origin: Origin, at: float) -> Principle:
-    """Stands in for a principle that may not be stored again."""
+    """Return a rejected placeholder for a principle that was forgotten, and so may not be stored again."""
     state = PrincipleState(
         require_approval=False, history=[PrincipleVersion(at, "rejected", 0, "", "global", None, None, "forgotten")]
     )
@@ -72,22 +77,25 @@ def forgotten(group: str, origin: Origin, at: float) -> Principle:
 
 
 def principle_of(group: str, state: PrincipleState, against: Opposition, idle: Idle | None = None) -> Principle:
-    history, now = list(state.history), state.history[-1]
-    if idle and now.status == "mature":
-        faded = max(40, now.confidence - _FADE)
-        history.append(replace(now, at=max(now.at, idle.fading_since), confidence=faded, reason="not relevant lately"))
+    """Build the principle to store from a group's replayed state, what opposes it, and its decay."""
+    history, latest = list(state.history), state.history[-1]
+    if idle and latest.status == "mature":
+        faded = max(_LEAST_FADED, latest.confidence - _FADE)
+        history.append(
+            replace(latest, at=max(latest.at, idle.fading_since), confidence=faded, reason="not relevant lately")
+        )
     cited = sorted(state.cited.items(), key=lambda pair: pair[1])
     demands = state.total.demands
     context = Counter(term for demand in demands for term in sorted({*demand.terms, *demand.task}))
     # It dates from when it got this wording, so that a search as of an earlier day shows no later words.
-    worded = next(change.at for change in history if change.text == now.text)
+    worded = next(change.at for change in history if change.text == latest.text)
     also_in = {one.project_id: one.at for one in reversed(state.occasions) if one.project_id in state.projects}
     return Principle(
         id=group,
-        text=now.text,
+        text=latest.text,
         at=worded,
-        until=now.at if now.status in ("deprecated", "rejected") else None,
-        project_id=now.project_id,
+        until=latest.at if latest.status in ("deprecated", "rejected") else None,
+        project_id=latest.project_id,
         sources=tuple(episode for episode, _ in cited),
         origin=state.origin,
         history=tuple(history),
@@ -95,13 +103,13 @@ def principle_of(group: str, state: PrincipleState, against: Opposition, idle: I
         extra=state.statement.extra if state.statement else None,
         sessions=state.sessions,
         learned_details=state.model_evidence.details if state.model_evidence.text else None,
-        quoted={event.quote.episode: event.quote.words for event in state.model_evidence.heard},
+        quoted={event.quote.episode: event.quote.words for event in state.model_evidence.supports},
         retraction=state.retraction,
         worded_by=state.worded_by,
         context=tuple(term for term, count in context.most_common(16) if count > 1 or len(demands) <= 3),
-        also_in={key: at for key, at in also_in.items() if key and now.project_id not in (None, key)},
+        also_in={key: at for key, at in also_in.items() if key and latest.project_id not in (None, key)},
         overruled=against.overruled,
         superseded_by=state.superseded_by,
         tensions=tuple(sorted(set(against.tensions))),
-        stale=bool(idle and idle.stale_since and now.status == "rule"),
+        stale=bool(idle and idle.stale_since and latest.status == "rule"),
     )

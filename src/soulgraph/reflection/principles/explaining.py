@@ -13,7 +13,7 @@ from soulgraph.store.visibility import Visibility
 
 
 def why(view: Visibility, reference: str) -> Why:
-    """Any item, with the episodes that it rests on."""
+    """Return an item of any kind with the episodes that it rests on and, for a principle, its history."""
     store = view.store
     try:
         item: Item = verdicts.get(store, reference)
@@ -40,7 +40,10 @@ def why(view: Visibility, reference: str) -> Why:
 
 
 def proposals(view: Visibility, project_id: str | None, limit: int) -> list[Proposal]:
-    """What awaits the person's verdict, best first, each with its latest quotes. A limit of 0 gives all."""
+    """Return the principles that await the person's verdict, best first, each with its latest quotes.
+
+    A limit of 0 returns all of them.
+    """
     waiting = [one for one in view.shown(verdicts.listed(view.store, project_id)) if _awaits_verdict(one)]
     waiting.sort(key=lambda one: (not one.retraction, one.stale))
     return [{**one.to_full_json(), "quotes": _quotes(view, one, one.sources[-3:])} for one in waiting[: limit or None]]
@@ -52,7 +55,7 @@ def _awaits_verdict(principle: Principle) -> bool:
 
 
 def _quotes(view: Visibility, item: Item, episode_ids: Sequence[str]) -> list[QuoteJson]:
-    """Episodes, oldest first, each with the `words` that a model quoted of it, if one did."""
+    """Return the episodes as JSON, oldest first, each with the `words` that a model quoted from it, if any."""
     quoted = item.quoted if isinstance(item, Principle) else {}
     found = sorted(view.shown(items.by_id(view.store.graph, episode_ids)), key=lambda one: one.at)
     return [{**one.to_json(), "words": quoted.get(one.id)} for one in found]

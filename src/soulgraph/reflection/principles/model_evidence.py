@@ -1,4 +1,4 @@
-"""What a model's findings about one principle add up to. The model says what was meant; this counts how often."""
+"""The evidence that a model's findings give for one principle, and the status and confidence that follow from it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -36,7 +36,10 @@ def is_vouched(text: str, details: Details) -> bool:
 
 
 def events_of(principle: str, findings: Iterable[Finding]) -> list[Supported | Withdrawn]:
-    """In order of time. Where one prompt both mentions a principle and ends it, the end comes last."""
+    """Turn the findings about a principle into events, in order of time.
+
+    If one prompt both supports the principle and ends it, the end comes last.
+    """
     events: list[Supported | Withdrawn] = []
     for finding in findings:
         if isinstance(finding, Retirement):
@@ -50,11 +53,13 @@ def events_of(principle: str, findings: Iterable[Finding]) -> list[Supported | W
 
 @dataclass(slots=True)
 class ModelEvidence:
+    """The running summary of one principle's `Supported` and `Withdrawn` events."""
+
     text: str = ""  # empty while no model has worded the principle
     details: Details = field(default_factory=Details)
     route: Route | None = None  # how it was first worded
     strength: Strength = "weak"
-    heard: list[Supported] = field(default_factory=list)  # since it was last withdrawn
+    supports: list[Supported] = field(default_factory=list)  # since it was last withdrawn
     withdrawn: Withdrawn | None = None
     _worded_at: float = 0
 
@@ -62,17 +67,17 @@ class ModelEvidence:
     def of(cls, principle: str, findings: Iterable[Finding]) -> "ModelEvidence":
         model_evidence = cls()
         for event in events_of(principle, findings):
-            model_evidence.take(event)
+            model_evidence.apply(event)
         return model_evidence
 
-    def take(self, event: Supported | Withdrawn) -> None:
+    def apply(self, event: Supported | Withdrawn) -> None:
         if isinstance(event, Withdrawn):
             self.withdrawn = event
             return
-        if self.withdrawn:  # it starts afresh, so that one weak echo does not bring it back in force
-            self.heard, self.strength, self.withdrawn = [], "weak", None
+        if self.withdrawn:  # start afresh, so that one weak mention does not bring the principle back in force
+            self.supports, self.strength, self.withdrawn = [], "weak", None
         finding = event.finding
-        self.heard.append(event)
+        self.supports.append(event)
         self.strength = max(self.strength, finding.strength, key=STRENGTHS.index)
         if isinstance(finding, Teaching) and finding.details:
             is_rewording = finding.action == "reword" and finding.at >= self._worded_at
@@ -85,7 +90,7 @@ class ModelEvidence:
     def occasions(self) -> list[Quote]:
         """The first quote of each session."""
         first: dict[tuple[str | None, str | None], Quote] = {}
-        for event in self.heard:
+        for event in self.supports:
             first.setdefault((event.quote.project_id, event.quote.session), event.quote)
         return list(first.values())
 
@@ -103,7 +108,7 @@ class ModelEvidence:
         return "directory" if directory else "project", projects[0], directory
 
     def status(self, text: str, sessions: int) -> tuple[Status, str]:
-        """Mature or candidate, and why."""
+        """Return "mature" or "candidate", with the reason."""
         if self.strength == "weak":
             return "candidate", "not clearly meant as a rule"
         if self.strength == "likely" and sessions < 2:
@@ -113,7 +118,8 @@ class ModelEvidence:
         return "mature", "meant to last" if sessions < 2 else f"asked for in {sessions} sessions"
 
     def confidence(self, status: Status, sessions: int) -> int:
-        sureness = STRENGTHS.index(self.strength)
+        """Return a confidence that grows with strength and sessions: below 40 for a candidate, else below 80."""
+        strength_rank = STRENGTHS.index(self.strength)
         if status == "candidate":
-            return min(39, 8 + 12 * sureness + 4 * sessions)
-        return min(79, 47 + 4 * sureness + 4 * sessions)
+            return min(39, 8 + 12 * strength_rank + 4 * sessions)
+        return min(79, 47 + 4 * strength_rank + 4 * sessions)

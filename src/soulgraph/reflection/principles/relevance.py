@@ -1,4 +1,4 @@
-"""Whether a principle bears on a prompt. Terms and topics only, so that it takes no model and no time."""
+"""Scoring of how relevant a principle is to a prompt. It compares only terms and topics, so it is fast."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,7 +7,8 @@ from soulgraph.core.items import Principle
 from soulgraph.index.words import is_unspaced
 from soulgraph.reflection.signals.subjects import ROUTINE, subjects
 
-# Words that call up the same part of the work. Those after the bar mark a principle's topic, but not a prompt's.
+# One topic a line. Words before the bar identify the topic in a prompt or a principle; those after it, only in a
+# principle.
 _TOPICS = """
     install dependency npm pnpm yarn bun pip poetry uv cargo upgrade lockfile \
         依赖 依賴 安装 安裝 套件 依存 instala dependencia paquete paket paquet
@@ -25,7 +26,8 @@ _TOPICS = """
     css styling stylesheet 样式 樣式 | tailwind
     secret password credential token 密钥 密码 | env
 """
-_CALLS_UP = [
+# For each topic: its terms in a prompt, and its terms in a principle.
+_TOPIC_TERMS = [
     (subjects(line.partition("|")[0]), subjects(line.replace("|", ""))) for line in _TOPICS.strip().split("\n")
 ]
 # Principles about the agent's manner bear on every turn, whatever its words.
@@ -35,32 +37,41 @@ _CONDUCT = subjects(
 _VAGUE = subjects(
     "code file change fix create update run check start user page line step version first before short small"
 )
+_LONG_PROMPT = 25  # terms
 
 
 @dataclass(frozen=True, slots=True)
 class Cues:
-    """What calls a principle up."""
+    """The terms that make a principle relevant when a prompt contains them."""
 
-    own: frozenset[str]
-    topical: frozenset[str]
+    own: frozenset[str]  # from its sentence and keywords
+    topical: frozenset[str]  # from the topics that it is about
     context: frozenset[str]  # from the quotes behind it, and from the requests that led to them
 
     @property
     def is_conduct(self) -> bool:
+        """Whether the principle is about the agent's manner."""
         return bool(self.own & _CONDUCT)
 
     def bearing(self, terms: frozenset[str]) -> float:
-        """From 1 up, the principle is relevant."""
+        """Score the principle's relevance to a prompt with these terms. A score of 1 or more means relevant."""
         named = self.own & terms
         if not named and not self.topical & terms and not self.context & terms:
             return 0
-        direct = sum(
-            0.3 if t in _VAGUE else 0.5 if t in ROUTINE or t.isdigit() else 0.7 if is_unspaced(t) else 1 for t in named
-        )
-        # A long prompt meets any one word by chance.
-        return (direct + bool(self.topical & terms) + 0.4 * len(self.context & terms)) * min(
-            1, (25 / len(terms)) ** 0.5
-        )
+        direct = sum(map(_term_weight, named))
+        topical = 1 if self.topical & terms else 0
+        # A long prompt contains any given word by chance, so its score is scaled down.
+        length_factor: float = min(1, (_LONG_PROMPT / len(terms)) ** 0.5)
+        return (direct + topical + 0.4 * len(self.context & terms)) * length_factor
+
+
+def _term_weight(term: str) -> float:
+    """Return how much it counts that a prompt and a principle share this term."""
+    if term in _VAGUE:
+        return 0.3
+    if term in ROUTINE or term.isdigit():
+        return 0.5
+    return 0.7 if is_unspaced(term) else 1
 
 
 def cues_of(principle: Principle) -> Cues:
@@ -70,7 +81,7 @@ def cues_of(principle: Principle) -> Cues:
 
 @lru_cache(maxsize=5000)
 def _cues(text: str, context: tuple[str, ...], keywords: str) -> Cues:
-    """`keywords` are a model's, for the occasion that the principle is for."""
+    """Build a principle's cues. `keywords` are the words that a model expects in a prompt when it applies."""
     own = subjects(text) | subjects(keywords)
-    topical = frozenset().union(*(calls for calls, marks in _CALLS_UP if own & marks))
+    topical = frozenset().union(*(in_prompt for in_prompt, in_principle in _TOPIC_TERMS if own & in_principle))
     return Cues(own, topical, frozenset(context) - own - ROUTINE - _VAGUE)

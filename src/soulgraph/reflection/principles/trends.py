@@ -22,13 +22,15 @@ from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.signals.signal import corrections
 from soulgraph.store.store import Store
 
-_FEWEST_SESSIONS, _FEWEST_HITS = 5, 4  # on each side of a comparison, and on both together
+_FEWEST_SESSIONS = 5  # on each side of a comparison
+_FEWEST_HITS = 4  # on both sides together, to call a rate steady
+_MOST_SESSIONS = 200  # on each side of a comparison
 _BARS = 28  # of a chart
-_CHANCE = 0.1  # a difference that luck gives more often than this is no trend
+_CHANCE = 0.1  # the p-value below which a difference counts as a trend
 
 
 def compare(earlier: Sequence[bool], later: Sequence[bool]) -> Trend:
-    """Of two runs of sessions, each true where it came up. By Fisher's exact test."""
+    """Compare two runs of sessions by Fisher's exact test. A session is True if the correction came up in it."""
     hits, total = sum(earlier) + sum(later), len(earlier) + len(later)
     if min(len(earlier), len(later)) < _FEWEST_SESSIONS or not hits:
         return "unknown"
@@ -40,22 +42,23 @@ def compare(earlier: Sequence[bool], later: Sequence[bool]) -> Trend:
     return "steady" if hits >= _FEWEST_HITS else "unknown"
 
 
-def _course(sessions: Sequence[dict[str, Any]], hit: Collection[str | None]) -> tuple[Trend, Stage]:
-    run = [session["session"] in hit for session in sessions][-400:]
+def _trend_and_stage(sessions: Sequence[dict[str, Any]], hit: Collection[str | None]) -> tuple[Trend, Stage]:
+    """Return the trend and stage of a correction that came up in the sessions named in `hit`."""
+    run = [session["session"] in hit for session in sessions][-2 * _MOST_SESSIONS :]
     if True not in run:
         return "falling", "internalized"
-    run = run[run.index(True) + 1 :]  # the first time starts the clock, and would always tilt it
+    run = run[run.index(True) + 1 :]  # start after the first hit, which would bias the trend towards falling
     trend, repeats = compare(run[: len(run) // 2], run[len(run) // 2 :]), sum(run)
     if repeats < 2:
         return trend, "new"
-    quiet = run[::-1].index(True)
+    quiet = run[::-1].index(True)  # sessions since the last hit
     if quiet >= max(10, 4 * (len(run) - quiet) / repeats):  # four times its usual gap
         return "falling", "internalized"
     return trend, "improving" if trend == "falling" else "active"
 
 
 def before_and_after(store: Store, principle: Principle) -> Rate | None:
-    """In how many of its scope's sessions the person had to say it, up to when it went live and since."""
+    """Count the sessions in a principle's scope in which the person had to say it, before and after it went live."""
     if (since := principle.live_since) is None:
         return None
     hit = {episode.session for episode in episodes.by_id(store.graph, principle.sources)}
@@ -66,30 +69,31 @@ def before_and_after(store: Store, principle: Principle) -> Rate | None:
         "live_since": iso(since),
         "before": {"sessions": len(before), "said_in": sum(before)},
         "after": {"sessions": len(after), "said_in": sum(after)},
-        "trend": compare(before[-200:], after[-200:]),
+        "trend": compare(before[-_MOST_SESSIONS:], after[-_MOST_SESSIONS:]),
     }
 
 
 def charts(store: Store, principles: Sequence[Principle]) -> dict[str, RateChart]:
-    """By id: the same as `before_and_after`, as bars for the web page."""
+    """Return the data of `before_and_after` as bar charts for the web page, by principle id."""
     every, found = episodes.sessions(store.graph), {}
     for principle in principles:
         hit = {episode.session for episode in episodes.by_id(store.graph, principle.sources)}
         sessions, since = [one for one in every if principle.covers(one["project_id"])], principle.live_since
         split = sum(since is None or one["first_at"] <= since for one in sessions)
         run = [one["session"] in hit for one in sessions]
+        # The sides share the bars in proportion to their sessions, but each gets at least a quarter.
         bars_before = min(max(round(_BARS * split / max(len(sessions), 1)), _BARS // 4), _BARS - _BARS // 4)
         found[principle.id] = RateChart(
             live_since=iso(since) if since else None,
             before=_bars(sessions[:split], hit, bars_before),
             after=_bars(sessions[split:], hit, _BARS - bars_before),
-            trend=compare(run[:split][-200:], run[split:][-200:]),
+            trend=compare(run[:split][-_MOST_SESSIONS:], run[split:][-_MOST_SESSIONS:]),
         )
     return found
 
 
 def _bars(sessions: Sequence[dict[str, Any]], hit: Collection[str | None], most: int) -> list[Bar]:
-    """Consecutive sessions in runs of nearly equal length."""
+    """Split the sessions into at most `most` consecutive runs of nearly equal length, and return a bar for each."""
     count = min(most, len(sessions))
     runs = (sessions[n * len(sessions) // count : (n + 1) * len(sessions) // count] for n in range(count))
     return [
@@ -99,7 +103,7 @@ def _bars(sessions: Sequence[dict[str, Any]], hit: Collection[str | None], most:
 
 
 def shadow(store: Store, project_id: str | None = None) -> Shadow:
-    """What the person keeps having to say: each pattern, and each category of correction."""
+    """Report what the person keeps having to say: each pattern and each category of correction, with its trend."""
     sessions = episodes.sessions(store.graph, project_id=project_id)
     patterns, categories = _patterns(store, project_id, sessions), _categories(store, project_id, sessions)
     return {
@@ -113,7 +117,7 @@ def _patterns(store: Store, project_id: str | None, sessions: Sequence[dict[str,
         principle = store.cached(PrincipleCache).all.get(pattern.principle_id)
         if project_id in (None, *pattern.projects) and not (principle and principle.status == "rejected"):
             hit = {session for session, _ in pattern.occasions}
-            trend, stage = _course([one for one in sessions if one["project_id"] in pattern.projects], hit)
+            trend, stage = _trend_and_stage([one for one in sessions if one["project_id"] in pattern.projects], hit)
             yield {
                 **pattern.to_json(),
                 "count": len(pattern.sources),
@@ -134,7 +138,7 @@ def _categories(
         by_category[correction.category or "uncategorized"].append(correction)
     for name, found in by_category.items():
         hit = {correction.session for correction in found}
-        trend, stage = _course(sessions, hit)
+        trend, stage = _trend_and_stage(sessions, hit)
         surest_and_shortest = max(found, key=lambda one: one.confidence - len(one.text) / 2000)
         yield {
             "category": name,

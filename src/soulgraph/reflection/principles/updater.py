@@ -1,4 +1,4 @@
-"""All demands and verdicts in memory, and the work of keeping patterns and principles in step with them."""
+"""The updater, which keeps the stored patterns and principles in step with demands, findings and verdicts."""
 
 import math
 from collections import Counter, defaultdict
@@ -25,12 +25,16 @@ from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
 OPEN_TENSIONS = "tensions:open"  # a key of the state: the ids of each open tension's principles, as last found
-_GATHERING = ("file", "person", "agent")  # origins whose principles take matching demands as their evidence
+_ABSORBING_ORIGINS = ("file", "person", "agent")  # origins whose principles take matching demands as their evidence
 _LISTED = 2.8  # a project lists this many guesses, times the square root of the number of its demands
+_ESTABLISHED = 3  # a group with this many demands is not merged into another when a new demand matches both
 
 
 class PrincipleUpdater(Cached):
-    """Its callers hold `store.reflecting`."""
+    """All demands and verdicts in memory, by group, with each group's replayed state.
+
+    A group's id is also the id of its principle. Callers must hold `store.reflecting`.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -39,34 +43,37 @@ class PrincipleUpdater(Cached):
         self.states: dict[str, PrincipleState] = {}  # each group on its own, before rivals and decay
         self._opposition: dict[str, Opposition] = {}
         self._idle: dict[str, Idle] = {}
-        self._unlisted: set[str] = set()
-        self._unplaced: dict[str, Demand] = {}
-        self._moved: dict[str, Demand] = {}  # whose group the graph does not know yet
+        self._unlisted: set[str] = set()  # groups that are too weak to be stored as candidates
+        self._unplaced: dict[str, Demand] = {}  # demands that have no group yet
+        self._moved: dict[str, Demand] = {}  # demands whose new group is not stored yet
         self._isolated = Visibility.shared(self._store).hidden
-        self._is_linked = False
+        self._is_linked = False  # whether the edges between principles have been checked since loading
         self.is_deferring = False  # many verdicts are being given, and one write will follow
         for signal in signals.select(store.graph, ("demand", "verdict")):
             if isinstance(signal, Verdict):
-                self._file(signal)
+                self._add_verdict(signal)
             elif isinstance(signal, RecordSignal):
-                self._take(signal.id, Demand.of(signal))
+                self._set_demand(signal.id, Demand.of(signal))
         self._patterns = {one.id: one for one in only(Pattern, items.select(store.graph, "pattern"))}
+        # The groups to replay and store at the next `write`.
         self._dirty = {*self.groups.members, *self.verdicts, *store.cached(PrincipleCache).all}
         self._dirty |= {pattern.principle_id for pattern in self._patterns.values()}
         self._replay(self.verdicts)
-        self._keep_judged()
+        self._pin_judged()
         self.reread({finding.principle for finding in store.cached(Findings).of_type(Teaching)})
 
-    def _keep_judged(self) -> None:
-        """Record the wording and scope of what the person judged under an earlier release: replay may differ."""
+    def _pin_judged(self) -> None:
+        """Pin the wording and scope of principles that the person judged under an earlier release.
+
+        This release's replay might give different ones, so they are stored in a "keep" verdict.
+        """
         for group, principle in self._store.cached(PrincipleCache).all.items():
             verdicts, demands = self.verdicts.get(group, []), self.demands(group)
             theirs = [verdict.at for verdict in verdicts if verdict.action in THEIRS]
             is_outdated = any(demand.version != VERSION for demand in demands)
             if theirs and is_outdated and not any(verdict.action == "keep" for verdict in verdicts):
-                quoted = [one.episode for one in demands if one.episode and one.text == principle.text][
-                    :1
-                ]  # it is forgotten with that
+                # The verdict cites the episode that it quotes, so that it is forgotten with that episode.
+                quoted = [one.episode for one in demands if one.episode and one.text == principle.text][:1]
                 kept = Verdict(
                     principle_id=group,
                     action="keep",
@@ -87,9 +94,8 @@ class PrincipleUpdater(Cached):
         for group in groups:
             self._dirty.add(group)
             model_evidence = ModelEvidence.of(group, self._store.cached(Findings).about(group))
-            if (
-                model_evidence.text and not model_evidence.withdrawn
-            ):  # so that a later repeat is not proposed as a new principle
+            if model_evidence.text and not model_evidence.withdrawn:
+                # A demand with its text draws later repeats into this group, so they are not proposed as new.
                 project_id = model_evidence.projects[0]
                 self.groups.add(
                     Demand(id=group, group=group, text=model_evidence.text, form="manner", project_id=project_id)
@@ -97,15 +103,18 @@ class PrincipleUpdater(Cached):
             elif not any(verdict.action == "state" for verdict in self.verdicts.get(group, ())):
                 self.groups.discard(group)
 
-    def _read(self, group: str) -> list[Supported | Withdrawn]:
+    def _model_events(self, group: str) -> list[Supported | Withdrawn]:
+        """Return the events from a model's findings about a principle, without those across an isolation boundary."""
         findings = self._store.cached(Findings).about(group)
         projects = [event.quote.project_id for event in events_of(group, findings) if isinstance(event, Supported)]
-        # A project may have been isolated since. The principle then stays on the side where it was first said.
-        apart = set(projects) - {projects[0]} if projects and projects[0] in self._isolated else self._isolated
-        events = events_of(group, (finding for finding in findings if finding.project_id not in apart))
-        return [event for event in events if not isinstance(event, Supported) or event.quote.project_id not in apart]
+        # A project may have been isolated since. If the principle was first said there, only that project's findings
+        # count. Otherwise only those of the projects that are not isolated count.
+        excluded = set(projects) - {projects[0]} if projects and projects[0] in self._isolated else self._isolated
+        events = events_of(group, (finding for finding in findings if finding.project_id not in excluded))
+        return [event for event in events if not isinstance(event, Supported) or event.quote.project_id not in excluded]
 
-    def _take(self, key: str, demand: Demand | None) -> None:
+    def _set_demand(self, key: str, demand: Demand | None) -> None:
+        """Replace the demand with this id in memory. None removes it."""
         self._unplaced.pop(key, None)
         self.groups.discard(key)
         if demand and demand.group:
@@ -113,10 +122,11 @@ class PrincipleUpdater(Cached):
         elif demand:
             self._unplaced[key] = demand
 
-    def _file(self, verdict: Verdict) -> None:
+    def _add_verdict(self, verdict: Verdict) -> None:
+        """Add a verdict in memory, and update whether its principle's own text attracts matching demands."""
         group = verdict.principle_id
         self.verdicts[group].append(verdict)
-        if isinstance(verdict, StateVerdict) and verdict.origin in _GATHERING:
+        if isinstance(verdict, StateVerdict) and verdict.origin in _ABSORBING_ORIGINS:
             stated = Demand(id=group, group=group, text=verdict.text, form="manner", project_id=verdict.project_id)
             self.groups.add(stated)
         elif verdict.action in ("retire", "delete"):
@@ -125,29 +135,31 @@ class PrincipleUpdater(Cached):
     def decide(self, verdict: Verdict) -> None:
         """Give a verdict its id and time, and store it."""
         group, known = verdict.principle_id, self.verdicts[verdict.principle_id]
-        latest = max((event.at for event in (*known, *self.demands(group), *self._read(group))), default=0.0)
+        latest = max((event.at for event in (*known, *self.demands(group), *self._model_events(group))), default=0.0)
         at = verdict.at or max(self._store.now(), latest)
         key = make_id("verdict", group, verdict.action, known[-1].id if known else "", str(at))
-        self._file(self._store.put([replace(verdict, id=key, at=at, text=verdict.text or verdict.action)])[0])
+        self._add_verdict(self._store.put([replace(verdict, id=key, at=at, text=verdict.text or verdict.action)])[0])
         self._replay([group])
         self._dirty.add(group)
         if verdict.action == "state" and group in self.groups.by_id:
-            self._gather(group)
+            self._absorb_matches(group)
 
     def withdraw(self, group: str, verdicts: Sequence[Verdict]) -> None:
+        """Delete these verdicts of a group."""
         self._store.remove(verdict.id for verdict in verdicts)
         kept = [verdict for verdict in self.verdicts.pop(group, ()) if verdict not in verdicts]
         self.groups.discard(group)
         for verdict in kept:
-            self._file(verdict)
+            self._add_verdict(verdict)
         self._dirty.add(group)
 
     def demands(self, group: str) -> list[Demand]:
+        """Return the demands that count as evidence for a group's principle, oldest first."""
         if any(finding.action == "add" for finding in self._store.cached(Findings).about(group)):
-            return []  # only a model's reading is evidence for what a model has read
+            return []  # a principle that a model added takes its evidence only from findings
         found = [demand for demand in self.groups.members.get(group, {}).values() if demand.episode]
         for kept in (verdict for verdict in self.verdicts.get(group, ()) if verdict.action == "keep"):
-            # It keeps the evidence that it had. Only what is said after the upgrade adds to that.
+            # A pinned principle keeps the evidence that it had. Only what is said after the upgrade adds to that.
             found = [demand for demand in found if demand.version != VERSION or demand.at > kept.upgraded_at]
         found = [demand for demand in found if demand.form != "withdrawal"]
         if len({demand.project_id for demand in found}) > 1:  # a project may have been isolated since
@@ -155,13 +167,14 @@ class PrincipleUpdater(Cached):
         return sorted(found, key=lambda demand: (demand.at, demand.id))
 
     def _accepts(self, group: str, project_id: str | None) -> bool:
+        """Whether a demand from this project may join the group, given isolation and the principle's scope."""
         first = next(iter(self.groups.members[group].values())).project_id
         if first != project_id and {first, project_id} & self._isolated:
             return False
         if self._store.cached(Findings).about(group) and (read := self.states.get(group)) and read.history:
             return read.history[-1].project_id in (None, project_id) or project_id in read.projects
         state = self.states.get(group) if self.verdicts.get(group) else None
-        if not state or not state.history or not state.is_settled:
+        if not state or not state.history or not state.has_fixed_scope:
             return True
         now = state.history[-1]
         if now.status == "deprecated" and state.origin == "file":
@@ -175,45 +188,51 @@ class PrincipleUpdater(Cached):
             self.groups.add(self._moved[demand.id])
 
     def _is_judged(self, group: str) -> bool:
-        """Whether a person or a model has said something about it, so that it must keep its id."""
+        """Whether the group has a verdict or a finding, so that it must keep its id."""
         return bool(self.verdicts.get(group) or self._store.cached(Findings).about(group))
 
-    def _gather(self, group: str) -> None:
-        """Give a stated principle what had been learned to the same effect, so that it is not proposed again."""
+    def _absorb_matches(self, group: str) -> None:
+        """Move matching demands into a stated principle's group, so that they are not proposed as another principle."""
         for other in self.groups.matches(self.groups.by_id[group], lambda other: not self._is_judged(other)):
             members = self.groups.members[other].values()
             if all(self._accepts(group, demand.project_id) for demand in members):
                 self._move(members, group)
 
-    def _place(self, demand: Demand) -> None:
+    def _assign_group(self, demand: Demand) -> None:
+        """Put a new demand in the best matching group, or in a group of its own."""
         matches = self.groups.matches(demand, lambda group: self._accepts(group, demand.project_id))
         if not matches:
             self._move([demand], make_id("principle", demand.id))
             return
-        # A principle that has been judged, or else the larger group, keeps its id. A wording that also matches a
-        # lone earlier one shows that both meant the same.
-        home = max(matches, key=lambda group: (self._is_judged(group), min(3, len(self.groups.members[group]))))
-        self._move([demand], home)
+        # Prefer a group that has been judged, or else the larger one. If the demand also matches other small groups,
+        # they probably mean the same, so they are merged in.
+        best = max(
+            matches, key=lambda group: (self._is_judged(group), min(_ESTABLISHED, len(self.groups.members[group])))
+        )
+        self._move([demand], best)
         for other in matches:
-            if other != home and not self._is_judged(other) and len(self.groups.members[other]) < 3:
+            if other != best and not self._is_judged(other) and len(self.groups.members[other]) < _ESTABLISHED:
                 members = list(self.groups.members[other].values())
-                if all(self._accepts(home, one.project_id) and self.groups.may_join(one, home) for one in members):
-                    self._move(members, home)
+                if all(self._accepts(best, one.project_id) and self.groups.may_join(one, best) for one in members):
+                    self._move(members, best)
 
     def update(self) -> None:
         """Group the new demands, and write the patterns and principles that have changed."""
         changes = self._store.cached(ChangedDemands)
         for key, demand in changes.demands.items():
-            self._dirty |= {known.group for known in [self.groups.by_id.get(key)] if known}
-            self._dirty |= {demand.group} if demand and demand.group else set()
-            self._take(key, demand)
+            if known := self.groups.by_id.get(key):
+                self._dirty.add(known.group)
+            if demand and demand.group:
+                self._dirty.add(demand.group)
+            self._set_demand(key, demand)
         changes.demands = {}
-        if self._isolated != (isolated := Visibility.shared(self._store).hidden):
+        isolated = Visibility.shared(self._store).hidden
+        if self._isolated != isolated:
             self._isolated = isolated
             self._dirty |= {*self.groups.members, *self.states}
         new = sorted(self._unplaced.values(), key=lambda demand: (demand.at, demand.id))
         for number, demand in enumerate(new):
-            self._place(demand)
+            self._assign_group(demand)
             del self._unplaced[demand.id]
             if number % 200 == 199:
                 progress.report("Reflecting: principles", number, len(new))
@@ -224,9 +243,10 @@ class PrincipleUpdater(Cached):
             self.states[group] = self._state_of(group)
 
     def _state_of(self, group: str, rivals: Sequence[Superseded | Doubted] = ()) -> PrincipleState:
+        """Replay a group. A principle first said in an isolated project stays there, unless it was stated or moved."""
         required = self._store.settings.principles.require_approval
         verdicts = self.verdicts.get(group, ())
-        state = replay(self.demands(group), self._read(group), verdicts, rivals, require_approval=required)
+        state = replay(self.demands(group), self._model_events(group), verdicts, rivals, require_approval=required)
         said_in = state.occasions[0].project_id if state.occasions else None
         is_placed = any(verdict.action in ("state", "move") for verdict in verdicts)
         if said_in in self._isolated and not is_placed:  # even "in every project" stays where it was said
@@ -237,6 +257,7 @@ class PrincipleUpdater(Cached):
         return state
 
     def write(self, *, decay: bool = False) -> None:
+        """Store the patterns and principles that changed. With `decay`, also fade those that have gone unused."""
         store, cache = self._store, self._store.cached(PrincipleCache)
         stored = only(RecordSignal, items.by_id(store.graph, self._moved))
         store.put(in_group(signal, self._moved[signal.id].group) for signal in stored)
@@ -245,7 +266,7 @@ class PrincipleUpdater(Cached):
             self._replay(self._dirty)
             before, self._opposition = self._opposition, opposition(self.states, self.groups)
             self._dirty |= _differing(before, self._opposition)
-            unlisted, self._unlisted = self._unlisted, self._least_promising()
+            unlisted, self._unlisted = self._unlisted, self._weakest_guesses()
             self._write(self._dirty | (unlisted ^ self._unlisted))
         if decay:
             live = [(one, self.states[one.id].touched) for one in cache.ever_live if one.is_live]
@@ -256,8 +277,11 @@ class PrincipleUpdater(Cached):
                     self.decide(Verdict(principle_id=group, action="fade", text="long irrelevant", at=at))
             self._write(self._dirty | _differing(earlier, self._idle))
 
-    def _least_promising(self) -> set[str]:
-        """The guesses that are left off the list. A longer history lists more, but ever fewer for each prompt."""
+    def _weakest_guesses(self) -> set[str]:
+        """Return the groups whose guessed principles are too weak to be listed for review.
+
+        The number that a project lists grows with the square root of the number of its demands.
+        """
         said = [demand for demand in self.groups.by_id.values() if demand.episode]
         sizes = Counter(demand.project_id for demand in said)
         sessions = Counter(project for project, _ in {(demand.project_id, demand.session) for demand in said})
@@ -265,13 +289,15 @@ class PrincipleUpdater(Cached):
         for group, state in self.states.items():
             if state.history and not (state.was_live or state.total.is_stated or self._is_judged(group)):
                 project = state.total.projects[0]
-                # A single session is one task, and its orders are about that task unless they correct the agent.
+                # A single session is one task, and its instructions are about that task unless they correct the agent.
                 if sessions[project] < 2 and not any(demand.corrects for demand in state.total.demands):
                     unlisted.add(group)
                 else:
-                    guesses[project].append((-state.total.promise, state.history[0].at, group))
+                    guesses[project].append((-state.total.rule_likelihood, state.history[0].at, group))
         room = {project: round(_LISTED * math.sqrt(size)) for project, size in sizes.items()}
-        return unlisted | {group for key, ranked in guesses.items() for *_, group in sorted(ranked)[room[key] :]}
+        for project, ranked in guesses.items():
+            unlisted.update(group for *_, group in sorted(ranked)[room[project] :])
+        return unlisted
 
     def _write(self, groups: set[str]) -> None:
         store, cache = self._store, self._store.cached(PrincipleCache)
@@ -283,22 +309,24 @@ class PrincipleUpdater(Cached):
             state = self._state_of(group, against.events) if against.events else self.states[group]
             if group in self._unlisted:
                 state = replace(state, history=[])
-            pattern = derived_items.pattern_of(group, state, self.demands(group))
+            pattern, evidence_links = derived_items.pattern_of(group, state, self.demands(group)) or (None, [])
             if not pattern:
-                gone += [key for key in [derived_items.pattern_id(group)] if key in self._patterns]
-            elif _has_changed(pattern[0], self._patterns.get(pattern[0].id)):
-                derived.append(pattern[0])
-                links += pattern[1]
+                if (pattern_id := derived_items.pattern_id(group)) in self._patterns:
+                    gone.append(pattern_id)
+            elif _has_changed(pattern, self._patterns.get(pattern.id)):
+                derived.append(pattern)
+                links += evidence_links
             if state.history:
                 principle = derived_items.principle_of(group, state, against, self._idle.get(group))
                 names = [store.graph.project_names.get(key, key) for key in principle.also_in]
                 principle = replace(principle, also_in_names=tuple(names))
                 if _has_changed(principle, cache.all.get(group)):
                     derived.append(principle)
-                    links += [Link(group, "PROMOTED_FROM", pattern[0].id)] if pattern else []
+                    if pattern:
+                        links.append(Link(group, "PROMOTED_FROM", pattern.id))
             elif group in cache.all:
                 gone.append(group)
-            if not state.history and not self.groups.members.get(group):  # nothing is left that they could be about
+            if not state.history and not self.groups.members.get(group):  # its verdicts have nothing left to apply to
                 self.withdraw(group, self.verdicts.get(group, []))
                 del self.states[group]
         store.remove(gone)
@@ -314,7 +342,10 @@ class PrincipleUpdater(Cached):
         self._dirty = set()
 
     def _link(self) -> None:
-        """Compared with the graph's own edges, so that those which a failure kept from being written follow now."""
+        """Update the SUPERSEDES and TENSION_WITH edges between principles.
+
+        They are compared with the graph's own edges, so any that an earlier failure left unwritten are added too.
+        """
         store, stored = self._store, signals.between_principles(self._store.graph)
         wanted = _edges(store.cached(PrincipleCache).all.values())
         still_open = {Link(later, "TENSION_WITH", earlier) for later, earlier in store.state.get(OPEN_TENSIONS, [])}
@@ -327,7 +358,7 @@ def _differing(a: Mapping[str, object], b: Mapping[str, object]) -> set[str]:
 
 
 def _has_changed(new: Item, old: Item | None) -> bool:
-    """Leaves aside the fields that the store fills in."""
+    """Whether an item is new or differs from the stored one, ignoring the fields that the store fills in."""
     return not old or replace(new, project=old.project, evidence=old.evidence, seq=old.seq) != old
 
 

@@ -1,4 +1,4 @@
-"""Finding principles, and what people and other features do to them. Each deed is stored as a timed verdict."""
+"""Looking up principles, and adding, approving, editing and removing them. Changes are stored as timed verdicts."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -31,14 +31,14 @@ _ORDER = ("rule", "mature", "candidate", "deprecated", "rejected")
 
 
 def listed(store: Store, project_id: str | None = None, as_of: float | None = None) -> list[Principle]:
-    """Principles of every status, the surest first. With a project, those that hold in it."""
+    """Return principles of every status, the most certain first. With a project, only those that hold in it."""
     then = (principle.as_of(as_of) for principle in store.cached(PrincipleCache).all.values())
     found = [one for one in then if one and (project_id is None or one.covers(project_id))]
     return sorted(found, key=lambda one: (_ORDER.index(one.status), -one.confidence, -len(one.sources), one.id))
 
 
 def get(store: Store, reference: str) -> Principle:
-    """The principle with this id, or with the only id that starts so."""
+    """Return the principle with this id, or with the only id that has this prefix. Raise NotFound otherwise."""
     known = store.cached(PrincipleCache).all
     found = [known[reference]] if reference in known else [p for k, p in known.items() if k.startswith(reference)]
     if len(found) != 1 or len(reference) < 4:
@@ -48,7 +48,8 @@ def get(store: Store, reference: str) -> Principle:
 
 
 @contextmanager
-def _deciding(store: Store) -> Iterator[PrincipleUpdater]:
+def _updating(store: Store) -> Iterator[PrincipleUpdater]:
+    """Hold the reflection lock and yield the updater. Write the changes afterwards, unless inside `together`."""
     with store.reflecting:
         updater = store.cached(PrincipleUpdater)
         yield updater
@@ -58,8 +59,8 @@ def _deciding(store: Store) -> Iterator[PrincipleUpdater]:
 
 @contextmanager
 def together(store: Store) -> Iterator[None]:
-    """For many calls of `add` and `retire`: the principles are written once, at the end."""
-    with _deciding(store) as updater:
+    """Batch many calls of `add` and `retire`, so that the principles are written once, at the end."""
+    with _updating(store) as updater:
         updater.is_deferring = True
         try:
             yield
@@ -80,11 +81,13 @@ def _place(project_id: str | None, directory: str | None) -> tuple[PrincipleScop
         raise SoulgraphError(
             "A directory is a folder inside a project. Name the project, and the folder from its root."
         )
-    scope: PrincipleScope = "directory" if folder else "project" if project_id else "global"
-    return scope, project_id, folder
+    if folder:
+        return "directory", project_id, folder
+    return ("project" if project_id else "global"), project_id, None
 
 
-def _stated(one: StateVerdict) -> tuple[object, ...]:
+def _compared_fields(one: StateVerdict) -> tuple[object, ...]:
+    """Return the fields by which two statements of a principle are compared."""
     return one.text, one.origin, one.status, one.confidence, one.extra, one.place, one.cites
 
 
@@ -102,7 +105,10 @@ def add(
     at: float | None = None,
     extra: WrittenIn | Trial | None = None,
 ) -> Principle:
-    """State a principle. Stating it again differently is a change; the person's own verdicts win over it."""
+    """Add a principle directly, or update the one with the same origin and `key`.
+
+    The person's own verdicts, such as an edit or a rejection, win over an update.
+    """
     text = _checked(text)
     group = make_id("principle", origin, key or f"{project_id}:{directory}:{text}")
     if group not in store.cached(PrincipleCache).all and episodes.known(store.graph, [group], "Forgotten"):
@@ -123,9 +129,9 @@ def add(
         confidence=confidence,
         extra=extra,
     )
-    with _deciding(store) as updater:
+    with _updating(store) as updater:
         last = next((v for v in reversed(updater.verdicts[group]) if v.action in ("state", "retire", "delete")), None)
-        is_known = isinstance(last, StateVerdict) and _stated(last) == _stated(statement)
+        is_known = isinstance(last, StateVerdict) and _compared_fields(last) == _compared_fields(statement)
         if not is_known or (origin == "person" and not get(store, group).is_live):
             updater.decide(statement if last else replace(statement, at=at or 0))
         if updater.is_deferring:
@@ -134,7 +140,7 @@ def add(
 
 
 def approve(store: Store, reference: str) -> Principle:
-    with _deciding(store) as updater:
+    with _updating(store) as updater:
         principle = get(store, reference)
         if principle.status != "rule" or principle.stale or principle.retraction:
             updater.decide(Verdict(principle_id=principle.id, action="approve", digest=make_id(principle.text)))
@@ -143,7 +149,7 @@ def approve(store: Store, reference: str) -> Principle:
 
 
 def reject(store: Store, reference: str) -> Principle:
-    with _deciding(store) as updater:
+    with _updating(store) as updater:
         principle = get(store, reference)
         if principle.status != "rejected":
             updater.decide(Verdict(principle_id=principle.id, action="reject"))
@@ -151,7 +157,7 @@ def reject(store: Store, reference: str) -> Principle:
 
 
 def edit(store: Store, reference: str, text: str) -> Principle:
-    with _deciding(store) as updater:
+    with _updating(store) as updater:
         principle = get(store, reference)
         if _checked(text) != principle.text:
             # An edit keeps some of the quote that it started from, so it goes when that quote is forgotten.
@@ -166,14 +172,14 @@ def edit(store: Store, reference: str, text: str) -> Principle:
 
 def move(store: Store, reference: str, project_id: str | None, directory: str | None = None) -> Principle:
     """Set a principle's scope. Without a project it is global."""
-    with _deciding(store) as updater:
+    with _updating(store) as updater:
         principle = get(store, reference)
         updater.decide(Verdict(principle_id=principle.id, action="move", place=_place(project_id, directory)))
     return get(store, principle.id)
 
 
 def retire(store: Store, reference: str, reason: str) -> Principle:
-    with _deciding(store) as updater:
+    with _updating(store) as updater:
         principle = get(store, reference)
         if principle.status != "deprecated":
             updater.decide(Verdict(principle_id=principle.id, action="retire", text=reason))
@@ -181,7 +187,8 @@ def retire(store: Store, reference: str, reason: str) -> Principle:
 
 
 def attach(store: Store, reference: str, episode_ids: Iterable[str]) -> Principle:
-    with _deciding(store) as updater:
+    """Add these episodes to a principle's evidence."""
+    with _updating(store) as updater:
         principle = get(store, reference)
         for episode in episodes.by_id(store.graph, (key for key in episode_ids if key not in principle.sources)):
             updater.decide(
@@ -194,7 +201,7 @@ def attach(store: Store, reference: str, episode_ids: Iterable[str]) -> Principl
 
 def delete(store: Store, *references: str) -> None:
     """Remove principles and their verdicts. Unlike a rejected one, each may be learned again from later words."""
-    with _deciding(store) as updater:
+    with _updating(store) as updater:
         for principle in [get(store, reference) for reference in references]:
             updater.withdraw(principle.id, updater.verdicts[principle.id])
             store.cached(Findings).remove(store.cached(Findings).about(principle.id))
@@ -203,18 +210,21 @@ def delete(store: Store, *references: str) -> None:
 
 
 def reset(store: Store, reference: str) -> Principle:
-    """Take back the person's verdicts on a principle, which leaves it as its evidence has it."""
-    with _deciding(store) as updater:
+    """Remove the person's verdicts on a principle, so that its evidence alone decides its state."""
+    with _updating(store) as updater:
         principle = get(store, reference)
         theirs = ("approve", "reject", "edit", "move")
         updater.withdraw(principle.id, [v for v in updater.verdicts[principle.id] if v.action in theirs])
     return store.cached(PrincipleCache).all.get(principle.id, principle)
 
 
-def forget(store: Store, doomed: Sequence[Item]) -> None:
-    """A principle or pattern that is itself forgotten takes along the signals that it would be derived from again."""
-    ids = {item.id for item in doomed}
-    named = [item for item in doomed if item.kind in ("principle", "pattern") and not ids & set(item.sources)]
+def forget(store: Store, forgotten: Sequence[Item]) -> None:
+    """Remove the demands, findings and verdicts of each principle or pattern that is forgotten by its own id.
+
+    Otherwise it would be derived from them again.
+    """
+    ids = {item.id for item in forgotten}
+    named = [item for item in forgotten if item.kind in ("principle", "pattern") and not ids & set(item.sources)]
     for group in {item.principle_id if isinstance(item, Pattern) else item.id for item in named}:
         updater = store.cached(PrincipleUpdater)
         demands = [demand.id for demand in updater.groups.members.get(group, {}).values() if demand.episode]

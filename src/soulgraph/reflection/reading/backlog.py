@@ -1,4 +1,4 @@
-"""What a model has yet to read, in which order, and the next task."""
+"""The backlog of prompts and rule files that no model has read, and the order in which to read them."""
 
 import math
 from collections import defaultdict
@@ -15,13 +15,14 @@ from soulgraph.reflection.reading.rule_files import RuleFile
 from soulgraph.reflection.reading.task import Size, Task
 from soulgraph.store.store import Store
 
-HALF_LIFE = 30 * 86400  # seconds after which a project's prompts count half as much for going first
-TOKENS_A_PROMPT = 290  # of material, on average over real transcripts
+HALF_LIFE = 30 * 86400  # seconds. In ranking projects, a prompt's weight halves with each such span of age
+TOKENS_PER_PROMPT = 290  # of a task's material, on average over real transcripts
+TASK_FILL = 0.9  # how full a task is assumed to be, when calls are estimated
 
 
 @dataclass(slots=True)
 class Unread:
-    """Of one project."""
+    """The unread sessions and rule files of one project."""
 
     project_id: str | None
     since: float
@@ -37,27 +38,34 @@ class Unread:
         return sum(context_budget.tokens(file.written.text) for file in self.files)
 
     def calls(self, size: Size) -> int:
-        """An estimate."""
-        a_task = min(size.prompts, (1 - conversation.KNOWN_SHARE) * size.tokens / TOKENS_A_PROMPT)
-        return math.ceil(self.prompts / (0.9 * a_task)) + math.ceil(self.file_tokens / rule_files.room_for(size))
+        """Estimate how many model calls it takes to read all of this."""
+        prompts_per_task = min(size.prompts, (1 - conversation.KNOWN_SHARE) * size.tokens / TOKENS_PER_PROMPT)
+        return math.ceil(self.prompts / (TASK_FILL * prompts_per_task)) + math.ceil(
+            self.file_tokens / rule_files.room_for(size)
+        )
 
     def to_json(self, store: Store, size: Size) -> UnreadProject:
         name = store.graph.project_names.get(self.project_id or "", "(no project)")
-        counts = self.prompts, len(self.files), self.calls(size)
-        return UnreadProject(id=self.project_id or "", name=name, prompts=counts[0], files=counts[1], calls=counts[2])
+        return UnreadProject(
+            id=self.project_id or "", name=name, prompts=self.prompts, files=len(self.files), calls=self.calls(size)
+        )
 
     def next_task(self, store: Store, size: Size) -> Task | None:
-        """Rule files go first, so that the conversation is read knowing them."""
+        """Return the next task. Rule files come first, so that their rules are known when conversations are read."""
         with store.reflecting:
             files = rule_files.next_task(store, self.files, size)
             return files or conversation.next_task(store, self.sessions, self.since, size)
 
 
 def unread(store: Store, since: float = 0, *, unasked: bool = False) -> list[Unread]:
-    """The person's own files, then the busiest and newest projects. What they undid is read again only if they ask."""
-    ways: list[Read] = ["turn"] if unasked else ["turn", "undone"]
+    """Return what is unread, by project. What has no project comes first, then the busiest and newest projects.
+
+    `unasked` is for background reading. It leaves out the prompts whose reading the person has undone.
+    """
+    # Prompts with these read marks still count as unread.
+    also_unread: list[Read] = ["turn"] if unasked else ["turn", "undone"]
     sessions, files = defaultdict(list), defaultdict(list)
-    for session in read_marks.unread(store.graph, since, ways):
+    for session in read_marks.unread(store.graph, since, also_unread):
         sessions[session.project_id].append(session)
     for file in rule_files.stored(store):
         if rule_files.unread_lines(store, file):
@@ -78,7 +86,10 @@ def of_project(store: Store, project_id: str | None, since: float = 0, *, unaske
 
 
 def start_of_newest(store: Store, prompts: int) -> str | None:
-    """When the newest sessions that hold about so many unread prompts began. None if that is all of them."""
+    """Return the start time of the newest sessions that together have about this many unread prompts.
+
+    Returns None if that takes all the unread sessions.
+    """
     sessions = read_marks.unread(store.graph, 0, ["turn", "undone"])
     while sessions and prompts > 0:
         oldest = sessions.pop()

@@ -13,7 +13,7 @@ from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
 SIZE = Size(tokens=11_000, prompts=50)  # with its instructions, within what clients let a tool return
-KEPT = 50  # tasks that are out at once
+MOST_OPEN_TASKS = 50  # the most tasks that can await an answer; older ones expire
 
 
 class HandedTasks(dict[str, Task], Cached):
@@ -24,32 +24,44 @@ class HandedTasks(dict[str, Task], Cached):
 
 
 def unread(view: Visibility) -> list[Unread]:
-    """An agent in an isolated project reads only that one, or its answers could carry the project's words out."""
+    """Return the unread projects that the caller may read.
+
+    An agent in an isolated project reads only that one. Otherwise its answers could leak that project's words.
+    """
     found = [one for one in backlog.unread(view.store) if view.sees(one.project_id)]
     return [one for one in found if one.project_id == view.here or not view.is_confined]
 
 
 def next_task(view: Visibility, project: str | None) -> HandedTask | None:
-    """Of one project or, without one, of the first that has any. The last task compares the projects."""
+    """Hand out the next task of `project` or, if none is given, of the first project with anything unread.
+
+    When no project is given and all is read, the last task compares the principles of different projects.
+    """
     store, project_id = view.store, view.project(project) or (view.here if view.is_confined else None)
     log.catch_up(store)
     waiting = next((one for one in unread(view) if project_id in (None, one.project_id)), None)
-    task = waiting.next_task(store, SIZE) if waiting else None if project_id else comparison.next_task(store, SIZE)
+    if waiting:
+        task = waiting.next_task(store, SIZE)
+    elif project_id:
+        task = None
+    else:
+        task = comparison.next_task(store, SIZE)
     if not task:
         return None
     handed = store.cached(HandedTasks)
     handed[task.id] = task
-    for old in list(handed)[:-KEPT]:
+    for old in list(handed)[:-MOST_OPEN_TASKS]:
         del handed[old]
     left = waiting.prompts if waiting else 0
     return HandedTask(task=task.id, instructions=INSTRUCTIONS[task.kind], material=task.material, prompts_left=left)
 
 
 def answer(view: Visibility, task_id: str, given: Sequence[Any]) -> ReadingOutcome:
+    """Apply the operations that the agent gives in answer to a task."""
     store = view.store
     if not (task := store.cached(HandedTasks).get(task_id)):
         raise NotFound("That task was answered already, or has expired. Nothing was changed. Ask for the next one.")
-    view.project(task.project_id)  # it may have been isolated since
+    view.project(task.project_id)  # raises if the project has been isolated since the task was handed out
     parsed = operations.Answer([operations.parse(one) for one in given])
     if parsed.is_gibberish:
         raise SoulgraphError(f"Nothing was changed: no operation is well formed ({parsed.operations[0]}).")

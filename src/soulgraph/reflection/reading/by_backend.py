@@ -17,30 +17,33 @@ from soulgraph.reflection.reading.task import INSTRUCTIONS, SCHEMAS, Size, Task
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
-# Who wants a task read. once: a command, on an agreement that covers nothing else.
+# Who wants a task read. "once" is a command to which the person consented for this one run only.
 type Asked = Literal["background", "command", "once"]
 
 MOST_PROMPTS = 90
-WRITTEN_A_PROMPT = 90  # tokens of the answer, on average
-GATHERED = 30  # unread prompts of one project that are worth a call while its sessions go on
+ANSWER_TOKENS_PER_PROMPT = 90  # tokens of the answer, on average
+ENOUGH_PROMPTS = 30  # a project with this many unread prompts is read without waiting for its sessions to end
 QUIET_SECONDS = 1800  # after which a session counts as ended
 MOST_HALVINGS = 4
 
-_HALVINGS = "reading:halvings"  # by model.context_tokens: how often tasks were halved because an answer was cut off
-_one_reader = threading.Lock()  # or a command and the background would pay for the same task twice
+# A state key. By model.context_tokens: how often the task size was halved because an answer was cut off.
+_HALVINGS = "reading:halvings"
+_reading_lock = threading.Lock()  # keeps a command and the background from paying for the same task
 
 
 def _overhead() -> int:
-    """The tokens of a request besides its material."""
+    """Return the number of tokens in a request besides its material."""
     schema = compact(SCHEMAS["conversation"].model_json_schema())
     return context_budget.tokens(INSTRUCTIONS["conversation"] + schema)
 
 
 def size(store: Store) -> Size:
+    """Return the size of a task that suits the configured model."""
     settings = store.settings.model
     room = spending.request_tokens(settings)
-    prompts = min(MOST_PROMPTS, room // 3 // WRITTEN_A_PROMPT)  # the answer has a third as much room as the request
-    return Size(room - _overhead(), max(1, prompts >> _halvings(store)))
+    answer_room = room // 3  # the answer has a third as much room as the request
+    prompts = min(MOST_PROMPTS, answer_room // ANSWER_TOKENS_PER_PROMPT)
+    return Size(room - _overhead(), max(1, prompts // 2 ** _halvings(store)))
 
 
 def _halvings(store: Store) -> int:
@@ -48,11 +51,14 @@ def _halvings(store: Store) -> int:
 
 
 def estimate(store: Store, found: list[Unread]) -> Estimate:
+    """Estimate the calls, tokens, cost and days that reading `found` would take."""
     settings, each = store.settings.model, size(store)
     prompts, file_tokens = sum(one.prompts for one in found), sum(one.file_tokens for one in found)
-    calls = sum(one.calls(each) for one in found) + (len([one for one in found if one.prompts]) > 1)
-    sent = prompts * backlog.TOKENS_A_PROMPT + file_tokens + calls * _overhead()
-    written = prompts * WRITTEN_A_PROMPT + file_tokens
+    calls = sum(one.calls(each) for one in found)
+    if len([one for one in found if one.prompts]) > 1:
+        calls += 1  # to compare the projects' principles
+    sent = prompts * backlog.TOKENS_PER_PROMPT + file_tokens + calls * _overhead()
+    written = prompts * ANSWER_TOKENS_PER_PROMPT + file_tokens
     dollars = spending.price(settings, sent, written)
     counts = {"prompts": prompts, "files": sum(len(one.files) for one in found)}
     return Estimate(
@@ -61,7 +67,7 @@ def estimate(store: Store, found: list[Unread]) -> Estimate:
         calls=calls,
         input_tokens=sent,
         output_tokens=written,
-        dollars=dollars and round(dollars, 4),
+        dollars=None if dollars is None else round(dollars, 4),
         days=math.ceil(calls / settings.daily_calls) if settings.daily_calls else None,
     )
 
@@ -69,8 +75,8 @@ def estimate(store: Store, found: list[Unread]) -> Estimate:
 def read_next(
     store: Store, model: Backend, project_id: str | None, since: float, asked: Asked
 ) -> ReadingOutcome | None:
-    """One call, unless the project has nothing unread."""
-    with _one_reader:
+    """Have the model read a project's next task, in one call. Return None if nothing is unread."""
+    with _reading_lock:
         log.catch_up(store)
         unread = backlog.of_project(store, project_id, since, unasked=asked == "background")
         task = unread.next_task(store, size(store))
@@ -81,12 +87,16 @@ def read_next(
 
 
 def compare(store: Store, model: Backend) -> ReadingOutcome | None:
-    with _one_reader:
+    with _reading_lock:
         task = comparison.next_task(store, size(store))
         return _ask(store, model, task) if task else None
 
 
 def _ask(store: Store, model: Backend, task: Task, *, is_agreed: bool = False) -> ReadingOutcome:
+    """Send a task to the model and apply its answer. If the answer is incomplete, halve the size of later tasks.
+
+    `is_agreed` means that the person consented to this very request, so the stored consent need not cover it.
+    """
     reply = model.ask_raw(
         task.material,
         SCHEMAS[task.kind],
@@ -120,20 +130,23 @@ def compare_in_background(store: Store, model: Backend, payload: str) -> None:
 
 
 class SessionActivity(Cached):
-    """What the background takes into account besides the graph."""
+    """In-memory state that schedules background reading: which sessions ended, and whether a command is reading."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self.ended: dict[str, float] = {}  # when each session's end was reported
-        self.command_until = 0.0
+        self.command_until = 0.0  # background reading is paused until this time
 
     def leave_to_command(self) -> None:
-        """A command is reading, and shows its progress. If it is interrupted, the background takes over later."""
+        """Pause background reading while a command reads and shows its progress.
+
+        The pause expires, so that the background takes over if the command is interrupted.
+        """
         self.command_until = self._store.now() + 2 * self._store.settings.model.timeout_seconds
 
 
 def enqueue(store: Store, *, at_once: bool = False) -> float | None:
-    """Queue a job for each project that is due. Returns when the next of the others will be."""
+    """Queue a reading job for each project that is due. Return the time when the next project will be due, if any."""
     if not (agreed := consent.current(store)) or not agreed.may_read:
         return None
     if not at_once and store.cached(SessionActivity).command_until > store.now():
@@ -141,10 +154,12 @@ def enqueue(store: Store, *, at_once: bool = False) -> float | None:
     ended, later = store.cached(SessionActivity).ended, []
     found = backlog.unread(store, agreed.since, unasked=True)
     for one in found:
-        going = [each.last_at for each in one.sessions if ended.get(each.session, 0) < each.last_at]
-        due = max(going, default=0) + QUIET_SECONDS
-        if at_once or one.prompts >= GATHERED or due <= store.now():
-            queue.add(store, "read", {"project": one.project_id, "since": agreed.since}, urgent=one.prompts < GATHERED)
+        open_session_times = [each.last_at for each in one.sessions if ended.get(each.session, 0) < each.last_at]
+        due = max(open_session_times, default=0) + QUIET_SECONDS
+        if at_once or one.prompts >= ENOUGH_PROMPTS or due <= store.now():
+            queue.add(
+                store, "read", {"project": one.project_id, "since": agreed.since}, urgent=one.prompts < ENOUGH_PROMPTS
+            )
         else:
             later.append(due)
     if not found and (task := comparison.next_task(store, size(store))):

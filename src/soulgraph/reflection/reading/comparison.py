@@ -16,19 +16,23 @@ ALIKE = 0.55  # two principles less alike than this are not worth a model's look
 
 
 def _comparable(store: Store) -> list[Principle]:
-    """Those that a model has read and the person has not judged, in projects that may share them."""
+    """Return the principles that a model found and the person has neither approved nor rejected.
+
+    Those of isolated projects are left out.
+    """
     findings = store.cached(Findings)
-    found = [
-        one
-        for one in Visibility.shared(store).shown(store.cached(PrincipleCache).all.values())
-        if one.status not in ("rule", "rejected")
-        if (model_evidence := ModelEvidence.of(one.id, findings.about(one.id))).text and not model_evidence.withdrawn
-    ]
+    found = []
+    for principle in Visibility.shared(store).shown(store.cached(PrincipleCache).all.values()):
+        if principle.status in ("rule", "rejected"):
+            continue
+        model_evidence = ModelEvidence.of(principle.id, findings.about(principle.id))
+        if model_evidence.text and not model_evidence.withdrawn:
+            found.append(principle)
     return sorted(found, key=lambda one: (one.project or "", one.text))
 
 
 def next_task(store: Store, size: Size) -> Task | None:
-    """Each principle that was never compared, with its nearest in other projects."""
+    """Return a task that lists principles not yet compared, each with the two most similar of other projects."""
     found = _comparable(store)
     compared = {key for reading in store.cached(Readings).by_id.values() for key in reading.compared}
     new = [one for one in found if one.id not in compared]

@@ -1,4 +1,4 @@
-"""What else must go when an episode that a model has read is forgotten. Findings that quote it go by themselves."""
+"""Removal of the findings that depend on a forgotten episode, including those that do not quote it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,19 +13,26 @@ from soulgraph.store.store import Store
 
 
 def forget(store: Store, forgotten: Sequence[Item]) -> None:
-    """A principle goes with the words that its sentence was made from. What is left of its evidence is read again."""
+    """Remove the findings that quote or echo the forgotten episodes.
+
+    If one of them added a principle, all findings about that principle go too, since its sentence was made from the
+    forgotten words. The other episodes that removed findings cited are marked as unread, to be read again.
+    """
     texts = {item.id: item.text for item in forgotten if item.kind == "episode"}
     findings = store.cached(Findings)
-    doomed = [one for one in findings.by_id.values() if not texts.keys().isdisjoint(one.sources)]
-    doomed += _echoing(store, texts)
-    doomed += [other for one in doomed if one.action == "add" for other in findings.about(one.targets[0])]
-    to_read_again = {source for one in doomed if isinstance(one, Teaching | Knowledge) for source in one.sources}
+    to_remove = [one for one in findings.by_id.values() if not texts.keys().isdisjoint(one.sources)]
+    to_remove += _echoing(store, texts)
+    to_remove += [other for one in to_remove if one.action == "add" for other in findings.about(one.targets[0])]
+    to_read_again = {source for one in to_remove if isinstance(one, Teaching | Knowledge) for source in one.sources}
     read_marks.mark(store.graph, to_read_again - texts.keys(), None)
-    log.remove(store, doomed)
+    log.remove(store, to_remove)
 
 
 def _echoing(store: Store, texts: dict[str, str]) -> Iterator[Finding]:
-    """A model may use a message without citing it. Its findings then have a term that only that message had."""
+    """Yield the findings that seem to use a forgotten message without citing it.
+
+    Such a finding has a term that, among the messages of its reading, only the forgotten ones had.
+    """
     for reading in store.cached(Readings).by_id.values():
         if gone := texts.keys() & set(reading.episodes):
             kept = episodes.by_id(store.graph, set(reading.episodes) - gone)

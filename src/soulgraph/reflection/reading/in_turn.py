@@ -29,7 +29,7 @@ from soulgraph.reflection.signals.instructions import is_temporary
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
-RECENT = 100  # of the project's prompts, and of its replies, that a quote is looked for in
+RECENT = 100  # a quote is looked for in this many of the project's latest prompts, and as many replies
 SHORT_ID = 8
 
 
@@ -47,32 +47,39 @@ def is_within_reach(store: Store, principle: Principle, project_id: str | None) 
 
 
 def latest_project(store: Store) -> str | None:
-    """Of the latest prompt outside the isolated projects."""
+    """Return the project of the latest prompt outside the isolated projects."""
     prompts = Visibility.shared(store).shown(episodes.select(store.graph, role="user", newest=RECENT))
     return prompts[-1].project_id if prompts else None
 
 
 def _nameable(store: Store, project_id: str | None) -> list[Item]:
-    """Rejected principles are among them, so that the agent is told why it is refused."""
-    shelf = store.cached(PrincipleCache).all.values()
-    rejected = [one for one in shelf if one.status == "rejected" and one.covers(project_id)]
+    """Return the items that the agent's operations may refer to.
+
+    Rejected principles are among them, so that the agent can be told why its operation is refused.
+    """
+    stored = store.cached(PrincipleCache).all.values()
+    rejected = [one for one in stored if one.status == "rejected" and one.covers(project_id)]
     decisions = [one for one in decision_nodes.select(store.graph, project_id or "") if one.until is None]
-    principles = [one for one in shelf if is_within_reach(store, one, project_id)]
+    principles = [one for one in stored if is_within_reach(store, one, project_id)]
     return [*principles, *rejected, *decisions, *known.knowledge(store, project_id, math.inf)]
 
 
 def _labels(item: Item) -> tuple[str, ...]:
-    """The agent is given principles without their ids, so it may name one by its sentence."""
+    """Return the names that an agent may use for an item. It is given principles without ids, so the text counts."""
     return item.id, item.id[:SHORT_ID], item.id[:10], item.text, item.text.rstrip(".")
 
 
 def record(store: Store, project_id: str | None, operations: Sequence[Operation | Malformed]) -> ReadingOutcome:
+    """Apply operations that quote the project's recent messages."""
     with store.reflecting:
-        step.run(store)  # so that the guesses made from this prompt are there to be cleared
+        step.run(store)  # make the local guesses about this prompt first, so that the findings replace them
+        recent = [
+            *episodes.select(store.graph, project_id=project_id, role="user", newest=RECENT),
+            *episodes.select(store.graph, project_id=project_id, role="assistant", newest=RECENT),
+        ]
         said = [
             episode
-            for role in ("user", "assistant")
-            for episode in episodes.select(store.graph, project_id=project_id, role=role, newest=RECENT)
+            for episode in recent
             if episode.session and not (episode.thread or episode.abandoned) and episode.project_id == project_id
         ]
         items = _nameable(store, project_id)
@@ -87,7 +94,10 @@ def record(store: Store, project_id: str | None, operations: Sequence[Operation 
 
 
 def project_quoted(view: Visibility) -> str | None:
-    """The project whose conversation an agent quotes. One that gives no folder means the latest that is shared."""
+    """Return the project whose conversation the caller quotes.
+
+    If the caller gives no folder, that is the most recently used project that is not isolated.
+    """
     if not view.caller.place:
         return latest_project(view.store)
     if not view.here:
@@ -96,12 +106,15 @@ def project_quoted(view: Visibility) -> str | None:
 
 
 def record_correction(view: Visibility, quote: str, rule: str | None, category: Category | None) -> RecordedCorrection:
-    """The older, narrower form of `record`. Its caller says nothing of a rule's strength or harm."""
+    """Record one correction, one rule, or both. This is a narrower form of `record`.
+
+    The caller does not say how strong or how harmless the rule is, so both are guessed from the words.
+    """
     store = view.store
     evidence = [Citation(quote=quote)]
-    operations: list[Operation] = (
-        [MarkCorrection(op="correction", evidence=evidence, category=category)] if category else []
-    )
+    operations: list[Operation] = []
+    if category:
+        operations.append(MarkCorrection(op="correction", evidence=evidence, category=category))
     if rule:
         strength: Strength = "weak" if is_temporary(quote) else "lasting"
         operations.append(

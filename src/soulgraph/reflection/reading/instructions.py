@@ -1,4 +1,4 @@
-"""What a reader is asked to do. All of it is fixed text: people's words go in a task's material."""
+"""The prompts for a reader. All of them are fixed text: people's words go in a task's material."""
 
 from soulgraph.core.guard_form import HELP
 

@@ -1,7 +1,7 @@
-"""Stores checked findings, derives the memory from them, and takes them back.
+"""The log of readings: it stores checked findings, derives items from them, and undoes them.
 
-What must be derived is noted before the first write and crossed off after the last, so that a daemon that is killed
-in between finishes the work when it next reflects.
+The work to be derived is recorded in the state before the first write, and deleted after the last. So a daemon that is
+killed in between finishes the work at its next reflection.
 """
 
 from collections import Counter
@@ -28,21 +28,25 @@ from soulgraph.reflection.reading.task import Task
 from soulgraph.reflection.signals import exchanges, step
 from soulgraph.store.store import Store
 
+_SHORTEST_ID = 6  # characters of an id that `undo` needs
 _UNDERIVED = "reading:underived"
-FILES_CHANGED = "reading:files_changed"  # the rules of files must be adopted again
+FILES_CHANGED = "reading:files_changed"  # a state key, set when `guards.adopt` must go over the rule files again
 
 
 @dataclass(frozen=True, slots=True)
 class _Underived:
+    """A stored note of what `derive` has yet to update after findings were added or removed."""
+
     project_id: str | None
     episodes: list[str]
     principles: list[str]
-    reading: str | None = None  # the id of a new one, whose episodes are to be marked as read
+    reading: str | None = None  # the id of a new reading, whose episodes are to be marked as read
 
 
 def apply(store: Store, task: Task, answer: Answer, route: Route) -> ReadingOutcome:
+    """Check an answer, store its findings, and update the items that are derived from them."""
     with store.reflecting:
-        derive(store)  # whatever an earlier failure left
+        derive(store)  # finish any work that an earlier failure left
         _check_still_open(store, task)
         key = make_id("reading", task.id, *map(repr, answer.operations))
         checked = applier.check(store, task, answer.operations, route, key)
@@ -55,7 +59,7 @@ def apply(store: Store, task: Task, answer: Answer, route: Route) -> ReadingOutc
 
 
 def _check_still_open(store: Store, task: Task) -> None:
-    """A model takes its time, and no lock is held meanwhile."""
+    """Raise if some of the task's episodes were forgotten or read while the model worked, with no lock held."""
     wanted = {episode.id for episode in (*task.messages.values(), *task.covers)}
     now = {episode.id: episode for episode in episodes.by_id(store.graph, wanted)}
     if now.keys() != wanted or any(now[one.id].read == "whole" for one in task.covers if one.role == "user"):
@@ -63,7 +67,7 @@ def _check_still_open(store: Store, task: Task) -> None:
 
 
 def _reading(store: Store, task: Task, key: str, route: Route, checked: applier.Checked, *, is_whole: bool) -> Reading:
-    """What an answer never got to stays unread."""
+    """Build the record of a reading. An incomplete answer marks nothing as read."""
     covered = [episode.id for episode in task.covers]
     if task.kind == "turn":
         taught = (one for one in checked.findings if not isinstance(one, found.Correction | found.Merge))
@@ -91,15 +95,13 @@ def _note_change(
     *,
     is_new: bool = False,
 ) -> None:
-    """Before findings are added or removed: what `derive` will have to look at."""
+    """Record what `derive` will have to update. Call this before findings are added or removed."""
     quoted = {quote.episode for finding in changed for quote in finding.quotes}
     cache = store.cached(PrincipleCache).all
-    principles = {
-        target
-        for finding in changed
-        for target in finding.targets
-        if target in cache or isinstance(finding, found.Teaching | found.Merge)
-    }
+    principles: set[str] = set()
+    for finding in changed:
+        is_about_principles = isinstance(finding, found.Teaching | found.Merge)
+        principles.update(target for target in finding.targets if is_about_principles or target in cache)
     touched = sorted({*quoted, *(reading.episodes if reading else ())})
     underived = _Underived(project_id, touched, sorted(principles), reading.id if reading and is_new else None)
     store.state.set(_UNDERIVED, [*store.state.get(_UNDERIVED, []), asdict(underived)])
@@ -108,14 +110,14 @@ def _note_change(
 
 
 def remove(store: Store, findings: Sequence[Finding]) -> None:
-    """Remove findings whose evidence has gone. The next `derive` takes away what was made of them."""
+    """Remove findings whose evidence has gone. The next `derive` removes the items that were derived from them."""
     for project_id in {finding.project_id for finding in findings}:
         _note_change(store, project_id, [finding for finding in findings if finding.project_id == project_id])
     store.cached(Findings).remove(findings)
 
 
 def catch_up(store: Store) -> None:
-    """Before a task is made: finish what a failure left, so that nothing is read twice."""
+    """Finish any work that a failure left. Call this before making a task, so that nothing is read twice."""
     if store.graph.has_failed or store.state.get(_UNDERIVED):
         with store.reflecting:
             derive(store)
@@ -166,7 +168,7 @@ def _change(store: Store, finding: Finding) -> LoggedChange:
 
 
 def listed(store: Store, project_id: str | None, limit: int) -> list[LoggedReading]:
-    """The latest readings with their changes, oldest first."""
+    """Return the latest readings with their changes, oldest first."""
     readings = [one for one in store.cached(Readings).by_id.values() if project_id in (None, one.project_id)]
     return [_logged(store, reading) for reading in sorted(readings, key=lambda one: one.at)[-limit:]]
 
@@ -192,7 +194,7 @@ def undo(store: Store, reference: str) -> list[LoggedChange]:
     with store.reflecting:
         findings, readings = store.cached(Findings), store.cached(Readings)
         keys = [key for key in (*findings.by_id, *readings.by_id) if key.startswith(reference)]
-        if len(keys) != 1 or len(reference) < 6:
+        if len(keys) != 1 or len(reference) < _SHORTEST_ID:
             raise NotFound(f"No one change or reading has the id {reference[:40]!r}. `soulgraph learn log` lists them.")
         reading = readings.by_id.get(keys[0])
         gone = _of_reading(store, reading) if reading else [findings.by_id[keys[0]]]

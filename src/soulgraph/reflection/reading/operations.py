@@ -1,6 +1,7 @@
 """The operations that a reader answers with. `instructions` explains their fields to it.
 
-The MCP server imports this, so it must stay light.
+The pydantic models are sent to the reader as a JSON schema, so their names, fields and any docstring are part of the
+prompt. The MCP server imports this module, so it must stay quick to import.
 """
 
 import json
@@ -130,7 +131,7 @@ class ComparisonAnswer(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class Malformed:
-    """Stands in an answer for what is no operation, so that the others keep their numbers."""
+    """A placeholder for an entry of an answer that is not a valid operation, so that the others keep their numbers."""
 
     problem: str
 
@@ -159,12 +160,15 @@ class Answer:
 
     @property
     def is_gibberish(self) -> bool:
-        """Whether it tried to say something and no part of it is an operation. An empty answer is a real one."""
+        """Whether the answer has entries and all of them are malformed. An empty answer is valid."""
         return bool(self.operations) and all(isinstance(one, Malformed) for one in self.operations)
 
 
 def read_answer(text: str) -> Answer | None:
-    """The operations in a model's text: of one that breaks off, those that are complete. None if it has no list."""
+    """Parse a model's reply, or return None if it has no list of operations.
+
+    If the reply was cut off, its last operation is dropped, since it may be incomplete.
+    """
     text = text[max(0, text.find("{")) :]  # some models open with a code fence
     try:
         found, is_whole = json.JSONDecoder(strict=False).raw_decode(text)[0], True

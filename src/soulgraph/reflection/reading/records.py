@@ -1,4 +1,4 @@
-"""The record of each answer that was applied. It holds ids and digests, and nobody's words."""
+"""The stored record of each model answer that was applied. It holds only ids and hashes, and no text."""
 
 from collections.abc import Iterable, Sequence
 
@@ -20,14 +20,14 @@ class Reading(BaseModel):
     project_id: str | None
     kind: TaskKind
     route: Route
-    refused: int = 0  # operations
-    episodes: tuple[str, ...] = ()  # that it marked as read
+    refused: int = 0  # the number of operations that were refused
+    episodes: tuple[str, ...] = ()  # the ids of the episodes that it marked as read
     lines: dict[str, tuple[str, ...]] = {}  # by rule file, a digest of each line that it read
-    compared: tuple[str, ...] = ()  # principles
+    compared: tuple[str, ...] = ()  # the ids of the principles that it compared
 
 
 class Readings(Cached):
-    """Every reading, in memory. Whoever changes them holds `store.reflecting`."""
+    """A cache of all readings. Writers must hold `store.reflecting`."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -35,7 +35,7 @@ class Readings(Cached):
         self.by_id = {one.id: Reading(id=one.id, at=one.at, project_id=one.project_id, **one.record) for one in stored}
 
     def add(self, reading: Reading, findings: Sequence[Finding]) -> None:
-        """In one write with its findings, so that a failure leaves both or neither."""
+        """Store a reading in one write with its findings, so that a failure leaves both or neither."""
         data = reading.model_dump(mode="json", exclude={"id", "at", "project_id"}, exclude_defaults=True)
         item = RecordSignal(
             id=reading.id,
@@ -45,7 +45,7 @@ class Readings(Cached):
             project_id=reading.project_id,
             record=data,
         )
-        self._store.cached(Findings).add(findings, beside=[item])
+        self._store.cached(Findings).add(findings, other_signals=[item])
         self.by_id = self.by_id | {reading.id: reading}
 
     def remove(self, ids: Iterable[str]) -> None:
@@ -54,4 +54,5 @@ class Readings(Cached):
         self.by_id = {key: one for key, one in self.by_id.items() if key not in gone}
 
     def lines_read(self, file: str) -> set[str]:
+        """Return the digests of the lines of this rule file that a model has read."""
         return {digest for one in self.by_id.values() for digest in one.lines.get(file, ())}

@@ -1,6 +1,6 @@
 """Stored copies of rule files such as CLAUDE.md, and the task of reading them.
 
-A file is followed line by line: a line that a model has read stays read, and a rule holds while its lines are there.
+A file is tracked line by line: a line that a model has read stays read, and a rule holds while its lines are there.
 """
 
 import re
@@ -17,10 +17,10 @@ from soulgraph.reflection.reading.records import Readings
 from soulgraph.reflection.reading.task import Passage, Size, Task, indented
 from soulgraph.store.store import Store
 
-TOKENS_A_PROMPT = 45  # of a file, that draw as long an answer as one prompt of a conversation
-CONTEXT = 12  # lines before the first unread one, for the heading that it stands under
+FILE_TOKENS_PER_PROMPT = 45  # this much of a file leads to as long an answer as one prompt of a conversation
+CONTEXT = 12  # lines shown around the unread ones, so that the reader sees their heading
 LONGEST_LINE = 2000  # characters
-_CONTINUED = re.compile(r"\s+(?![-*+] )\S")  # an indented line that starts no list item
+_CONTINUED = re.compile(r"\s+(?![-*+] )\S")  # an indented line that starts no list item: "  and never on main."
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,9 @@ class WrittenFile:
 
 @dataclass(frozen=True, slots=True)
 class RuleFile:
-    shelf: str  # the device and folder that it came from
+    """A rule file with the place that it came from."""
+
+    shelf: str  # the id of the device and folder that it came from
     project_id: str | None  # None for the person's own files, which hold everywhere
     written: WrittenFile
 
@@ -62,29 +64,30 @@ def stored(store: Store) -> list[RuleFile]:
 
 
 def keep(store: Store, shelf: str, files: Sequence[RuleFile]) -> None:
-    """Make these the stored files of a shelf."""
+    """Replace the stored files of one device and folder (`shelf`) with these."""
     store.remove({file.id for file in stored(store) if file.shelf == shelf} - {file.id for file in files})
     store.put(map(_to_item, files))
 
 
-def _mark(file: RuleFile, line: str) -> str:
+def _line_id(file: RuleFile, line: str) -> str:
+    """Return the id under which a line of this file is recorded as forgotten."""
     return make_id("rule line", file.id, line.strip())
 
 
 def without_forgotten(store: Store, file: RuleFile) -> RuleFile:
-    """With blanks in place of the lines that the person had forgotten, although the file on the disk has them."""
+    """Return the file with its forgotten lines made blank. The file on the disk still has them."""
     lines = file.written.text.split("\n")
-    gone = episodes.known(store.graph, (_mark(file, line) for line in lines if line.strip()), "Forgotten")
-    kept = "\n".join("" if _mark(file, line) in gone else line for line in lines)
+    gone = episodes.known(store.graph, (_line_id(file, line) for line in lines if line.strip()), "Forgotten")
+    kept = "\n".join("" if _line_id(file, line) in gone else line for line in lines)
     return replace(file, written=replace(file.written, text=kept))
 
 
 def forget_lines(store: Store, file: RuleFile, numbers: Collection[int]) -> None:
-    """Takes the number of each rule's first line, from 1. The indented lines that follow it go too."""
-    lines, doomed = file.written.text.split("\n"), []
+    """Forget the rules that start at these line numbers (from 1), with the indented lines that continue them."""
+    lines, to_forget = file.written.text.split("\n"), []
     for number in numbers:
-        doomed += [lines[number - 1], *takewhile(_CONTINUED.match, lines[number:])]
-    forgetting.mark(store.graph, (_mark(file, line) for line in doomed))
+        to_forget += [lines[number - 1], *takewhile(_CONTINUED.match, lines[number:])]
+    forgetting.mark(store.graph, (_line_id(file, line) for line in to_forget))
     store.cached(Findings).remove(rule for number, rule in rules_of(store, file) if number in numbers)
     store.put([_to_item(without_forgotten(store, file))])
 
@@ -102,25 +105,30 @@ def _to_item(file: RuleFile) -> RecordSignal:
 
 
 def rules_of(store: Store, file: RuleFile) -> list[tuple[int, FileRule]]:
-    """The rules that a model found in a file and that it still has, each with the number of its first line."""
+    """Return the rules that a model found in a file and that it still has, each with the number of its first line."""
     numbers = {line.strip(): number for number, line in reversed(list(enumerate(file.lines, 1)))}
     found = [one for one in store.cached(Findings).about(file.id) if isinstance(one, FileRule)]
-    held = [(numbers[one.words.split("\n")[0]], one) for one in found if numbers.keys() >= set(one.words.split("\n"))]
+    held = []
+    for rule in found:
+        lines = rule.words.split("\n")
+        if all(line in numbers for line in lines):
+            held.append((numbers[lines[0]], rule))
     return sorted(held, key=lambda pair: (pair[0], pair[1].text))
 
 
 def unread_lines(store: Store, file: RuleFile) -> list[int]:
-    """Their positions, from 0."""
+    """Return the positions, from 0, of the non-blank lines that no model has read."""
     read = store.cached(Readings).lines_read(file.id)
     return [position for position, line in enumerate(file.lines) if line.strip() and digest(line) not in read]
 
 
 def room_for(size: Size) -> int:
-    return min(size.tokens // 2, TOKENS_A_PROMPT * size.prompts)
+    """Return how many tokens of rule files one task may hold."""
+    return min(size.tokens // 2, FILE_TOKENS_PER_PROMPT * size.prompts)
 
 
 def next_task(store: Store, files: Sequence[RuleFile], size: Size) -> Task | None:
-    """The first unread lines of these files of one project, as many as fit."""
+    """Return a task with the first unread lines of these files of one project, as many as fit."""
     passages: dict[str, Passage] = {}
     shown = []
     room = room_for(size)
@@ -134,15 +142,16 @@ def next_task(store: Store, files: Sequence[RuleFile], size: Size) -> Task | Non
         passages[label] = Passage(file.id, tuple(lines), file.written.at)
         known = [rule.text for number, rule in rules_of(store, file) if start < number <= start + len(lines)]
         shown.append(f"[{label}] {indented(file.written.name)}, for the folder {file.written.directory or '.'}")
-        shown += [f"  {indented(chr(10).join(lines))}", *(f"Already known: {text}" for text in known), ""]
+        shown += ["  " + indented("\n".join(lines)), *(f"Already known: {text}" for text in known), ""]
     if not passages:
         return None
     return Task(kind="files", project_id=files[0].project_id, material="\n".join(shown), passages=passages)
 
 
 def _fitting(lines: Sequence[str], room: int) -> Iterator[str]:
-    """One at least."""
+    """Yield lines until they have used up `room` tokens, and always at least one."""
     for line in lines:
         yield line
-        if (room := room - context_budget.tokens(line)) <= 0:
+        room -= context_budget.tokens(line)
+        if room <= 0:
             return

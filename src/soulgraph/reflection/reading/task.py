@@ -44,7 +44,7 @@ class Passage:
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """The mappings are by the label under which the reader sees each thing, such as m12 or P3."""
+    """The input of one model call. The mappings are keyed by the labels that the reader sees, such as m12 or P3."""
 
     kind: TaskKind
     project_id: str | None
@@ -64,9 +64,13 @@ class Task:
 
     @property
     def said_from(self) -> float | None:
+        """The time of the oldest message shown, which the person's consent must cover."""
         return min((episode.at for episode in self.messages.values()), default=None)
 
 
 def indented(text: str) -> str:
-    """Only a label starts a line of the material, so that no text can pass for another message."""
+    """Indent every line but the first, and drop blank ones.
+
+    Then only a label starts a line of the material, so no text can pass for another message.
+    """
     return "\n  ".join(line.rstrip() for line in text.strip().splitlines() if line.strip())
