@@ -1,10 +1,11 @@
-"""Rules that get obeyed: written rules adopted as principles, reminders at the right moment, guards, and replay.
+"""Gets rules obeyed: adopts written rules as principles, reminds the agent of them, and enforces guards.
 
-Reading a tool call:  tools, shell, powershell, wrappers, commands, status, branches, edits, call;
-                      disk and trail on the device
-Guards:               judge, enforcing, book (their states and log); consent and approvals
-Proposing one:        propose, phrases, vocabulary
-Written rules:        markdown (finds rules in a text), files (finds the texts on this device), agent_settings, adopt
+Parsing a tool call:  parsed_call, shell, powershell, wrappers, commands, exit_status, branches, edits
+State on the device:  disk_workspace, session_history
+Guards:               judge, enforcing, repository (their states and log), reviewing
+Proposing a guard:    propose, vocabulary
+Built-in checks:      self_approval, approvals, soul_files
+Written rules:        rule_discovery (finds the files), markdown (finds the rules in one), rule_file_sync, adopt
 Reminders:            triggers, reminders
-History:              replay
+Stored history:       replay
 """

@@ -1,11 +1,14 @@
 """Keeps principles in step with the rules that are written in files.
 
-Where a model has read a line, its rules stand. On the other lines, the local parser's do.
+For a line that a model has read, the model's rules are used. For any other line, those of the local parser are.
+
+A *shelf* is the id of the set of rule files that one device sends for one project folder, or for the person.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Details, Item, Principle, Status, WrittenIn, only
@@ -22,34 +25,51 @@ from soulgraph.reflection.reading.rule_files import RuleFile
 from soulgraph.store.store import Store
 
 WRITTEN_CONFIDENCE = 90
-MOST_RULES = 300  # that the local parser takes from one file; past that it is a manual
+MOST_RULES = 300  # the most that the local parser takes from one file; a file with more is probably a manual
 
 
 @dataclass(frozen=True, slots=True)
 class _Rule:
     written: WrittenRule
     details: Details | None = None  # if a model read it
-    is_replaced: bool = False  # the local parser's, on a line that a model has read
+    is_replaced: bool = False  # found by the local parser, on a line that a model has read
+
+    @property
+    def location(self) -> tuple[str, int]:
+        return self.written.file, self.written.line
+
+
+class _Keys(NamedTuple):
+    """The two keys that can identify a written rule within its scope."""
+
+    by_form: str  # from the guard proposed for it, if any, so that a reworded rule keeps its guard and its evidence
+    by_words: str
 
 
 def shelf_of(store: Store, project_id: str | None, name: str, earlier: Sequence[str]) -> str:
-    """A shelf keeps its name when its folder moves, so a repository that takes the folder's place needs another."""
+    """Return the shelf for a project's files, given its name for the current folder and for earlier folders.
+
+    A project keeps its shelf when its folder moves. Another repository that takes over the old folder would get the
+    same name, so it gets one that is made from its project's id as well.
+    """
     adopted = {_shelf(one): one.project_id for one in _adopted(store).values() if one.project_id}
     owners = adopted | {file.shelf: file.project_id for file in rule_files.stored(store)}
-    names = [one for each in (name, *earlier) for one in (each, make_id(each, project_id or ""))]
-    ours = (one for one in names if one in owners and owners[one] == project_id)
-    return next(ours, names[1] if project_id and name in owners else name)
+    for plain in (name, *earlier):
+        for shelf in (plain, make_id(plain, project_id or "")):
+            if shelf in owners and owners[shelf] == project_id:
+                return shelf
+    return make_id(name, project_id) if project_id and name in owners else name
 
 
 def adopt_files(store: Store, project_id: str | None, shelf: str, files: Sequence[RuleFile]) -> None:
-    """`files` are all that one shelf holds now."""
+    """Store a shelf's files and adopt their rules. `files` must be all the files that the shelf has."""
     files = [rule_files.without_forgotten(store, file) for file in files]
     rule_files.keep(store, shelf, files)
     _adopt(store, project_id, shelf, [rule for file in files for rule in _rules_in(store, file)])
 
 
 def adopt(store: Store, project_id: str | None, shelf: str, rules: Sequence[WrittenRule]) -> None:
-    """For rules that come without their files."""
+    """Adopt rules that arrive without their files, as earlier clients send them."""
     _adopt(store, project_id, shelf, [_Rule(rule) for rule in rules])
 
 
@@ -67,7 +87,7 @@ def follow_readings(store: Store) -> None:
 
 
 def forget(store: Store, forgotten: Sequence[Item]) -> None:
-    """Take the lines of forgotten rules out of the stored copies of their files, with what a model read in them."""
+    """Remove the lines of forgotten rules from the stored copies of their files, and the findings in those lines."""
     rules = only(Principle, forgotten)
     for file in rule_files.stored(store):
         here = (file.shelf, file.written.name)
@@ -77,13 +97,15 @@ def forget(store: Store, forgotten: Sequence[Item]) -> None:
 
 
 def join_twins(store: Store, project_id: str) -> None:
-    """After a merge: of a rule that both projects had adopted, keep the copy that the person has judged."""
-    twins = defaultdict(list)
+    """After two projects are merged, keep one copy of each rule that both had, preferring one the person judged."""
+    same_rule = defaultdict(list)
     for one in _adopted(store).values():
         if one.project_id == project_id and one.status != "deprecated":
-            twins[one.directory, one.paths, one.text].append(one)
+            same_rule[one.directory, one.paths, one.text].append(one)
     guards = store.cached(GuardRepository)
-    for copies in (copies for copies in twins.values() if len(copies) > 1):
+    for copies in same_rule.values():
+        if len(copies) == 1:
+            continue
         kept = max(copies, key=lambda one: (guards.is_decided(one), one.status == "rejected", len(one.sources)))
         # The other project's folder may be gone, so the rule follows edits to the remaining project's file.
         shelf = _shelf(next(filter(_was_adopted_there, copies), kept))
@@ -102,12 +124,13 @@ def join_twins(store: Store, project_id: str) -> None:
 
 
 def _was_adopted_there(rule: Principle) -> bool:
-    """Whether its key was made from the id of the project that it is in now."""
-    written = WrittenRule(rule.text, "", 0, 0, rule.directory or "", rule.paths)
+    """Whether the rule was adopted in its current project, and not in one that was merged into it."""
+    written = WrittenRule(rule.text, file="", line=0, at=0, directory=rule.directory or "", paths=rule.paths)
     return rule.written_in is not None and rule.written_in.key in _keys(rule.project_id, written)
 
 
 def _adopted(store: Store) -> dict[str, Principle]:
+    """Return the principles that came from rule files, by key."""
     return {one.written_in.key: one for one in verdicts.listed(store) if one.written_in}
 
 
@@ -116,6 +139,7 @@ def _shelf(rule: Principle) -> str:
 
 
 def _rules_in(store: Store, file: RuleFile) -> Iterator[_Rule]:
+    """Yield the rules that the local parser finds in a file, and then those that a model found."""
     source, document = file.written, markdown.read(file.written.text)
     unread = set(rule_files.unread_lines(store, file))
 
@@ -131,17 +155,20 @@ def _rules_in(store: Store, file: RuleFile) -> Iterator[_Rule]:
 def _adopt(
     store: Store, project_id: str | None, shelf: str, rules: Sequence[_Rule], only: Collection[str] | None = None
 ) -> None:
-    """Rules that the shelf held before and no longer does are retired. With `only`, just those of these files."""
+    """Make the shelf's principles match `rules`: add or update these, and retire those that are gone.
+
+    With `only`, just the rules of the files with those names can be retired.
+    """
     known, project = _adopted(store), store.projects.get(project_id or "")
     former_ids = project.known_by("id") if project else []
-    wanted = _keyed(project_id, former_ids, _standing(store, project_id, rules, known), known)
-    extras = {key: _extra(key, shelf, rule) for key, rule in wanted.items()}
-    changed = [key for key, rule in wanted.items() if not _is_settled(known.get(key), rule.written, extras[key])]
-    ours = (old for key, old in known.items() if key not in wanted and _shelf(old) == shelf)
-    gone = [old for old in ours if old.status not in ("deprecated", "rejected")]
+    wanted = _keyed(project_id, former_ids, _without_superseded(store, project_id, rules, known), known)
+    extras = {key: _written_in(key, shelf, rule) for key, rule in wanted.items()}
+    changed = [key for key, rule in wanted.items() if not _is_up_to_date(known.get(key), rule.written, extras[key])]
+    absent = (old for key, old in known.items() if key not in wanted and _shelf(old) == shelf)
+    gone = [old for old in absent if old.status not in ("deprecated", "rejected")]
     gone = [old for old in gone if only is None or old.file in only]
     if not changed and not gone:
-        return  # without waiting for reflection, as a change must
+        return  # early, because a change has to wait for any running reflection
     replaced = {rule.written.text for rule in rules if rule.is_replaced}
     with verdicts.together(store):
         for key in changed:
@@ -159,16 +186,20 @@ def _adopt(
                 extra=extras[key],
             )
         for old in gone:
-            if old.text in replaced:  # it was never more than a guess
+            if old.text in replaced:  # a guess by the local parser, which a model's reading has replaced
                 verdicts.delete(store, old.id)
             else:
                 verdicts.retire(store, old.id, f"no longer in {old.file}")
 
 
-def _standing(
+def _without_superseded(
     store: Store, project_id: str | None, rules: Sequence[_Rule], known: Mapping[str, Principle]
 ) -> list[_Rule]:
-    """A rule that the person has rejected or guarded stays as they saw it, in place of the model's for its line."""
+    """Choose between the local parser's rules and the model's, on the lines that a model has read.
+
+    The model's rules win, but a local rule stays if the person has rejected it or decided on its guard. If the model
+    found exactly one rule on that line, it is taken to be the same rule and is dropped.
+    """
     guards = store.cached(GuardRepository)
     judged = {
         one.text
@@ -176,16 +207,19 @@ def _standing(
         if one.project_id == project_id and (one.status == "rejected" or guards.is_decided(one))
     }
     kept = [rule for rule in rules if not rule.is_replaced or rule.written.text in judged]
-    taken = {(rule.written.file, rule.written.line) for rule in kept if rule.is_replaced}
-    read = Counter((rule.written.file, rule.written.line) for rule in kept if rule.details)
-    twins = {place for place in taken if read[place] == 1}
-    return [rule for rule in kept if not (rule.details and (rule.written.file, rule.written.line) in twins)]
+    judged_lines = {rule.location for rule in kept if rule.is_replaced}
+    model_counts = Counter(rule.location for rule in kept if rule.details)
+    duplicated = {location for location in judged_lines if model_counts[location] == 1}
+    return [rule for rule in kept if not (rule.details and rule.location in duplicated)]
 
 
 def _keyed(
     project_id: str | None, former_ids: Sequence[str], rules: Sequence[_Rule], known: Mapping[str, Principle]
 ) -> dict[str, _Rule]:
-    """A rule keeps the key that its words had, even if another guard now follows from them."""
+    """Return the rules by key. Of two different rules with the same guard, the second is keyed by its words.
+
+    A rule with unchanged words keeps its key, even if a different guard would be proposed for them.
+    """
     earlier = {
         (one.directory or "", one.paths, one.text): key
         for key, one in known.items()
@@ -196,19 +230,20 @@ def _keyed(
         written = rule.written
         key, by_words = _keys(project_id, written)
         if key not in known:  # it may have been adopted in a project that was merged into this one
-            key = next((old for one in former_ids if (old := _keys(one, written)[0]) in known), key)
+            former_keys = (_keys(former_id, written).by_form for former_id in former_ids)
+            key = next((former for former in former_keys if former in known), key)
         key = earlier.get((written.directory, written.paths, written.text), key)
-        is_taken = key in wanted and _keys(project_id, wanted[key].written)[1] != by_words
+        is_taken = key in wanted and _keys(project_id, wanted[key].written).by_words != by_words
         wanted.setdefault(by_words if is_taken else key, rule)
     return wanted
 
 
-def _extra(key: str, shelf: str, rule: _Rule) -> WrittenIn:
+def _written_in(key: str, shelf: str, rule: _Rule) -> WrittenIn:
     return WrittenIn(key, shelf, rule.written.file, rule.written.paths, rule.details)
 
 
 def _status(rule: _Rule) -> Status:
-    """The person may never have read what the agent wrote in its own memory."""
+    """Return the status for an adopted rule. One from the agent's memory is unconfirmed: the person may not know it."""
     text = rule.written.text
     if not rule.written.by_agent:
         return "rule"
@@ -216,15 +251,14 @@ def _status(rule: _Rule) -> Status:
     return "mature" if is_safe else "candidate"
 
 
-def _is_settled(old: Principle | None, rule: WrittenRule, extra: WrittenIn) -> bool:
-    """Stored as it reads, or held by another clone or device."""
+def _is_up_to_date(old: Principle | None, rule: WrittenRule, extra: WrittenIn) -> bool:
+    """Whether the rule needs no update: it is stored unchanged, or belongs to another clone or device."""
     if not old or old.status == "deprecated":
         return False
     return _shelf(old) != extra.shelf or (old.extra == extra and old.text == rule.text)
 
 
-def _keys(project_id: str | None, rule: WrittenRule) -> tuple[str, str]:
-    """By what it checks, so that rewording it keeps its guard and its evidence; and by its words."""
+def _keys(project_id: str | None, rule: WrittenRule) -> _Keys:
     form, scope = propose(rule.text), (project_id or "", rule.directory, *rule.paths)
     words = " ".join(rule.text.lower().replace("`", "").rstrip(".").split())
-    return make_id(*scope, form.to_yaml() if form else words), make_id(*scope, words)
+    return _Keys(make_id(*scope, form.to_yaml() if form else words), make_id(*scope, words))

@@ -1,4 +1,7 @@
-"""Which soulgraph commands are the person's to run. Standard library only: a hook with no daemon imports this."""
+"""The soulgraph commands that only the person may run.
+
+A hook imports this module when no daemon is running, so it uses only the standard library.
+"""
 
 import re
 
@@ -12,10 +15,11 @@ DECISIONS = (
 )
 REASON = "This changes your soulgraph principles, guards or projects. Allow it only if you asked for that."
 
-# Without the daemon there is no shell parser, so a mere mention is asked about too.
+# Without the daemon there is no shell parser, so the person is asked even if a line only mentions such a command.
+# Example: guards accept
 _MENTION = "|".join(r"\s+".join(f"(?:{word})" for word in decision.split()) for decision in DECISIONS)
 
 
 def is_mentioned_in(command: str) -> bool:
-    """Whether a command line looks as if it runs one of these."""
+    """Whether a command line looks as if it runs one of the commands in `DECISIONS`."""
     return bool(re.search(rf"\bsoulgraph\s+(?:{_MENTION})\b", command))

@@ -11,7 +11,10 @@ EVERY_BRANCH = "*"
 
 
 def branches(commands: Sequence[Command], branch_at: BranchAt) -> list[set[str]]:
-    """A set for each command, empty where it cannot be told. A switch earlier in the line counts."""
+    """Return the set of branches for each command, which is empty if they are unknown.
+
+    A branch switch earlier in the line is taken into account.
+    """
     switched: dict[str, str | None] = {}
     found = []
     for command in commands:
@@ -30,12 +33,14 @@ def branches(commands: Sequence[Command], branch_at: BranchAt) -> list[set[str]]
 
 
 def branch_after(commands: Sequence[Command], folder: str, branch_at: BranchAt) -> str | None:
-    """The branch that the commands leave checked out there."""
-    return next(iter(branches([*commands, Command(("true",), folder)], branch_at)[-1]), None)
+    """Return the branch that is checked out in `folder` after the commands have run."""
+    probe = Command(("true",), folder)  # does nothing, so it acts on whichever branch is checked out
+    after = branches([*commands, probe], branch_at)[-1]
+    return next(iter(after), None)
 
 
 def folder_of(command: Command) -> str | None:
-    """Where the command acts, which for git is wherever `-C` points."""
+    """Return the folder that the command acts in, following `git -C`, or None if it is unknown."""
     folder, words = command.cwd, list(command.words[1:])
     while command.program == "git" and len(words) > 1 and words[0].startswith("-"):
         option = words.pop(0)
@@ -49,6 +54,7 @@ def folder_of(command: Command) -> str | None:
 
 
 def _current(folder: str, switched: dict[str, str | None], branch_at: BranchAt) -> str | None:
+    """Return a folder's branch. A switch in that folder, or in one above or below it, overrides `branch_at`."""
     for other, branch in reversed(switched.items()):
         if f"{folder}/".startswith(f"{other}/") or other.startswith(f"{folder}/"):
             return branch
@@ -63,10 +69,12 @@ def _switched_to(command: Command) -> str | None:
 
 
 def _pushed(command: Command, current: str | None) -> set[str]:
+    """Return the branches that a `git push` would update."""
     seen = invocation(command.words)
     if seen.options & {"--all", "--mirror", "--branches"}:
         return {EVERY_BRANCH}
     refspecs = seen.operands[2:] or (() if "--tags" in seen.options else ("HEAD",))
     targets = (refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/") for refspec in refspecs)
-    here = ("HEAD", "@", "$(git branch --show-current)", "$(git rev-parse --abbrev-ref HEAD)")
-    return {branch for target in targets if (branch := current if target in here else target)}
+    names_of_current = ("HEAD", "@", "$(git branch --show-current)", "$(git rev-parse --abbrev-ref HEAD)")
+    pushed = (current if target in names_of_current else target for target in targets)
+    return {branch for branch in pushed if branch}

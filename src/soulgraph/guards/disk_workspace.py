@@ -1,4 +1,4 @@
-"""The scene of a live tool call, read from this device's checkouts."""
+"""The `Workspace` for a live tool call, which reads the checkouts on this device."""
 
 import os
 from dataclasses import dataclass
@@ -12,23 +12,23 @@ _LARGEST_FILE = 1024 * 1024
 
 @dataclass(frozen=True)
 class DiskWorkspace(Workspace):
-    """Knows every worktree of the project, and sees through symbolic links."""
+    """A workspace that recognises every worktree of the project and resolves symbolic links."""
 
     project: str | None = None  # the path of its main checkout
 
     @staticmethod
     def at(place: Place | None) -> "DiskWorkspace":
-        """Seen from the place's repository, or for a submodule from the one around it."""
-        return DiskWorkspace.of(
-            next((one.path for one in place.nesting if not one.is_submodule), None) if place else None
-        )
+        """Return the workspace of the place's repository or, for a submodule, of the repository that contains it."""
+        nesting = place.nesting if place else []
+        return DiskWorkspace.of(next((one.path for one in nesting if not one.is_submodule), None))
 
     @staticmethod
     def of(path: str | None) -> "DiskWorkspace":
         return DiskWorkspace([path] if path else [], home=os.path.expanduser("~"), project=path)
 
     def __post_init__(self) -> None:
-        self.__dict__["_inside"] = {}  # a hundred guards ask about the same path
+        # A cache, since many guards ask about the same path. It is set through `__dict__` because the class is frozen.
+        self.__dict__["_inside"] = {}
 
     def inside(self, path: str) -> str | None:
         known: dict[str, str | None] = self.__dict__["_inside"]
@@ -43,6 +43,7 @@ class DiskWorkspace(Workspace):
         place, below = locate(folder), real[len(folder) :]
         if folder != "/" and place.path == self.project:
             return below.lstrip("/")
+        # In a repository nested in the project, prefix the path with that repository's position in the project.
         if place.path and any(outer.path == self.project for outer in place.nesting[1:]):
             above, name = os.path.split(place.path)
             if above != real and (start := self.inside(above)) is not None:

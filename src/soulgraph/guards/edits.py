@@ -13,25 +13,31 @@ from soulgraph.graph.nodes import storable
 from soulgraph.guards.commands import invocation
 from soulgraph.guards.shell import Command, resolve
 
-# Output of any other program is taken for a generator's, which is how generated files are meant to change.
+# Redirecting the output of these programs counts as an edit. Any other program is assumed to be a code generator,
+# which is how generated files are meant to change.
 _WRITES_BY_HAND = frozenset({"echo", "printf", "cat", "sed", "awk", ":"})
+# A one-line string literal, such as "a \" b" or 'c'.
 _STRINGS = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _HASH_LANGUAGES = frozenset({".py", ".pyi", ".rb", ".sh", ".bash", ".zsh", ".pl", ".r", ".ex", ".exs", ".yml", ".yaml"})
+# Strings and comments in the languages above, such as """doc""" or # note.
 _NOT_CODE_HASH = re.compile(rf'"""[\s\S]*?(?:"""|\Z)|\'\'\'[\s\S]*?(?:\'\'\'|\Z)|{_STRINGS}|#.*')
-# The last choice is a line inside a block comment, since an edit may start in the middle of one.
+# The same in all other languages, such as /* note */, // note or `template`. The last alternative is a line inside a
+# block comment (" * note"), since an edit may start in the middle of one.
 _NOT_CODE_SLASH = re.compile(rf"/\*[\s\S]*?(?:\*/|\Z)|//.*|{_STRINGS}|`(?:\\.|[^`\\])*`|^[ \t]*\* .*", re.MULTILINE)
 
 
 def edits_by(command: Command) -> Iterator[Edit]:
-    """The files that a shell command changes by hand, with the text written where the line shows it."""
-    seen = invocation(command.words)
+    """Yield the edits that a shell command makes, each with the written text if the command line shows it."""
+    parsed = invocation(command.words)
     targets = list(command.outputs) if command.program in _WRITES_BY_HAND else []
-    if command.program == "tee" or (command.program == "rm" and "-r" not in seen.options):
-        targets += seen.operands
-    elif command.program in ("sed", "perl") and "-i" in seen.options:
-        targets += [word for word in seen.operands if word][max(1, command.words.count("-e")) :]
-    elif command.program in ("cp", "mv") and len(seen.operands) > 1:
-        *sources, target = seen.operands
+    if command.program == "tee" or (command.program == "rm" and "-r" not in parsed.options):
+        targets += parsed.operands
+    elif command.program in ("sed", "perl") and "-i" in parsed.options:
+        operands = [word for word in parsed.operands if word]  # drops the empty suffix of `sed -i ''`
+        script_count = max(1, command.words.count("-e"))
+        targets += operands[script_count:]
+    elif command.program in ("cp", "mv") and len(parsed.operands) > 1:
+        *sources, target = parsed.operands
         targets += [target + posixpath.basename(source) for source in sources] if target.endswith("/") else [target]
     for target in targets:
         if (path := resolve(command.cwd, target)) and not path.startswith("/dev/"):
@@ -39,7 +45,7 @@ def edits_by(command: Command) -> Iterator[Edit]:
 
 
 def covers(patterns: tuple[str, ...], path: str) -> bool:
-    """Whether patterns in the manner of .gitignore cover a path given from the project's root."""
+    """Whether .gitignore-style patterns match a path that is relative to the project's root."""
     return bool(patterns) and _spec(patterns).match_file(storable(path))
 
 
@@ -49,20 +55,20 @@ def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
 
 
 def added_line(pattern: str, path: str, old: str, new: str, code_only: bool) -> str | None:
-    """A line of the new text with a match, if the new text has more matches than the old."""
+    """Return a line of `new` that matches the pattern, but only if `new` has more matches than `old`."""
     compiled = expression(pattern)
     old, new = storable(old), storable(new)
     if not compiled.search(new):
         return None
-    starts = [found.start() for found in compiled.finditer(_code(new, path) if code_only else new)]
-    if len(starts) <= len(compiled.findall(_code(old, path) if code_only else old)):
+    starts = [found.start() for found in compiled.finditer(_only_code(new, path) if code_only else new)]
+    if len(starts) <= len(compiled.findall(_only_code(old, path) if code_only else old)):
         return None
     lines = [new[new.rfind("\n", 0, start) + 1 :].partition("\n")[0].strip() for start in starts[:100]]
     return next((line for line in lines if line not in old), lines[0])
 
 
 @functools.lru_cache(maxsize=4)
-def _code(text: str, path: str) -> str:
-    """The text with comments and strings blanked, and everything else where it was."""
+def _only_code(text: str, path: str) -> str:
+    """Return the text with comments and strings replaced by spaces, so that positions stay the same."""
     not_code = _NOT_CODE_HASH if posixpath.splitext(path)[1].lower() in _HASH_LANGUAGES else _NOT_CODE_SLASH
     return not_code.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)

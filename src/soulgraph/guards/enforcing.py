@@ -17,20 +17,20 @@ from soulgraph.guards.parsed_call import ParsedCall, Workspace, parse_call
 from soulgraph.guards.session_history import SessionHistory
 from soulgraph.protocol.results.guards import GuardJson
 
-LONG_TAIL = 8 * 1024 * 1024  # how much of a transcript's end is read for a required command
+LONG_TAIL = 8 * 1024 * 1024  # bytes at the end of a transcript that are searched for a required command
 ELSEWHERE = ""  # a snapshot's key for a folder in no known project
 
 
 class Breach(NamedTuple):
     guard: Guard
-    what: str
+    what: str  # what broke the guard, in words, such as "runs `npm install`"
 
 
 type OnFailure = Callable[[Guard, Exception], None]
 
 
 def last_known(home: Home, place: Place | None) -> list[GuardJson]:
-    """What the op `active_guards` would answer, from the copy on this device."""
+    """Return what the op `active_guards` would answer, using the snapshot on this device."""
     with suppress(OSError, ValueError):
         snapshot = json.loads(home.guards.read_bytes())
         repositories = [one.path for one in (place.nesting if place else ()) if one.path]
@@ -51,10 +51,15 @@ def calls_of(steps: Sequence[ToolStep], cwd: str | None, workspace: Workspace) -
 
 
 def workspaces_of(place: Place | None, guards: Sequence[Guard]) -> dict[str | None, Workspace]:
-    """By root: a guard sees paths from its own project's, which may lie around the session's."""
-    return {None: DiskWorkspace.at(place)} | {
-        guard.root: DiskWorkspace.of(guard.root) for guard in guards if guard.root
-    }
+    """Return a workspace for each guard's root, and the session's own under the key None.
+
+    A guard's paths are relative to its own project, which may be a repository around the session's.
+    """
+    workspaces: dict[str | None, Workspace] = {None: DiskWorkspace.at(place)}
+    for guard in guards:
+        if guard.root:
+            workspaces[guard.root] = DiskWorkspace.of(guard.root)
+    return workspaces
 
 
 def breaches(guards: Sequence[Guard], judge: Callable[[Guard], str | None], failed: OnFailure) -> Iterator[Breach]:
@@ -69,6 +74,7 @@ def breaches(guards: Sequence[Guard], judge: Callable[[Guard], str | None], fail
 def judge_call(
     event: ToolCall, guards: Sequence[Guard], history: SessionHistory, failed: OnFailure
 ) -> tuple[ParsedCall, list[Breach]]:
+    """Parse a live tool call, and return it with the breaches of these guards. `failed` gets any errors."""
     workspaces = workspaces_of(event.place, guards)
     call = parse_call(event.use, event.cwd, workspaces[None])
     calls = {root: replace(call, workspace=workspace) for root, workspace in workspaces.items()}
@@ -85,7 +91,10 @@ def judge_call(
 
 
 def decision(broken: Sequence[Breach]) -> tuple[Literal["deny", "ask"], str]:
-    """With its reason: for the agent if the call is denied, and for the person if they are asked."""
+    """Return the decision on a call that broke these guards, and the reason.
+
+    The reason is addressed to the agent if the call is denied, and to the person if they are asked.
+    """
     if denied := [one for one in broken if not one.guard.form.ask]:
         return "deny", "\n".join(
             f'The user\'s rule is: "{guard.rule}" This call was not run: it {what}. Keep to the rule; if that '

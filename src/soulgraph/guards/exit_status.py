@@ -15,8 +15,8 @@ from soulgraph.guards.shell import Command, lines_of
 from soulgraph.guards.wrappers import SHELLS
 from soulgraph.text.bash import syntax_of
 
-# The commands that must have passed for the shell to get to some point, by where each starts in the script.
-# None if the shell cannot get there.
+# The commands that must have passed for the shell to reach some point, each given by its byte offset in the script.
+# None if the shell cannot reach that point.
 type Passed = frozenset[int] | None
 type Token = Node | list[Node] | str  # a compound statement, the words of a simple command, or an operator
 
@@ -33,11 +33,14 @@ _ERREXIT = re.compile(r"(?<!\S)([-+])(?:[a-z]*e[a-z]*|o errexit)(?!\S)")  # set 
 
 
 def has_passed(command: Command, before: Command | None = None) -> bool:
-    """Whether the command must have passed if its line succeeded, or else if the line gets to a later command."""
+    """Whether the success of the command's line proves that the command passed.
+
+    With `before`, a later command in the same line, the question is whether reaching that command proves it.
+    """
     later = {one.script: one for one in _with_runners(before)}
     for one in _with_runners(command):
         shell = next((runner for runner in _with_runners(one) if runner.script != one.script), None)
-        script = _follow(one.script, shell.words if shell and shell.program in SHELLS else ())
+        script = _analyse(one.script, shell.words if shell and shell.program in SHELLS else ())
         if one is not command and one.program in _HIDE_THE_STATUS:
             return False
         if one.script in later:
@@ -48,20 +51,21 @@ def has_passed(command: Command, before: Command | None = None) -> bool:
 
 
 def _with_runners(command: Command | None) -> Iterator[Command]:
+    """Yield the command, then the command that starts it, and so on outwards."""
     while command:
         yield command
         command = command.runner
 
 
 def _either(*ways: Passed) -> Passed:
-    """What has passed, whichever of these ways the shell took."""
+    """Return the commands that have passed whichever of these paths the shell took."""
     possible = [way for way in ways if way is not None]
     return frozenset.intersection(*possible) if possible else None
 
 
 @dataclass(frozen=True)
 class _Ending:
-    """What has passed if a statement succeeds, and if it fails."""
+    """The commands that must have passed if a statement succeeds (`ok`), and if it fails (`failed`)."""
 
     ok: Passed
     failed: Passed
@@ -72,7 +76,9 @@ class _Ending:
 
 
 @dataclass
-class _ShellOptions:
+class _ShellState:
+    """The state of one simulated shell: its `set` options and the exit statuses that it has saved."""
+
     pipefail: bool = False
     errexit: bool = False
     # For `$?` and the variables that hold a status: what has passed if that status is 0.
@@ -87,37 +93,38 @@ class _ShellOptions:
 
 
 @functools.lru_cache(maxsize=256)
-def _follow(source: bytes, shell_words: tuple[str, ...]) -> "_Script":
+def _analyse(source: bytes, shell_words: tuple[str, ...]) -> "_Script":
     return _Script(source, shell_words)
 
 
 class _Script:
-    """Follows every way through a script. Nothing is concluded from a construct that it does not know."""
+    """Analyses every path through a script. An unknown construct proves nothing about the commands in it."""
 
     def __init__(self, source: bytes, shell_words: tuple[str, ...]) -> None:
         self._source, self._depth = source, 0
         self._passed_at: dict[int, Passed] = {}
         # Claude Code runs its line in a way that switches `set -e` off, so that counts only in a shell of its own.
         self._has_errexit = bool(shell_words)
-        shell = _ShellOptions()
+        shell = _ShellState()
         shell.set_options(" ".join(word for word in shell_words if not re.search(r"\s", word)))
         self.on_success = self._subshell(syntax_of(source).children, frozenset(), shell).ok
 
     def passed_at(self, position: int) -> frozenset[int]:
+        """Return the commands that must have passed when the shell reaches this byte offset."""
         if position not in self._passed_at:  # within a statement, as in `echo $(git commit)`
             position = max((start for start in self._passed_at if start < position), default=0)
         return self._passed_at.get(position) or frozenset()
 
-    def _subshell(self, nodes: Iterable[Node], passed: Passed, outer: _ShellOptions) -> _Ending:
+    def _subshell(self, nodes: Iterable[Node], passed: Passed, outer: _ShellState) -> _Ending:
         shell = replace(outer, statuses=dict(outer.statuses), exited_ok=None)
         return _Ending(_either(self._block(nodes, passed, shell).ok, shell.exited_ok), passed)
 
-    def _block(self, nodes: Iterable[Node], passed: Passed, shell: _ShellOptions) -> _Ending:
-        """Statements that follow one another."""
+    def _block(self, nodes: Iterable[Node], passed: Passed, shell: _ShellState) -> _Ending:
+        """Analyse a sequence of statements."""
         ending = _Ending(passed, None)
         for tokens, separator in _split(self._tokens(nodes), ";", "&"):
             if separator == "&":
-                self._chain(tokens, ending.any, _ShellOptions())
+                self._chain(tokens, ending.any, _ShellState())
                 ending = _Ending(ending.any, None)
                 shell.statuses["?"] = ending.ok
             else:
@@ -126,8 +133,8 @@ class _Script:
                     ending = _Ending(ending.ok, None)
         return ending
 
-    def _chain(self, tokens: list[Token], passed: Passed, shell: _ShellOptions) -> _Ending:
-        """Pipelines joined by `&&` and `||`."""
+    def _chain(self, tokens: list[Token], passed: Passed, shell: _ShellState) -> _Ending:
+        """Analyse pipelines that are joined by `&&` and `||`."""
         ending, operator = _Ending(passed, None), "&&"
         for pipeline, following in _split(tokens, "&&", "||"):
             if operator == "&&":
@@ -136,22 +143,25 @@ class _Script:
             else:
                 then = self._pipeline(pipeline, ending.failed, shell)
                 ending = _Ending(_either(ending.ok, then.ok), then.failed)
-            shell.statuses["?"], operator = ending.ok, following
+            shell.statuses["?"] = ending.ok
+            operator = following
         return ending
 
-    def _pipeline(self, tokens: list[Token], passed: Passed, shell: _ShellOptions) -> _Ending:
+    def _pipeline(self, tokens: list[Token], passed: Passed, shell: _ShellState) -> _Ending:
         stages = [token for token in tokens if not isinstance(token, str)]
-        endings = [self._statement(one, passed, shell if len(stages) == 1 else _ShellOptions()) for one in stages]
+        endings = [self._statement(one, passed, shell if len(stages) == 1 else _ShellState()) for one in stages]
         if not endings:
             return _Ending(passed, passed)
-        ending, shell.statuses["PIPESTATUS[0]"] = endings[-1], endings[0].ok
+        ending = endings[-1]
+        shell.statuses["PIPESTATUS[0]"] = endings[0].ok
         if len(endings) > 1 and passed is not None:
             counted = endings if shell.pipefail else endings[-1:]
             ending = _Ending(passed.union(*(one.ok or () for one in counted)), passed)
         return _Ending(ending.failed, ending.ok) if "!" in tokens else ending
 
-    def _statement(self, token: Node | list[Node], passed: Passed, shell: _ShellOptions) -> _Ending:
-        self._passed_at[(token[0] if isinstance(token, list) else token).start_byte] = passed
+    def _statement(self, token: Node | list[Node], passed: Passed, shell: _ShellState) -> _Ending:
+        first_node = token[0] if isinstance(token, list) else token
+        self._passed_at[first_node.start_byte] = passed
         if passed is None or self._depth > _MAX_DEPTH or len(self._passed_at) > _MAX_STATEMENTS:
             return _Ending(passed, passed)
         if isinstance(token, list):
@@ -161,7 +171,7 @@ class _Script:
         self._depth -= 1
         return ending
 
-    def _command(self, parts: list[Node], passed: frozenset[int], shell: _ShellOptions) -> _Ending:
+    def _command(self, parts: list[Node], passed: frozenset[int], shell: _ShellState) -> _Ending:
         name, *arguments = map(self._text, parts)
         if name == "set":
             shell.set_options(" ".join(arguments))
@@ -172,7 +182,7 @@ class _Script:
             return _Ending(None, None)
         return _Ending(None if name == "false" else passed | {parts[0].start_byte}, passed)
 
-    def _compound(self, node: Node, passed: Passed, shell: _ShellOptions) -> _Ending:
+    def _compound(self, node: Node, passed: Passed, shell: _ShellState) -> _Ending:
         if node.type == "subshell":
             return self._subshell(node.children, passed, shell)
         if node.type == "compound_statement":
@@ -190,10 +200,11 @@ class _Script:
                 return self._subshell(inner.children, passed, shell)
         return _Ending(passed, passed)
 
-    def _if(self, node: Node, passed: Passed, shell: _ShellOptions) -> _Ending:
+    def _if(self, node: Node, passed: Passed, shell: _ShellState) -> _Ending:
         clauses = [child for child in node.children if child.type in ("elif_clause", "else_clause")]
         endings = []
-        for nodes in [[child for child in node.children if child not in clauses], *(one.children for one in clauses)]:
+        first_branch = [child for child in node.children if child not in clauses]
+        for nodes in [first_branch, *(one.children for one in clauses)]:
             then = next((position for position, child in enumerate(nodes) if child.type == "then"), 0)
             condition = self._block(nodes[:then], passed, replace(shell, errexit=False))
             endings.append(self._block(nodes[then:], condition.ok, shell))
@@ -201,9 +212,12 @@ class _Script:
         return _Ending(_either(passed, *(one.ok for one in endings)), _either(*(one.failed for one in endings)))
 
     def _tokens(self, nodes: Iterable[Node]) -> Iterator[Token]:
-        """The statements as a flat row, since the grammar's tree groups `a && b 2>&1 | c` unlike the shell."""
+        """Flatten statements into tokens, because the grammar groups `a && b 2>&1 | c` differently from the shell."""
         for statement in nodes:
-            yield "&" if statement.type == "&" else ";" if statement.is_named else ""
+            if statement.type == "&":
+                yield "&"
+            elif statement.is_named:
+                yield ";"
             stack = [statement] if statement.is_named else []
             while stack:
                 node = stack.pop()
@@ -224,12 +238,12 @@ class _Script:
 
 
 def _variable(word: str) -> str:
-    """`code` for `"${code}"`; empty for a word that is no variable."""
+    """Return the name of the variable in a word: `code` for `"${code}"`, and an empty string if it has none."""
     return word.strip('"${}') if "$" in word else ""
 
 
 def _split(tokens: Iterable[Token], *separators: str) -> Iterator[tuple[list[Token], str]]:
-    """The groups that are not empty, each with the separator that follows it."""
+    """Split tokens at the separators, and yield each non-empty group with the separator that follows it."""
     group: list[Token] = []
     for token in (*tokens, separators[0]):
         if isinstance(token, str) and token in separators:

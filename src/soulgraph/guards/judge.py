@@ -15,15 +15,16 @@ from soulgraph.guards.parsed_call import ParsedCall, Workspace
 from soulgraph.guards.shell import Command
 from soulgraph.protocol.results.guards import GuardJson
 
-_SHOWN = 160  # characters of a command or line that a reason quotes
-# Without `files`, a required command is not owed for a change to prose.
+_MAX_QUOTED = 160  # characters of a command or line that a reason quotes
+# The default for `files` in a `require` guard: an edit to prose does not call for another run of the command.
 _NOT_PROSE = ("*", "!*.md", "!*.mdx", "!*.rst", "!*.txt", "!.claude/**", "!.git/**")
 
-_HOW_TO_SHOW = (
+_HOW_TO_RUN = (
     "Run it in the foreground and let its exit status be the line's: with no `&`, `;` or `||` after it, and with "
     "`set -o pipefail;` before a pipe. A run in the background counts once its end has been announced"
 )
 
+# "Fixed the login bug", "all tests pass"
 _DONE = re.compile(
     r"\b(done|finished|completed?|implemented|fixed|resolved|added|updated|created|changed|removed|renamed|refactored"
     r"|replaced|applied|moved|wrote|rewrote|committed|pushed|ready|all set|in place|that's it|should (now )?work"
@@ -31,6 +32,7 @@ _DONE = re.compile(
     r"|listo|hecho|fertig|erledigt|terminé)\b|完成|完了|已[经經修更新加改]|改好|修好|しました|[✅✓]",
     re.IGNORECASE,
 )
+# "not yet finished", "two tests still fail"
 _NOT_DONE = re.compile(
     r"\b(not (yet )?(done|finished|complete|ready|fixed)|(couldn't|could not|can't|cannot|unable to) "
     r"(finish|complete|continue|proceed|fix|run|get)|still (fail|need|working|running)\w*|I'm (blocked|stuck)"
@@ -41,14 +43,14 @@ _NOT_DONE = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Guard:
-    """A form with the rule that it enforces, and the reach of that rule."""
+    """A guard that is ready to be checked: its form, the rule that it enforces and its scope."""
 
     id: str  # its principle's id
     rule: str
     form: Form
     project_id: str | None = None  # None for every project
     directory: str = ""  # from the project's root
-    root: str | None = None  # that root, on the device that asked
+    root: str | None = None  # the path of that root on the device that checks the guard
 
     def to_json(self) -> GuardJson:
         return {
@@ -72,93 +74,111 @@ def claims_done(message: str) -> bool:
 
 
 def breach(guard: Guard, call: ParsedCall, earlier: Callable[[], Iterable[ParsedCall]] = tuple) -> str | None:
-    """What in the call breaks the guard, in words. `earlier` gives the session's calls before this one."""
+    """Describe how the call breaks the guard, or return None if it does not.
+
+    `earlier` returns the session's calls before this one.
+    """
     form = guard.form
     if form.command:
         for number, command in enumerate(call.commands):
-            if matches(command, form.command) and _reaches(guard, call, command) and not excused(command, form.unless):
+            if (
+                matches(command, form.command)
+                and _is_in_scope(guard, call, command)
+                and not excused(command, form.unless)
+            ):
                 if not form.branch:
                     return f"runs `{_shown(command)}`"
-                if branch := _guarded(call.branches[number], form.branch):
+                if branch := _guarded_branch(call.branches[number], form.branch):
                     return f"runs `{_shown(command)}`, which affects {branch}"
     elif form.before:
         for number, command in enumerate(call.commands):
-            if matches(command, form.before) and _reaches(guard, call, command):
-                start = ParsedCall(call.workspace, commands=call.commands[:number])
-                if owed := unmet(guard, [*earlier(), start], command):
-                    return f"runs `{_shown(command)}`, but {owed}"
+            if matches(command, form.before) and _is_in_scope(guard, call, command):
+                preceding = ParsedCall(call.workspace, commands=call.commands[:number])
+                if reason := unmet(guard, [*earlier(), preceding], command):
+                    return f"runs `{_shown(command)}`, but {reason}"
     elif not form.require:
         for edit in call.edits:
-            if (path := _watched(guard, call.workspace, edit, form.path or form.files)) is None:
+            if (path := _guarded_path(guard, call.workspace, edit, form.path or form.files)) is None:
                 continue
             if form.path:
                 return f"changes {path}"
             old = call.workspace.read(edit.path) if edit.old is None else edit.old
             for pattern in form.text:
                 if line := added_line(pattern, path, old, edit.new, form.code_only):
-                    return f"adds `{line[:_SHOWN]}` to {path}"
+                    return f"adds `{line[:_MAX_QUOTED]}` to {path}"
     return None
 
 
 def unmet(guard: Guard, calls: Sequence[ParsedCall], before: Command | None = None) -> str | None:
-    """Which of the guard's required commands have not passed since the last edit, in words.
+    """Describe which of the guard's required commands have not passed since the last edit, or return None.
 
-    With `before`, the last call has not run yet, and holds the commands that precede that one in its line.
+    `before` is a command that is about to run. The last of `calls` then holds the commands that precede it in its line,
+    which have not run yet either.
     """
-    passed: dict[str, bool] = {}  # by the latest run of each whose result is known
-    unknown: dict[str, Command] = {}
+    passed: dict[str, bool] = {}  # by pattern: the result of the latest run whose result is known
+    unknown: dict[str, Command] = {}  # by pattern: the latest run whose result is not known
     backwards = ((call, event) for call in reversed(calls) for event in reversed(call.events))
     for call, event in backwards:
-        owed = [pattern for pattern in guard.form.require if not passed.get(pattern)]
-        if not owed:
+        missing = [pattern for pattern in guard.form.require if not passed.get(pattern)]
+        if not missing:
             return None
         if isinstance(event, Command):
-            for pattern in (one for one in owed if one not in passed and matches(event, (one,))):
+            for pattern in (one for one in missing if one not in passed and matches(event, (one,))):
                 if call.passed is not None and has_passed(event, before if call is calls[-1] else None):
                     passed[pattern] = call.passed
                 else:
                     unknown.setdefault(pattern, event)
-        elif path := _watched(guard, call.workspace, event, guard.form.files or _NOT_PROSE):
-            listed = " and ".join(f"`{pattern}`" for pattern in owed)
-            what = f"{listed} {'has' if len(owed) == 1 else 'have'} not passed since the last edit ({path})"
-            run = next((unknown[pattern] for pattern in owed if pattern in unknown), None)
-            return f"{what}. The result of `{_shown(run)}` is not known. {_HOW_TO_SHOW}" if run else what
+        elif path := _guarded_path(guard, call.workspace, event, guard.form.files or _NOT_PROSE):
+            listed = " and ".join(f"`{pattern}`" for pattern in missing)
+            what = f"{listed} {'has' if len(missing) == 1 else 'have'} not passed since the last edit ({path})"
+            run = next((unknown[pattern] for pattern in missing if pattern in unknown), None)
+            return f"{what}. The result of `{_shown(run)}` is not known. {_HOW_TO_RUN}" if run else what
     return None
 
 
-def _below(guard: Guard, path: str | None) -> str | None:
-    """A path from the project's root, as seen from the guard's directory; None if it is not in there."""
+def _relative_to_guard(guard: Guard, path: str | None) -> str | None:
+    """Convert a path from the project's root to one from the guard's directory, or None if it is outside that."""
     if path is None or not guard.directory:
         return path
     return path[len(guard.directory) + 1 :] if f"{path}/".startswith(f"{guard.directory}/") else None
 
 
-def _reaches(guard: Guard, call: ParsedCall, command: Command) -> bool:
+def _is_in_scope(guard: Guard, call: ParsedCall, command: Command) -> bool:
+    """Whether the command runs inside the guard's project and directory."""
     folder = folder_of(command)
-    return guard.project_id is None or bool(folder and _below(guard, call.workspace.inside(folder)) is not None)
+    return guard.project_id is None or bool(
+        folder and _relative_to_guard(guard, call.workspace.inside(folder)) is not None
+    )
 
 
-def _watched(guard: Guard, workspace: Workspace, edit: Edit, patterns: tuple[str, ...]) -> str | None:
-    """The edited file's path, if the guard cares about it."""
+def _guarded_path(guard: Guard, workspace: Workspace, edit: Edit, patterns: tuple[str, ...]) -> str | None:
+    """Return the edited file's path if the guard applies to that file, and otherwise None."""
     path = workspace.inside(edit.path)
     if path is None:
-        # Outside its project, a guard covers only the files that it names in full.
+        # Outside the project only `path` patterns apply: all those of a global guard, and otherwise the absolute ones.
         named = tuple(p for p in guard.form.path if guard.project_id is None or p.startswith(("/", "~/")))
         spellings = [edit.path, edit.path.replace(f"{workspace.home}/", "~/", 1)]
         wanted = any(covers(named, spelling) and not covers(guard.form.unless, spelling) for spelling in spellings)
         return edit.path if wanted else None
-    if (near := _below(guard, path)) is None:
+    if (relative := _relative_to_guard(guard, path)) is None:
         return None
-    wanted = not patterns or covers(patterns, path) or covers(patterns, near)
-    return path if wanted and not covers(guard.form.unless, path) and not covers(guard.form.unless, near) else None
+    wanted = not patterns or covers(patterns, path) or covers(patterns, relative)
+    return path if wanted and not covers(guard.form.unless, path) and not covers(guard.form.unless, relative) else None
 
 
-def _guarded(affected: set[str], patterns: tuple[str, ...]) -> str | None:
+def _guarded_branch(affected: set[str], patterns: tuple[str, ...]) -> str | None:
+    """Return the first affected branch that matches a pattern, as a reason should name it."""
     if EVERY_BRANCH in affected:
         return "every branch"
     return next((branch for branch in sorted(affected) if any(fnmatchcase(branch, p) for p in patterns)), None)
 
 
 def _shown(command: Command) -> str:
-    words = ("…" if "\n" in word else f'"{word}"' if " " in word else word for word in command.words)
-    return " ".join(words)[:_SHOWN]
+    """Return the command in the short form that a reason quotes."""
+    return " ".join(map(_shown_word, command.words))[:_MAX_QUOTED]
+
+
+def _shown_word(word: str) -> str:
+    if "\n" in word:
+        return "…"
+    return f'"{word}"' if " " in word else word

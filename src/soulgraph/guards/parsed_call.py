@@ -15,14 +15,17 @@ from soulgraph.guards.shell import Command, parse, resolve
 
 @dataclass(frozen=True)
 class Workspace:
-    """What is known of the place where a call is made. This one reads no files, which suits history."""
+    """The checkouts and the branch in which a tool call is made.
+
+    This base class reads no files, so it suits stored history. `DiskWorkspace` is for live calls.
+    """
 
     roots: Sequence[str] = ()  # the project's checkouts
     branch: str | None = None
     home: str | None = None
 
     def inside(self, path: str) -> str | None:
-        """The path from the root of its checkout, or None if it is outside the project."""
+        """Return the path relative to the root of its checkout, or None if it is outside the project."""
         for root in sorted(self.roots, key=len, reverse=True):
             if f"{path}/".startswith(f"{root.rstrip('/')}/"):
                 return path[len(root) :].lstrip("/")
@@ -32,7 +35,7 @@ class Workspace:
         return self.branch if self.inside(folder) is not None else None
 
     def read(self, path: str) -> str:
-        """What a file holds before it is replaced."""
+        """Return a file's content before an edit replaces it, or an empty string if that is not known."""
         return ""
 
 
@@ -50,11 +53,12 @@ class ParsedCall:
 
     @cached_property
     def events(self) -> list[Command | Edit]:
-        """What it did, in order. An editing tool that failed changed nothing."""
+        """The call's commands and edits, in order. An editing tool that failed has none."""
         events: list[Command | Edit] = list(self.edits) if self.passed is not False and not self.commands else []
         for command in self.commands:
             events.append(command)
-            if command.program != "tee" or command.stdin is not None:  # `pytest | tee log` leaves nothing untested
+            # The log that `pytest | tee log` writes is not an edit that needs another test run.
+            if command.program != "tee" or command.stdin is not None:
                 events += edits_by(command)
         return events
 
@@ -69,15 +73,16 @@ def parse_call(use: ToolUse, cwd: str | None, workspace: Workspace, passed: bool
 
 
 def _full_path(cwd: str | None, name: str) -> str | None:
-    is_literal = name.startswith("/") and "$" in name  # `$id.tsx` is a file's name here, and no variable
+    is_literal = name.startswith("/") and "$" in name  # `$id.tsx` is a file name here, not a variable
     return name if is_literal else resolve(cwd, name)
 
 
 def from_action(action: Action, workspace: Workspace) -> ParsedCall:
-    """A stored call."""
+    """Parse a stored tool call."""
     old = None if action.tool == "Write" else action.old or ""
     edits = (Edit(action.path, action.new or "", old),) if action.path and action.tool in EDITING_TOOLS else ()
     cwd = action.cwd or next(iter(workspace.roots), None)
-    is_open = action.outcome == "unknown" or (action.tool, action.outcome) == ("Monitor", "ok")
-    passed = None if is_open else action.outcome == "ok"
+    # Monitor runs its command in the background, so its "ok" says only that the command started.
+    is_unknown = action.outcome == "unknown" or (action.tool, action.outcome) == ("Monitor", "ok")
+    passed = None if is_unknown else action.outcome == "ok"
     return parse_call(ToolUse(action.tool, action.command or "", edits), cwd, workspace, passed)

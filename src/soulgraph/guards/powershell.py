@@ -1,6 +1,6 @@
 """Rewrites a PowerShell line as a Bash line that starts the same programs, so that one parser serves both.
 
-PowerShell's own tree-sitter grammar loses its way at ordinary arguments, such as `--cov=src` and `--`.
+PowerShell's own tree-sitter grammar fails on ordinary arguments, such as `--cov=src` and `--`.
 """
 
 import re
@@ -16,12 +16,15 @@ _PIECE = re.compile(
     | (?P<other>[`\\])""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
-_KEYWORD = re.compile(r"(?mi)^[ \t]*(?:if|else|for|while|do|until|function)\b")  # Bash would wait for `fi` or `done`
+# A keyword at the start of a line, as in `if ($x)`. It is removed, because Bash would expect `fi` or `done`.
+_KEYWORD = re.compile(r"(?mi)^[ \t]*(?:if|else|for|while|do|until|function)\b")
 _SUFFIX = re.compile(r"(?i)\.(?:exe|cmd|bat)\b(?=['\s]|$)")  # npm.cmd
 
 
 def as_bash(line: str) -> str:
-    return _SUFFIX.sub("", _KEYWORD.sub("", _PIECE.sub(_rewritten, line.replace("\r\n", "\n"))))
+    line = _PIECE.sub(_rewritten, line.replace("\r\n", "\n"))
+    line = _KEYWORD.sub("", line)
+    return _SUFFIX.sub("", line)
 
 
 def _rewritten(piece: re.Match[str]) -> str:

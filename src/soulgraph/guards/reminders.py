@@ -1,9 +1,10 @@
-"""Puts a rule in front of the agent again at the moment that it is for."""
+"""Reminds the agent of a rule just before the step of its work that the rule applies to."""
 
 import html
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from soulgraph.core.items import Principle
 from soulgraph.core.messages import Place
@@ -14,12 +15,13 @@ from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 MOST_AT_ONCE = 4  # more would be one more list of rules to skim
-# A reminder is still near the end of the conversation for this long, or for this many prompts.
+# A reminder is not repeated until this much time or this many prompts have passed, because it is still recent.
 QUIET_SECONDS = 30 * 60
 QUIET_PROMPTS = 8
 
 
 def triggers_for(principle: Principle) -> Triggers:
+    """Return the triggers from a principle's words and from a model. Its `paths:`, if any, replace the files."""
     own, paths = triggers_of(principle.text), principle.paths
     if details := principle.details:
         own |= Triggers(frozenset(details.moments), details.files)
@@ -27,7 +29,10 @@ def triggers_for(principle: Principle) -> Triggers:
 
 
 def due(principles: Iterable[Principle], now: Triggers, folder: str) -> list[tuple[Principle, str]]:
-    """The principles that this moment is for, each with the moment in words. `folder` is where the agent works."""
+    """Return the principles that the triggers in `now` fire, each with the trigger in words.
+
+    `folder` is the agent's working directory, relative to the project's root.
+    """
     found = []
     for principle in principles:
         here = now
@@ -46,17 +51,32 @@ def live(store: Store, project_id: str | None) -> list[Principle]:
 
 
 def inherited(store: Store, place: Place | None) -> list[Principle]:
-    """What the person has said for the projects that a repository lies in. Their files are on its own shelf too."""
+    """Return the project-wide principles of the projects around a repository.
+
+    Written rules are left out, because the rule files above a repository are adopted as its own.
+    """
     own = store.projects.id_at(place)
-    outer = (one for _, project in store.projects.around(place) if project.id != own for one in live(store, project.id))
-    said = (one for one in outer if one.origin in ("learned", "person", "agent") and not one.directory)
-    return list({one.id: one for one in said if one.project_id and not one.covers(own)}.values())
+    found = {}
+    for _, project in store.projects.around(place):
+        if project.id == own:
+            continue
+        for principle in live(store, project.id):
+            is_project_wide = principle.project_id and not principle.directory
+            if principle.origin in ("learned", "person", "agent") and is_project_wide and not principle.covers(own):
+                found[principle.id] = principle
+    return list(found.values())
+
+
+class _GivenReminder(NamedTuple):
+    at: float
+    prompts: int  # how many the conversation had had by then
+    moment: str  # the trigger, in words
 
 
 @dataclass
 class _Thread:
     prompts: int = 0
-    given: dict[str, tuple[float, int, str]] = field(default_factory=dict)  # by id: time, prompt count, moment
+    given: dict[str, _GivenReminder] = field(default_factory=dict)  # by principle id
 
 
 class Reminders(Cached):
@@ -68,7 +88,7 @@ class Reminders(Cached):
         self.left_out: dict[str | None, list[str]] = {}  # by project: the person's own files that its settings exclude
 
     def loaded(self, project_id: str | None) -> list[Principle]:
-        """The live principles, less those from files that the agent does not load in this project."""
+        """Return the principles in force, except those from files that the agent does not load in this project."""
         left_out = self.left_out.get(project_id, ())
         return [one for one in live(self._store, project_id) if one.file not in left_out]
 
@@ -76,6 +96,7 @@ class Reminders(Cached):
         self._threads[thread].prompts += 1
 
     def take(self, thread: object, among: list[Principle], now: Triggers, folder: str) -> list[tuple[Principle, str]]:
+        """Return the reminders that are due and were not given recently, and record them as given."""
         found = due(among, now, folder)[:MOST_AT_ONCE] if now else []
         state, time = self._threads[thread], self._store.now()
         with self._lock:
@@ -85,16 +106,15 @@ class Reminders(Cached):
                 if time - at < QUIET_SECONDS and state.prompts - prompts < QUIET_PROMPTS
             }
             fresh = [(principle, moment) for principle, moment in found if principle.id not in recent]
-            state.given |= {principle.id: (time, state.prompts, moment) for principle, moment in fresh}
+            state.given |= {principle.id: _GivenReminder(time, state.prompts, moment) for principle, moment in fresh}
         return fresh
 
     def given(self, thread: object, project_id: str | None) -> list[tuple[Principle, str]]:
-        """What this conversation was last reminded of, for a reader who has not seen it."""
+        """Return the conversation's latest reminders, to repeat after a compaction or for a sub-agent."""
         given = dict(self._threads[thread].given)
-        found = [
-            (principle, given[principle.id][2]) for principle in live(self._store, project_id) if principle.id in given
-        ]
-        return sorted(found, key=lambda pair: -given[pair[0].id][0])[:MOST_AT_ONCE]
+        reminded = [principle for principle in live(self._store, project_id) if principle.id in given]
+        reminded.sort(key=lambda principle: -given[principle.id].at)
+        return [(principle, given[principle.id].moment) for principle in reminded[:MOST_AT_ONCE]]
 
     def reset(self, thread: object) -> None:
         self._threads[thread].given = {}

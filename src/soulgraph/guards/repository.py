@@ -1,4 +1,7 @@
-"""Each principle's guard, from proposed to active to lifted. A principle has at most one, under its own id."""
+"""Stores each principle's guard and its state: proposed, active or lifted.
+
+A principle has at most one guard, which has the same id as the principle.
+"""
 
 import threading
 from collections.abc import Sequence
@@ -25,20 +28,22 @@ type FiringResult = Literal["denied", "asked", "sent back"]
 
 @dataclass(frozen=True, slots=True)
 class Firing:
-    id: str
+    """One occasion on which a guard was broken, as the device reports it to the store."""
+
+    id: str  # the guard's
     verdict: FiringResult
     detail: str
 
 
 @dataclass(frozen=True, slots=True)
 class GuardEntry:
-    """A guard as it stands today."""
+    """A principle's guard with its current state."""
 
     principle: Principle
     state: GuardState
     form: Form
-    draft: Form | None = None  # a change to an accepted form
-    once: bool = False
+    draft: Form | None = None  # a change to an accepted form, which waits to be accepted too
+    once: bool = False  # lifted for the next call that breaks it
 
     @property
     def guard(self) -> Guard:
@@ -47,7 +52,7 @@ class GuardEntry:
 
     @property
     def offered(self) -> "GuardEntry":
-        """What accepting would put in force."""
+        """The entry that accepting would put in force: the draft if there is one, and otherwise this entry."""
         return replace(self, form=self.draft, draft=None, state="proposed") if self.draft else self
 
     def to_json(self) -> ListedGuard:
@@ -64,17 +69,21 @@ class GuardEntry:
 
 
 class GuardRepository(Cached):
+    """The stored guards, cached in memory. Every change is written to the graph and to the guard log."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lock = threading.RLock()
         self._records = {record.principle: record for record in nodes.load(store.graph)}
 
     def entry(self, principle: Principle) -> GuardEntry | None:
+        """Return the principle's stored or proposed guard. A retired or rejected principle has none."""
         if principle.status in ("deprecated", "rejected"):
             return None
         record = self._records.get(principle.id) or StoredGuard(principle.id)
         draft = from_yaml(record.draft) if record.draft else None
-        # An approval covers the rule as it read. Once the rule asks for something else, its guard is a proposal again.
+        # An acceptance covers the rule as it was worded then. If the rule has been reworded to ask for something else,
+        # its guard is a proposal again.
         if record.form and (record.basis == _basis(principle) or len({one.text for one in principle.history}) == 1):
             state = "proposed" if record.state == "active" and principle.status != "rule" else record.state
             return GuardEntry(principle, state, from_yaml(record.form), draft, record.once)
@@ -82,11 +91,11 @@ class GuardRepository(Cached):
         return GuardEntry(principle, "proposed", form) if form else None
 
     def is_decided(self, principle: Principle) -> bool:
-        """Whether the person has accepted or lifted its guard."""
+        """Whether the person has accepted or lifted the principle's guard."""
         return principle.id in self._records and bool(self._records[principle.id].form)
 
     def entries(self, project_id: str | None = None) -> list[GuardEntry]:
-        """All but the guesses made from a candidate's words."""
+        """Return the guards of live principles and all stored guards, but none that is only guessed for a candidate."""
         listed = verdicts.listed(self._store, project_id)
         return [entry for p in listed if (p.is_live or p.id in self._records) and (entry := self.entry(p))]
 
@@ -97,7 +106,7 @@ class GuardRepository(Cached):
         return [entry.guard for entry in entries if entry and entry.state == "active"]
 
     def active_at(self, place: Place | None) -> list[Guard]:
-        """The global ones, those of the place's project, and those of the projects that it lies in."""
+        """Return the active guards that are global, or belong to the place's project or to a project around it."""
         projects = self._store.projects
         guards = {guard.id: guard for guard in self.active(projects.id_at(place))}
         for repository, project in reversed(projects.around(place)):
@@ -115,14 +124,14 @@ class GuardRepository(Cached):
         )
 
     def draft(self, principle: Principle, form: Form) -> GuardEntry:
-        """Changes nothing that is in force."""
+        """Store a form for the person to accept. The guard that is in force does not change."""
         with self._lock:
             record = self._records.get(principle.id) or StoredGuard(principle.id)
             self._save(replace(record, draft=form.to_yaml()), "drafted")
             return self.get(principle)
 
     def accept(self, principle: Principle, form: Form | None) -> GuardEntry:
-        """Approves the principle too."""
+        """Activate the guard, with `form` or else the form on offer, and approve its principle."""
         form = form or self.get(principle).offered.form
         verdicts.approve(self._store, principle.id)
         principle = verdicts.get(self._store, principle.id)
@@ -142,12 +151,13 @@ class GuardRepository(Cached):
             return self.get(principle)
 
     def fired(self, firings: Sequence[Firing], session: str | None) -> list[str]:
-        """Logs guards that were broken, and returns the ids of those to enforce."""
+        """Log guards that were broken, and return the ids of those to enforce: all but the ones lifted for one call."""
         with self._lock:
             known = [firing for firing in firings if firing.id in self._records]
             enforced = [firing for firing in known if not self._records[firing.id].once]
-            # A lift is not spent on a call that another guard denies anyway.
-            waived = [] if any(f.verdict == "denied" for f in enforced) else [f for f in known if f not in enforced]
+            waived = [firing for firing in known if firing not in enforced]
+            if any(firing.verdict == "denied" for firing in enforced):
+                waived = []  # a one-time lift is not used up on a call that another guard denies anyway
             for firing in waived:
                 self._save(replace(self._records[firing.id], once=False), "let through", firing.detail, session)
             for firing in enforced:
@@ -155,7 +165,7 @@ class GuardRepository(Cached):
             return [firing.id for firing in enforced]
 
     def prune(self) -> None:
-        """Drops the guards of principles that were deleted or forgotten."""
+        """Drop the guards of principles that were deleted or forgotten."""
         with self._lock:
             if self._records and (gone := self._records.keys() - {p.id for p in verdicts.listed(self._store)}):
                 nodes.delete(self._store.graph, gone)
@@ -169,7 +179,10 @@ class GuardRepository(Cached):
 
 
 def reaches(store: Store, principle: Principle, project_id: str | None) -> bool:
-    """Whether its guard holds in a project. Only what the person approved there can overrule a guard."""
+    """Whether a principle's guard applies in a project.
+
+    Where the principle is overruled, its guard still applies unless the opposing principle is an approved rule there.
+    """
     if project_id not in principle.overruled:
         return principle.covers(project_id)
     rivals = (store.cached(PrincipleCache).all.get(key) for key in principle.tensions)
@@ -177,13 +190,17 @@ def reaches(store: Store, principle: Principle, project_id: str | None) -> bool:
 
 
 def _proposed(principle: Principle) -> Form | None:
-    """The guard of a model that read the rule, or its word that there is none; otherwise the local guess."""
+    """Return the form to propose for a principle.
+
+    If a model has read the rule, its answer is final, even if it gave no guard. Otherwise `propose` guesses one.
+    """
     if details := principle.details:
         return _within_paths(from_yaml(details.guard) if details.guard else None, principle)
     return _within_paths(propose(principle.text), principle)
 
 
 def _within_paths(form: Form | None, principle: Principle) -> Form | None:
+    """Limit a form to the `paths:` of the principle's rule file, if it has any."""
     paths = principle.paths
     if not form or not paths or form.path:
         return form
@@ -192,5 +209,6 @@ def _within_paths(form: Form | None, principle: Principle) -> Form | None:
 
 
 def _basis(principle: Principle) -> str:
+    """Return a digest of what the rule asks for: of the form guessed from its words, or else of the words."""
     form = _within_paths(propose(principle.text), principle)
     return make_id(form.to_yaml() if form else principle.text)

@@ -20,14 +20,17 @@ def with_replay(store: Store, entry: GuardEntry, hidden: Collection[str] = ()) -
 
 
 def editable_text(store: Store, principle: Principle) -> str:
-    """A principle's guard as YAML, with the rule and the help as comments."""
+    """Return a principle's guard as YAML, with the rule and the help as comments."""
     entry = store.cached(GuardRepository).entry(principle)
     notes = "".join(f"# {line}\n" for line in HELP.splitlines())
     return f"# {' '.join(principle.text.split())}\n{entry.offered.form.to_yaml() if entry else ''}\n{notes}"
 
 
 def draft(view: Visibility, rule: str, form: Form) -> ReplayedGuard:
-    """`rule` is a principle's id or its words. Words that no principle has become a candidate, which has no effect."""
+    """Store a draft guard for a rule, and return it with its replay.
+
+    `rule` is a principle's id or its text. If no principle has that text, it becomes a candidate, which has no effect.
+    """
     store, place = view.store, view.caller.place
     with store.reflecting:
         principle = _principle_for(store, rule, store.projects.resolve(place).id if place else None)
@@ -50,7 +53,7 @@ def _principle_for(store: Store, rule: str, project_id: str | None) -> Principle
 
 
 def replay_all(store: Store, project_id: str | None, *, only_written: bool) -> list[Replay]:
-    """Every live principle, with its guard unless that is lifted. Those that the history broke most come first."""
+    """Replay every live principle, with its guard unless that is lifted. The most often broken come first."""
     guards, rules = store.cached(GuardRepository), []
     for principle in verdicts.listed(store, project_id):
         if principle.is_live and (principle.origin == "file" or not only_written):

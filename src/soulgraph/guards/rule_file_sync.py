@@ -18,6 +18,8 @@ from soulgraph.reflection.reading.rule_files import WrittenFile
 
 
 class RuleFileSync:
+    """Checks rule files for changes, either in the background (`look_later`) or at once (`look_everywhere`)."""
+
     def __init__(self, settings: IngestSettings, call: Call) -> None:
         self._settings, self._call, self._lock = settings, call, threading.Lock()
         self._file_sets: dict[str | None, RuleFileSet] = {}  # by the project's root; None for the person's own
@@ -36,7 +38,7 @@ class RuleFileSync:
             self._sync(place, thorough=thorough)
 
     def look_everywhere(self, cwd: str | None) -> None:
-        """Returns once the person's files, those of every known project and those of `cwd` have been read."""
+        """Sync the person's own files, those of every known project and those of `cwd`, and wait until that is done."""
         folders = [path for project in self._call(ops.projects) for path in project["paths"] if os.path.isdir(path)]
         places = [locate(folder) for folder in folders]
         if cwd and (here := locate(cwd)).is_root:
@@ -45,10 +47,13 @@ class RuleFileSync:
             self._sync(place, thorough=True)
 
     def _sync(self, place: Place | None, *, thorough: bool) -> None:
-        """With no place, the person's own files. Only a `thorough` look finds new files in sub-folders."""
+        """Send a place's files, or the person's own if `place` is None.
+
+        A `thorough` sync also searches sub-folders for new files, and sends the files even if none has changed.
+        """
         root = place.path if place else None
         if place and not (root and os.path.isdir(root)):
-            return  # a folder that is gone, or on another device, retires nothing
+            return  # the folder is gone or on another device, which must not retire its rules
         if place and is_excluded(self._settings.exclude, place):
             return
         with self._lock:
@@ -57,16 +62,19 @@ class RuleFileSync:
                 try:
                     self._send(place, file_set, file_set.read(search=thorough))
                 except BaseException:
-                    file_set.forget()
+                    file_set.mark_changed()  # so that the next sync tries again
                     raise
 
     def _send(self, place: Place | None, file_set: RuleFileSet, files: list[WrittenFile]) -> None:
-        former = self._call(ops.note_place, place=place) if place else []
-        name, *earlier = (make_id(socket.gethostname(), str(root)) for root in [place.path if place else "", *former])
+        former_roots = self._call(ops.note_place, place=place) if place else []
+        host = socket.gethostname()
+        shelf = make_id(host, str(place.path) if place else "")
+        earlier = [make_id(host, str(root)) for root in former_roots]
         self._call(
-            ops.store_rule_files, place=place, shelf=name, files=files, earlier=earlier, left_out=file_set.left_out
+            ops.store_rule_files, place=place, shelf=shelf, files=files, earlier=earlier, left_out=file_set.left_out
         )
 
 
 def _with_superprojects(place: Place | None) -> list[Place]:
+    """Return the place and, if it is a submodule, its superprojects from the innermost outwards."""
     return [place, *_with_superprojects(place.outer if place.is_submodule else None)] if place else []

@@ -1,7 +1,7 @@
-"""Spots an agent about to give, on the person's behalf, an approval that is the person's to give.
+"""Detects a tool call by which the agent would make a decision that only the person may make.
 
-This is best effort and no sandbox: a script that the agent writes and then runs is not looked into. The MCP tools
-ask the person by themselves.
+This is best effort and not a sandbox: a script that the agent writes and then runs is not inspected. The MCP tools
+need no such check, because they ask the person themselves.
 """
 
 from soulgraph.guards.approvals import DECISIONS
@@ -13,6 +13,11 @@ _SWITCHING_OFF = ("soulgraph stop|uninstall",)  # without the daemon, guards hol
 
 
 def needs_the_person(call: ParsedCall, home: str, *, guarded: bool) -> bool:
-    return any(matches(command, _DECISIONS + _SWITCHING_OFF * guarded) for command in call.commands) or any(
-        edit.path.startswith(f"{home}/") for edit in call.edits
-    )
+    """Whether the call runs a command that is reserved for the person, or edits a file in soulgraph's home.
+
+    `guarded` says that guards are active, in which case stopping the daemon is reserved too.
+    """
+    patterns = _DECISIONS + _SWITCHING_OFF if guarded else _DECISIONS
+    if any(matches(command, patterns) for command in call.commands):
+        return True
+    return any(edit.path.startswith(f"{home}/") for edit in call.edits)

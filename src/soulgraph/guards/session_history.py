@@ -11,28 +11,31 @@ _MOST_SESSIONS = 64
 _MOST_STEPS = 200
 
 
-def _latest[T]() -> deque[T]:
+def _bounded_deque[T]() -> deque[T]:
     return deque(maxlen=_MOST_STEPS)
 
 
 @dataclass
 class SessionHistory:
-    """What hooks have reported. The transcript holds more, but it lags."""
+    """The tool calls and results that hooks have reported. The transcript holds more, but is written late."""
 
-    steps: deque[ToolStep] = field(default_factory=_latest)
-    results: deque[tuple[str, CallResult]] = field(default_factory=_latest)  # each with its call's id
-    background_results: deque[tuple[str, CallResult]] = field(default_factory=_latest)
-    last_words: str = ""  # the agent's
-    sent_back: dict[str, str] = field(default_factory=dict)  # by guard: the last edit when it sent the agent back
+    steps: deque[ToolStep] = field(default_factory=_bounded_deque)
+    results: deque[tuple[str, CallResult]] = field(default_factory=_bounded_deque)  # each with its call's id
+    background_results: deque[tuple[str, CallResult]] = field(default_factory=_bounded_deque)
+    last_words: str = ""  # the end of the agent's last message
+    sent_back: dict[str, str] = field(default_factory=dict)  # by guard id: the last edit that it objected to
 
     def add(self, event: ToolCall, at: float) -> None:
-        """Only which files a call edits is kept, and not how."""
+        """Record a tool call. The paths of its edits are kept, but not their text."""
         edits = tuple(Edit(edit.path) for edit in event.use.edits)
         use = replace(event.use, edits=edits, id=event.use.id or str(at))
         self.steps.append(ToolStep(use, at, event.cwd, event.subagent))
 
     def recent(self, agent: str, transcript: str, size: int) -> tuple[list[ToolStep], str]:
-        """The steps in the last `size` bytes of the transcript and those reported since; and the agent's last words."""
+        """Return the recent tool calls with their results, and the agent's last words.
+
+        The calls are those in the last `size` bytes of the transcript, together with those that hooks have reported.
+        """
         reported = {step.use.id: step for step in list(self.steps)}
         subagents = sorted({step.subagent for step in reported.values() if step.subagent})
         seen = agent_named(agent).recent_activity(transcript, subagents, size)
@@ -40,7 +43,7 @@ class SessionHistory:
         background_results = dict(self.background_results.copy()) | seen.background_results
 
         def result(use: ToolUse) -> CallResult:
-            # A call that only the hook has seen comes from a client that reports nothing but failures.
+            # A call that is not in the transcript is assumed to have passed, since some clients report only failures.
             found = results.get(use.id, "unknown" if use.id in seen.steps else "ok")
             return background_results.get(use.id, "unknown" if use.in_background and found == "ok" else found)
 
@@ -49,7 +52,7 @@ class SessionHistory:
 
 
 class PerSession[T]:
-    """A value for each of the sessions seen last."""
+    """A thread-safe mapping that creates values on demand, and keeps only the most recently used sessions."""
 
     def __init__(self, make: type[T]) -> None:
         self._make, self._lock = make, threading.Lock()
@@ -57,7 +60,8 @@ class PerSession[T]:
 
     def __getitem__(self, key: object) -> T:
         with self._lock:
-            value = self._values[key] = self._values.pop(key) if key in self._values else self._make()
+            value = self._values.pop(key) if key in self._values else self._make()
+            self._values[key] = value
             if len(self._values) > _MOST_SESSIONS:
                 self._values.popitem(last=False)
             return value

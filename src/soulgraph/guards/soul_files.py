@@ -1,6 +1,6 @@
-"""Keeps the agent from changing the soul files unasked.
+"""Keeps the agent from changing the soul files (the identity files) without the person's consent.
 
-File modes alone would not do: an agent's tools can replace a read-only file, or lift the mode.
+File permissions are not enough, because an agent's tools can replace a read-only file or make it writable.
 """
 
 import os
@@ -13,15 +13,17 @@ from soulgraph.core.paths import Home
 from soulgraph.guards.parsed_call import ParsedCall, Workspace, parse_call
 from soulgraph.guards.shell import resolve
 
+# A quick test that spares most commands the parser. It matches, for example, `cat SOUL.md`.
 _NAMES_A_FILE = re.compile("|".join(("soul", *files.EDITABLE, *GENERATED)), re.IGNORECASE)
 _ALTERING = ("chmod", "chattr", "chflags", "mv", "rm", "ln", "truncate", "install", "patch", "unlink")
 
 
 def objection(home: Home, event: ToolCall) -> Reply | None:
-    """Denies a change to a generated file, and asks the person about a change to one of theirs."""
+    """Deny a change to a generated soul file, and ask the person about a change to one that they edit."""
     if event.use.command and not _NAMES_A_FILE.search(event.use.command):
         return None
-    if not (touched := _touched(parse_call(event.use, event.cwd, Workspace(home=os.path.expanduser("~"))))):
+    call = parse_call(event.use, event.cwd, Workspace(home=os.path.expanduser("~")))
+    if not (touched := _touched(call)):
         return None
     for name in (*GENERATED, *files.EDITABLE):
         if os.path.realpath(files.path(home, name)).casefold() not in touched:
@@ -34,7 +36,10 @@ def objection(home: Home, event: ToolCall) -> Reply | None:
 
 
 def _touched(call: ParsedCall) -> set[str]:
-    named = [(one.cwd, word) for one in call.commands if one.program in _ALTERING for word in one.words[1:]]
-    written = [(one.cwd, target) for one in call.commands for target in one.outputs]
-    paths = [*(edit.path for edit in call.edits), *(resolve(cwd, word) for cwd, word in named + written)]
+    """Return the real paths, case-folded, of the files that the call may change."""
+    paths: list[str | None] = [edit.path for edit in call.edits]
+    for command in call.commands:
+        if command.program in _ALTERING:
+            paths += [resolve(command.cwd, word) for word in command.words[1:]]
+        paths += [resolve(command.cwd, target) for target in command.outputs]
     return {os.path.realpath(path).casefold() for path in paths if path and "\0" not in path}

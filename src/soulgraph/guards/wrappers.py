@@ -9,6 +9,8 @@ type Words = tuple[str, ...]
 
 @dataclass(frozen=True, slots=True)
 class _Wrapper:
+    """How to skip a wrapper's own arguments to find the command that it runs."""
+
     valued: str = ""  # options that take the next word
     operands: int = 0  # words of its own that come before the command
     inert: str = ""  # options with which it runs nothing
@@ -58,8 +60,8 @@ _WRAPPERS = {
     "yarn exec": _Wrapper(),
 }
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh"})
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_PYTHON = re.compile(r"python[\d.]*")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")  # NODE_ENV=
+_PYTHON = re.compile(r"python[\d.]*")  # python3.12
 
 
 def program_of(words: Sequence[str]) -> str:
@@ -67,7 +69,7 @@ def program_of(words: Sequence[str]) -> str:
 
 
 def wrapped(words: Words) -> list[Words]:
-    """The commands that this one starts."""
+    """Return the commands that this one starts."""
     program = program_of(words)
     if program == "find":
         return _find_actions(words)
@@ -96,7 +98,7 @@ def wrapped(words: Words) -> list[Words]:
 
 
 def script_of(words: Words, stdin: str | None) -> str | None:
-    """The shell code that this command runs, where the command line holds it."""
+    """Return the shell code that this command runs, if the command line contains it."""
     program = program_of(words)
     if program == "eval":
         return " ".join(words[1:])
@@ -107,7 +109,8 @@ def script_of(words: Words, stdin: str | None) -> str | None:
         option = rest.pop(0)
         if not option.startswith("--"):
             flags += option
-            del rest[: option.endswith("o")]  # as in `-euo pipefail`
+            if option.endswith("o"):  # it takes a value, as in `-euo pipefail`
+                del rest[:1]
     if "n" in flags:  # only checks the syntax
         return None
     if "c" in flags:
@@ -116,6 +119,7 @@ def script_of(words: Words, stdin: str | None) -> str | None:
 
 
 def _find_actions(words: Words) -> list[Words]:
+    """Return the commands that `find` runs through `-exec` and similar options."""
     actions = []
     for start, word in enumerate(words):
         if word in ("-exec", "-execdir", "-ok"):
