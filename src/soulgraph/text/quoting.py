@@ -1,15 +1,15 @@
-"""Whether a quotation is really in a text."""
+"""Checks that a quotation really occurs in a text."""
 
 import re
 import unicodedata
 
-SHORTEST = 2  # characters
+SHORTEST = 2  # the fewest characters that count as a quote, unless the whole text is shorter
 _MARKS = re.compile(r"[\s*_`'\"‘’“”\\]+")  # spacing, emphasis and quotation marks, as in: don’t **ever**
 _GAP = re.compile(r"…|\.{3}")  # words left out, as in: use pnpm … everywhere
 
 
 def folded(text: str) -> str:
-    """The text without what a faithful copy may still change: case, spacing and Markdown's marks."""
+    """Normalise a text by dropping what a faithful copy may change: case, spacing, emphasis and quotation marks."""
     return _MARKS.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
