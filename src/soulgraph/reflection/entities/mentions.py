@@ -1,4 +1,4 @@
-"""Keep the graph's entities in step with its episodes."""
+"""Keeps the graph's entities in step with its episodes."""
 
 from collections.abc import Iterable
 from itertools import batched
@@ -16,19 +16,21 @@ def node(entity: Entity) -> StoredEntity:
 
 
 def listed(vectors: Vectors) -> list[list[float]]:
-    """Vectors travel as text, and four decimals halve it without changing any ranking."""
+    """Convert vectors to lists for a query. They are sent as text, and rounding halves that without changing ranks."""
     rows: list[list[float]] = vectors.astype(float).round(4).tolist()
     return rows
 
 
 def link(store: Store, episodes: Iterable[Episode]) -> None:
+    """Create the entities that these episodes mention, and link each episode to them."""
     found = [(episode.id, node(entity)) for episode in episodes for entity in entities(episode.text)]
+    # Reversed, because `ensure` keeps the last spelling of an entity and the first is wanted.
     entity_nodes.ensure(store.graph, (entity for _, entity in reversed(found)), store.now())
     entity_nodes.mention(store.graph, ((episode, entity.id) for episode, entity in found), store.now())
 
 
 def embed(store: Store) -> None:
-    """Give names the vectors by which Graphiti finds and merges entities."""
+    """Embed the names of entities that have no vector yet. Graphiti finds and merges entities by these vectors."""
     embedder = store.index.embedder
     if embedder.available:
         for batch in batched(entity_nodes.unembedded(store.graph, embedder.name), 100):

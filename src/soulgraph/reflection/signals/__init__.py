@@ -1,6 +1,9 @@
 """What single turns show: corrections, standing instructions, approvals, edits to the agent's code and the like.
 
-`model` has the type and its reads, and `step` derives signals from new episodes. `detector` is the learned part,
-over `features`; `teaching` is its lighter kin for the prompt hook; `instructions` is the grammar of plain instructions;
-`demands` picks the words that principles are made of; `diffs` reads changes to code.
+The reflection step:  step, exchanges (each prompt with its context), signal (the common fields)
+Classifiers:          detector, over features and cues; teaching (a lighter one, for the prompt hook)
+Feedback on them:     feedback, marks
+Wording:              instructions, reactions, english, languages, prose, subjects
+Demands:              demands (picks the words that principles are made of)
+Changes to code:      diffs, edit_watch
 """

@@ -20,23 +20,30 @@ from soulgraph.reflection.signals.prose import is_document, length, sentences
 from soulgraph.reflection.signals.signal import said_in
 from soulgraph.reflection.signals.subjects import mass, subjects
 
-# standing: said to hold from now on. manner: says what is wanted. remark: leaves that unsaid. withdrawal: may take
-# something back. What 0.1.0 stored has three more.
+# standing: an instruction that is said to hold from now on.
+# manner: says how the person wants things done.
+# remark: comments on the agent's work without saying what is wanted.
+# withdrawal: may take back an earlier instruction.
+# The last three forms occur only in what version 0.1.0 stored.
 type DemandForm = Literal["standing", "manner", "remark", "withdrawal", "preference", "order", "fault"]
 
 VERSION = 2  # of the way in which demands are derived; a home that has an older one derives them again
-_PROMISING = 0.45  # the score as a lasting rule from which a prompt is worth quoting
-_DOUBTFUL = 0.1  # a short turn that might be a correction can still join others that clearly are
+_MIN_LASTING = 0.45  # a prompt with at least this `lasting` score is worth quoting
+_MIN_CORRECTION = 0.1  # low, so that a short reply that might be a correction can be grouped with clear ones
 _SHORT = 30  # words: a prompt no longer than this is about one thing
-_MOST = 5  # demands from one prompt
-_SENTENCES = 12  # of a long prompt, those looked at
-_TEMPLATE_WORDS = 25  # nobody types this much twice alike
-_SKETCH = 12
-_REFERRED = 200  # characters at the end of the agent's reply that "that" may point at
+_MAX_DEMANDS = 5  # from one prompt
+_MAX_SENTENCES = 12  # only the first sentences of a long prompt are examined
+_TEMPLATE_WORDS = 25  # similar prompts of this length come from a template, since nobody types so much twice alike
+_SKETCH_SIZE = 12  # hashes
+_MAX_TASK_TERMS = 12
+_DISTINCTIVE_REPLY = 80  # characters; a shorter reply may recur by chance, so it does not identify a copied turn
+_REPLY_TAIL = 200  # characters at the end of the agent's reply that a word like "that" may refer to
 
 
 @dataclass(frozen=True, kw_only=True)
 class Demand:
+    """What one correction or instruction asks for. It is stored in a signal, under these field names."""
+
     id: str = ""
     episode: str | None = None
     at: float = 0
@@ -45,19 +52,19 @@ class Demand:
     text: str  # as an instruction, where the person gave one
     about: str = ""  # the whole of a short answer to the agent, which may say more than `text`
     form: DemandForm = "standing"
-    alone: bool = True
-    correction: float = 0
+    alone: bool = True  # `text` makes sense without its context
+    correction: float = 0  # this and `lasting` are the detector's scores for the prompt
     lasting: float = 1
     edit: bool = False  # shown by a change to the code, and so not in the words of the person
     scope: Literal["directory", "project", "global"] | None = None
     directory: str | None = None  # named in the text, or else where the session was
     names: tuple[str, ...] = ()  # its terms that only name the project
-    task: tuple[str, ...] = ()  # terms of the request that drew the correction
+    task: tuple[str, ...] = ()  # terms of the previous prompt, which led to the correction
     copy: str = ""  # equal for the same turn in a forked session
-    sketch: tuple[int, ...] = ()  # of a long prompt: similar for prompts filled in from one template
-    group: str = ""  # the id of the principle that it speaks for, whether or not there is one yet
+    sketch: tuple[int, ...] = ()  # the MinHash of a long prompt; similar for prompts made from one template
+    group: str = ""  # the id of the principle that it supports, which may not exist yet
     version: int = 1
-    seen_in: str = ""  # of one that an edit shows: transcript or file
+    seen_in: str = ""  # where the edit was seen, if `edit` is true: "transcript" or "file"
 
     @property
     def corrects(self) -> bool:
@@ -73,7 +80,7 @@ class Demand:
 
     @property
     def is_complaint(self) -> bool:
-        """A short answer to something that the agent did, which may be worded in any way."""
+        """Whether it is a short reaction to something that the agent did, which may be worded in any way."""
         return bool(self.about) and self.form != "standing"
 
     @classmethod
@@ -92,7 +99,7 @@ class Demand:
         )
 
     def record(self) -> dict[str, object]:
-        """What its signal stores. Defaults are left out."""
+        """Return the fields to store in the demand's signal. Those with default values are left out."""
         values = asdict(self) | {"version": VERSION}
         changed = {name: values[name] for name, default in _STORED.items() if values[name] != default}
         return {name: list(v) if isinstance(v, tuple) else v for name, v in changed.items()}
@@ -103,22 +110,23 @@ _STORED = {field.name: field.default for field in fields(Demand) if field.name n
 
 
 def demands_among(found: Iterable[Item]) -> dict[str, Demand]:
-    """The demands that these items hold, by id."""
+    """Return the demands that these items hold, by id."""
     return {one.id: Demand.of(one) for one in only(RecordSignal, found) if one.type == "demand"}
 
 
 def in_group(signal: RecordSignal, group: str) -> RecordSignal:
-    """A demand's signal, as a member of this group."""
+    """Return a copy of a demand's signal that belongs to this group."""
     return replace(signal, record={**signal.record, "group": group})
 
 
 def demands_of(
     exchange: PromptInContext, judged: Judgement, detector: Detector, project: Project | None
 ) -> list[RecordSignal]:
+    """Return a signal for each demand in a prompt."""
     turn, episode = exchange.turn, exchange.episode
-    name = subjects(episode.project or "")
+    project_terms = subjects(episode.project or "")
     signals = []
-    for demand in _demands(turn, judged, detector)[:_MOST]:
+    for demand in _demands(turn, judged, detector)[:_MAX_DEMANDS]:
         topic = subjects(turn.earlier if demand.about and length(turn.earlier[:1000]) <= _SHORT else "")
         demand = replace(
             demand,
@@ -126,9 +134,9 @@ def demands_of(
             correction=judged.correction,
             lasting=judged.lasting,
             directory=demand.directory or folder_of(episode.cwd, project),
-            names=tuple(sorted(name)) if name <= demand.terms else (),
-            task=tuple(sorted(topic, key=lambda term: (term not in demand.terms, term)))[:12],
-            copy=make_id(turn.earlier, turn.reply, turn.text) if len(turn.reply) > 80 else "",
+            names=tuple(sorted(project_terms)) if project_terms <= demand.terms else (),
+            task=tuple(sorted(topic, key=lambda term: (term not in demand.terms, term)))[:_MAX_TASK_TERMS],
+            copy=make_id(turn.earlier, turn.reply, turn.text) if len(turn.reply) > _DISTINCTIVE_REPLY else "",
             sketch=_sketch(turn.text) if length(turn.text) >= _TEMPLATE_WORDS else (),
         )
         key = f"{demand.text} (withdrawal)" if demand.form == "withdrawal" else demand.text
@@ -137,15 +145,15 @@ def demands_of(
 
 
 def _demands(turn: DetectorInput, judged: Judgement, detector: Detector) -> list[Demand]:
-    """A prompt's standing instructions or else its most telling words, and whatever in it may take a rule back."""
-    said = [one[:300] for one in sentences(turn.prose)[:_SENTENCES]]
-    doubts = [one for one in said if takes_back(one) and not (is_question(one) or is_temporary(one))]
-    withdrawals = [_withdrawal(one, turn.reply) for one in doubts if not is_document(turn.prose)]
+    """Return a prompt's standing instructions or else its most rule-like words, followed by any withdrawals."""
+    said = [one[:300] for one in sentences(turn.prose)[:_MAX_SENTENCES]]
+    retractions = [one for one in said if takes_back(one) and not (is_question(one) or is_temporary(one))]
+    withdrawals = [_withdrawal(one, turn.reply) for one in retractions if not is_document(turn.prose)]
     if rules := [Demand(**asdict(one)) for one in turn.standing if subjects(one.text)]:
         return rules + withdrawals
     is_answer = turn.size <= _SHORT and bool(turn.reply)
     said = [one for one in said if _is_specific(one) and not is_temporary(one)]
-    if not said or not (judged.lasting >= _PROMISING or (is_answer and judged.correction >= _DOUBTFUL)):
+    if not said or not (judged.lasting >= _MIN_LASTING or (is_answer and judged.correction >= _MIN_CORRECTION)):
         return withdrawals
     if turn.size <= _SHORT:
         quote = " ".join(turn.prose.split())
@@ -153,37 +161,46 @@ def _demands(turn: DetectorInput, judged: Judgement, detector: Detector) -> list
         scores = {one: detector.judge(DetectorInput(one, turn.reply, turn.earlier)).lasting for one in said}
         quote = max(said, key=lambda one: (length(one) > 3, bool(request(one)), scores[one]))
         said = [quote]
-    wanted = [found for one in said if one not in doubts and (found := request(one)) and _is_specific(found)]
+    requests = [request(one) for one in said if one not in retractions]
+    wanted = [one for one in requests if one and _is_specific(one)]
     wanted = [one for one in wanted if stands_alone(one)] or wanted
     text = wanted[0] if len(wanted) == 1 and stands_alone(wanted[0]) else tidy(quote)
     form: DemandForm = "manner" if wanted and text.lower().startswith(wanted[0].lower()) else "remark"
-    if doubts and form == "remark":
+    if retractions and form == "remark":
         return withdrawals
-    return [Demand(text=text, about=quote * is_answer, form=form), *withdrawals]
+    return [Demand(text=text, about=quote if is_answer else "", form=form), *withdrawals]
 
 
 def _is_specific(text: str) -> bool:
-    """Whether it names more than one everyday step, such as "commit it"."""
+    """Whether the text is about more than a single everyday step. "Commit it" is not."""
     return mass(subjects(text)) >= 1
 
 
 def _withdrawal(sentence: str, reply: str) -> Demand:
-    """One that names no subject, such as "you can stop doing that", is about what the agent had just said."""
+    """Return the demand for a sentence that takes something back.
+
+    If it names no subject, as in "you can stop doing that", it is taken to be about the end of the agent's reply.
+    """
     clauses = (clause for clause in BREAK.split(sentence) if takes_back(clause))
-    points = any(not stands_alone(clause) and len(subjects(clause)) <= 2 for clause in clauses)
-    return Demand(text=sentence, about=f"{sentence} {reply[-_REFERRED:]}" * points, form="withdrawal")
+    refers_to_reply = any(not stands_alone(clause) and len(subjects(clause)) <= 2 for clause in clauses)
+    about = f"{sentence} {reply[-_REPLY_TAIL:]}" if refers_to_reply else ""
+    return Demand(text=sentence, about=about, form="withdrawal")
 
 
 def _sketch(text: str) -> tuple[int, ...]:
+    """Return a MinHash of the text: the smallest hashes of its word pairs."""
     words = text[:4000].lower().split()
-    return tuple(sorted({zlib.crc32(f"{a} {b}".encode()) for a, b in pairwise(words)})[:_SKETCH])
+    return tuple(sorted({zlib.crc32(f"{a} {b}".encode()) for a, b in pairwise(words)})[:_SKETCH_SIZE])
 
 
 def folder_of(cwd: str | None, project: Project | None) -> str | None:
-    """Where a session is, relative to its project's root. None at the root, or in a worktree."""
-    for root in project.paths if project and cwd else ():
-        if PurePosixPath(cwd or "").is_relative_to(root):
-            parts = PurePosixPath(cwd or "").relative_to(root).parts
+    """Return `cwd` relative to the project's root, or None at the root, in a hidden folder or in a worktree."""
+    if not project or not cwd:
+        return None
+    path = PurePosixPath(cwd)
+    for root in project.paths:
+        if path.is_relative_to(root):
+            parts = path.relative_to(root).parts
             if parts and not any(part.startswith(".") or "worktree" in part for part in parts):
                 return "/".join(parts)
     return None

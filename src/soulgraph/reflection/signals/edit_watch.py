@@ -1,6 +1,6 @@
 """Sees what the person did to the agent's edits between the end of one turn and the next prompt.
 
-`EditWatch` runs on the device, where the files are. The two functions after it are the store's side.
+`EditWatch` runs on the device, where the files are. `last_edits` and `store_reworks` run in the store.
 """
 
 import queue
@@ -18,7 +18,7 @@ from soulgraph.protocol.results.store import LastEdit
 from soulgraph.reflection.signals import diffs, step
 from soulgraph.store.store import Store
 
-_LARGEST = 200_000  # bytes of one file
+_LARGEST_FILE = 200_000  # bytes of one file
 _MOST_FILES = 12  # of one turn
 _MOST_SESSIONS = 20
 
@@ -26,14 +26,16 @@ type SeenRework = tuple[str, str, str, float]  # the path, a `Rework`'s change a
 
 
 class EditWatch:
+    """Reads the edited files when a turn ends, and compares them when the next prompt arrives."""
+
     def __init__(self, call: Call) -> None:
         self._call = call
         self._waiting: queue.Queue[PromptSubmitted | TurnEnded] = queue.Queue()
         # By session: the agent's last edit of each file, and the file as the agent left it.
-        self._left: dict[str, list[tuple[LastEdit, str]]] = {}
+        self._files_at_turn_end: dict[str, list[tuple[LastEdit, str]]] = {}
 
     def note(self, event: PromptSubmitted | TurnEnded) -> None:
-        """Returns at once."""
+        """Queue an event, without its texts, and return at once."""
         self._waiting.put(event.with_texts(lambda _: ""))
 
     def run(self, stopping: threading.Event) -> None:
@@ -53,15 +55,16 @@ class EditWatch:
     def _remember_files(self, session: str) -> None:
         self._call(ops.capture_now)
         edits = self._call(ops.last_edits, session=session)
-        self._left.pop(session, None)
-        self._left[session] = [(edit, text) for edit in edits if (text := _read(edit["path"])) is not None]
-        for idle in list(self._left)[:-_MOST_SESSIONS]:
-            del self._left[idle]
+        self._files_at_turn_end.pop(session, None)
+        self._files_at_turn_end[session] = [(edit, text) for edit in edits if (text := _read(edit["path"])) is not None]
+        for idle in list(self._files_at_turn_end)[:-_MOST_SESSIONS]:
+            del self._files_at_turn_end[idle]
 
     def _compare_files(self, session: str) -> None:
         found: list[SeenRework] = []
-        for edit, before in self._left.pop(session, []):
-            now, written = _read(edit["path"]), before if edit["tool"] == "Write" else edit["new"] or ""
+        for edit, before in self._files_at_turn_end.pop(session, []):
+            now = _read(edit["path"])
+            written = before if edit["tool"] == "Write" else (edit["new"] or "")
             if now is not None and now != before and written in before:
                 reworks = diffs.compare(edit["path"], written, now, replaced=edit["old"] or "", is_whole=True)
                 found += [(edit["path"], rework.change, redact(rework.lesson), edit["at"]) for rework in reworks]
@@ -74,13 +77,15 @@ def _read(path: str) -> str | None:
         return None
     try:
         file = Path(path)
-        return file.read_text() if file.is_absolute() and file.is_file() and file.stat().st_size <= _LARGEST else None
+        return (
+            file.read_text() if file.is_absolute() and file.is_file() and file.stat().st_size <= _LARGEST_FILE else None
+        )
     except (OSError, ValueError):
         return None
 
 
 def last_edits(store: Store, session: str) -> list[LastEdit]:
-    """The agent's last edit of each file that it changed since the session's latest prompt."""
+    """Return the agent's last edit of each file that it changed since the session's latest prompt."""
     since = max(signals.prompt_times(store.graph, [session]).get(session, [0]))
     by_path = {
         edit.path: LastEdit(path=edit.path, tool=edit.tool, old=edit.old, new=edit.new, at=edit.at)
@@ -91,9 +96,9 @@ def last_edits(store: Store, session: str) -> list[LastEdit]:
 
 
 def store_reworks(store: Store, session: str, reworks: list[SeenRework]) -> None:
-    """Each is cited by the prompt that the reworked edit answered."""
+    """Store reworks as signals. Each cites the last prompt before the agent's edit."""
     with store.reflecting:
         prompts = sorted(episodes.prompts_of(store.graph, [session]), key=lambda episode: episode.at)
         for path, change, lesson, at in reworks:
-            for episode in [prompt for prompt in prompts if prompt.at <= at][-1:]:
-                step.write(store, diffs.signals_of(episode, path, diffs.Rework(change, lesson), seen_in="file"))
+            if earlier := [prompt for prompt in prompts if prompt.at <= at]:
+                step.write(store, diffs.signals_of(earlier[-1], path, diffs.Rework(change, lesson), seen_in="file"))

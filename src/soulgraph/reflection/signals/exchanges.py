@@ -1,4 +1,4 @@
-"""Prompts in their surroundings, read from the graph."""
+"""Loads prompts from the graph, each with the messages and tool calls around it."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -16,6 +16,8 @@ from soulgraph.reflection.signals.features import DetectorInput
 
 @dataclass(frozen=True, slots=True)
 class PromptInContext:
+    """A prompt, with the agent's turn before it and the agent's answer to it."""
+
     episode: Episode
     turn: DetectorInput
     reply: Episode | None  # the agent's last message before it
@@ -25,18 +27,21 @@ class PromptInContext:
 
 
 def touched_by(graph: Graph, new: Sequence[Episode]) -> list[PromptInContext]:
-    """The prompts among these episodes, and the earlier ones that these episodes answer or precede."""
+    """Return the prompts among the new episodes, and the stored prompts that the new episodes answer or precede."""
     fresh = defaultdict(list)
     for episode in new:
         if episode.session and not episode.thread:
             fresh[episode.session].append(episode)
-    spans = {session: (min(e.at for e in found), max(e.at for e in found)) for session, found in fresh.items()}
+    oldest = {session: min(episode.at for episode in found) for session, found in fresh.items()}
+    newest = {session: max(episode.at for episode in found) for session, found in fresh.items()}
     times = signals.prompt_times(graph, fresh)
-    firsts, starts = {}, {}
+    firsts = {}  # by session: the time of the first prompt to return
+    starts = {}  # by session: the time from which to load it, if the new episodes are not the whole of it
     for session, said in times.items():
-        position = bisect_left(said, spans[session][0])
+        position = bisect_left(said, oldest[session])
         firsts[session] = said[max(0, position - 1)]
-        if position or said[-1] > spans[session][1] or not _is_whole(fresh[session]):
+        if position or said[-1] > newest[session] or not _is_whole(fresh[session]):
+            # One more prompt is loaded, as context for the first one that is returned.
             starts[session] = said[position - 2] if position > 1 else 0.0
     threads = {session: [] if session in starts else fresh[session] for session in times}
     for episode in signals.conversations(graph, starts):
@@ -47,22 +52,24 @@ def touched_by(graph: Graph, new: Sequence[Episode]) -> list[PromptInContext]:
     found = []
     for session, members in threads.items():
         moments = [(episode.at, episode.project_id) for episode in sorted(members, key=lambda e: (e.at, e.seq))]
-        for project in {episode.project_id for episode in members}:  # files may reuse a session's name
+        for project in {episode.project_id for episode in members}:  # two projects may have the same session name
             thread = sorted((e for e in members if e.project_id == project), key=lambda e: (e.at, e.seq))
             found += [
                 exchange
                 for exchange in of_thread(thread, session_parts.done_in(project, actions[session], moments))
-                if exchange.episode.at >= firsts[session] and exchange.start <= spans[session][1]
+                if exchange.episode.at >= firsts[session] and exchange.start <= newest[session]
             ]
     return sorted(found, key=lambda exchange: exchange.episode.at)
 
 
 def _is_whole(found: Sequence[Episode]) -> bool:
+    """Whether each episode's predecessor, if it has one, is among these episodes too."""
     ids = {episode.id for episode in found}
     return all(episode.previous is None or episode.previous in ids for episode in found)
 
 
 def of_thread(thread: Sequence[Episode], actions: Sequence[Action]) -> Iterator[PromptInContext]:
+    """Yield each prompt of a conversation with its context. Both arguments must be in order of time."""
     prompts = [position for position, episode in enumerate(thread) if episode.role == "user"]
     edits = [action for action in actions if action.tool in EDITING_TOOLS]
     edit_times = [action.at for action in edits]
@@ -95,5 +102,5 @@ def of_thread(thread: Sequence[Episode], actions: Sequence[Action]) -> Iterator[
             returns=any(first_edited[path] < episode.at for path in later),
         )
         if episode.origin not in with_actions and turn.reply_cues & {"reports_edit", "claims_done"}:
-            turn = replace(turn, edited=True)  # its word is all there is to go by
+            turn = replace(turn, edited=True)  # no tool calls were recorded, so the agent's claim is believed
         yield PromptInContext(episode, turn, reply, actions, start, end)

@@ -1,4 +1,4 @@
-"""Second opinions on whether a prompt is a correction. The detector learns from the person's."""
+"""Records marks, which say whether a prompt is a correction. The person's marks also adjust the detector's scores."""
 
 from dataclasses import replace
 
@@ -16,7 +16,10 @@ from soulgraph.store.store import Store
 def mark(
     store: Store, episode_id: str, is_correction: bool, *, by: str = "person", category: str | None = None
 ) -> None:
-    """Say whether a prompt is a correction. The person's word wins, and moves the scores of prompts worded alike."""
+    """Record whether a prompt is a correction, and derive its signals again.
+
+    The person's mark overrides anyone else's, and also shifts the scores of prompts with similar words.
+    """
     with store.reflecting:
         marks = store.cached(CorrectionMarks)
         found = [one for one in _exchanges(store, [episode_id]) if one.episode.id == episode_id]
@@ -35,9 +38,10 @@ def mark(
         store.put([replace(new, role=None)])
         marks.add(new)
         if by == "person":
-            scored = corrections(store)
             alike = [
-                s.sources[0] for s in scored if likeness(hashed(DetectorInput(s.text).words), buckets) and s.sources
+                correction.sources[0]
+                for correction in corrections(store)
+                if correction.sources and likeness(hashed(DetectorInput(correction.text).words), buckets)
             ]
             found += _exchanges(store, alike)
         step.record(store, found)

@@ -1,4 +1,4 @@
-"""What the detector has been told about single prompts, and what it learns from that."""
+"""Adjusts the detector's judgement of a prompt with the stored marks and with a model's findings."""
 
 import math
 from dataclasses import replace
@@ -15,20 +15,24 @@ from soulgraph.reflection.signals.features import hashed
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
-_ALIKE = 0.3  # below this, prompts share only small words
-_PULL = 6.0  # log-odds for a prompt worded the same: enough to overturn a score of 0.99
+_MIN_SIMILARITY = 0.3  # below this, prompts share only common words
+_FULL_SHIFT = 6.0  # the shift in log-odds for a prompt with the same words: enough to overturn a score of 0.99
 
 
 def likeness(a: NDArray[np.intp], b: NDArray[np.intp]) -> float:
+    """Return the cosine similarity of two sets of hashed words, or 0 if it is too low to matter."""
     cosine = len(np.intersect1d(a, b, assume_unique=True)) / math.sqrt(len(a) * len(b) or 1)
-    return cosine if cosine >= _ALIKE else 0
+    return cosine if cosine >= _MIN_SIMILARITY else 0
 
 
 class CorrectionMarks(Cached):
+    """The stored marks, which say whether a prompt is a correction."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self.by_episode: dict[str, CorrectionMark] = {}
-        self._lessons: dict[str, tuple[NDArray[np.intp], int]] = {}
+        # The person's marks by episode id: the prompt's hashed words, and 1 for a correction or else -1.
+        self._examples: dict[str, tuple[NDArray[np.intp], int]] = {}
         for mark in only(CorrectionMark, signals.select(store.graph, ["verdict"])):
             if mark.sources:
                 self.add(mark)
@@ -36,11 +40,12 @@ class CorrectionMarks(Cached):
     def add(self, mark: CorrectionMark) -> None:
         self.by_episode[mark.sources[0]] = mark
         if mark.by == "person":
-            self._lessons[mark.sources[0]] = np.array(mark.buckets, np.intp), 1 if mark.is_correction else -1
+            self._examples[mark.sources[0]] = np.array(mark.buckets, np.intp), 1 if mark.is_correction else -1
 
     def judge(self, detector: Detector, exchange: PromptInContext) -> Judgement:
-        buckets = hashed(exchange.turn.words) if self._lessons else np.zeros(0, np.intp)
-        shift = sum(_PULL * sign * likeness(buckets, marked) for marked, sign in self._lessons.values())
+        """Judge a prompt. The person's mark wins, then a model's reading, then any other mark, then the detector."""
+        buckets = hashed(exchange.turn.words) if self._examples else np.zeros(0, np.intp)
+        shift = sum(_FULL_SHIFT * sign * likeness(buckets, marked) for marked, sign in self._examples.values())
         judged = detector.judge(exchange.turn, shift)
         mark = self.by_episode.get(exchange.episode.id)
         found = [one for one in self._store.cached(Findings).about(exchange.episode.id) if isinstance(one, Correction)]

@@ -9,7 +9,7 @@ from soulgraph.core.kinds import Role
 from soulgraph.graph import signals
 from soulgraph.store.store import Store
 
-# Each category of correction, and the nearest of claude-soul's.
+# Each category of correction, with the nearest category in the tool claude-soul.
 CATEGORIES = {
     "premature_done": "premature_done",
     "wrong_approach": "redirect",
@@ -21,7 +21,7 @@ CATEGORIES = {
     "scope_creep": "scope_creep",
     "other": "quality",
 }
-QUOTE = 400  # characters of the prompt that a signal repeats
+_QUOTE_CHARS = 400  # characters of the prompt that a signal repeats
 
 
 def signal_id(kind: SignalType, episode_id: str, key: str = "") -> str:
@@ -41,11 +41,11 @@ class SignalFields(TypedDict):
 
 
 def said_in(episode: Episode, kind: SignalType, *, text: str = "", key: str = "") -> SignalFields:
-    """The fields that a signal takes from its prompt. `key` tells apart the signals of one type in one prompt."""
+    """Return the fields that a signal takes from its prompt. `key` tells apart signals of one type in one prompt."""
     return {
         "id": signal_id(kind, episode.id, key),
         "type": kind,
-        "text": text or (episode.own_words or episode.text)[:QUOTE],
+        "text": text or (episode.own_words or episode.text)[:_QUOTE_CHARS],
         "at": episode.at,
         "project_id": episode.project_id,
         "session": episode.session,
@@ -56,5 +56,5 @@ def said_in(episode: Episode, kind: SignalType, *, text: str = "", key: str = ""
 
 
 def corrections(store: Store, project_id: str | None = None, start: float | None = None) -> list[CorrectionSignal]:
-    """Oldest first."""
+    """Return the stored corrections, oldest first."""
     return only(CorrectionSignal, signals.select(store.graph, ["correction"], project_id=project_id, start=start))

@@ -16,28 +16,34 @@ from soulgraph.store.cached import Cached
 from soulgraph.store.store import CURSOR, Store
 
 THEIRS = ("approve", "reject", "edit", "move")  # the verdicts that only the person gives
-_DERIVED = "signals:version"
+_VERSION_KEY = "signals:version"  # state key: the `VERSION` with which the stored demands were derived
 
 
 class ChangedDemands(Cached):
-    """Demands written or removed (None) that grouping has yet to see. After a crash it finds them in the graph."""
+    """The demands that were written or removed (None) since they were last grouped into principles.
+
+    It is kept only in memory. After a crash, grouping finds the demands in the graph.
+    """
 
     def __init__(self, store: Store) -> None:
         self.demands: dict[str, Demand | None] = {}
 
 
 def run(store: Store) -> None:
-    if store.state.get(_DERIVED) != VERSION:
-        store.state.delete(CURSOR + "signals")  # so that every episode is fresh
-        store.state.set(_DERIVED, VERSION)
+    if store.state.get(_VERSION_KEY) != VERSION:
+        store.state.delete(CURSOR + "signals")  # so that every episode is processed again
+        store.state.set(_VERSION_KEY, VERSION)
     for batch in store.fresh("signals"):
         record(store, touched_by(store.graph, batch))
 
 
 def record(store: Store, exchanges: Sequence[PromptInContext], detector: Detector | None = None) -> None:
-    """Make the stored signals of these prompts what they show now."""
+    """Derive the signals of these prompts, store them, and remove stored ones that no longer follow."""
     marks, detector = store.cached(CorrectionMarks), detector or shipped()
-    new = {s.id: s for one in exchanges for s in _signals(store, one, marks.judge(detector, one), detector)}
+    new: dict[str, Signal] = {}
+    for exchange in exchanges:
+        judged = marks.judge(detector, exchange)
+        new |= {signal.id: signal for signal in _signals(store, exchange, judged, detector)}
     old = signals.said_in(store.graph, {one.episode.id for one in exchanges})
     old_demands, new_demands = demands_among(old), demands_among(new.values())
 
@@ -47,6 +53,7 @@ def record(store: Store, exchanges: Sequence[PromptInContext], detector: Detecto
     for key in repeated | _replaced_by_reading(store, exchanges, old_demands, new_demands):
         del new[key]
 
+    # Findings, and edits that were seen in the files, cannot be derived from the transcript, so they are never stale.
     seen_in_files = {key for key, demand in old_demands.items() if demand.seen_in == "file"}
     seen_in_files |= {signal.id for signal in only(EditSignal, old) if signal.seen_in == "file"}
     stale = [one.id for one in old if one.id not in new and one.type != "finding" and one.id not in seen_in_files]
@@ -61,10 +68,10 @@ def record(store: Store, exchanges: Sequence[PromptInContext], detector: Detecto
 def _kept_from_earlier_release(
     store: Store, old: Mapping[str, Demand], new: Mapping[str, Demand]
 ) -> tuple[set[str], set[str]]:
-    """An earlier release's demands are replaced, except those behind a principle that someone has had a say in.
+    """Find the demands of an earlier release that must not be replaced, because their principle has a verdict.
 
-    Returns the ids of those, and the ids of the new demands that quote the same prompts in other words. These are
-    not stored, because they would propose a rejected principle anew.
+    Return their ids, and the ids of the new demands that quote the same prompts in other words. The latter must not
+    be stored, because they would propose a rejected principle again.
     """
     outdated = [demand for demand in old.values() if demand.version != VERSION]
     if not outdated:
@@ -79,7 +86,10 @@ def _kept_from_earlier_release(
 def _replaced_by_reading(
     store: Store, exchanges: Sequence[PromptInContext], old: Mapping[str, Demand], new: Mapping[str, Demand]
 ) -> set[str]:
-    """The new demands in prompts that a model has read, unless the person has judged a principle made of them."""
+    """Return the ids of the new demands to drop, because a model has read their prompts.
+
+    A demand stays if the person has judged the principle that it supports.
+    """
     read = {one.episode.id for one in exchanges if one.episode.is_read}
     guessed = {key for key, demand in new.items() if demand.episode in read}
     judged = _judged_principles(store, THEIRS) if guessed else set()
@@ -92,6 +102,7 @@ def _judged_principles(store: Store, actions: Sequence[str]) -> set[str]:
 
 
 def write(store: Store, found: Sequence[Signal]) -> None:
+    """Store signals, linked to their prompts and to the replies that they correct."""
     links = [Link(signal.id, "SAID_IN", signal.sources[0]) for signal in found]
     links += [Link(signal.id, "CORRECTS", signal.reply) for signal in only(CorrectionSignal, found) if signal.reply]
     stored = store.put(found, links)
