@@ -51,7 +51,7 @@ def test_the_offset_waits_for_the_store(sent, tmp_path):
     follower.notice(path)
     follower.catch_up()
     assert str(follower.error) == "down"
-    sent.collector.call = sent.call
+    sent.collector.call = Call(sent.call)
     follower.catch_up(early=True)
     assert (sent.texts, follower.error) == (["one"], None)
 
@@ -89,7 +89,7 @@ def test_bad_files_are_named_and_the_rest_loads(sent, tmp_path):
     write(tmp_path / "timeless.jsonl", [row("1", "lost", time="01/02/2026")])
     causes = {
         "junk.jsonl": "no format",
-        "junk.jsonl.zst": "zstd",
+        "junk.jsonl.zst": "Zstandard",
         "wide.jsonl": "UTF-16",
         "deep.json": "nested",
         "empty": "holds nothing",

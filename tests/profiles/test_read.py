@@ -44,7 +44,7 @@ def test_a_read_rule_comes_with_its_reason_its_occasion_and_the_exact_words(app,
     store.add(said)
     text, words = "Keep subject lines short.", "keep the subject lines short"
     read.rule(
-        store, said[0], text, words=words, because="the terminal cuts them", when="committing", moments=["commit"]
+        store, said[0], text, words=words, because="the terminal cuts them", when="committing", moments=("commit",)
     )
     _, files = build(app)
     (claim,) = json.loads(files["twin-spec.json"])["principles"]
