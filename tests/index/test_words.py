@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from soulgraph.index import passages
-from soulgraph.index.words import terms, with_characters
+from soulgraph.text.terms import terms, with_characters
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,12 @@ from datetime import datetime, tzinfo
 
 from soulgraph.core.items import Episode
 from soulgraph.graph import episodes
-from soulgraph.index.words import terms
 from soulgraph.profile import habits
 from soulgraph.profile.history import Prompt, covers
 from soulgraph.profile.report_types import ProfileQuote
 from soulgraph.reflection.signals.prose import prose, sentences
 from soulgraph.store.store import Store
+from soulgraph.text.terms import terms
 
 LENGTH, CONTEXT_LENGTH = 220, 160
 SHOWN = 3

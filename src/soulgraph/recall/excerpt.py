@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from soulgraph.index import passages
-from soulgraph.index.words import terms
+from soulgraph.text.terms import terms
 
 _PIECE = 110  # characters: about a sentence
 _LOOKED_AT = 3000  # of a longer text, the stretches that hold the query's words are picked out first

@@ -9,36 +9,10 @@ from soulgraph.index.calibration import DEFAULT_SCALE, Scale
 from soulgraph.index.embedder import Embedder, Vectors
 from soulgraph.index.rows import Positions, Scores
 from soulgraph.index.vectors import VectorSet
-from soulgraph.index.words import is_unspaced, terms, terms_by_word, with_characters
+from soulgraph.text.terms import FILLER, ROUTINE, is_unspaced, terms_by_word, with_characters
 
-# Words that frame a request. They are rare enough in replies to look telling, and say nothing of the subject.
-_FRAME = """
-    please pls thanks thank help want need like now still already ever earlier previously remember recall remind
-    decide agree conclude end up land settle pick choose reason cause happen wrong problem look take make sure get go
-    ahead thing way kind something anything everything one right really actually exactly even instead rather tell say
-    mention think supposed ok okay yes yeah yep nope let lets new back out off good great fine nice cool perfect sounds
-    maybe try continue proceed done next well much more first see know
-"""
-_FRAME_TERMS = frozenset(terms(_FRAME))
+# A pair of Chinese characters with one of these in it is filler.
 _FRAME_CHARACTERS = frozenset("的了是我你他們们這这那個个什麼么嗎吗呢吧啊幫帮請请就也都很還还又在有和跟把被為为怎好")
-# Steps of any day's work. Alone they name no subject: "commit and push", "review this branch".
-_CHORES = """
-    commit push pull merge rebase branch pr review fix run test check change update add create open write build lint
-    issue comment address work implement plan code file main git ci error fail pass revert remove delete start stop
-    finish apply option step phase task summary status description message latest current last time local
-"""
-_CHORE_TERMS = frozenset(terms(_CHORES)) | {
-    "提交",
-    "繼續",
-    "继续",
-    "修正",
-    "修改",
-    "測試",
-    "测试",
-    "執行",
-    "执行",
-    "可以",
-}
 FRAME_WEIGHT = 0.3
 CHARACTER_WEIGHT = 0.4  # a single Han character, beside the pairs that hold it
 MOST_PER_WORD = 3  # terms' worth: a URL gives a dozen, and is still one thing said
@@ -128,11 +102,11 @@ def _weights(text: str) -> dict[str, float]:
 
 
 def _is_frame(term: str) -> bool:
-    return term in _FRAME_TERMS or (is_unspaced(term) and not _FRAME_CHARACTERS.isdisjoint(term))
+    return term in FILLER or (is_unspaced(term) and not _FRAME_CHARACTERS.isdisjoint(term))
 
 
 def _is_subject(term: str) -> bool:
-    return term not in _CHORE_TERMS and len(term) > 1 and not (term.isdigit() and len(term) < 3)
+    return term not in ROUTINE and len(term) > 1 and not (term.isdigit() and len(term) < 3)
 
 
 def _ends(text: str, size: int) -> str:

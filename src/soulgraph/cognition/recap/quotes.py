@@ -2,8 +2,8 @@
 
 import re
 
-from soulgraph.index.words import terms
 from soulgraph.reflection.decisions.statement import clip, sentences
+from soulgraph.text.terms import FILLER, ROUTINE, term_set
 
 QUOTE = 170  # characters
 READ = 3000  # of each end of a message
@@ -17,14 +17,6 @@ _NOT_PROSE = re.compile(
 )
 _SYMBOL = re.compile(r"[{}\[\]=|\\<>;$]|\d")
 _NUMBERING = re.compile(r"^\d{1,2}[.)]\s+")
-# Words that steer the agent and name no subject.
-_STEERING = frozenset(
-    terms(
-        "ok okay yes yeah yep sure please thanks good great cool fine go ahead continue proceed resume commit push "
-        "ship change changes let's lets next again now just also try fix take look think like want make sounds work "
-        "need first one last done pr branch create everything"
-    )
-)
 
 
 def length(text: str) -> int:
@@ -34,7 +26,7 @@ def length(text: str) -> int:
 
 def substance(text: str) -> int:
     """How many words of a text name something."""
-    found = set(terms(text[:600])) - _STEERING
+    found = term_set(text[:600]) - FILLER - ROUTINE
     return len(found) // 2 if _CJK.search(text) else len(found)
 
 

@@ -2,23 +2,19 @@
 
 import re
 
-from soulgraph.index.words import terms
 from soulgraph.reflection.decisions.statement import Statement
 from soulgraph.reflection.entities import catalogue
+from soulgraph.text.terms import FILLER, term_set, terms
 
 # How sure a rivalry is. Each word of the subject that the two share adds one.
 NAMED, MENTIONED, SAME_SUBJECT, HINTED = 3.0, 2.5, 2.0, 1.0
 
 # Words that do not tell one subject from another.
-_GENERIC_WORDS = """
-    tool tooling library lib framework provider service system solution platform layer engine stack vendor package thing
-    stuff project app application repo codebase code site website product main primary default new whole entire
-    everything fix direction data
-    use using handle handling manage management store storing storage send sending run running need choice option plan
-    now going go let ok yes instead actually keep switch move change make set want like one way approach back decided
-    方案
-"""
-_GENERIC = frozenset(terms(_GENERIC_WORDS))
+_GENERIC = FILLER | term_set("""
+    tool tooling library lib framework provider service system solution platform layer engine stack vendor package
+    stuff project app application repo codebase code site website product main primary default whole entire fix
+    direction data use handle manage store storage send run choice option plan keep switch move change set approach 方案
+""")
 # Topics whose words more often say where a tool is used than what it is: many tools are "for tests".
 _OCCASIONS = {
     "test runner",

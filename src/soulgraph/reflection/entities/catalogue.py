@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from soulgraph.index.words import is_unspaced, terms
+from soulgraph.text.terms import is_unspaced, terms
 
 LAYOUTS = ("repository layout", "architecture")  # their choices are also places: "move the monorepo to Nx"
 _WORD = re.compile(r"[a-z0-9]+(?:\.[a-z0-9]+)*(?:\+\+|#)?")

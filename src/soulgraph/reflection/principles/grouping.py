@@ -8,11 +8,11 @@ from itertools import islice
 
 from soulgraph.core.errors import Unavailable
 from soulgraph.index.embedder import Embedder, Vectors
-from soulgraph.index.words import is_unspaced
 from soulgraph.reflection.principles.meaning import opposed, overlap
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.prose import CJK
-from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects, weight
+from soulgraph.reflection.signals.subjects import mass, subjects, weight
+from soulgraph.text.terms import ROUTINE, is_unspaced
 
 SAME = 0.56  # the likeness from which two demands are taken to be one
 # These three keep the work for one demand constant, however many there are.

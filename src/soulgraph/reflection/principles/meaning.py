@@ -9,7 +9,8 @@ from typing import NamedTuple
 from soulgraph.reflection.signals import english as en
 from soulgraph.reflection.signals.english import one_of, pattern
 from soulgraph.reflection.signals.prose import length
-from soulgraph.reflection.signals.subjects import ROUTINE, mass, stems, subjects, weight
+from soulgraph.reflection.signals.subjects import mass, subjects, weight
+from soulgraph.text.terms import ROUTINE, term_set
 
 _NEGATION = (
     r"(?<!-)\b(?:do ?n'?t(?! forget)|do not(?! forget)|does ?n'?t|should ?n'?t|must ?n'?t|never|not|"
@@ -32,7 +33,7 @@ _CONDITION = pattern(
 _WHERE = pattern(r"\b(?:in|for|inside|under|on|when|except)\b(.*?)(?:[,;]|$)")
 # Choices of which a project makes one.
 _RIVALS = [
-    stems(words)
+    term_set(words)
     for words in (
         "npm pnpm yarn bun",
         "pip poetry uv pipenv conda pdm",

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from soulgraph.index.words import is_unspaced
 from soulgraph.reflection.principles.grouping import Groups
 from soulgraph.reflection.principles.lifecycle import Doubted, PrincipleState, Superseded, is_repeat
 from soulgraph.reflection.principles.meaning import is_exception, opposed
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.instructions import is_question
-from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects
+from soulgraph.reflection.signals.subjects import mass, subjects
+from soulgraph.text.terms import ROUTINE, is_unspaced
 
 
 @dataclass(slots=True)

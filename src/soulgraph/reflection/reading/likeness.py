@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from soulgraph.index.embedder import Vectors
-from soulgraph.index.words import terms
 from soulgraph.store.store import Store
+from soulgraph.text.terms import terms
 
 
 def _vectors(store: Store) -> Callable[[str], Vectors]:

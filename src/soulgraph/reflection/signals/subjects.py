@@ -3,12 +3,8 @@
 import re
 from functools import lru_cache
 
-from soulgraph.index.words import is_unspaced, terms
-
-
-def stems(words: str) -> frozenset[str]:
-    return frozenset(terms(words))
-
+from soulgraph.text.terms import FILLER, is_unspaced, term_set, terms
+from soulgraph.text.terms import ROUTINE as ROUTINE  # MOVED
 
 _PHRASES = [
     (re.compile(source), word)
@@ -57,26 +53,17 @@ _SYNONYMS = """
     env environment
 """
 _SAME = {stem: terms(line)[0] for line in _SYNONYMS.strip().split("\n") for stem in terms(line)}
-# Words of any request or complaint.
-_EMPTY = stems("""
-    ok okay yes yeah yep nope please pls plz thanks thx sorry ugh hmm oh hey well now still already always never ever
-    actually really maybe even yet like want need prefer think know see look say tell mean let lets go get give make
-    use put keep try take come stop avoid thing things something anything everything stuff way one ones other another
-    more less much many every each only instead rather without sure right wrong good fine great better bad work done
-    here thats theres ive youre didnt doesnt isnt wont cant shouldnt must may might time times out up down off over
-    back via per etc lot bit plenty enough same remember forget going forward general rule repo project new next last
-    call add write set two nothing whats anywhere anymore around through possible necessary needed since though siempre
-    nunca el la los las de del en un una y que por para con se lo es al usa usar ahora partir favor immer nie niemals
-    bitte der die das den dem und mit für ein eine einen nicht zu von ab jetzt verwende toujours jamais le les des du
-    et ne pas une dans pour avec sur utilise 以后 以後 今后 今後 一律 不要 都要 必须 必須 每次 永远 永遠 记得 記得 一下
-    这个 這個 我们 我們 可以 帮我 幫我 应该 應該 还是 還是 没有 沒有 问题 問題 现在 現在 就是 什么 什麼 必ず 常に 毎回
-    絶対
-""")
-# Everyday work: sharing one of these says little.
-ROUTINE = stems("""
-    commit push pr branch review fix merge change issue main file code run check update create open test start
-    implement continue comment error fail build local latest pull rebase plan step line version finding address user
-    page remove close look read
+# Besides the filler of any request, the words with which instructions are given in each language that is read.
+_EMPTY = FILLER | term_set("""
+    plz thx sorry ugh hmm oh hey always never prefer mean give use put keep come stop avoid stuff other another less
+    many every each only without better bad work thats theres ive youre didnt doesnt isnt wont cant shouldnt must may
+    might time down over via per etc lot bit plenty enough same forget forward general rule repo project last call add
+    write set two nothing whats anywhere anymore around through possible necessary since though
+    siempre nunca el la los las de del en un una y que por para con se lo es al usa usar ahora partir favor
+    immer nie niemals bitte der die das den dem und mit für ein eine einen nicht zu von ab jetzt verwende
+    toujours jamais le les des du et ne pas une dans pour avec sur utilise
+    以后 以後 今后 今後 一律 不要 都要 必须 必須 每次 永远 永遠 记得 記得 一下 这个 這個 我们 我們 可以 帮我 幫我 应该
+    應該 还是 還是 没有 沒有 问题 問題 现在 現在 就是 什么 什麼 必ず 常に 毎回 絶対
 """)
 _KANA = re.compile("[\u3040-\u309f]")
 
