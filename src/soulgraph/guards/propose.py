@@ -123,14 +123,15 @@ def _recommends(sentence: str, fields: Fields) -> bool:
         if any(re.search(rf"(?<![\w.-]){re.escape(ban)}(?![a-z-])", words) for words in offered):
             return True
         is_wrapped = any(runner.split()[0] in words for words in offered for runner in known.RUNNERS)
-        if is_wrapped and not any(ban.split()[0] in family for family in known.RIVALS):
+        if is_wrapped and not any(ban.split()[0] in family for family in known.PACKAGE_MANAGERS):
             return True
     return False
 
 
 def _rivals(sentence: str) -> Fields | None:
     chosen = choice[1].lower() if (choice := _CHOICE.fullmatch(sentence)) else ""
-    rivals = [rival for family in known.RIVALS if chosen in family for rival in family if rival not in (chosen, "uv")]
+    family = next((names for names in known.PACKAGE_MANAGERS if chosen in names), [])
+    rivals = [name for name in family if name != chosen and name not in known.ENVIRONMENT_MANAGERS]
     return {"command": [f"{rival} install|add|ci" for rival in rivals]} if rivals else None
 
 

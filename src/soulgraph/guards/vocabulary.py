@@ -4,6 +4,8 @@
 
 import re
 
+from soulgraph.text import catalogue
+
 # Names that can only mean a command. Any other needs "run" and backticks.
 PROGRAMS = frozenset(
     "npm npx pnpm yarn bun bunx pip pip3 pipx pipenv poetry conda uv uvx pytest cargo git gh docker docker-compose "
@@ -11,8 +13,9 @@ PROGRAMS = frozenset(
 )
 # Words that continue a command written without backticks.
 SUBCOMMANDS = frozenset("add apply commit destroy install publish pull push rebase reset stash test".split())
-# To choose one of these is to rule out the others.
-RIVALS = (("npm", "yarn", "pnpm", "bun"), ("pip", "poetry", "pipenv", "uv"))
+PACKAGE_MANAGERS = catalogue.rivals("package manager")
+# These also manage environments, so the choice of another package manager does not ban them.
+ENVIRONMENT_MANAGERS = ("uv", "conda")
 RUNNERS = ("uv run", "poetry run", "pipenv run", "bundle exec", "pnpm exec", "npx", "bunx")
 # What a ban on a program is not about: a look-up changes nothing, and a runner picks its own Python.
 LET_THROUGH = {

@@ -3,7 +3,7 @@
 import re
 
 from soulgraph.reflection.decisions.statement import Statement
-from soulgraph.reflection.entities import catalogue
+from soulgraph.text import catalogue
 
 _LATIN = r"[A-Za-z0-9][A-Za-z0-9.#+_ -]*"
 _CHANGE_TO = r"改[用成为為回]|[换換][成回用为為]|[迁遷]移?到"

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from soulgraph.reflection.decisions import wording
 from soulgraph.reflection.decisions.statement import Statement
-from soulgraph.reflection.entities import catalogue
+from soulgraph.text import catalogue
 
 CHANGES = ("replace", "trade", "switch", "leave")  # the frames that say something else held until now
 

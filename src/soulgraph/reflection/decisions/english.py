@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from soulgraph.reflection.decisions import clauses, wording
 from soulgraph.reflection.decisions.statement import Statement
-from soulgraph.reflection.entities import catalogue
+from soulgraph.text import catalogue
 from soulgraph.text.terms import terms
 
 ENOUGH = 6  # terms; with fewer, as in "yes, let's add that", a sentence means nothing by itself

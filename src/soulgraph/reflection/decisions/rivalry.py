@@ -3,7 +3,7 @@
 import re
 
 from soulgraph.reflection.decisions.statement import Statement
-from soulgraph.reflection.entities import catalogue
+from soulgraph.text import catalogue
 from soulgraph.text.terms import FILLER, term_set, terms
 
 # How sure a rivalry is. Each word of the subject that the two share adds one.

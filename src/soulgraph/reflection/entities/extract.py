@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from soulgraph.core.ids import make_id
-from soulgraph.reflection.entities import catalogue
+from soulgraph.text import catalogue
 
 MOST = 6  # an episode that names more is a listing, and each mention is an edge to store and to load at start-up
 READ = 3000  # characters; the rest of a long message is mostly code and logs

@@ -10,6 +10,7 @@ from soulgraph.reflection.signals import english as en
 from soulgraph.reflection.signals.english import one_of, pattern
 from soulgraph.reflection.signals.prose import length
 from soulgraph.reflection.signals.subjects import mass, subjects, weight
+from soulgraph.text import catalogue
 from soulgraph.text.terms import ROUTINE, term_set
 
 _NEGATION = (
@@ -31,32 +32,7 @@ _CONDITION = pattern(
     r"\s*(?:when(?:ever)?|(?:every|each) time|if|before|after|unless|until|without|because|since|so that|for any)\b"
 )
 _WHERE = pattern(r"\b(?:in|for|inside|under|on|when|except)\b(.*?)(?:[,;]|$)")
-# Choices of which a project makes one.
-_RIVALS = [
-    term_set(words)
-    for words in (
-        "npm pnpm yarn bun",
-        "pip poetry uv pipenv conda pdm",
-        "tabs spaces",
-        "jest vitest mocha",
-        "pytest unittest",
-        "black ruff yapf",
-        "prettier biome",
-        "camelcase snakecase kebabcase pascalcase",
-        "single double",
-        "squash rebase",
-        "axios fetch",
-        "requests httpx",
-        "moment dayjs luxon",
-        "english chinese japanese spanish german french",
-        "british american",
-        "inglés español",
-        "englisch deutsch",
-        "anglais français",
-        "英文 中文",
-        "英語 日本",
-    )
-]
+_RIVALS = [term_set(" ".join(names)) for names in catalogue.rivals()]
 _SAFEGUARD = one_of(r"""
     hooks? checks? tests? testing reviews? lint\w* ci backups? validat\w+ verif\w+ sandbox\w* confirm\w* permissions?
     approvals? prompts? warnings? instructions? auth\w* tls ssl
