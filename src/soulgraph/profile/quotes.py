@@ -11,6 +11,7 @@ from soulgraph.profile.history import Prompt, covers
 from soulgraph.profile.report_types import ProfileQuote
 from soulgraph.reflection.signals.prose import prose, sentences
 from soulgraph.store.store import Store
+from soulgraph.text.clipping import ends, one_line
 from soulgraph.text.terms import terms
 
 LENGTH, CONTEXT_LENGTH = 220, 160
@@ -19,12 +20,8 @@ READABLE_WORDS = range(3, 46)  # a prompt that says something, and can be quoted
 _MARKUP = re.compile(r"\*\*|^#+ |```\w*", re.MULTILINE)
 
 
-def clip(text: str, length: int = LENGTH) -> str:
-    flat = " ".join(text.split())
-    if len(flat) <= length:
-        return flat
-    head, _, _ = flat[:length].rpartition(" ")
-    return (head if len(head) > length / 2 else flat[:length]) + "…"
+def clip(text: str, length: int = LENGTH) -> str:  # MOVED
+    return one_line(text, length)
 
 
 def spread(prompts: Iterable[Prompt], limit: int) -> list[Prompt]:
@@ -76,7 +73,7 @@ class Quoter:
             if covers(self._store, self._scope, episode.project_id) and len(chosen) < limit:
                 words = episode.text if episode.via == "answer" else prose(episode.own_words) or episode.own_words
                 words = (exact or {}).get(episode.id, words)
-                if text := clip(_part(words, habit, wanted) if len(words) > length else words, length):
+                if text := one_line(_part(words, habit, wanted) if len(words) > length else words, length):
                     chosen.setdefault(text.lower(), (episode, text))
         earlier = [episode.previous for episode, _ in chosen.values() if context and episode.previous]
         replies = {one.id: one.text for one in episodes.by_id(self._store.graph, earlier) if one.role == "assistant"}
@@ -100,8 +97,4 @@ def _part(words: str, habit: str, wanted: set[str]) -> str:
 
 
 def _ending(reply: str) -> str:
-    flat = " ".join(_MARKUP.sub("", reply[-4 * CONTEXT_LENGTH :]).split())
-    if len(flat) <= CONTEXT_LENGTH:
-        return flat
-    tail = flat[-CONTEXT_LENGTH:]
-    return "… " + (tail.partition(" ")[2] if " " in tail[:30] else tail)
+    return ends(one_line(_MARKUP.sub("", reply[-4 * CONTEXT_LENGTH :])), 0, CONTEXT_LENGTH, "…")

@@ -9,6 +9,7 @@ from soulgraph.index.calibration import DEFAULT_SCALE, Scale
 from soulgraph.index.embedder import Embedder, Vectors
 from soulgraph.index.rows import Positions, Scores
 from soulgraph.index.vectors import VectorSet
+from soulgraph.text.clipping import ends
 from soulgraph.text.terms import FILLER, ROUTINE, is_unspaced, terms_by_word, with_characters
 
 # A pair of Chinese characters with one of these in it is filler.
@@ -78,14 +79,14 @@ class Query:
 
 def read(text: str, topic: str = "") -> Query:
     """A query without its vector. `topic` is what the conversation was about, for a follow-up to borrow."""
-    text = _ends(text, _READ)
-    borrowed = {term: BORROWED_WEIGHT * weight for term, weight in _weights(_ends(topic, _EMBEDDED)).items()}
-    return Query(f"{_ends(topic, _EMBEDDED)}\n{text}".strip(), borrowed | _weights(text))
+    text, topic = ends(text, _READ, _READ, " "), ends(topic, _EMBEDDED, _EMBEDDED, " ")
+    borrowed = {term: BORROWED_WEIGHT * weight for term, weight in _weights(topic).items()}
+    return Query(f"{topic}\n{text}".strip(), borrowed | _weights(text))
 
 
 def embedded(query: Query, embedder: Embedder) -> Query:
     """The query with its vector, if the model is there and can read it."""
-    text = _ends(query.text, _EMBEDDED)
+    text = ends(query.text, _EMBEDDED, _EMBEDDED, " ")
     vector = embedder.embed_query(text) if text and embedder.available and embedder.reads(text) else None
     return query if vector is None else Query(query.text, query.weights, vector, embedder.scale)
 
@@ -107,7 +108,3 @@ def _is_frame(term: str) -> bool:
 
 def _is_subject(term: str) -> bool:
     return term not in ROUTINE and len(term) > 1 and not (term.isdigit() and len(term) < 3)
-
-
-def _ends(text: str, size: int) -> str:
-    return text if len(text) <= 2 * size else f"{text[:size]} {text[-size:]}"

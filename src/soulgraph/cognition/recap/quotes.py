@@ -2,7 +2,9 @@
 
 import re
 
-from soulgraph.reflection.decisions.statement import clip, sentences
+from soulgraph.reflection.decisions.statement import sentences
+from soulgraph.text import clipping
+from soulgraph.text.clipping import clip
 from soulgraph.text.terms import FILLER, ROUTINE, term_set
 
 QUOTE = 170  # characters
@@ -36,7 +38,7 @@ def _room(text: str, most: int) -> int:
 
 
 def one_line(text: str, most: int) -> str:
-    return clip(" ".join(text.split()), _room(text, most))
+    return clipping.one_line(text, _room(text, most))
 
 
 def quoted(text: str, most: int = QUOTE) -> str:

@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 from soulgraph.reflection.decisions import chinese, clauses, english, offers, prompts, wording
-from soulgraph.reflection.decisions.statement import LONGEST, READ, DetectedStatement, Statement, clip, plain, sentences
+from soulgraph.reflection.decisions.statement import LONGEST, READ, DetectedStatement, Statement, plain, sentences
+from soulgraph.text.clipping import clip, one_line
 
 # A question about the person or about what happened, and not about what to build: "Did the upload work?"
 _PERSONAL = re.compile(
@@ -96,8 +97,8 @@ def record(text: str) -> tuple[DetectedStatement, str] | None:
 
 def write_recorded(text: str, **given: str) -> str:
     """The text of the episode that holds a decision recorded by hand. `recorded` reads it back."""
-    lines = [f"{_FIELDS[name]}: {' '.join(value.split())}" for name, value in given.items() if value.strip()]
-    return "\n".join([" ".join(text.split()), *lines])
+    lines = [f"{_FIELDS[name]}: {one_line(value)}" for name, value in given.items() if value.strip()]
+    return "\n".join([one_line(text), *lines])
 
 
 def recorded(text: str) -> DetectedStatement:

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 
 from soulgraph.reflection.decisions import english, wording
-from soulgraph.reflection.decisions.statement import Statement, clip, plain, prose, sentences
+from soulgraph.reflection.decisions.statement import Statement, plain, prose, sentences
+from soulgraph.text.clipping import clip
 
 READ = 6000  # characters at the end of the agent's turn
 

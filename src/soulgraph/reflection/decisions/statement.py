@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from soulgraph.text.clipping import clip as clip  # MOVED
+from soulgraph.text.clipping import ends, one_line
+
 READ = 2000  # characters of a message; a choice stated later than that is usually in pasted material
 LONGEST = 400  # characters of a sentence; the time that patterns take grows much faster than its length
 
@@ -34,7 +37,7 @@ class DetectedStatement:
 
 
 def plain(text: str) -> str:
-    return " ".join(_MARKUP.sub("", text).replace("’", "'").split())
+    return one_line(_MARKUP.sub("", text).replace("’", "'"))
 
 
 def prose(text: str) -> str:
@@ -45,15 +48,7 @@ def prose(text: str) -> str:
 def sentences(text: str) -> list[str]:
     """One that runs on loses its middle, which keeps both its opening and its question mark."""
     found = filter(None, map(plain, _END.split(prose(text))))
-    return [one if len(one) <= LONGEST else f"{one[: LONGEST - 22]}… {one[-20:]}" for one in found]
-
-
-def clip(text: str, most: int) -> str:
-    """At most so many characters, cut between words where there are any."""
-    if len(text) <= most:
-        return text
-    cut = text.rfind(" ", most // 2, most)
-    return text[: cut if cut > 0 else most - 1].rstrip(" ,;:") + "…"
+    return [ends(one, LONGEST - 22, 20, "… ") for one in found]
 
 
 def is_question(sentence: str) -> bool:

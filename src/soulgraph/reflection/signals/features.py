@@ -14,6 +14,7 @@ from soulgraph.reflection.signals import cues
 from soulgraph.reflection.signals.instructions import Instruction, request, standing
 from soulgraph.reflection.signals.prose import CJK, length, prose, sentences
 from soulgraph.reflection.signals.subjects import subjects
+from soulgraph.text.clipping import ends
 
 BUCKETS = 2**15
 REPLY_TAIL = 500  # the person answers how the agent's turn ended
@@ -43,8 +44,7 @@ class DetectorInput:
 
     @cached_property
     def gist(self) -> str:
-        text = self.prose.lower()
-        return text if len(text) <= 2 * _READ else f"{text[:_READ]} {text[-_READ:]}"
+        return ends(self.prose.lower(), _READ, _READ, " ")
 
     @cached_property
     def words(self) -> list[str]:
