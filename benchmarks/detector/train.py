@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 
 from soulgraph.reflection.signals.detector import CORRECTION, LASTING, WEIGHTS, Detector
 from soulgraph.reflection.signals.features import BUCKETS, encode
-from soulgraph.reflection.signals.prose import CJK
+from soulgraph.text.sentences import CJK
 
 # How many times an example of the rare class counts.
 CORRECTION_WEIGHT, LASTING_WEIGHT = 3.8, 4.0

@@ -13,6 +13,8 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.front_matter import front_matter_plugin
 
+from soulgraph.text.sentences import CODE_SPAN, sentences
+
 LONGEST_RULE = 300  # characters; of a longer passage only the sentences that instruct are kept
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline").use(front_matter_plugin)
 _ODD_SPACE = re.compile(r"[\u00a0\u2000-\u200a\u202f\u3000]")  # such as the no-break space of a word processor
@@ -55,7 +57,6 @@ _BAN_HEADING = re.compile(
 _NOT_RULES = re.compile(
     r"^\W*(?:why|how to apply|e\.g|example|see|note that)\b|^\[[^]]+\]\([^)]+\.md\)|^\[[ x]\]", re.I
 )
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.!?](?= +[A-Z`])|[。！]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,26 +165,20 @@ def _instructions(text: str, lead: str | None, among_rules: bool) -> list[str]:
         text = f"{opening} {word.lower() if word.istitle() else word} {rest}".strip()
     elif lead and lead.endswith(":") and re.match(r"(?i)(?:before|after|when)\b", lead) and len(lead) < 60:
         text = f"{lead[:-1]}, {text[:1].lower()}{text[1:]}" if _IMPERATIVE.match(text) else text
-    sentences = _sentences(text)
+    parts = sentences(text)
     kept = [
         number
-        for number, sentence in enumerate(sentences)
-        if _BINDING.search(re.sub(r"`[^`]*`", "X", sentence))
+        for number, sentence in enumerate(parts)
+        if _BINDING.search(CODE_SPAN.sub("X", sentence))
         or (re.match(rf"(?i){_OPENING}(?:no|only) ", sentence) and (among_rules or (number == 0 and lead is not None)))
         or (_IMPERATIVE.match(sentence) and not _HOW_TO.match(sentence) and (number == 0 or among_rules))
     ]
     if not kept and lead is not None and _RULES_ONLY.search(lead) and len(text.split()) > 3 and not _HOW_TO.match(text):
         kept = [0]
-    if kept and len(text) <= LONGEST_RULE and (lead is not None or len(sentences) <= 2):
+    if kept and len(text) <= LONGEST_RULE and (lead is not None or len(parts) <= 2):
         rules = [text]
     else:
         leans = re.compile(r"(?i)^\W*(?:\w+(?:'t)? ){0,3}(?:it|them|this|these|they)\b")
-        rules = [" ".join(sentences[n - 1 : n + 1]) if n and leans.match(sentences[n]) else sentences[n] for n in kept]
+        rules = [" ".join(parts[n - 1 : n + 1]) if n and leans.match(parts[n]) else parts[n] for n in kept]
     # One that ends in a colon says nothing without what follows it.
     return [rule for rule in rules if 6 <= len(rule) <= LONGEST_RULE and not rule.endswith((":", "：", "?"))]
-
-
-def _sentences(text: str) -> list[str]:
-    masked = re.sub(r"`[^`]*`", lambda code: f"`{'x' * (len(code[0]) - 2)}`", text)
-    ends = [0, *(end.end() for end in _SENTENCE_END.finditer(masked)), len(text)]
-    return [sentence for start, end in zip(ends, ends[1:], strict=False) if (sentence := text[start:end].strip())]

@@ -24,7 +24,7 @@ _HEDGE = _any_case(
     r"\b(?:if|when(?:ever)?|where(?:ver)?|unless|except\w*|but|however|only|otherwise|avoid|prefer\w*|usually|generally"
     r"|fine|ok|okay|allowed|acceptable|may)\b"
 )
-_SENTENCE_END = _any_case(r"[.;!](?: |$)| [—–-] |,? because ")  # "Never use npm; it breaks the lockfile"
+_CLAUSE_END = _any_case(r"[.;!](?: |$)| [—–-] |,? because ")  # "Never use npm; it breaks the lockfile"
 # Words that take nothing away from a ban: "never use npm in this repo"
 _FILLER = _any_case(
     r"^(?:always|please|no,) "
@@ -58,7 +58,7 @@ def propose(rule: str) -> Form | None:
     text = re.sub(r"`[^`]+`", lambda code: code[0].replace(" ", _SPACE), " ".join(rule.replace("’", "'").split()))
     if len(text) > _LONGEST_RULE or _HEDGE.search(re.sub(r"`[^`]+`", "", text)):
         return None
-    sentences = [_FILLER.sub("", sentence) for sentence in _SENTENCE_END.split(text)]
+    sentences = [_FILLER.sub("", sentence) for sentence in _CLAUSE_END.split(text)]
     found = {sentence: fields for sentence in sentences if (fields := _shape(sentence))}
     # A bare choice counts only as a whole rule: more words are likely to say what it is for.
     fields = next(iter(found.values()), None) or _rivals(" ".join(sentences).strip())

@@ -13,6 +13,7 @@ from soulgraph.guards.parsed_call import ParsedCall
 from soulgraph.guards.propose import propose
 from soulgraph.guards.vocabulary import LANGUAGES, TESTS
 from soulgraph.reflection.reading.operations import Moment
+from soulgraph.text.sentences import is_question, sentences
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +71,6 @@ _ABOUT_TO = re.compile(
     re.IGNORECASE,
 )
 _REFUSAL = re.compile(r"\W*(?:no|nope|not|don'?t|wait|stop|hold on|nein|non)\b|不|先别|等等", re.IGNORECASE)
-_SENTENCE = re.compile(r"[^\n]+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 _FILE = re.compile(r"(?<![\w/.:*-])(?:[\w.*-]+/)+[\w.*-]*|(?<![\w/.*-])[\w*-]+(?:\.[\w-]+)*\.[a-z]{1,5}\b(?![(/])")
 _SUFFIXES = frozenset(
     "md mdx rst txt json jsonl yaml yml toml ini cfg lock sql sh py pyi ts tsx js jsx mjs go rs java kt swift rb php "
@@ -143,7 +143,7 @@ def in_conversation(prompt: str, last_turn: str, recent: Iterable[ParsedCall] = 
     said, begun = prompt[:_REQUEST_LENGTH], Triggers()
     if goes_along(prompt):
         begun = in_calls(recent)
-        closing = _SENTENCE.findall(last_turn[-_OFFER_LENGTH:])
+        closing = sentences(last_turn[-_OFFER_LENGTH:])
         start = next((number for number, sentence in enumerate(closing) if _ABOUT_TO.search(sentence)), len(closing))
         said += "\n" + "\n".join(closing[start:])
     moments = frozenset(moment for moment, words in _WORDS.items() if words.search(said))
@@ -152,7 +152,7 @@ def in_conversation(prompt: str, last_turn: str, recent: Iterable[ParsedCall] = 
 
 def goes_along(prompt: str) -> bool:
     """Whether the prompt leaves the agent to carry on with what it was doing."""
-    return len(prompt) <= _SHORT_ANSWER and not _REFUSAL.match(prompt) and not prompt.rstrip().endswith(("?", "？"))
+    return len(prompt) <= _SHORT_ANSWER and not _REFUSAL.match(prompt) and not is_question(prompt)
 
 
 def in_calls(calls: Iterable[ParsedCall]) -> Triggers:

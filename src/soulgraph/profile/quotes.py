@@ -9,9 +9,9 @@ from soulgraph.graph import episodes
 from soulgraph.profile import habits
 from soulgraph.profile.history import Prompt, covers
 from soulgraph.profile.report_types import ProfileQuote
-from soulgraph.reflection.signals.prose import prose, sentences
 from soulgraph.store.store import Store
 from soulgraph.text.clipping import ends, one_line
+from soulgraph.text.sentences import prose, sentences
 from soulgraph.text.terms import terms
 
 LENGTH, CONTEXT_LENGTH = 220, 160

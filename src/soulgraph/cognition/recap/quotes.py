@@ -2,39 +2,31 @@
 
 import re
 
-from soulgraph.reflection.decisions.statement import sentences
 from soulgraph.text import clipping
 from soulgraph.text.clipping import clip
+from soulgraph.text.sentences import CJK, plain, prose, sentences, word_count
 from soulgraph.text.terms import FILLER, ROUTINE, term_set
 
 QUOTE = 170  # characters
 READ = 3000  # of each end of a message
 
-_CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-_LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\n]{1,500}\)")
-_SCHEME = re.compile(r"https?://(?:www\.)?")
-_LONG_PATH = re.compile(r"(?<![\w/:.~-])@?(?:[\w.~-]*/){2,}(?=[\w.-]+/[\w.-]+)")
-_NOT_PROSE = re.compile(
-    r"^(?:\s*(?:[|$❯│⎿{}]|#{1,6} |[-=─]{3})|`?★).*$|\[(?:Image|Pasted text)[^\]\n]*\]", re.MULTILINE
-)
-_SYMBOL = re.compile(r"[{}\[\]=|\\<>;$]|\d")
-_NUMBERING = re.compile(r"^\d{1,2}[.)]\s+")
+_LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\n]{1,500}\)")  # "[the docs](https://example.org)"
+_SCHEME = re.compile(r"https?://(?:www\.)?")  # "https://www."
+_LONG_PATH = re.compile(r"(?<![\w/:.~-])@?(?:[\w.~-]*/){2,}(?=[\w.-]+/[\w.-]+)")  # the "/home/me/" of "/home/me/a/b.py"
+_NOT_QUOTED = re.compile(r"^(?:\s*#{1,6} |`?★).*$|\[(?:Image|Pasted text)[^\]\n]*\]", re.MULTILINE)  # "## Summary"
 
-
-def length(text: str) -> int:
-    """In words, counting two Chinese or Japanese characters as one."""
-    return len(_CJK.sub(" ", text).split()) + len(_CJK.findall(text)) // 2
+length = word_count  # MOVED
 
 
 def substance(text: str) -> int:
     """How many words of a text name something."""
     found = term_set(text[:600]) - FILLER - ROUTINE
-    return len(found) // 2 if _CJK.search(text) else len(found)
+    return len(found) // 2 if CJK.search(text) else len(found)
 
 
 def _room(text: str, most: int) -> int:
     """Chinese, Japanese and Korean say as much in half the characters."""
-    return most // 2 if len(_CJK.findall(text)) > len(text) // 3 else most
+    return most // 2 if len(CJK.findall(text)) > len(text) // 3 else most
 
 
 def one_line(text: str, most: int) -> str:
@@ -47,11 +39,9 @@ def quoted(text: str, most: int = QUOTE) -> str:
 
 def readable(text: str) -> list[str]:
     """The sentences of a message that are prose, with links and long paths shortened."""
-    if len(text) > 2 * READ:
-        text = text[:READ] + "\n" + text[-READ:].partition("\n")[2]
-    text = _LONG_PATH.sub("…/", _SCHEME.sub("", _LINK.sub(r"\1", _NOT_PROSE.sub("", text))))
-    found = (_NUMBERING.sub("", sentence) for sentence in sentences(text))
-    return [one for one in found if len(one) > 2 and len(_SYMBOL.findall(one)) <= 0.25 * len(one)]
+    text = _NOT_QUOTED.sub("", _LINK.sub(r"\1", text))
+    text = _LONG_PATH.sub("…/", _SCHEME.sub("", prose(text, READ, READ)))
+    return [plain(sentence) for sentence in sentences(text) if len(sentence) > 2]
 
 
 def opening(message: str) -> str:

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from soulgraph.reflection.decisions import chinese, clauses, english, offers, prompts, wording
-from soulgraph.reflection.decisions.statement import LONGEST, READ, DetectedStatement, Statement, plain, sentences
+from soulgraph.reflection.decisions.statement import LONGEST, READ, DetectedStatement, Statement, short_sentences
 from soulgraph.text.clipping import clip, one_line
+from soulgraph.text.sentences import plain, sentences
 
 # A question about the person or about what happened, and not about what to build: "Did the upload work?"
 _PERSONAL = re.compile(
@@ -44,7 +45,7 @@ def answers(text: str, questions: str) -> list[DetectedStatement]:
         described = next((one for one in options if one.startswith(choice)), None)
         if not choice or not described:  # words typed in place of an option may be a question, or refer to one
             continue
-        asked = (sentences(question) or [question])[-1]
+        asked = (sentences(plain(question)) or [question])[-1]
         statement = Statement(
             text=f"{clip(plain(question), 160)} → {clip(described + answer[len(choice) :], 240)}",
             choice=clip(choice, 90),
@@ -72,7 +73,7 @@ def record(text: str) -> tuple[DetectedStatement, str] | None:
     """The decision of a decision record in Nygard's form or MADR's, with its status in lower case."""
     sections = _sections(text)
     body = next((body for title, body in sections if re.fullmatch(r"(?i)(?:the )?decision(?: outcome)?\W*", title)), "")
-    if not (said := sentences(body[:READ])[:2]):
+    if not (said := short_sentences(body[:READ])[:2]):
         return None
     title = re.sub(r"(?i)^(?:adr)?[\W\d]*", "", sections[0][0]) if sections[0][1] != body else ""
     found, headline = slots(said[0]), slots(title)

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from soulgraph.reflection.decisions import english, wording
-from soulgraph.reflection.decisions.statement import Statement, plain, prose, sentences
+from soulgraph.reflection.decisions.statement import Statement
 from soulgraph.text.clipping import clip
+from soulgraph.text.sentences import plain, prose, sentences
 
 READ = 6000  # characters at the end of the agent's turn
 
@@ -50,7 +51,7 @@ class Option:
 
 def options(turn: str) -> list[list[Option]]:
     """Each list of options in a turn, the likeliest to be meant first: those called options, then the later ones."""
-    text = prose(turn)[-READ:]
+    text = prose(turn, 0, READ)
     lists: dict[tuple[bool, bool], list[list[Option]]] = {}
     for line in text.split("\n"):
         if (match := _LABELLED.match(line)) and len(match["indent"]) < 3:
@@ -65,7 +66,7 @@ def options(turn: str) -> list[list[Option]]:
 
 def subject_of(turn: str) -> str:
     """What the options in a turn are for, if it says so in a few words."""
-    return next((match[1] for one in sentences(prose(turn)[-READ:]) if (match := _ABOUT.search(one))), "")
+    return next((match[1] for one in sentences(prose(turn, 0, READ)) if (match := _ABOUT.search(plain(one)))), "")
 
 
 def _labelled(lists: list[list[Option]], label: str) -> tuple[list[Option], Option | None]:

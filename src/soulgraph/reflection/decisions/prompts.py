@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from soulgraph.reflection.decisions import chinese, english, offers, wording
-from soulgraph.reflection.decisions.statement import READ, DetectedStatement, Statement, is_question, sentences
+from soulgraph.reflection.decisions.statement import READ, DetectedStatement, Statement, short_sentences
+from soulgraph.text.sentences import is_question
 
 MOST = 3  # decisions from one prompt
 LONGEST_REPLY = 240  # characters; a pick comes at the start of a reply
@@ -16,7 +17,7 @@ def _commits(said: list[str], position: int) -> bool:
 
 
 def statements(text: str) -> list[Statement]:
-    said, found = sentences(text), []
+    said, found = short_sentences(text), []
     for position, sentence in enumerate(said):
         if not _commits(said, position) or not (stated := chinese.read(sentence) or english.read(sentence)):
             continue
@@ -31,7 +32,7 @@ def statements(text: str) -> list[Statement]:
 
 def decisions(prompt: str, before: str) -> list[DetectedStatement]:
     """`before` is the agent's turn that the prompt answers."""
-    said = sentences(prompt[:READ])
+    said = short_sentences(prompt[:READ])
     is_reply = before and said and not wording.UNDECIDED.search(" ".join(said[:2]))
     if is_reply and (picked := offers.pick(said[0][:LONGEST_REPLY], before)):
         return [DetectedStatement(picked, "picked", cites_before=True)]

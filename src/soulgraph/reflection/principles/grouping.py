@@ -10,8 +10,8 @@ from soulgraph.core.errors import Unavailable
 from soulgraph.index.embedder import Embedder, Vectors
 from soulgraph.reflection.principles.meaning import opposed, overlap
 from soulgraph.reflection.signals.demands import Demand
-from soulgraph.reflection.signals.prose import CJK
 from soulgraph.reflection.signals.subjects import mass, subjects, weight
+from soulgraph.text.sentences import CJK
 from soulgraph.text.terms import ROUTINE, is_unspaced
 
 SAME = 0.56  # the likeness from which two demands are taken to be one

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from soulgraph.reflection.signals import english as en
 from soulgraph.reflection.signals.english import one_of, pattern
-from soulgraph.reflection.signals.prose import length
 from soulgraph.reflection.signals.subjects import mass, subjects, weight
 from soulgraph.text import catalogue
+from soulgraph.text.sentences import word_count
 from soulgraph.text.terms import ROUTINE, term_set
 
 _NEGATION = (
@@ -208,6 +208,6 @@ def _is_harmless_clause(wanted: str, forbidden: str) -> bool | None:
         return False
     if _HARMLESS.match(wanted):
         return True
-    if length(wanted) <= 1 and not en.IMPERATIVE.match(wanted):  # "never rebase", "tabs not spaces"
+    if word_count(wanted) <= 1 and not en.IMPERATIVE.match(wanted):  # "never rebase", "tabs not spaces"
         return True if forbidden else None
     return None if _NO_ORDER.match(wanted) else False

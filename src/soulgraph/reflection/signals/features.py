@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from soulgraph.reflection.signals import cues
 from soulgraph.reflection.signals.instructions import Instruction, request, standing
-from soulgraph.reflection.signals.prose import CJK, length, prose, sentences
 from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.text.clipping import ends
+from soulgraph.text.sentences import CJK, prose, sentences, word_count
 
 BUCKETS = 2**15
 REPLY_TAIL = 500  # the person answers how the agent's turn ended
@@ -52,7 +52,7 @@ class DetectorInput:
 
     @cached_property
     def size(self) -> int:
-        return length(self.prose)
+        return word_count(self.prose)
 
     @cached_property
     def standing(self) -> list[Instruction]:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from soulgraph.reflection.signals import english as en
 from soulgraph.reflection.signals import languages
-from soulgraph.reflection.signals.prose import is_document, length, sentences
+from soulgraph.text.sentences import is_document, sentences, word_count
 
 LONGEST = 32  # words: a principle is a short instruction
 _MOST_SENTENCES = 40
@@ -57,7 +57,7 @@ def standing(prose: str) -> list[Instruction]:
     for sentence in sentences(masked)[:_MOST_SENTENCES]:
         if rule := _rule(sentence[:600], in_document):
             text = tidy(_MASKED.sub(lambda match: quotes[ord(match[0]) - _MASK], rule))
-            if 2 <= length(text) <= LONGEST and _is_meant(sentence, rule):
+            if 2 <= word_count(text) <= LONGEST and _is_meant(sentence, rule):
                 folder = _FOLDER.search(text)
                 directory = folder and (folder["path"] or folder["name"]).rstrip("/")
                 found.append(Instruction(text, _scope(sentence, directory), directory))
@@ -137,7 +137,7 @@ def _rule(sentence: str, in_document: bool) -> str | None:
     """The part of a sentence that states a lasting rule."""
     if marker := en.FROM_NOW_ON.search(sentence) or languages.FROM_NOW_ON.search(sentence):
         before, after = _bare(sentence[: marker.start()]), _bare(sentence[marker.end() :].lstrip(" ,:-"))
-        if length(after) < 2:  # "use tabs from now on"
+        if word_count(after) < 2:  # "use tabs from now on"
             return request(before)
         if before and marker.re is languages.FROM_NOW_ON:  # the verb may stand before it
             after = sentence

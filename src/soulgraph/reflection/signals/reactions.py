@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from soulgraph.reflection.signals.cues import phrases
 from soulgraph.reflection.signals.exchanges import PromptInContext
 from soulgraph.reflection.signals.features import DetectorInput
-from soulgraph.reflection.signals.prose import length
 from soulgraph.reflection.signals.signal import SignalType
 from soulgraph.reflection.signals.subjects import subjects
+from soulgraph.text.sentences import word_count
 
 _APPROVAL = phrases(
     r"^\W*(?:(?:ok|okay|yes|yeah)\W+)*(?:yes|yeah|yep|yup|sure|lgtm|approved|agreed|go ahead|go for it|do it|do that|"
@@ -63,7 +63,7 @@ def reactions(exchange: PromptInContext, is_correction: bool) -> Iterator[Signal
         yield "interrupt"
     if not turn.reply:
         return
-    opening, earlier_size = turn.gist[:200], length(turn.earlier[:1000])
+    opening, earlier_size = turn.gist[:200], word_count(turn.earlier[:1000])
     found: dict[SignalType, object] = {
         "approval": not is_correction and _APPROVAL.search(opening),
         "gratitude": _THANKS.search(opening),
