@@ -4,6 +4,7 @@ import re
 
 from soulgraph.reflection.decisions.statement import Statement
 from soulgraph.text import catalogue
+from soulgraph.text.similarity import jaccard
 from soulgraph.text.terms import FILLER, term_set, terms
 
 # How sure a rivalry is. Each word of the subject that the two share adds one.
@@ -57,13 +58,9 @@ def _words(text: str) -> set[str]:
     return set(terms(text)) - _GENERIC
 
 
-def _overlap(a: set[str], b: set[str]) -> float:
-    return len(a & b) / len(a | b) if a and b else 0.0
-
-
 def _covers(a: set[str], b: set[str]) -> bool:
     """One is most of the other."""
-    return (a <= b or b <= a or _overlap(a, b) >= 0.5) and _overlap(a, b) > 0.3
+    return (a <= b or b <= a or jaccard(a, b) >= 0.5) and jaccard(a, b) > 0.3
 
 
 def _within(part: set[str], whole: set[str]) -> bool:
@@ -86,11 +83,11 @@ def repeats(new: Meaning, old: Meaning) -> bool:
     if (new.said.stance == "drop") != (old.said.stance == "drop") or _apart(new, old):
         return False
     if new.said.stance == "drop":
-        return _overlap(new.old, old.old) > 0.6
+        return jaccard(new.old, old.old) > 0.6
     if new.tools and new.tools == old.tools and _versions(new) == _versions(old):
         return new.scope <= old.scope and (not new.named or new.topics == old.topics or not old.named)
-    same_subject = new.said.stance == "keep" or _overlap(new.scope | new.topics, old.scope | old.topics) > 0.6
-    return bool(new.choice) and new.choice == old.choice and (same_subject or _overlap(new.words, old.words) > 0.8)
+    same_subject = new.said.stance == "keep" or jaccard(new.scope | new.topics, old.scope | old.topics) > 0.6
+    return bool(new.choice) and new.choice == old.choice and (same_subject or jaccard(new.words, old.words) > 0.8)
 
 
 def _versions(meaning: Meaning) -> list[str]:

@@ -1,17 +1,17 @@
-"""Sorting demands into groups that ask for the same thing, one demand at a time."""
+"""Incremental clustering of demands into groups that ask for the same thing."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from itertools import islice
 
 from soulgraph.core.errors import Unavailable
-from soulgraph.index.embedder import Embedder, Vectors
-from soulgraph.reflection.principles.meaning import opposed, overlap
+from soulgraph.index.embedder import Embedder
+from soulgraph.reflection.principles.meaning import opposed
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.subjects import mass, subjects, weight
 from soulgraph.text.sentences import CJK
+from soulgraph.text.similarity import Cosines, overlap
 from soulgraph.text.terms import ROUTINE, is_unspaced
 
 SAME = 0.56  # the likeness from which two demands are taken to be one
@@ -30,11 +30,7 @@ class Groups:
         self.by_id: dict[str, Demand] = {}
         self._by_term: dict[str, dict[str, None]] = defaultdict(dict)
         self._embedder = embedder
-        self._vector = lru_cache(maxsize=10_000)(self._embed)
-
-    def _embed(self, text: str) -> Vectors:
-        vector: Vectors = self._embedder.embed([text])[0]
-        return vector
+        self._cosines = Cosines(embedder)
 
     def add(self, demand: Demand) -> None:
         self.discard(demand.id)
@@ -62,7 +58,10 @@ class Groups:
             shared.update(dict.fromkeys(islice(reversed(self._by_term.get(term, {})), _RECENT), int(2 * weight(term))))
         near = (group for group, _ in shared.most_common(4 * _CLOSEST) if group in self.members)
         samples = {group: list(self._sample(group)) for group in near if group != demand.group and accepts(group)}
-        rough = {group: max(overlap(demand.terms, other.terms) for other in found) for group, found in samples.items()}
+        rough = {
+            group: max(overlap(demand.terms, other.terms, weight) for other in found)
+            for group, found in samples.items()
+        }
         scores = {}
         for group in sorted(rough, key=lambda group: -rough[group])[:_CLOSEST]:
             others = samples[group]
@@ -112,7 +111,7 @@ class Groups:
         words = overlap(a.terms - topic, b.terms, self._weight)
         score = (words + self._closeness(a.about or a.text, b.about or b.text, words)) / 2
         if not (a.is_complaint and b.is_complaint):  # a rule or request, and what may be a breach of it
-            return score - 0.04 - 0.1 * (len(shared) < 2)
+            return score - (0.14 if len(shared) < 2 else 0.04)
         return score + 0.12 * min(2, len(pointed)) + 0.25 * (sure - 0.4)
 
     def _weight(self, term: str) -> float:
@@ -120,14 +119,12 @@ class Groups:
         return weight(term) / max(1, math.log(len(self._by_term.get(term, ())) + 1, _SELDOM))
 
     def _closeness(self, a: str, b: str, words: float) -> float:
-        """The cosine of the texts' vectors, or a guess from their terms where the model is missing or cannot read
-        them.
-        """
+        """The cosine of the texts, or a guess from their terms where the model is missing or cannot read them."""
         if a.lower() == b.lower():
             return 1
         if self._embedder.available and not CJK.search(a + b):
             try:
-                return float(self._embedder.scale(self._vector(a) @ self._vector(b)))
+                return self._cosines.between(a, b)
             except Unavailable:
                 pass
         return 0.3 + 0.6 * words

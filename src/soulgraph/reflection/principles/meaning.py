@@ -1,15 +1,13 @@
 """How two instructions stand to each other, and whether one would let the agent do more than before."""
 
-import math
 import re
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 from soulgraph.reflection.signals import english as en
 from soulgraph.reflection.signals.english import one_of, pattern
 from soulgraph.reflection.signals.subjects import mass, subjects, weight
-from soulgraph.text import catalogue
+from soulgraph.text import catalogue, similarity
 from soulgraph.text.sentences import word_count
 from soulgraph.text.terms import ROUTINE, term_set
 
@@ -162,7 +160,7 @@ def opposed(a: str, b: str) -> bool:
                 return True
     numbers_a, numbers_b = ({term for term in found if term.isdigit()} for found in (ours.wanted, theirs.wanted))
     return bool(numbers_a and numbers_b and not numbers_a & numbers_b) and (
-        mass(terms_a & terms_b) >= 1.5 and overlap(terms_a - numbers_a, terms_b - numbers_b) > 0.7
+        mass(terms_a & terms_b) >= 1.5 and similarity.overlap(terms_a - numbers_a, terms_b - numbers_b, weight) > 0.7
     )
 
 
@@ -172,13 +170,8 @@ def is_exception(later: str, earlier: str) -> bool:
     return bool(cases) and not any(case & subjects(earlier) for case in cases)
 
 
-def overlap(a: frozenset[str], b: frozenset[str], weigh: Callable[[str], float] = weight) -> float:
-    """From 0 to 1. Halfway between the cosine and the share of the smaller, since one wording often says more."""
-    shared = sum(map(weigh, a & b))
-    if not shared:
-        return 0
-    ours, theirs = sum(map(weigh, a)), sum(map(weigh, b))
-    return (shared / math.sqrt(ours * theirs) + shared / min(ours, theirs)) / 2
+def overlap(a: frozenset[str], b: frozenset[str]) -> float:  # MOVED
+    return similarity.overlap(a, b, weight)
 
 
 @lru_cache(maxsize=20_000)

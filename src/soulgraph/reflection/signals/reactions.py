@@ -8,6 +8,7 @@ from soulgraph.reflection.signals.features import DetectorInput
 from soulgraph.reflection.signals.signal import SignalType
 from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.text.sentences import word_count
+from soulgraph.text.similarity import jaccard
 
 _APPROVAL = phrases(
     r"^\W*(?:(?:ok|okay|yes|yeah)\W+)*(?:yes|yeah|yep|yup|sure|lgtm|approved|agreed|go ahead|go for it|do it|do that|"
@@ -80,4 +81,4 @@ def reactions(exchange: PromptInContext, is_correction: bool) -> Iterator[Signal
 
 def _rephrases(turn: DetectorInput) -> bool:
     now, before = subjects(turn.prose), subjects(turn.earlier)
-    return turn.text != turn.earlier and len(now & before) >= max(2, 0.6 * len(now | before))
+    return turn.text != turn.earlier and len(now & before) >= 2 and jaccard(now, before) >= 0.6
