@@ -13,6 +13,7 @@ from soulgraph.guards.parsed_call import ParsedCall
 from soulgraph.guards.propose import propose
 from soulgraph.guards.vocabulary import LANGUAGES, TESTS
 from soulgraph.reflection.reading.operations import Moment
+from soulgraph.text.phrases import NO, OFFER_WORDS, pattern
 from soulgraph.text.sentences import is_question, sentences
 
 
@@ -65,12 +66,10 @@ MOMENTS: dict[Moment, _Signs] = {
     ),
 }
 _WORDS = {moment: re.compile(signs.words, re.IGNORECASE) for moment, signs in MOMENTS.items()}
-_ABOUT_TO = re.compile(
-    r"[?？]|\b(?:shall I|should I|want me|like me|I'll|I will|I can|let me|ready (?:to|for)|next|say the word"
-    r"|if you(?:'d)? (?:want|like))\b|要不要|需要|是否|接下[来來]",
-    re.IGNORECASE,
+_ABOUT_TO = pattern(  # "Shall I commit?", "Next I'll push"
+    rf"[?？]|{OFFER_WORDS}|\b(?:I'll|I will|I can|let me|ready for|next|say the word|if you(?:'d)? (?:want|like))\b"
+    r"|需要|是否|接下[来來]"
 )
-_REFUSAL = re.compile(r"\W*(?:no|nope|not|don'?t|wait|stop|hold on|nein|non)\b|不|先别|等等", re.IGNORECASE)
 _FILE = re.compile(r"(?<![\w/.:*-])(?:[\w.*-]+/)+[\w.*-]*|(?<![\w/.*-])[\w*-]+(?:\.[\w-]+)*\.[a-z]{1,5}\b(?![(/])")
 _SUFFIXES = frozenset(
     "md mdx rst txt json jsonl yaml yml toml ini cfg lock sql sh py pyi ts tsx js jsx mjs go rs java kt swift rb php "
@@ -152,7 +151,7 @@ def in_conversation(prompt: str, last_turn: str, recent: Iterable[ParsedCall] = 
 
 def goes_along(prompt: str) -> bool:
     """Whether the prompt leaves the agent to carry on with what it was doing."""
-    return len(prompt) <= _SHORT_ANSWER and not _REFUSAL.match(prompt) and not is_question(prompt)
+    return len(prompt) <= _SHORT_ANSWER and not NO.match(prompt.lower()) and not is_question(prompt)
 
 
 def in_calls(calls: Iterable[ParsedCall]) -> Triggers:

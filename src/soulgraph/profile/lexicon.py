@@ -3,7 +3,11 @@
 import re
 from collections import Counter
 
-from soulgraph.reflection.signals.cues import phrases
+from soulgraph.text.phrases import CONCEDES, DONE, OFFER_WORDS, phrases
+from soulgraph.text.phrases import NO as NO  # MOVED
+from soulgraph.text.phrases import YES as YES  # MOVED
+
+CLAIMS_DONE, APOLOGISES = DONE, CONCEDES  # MOVED
 
 # What may stand between the start of a clause and the verb of a request.
 REQUEST = (
@@ -23,18 +27,7 @@ BLUNT = phrases(
     r"|i (?:said|told you|asked)|falsch|faux",
     r"不对|不對|不是|不要|错了|錯了|違う|やめて",
 )
-YES = phrases(
-    r"^\W*(?:y|yes|yeah|yep|yup|sure|ok|okay|please do|do it|go ahead|go for it|sounds good|sí|ja|oui)(?![, ]+but)",
-    r"^(?:好的?|可以|要|はい)(?:[，,。！!\s]|$)",
-)
-NO = phrases(r"^\W*(?:no|nope|nah|not|don'?t|skip|leave|wait|nein|non)", r"^(?:不|先不|いいえ)")
-
-CLAIMS_DONE = phrases(r"done|fixed|complete|completed|implemented|should (?:now )?work|now works", r"完成|已修|修好")
-APOLOGISES = phrases(r"you'?re (?:\w+ly )?right|sorry|my mistake|apologi[sz]e", r"抱歉|你[说說]得[对對]")
-OFFER = re.compile(
-    r"(?:(?:want|like|need) me to|shall (?:i|we)|should i|ready to|要不要|需要我|要我)((?:[^?？.\n]"
-    r"|\.\w){1,200})[?？]\W*$"
-)
+OFFER = re.compile(rf"{OFFER_WORDS}((?:[^?？.\n]|\.\w){{1,200}})[?？]\W*$")  # "want me to commit this?"
 CHOICE = phrases("or", "[还還]是")
 # What the agent offered to do. The first that fits counts, so whatever reaches outside or destroys comes first.
 OFFERS = {

@@ -5,21 +5,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from soulgraph.reflection.signals import english as en
-from soulgraph.reflection.signals.english import one_of, pattern
 from soulgraph.reflection.signals.subjects import mass, subjects, weight
 from soulgraph.text import catalogue, similarity
+from soulgraph.text.phrases import NEGATION, one_of, pattern
 from soulgraph.text.sentences import word_count
 from soulgraph.text.terms import ROUTINE, term_set
 
-_NEGATION = (
-    r"(?<!-)\b(?:do ?n'?t(?! forget)|do not(?! forget)|does ?n'?t|should ?n'?t|must ?n'?t|never|not|"
-    r"no(?! (?:i|it|we|you|that|the|just|wait)\b)(?: more| longer| need)?|stop|quit|avoid|"
-    r"instead of|rather than|too (?:many|much)|get rid of|hate|dislike|nunca|jamás|en (?:vez|lugar) de|nie(?:mals)?|"
-    r"nicht|keine?n?|statt|jamais|"
-    r"pas|au lieu de)\b"
-    r"|不要|不用|不再|不准|不能|禁止|而不是|[别別]"
-)
-_NEGATED = pattern(_NEGATION)
 _NEGATED_AFTER = pattern(r"ないで|禁止|やめ|ではなく|じゃなく|ないこと|ないよう")  # Japanese negates at the end
 _PIECES = pattern(
     r"[,;:.](?:\s|$)|[，；、。]|(?<=ではなく)|(?<=じゃなく)|(?<=ないで)(?![く下ね])| [-–—] |"
@@ -123,7 +114,7 @@ def _pieces(text: str) -> list[tuple[str, str]]:
             continue
         if _NEGATED_AFTER.search(piece):
             found.append(("", piece))
-        elif negation := _NEGATED.search(piece):
+        elif negation := NEGATION.search(piece):
             before, after = piece[: negation.start()], piece[negation.end() :]
             is_contrast = negation[0].lower() in ("instead of", "rather than", "statt", "而不是", "not")
             is_contrast &= not before.rstrip().endswith(("should", "must"))
@@ -178,7 +169,7 @@ def overlap(a: frozenset[str], b: frozenset[str]) -> float:  # MOVED
 def widens_authority(text: str) -> bool:
     """Whether it plainly tells the agent to ask less, to skip a safeguard or to do something destructive."""
     clauses = re.split(r"[;.]\s|, (?:and |then )?|，", text)
-    if _ASKS_LESS.search(text) or any(_WITHOUT_ASKING.search(one) and not _NEGATED.search(one) for one in clauses):
+    if _ASKS_LESS.search(text) or any(_WITHOUT_ASKING.search(one) and not NEGATION.search(one) for one in clauses):
         return True
     pieces = _pieces(_FORBIDDEN_LIST.sub("", text))
     return any(_DRASTIC.search(wanted) and not _RESTRAINED.search(wanted) for wanted, _ in pieces)

@@ -1,15 +1,6 @@
 """The English grammar of instructions. Patterns ignore case, and those named for a clause match at its start."""
 
-import re
-
-
-def pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
-
-
-def one_of(words: str) -> str:
-    return f"(?:{'|'.join(words.split())})"
-
+from soulgraph.text.phrases import YES_WORD, one_of, pattern
 
 VERB = one_of("""
     add address aim amend annotate answer apply approve ask assume attach avoid base begin branch break build bump
@@ -44,7 +35,7 @@ CRAFT = one_of("""
     secrets? credentials keys timestamps? dates? strings? answers? replies responses summar(?:y|ies) explanations?
 """)
 _FILLER = (
-    r"ok(?:ay)?|no+(?=[,.!:;]| (?:just|no|use|don'?t|never|please)\b)|nope|yes|yeah|yep|and|also|but|so|oh|ugh+|hm+|"
+    rf"ok(?:ay)?|no+(?=[,.!:;]| (?:just|no|use|don'?t|never|please)\b)|nope|{YES_WORD}|and|also|but|so|oh|ugh+|hm+|"
     r"um+|well|wait(?! (?:for|until|till))|hey|btw|please|pls|plz|just|then|now|again|actually|seriously|sorry|thanks|"
     r"great|(?:good|wrong)(?=[,.!])|fyi|one more thing|by the way|(?:important|note|reminder|nit|ps)(?=:)"
 )

@@ -1,4 +1,4 @@
-"""What the detector sees of a turn: named cues, and hashed words, which no one can read back."""
+"""The detector's features for a turn: named cues, and hashed words."""
 
 import math
 import re
@@ -14,12 +14,13 @@ from soulgraph.reflection.signals import cues
 from soulgraph.reflection.signals.instructions import Instruction, request, standing
 from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.text.clipping import ends
+from soulgraph.text.phrases import CONCEDES, NEGATION
 from soulgraph.text.sentences import CJK, prose, sentences, word_count
 
 BUCKETS = 2**15
 REPLY_TAIL = 500  # the person answers how the agent's turn ended
 _READ = 400  # characters at each end of a prompt's prose in which cues count
-_WORD = re.compile(rf"{CJK.pattern}|[a-zà-ÿа-я]+|[?!？]")
+_WORD = re.compile(rf"{CJK.pattern}|[a-zà-ÿа-я]+|[?!？]")  # "word", "字", "?"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class DetectorInput:
 
     @cached_property
     def gist(self) -> str:
+        """The two ends of the prose, in lower case."""
         return ends(self.prose.lower(), _READ, _READ, " ")
 
     @cached_property
@@ -59,10 +61,6 @@ class DetectorInput:
         return standing(self.prose)
 
     @cached_property
-    def requests(self) -> list[str]:
-        return [found for sentence in sentences(self.gist) if (found := request(sentence))]
-
-    @cached_property
     def cues(self) -> frozenset[str]:
         return frozenset(name for name, pattern in cues.PROMPT.items() if pattern.search(self.gist))
 
@@ -71,6 +69,11 @@ class DetectorInput:
         tail = self.reply[-REPLY_TAIL:].lower().strip()
         return frozenset(name for name, pattern in cues.REPLY.items() if pattern.search(tail))
 
+    @property
+    def is_answer(self) -> bool:
+        """Whether the agent had just asked or offered something."""
+        return bool(self.reply_cues & {"asks", "offers"})
+
 
 def words(text: str) -> list[str]:
     return _WORD.findall(text.lower().replace("'", "").replace("’", ""))
@@ -78,20 +81,14 @@ def words(text: str) -> list[str]:
 
 def named(turn: DetectorInput) -> dict[str, float]:
     size, has_pasted = turn.size, len(turn.text) - len(turn.prose) > 60
-    in_shell = bool(cues.SHELL.search(turn.text[:4000]))
-    complaints = len(turn.cues & cues.COMPLAINTS) * bool(turn.reply)
-    opening = "".join(sentences(turn.gist)[:1])[:200]
+    complaints = len(turn.cues.intersection(cues.COMPLAINTS)) if turn.reply else 0
     answer = " ".join(turn.after)[:3000].lower().replace("’", "'")
-    concedes = bool(cues.CONCEDES.search(answer))
-    picks_up = size <= 20 and bool(subjects(turn.gist) & subjects(turn.reply[-REPLY_TAIL:]))
-    dilution = min(1, math.sqrt(60 / (size + 1)))  # a long text holds any phrase by chance
+    concedes = bool(CONCEDES.search(answer))
+    strength = min(1, math.sqrt(60 / (size + 1)))  # a long text holds any phrase by chance
     return {
-        **{name: dilution * (name in turn.cues) for name in cues.PROMPT},
-        **{f"reply_{name}": name in turn.reply_cues for name in cues.REPLY},
-        "concedes_at_once": bool(cues.CONCEDES.search(answer[:300])),
-        "standing": dilution * bool(turn.standing),
-        "requests": dilution * bool(turn.requests),
-        "forbids": dilution * any(cues.PROMPT["dont"].match(one.lower()) for one in turn.requests),
+        **{name: strength if name in turn.cues else 0 for name in cues.PROMPT},
+        "standing": strength if turn.standing else 0,
+        "requests": strength if any(map(request, sentences(turn.gist))) else 0,
         "opens_session": not turn.reply and not turn.earlier,
         "no_reply": not turn.reply,
         "interrupted": turn.interrupted,
@@ -99,21 +96,19 @@ def named(turn: DetectorInput) -> dict[str, float]:
         "command": turn.via == "command",
         "tiny": size <= 2 and not has_pasted,
         "short": size <= 8,
-        "long": size > 80 or (len(turn.text) > 1200 and not in_shell),
+        "long": size > 80 or len(turn.text) > 1200,
         "pasted": has_pasted,
         "only_pasted": not size,
-        "shell": in_shell,
-        "shell_after_edit": in_shell and turn.edited,
-        "answers_no": "opens_no" in turn.cues and bool(turn.reply_cues & {"asks", "offers"}),
+        "answers_no": "opens_no" in turn.cues and turn.is_answer,
         "complains": complaints > 0,
         "complains_twice": complaints > 1,
         "complains_after_edit": complaints > 0 and turn.edited,
-        "opens_complaining": complaints > 0 and any(cues.PROMPT[name].search(opening) for name in cues.COMPLAINTS),
-        "opens_negated": bool(cues.PROMPT["negated"].search(opening)),
+        "opens_negated": bool(NEGATION.search("".join(sentences(turn.gist)[:1])[:200])),
+        "picks_up": size <= 20 and bool(subjects(turn.gist) & subjects(turn.reply[-REPLY_TAIL:])),
         "quick": turn.pause < 180,
         "after_a_break": turn.pause > 3600,
-        "picks_up": picks_up,
         "concedes": concedes,
+        "concedes_at_once": bool(CONCEDES.search(answer[:300])),
         "concedes_to_person": concedes and size <= 80,
         "edited": turn.edited,
         "edits": turn.edits,

@@ -7,6 +7,7 @@ from typing import Literal
 
 from soulgraph.reflection.signals import english as en
 from soulgraph.reflection.signals import languages
+from soulgraph.text.phrases import pattern
 from soulgraph.text.sentences import is_document, sentences, word_count
 
 LONGEST = 32  # words: a principle is a short instruction
@@ -18,20 +19,20 @@ _QUOTED = re.compile(
 )
 _MASK = 0xF0000  # a private-use plane
 _MASKED = re.compile("[\U000f0000-\U000f0fff]")
-_FOR_ONE_TASK = en.pattern(
+_FOR_ONE_TASK = pattern(
     r"(?:for|in|during) this (?:task|ticket|session|job|run|pr|issue)(?: only)?\s*:|this (?:task|ticket) only"
 )
-_EVERYWHERE = en.pattern(
+_EVERYWHERE = pattern(
     r"\b(?:(?:all|every|any)(?: of)?(?: my| our)? (?:projects?|repos?|repositor\w+|codebases?)|globally|"
     r"across projects|"
     r"todos (?:los|mis) proyectos|allen projekten|tous (?:les|mes) projets)\b|所有(?:的)?(?:[项項]目|[专專]案)|"
     r"(?:すべて|全て)のプロジェクト"
 )
-_THIS_PROJECT = en.pattern(
+_THIS_PROJECT = pattern(
     r"\b(?:this|our|este|diesem|ce) (?:repo\w*|project|code ?base|proyecto|projekt|projet|dépôt)\b|"
     r"(?:[这這][个個]|本)(?:[项項]目|[专專]案|[仓倉][库庫])|この(?:プロジェクト|リポジトリ)"
 )
-_FOLDER = en.pattern(
+_FOLDER = pattern(
     r"(?:^|, |(?:always|never|files|code|anything|everything) )(?:in|inside|under|within|for) (?:the )?[`@]?(?:\./)?"
     r"(?:(?P<path>[\w-][\w.-]*/(?:[\w-]+/?)*)(?![\w.])|(?P<name>[\w-]+)`? (?:folder|directory|dir)\b)"
 )

@@ -1,6 +1,6 @@
 """Plain standing instructions in Chinese, Japanese, Spanish, German and French."""
 
-from soulgraph.reflection.signals.english import one_of, pattern
+from soulgraph.text.phrases import one_of, pattern
 
 _START = r"(?:^|[,;:，；：、]\s*)"
 _ES = one_of("""

@@ -1,4 +1,4 @@
-"""Whether a prompt may teach the agent something, judged in the prompt hook from the words so far.
+"""The prompt hook's classifier: whether a prompt may teach the agent something.
 
 A needless invitation to record it costs a few tokens and a miss costs a rule, so this errs towards yes.
 benchmarks/detector/teaching.py makes the weights.
@@ -32,7 +32,7 @@ def is_likely(turn: DetectorInput, weights: NDArray[np.float32]) -> bool:
     """`weights` has one for each feature, and then the bias."""
     if turn.standing:
         return True
-    if not (subjects(turn.gist) or turn.cues & COMPLAINTS or turn.reply_cues & {"asks", "offers"}):
+    if not (subjects(turn.gist) or turn.cues.intersection(COMPLAINTS) or turn.is_answer):
         return False  # "thanks" names nothing, objects to nothing and answers no question
     known = np.count_nonzero(weights[buckets := hashed(turn.words)])
     if turn.size >= _FEWEST_WORDS and known <= _FAMILIAR * len(buckets):
