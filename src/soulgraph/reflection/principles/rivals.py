@@ -1,4 +1,4 @@
-"""What stands against a principle: a later one that supersedes, overrules or strains it, or a remark about it."""
+"""Conflicts of a principle: later principles that supersede or contradict it, and remarks that suspend it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -20,6 +20,7 @@ class Opposition:
 
 
 def _reach(state: PrincipleState) -> set[str | None] | None:
+    """The projects in which it holds. None for all."""
     now = state.history[-1]
     return None if now.scope == "global" else {now.project_id, *state.projects}
 
@@ -84,15 +85,15 @@ def _doubts(key: str, states: Mapping[str, PrincipleState], groups: Groups) -> l
             return False
         if demand.form == "withdrawal":
             own = subjects(demand.text)
-            named = [term for term in (own & terms) - ROUTINE if not is_unspaced(term)]
+            named = [term for term in own & terms if not is_unspaced(term)]
             return bool(named) or len(shared) > 1 or (bool(own & terms) and len(own) <= 4)
         if demand.instructs:
-            is_rival = (
-                demand.group != key and demand.group in states and states[demand.group].asserted
-            )  # and so is dealt with as one
+            # A principle of its own is weighed against this one by `opposition`.
+            is_rival = demand.group != key and demand.group in states and states[demand.group].asserted
             return not is_rival and bool(shared - ROUTINE or len(shared) > 1) and opposed(demand.text, text)
-        is_about = demand.group == key or (mass(shared) > mass(terms) / 2 and not is_question(demand.about))
-        return is_about and not is_repeat(demand, text)
+        is_about = demand.group == key or mass(shared) > mass(terms) / 2
+        only_asks = is_question(demand.about) and not demand.corrects
+        return is_about and not only_asks and not is_repeat(demand, text)
 
     said = (one for one in groups.naming(terms) if one.episode and not one.edit and one.episode not in state.cited)
     later = (one for one in said if one.at > state.history[0].at and (reach is None or one.project_id in reach))
