@@ -1,4 +1,4 @@
-"""What a sentence is about, in terms that stay the same when it is reworded."""
+"""The subject terms of a sentence, and their weights for comparing sentences."""
 
 import re
 from functools import lru_cache
@@ -6,23 +6,8 @@ from functools import lru_cache
 from soulgraph.text.terms import FILLER, is_unspaced, term_set, terms
 from soulgraph.text.terms import ROUTINE as ROUTINE  # MOVED
 
-_PHRASES = [
-    (re.compile(source), word)
-    for source, word in (
-        (r"\b(?:pull|merge) requests?\b|\bprs\b", "pr"),
-        (r"\btest suite\b|\bunit tests?\b", "test"),
-        (r"\btoo (?:long|much (?:text|detail|explanation))\b|\bwalls? of text\b|\bto the point\b|\btl;?dr\b", "short"),
-        (r"\btype (?:hints?|annotations?)\b|\btypehints?\b", "type annotation"),
-        (r"\b(snake|camel|kebab|pascal)[ _-]?case\b", r"\1case"),
-        (r"\b(?:change ?log|release notes)\b", "changelog"),
-        (r"\btype[ -]?check\w*", "typecheck"),
-        (r"\bauthori[sz]ation\b|\bsay-so\b", "permission"),
-        (r"\b(?:one|single)[ -]line(?:r|rs)?\b", "oneliner"),
-        (r"\b(?:new|fresh|separate|dedicated|own|feature) branch\b|\bbranch off\b", "newbranch branch"),
-        (r"\bhard[ -]?cod\w+", "hardcode"),
-        (r"\b(?:is it|it is|its|it's|that's|thats|important(?:ly)?)\b|https?://\S+", " "),
-    )
-]
+_PULL_REQUEST = re.compile(r"\b(?:pull|merge) requests?\b|\bprs\b")  # "pull request"
+_IGNORED = re.compile(r"https?://\S+|\bimportant(?:ly)?\b")  # a URL, and "important", whose stem is "import"
 # The first word of each line stands for the rest.
 _SYNONYMS = """
     short shorter shorten brief briefer briefly concise terse wordy verbose lengthy essay rambling succinct brevity
@@ -65,16 +50,13 @@ _EMPTY = FILLER | term_set("""
     以后 以後 今后 今後 一律 不要 都要 必须 必須 每次 永远 永遠 记得 記得 一下 这个 這個 我们 我們 可以 帮我 幫我 应该
     應該 还是 還是 没有 沒有 问题 問題 现在 現在 就是 什么 什麼 必ず 常に 毎回 絶対
 """)
-_KANA = re.compile("[\u3040-\u309f]")
+_KANA = re.compile("[\u3040-\u309f]")  # "の"
 
 
 @lru_cache(maxsize=20_000)
 def subjects(text: str) -> frozenset[str]:
-    text = text.replace("’", "'")
-    lowered = text.lower()
-    for phrase, word in _PHRASES:
-        lowered = phrase.sub(word, lowered)
-    found = (_SAME.get(term, term.removesuffix("s") if "-" in term else term) for term in terms(lowered))
+    text = _IGNORED.sub(" ", _PULL_REQUEST.sub("pr", text.lower().replace("’", "'")))
+    found = (_SAME.get(term, term.removesuffix("s") if "-" in term else term) for term in terms(text))
     # Hiragana spell endings and particles, and a single letter is a variable.
     return frozenset(t for t in found if t not in _EMPTY and (len(t) > 1 or t.isdigit()) and not _KANA.search(t))
 
@@ -87,4 +69,5 @@ def weight(term: str) -> float:
 
 @lru_cache(maxsize=20_000)
 def mass(found: frozenset[str]) -> float:
+    """The total weight of these terms."""
     return sum(map(weight, found))
