@@ -8,7 +8,7 @@ from soulgraph.text import catalogue
 from soulgraph.text.terms import terms
 
 ENOUGH = 6  # terms; with fewer, as in "yes, let's add that", a sentence means nothing by itself
-_CHOOSING = ("use", "keep", "name", "policy", *clauses.CHANGES)  # frames whose verb is one of choice
+_CHOOSING = ("use", "keep", "name", *clauses.CHANGES)  # frames whose verb is one of choice
 
 
 def _is_decision(lead: str, kind: str, found: Statement) -> bool:
@@ -40,10 +40,10 @@ def _parse(sentence: str) -> tuple[Statement, bool] | None:
     if wording.UNREAL.search(before) or before.count('"') % 2:
         return None
     kind, found = clauses.read(sentence, lead.end())
-    if wording.REFUSED.match(sentence[lead.end() :]):
-        found = replace(found, stance="keep", change=False)
-    about = (declared["about"] or "").split(maxsplit=1)[1:] if declared else []
-    found = replace(found, subject=found.subject or clauses.slot("".join(about)) or clauses.leading_subject(before))
+    if not found.subject and declared and declared["about"]:
+        found = replace(found, subject=clauses.slot(declared["about"].split(maxsplit=1)[-1]))
+    if not found.subject and (leading := wording.LEADING_SUBJECT.search(before)):
+        found = replace(found, subject=clauses.slot(leading["subject"]))
     if not (found.choice or found.alternative):
         return None
     return found, _is_decision("declared" if declared else name, kind, found)

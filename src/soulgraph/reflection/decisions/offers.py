@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from soulgraph.reflection.decisions import english, wording
 from soulgraph.reflection.decisions.statement import Statement
 from soulgraph.text.clipping import clip
-from soulgraph.text.sentences import plain, prose, sentences
+from soulgraph.text.phrases import YES_WORD
+from soulgraph.text.sentences import plain, prose
 
 READ = 6000  # characters at the end of the agent's turn
 
@@ -19,17 +20,10 @@ _LABELLED = re.compile(
 )
 # "option 2", "let's do b", or a bare "2"
 _PICK = re.compile(
-    rf"(?:\b(?:do|with|for|pick|take|choose|prefer|use|go)\s+|[选選用]\s*|^\W*(?:(?:yes|yeah|ok|okay|sure)\W+)?)"
+    rf"(?:\b(?:do|with|for|pick|take|choose|prefer|use|go)\s+|[选選用]\s*|^\W*(?:(?:{YES_WORD}|ok|okay)\W+)?)"
     rf"{_WORD}?\s*[#(]?(?P<label>[a-e1-9])\)?"
     r"(?=\s*(?:$|[,!，。;]|\.$|then|please|pls|since|because|吧|it is|(?:does )?s(?:ound|eem)|is fine))",
     re.IGNORECASE,
-)
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
-_ORDINAL = re.compile(rf"(?i)\b(?P<label>{'|'.join(_ORDINALS)}) {_WORD}")  # "the second option"
-# "Three options for background jobs:"
-_ABOUT = re.compile(
-    r"(?i)\b(?:options|choices|ways|approaches|alternatives) (?:for|to) (?:handle |do )?+(?:the )?+"
-    r"(?!(?:fix|go|proceed|this|that|it|you)\b)((?:[\w-]+ ){0,3}[\w-]+)[:.]$"
 )
 # A step of the work, which settles nothing about what is built: "Run the tests", "Done"
 _CHORE = re.compile(
@@ -64,45 +58,26 @@ def options(turn: str) -> list[list[Option]]:
     return [run for run in found if 2 <= len(run) <= 6]
 
 
-def subject_of(turn: str) -> str:
-    """What the options in a turn are for, if it says so in a few words."""
-    return next((match[1] for one in sentences(prose(turn, 0, READ)) if (match := _ABOUT.search(plain(one)))), "")
-
-
-def _labelled(lists: list[list[Option]], label: str) -> tuple[list[Option], Option | None]:
-    for run in lists:
-        for option, ordinal in zip(run, _ORDINALS, strict=False):
-            if label in (option.label, ordinal):
-                return run, option
-    return [], None
-
-
 def pick(reply: str, turn: str) -> Statement | None:
     """The option that a reply such as "let's do b" picks, spelt out."""
-    match = _PICK.search(reply) or _ORDINAL.search(reply)
+    match = _PICK.search(reply)
     if not match or wording.DOUBTED.search(reply[: match.start("label")]):
         return None
     label = match["label"].lower()
-    run, option = _labelled(options(turn), label)
-    if (
-        not option
-        or option.text.endswith(":")
-        or any(_CHORE.match(one.title) or wording.PROCEDURE.search(one.title) for one in (run[0], option))
-    ):
+    run, option = next(((run, one) for run in options(turn) for one in run if one.label == label), ([], None))
+    if not option or option.text.endswith(":"):
         return None
-    subject = subject_of(turn)
+    if any(_CHORE.match(one.title) or wording.PROCEDURE.search(one.title) for one in (run[0], option)):
+        return None
     # A bare number is most often the answer to a menu of next steps, unless the turn calls them options.
-    if reply.strip(" .").isdigit() and not (subject or re.search(rf"(?i){_WORD} ?{label}", turn[-READ:])):
+    if reply.strip(" .").isdigit() and not re.search(rf"(?i){_WORD} ?{label}", turn[-READ:]):
         return None
     found = english.read_phrase(option.title)
-    why = re.search(r"(?i)\b(?:because|since) (.{12,})", reply)
     return replace(
         found,
-        text=(f"{subject}: " if subject not in option.text else "")
-        + clip(option.text.removesuffix(", or").rstrip(" :?"), 200),
+        text=clip(option.text.removesuffix(", or").rstrip(" :?"), 200),
         choice=option.title,
-        subject=subject or found.subject,
         stance="keep" if found.stance == "keep" else "adopt",
         alternative="; ".join(other.title for other in run if other != option),
-        reason=why[1] if why else "",
+        reason=reply.partition("because ")[2] or reply.partition("since ")[2],
     )

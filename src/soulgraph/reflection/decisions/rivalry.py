@@ -1,4 +1,4 @@
-"""Whether two decisions say the same, are rivals for one subject, or have nothing to do with each other."""
+"""Comparison of two decisions: whether one repeats the other, replaces it, or is unrelated."""
 
 import re
 
@@ -8,7 +8,7 @@ from soulgraph.text.similarity import jaccard
 from soulgraph.text.terms import FILLER, term_set, terms
 
 # How sure a rivalry is. Each word of the subject that the two share adds one.
-NAMED, MENTIONED, SAME_SUBJECT, HINTED = 3.0, 2.5, 2.0, 1.0
+NAMED, SAME_SUBJECT = 3.0, 2.0
 
 # Words that do not tell one subject from another.
 _GENERIC = FILLER | term_set("""
@@ -27,7 +27,7 @@ _OCCASIONS = {
     "mobile framework",
     "hosting",
 }
-_ADDS = re.compile(
+_ADDS = re.compile(  # "also use Redis"
     r"(?i)\b(?:also|too(?=[,.]|$)|as well|alongside|in addition|on top of|second(?:ary)?|fallback|both)\b|也|同[时時]"
 )
 
@@ -50,8 +50,7 @@ class Meaning:
         self.scope = (set(rest) - _GENERIC) | (self.named - self.topics)
         self.claim = said.text.replace(said.reason, "") if said.reason else said.text
         self.words = _words(self.claim)
-        self.mentions = {tool.name for tool in catalogue.tools(said.text)} - self.tools
-        self.keys = self.choice | self.old | self.topics | self.kinds | self.scope | self.mentions | self.words
+        self.keys = self.choice | self.old | self.topics | self.kinds | self.scope | self.words
 
 
 def _words(text: str) -> set[str]:
@@ -61,10 +60,6 @@ def _words(text: str) -> set[str]:
 def _covers(a: set[str], b: set[str]) -> bool:
     """One is most of the other."""
     return (a <= b or b <= a or jaccard(a, b) >= 0.5) and jaccard(a, b) > 0.3
-
-
-def _within(part: set[str], whole: set[str]) -> bool:
-    return bool(part) and part <= whole
 
 
 def _apart(new: Meaning, old: Meaning) -> bool:
@@ -91,7 +86,7 @@ def repeats(new: Meaning, old: Meaning) -> bool:
 
 
 def _versions(meaning: Meaning) -> list[str]:
-    return re.findall(r"\bv?(\d[\d.]*)", meaning.said.choice)
+    return re.findall(r"\bv?(\d[\d.]*)", meaning.said.choice)  # "v3.12"
 
 
 def rivalry(new: Meaning, old: Meaning) -> float:
@@ -102,51 +97,35 @@ def rivalry(new: Meaning, old: Meaning) -> float:
         return 0.0
     if old.said.stance == "drop":  # taking up again what was dropped
         return NAMED if _covers(new.choice, old.old) else 0.0
-    score = _by_name(new, old) or (_by_dropping if new.said.stance == "drop" else _by_subject)(new, old)
-    return score and score + len(new.scope & old.scope) + len(new.named & old.topics)
+    shared = len(new.scope & old.scope) + len(new.named & old.topics)
+    if _is_named(new, old):
+        return NAMED + shared
+    return SAME_SUBJECT + shared if new.said.stance != "drop" and _has_same_subject(new, old) else 0.0
 
 
-def _by_name(new: Meaning, old: Meaning) -> float:
-    """The new decision names the old choice."""
-    said = new.said
+def _is_named(new: Meaning, old: Meaning) -> bool:
+    """Whether the new decision names the old choice as what it gives up."""
     # "SQLite instead of Postgres for tests" is an exception to a wider choice, not the end of it.
     narrower = bool(new.scope) and not old.scope and not new.named & old.topics
-    if _covers(new.old, old.choice) and (said.change or not narrower):
-        return NAMED
-    if said.stance == "drop":
-        return 0.0
-    same_kind = bool(new.kinds & old.kinds)
-    if old.tools & new.mentions and (said.change and (same_kind or not new.kinds) or same_kind and not narrower):
-        return MENTIONED
-    if said.change and same_kind and _within(new.old, old.words):  # "swarm" for Docker Swarm
-        return MENTIONED
-    is_blamed = not old.tools and _within(old.choice, _words(said.reason))
-    return HINTED if is_blamed and said.change else 0.0
+    return _covers(new.old, old.choice) and (new.said.change or not narrower)
 
 
-def _by_dropping(new: Meaning, old: Meaning) -> float:
-    """Dropping a feature ends the choices made for it."""
-    topics, rest = catalogue.topics(new.said.alternative)
-    is_its_subject = bool(topics or new.old) and set(topics) <= old.named and set(rest) - _GENERIC <= old.scope
-    return SAME_SUBJECT if is_its_subject or len(new.old) > 1 and new.old <= old.words else 0.0
-
-
-def _by_subject(new: Meaning, old: Meaning) -> float:
+def _has_same_subject(new: Meaning, old: Meaning) -> bool:
     changes = new.said.change
     if changes and new.old_tools and old.tools and not new.named:
-        return 0.0  # it says what it replaces, and that is something else
+        return False  # it says what it replaces, and that is something else
     named = new.named & old.named
     is_known_for_it = bool((new.kinds | old.kinds) & named) and not (new.named | old.named) & _OCCASIONS
     if new.kinds and old.kinds and not new.kinds & old.kinds and not (is_known_for_it or changes and named):
-        return 0.0  # SQLite for tests is no rival of pytest for tests
+        return False  # SQLite for tests is no rival of pytest for tests
     if new.topics & old.topics and (changes or new.scope == old.scope or _covers(new.scope, old.scope)):
         # A topic's word alone is too broad ("the API", "tests") unless tools or a change of mind bear it out.
         are_its_tools = new.kinds & new.topics and old.kinds & old.topics
-        return SAME_SUBJECT if changes or are_its_tools or named else 0.0
-    if new.scope and old.scope:
-        same = new.scope == old.scope and (new.topics == old.topics or not (new.topics and old.topics))
-        return SAME_SUBJECT if same or changes and _covers(new.scope, old.scope) else 0.0
-    return HINTED if changes and (_within(new.scope, old.words) or _within(old.scope, new.words)) else 0.0
+        return bool(changes or are_its_tools or named)
+    if not (new.scope and old.scope):
+        return False
+    same = new.scope == old.scope and (new.topics == old.topics or not (new.topics and old.topics))
+    return same or (changes and _covers(new.scope, old.scope))
 
 
 def topic_of(statement: Statement) -> str | None:
