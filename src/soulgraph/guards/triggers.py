@@ -11,7 +11,7 @@ from soulgraph.guards.commands import matches
 from soulgraph.guards.edits import covers
 from soulgraph.guards.parsed_call import ParsedCall
 from soulgraph.guards.propose import propose
-from soulgraph.guards.vocabulary import LANGUAGES, TESTS
+from soulgraph.guards.vocabulary import TESTS
 from soulgraph.reflection.reading.operations import Moment
 from soulgraph.text.phrases import NO, OFFER_WORDS, pattern
 from soulgraph.text.sentences import is_question, sentences
@@ -75,20 +75,15 @@ _SUFFIXES = frozenset(
     "md mdx rst txt json jsonl yaml yml toml ini cfg lock sql sh py pyi ts tsx js jsx mjs go rs java kt swift rb php "
     "c h cpp cs css scss html vue svelte proto graphql tf prisma".split()
 )
-_TOPICS = [
-    (re.compile(words, re.IGNORECASE), patterns)
-    for words, patterns in (
-        (r"\bchangelog\b", ("CHANGELOG*",)),
-        (r"\breadme\b", ("README*",)),
-        (r"\bmigrations?\b", ("migrations/",)),
-        (r"\bdockerfiles?\b", ("Dockerfile*",)),
-        (r"\bgithub actions\b", (".github/workflows/",)),
-        (r"\b(?:in|writing|updating|editing) (?:the )?(?:docs|documentation)\b|^docs\b", ("docs/",)),
-        (r"\b(?:in|writing|write) (?:the )?(?:unit )?tests\b|^tests (?:must|should)\b", TESTS),
-        (r"\b(?:in|writing|editing) (?:new )?typescript\b", LANGUAGES["typescript"]),
-        (r"\b(?:in|writing|editing) (?:new )?python\b", LANGUAGES["python"]),
-    )
-]
+# Words of a rule that stand for files.
+_TOPICS = {
+    pattern(r"\bchangelog\b"): ("CHANGELOG*",),
+    pattern(r"\breadme\b"): ("README*",),
+    pattern(r"\bmigrations?\b"): ("migrations/",),
+    pattern(r"\bdockerfiles?\b"): ("Dockerfile*",),
+    pattern(r"\bgithub actions\b"): (".github/workflows/",),
+    pattern(r"\b(?:in|writing|write) (?:the )?(?:unit )?tests\b|^tests (?:must|should)\b"): TESTS,  # "in tests"
+}
 RECENT_CALLS = 3
 _OFFER_LENGTH = 500  # an offer to go on comes at the end of a turn
 _REQUEST_LENGTH = 600  # past this, a prompt is a document that may mention anything
@@ -131,7 +126,7 @@ def triggers_of(rule: str) -> Triggers:
         for moment, signs in MOMENTS.items()
         if _WORDS[moment].search(rule) or (signs.rule_words and re.search(signs.rule_words, rule, re.IGNORECASE))
     }
-    files = _files_in(rule) + [pattern for words, patterns in _TOPICS if words.search(rule) for pattern in patterns]
+    files = _files_in(rule) + [glob for words, globs in _TOPICS.items() if words.search(rule) for glob in globs]
     if form := propose(rule):
         files += [*form.path, *form.files]
     return Triggers(frozenset(moments), tuple(dict.fromkeys(files)))

@@ -42,25 +42,6 @@ DEEDS = [
 
 TYPESCRIPT = ("*.ts", "*.tsx", "*.mts", "*.cts")
 JAVASCRIPT = ("*.js", "*.jsx", "*.mjs", "*.cjs", *TYPESCRIPT)
-PYTHON = ("*.py",)
-LANGUAGES = {
-    "typescript": TYPESCRIPT,
-    "ts": TYPESCRIPT,
-    "javascript": JAVASCRIPT,
-    "js": JAVASCRIPT,
-    "python": PYTHON,
-    "rust": ("*.rs",),
-    "go": ("*.go",),
-    "java": ("*.java",),
-    "kotlin": ("*.kt",),
-    "swift": ("*.swift",),
-    "ruby": ("*.rb",),
-    "php": ("*.php",),
-    "css": ("*.css", "*.scss"),
-    "markdown": ("*.md",),
-    "docs": ("*.md", "*.mdx", "*.rst"),
-    "documentation": ("*.md", "*.mdx", "*.rst"),
-}
 TESTS = ("test/", "tests/", "__tests__/", "e2e/", "*.test.*", "*.spec.*", "*_test.*", "test_*")
 PROSE = ("*.md", "*.mdx", "*.rst", "*.txt")
 

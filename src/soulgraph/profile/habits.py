@@ -46,7 +46,6 @@ HABITS = {
         "workflows",
         "for a commit",
         r"commit\b(?! (?:messages?|hash|history|[0-9a-f]{7}))",
-        r"[帮幫]我\s?(?:commit|提交)",
     ),
     "pull_request": Habit(
         "workflows",
@@ -58,7 +57,6 @@ HABITS = {
         "for the documentation to be updated",
         rf"(?:update|add (?:\w+ ){{0,3}}(?:to|in)) {_FEW}@?(?:docs?|documentation|readme|changelog)\b"
         r"|document (?:this|that|it|the)\b",
-        r"更新.{0,8}(?:文[档件檔]|readme)",
     ),
     "follow_up": Habit(
         "workflows",
@@ -123,7 +121,6 @@ HABITS = {
         "preferences",
         "for an explanation",
         r"explain\b|walk me through|help me understand",
-        r"解[释釋]一下",
     ),
     "brief": Habit(
         "preferences",
@@ -149,13 +146,11 @@ HABITS = {
         "recovery",
         "for logging, to see what happens",
         rf"add {_FEW}(?:logging|logs|debug (?:output|prints?|logs?))\b",
-        r"加.{0,8}(?:log|日[志誌])",
     ),
     "undo": Habit(
         "recovery",
         "for a change to be taken back",
         r"(?:revert|undo|roll ?back)\b|(?:change|put) it back",
-        r"改回|[还還]原",
     ),
     "lesson": Habit(
         "recovery",

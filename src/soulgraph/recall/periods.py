@@ -28,7 +28,6 @@ _DATE = re.compile(
 _ISO_DAY = re.compile(r"\b(20\d\d)-(\d\d)-(\d\d)\b")
 _YEAR = re.compile(r"\b(?:in|during|of|spring|summer|autumn|fall|winter) (20\d\d)\b")
 _AGO = re.compile(rf"\b{_COUNT} {_UNIT} ago\b")
-_PAST = re.compile(rf"\b(?:last|past) {_COUNT} {_UNIT}\b")
 _NAMED = re.compile(r"\b(today|this morning|yesterday|last night|(this|last) (week|month|year))\b")
 _WEEKDAY = re.compile(rf"\b(?:on|last) ({'|'.join(_WEEKDAYS)})\b")
 
@@ -70,10 +69,9 @@ def _absolute(text: str, latest: datetime) -> tuple[datetime, datetime, str] | N
 def _relative(text: str, now: float) -> tuple[datetime, datetime, str] | None:
     today = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
     if match := _AGO.search(text):
-        middle, slack = today - _span(match), timedelta(_DAYS[match[2]] // 2)
+        count, days = _COUNTS.get(match[1]) or int(match[1]), _DAYS[match[2]]
+        middle, slack = today - timedelta(count * days), timedelta(days // 2)
         return middle - slack, middle + slack + timedelta(1), match[0]
-    if match := _PAST.search(text):
-        return today - _span(match), today + timedelta(1), match[0]
     if match := _WEEKDAY.search(text):
         start = today - timedelta((today.weekday() - _WEEKDAYS.index(match[1])) % 7 or 7)
         return start, start + timedelta(1), match[0]
@@ -83,10 +81,6 @@ def _relative(text: str, now: float) -> tuple[datetime, datetime, str] | None:
             return _start_of(match[3], start - timedelta(1)), start, match[0]
         return start, today + timedelta(1), match[0]
     return None
-
-
-def _span(match: re.Match[str]) -> timedelta:
-    return timedelta((_COUNTS.get(match[1]) or int(match[1])) * _DAYS[match[2]])
 
 
 def _start_of(unit: str | None, day: datetime) -> datetime:
