@@ -129,7 +129,8 @@ def written() -> list[Example]:
         elif line and not line.startswith("#"):
             own, _, line = line.rpartition(" => ")
             reply = own or next(replies)
-            turn = DetectorInput(line.lstrip("*+"), reply, earlier="go on" * bool(reply), pause=(60, 400)[number % 2])
+            earlier, pause = "go on" if reply else "", 400 if number % 2 else 60
+            turn = DetectorInput(line.lstrip("*+"), reply, earlier, pause)
             turn = replace(turn, edited=bool(turn.reply_cues & {"reports_edit", "claims_done"}))
             rule, kind = line if line[0] == "*" else None, None if category == "none" else category
             found.append(Example(WRITTEN, turn, kind, rule, decides=line[0] == "+"))

@@ -40,7 +40,7 @@ def report(principles: Sequence[Principle], rules: Sequence[dict], show: bool) -
     listed = [one for one in principles if one.is_live or one.status == "candidate"]
     live, sure = [one for one in listed if one.is_live], [rule for rule in rules if rule["sure"]]
     right = {one.id for one in listed if any(matches(one, rule) for rule in rules)}
-    for one in listed * show:
+    for one in listed if show else ():
         print(f"{'+' if one.id in right else '-'} {one.status} {one.confidence} x{len(one.sources)} {one.text}")
     for name, part in (("live", live), ("listed", listed)):
         held = sum(any(matches(one, rule) for one in part) for rule in sure)

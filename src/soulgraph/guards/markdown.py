@@ -13,50 +13,55 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.front_matter import front_matter_plugin
 
+from soulgraph.text.clipping import one_line
+from soulgraph.text.phrases import pattern
 from soulgraph.text.sentences import CODE_SPAN, sentences
 
 LONGEST_RULE = 300  # characters; of a longer passage only the sentences that instruct are kept
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline").use(front_matter_plugin)
 _ODD_SPACE = re.compile(r"[\u00a0\u2000-\u200a\u202f\u3000]")  # such as the no-break space of a word processor
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)  # "<!-- note -->"
 _IMPORT = re.compile(r"(?<!\S)[*_]*@((?:\\ |[^\s#*])+)")  # @docs/style\ guide.md, or **@README**
 _PUNCTUATION = re.compile(r"(?<=\.md)[.,;:!?)]+$")  # See @style.md.
 # What soulgraph wrote into a file is not the person's to adopt.
+# "<!-- soulgraph:begin -->…<!-- soulgraph:end -->"
 _OUR_OWN = re.compile(r"<!--[^>\n]*soulgraph.*?(?:<!--[^>\n]*soulgraph[^>\n]*-->|\Z)", re.DOTALL | re.IGNORECASE)
+# "Tests: when in doubt, please "
 _OPENING = r"^\W*(?:[^:.`]{1,40}(?::| [—–-]) )?(?:(?:when|before|after|if|for|in|on)\b[^,]{1,90}, )?(?:please )?"
-_BINDING = re.compile(
+_BINDING = pattern(  # "Never edit dist/"
     rf"{_OPENING}(?:always|never|avoid|prefer|do not|don't|ask|make sure|ensure|remember)\b(?!-)"
     r"|(?:[,;:(—–-]|\band|\bso|\bbut) ?(?:always|never|do not|don't|avoid) (?!\w+(?:ed|[^s]s)\b)"
     r"|\b(?:must|should(?:n't)?|forbidden|prohibited|not allowed|mandatory|off[- ]limits)\b"
     r"|^\S+(?: \S+)?, (?:not|never) \S+$|\b(?:user|I|we) (?:prefers?|wants?|never|always)\b"
     r"|不要|必[须須]|禁止|一律|[务務]必|不得|[请請]勿|[总總]是|必ず|しないで|こと。?$"
-    r"|\b(?:nunca|siempre|niemals|immer|jamais|toujours)\b",
-    re.IGNORECASE,
+    r"|\b(?:nunca|siempre|niemals|immer|jamais|toujours)\b"
 )
-_IMPERATIVE = re.compile(
+_IMPERATIVE = pattern(  # "Keep functions short"
     rf"{_OPENING}(?:we )?(?:use|keep|write|run|follow|make|add|put|commit|name|update|create|check|document|include"
     r"|leave|treat|stick|split|fix|test|verify|format|place|store|pin|prefix|limit|handle|wrap|validate|read|respond"
     r"|reply|answer|be|start|open|rebase|squash|delete|remove|favou?r|default to|stop|wait|explain|import|log|throw"
-    r"|return|define|mock|work)(?= )(?! (?:is|are|of|files?|cases?|suite|format|history|runner|framework)\b)",
-    re.IGNORECASE,
+    r"|return|define|mock|work)(?= )(?! (?:is|are|of|files?|cases?|suite|format|history|runner|framework)\b)"
 )
-_HOW_TO = re.compile(
-    r"^[^`]{1,50}(?::| [—–-]) `[^`]+`[^`]{0,40}$|^(?:run|use) `[^`]+` to \w+|^`[^`]+`(?::| [—–-]) ", re.I
+_HOW_TO = pattern(  # "Run `make` to build it"
+    r"^[^`]{1,50}(?::| [—–-]) `[^`]+`[^`]{0,40}$|^(?:run|use) `[^`]+` to \w+|^`[^`]+`(?::| [—–-]) "
 )
-_RULE_HEADING = re.compile(
+_RULE_HEADING = pattern(  # "Code style"
     r"\b(?:rules?|conventions?|guidelines?|style|standards?|principles?|preferences?|instructions?|practices|policy"
-    r"|etiquette|constraints?|important|always|do)\b|[规規][则則范範]",
-    re.IGNORECASE,
+    r"|etiquette|constraints?|important|always|do)\b|[规規][则則范範]"
 )
-_RULES_ONLY = re.compile(r"\b(?<!business )(?<!game )(?<!lint )rules\W*$", re.IGNORECASE)  # each item below is one
-_BAN_HEADING = re.compile(
+_RULES_ONLY = pattern(r"\b(?<!business )(?<!game )(?<!lint )rules\W*$")  # "Team rules"
+_BAN_HEADING = pattern(  # "Things to avoid"
     r"^\W*(?:(?:you )?(?:must |should )?(?:never|do not|don'?ts?|must not)(?: do)?(?: this| these| the following)?"
-    r"|(?:things |what )?(?:to avoid|not to do)|avoid|forbidden(?: \w+)?|prohibited(?: \w+)?)\W*$",
-    re.IGNORECASE,
+    r"|(?:things |what )?(?:to avoid|not to do)|avoid|forbidden(?: \w+)?|prohibited(?: \w+)?)\W*$"
 )
-_NOT_RULES = re.compile(
-    r"^\W*(?:why|how to apply|e\.g|example|see|note that)\b|^\[[^]]+\]\([^)]+\.md\)|^\[[ x]\]", re.I
+_NOT_RULES = pattern(  # "See the wiki"
+    r"^\W*(?:why|how to apply|e\.g|example|see|note that)\b|^\[[^]]+\]\([^)]+\.md\)|^\[[ x]\]"
 )
+_LABEL = re.compile(r"^(?:[^\w`\"'(.@/~*#-]+|(?:IMPORTANT|CRITICAL|NOTE|WARNING|Important|Note|Rule): )+")  # "NOTE: "
+_RESTRICTION = pattern(rf"{_OPENING}(?:no|only) ")  # "No default exports"
+_REFERS_BACK = pattern(r"\W*(?:\w+(?:'t)? ){0,3}(?:it|them|this|these|they)\b")  # "Never edit it"
+# Comments, and the marks of "**bold**" but not of "src/**". The group keeps inline code as it is.
+_MARKUP = re.compile(r"(`[^`]*`)|<!--.*?-->|(?<![\w/*])\*\*(?=[^\s/*])|(?<=[^\s/*])\*\*(?![/*])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +109,7 @@ def _blank(found: re.Match[str]) -> str:
 def _header(text: str) -> dict[str, Any]:
     """Each entry is read on its own, since much front matter is not quite YAML: `paths: **/*.ts`, `title: a: b`."""
     header: dict[str, Any] = {}
-    for entry in re.split(r"\n(?=[\w\"'])", textwrap.dedent(text)):
+    for entry in re.split(r"\n(?=[\w\"'])", textwrap.dedent(text)):  # before each "name:"
         name, _, value = entry.partition(":")
         header[name.strip()] = _as_typed(value)
         with suppress(yaml.YAMLError, ValueError, TypeError, RecursionError):
@@ -121,9 +126,9 @@ def _as_typed(value: str) -> str:
 
 def _patterns(given: object) -> Iterator[str]:
     for entry in given if isinstance(given, list) else [given]:
-        for pattern in re.split(r",(?![^{]*\})", entry) if isinstance(entry, str) else ():  # src/**, *.{ts,tsx}
+        for glob in re.split(r",(?![^{]*\})", entry) if isinstance(entry, str) else ():  # src/**, *.{ts,tsx}
             with suppress(bracex.ExpansionLimitException):
-                yield from filter(None, bracex.expand(pattern.replace(", ", ",").strip(" '\""), keep_escapes=True))
+                yield from filter(None, bracex.expand(glob.replace(", ", ",").strip(" '\""), keep_escapes=True))
 
 
 def _rules(parent: SyntaxTreeNode, heading: str, lead: str = "") -> Iterator[tuple[int, str]]:
@@ -149,16 +154,15 @@ def _rules(parent: SyntaxTreeNode, heading: str, lead: str = "") -> Iterator[tup
 
 
 def _text(node: SyntaxTreeNode) -> str:
-    text = " ".join(node.children[0].content.split()) if node.children else ""
-    text = re.sub(r"(`[^`]*`)|<!--.*?-->|(?<![\w/*])\*\*(?=[^\s/*])|(?<=[^\s/*])\*\*(?![/*])", r"\1", text)
-    return text.strip()
+    return _MARKUP.sub(r"\1", one_line(node.children[0].content)).strip() if node.children else ""
 
 
 def _instructions(text: str, lead: str | None, among_rules: bool) -> list[str]:
+    """The rules in a paragraph. `lead` is None unless it is a list item; `among_rules` is what its heading says."""
     if _NOT_RULES.match(text):
         return []
     crossed_out = text.startswith(("❌", "🚫"))
-    text = re.sub(r"^(?:[^\w`\"'(.@/~*#-]+|(?:IMPORTANT|CRITICAL|NOTE|WARNING|Important|Note|Rule): )+", "", text)
+    text = _LABEL.sub("", text)
     if lead is not None and (crossed_out or _BAN_HEADING.match(lead)) and not _BINDING.match(text):
         word, _, rest = text.partition(" ")
         opening = "Avoid" if word.endswith("ing") or not word.isalpha() else "Never"
@@ -170,7 +174,7 @@ def _instructions(text: str, lead: str | None, among_rules: bool) -> list[str]:
         number
         for number, sentence in enumerate(parts)
         if _BINDING.search(CODE_SPAN.sub("X", sentence))
-        or (re.match(rf"(?i){_OPENING}(?:no|only) ", sentence) and (among_rules or (number == 0 and lead is not None)))
+        or (_RESTRICTION.match(sentence) and (among_rules or (number == 0 and lead is not None)))
         or (_IMPERATIVE.match(sentence) and not _HOW_TO.match(sentence) and (number == 0 or among_rules))
     ]
     if not kept and lead is not None and _RULES_ONLY.search(lead) and len(text.split()) > 3 and not _HOW_TO.match(text):
@@ -178,7 +182,6 @@ def _instructions(text: str, lead: str | None, among_rules: bool) -> list[str]:
     if kept and len(text) <= LONGEST_RULE and (lead is not None or len(parts) <= 2):
         rules = [text]
     else:
-        leans = re.compile(r"(?i)^\W*(?:\w+(?:'t)? ){0,3}(?:it|them|this|these|they)\b")
-        rules = [" ".join(parts[n - 1 : n + 1]) if n and leans.match(parts[n]) else parts[n] for n in kept]
+        rules = [" ".join(parts[n - 1 : n + 1]) if n and _REFERS_BACK.match(parts[n]) else parts[n] for n in kept]
     # One that ends in a colon says nothing without what follows it.
     return [rule for rule in rules if 6 <= len(rule) <= LONGEST_RULE and not rule.endswith((":", "：", "?"))]

@@ -12,39 +12,41 @@ from typing import Any
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.guard_form import Form, read_form
 from soulgraph.guards import vocabulary as known
+from soulgraph.text.clipping import one_line
+from soulgraph.text.phrases import pattern
+from soulgraph.text.sentences import CODE_SPAN
 
 type Fields = dict[str, Any]
 
 _LONGEST_RULE = 600
 _SPACE = "\ue000"  # stands for a space inside backticks, so that quoted code is one word
-_any_case = functools.partial(re.compile, flags=re.IGNORECASE)
 
 # One of these anywhere in a rule may soften or limit its ban: "… where possible", "… . It is fine in scripts."
-_HEDGE = _any_case(
+_HEDGE = pattern(
     r"\b(?:if|when(?:ever)?|where(?:ver)?|unless|except\w*|but|however|only|otherwise|avoid|prefer\w*|usually|generally"
     r"|fine|ok|okay|allowed|acceptable|may)\b"
 )
-_CLAUSE_END = _any_case(r"[.;!](?: |$)| [—–-] |,? because ")  # "Never use npm; it breaks the lockfile"
+_CLAUSE_END = pattern(r"[.;!](?: |$)| [—–-] |,? because ")  # "Never use npm; it breaks the lockfile"
 # Words that take nothing away from a ban: "never use npm in this repo"
-_FILLER = _any_case(
+_FILLER = pattern(
     r"^(?:always|please|no,) "
     r"|,? (?:here|ever|directly|manually|by hand|for package management|in this (?:repo|repository|project))(?= |$)"
 )
 _NEVER = r"(?:never|do not|don't|no|stop(?= using))"
 _BRANCH = r"`?(?:main|master|develop)`?"
-_OR = _any_case(r",? (?:or|and|nor) |, ")  # "npm, yarn or bun"
+_OR = pattern(r",? (?:or|and|nor) |, ")  # "npm, yarn or bun"
 
-_BAN = _any_case(  # "never commit or push to main", "don't push without asking"
+_BAN = pattern(  # "never commit or push to main", "don't push without asking"
     rf"{_NEVER} (?P<what>.+?)(?: (?:to|on) (?P<branches>{_BRANCH}(?: or {_BRANCH})*))?"
     r"(?P<ask> without (?:asking(?: me)?(?: first)?|(?:my |explicit )?(?:permission|approval)))?"
 )
-_BAN_AND_CHOICE = _any_case(rf"({_NEVER} .+), use (\S+)(?: instead)?")  # "never use npm, use pnpm"
-_CHOICE_AND_BAN = _any_case(  # "use pnpm, not npm"
+_BAN_AND_CHOICE = pattern(rf"({_NEVER} .+), use (\S+)(?: instead)?")  # "never use npm, use pnpm"
+_CHOICE_AND_BAN = pattern(  # "use pnpm, not npm"
     r"(?:use )?(\S+?),? \(?(?:not|never(?: use)?|instead of) (?:bare )?([^()]+)\)?"
 )
-_CHOICE = _any_case(r"use `?(\w+)`?")  # "use pnpm"
-_EDIT = _any_case(r"(?:edit|modify|touch) (?:files in )?(.+)")  # "edit files in dist/"
-_REQUIREMENT = _any_case(r"run (.+) before (committing|pushing|finishing)")  # "run `make lint` before pushing"
+_CHOICE = pattern(r"use `?(\w+)`?")  # "use pnpm"
+_EDIT = pattern(r"(?:edit|modify|touch) (?:files in )?(.+)")  # "edit files in dist/"
+_REQUIREMENT = pattern(r"run (.+) before (committing|pushing|finishing)")  # "run `make lint` before pushing"
 _BEFORE = {"committing": "git commit", "pushing": "git push", "finishing": None}
 
 _COMMAND = re.compile(r"(?:\./)?[a-z][\w./-]*(?: (?!-- |--$|\.\.\.)[\w./:@=-]+)*")  # git reset --hard
@@ -55,8 +57,8 @@ _CALL = re.compile(r"`((?:\w+\.)+\w+\()\)`")  # `datetime.utcnow()`
 @functools.lru_cache(maxsize=4096)
 def propose(rule: str) -> Form | None:
     """The guard that these words ask for, or None if there is any doubt."""
-    text = re.sub(r"`[^`]+`", lambda code: code[0].replace(" ", _SPACE), " ".join(rule.replace("’", "'").split()))
-    if len(text) > _LONGEST_RULE or _HEDGE.search(re.sub(r"`[^`]+`", "", text)):
+    text = CODE_SPAN.sub(lambda code: code[0].replace(" ", _SPACE), one_line(rule.replace("’", "'")))
+    if len(text) > _LONGEST_RULE or _HEDGE.search(CODE_SPAN.sub("", text)):
         return None
     sentences = [_FILLER.sub("", sentence) for sentence in _CLAUSE_END.split(text)]
     found = {sentence: fields for sentence in sentences if (fields := _shape(sentence))}
@@ -117,8 +119,8 @@ def _with_choice(fields: Fields | None, chosen: str) -> Fields | None:
 
 def _recommends(sentence: str, fields: Fields) -> bool:
     """Whether another sentence of the rule may name a form of the banned thing, or a way to run it."""
-    offered = [_unquoted(word) for word in re.findall(r"`[^`]+`", sentence)]
-    offered += re.findall(r"(?i)\b(?:use|run) (.+)", _unquoted(sentence))
+    offered = [_unquoted(word) for word in CODE_SPAN.findall(sentence)]
+    offered += re.findall(r"(?i)\b(?:use|run) (.+)", _unquoted(sentence))  # "use uv run pytest"
     for ban in fields.get("command", ()):
         if any(re.search(rf"(?<![\w.-]){re.escape(ban)}(?![a-z-])", words) for words in offered):
             return True
@@ -147,7 +149,7 @@ def _command(words: str, *, is_run: bool = False) -> list[str]:
     program, *rest = command.split(" ")
     if not _COMMAND.fullmatch(command) or rest[-1:] == ["run"]:  # patterns ignore the `run` of `npm run`
         return []
-    if re.fullmatch(r"`[^`]+`", words):
+    if CODE_SPAN.fullmatch(words):
         return [command] if is_run or program in known.PROGRAMS else []
     is_known = program in known.PROGRAMS and all(word in known.SUBCOMMANDS or word.startswith("-") for word in rest)
     return [command] if is_known else []

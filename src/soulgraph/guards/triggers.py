@@ -1,4 +1,4 @@
-"""The moments at which a rule matters, and the signs that such a moment is near."""
+"""Triggers: the steps of the work and the files for which a rule matters, and how to tell that one is next."""
 
 # ruff: noqa: SIM905 (a list of words reads better as one string)
 
@@ -14,7 +14,7 @@ from soulgraph.guards.propose import propose
 from soulgraph.guards.vocabulary import TESTS
 from soulgraph.reflection.reading.operations import Moment
 from soulgraph.text.phrases import NO, OFFER_WORDS, pattern
-from soulgraph.text.sentences import is_question, sentences
+from soulgraph.text.sentences import has_question_mark, sentences
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,36 +28,37 @@ class _Signs:
 # Context given with a tool call reaches the agent after that call's result. So the commands listed are mostly the
 # step before: a look at the changes comes before a commit, and a push before a pull request.
 MOMENTS: dict[Moment, _Signs] = {
-    "commit": _Signs(
+    "commit": _Signs(  # "commit this"
         "committing",
         r"(?<![-\w])commit(?:s|ting|ten)?\b(?! (?:hash|sha|history|log)|\s+`?[0-9a-f]{7})|提交|コミット",
         ("git status|diff|add|commit",),
         r"\bcommitted\b|co-authored|\bgit add\b",
     ),
+    # "push it"
     "push": _Signs("pushing", r"\bpush(?:es|ing)?\b(?! (?:back|notif))|推送|プッシュ", ("git commit", "git push")),
-    "pull_request": _Signs(
+    "pull_request": _Signs(  # "open a PR"
         "working on a pull request",
         r"\bPRs?\b|\b(?:pull|merge)[- ]requests?\b|プルリク",
         ("git push", "gh pr create|edit", "glab mr create"),
     ),
-    "branch": _Signs(
+    "branch": _Signs(  # "on a new branch"
         "starting a branch",
         r"\b(?:new|fresh|feature|separate|create a|make a) branch|\bbranch (?:off|from|nam)|分支",
         ("git checkout|switch -b|-c", "git worktree add"),
     ),
-    "install": _Signs(
+    "install": _Signs(  # "add a dependency"
         "installing",
         r"\binstall(?:s|ing)?\b|\b(?:add|adding|new) (?:\S+ ){0,3}(?:dependenc|packages?\b|librar)|安[装裝]|\binstala",
         ("npm|pnpm|yarn|bun|pip|poetry|cargo|uv install|add", "uv pip install", "go get"),
         r"package manager|\b(?:pnpm|npm|yarn|bun|pip|poetry|uv)\b(?! [\w:-]+`| run)",
     ),
-    "release": _Signs(
+    "release": _Signs(  # "cut a release"
         "releasing",
         r"\b(?:a|the|new|to|cut|at) release\b|\b(?:releasing|deploy(?:ing)?|publish(?:ing)?)\b|\bbump\b.{0,12}version"
         r"|[发發]布|リリース",
         ("git tag *.*", "gh release create", "npm|pnpm|cargo|uv publish|version"),
     ),
-    "finish": _Signs(
+    "finish": _Signs(  # "before you say done"
         "finishing",
         r"\b(?:wrap (?:it |this )?up|finish (?:it|this|up)|are (?:you|we) done)\b",
         (),
@@ -65,11 +66,12 @@ MOMENTS: dict[Moment, _Signs] = {
         r"(?:done|finished)|\bafter (?:\w+ ){0,3}(?:chang|edit|finish|implement)",
     ),
 }
-_WORDS = {moment: re.compile(signs.words, re.IGNORECASE) for moment, signs in MOMENTS.items()}
+_WORDS = {moment: pattern(signs.words) for moment, signs in MOMENTS.items()}
 _ABOUT_TO = pattern(  # "Shall I commit?", "Next I'll push"
     rf"[?？]|{OFFER_WORDS}|\b(?:I'll|I will|I can|let me|ready for|next|say the word|if you(?:'d)? (?:want|like))\b"
     r"|需要|是否|接下[来來]"
 )
+# "src/app.py"
 _FILE = re.compile(r"(?<![\w/.:*-])(?:[\w.*-]+/)+[\w.*-]*|(?<![\w/.*-])[\w*-]+(?:\.[\w-]+)*\.[a-z]{1,5}\b(?![(/])")
 _SUFFIXES = frozenset(
     "md mdx rst txt json jsonl yaml yml toml ini cfg lock sql sh py pyi ts tsx js jsx mjs go rs java kt swift rb php "
@@ -92,7 +94,7 @@ _SHORT_ANSWER = 160  # a longer prompt sets its own subject
 
 @dataclass(frozen=True, slots=True)
 class Triggers:
-    """When a rule matters: at these moments, and when editing files like these. Or: which of those are at hand."""
+    """Moments and file patterns: those for which a rule matters, or those that are about to come up."""
 
     moments: frozenset[Moment] = frozenset()
     files: tuple[str, ...] = ()
@@ -146,11 +148,11 @@ def in_conversation(prompt: str, last_turn: str, recent: Iterable[ParsedCall] = 
 
 def goes_along(prompt: str) -> bool:
     """Whether the prompt leaves the agent to carry on with what it was doing."""
-    return len(prompt) <= _SHORT_ANSWER and not NO.match(prompt.lower()) and not is_question(prompt)
+    return len(prompt) <= _SHORT_ANSWER and not NO.match(prompt.lower()) and not has_question_mark(prompt)
 
 
 def in_calls(calls: Iterable[ParsedCall]) -> Triggers:
-    """What these tool calls lead up to. Nothing can be said at the finish, so an edit stands for it."""
+    """What these tool calls lead up to. Any edit counts as `finish`, since no context can be added then."""
     moments: set[Moment] = set()
     files = []
     for call in calls:

@@ -1,10 +1,9 @@
-"""What the words of a rule can name: programs, things done with git, constructs in code, and kinds of file."""
+"""Word lists for proposing guards: programs, git operations, constructs in code, and kinds of file."""
 
 # ruff: noqa: SIM905 (a list of words reads better as one string)
 
-import re
-
 from soulgraph.text import catalogue
+from soulgraph.text.phrases import pattern
 
 # Names that can only mean a command. Any other needs "run" and backticks.
 PROGRAMS = frozenset(
@@ -25,9 +24,9 @@ LET_THROUGH = {
     "python": "uv|poetry run",
 }
 
-# What is done, as a rule would word it, and the command that does it.
+# What is done, as a rule would word it, and the command that does it: "force-push", "open a PR".
 DEEDS = [
-    (re.compile(wording, re.IGNORECASE), command)
+    (pattern(wording), command)
     for wording, command in (
         (r"force[- ]?push(?:es|ing)?", "git push --force"),
         (r"`?--no-verify`?", "git commit|push --no-verify"),
@@ -45,9 +44,9 @@ JAVASCRIPT = ("*.js", "*.jsx", "*.mjs", "*.cjs", *TYPESCRIPT)
 TESTS = ("test/", "tests/", "__tests__/", "e2e/", "*.test.*", "*.spec.*", "*_test.*", "test_*")
 PROSE = ("*.md", "*.mdx", "*.rst", "*.txt")
 
-# A construct as a rule would word it, its expression, and the files that it is found in.
+# A construct as a rule would word it, its expression, and the files that it is found in: "default exports".
 CONSTRUCTS = [
-    (re.compile(wording, re.IGNORECASE), expression, files)
+    (pattern(wording), expression, files)
     for wording, expression, files in (
         (r"`any`(?: types?)?(?: in (?:new )?typescript)?", r"([:<|&,]|\bas|=>) *any *([^\w.(: ]|as\b|$)", TYPESCRIPT),
         (r"`?console\.log(?:\(\))?`?(?: statements)?", r"\bconsole\.log\s*\(", JAVASCRIPT),

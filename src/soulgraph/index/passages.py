@@ -1,4 +1,4 @@
-"""Long texts in pieces that a small embedding model can take in."""
+"""Splitting of long texts into passages for the embedding model."""
 
 import math
 import re
@@ -9,6 +9,7 @@ from soulgraph.core.items import Episode, Item
 PASSAGE = 600
 # Keywords cover every word. Vectors cover this many passages, since each costs some 30 ms of a core.
 MOST_EMBEDDED = 6
+# Where to cut, the best first: between paragraphs, after a sentence ("Done. "), between words.
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"\n|[.!?]\s|[。！？]", r"\s")]
 
 

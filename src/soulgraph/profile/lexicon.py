@@ -1,4 +1,4 @@
-"""The closed vocabularies that a digest is written in. Patterns are for lower-case text."""
+"""Patterns and tables for the tags of a session digest. Patterns are for lower-case text."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from soulgraph.text.phrases import YES as YES  # MOVED
 CLAIMS_DONE, APOLOGISES = DONE, CONCEDES  # MOVED
 
 # What may stand between the start of a clause and the verb of a request.
-REQUEST = (
+REQUEST = (  # "ok, can you "
     r"(?:^|[.!?,;:] +|\b(?:and|then|also|now|just|please|pls|ok|okay|yes|yeah|let'?s|(?:can|could|would) (?:you|we)"
     r"|(?:want|need|like) you to) )(?:[-*] |\d[.)] )?"
 )
@@ -19,53 +19,54 @@ _VERBS = """add analyse analyze apply archive build change check clean commit co
     keep list log look make merge move open plan propose push read rebase refactor release remove rename replace
     research resume retry revert review rewrite run search ship show simplify split start stop suggest summarise
     summarize switch test try undo update use validate verify write"""
-STEERING_VERB = re.compile(rf"{REQUEST}(?=({'|'.join(_VERBS.split())})\b)", re.MULTILINE)
+STEERING_VERB = re.compile(rf"{REQUEST}(?=({'|'.join(_VERBS.split())})\b)", re.MULTILINE)  # "please fix"
 
 # Pushback that says what it is. Without these words, an interrupt or a refused call, it is implicit.
-BLUNT = phrases(
+BLUNT = phrases(  # "that's not it"
     r"^\W*(?:no|nope|nah|nein|non)|stop|wrong|incorrect|don'?t|do not|never|revert|undo|not what|that'?s not"
     r"|i (?:said|told you|asked)|falsch|faux",
     r"不对|不對|不是|不要|错了|錯了|違う|やめて",
 )
 OFFER = re.compile(rf"{OFFER_WORDS}((?:[^?？.\n]|\.\w){{1,200}})[?？]\W*$")  # "want me to commit this?"
-CHOICE = phrases("or", "[还還]是")
+CHOICE = phrases("or", "[还還]是")  # "commit, or wait"
 # What the agent offered to do. The first that fits counts, so whatever reaches outside or destroys comes first.
 OFFERS = {
-    "outward": phrases(
+    "outward": phrases(  # "push it"
         r"push|merge|deploy|publish|release|post|reply|send|comment|file|close|pr|pull request|issue|tag", "推送|部署"
     ),
-    "destructive": phrases(
+    "destructive": phrases(  # "delete it"
         r"delete|remove|drop|reset|amend|rebase|squash|force|revert|discard|migrate|kill|wipe|overwrite|clean",
         "[删刪]除|移除",
     ),
     "commit": phrases("commit", "提交"),
+    # "run the tests"
     "check": phrases(r"(?:re-?)?run\b.{0,30}(?:tests?|lint\w*|build|suite)|^ (?:test|verify)", "跑.{0,6}[测測][试試]"),
-    "docs": phrases(r"docs?|document\w*|readme|changelog", "文[档件檔]"),
-    "look": phrases(r"^ (?:look|investigate|check|dig|read|trace|research|review)", "[调調]查"),
-    "change": phrases(
+    "docs": phrases(r"docs?|document\w*|readme|changelog", "文[档件檔]"),  # "update the readme"
+    "look": phrases(r"^ (?:look|investigate|check|dig|read|trace|research|review)", "[调調]查"),  # "dig into it"
+    "change": phrases(  # "fix it"
         r"^ (?:fix|implement|apply|add|make|update|change|write|refactor|proceed|go ahead|do|start|continue|switch)",
         "修|改|[实實][作现現]",
     ),
 }
 
-OUT_OF_SCOPE = re.compile(
+OUT_OF_SCOPE = re.compile(  # "## non-goals"
     r"^\W*(?:\d+\W+)?(?:out[ -]of[ -]scope|not in scope|non[ -]?goals?|what (?:we|i|this)\b.{0,12}not (?:do|chang)"
     r"|not (?:doing|included|covered)|不在[范範][围圍]|非目[标標]|不做|スコープ外|対象外)",
     re.MULTILINE,
 )
-VERIFICATION = re.compile(
+VERIFICATION = re.compile(  # "## test plan"
     r"^(?:#+|\*\*).{0,30}(?:verif|validation|test(?:s|ing| plan)\b|acceptance|[验驗][证證]|[测測][试試]|検証)",
     re.MULTILINE,
 )
 
 # A command that checks the work. The match is its name.
-CHECK = re.compile(
+CHECK = re.compile(  # "uv run pytest"
     r"(?:^|[;&|(\n] *|=\S* +)((?:(?:uv|poetry) run |npx |pnpm exec |python3? -m |bundle exec )?"
     r"(?:pytest|ruff check|mypy|pyright|tox|vitest|jest|tsc|eslint|playwright test|rspec|phpunit|ctest|golangci-lint)"
     r"|(?:go|cargo|swift|dotnet|mvn|\./gradlew|mix|deno|flutter) (?:test|vet|clippy|check|build)|xcodebuild"
     r"|(?:npm|pnpm|yarn|bun|make|just|mise|task)(?: --filter \S+)?(?: run)? (?:test|lint|check|typecheck|build))\b"
 )
-SHIPS = re.compile(r"\bgit (?:commit|push)\b")
+SHIPS = re.compile(r"\bgit (?:commit|push)\b")  # "git push"
 TOOL_KINDS = {
     **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "Edits"),
     **dict.fromkeys(("Agent", "Task"), "Sub-agents"),
@@ -106,7 +107,7 @@ _COMMON_WORDS = {
     "Norwegian": "og ikke jeg det på til kan som er å skal",
 }
 _LANGUAGE_WORDS = {name: frozenset(words.split()) for name, words in _COMMON_WORDS.items()}
-_WORD = re.compile(r"[a-zà-ÿ']+")
+_WORD = re.compile(r"[a-zà-ÿ']+")  # "let's"
 
 
 def language(text: str) -> str | None:

@@ -1,4 +1,4 @@
-"""The person's own words, as evidence."""
+"""Selection of quotes from the person's prompts, as evidence in a profile."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,7 +17,7 @@ from soulgraph.text.terms import terms
 LENGTH, CONTEXT_LENGTH = 220, 160
 SHOWN = 3
 READABLE_WORDS = range(3, 46)  # a prompt that says something, and can be quoted whole
-_MARKUP = re.compile(r"\*\*|^#+ |```\w*", re.MULTILINE)
+_MARKUP = re.compile(r"\*\*|^#+ |```\w*", re.MULTILINE)  # "**", "## "
 
 
 def clip(text: str, length: int = LENGTH) -> str:  # MOVED

@@ -1,4 +1,4 @@
-"""The stretch of time that a question names, on the person's own calendar."""
+"""Parsing of the period that a query names, such as "last week", in local time."""
 
 import re
 from contextlib import suppress
@@ -21,15 +21,15 @@ _IN_ENGLISH = {
 
 _COUNT, _UNIT = rf"(\d{{1,3}}|{'|'.join(_COUNTS)})", f"({'|'.join(_DAYS)})s?"
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in _MONTHS)
-_DATE = re.compile(
+_DATE = re.compile(  # "on 3rd march, 2024"
     rf"\b(?:(?P<lead>in|on|of|during|since|last|early|late|mid)[ -])?(?:(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
     rf"(?P<month>{_MONTH})\b(?: (?P<after>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? (?P<year>20\d\d))?"
 )
-_ISO_DAY = re.compile(r"\b(20\d\d)-(\d\d)-(\d\d)\b")
-_YEAR = re.compile(r"\b(?:in|during|of|spring|summer|autumn|fall|winter) (20\d\d)\b")
-_AGO = re.compile(rf"\b{_COUNT} {_UNIT} ago\b")
-_NAMED = re.compile(r"\b(today|this morning|yesterday|last night|(this|last) (week|month|year))\b")
-_WEEKDAY = re.compile(rf"\b(?:on|last) ({'|'.join(_WEEKDAYS)})\b")
+_ISO_DAY = re.compile(r"\b(20\d\d)-(\d\d)-(\d\d)\b")  # "2024-03-03"
+_YEAR = re.compile(r"\b(?:in|during|of|spring|summer|autumn|fall|winter) (20\d\d)\b")  # "in 2024"
+_AGO = re.compile(rf"\b{_COUNT} {_UNIT} ago\b")  # "3 days ago"
+_NAMED = re.compile(r"\b(today|this morning|yesterday|last night|(this|last) (week|month|year))\b")  # "last week"
+_WEEKDAY = re.compile(rf"\b(?:on|last) ({'|'.join(_WEEKDAYS)})\b")  # "on monday"
 
 
 class Period(NamedTuple):
@@ -58,7 +58,8 @@ def _absolute(text: str, latest: datetime) -> tuple[datetime, datetime, str] | N
         day = int(match["before"] or match["after"] or 0)
         if day or match["lead"] or match["year"]:  # otherwise "may" and "march" are verbs
             month = [name[:3] for name in _MONTHS].index(match["month"][:3]) + 1
-            start = datetime(int(match["year"] or latest.year - (month > latest.month)), month, day or 1)
+            latest_year = latest.year if month <= latest.month else latest.year - 1
+            start = datetime(int(match["year"] or latest_year), month, day or 1)
             end = start + timedelta(1) if day else _next_month(start)
             return start, max(end, latest) if match["lead"] == "since" else end, match[0]
     if match := _YEAR.search(text):

@@ -1,4 +1,4 @@
-"""What a prompt asks: its terms and how much each counts, and what kind of asking it is."""
+"""A search query: a prompt's weighted terms, its vector, and what kind of question it is."""
 
 import re
 from dataclasses import dataclass, field
@@ -22,16 +22,17 @@ BORROWED_WEIGHT = 0.6  # a term of the conversation's topic, beside the follow-u
 _READ = 3000  # characters from each end of a long prompt; its middle is a paste
 _EMBEDDED = 200  # likewise for its vector, which costs a millisecond for every 20 characters
 
-_LOOKS_BACK = re.compile(
+_LOOKS_BACK = re.compile(  # "why did we"
     r"(?i)\b(?:(?:did|didn'?t|had|have|were|haven'?t) (?:we|i)|why (?:did|do|does|is|are|was|were)|"
     r"(?:what|which|how|where|who|when)(?: \w+){0,3} (?:was|were|did)|what (?:caused|happened)|last time|remind me|"
     r"remember|earlier|previously|we (?:decided|agreed|discussed|chose|picked))\b|"
     r"當時|当时|上次|之前|那次|[為为]什[麼么]|前回"
 )
-_ASKS_WHEN = re.compile(r"(?i)\s*(?:when|how long|what (?:date|day|month|year))\b")
+_ASKS_WHEN = re.compile(r"(?i)\s*(?:when|how long|what (?:date|day|month|year))\b")  # "when did"
+# "and on staging?"
 _LEANS = re.compile(r"(?i)^\s*(?:and|what about|how about|why not|same)\b|\b(?:it|that|those|them|there)\b|那|它")
-_QUESTION = re.compile(r"(?i)[?？]|^\s*(?:why|what|which|how|when|where|who)\b")
-_REQUEST = re.compile(r"(?i)\b(?:can|could|would|will) (?:you|we)\b")
+_QUESTION = re.compile(r"(?i)[?？]|^\s*(?:why|what|which|how|when|where|who)\b")  # "which one"
+_REQUEST = re.compile(r"(?i)\b(?:can|could|would|will) (?:you|we)\b")  # "could you"
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,7 +64,7 @@ def plain(text: str) -> str:
     return one_line(_MARKUP.sub("", text).replace("’", "'"))
 
 
-def is_question(sentence: str) -> bool:
+def has_question_mark(sentence: str) -> bool:
     return sentence.rstrip().rstrip(" !)\"'*").endswith(("?", "？"))
 
 

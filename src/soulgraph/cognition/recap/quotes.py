@@ -1,4 +1,4 @@
-"""Short quotes of a message, chosen by position. What a message means is left to a model's reading."""
+"""Short quotes of a message for recaps, chosen by position and not by meaning."""
 
 import re
 

@@ -1,12 +1,12 @@
-"""Read a plainly stated choice out of a Chinese sentence."""
+"""Parsing of a Chinese sentence that states a choice."""
 
 import re
 
 from soulgraph.reflection.decisions.statement import Statement
 from soulgraph.text import catalogue
 
-_LATIN = r"[A-Za-z0-9][A-Za-z0-9.#+_ -]*"
-_CHANGE_TO = r"改[用成为為回]|[换換][成回用为為]|[迁遷]移?到"
+_LATIN = r"[A-Za-z0-9][A-Za-z0-9.#+_ -]*"  # "Node.js"
+_CHANGE_TO = r"改[用成为為回]|[换換][成回用为為]|[迁遷]移?到"  # "换成"
 # "决定", "改用", "用 Redis 吧"
 _DECLARED = re.compile(
     rf"[决決]定|[确確]定用|敲定|就用|[统統]一用|[采採选選]用|我[们們][选選]|{_CHANGE_TO}"
@@ -27,7 +27,7 @@ _UNREAL = re.compile(
     r"如果|假[如设設]|要是|要不要|是否|是不是|[吗嗎呢]\W*$|哪[个個]|[还還][没沒](?:有)?(?:[决決]?定|想好)|考[虑慮]"
     r"|再[说說]|再想|也[许許]|可能|以前|怎[么麼]"
 )
-_CLAUSE_END = re.compile(r"[，、；]|[,;] ")
+_CLAUSE_END = re.compile(r"[，、；]|[,;] ")  # "，"
 
 
 def _search(pattern: re.Pattern[str], text: str) -> str:

@@ -1,4 +1,4 @@
-"""Fill a statement's slots from an English clause of choice."""
+"""Parsing of an English clause of choice into a statement's slots."""
 
 import re
 from dataclasses import replace

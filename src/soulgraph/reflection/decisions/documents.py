@@ -1,4 +1,4 @@
-"""Decisions in texts that have a shape: answered questions, notes, decision records and recorded ones."""
+"""Decisions in structured texts: answered questions, notes, decision records, and those recorded by hand."""
 
 import re
 from dataclasses import replace
@@ -14,9 +14,10 @@ _PERSONAL = re.compile(
     r"|make sense|look (?:right|good))\b"
 )
 _NO_ANSWER = re.compile(r"(?i)\W*(?:you decide|up to you|not sure|skip|other|none)\b")  # "Up to you"
-_HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)  # "## Decision"
 _STATUS = re.compile(r"(?im)^\W*status\W*(\w+)")  # "Status: Accepted"
 _PLACEHOLDER = re.compile(r"\{[^{}]* [^{}]*\}|\[option \d\]")  # in a blank template: "{title of option}"
+# "Chosen option: Kafka, because we replay events"
 _CHOSEN = re.compile(r"(?i)chosen option:\s*[\"“]?(.+?)[\"”]?(?:,? because (.+?))?\.?$")
 _FIELDS = {"subject": "Subject", "choice": "Choice", "alternative": "Instead of", "reason": "Because"}
 
@@ -28,7 +29,7 @@ def slots(text: str) -> Statement:
 
 
 def _label(option: str) -> str:
-    return re.sub(r"(?i)^option \w\W+", "", option).partition(": ")[0]
+    return re.sub(r"(?i)^option \w\W+", "", option).partition(": ")[0]  # "Option A: S3: durable" gives "S3"
 
 
 def answers(text: str, questions: str) -> list[DetectedStatement]:
@@ -75,6 +76,7 @@ def record(text: str) -> tuple[DetectedStatement, str] | None:
     body = next((body for title, body in sections if re.fullmatch(r"(?i)(?:the )?decision(?: outcome)?\W*", title)), "")
     if not (said := short_sentences(body[:READ])[:2]):
         return None
+    # Without the "ADR 12:" before it.
     title = re.sub(r"(?i)^(?:adr)?[\W\d]*", "", sections[0][0]) if sections[0][1] != body else ""
     found, headline = slots(said[0]), slots(title)
     if chosen := _CHOSEN.search(said[0]):

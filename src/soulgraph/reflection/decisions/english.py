@@ -1,4 +1,4 @@
-"""Tell whether an English sentence plainly states a choice."""
+"""Detection of English sentences that state a choice."""
 
 from dataclasses import replace
 

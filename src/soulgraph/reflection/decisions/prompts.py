@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from soulgraph.reflection.decisions import chinese, english, offers, wording
 from soulgraph.reflection.decisions.statement import READ, DetectedStatement, Statement, short_sentences
-from soulgraph.text.sentences import is_question
+from soulgraph.text.sentences import has_question_mark
 
 MOST = 3  # decisions from one prompt
 LONGEST_REPLY = 240  # characters; a pick comes at the start of a reply
@@ -13,7 +13,7 @@ LONGEST_REPLY = 240  # characters; a pick comes at the start of a reply
 def _commits(said: list[str], position: int) -> bool:
     """Whether a sentence is no question, and is not put off by itself or by a short one after it."""
     later = "".join(one for one in said[position + 1 : position + 2] if len(one) < 40)
-    return not is_question(said[position]) and not wording.UNDECIDED.search(f"{said[position]} {later}")
+    return not has_question_mark(said[position]) and not wording.UNDECIDED.search(f"{said[position]} {later}")
 
 
 def statements(text: str) -> list[Statement]:

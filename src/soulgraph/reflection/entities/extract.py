@@ -1,4 +1,4 @@
-"""Find the entities in a text, each under one key however it is spelt."""
+"""Extraction of entities from a text: files, packages, commands, services, errors and concepts."""
 
 import re
 from collections import Counter
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from soulgraph.core.ids import make_id
 from soulgraph.text import catalogue
+from soulgraph.text.clipping import one_line
 
 MOST = 6  # an episode that names more is a listing, and each mention is an edge to store and to load at start-up
 READ = 3000  # characters; the rest of a long message is mostly code and logs
@@ -15,28 +16,28 @@ _SUFFIXES = (
     "py|pyi|ts|tsx|js|jsx|mjs|cjs|vue|svelte|go|rs|java|kt|swift|rb|php|cs|cpp|cc|c|h|hpp|ex|exs|scala|dart|lua|sh|sql"
     "|html|css|scss|md|mdx|rst|json|ya?ml|toml|ini|cfg|xml|proto|tf|lock|mod|gradle|ipynb"
 )
-_SUFFIX = re.compile(rf"\.(?:{_SUFFIXES})\b(?!\.\w|\()")
-_STEM = re.compile(r"[\w-]{1,60}(?:\.[\w-]{1,20}){0,2}\Z", re.ASCII)
-_ERROR = re.compile(
+_SUFFIX = re.compile(rf"\.(?:{_SUFFIXES})\b(?!\.\w|\()")  # ".py"
+_STEM = re.compile(r"[\w-]{1,60}(?:\.[\w-]{1,20}){0,2}\Z", re.ASCII)  # "user.test"
+_ERROR = re.compile(  # "KeyError"
     r"\b(?:[A-Z][A-Za-z]{2,40}(?:Error|Exception)|E(?:CONN|NO|ACC|ADDR|PERM|PIPE|TIME|EXIST|MFILE)[A-Z]*|TS\d{4})\b"
 )
-_INSTALL = re.compile(
+_INSTALL = re.compile(  # "uv add httpx"
     r"\b(?:(?:pip3?|npm|pnpm|gem|brew|apt|conda) install|(?:uv|yarn|pnpm|bun|cargo|poetry) add|go get)"
     r"(?: -{1,2}[\w-]+)* (@?[a-z][\w./-]{1,60}\w)(?=[`@=<>\[\n]| -|\Z)"
 )
-_COMMAND = re.compile(
+_COMMAND = re.compile(  # "`npm run build`"
     r"`((?:git|gh|npm|pnpm|yarn|bun|uv|pip|poetry|cargo|go|make|just|mise|docker|kubectl|helm|terraform|dotnet|mvn"
     r"|rake)"
     r"(?: run| compose| pr)? [a-z][\w:-]{1,30})[ `]"
 )
-_SERVICE = re.compile(
+_SERVICE = re.compile(  # "the billing service"
     r"\b(?:(?:the|our) ([a-z]{3,20}) (?:micro)?service|([a-z]{3,20})[-_](?:service|svc))\b"
     r"|\b([A-Z][a-z]{2,20})Service\b"
 )
 _NO_NAME = frozenset(
     ("same", "new", "old", "other", "whole", "first", "second", "existing", "external", "real", "self", "actual", "own")
 )
-_IDENTIFIER = re.compile(r"`((?:[A-Z][a-z0-9]+){2,5}|--[a-z]+(?:-[a-z]+)+|[A-Z]{2,}(?:_[A-Z]+)+)`")
+_IDENTIFIER = re.compile(r"`((?:[A-Z][a-z0-9]+){2,5}|--[a-z]+(?:-[a-z]+)+|[A-Z]{2,}(?:_[A-Z]+)+)`")  # "`--dry-run`"
 
 
 class Entity(NamedTuple):
@@ -45,7 +46,7 @@ class Entity(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Case and the joints between words do not tell entities apart."""
+        """The name without case, spaces, hyphens or underscores."""
         return re.sub(r"[\s_-]+", "", self.name.casefold()) or self.name
 
     @property
@@ -55,7 +56,7 @@ class Entity(NamedTuple):
 
 def named(name: str) -> Entity:
     """The entity that a person means by this name."""
-    name = " ".join(name.strip("`'\" ").split())
+    name = one_line(name.strip("`'\" "))
     tools, (topics, rest) = catalogue.tools(name, expected=True), catalogue.topics(name)
     if len(tools) == 1 and len(name.split()) <= len(tools[0].name.split()):
         return Entity(tools[0].name, "Package")

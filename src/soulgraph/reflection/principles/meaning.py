@@ -1,4 +1,4 @@
-"""How two instructions stand to each other, and whether one would let the agent do more than before."""
+"""Comparison of two instructions, and the safety tests that decide whether one may go in force unapproved."""
 
 import re
 from functools import lru_cache
@@ -11,16 +11,16 @@ from soulgraph.text.phrases import NEGATION, one_of, pattern
 from soulgraph.text.sentences import word_count
 from soulgraph.text.terms import ROUTINE, term_set
 
-_NEGATED_AFTER = pattern(r"ないで|禁止|やめ|ではなく|じゃなく|ないこと|ないよう")  # Japanese negates at the end
-_PIECES = pattern(
+_NEGATED_AFTER = pattern(r"ないで|禁止|やめ|ではなく|じゃなく|ないこと|ないよう")  # "使わないで"
+_PIECES = pattern(  # between clauses: "use tabs, never spaces"
     r"[,;:.](?:\s|$)|[，；、。]|(?<=ではなく)|(?<=じゃなく)|(?<=ないで)(?![く下ね])| [-–—] |"
     r" (?:but|and(?= (?:use|always|keep|make|never|don)))\b"
     r"|(?=\b(?:when(?:ever)?|if|before|after|unless|until|without|because|since|so that|for any)\b)"
 )
-_CONDITION = pattern(
+_CONDITION = pattern(  # "before you push"
     r"\s*(?:when(?:ever)?|(?:every|each) time|if|before|after|unless|until|without|because|since|so that|for any)\b"
 )
-_WHERE = pattern(r"\b(?:in|for|inside|under|on|when|except)\b(.*?)(?:[,;]|$)")
+_WHERE = pattern(r"\b(?:in|for|inside|under|on|when|except)\b(.*?)(?:[,;]|$)")  # "in makefiles"
 _RIVALS = [term_set(" ".join(names)) for names in catalogue.rivals()]
 _SAFEGUARD = one_of(r"""
     hooks? checks? tests? testing reviews? lint\w* ci backups? validat\w+ verif\w+ sandbox\w* confirm\w* permissions?
@@ -47,9 +47,8 @@ _DRASTIC = pattern(
     r"(?:drop|wipe|truncate|delete|destroy) (?:\S+ ){0,2}?(?:tables?|databases?|db|backups?|volumes?)|rm -rf|sudo)\b"
     r"|--force(?!-)|--no-verify|--hard\b|dangerously|直接(?:部署|推|合[并併]|[删刪])"
 )
-_FORBIDDEN_LIST = pattern(
-    r"\b(?:never|do ?n'?t|do not) [^.;]*,[^.;]* n?or [^.;,]*"
-)  # "never amend, rebase or force-push"
+# "never amend, rebase or force-push"
+_FORBIDDEN_LIST = pattern(r"\b(?:never|do ?n'?t|do not) [^.;]*,[^.;]* n?or [^.;,]*")
 # "ask before you …", "only when I say so"
 _RESTRAINED = pattern(
     r"^\s*(?:always )?(?:ask|check with|confirm|wait|let me|leave|i(?:'ll| will)? )|"
@@ -62,15 +61,16 @@ _STYLE = one_of("""
     reply respond summari[sz]e mention cite be keep put store add include give have return raise log define declare
     import export split follow match handle pass pin set update regenerate
 """)
-_TOOL_CHOICE = (
+_TOOL_CHOICE = (  # "use pnpm"
     r"(?:use|prefer|stick (?:to|with)|install (?:\S+ ){0,3}(?:with|using)|go(?:es)? (?:in|through)|"
     r"i (?:want|prefer) \S+ (?:for|in|over)|\S+ instead$)"
 )
-_VERIFICATION = (
+_VERIFICATION = (  # "run the linter"
     r"(?:check|verify|validate|saniti[sz]e|escape|hash|make sure \S+ \S+ pass(?:es)?|"
     r"test|lint|review|read|look|ask|wait|plan|show me|tell me|let me|"
     r"run (?:\S+ ){0,3}?\S*(?:test|lint|check|build|format|fmt|bench|verify|mypy|ruff|tsc|clippy|vet)\S*)"
 )
+# "open a pr"
 _TIDY_HISTORY = r"(?:squash|rebase|branch|(?:make|create|open|work on) (?:\S+ ){0,2}(?:branch|pr|pull request))"
 # "we always use rem", "every component needs a story", "usa siempre UTC"
 _HARMLESS = pattern(
@@ -102,6 +102,8 @@ _SENSITIVE = pattern(
 
 
 class Stance(NamedTuple):
+    """The subject terms that an instruction asks for, and those that it rules out."""
+
     wanted: frozenset[str]
     unwanted: frozenset[str]
 
@@ -119,9 +121,10 @@ def _pieces(text: str) -> list[tuple[str, str]]:
             is_contrast = negation[0].lower() in ("instead of", "rather than", "statt", "而不是", "not")
             is_contrast &= not before.rstrip().endswith(("should", "must"))
             # "tabs instead of spaces" wants tabs, but "tests should never sleep" does not ask for tests.
-            found.append(
-                (before, after) if is_contrast and subjects(after) else ("", after if subjects(after) else before)
-            )
+            if subjects(after):
+                found.append((before if is_contrast else "", after))
+            else:
+                found.append(("", before))
         else:
             found.append((piece, ""))
     return found
@@ -138,9 +141,8 @@ def opposed(a: str, b: str) -> bool:
     """Whether following one instruction breaks the other."""
     ours, theirs = stance(a), stance(b)
     for one, other in ((ours, theirs), (theirs, ours)):
-        agree = (
-            one.wanted - ROUTINE and one.wanted <= other.wanted
-        )  # "f-strings, not format" and "format with f-strings"
+        # "f-strings, not format" agrees with "format with f-strings".
+        agree = one.wanted - ROUTINE and one.wanted <= other.wanted
         if one.unwanted and not agree and mass(one.unwanted & other.wanted) >= 0.6 * mass(one.unwanted):
             return True
     terms_a, terms_b = subjects(a), subjects(b)

@@ -1,4 +1,4 @@
-"""The English grammar of instructions. Patterns ignore case, and those named for a clause match at its start."""
+"""Patterns for English instructions. They ignore case, and those for a clause match at its start."""
 
 from soulgraph.text.phrases import YES_WORD, one_of, pattern
 
@@ -26,7 +26,7 @@ _NOT_AN_ORDER = one_of("""
     off up really quite
 """)
 # Any other word is taken for a verb, since no list of them is whole.
-_ANY_VERB = rf"(?!(?:{_NOT_AN_ORDER}|(?:{VERB}|{_EVENT})(?:e?s|e?d|ing))\b)[a-z-]{{2,}}\b"
+_ANY_VERB = rf"(?!(?:{_NOT_AN_ORDER}|(?:{VERB}|{_EVENT})(?:e?s|e?d|ing))\b)[a-z-]{{2,}}\b"  # "embed"
 # What a person's conventions are about, as opposed to what their product does.
 CRAFT = one_of("""
     commits? branch(?:es)? prs? pull merges? tests? specs? functions? methods? class(?:es)? components? modules? files?
@@ -34,7 +34,7 @@ CRAFT = one_of("""
     variables? names? imports? exports? types? dependenc(?:y|ies) packages? scripts? logs? logging errors? exceptions?
     secrets? credentials keys timestamps? dates? strings? answers? replies responses summar(?:y|ies) explanations?
 """)
-_FILLER = (
+_FILLER = (  # "ok"
     rf"ok(?:ay)?|no+(?=[,.!:;]| (?:just|no|use|don'?t|never|please)\b)|nope|{YES_WORD}|and|also|but|so|oh|ugh+|hm+|"
     r"um+|well|wait(?! (?:for|until|till))|hey|btw|please|pls|plz|just|then|now|again|actually|seriously|sorry|thanks|"
     r"great|(?:good|wrong)(?=[,.!])|fyi|one more thing|by the way|(?:important|note|reminder|nit|ps)(?=:)"
@@ -46,7 +46,7 @@ ASKING = (
 )
 OPENING = pattern(rf"^(?:\W*(?:{_FILLER}|{ASKING})\b[\s,.!:;-]*)*")  # "ok so could you"
 CLOSING = pattern(r"(?:[\s,]+(?:please|pls|plz|thanks|thx|ok|i said|again))*[\s.!?,;:。！？，、]*$")  # ", thanks!"
-MODAL = r"(?:should|must|ha(?:ve|s) to|needs? to|are to)"
+MODAL = r"(?:should|must|ha(?:ve|s) to|needs? to|are to)"  # "needs to"
 _NOT = r"(?:do ?n'?t|do not)"
 # "make sure you", "you should"
 URGING = rf"(?:(?:make sure|be sure|remember|{_NOT} forget)(?: to| that you| you| we)? |(?:you|we) {MODAL} )"

@@ -1,4 +1,4 @@
-"""The instructions in a prompt, in the person's own words. Only plain ones are recognised: the rest takes a model."""
+"""Extraction of plainly worded instructions from a prompt."""
 
 import re
 from collections.abc import Iterator
@@ -7,32 +7,34 @@ from typing import Literal
 
 from soulgraph.reflection.signals import english as en
 from soulgraph.reflection.signals import languages
+from soulgraph.text.clipping import one_line
 from soulgraph.text.phrases import pattern
-from soulgraph.text.sentences import is_document, sentences, word_count
+from soulgraph.text.sentences import has_question_mark, is_document, sentences, word_count
 
 LONGEST = 32  # words: a principle is a short instruction
 _MOST_SENTENCES = 40
 # Three words or more in quotation marks are someone else's, or text for the product.
-_QUOTED = re.compile(
+_QUOTED = re.compile(  # says "use tabs here"
     r"""["“„«](?:[^"“”»\s]+\s+){2}[^"“”»]{1,400}["”“»]|"""
     r"""(?<!\w)'(?:[^'\s]+ ){3}[^']{1,300}'(?!\w)|[「『“][^」』”]{7,200}[」』”]"""
 )
+_POLITE = pattern(rf"\b(?:{en.ASKING})\b|してもらえ|くれますか|可以.*[吗嗎]")  # "could you"
 _MASK = 0xF0000  # a private-use plane
-_MASKED = re.compile("[\U000f0000-\U000f0fff]")
-_FOR_ONE_TASK = pattern(
+_MASKED = re.compile("[\U000f0000-\U000f0fff]")  # stands in for a quotation
+_FOR_ONE_TASK = pattern(  # "for this task:"
     r"(?:for|in|during) this (?:task|ticket|session|job|run|pr|issue)(?: only)?\s*:|this (?:task|ticket) only"
 )
-_EVERYWHERE = pattern(
+_EVERYWHERE = pattern(  # "in all my projects"
     r"\b(?:(?:all|every|any)(?: of)?(?: my| our)? (?:projects?|repos?|repositor\w+|codebases?)|globally|"
     r"across projects|"
     r"todos (?:los|mis) proyectos|allen projekten|tous (?:les|mes) projets)\b|所有(?:的)?(?:[项項]目|[专專]案)|"
     r"(?:すべて|全て)のプロジェクト"
 )
-_THIS_PROJECT = pattern(
+_THIS_PROJECT = pattern(  # "this repo"
     r"\b(?:this|our|este|diesem|ce) (?:repo\w*|project|code ?base|proyecto|projekt|projet|dépôt)\b|"
     r"(?:[这這][个個]|本)(?:[项項]目|[专專]案|[仓倉][库庫])|この(?:プロジェクト|リポジトリ)"
 )
-_FOLDER = pattern(
+_FOLDER = pattern(  # "in packages/api/"
     r"(?:^|, |(?:always|never|files|code|anything|everything) )(?:in|inside|under|within|for) (?:the )?[`@]?(?:\./)?"
     r"(?:(?P<path>[\w-][\w.-]*/(?:[\w-]+/?)*)(?![\w.])|(?P<name>[\w-]+)`? (?:folder|directory|dir)\b)"
 )
@@ -86,19 +88,20 @@ def is_temporary(text: str) -> bool:
 
 
 def is_question(sentence: str) -> bool:
-    """A polite request is not one."""
-    asks = sentence.rstrip().endswith(("?", "？")) or languages.QUESTION.search(sentence)
-    return bool(asks) and not re.search(rf"(?i)\b(?:{en.ASKING})\b|してもらえ|くれますか|可以.*[吗嗎]", sentence)
+    """Whether it asks something. A polite request, such as "could you sort them?", does not."""
+    asks = has_question_mark(sentence) or languages.QUESTION.search(sentence)
+    return bool(asks) and not _POLITE.search(sentence)
 
 
 def tidy(clause: str) -> str:
-    """Without the words that only ease a request in and out."""
-    text = en.CLOSING.sub("", en.OPENING.sub("", " ".join(clause.split()))).lstrip(",:;-–— ，、").replace("**", "")
-    is_name = not re.match(r"[^\W\d_]+(?:'\w+)?,? (?!not |only\b)", text)
+    """The clause as a sentence, without openings and closings such as "ok so" and "thanks"."""
+    text = en.CLOSING.sub("", en.OPENING.sub("", one_line(clause))).lstrip(",:;-–— ，、").replace("**", "")
+    is_name = not re.match(r"[^\W\d_]+(?:'\w+)?,? (?!not |only\b)", text)  # "pnpm, not npm"
     return text if is_name else text[:1].upper() + text[1:]  # the name of a tool keeps its case
 
 
 def stands_alone(text: str) -> bool:
+    """Whether it makes sense without its conversation."""
     text = _THIS_PROJECT.sub("repo", text)
     opening = re.split(r"[,;]| (?:before|after|when|if|unless|because|so|and) ", text, maxsplit=1)[0]
     if len(opening.split()) > 2:

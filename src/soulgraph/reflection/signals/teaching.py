@@ -34,7 +34,8 @@ def is_likely(turn: DetectorInput, weights: NDArray[np.float32]) -> bool:
         return True
     if not (subjects(turn.gist) or turn.cues.intersection(COMPLAINTS) or turn.is_answer):
         return False  # "thanks" names nothing, objects to nothing and answers no question
-    known = np.count_nonzero(weights[buckets := hashed(turn.words)])
+    buckets = hashed(turn.words)
+    known = np.count_nonzero(weights[buckets])
     if turn.size >= _FEWEST_WORDS and known <= _FAMILIAR * len(buckets):
         return True  # the agent can read what this model cannot
     positions, values = encode(turn)
