@@ -35,12 +35,15 @@ def _frame(claim: str, text: str) -> tuple[str, Statement]:
     kind, parts = next(matches, ("", {"new": claim}))
     choice, purpose = _with_purpose(parts.get("new", "") + parts.get("purpose", ""))
     old, old_purpose = _with_purpose(parts.get("old") or parts.get("former", ""))
+    subject = slot(parts.get("subject"))
+    if kind == "be" and " is the " in claim and is_tool(subject):  # "Ruff is the linter"
+        choice, subject = subject, choice
     if kind == "leave" and catalogue.tools(old_purpose, expected=True):  # "ditch Jest for Vitest"
         kind, choice, old_purpose = "replace", *_with_purpose(claim.split(" for ", 1)[-1])
     return kind, Statement(
         text=text,
         choice=choice,
-        subject=f"{slot(parts.get('subject'))} {purpose or old_purpose}".strip(),
+        subject=f"{subject} {purpose or old_purpose}".strip(),
         alternative=old,
         stance="drop" if kind == "leave" else "keep" if kind == "keep" else "adopt",
         change=kind in CHANGES,

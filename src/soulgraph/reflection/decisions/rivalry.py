@@ -8,7 +8,7 @@ from soulgraph.text.similarity import jaccard
 from soulgraph.text.terms import FILLER, term_set, terms
 
 # How sure a rivalry is. Each word of the subject that the two share adds one.
-NAMED, SAME_SUBJECT = 3.0, 2.0
+NAMED, SAME_SUBJECT, HINTED = 3.0, 2.0, 1.0
 
 # Words that do not tell one subject from another.
 _GENERIC = FILLER | term_set("""
@@ -100,7 +100,11 @@ def rivalry(new: Meaning, old: Meaning) -> float:
     shared = len(new.scope & old.scope) + len(new.named & old.topics)
     if _is_named(new, old):
         return NAMED + shared
-    return SAME_SUBJECT + shared if new.said.stance != "drop" and _has_same_subject(new, old) else 0.0
+    if new.said.stance == "drop":
+        return 0.0
+    if _has_same_subject(new, old):
+        return SAME_SUBJECT + shared
+    return HINTED + shared if new.said.change and _mentions_subject(new, old) else 0.0
 
 
 def _is_named(new: Meaning, old: Meaning) -> bool:
@@ -126,6 +130,13 @@ def _has_same_subject(new: Meaning, old: Meaning) -> bool:
         return False
     same = new.scope == old.scope and (new.topics == old.topics or not (new.topics and old.topics))
     return same or (changes and _covers(new.scope, old.scope))
+
+
+def _mentions_subject(new: Meaning, old: Meaning) -> bool:
+    """Whether only one of them has a subject, and the other has it among its words."""
+    if (new.scope and old.scope) or new.old_tools or (new.kinds and old.kinds):
+        return False
+    return any(a.scope and a.scope <= b.words for a, b in ((new, old), (old, new)))
 
 
 def topic_of(statement: Statement) -> str | None:

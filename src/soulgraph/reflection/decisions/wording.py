@@ -66,12 +66,15 @@ FRAMES = {
     "leave": pattern(rf"(?:{_DROP}|no|(?:{_SWITCH}) (?:away from|off of|off)) (?P<old>.+)"),  # "drop X"
     "use": pattern(rf"(?:{_USE}) (?P<new>.+)"),  # "go with X"
     "place": pattern(  # "store uploads in X"
-        rf"(?:{_PLACE})(?: (?P<subject>.+?))?? (?:in|on|as|to|at|with|via|using|for(?= \d)) (?P<new>.+)"
+        rf"(?:{_PLACE})(?: (?P<subject>.+?))?? (?:in|on|as|to|at|with|via|using|under|for(?= \d)) (?P<new>.+)"
     ),
     "keep": pattern(rf"(?:{_KEEP}) (?P<new>.+)"),  # "stick with X"
     "name": pattern(
         rf"(?:{_NAME}) (?P<subject>it|this|the .+?) (?P<new>\d.*|\S+(?: instead| though)?)$"
     ),  # "call it X"
+    "be": pattern(  # "uploads are stored on X"
+        r"(?P<subject>.{2,50}?) (?:is|are|gets?|will be|will)(?: (?:\w+ed|kept|live) (?:in|on|as|with|by))? (?P<new>.+)"
+    ),
 }
 
 # The parts of such a clause.
