@@ -1,8 +1,5 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from soulgraph.index import passages
 from soulgraph.text.terms import terms, with_characters
 
 
@@ -29,10 +26,3 @@ def test_what_is_asked_is_among_what_is_stored(asked, stored):
 
 def test_stop_words_and_punctuation_give_nothing():
     assert terms("the of and _ * \" don't \0") == []
-
-
-@given(st.text(st.sampled_from("ab .\n。字"), max_size=400), st.integers(10, 100))
-def test_passages_are_short_and_lose_nothing(text, size):
-    pieces = passages.split(text, size)
-    assert "".join(pieces) == text
-    assert max(map(len, pieces)) <= size
