@@ -25,7 +25,8 @@ YES = phrases(  # "ok, go ahead"
     r"^(?:好的?|可以|要|[没沒][问問][题題]|[對对]|はい)(?:[，,。！!\s]|$)",
 )
 NO = phrases(  # "nah, leave it"
-    r"^\W*(?:no|nope|nah|not|don'?t|skip|leave|wait|stop|hold on|nein|non)", r"^(?:不|先[不别別]|等等|いいえ|いや)"
+    r"^\W*(?:no|nope|nah|not|don'?t|(?:skip|leave)(?: it| that| this|$)|wait|stop|hold on|nein|non)",
+    r"^(?:不|先[不别別]|等等|いいえ|いや)",
 )
 NEGATION = pattern(  # "never", "instead of"
     r"(?<!-)\b(?:do ?n'?t(?! forget)|do not(?! forget)|does ?n'?t|should ?n'?t|must ?n'?t|never|not|"
