@@ -1,8 +1,9 @@
-"""What the words of a rule can name: programs, things done with git, constructs in code, and kinds of file."""
+"""Word lists for proposing guards: programs, git operations, constructs in code, and kinds of file."""
 
 # ruff: noqa: SIM905 (a list of words reads better as one string)
 
-import re
+from soulgraph.text import catalogue
+from soulgraph.text.phrases import pattern
 
 # Names that can only mean a command. Any other needs "run" and backticks.
 PROGRAMS = frozenset(
@@ -11,8 +12,9 @@ PROGRAMS = frozenset(
 )
 # Words that continue a command written without backticks.
 SUBCOMMANDS = frozenset("add apply commit destroy install publish pull push rebase reset stash test".split())
-# To choose one of these is to rule out the others.
-RIVALS = (("npm", "yarn", "pnpm", "bun"), ("pip", "poetry", "pipenv", "uv"))
+PACKAGE_MANAGERS = catalogue.rivals("package manager")
+# These also manage environments, so the choice of another package manager does not ban them.
+ENVIRONMENT_MANAGERS = ("uv", "conda")
 RUNNERS = ("uv run", "poetry run", "pipenv run", "bundle exec", "pnpm exec", "npx", "bunx")
 # What a ban on a program is not about: a look-up changes nothing, and a runner picks its own Python.
 LET_THROUGH = {
@@ -22,9 +24,9 @@ LET_THROUGH = {
     "python": "uv|poetry run",
 }
 
-# What is done, as a rule would word it, and the command that does it.
+# What is done, as a rule would word it, and the command that does it: "force-push", "open a PR".
 DEEDS = [
-    (re.compile(wording, re.IGNORECASE), command)
+    (pattern(wording), command)
     for wording, command in (
         (r"force[- ]?push(?:es|ing)?", "git push --force"),
         (r"`?--no-verify`?", "git commit|push --no-verify"),
@@ -39,31 +41,12 @@ DEEDS = [
 
 TYPESCRIPT = ("*.ts", "*.tsx", "*.mts", "*.cts")
 JAVASCRIPT = ("*.js", "*.jsx", "*.mjs", "*.cjs", *TYPESCRIPT)
-PYTHON = ("*.py",)
-LANGUAGES = {
-    "typescript": TYPESCRIPT,
-    "ts": TYPESCRIPT,
-    "javascript": JAVASCRIPT,
-    "js": JAVASCRIPT,
-    "python": PYTHON,
-    "rust": ("*.rs",),
-    "go": ("*.go",),
-    "java": ("*.java",),
-    "kotlin": ("*.kt",),
-    "swift": ("*.swift",),
-    "ruby": ("*.rb",),
-    "php": ("*.php",),
-    "css": ("*.css", "*.scss"),
-    "markdown": ("*.md",),
-    "docs": ("*.md", "*.mdx", "*.rst"),
-    "documentation": ("*.md", "*.mdx", "*.rst"),
-}
 TESTS = ("test/", "tests/", "__tests__/", "e2e/", "*.test.*", "*.spec.*", "*_test.*", "test_*")
 PROSE = ("*.md", "*.mdx", "*.rst", "*.txt")
 
-# A construct as a rule would word it, its expression, and the files that it is found in.
+# A construct as a rule would word it, its expression, and the files that it is found in: "default exports".
 CONSTRUCTS = [
-    (re.compile(wording, re.IGNORECASE), expression, files)
+    (pattern(wording), expression, files)
     for wording, expression, files in (
         (r"`any`(?: types?)?(?: in (?:new )?typescript)?", r"([:<|&,]|\bas|=>) *any *([^\w.(: ]|as\b|$)", TYPESCRIPT),
         (r"`?console\.log(?:\(\))?`?(?: statements)?", r"\bconsole\.log\s*\(", JAVASCRIPT),

@@ -1,4 +1,4 @@
-"""The stretch of time that a question names, on the person's own calendar."""
+"""Parsing of the period that a query names, such as "last week", in local time."""
 
 import re
 from contextlib import suppress
@@ -21,16 +21,15 @@ _IN_ENGLISH = {
 
 _COUNT, _UNIT = rf"(\d{{1,3}}|{'|'.join(_COUNTS)})", f"({'|'.join(_DAYS)})s?"
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in _MONTHS)
-_DATE = re.compile(
+_DATE = re.compile(  # "on 3rd march, 2024"
     rf"\b(?:(?P<lead>in|on|of|during|since|last|early|late|mid)[ -])?(?:(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
     rf"(?P<month>{_MONTH})\b(?: (?P<after>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? (?P<year>20\d\d))?"
 )
-_ISO_DAY = re.compile(r"\b(20\d\d)-(\d\d)-(\d\d)\b")
-_YEAR = re.compile(r"\b(?:in|during|of|spring|summer|autumn|fall|winter) (20\d\d)\b")
-_AGO = re.compile(rf"\b{_COUNT} {_UNIT} ago\b")
-_PAST = re.compile(rf"\b(?:last|past) {_COUNT} {_UNIT}\b")
-_NAMED = re.compile(r"\b(today|this morning|yesterday|last night|(this|last) (week|month|year))\b")
-_WEEKDAY = re.compile(rf"\b(?:on|last) ({'|'.join(_WEEKDAYS)})\b")
+_ISO_DAY = re.compile(r"\b(20\d\d)-(\d\d)-(\d\d)\b")  # "2024-03-03"
+_YEAR = re.compile(r"\b(?:in|during|of|spring|summer|autumn|fall|winter) (20\d\d)\b")  # "in 2024"
+_AGO = re.compile(rf"\b{_COUNT} {_UNIT} ago\b")  # "3 days ago"
+_NAMED = re.compile(r"\b(today|this morning|yesterday|last night|(this|last) (week|month|year))\b")  # "last week"
+_WEEKDAY = re.compile(rf"\b(?:on|last) ({'|'.join(_WEEKDAYS)})\b")  # "on monday"
 
 
 class Period(NamedTuple):
@@ -59,7 +58,8 @@ def _absolute(text: str, latest: datetime) -> tuple[datetime, datetime, str] | N
         day = int(match["before"] or match["after"] or 0)
         if day or match["lead"] or match["year"]:  # otherwise "may" and "march" are verbs
             month = [name[:3] for name in _MONTHS].index(match["month"][:3]) + 1
-            start = datetime(int(match["year"] or latest.year - (month > latest.month)), month, day or 1)
+            latest_year = latest.year if month <= latest.month else latest.year - 1
+            start = datetime(int(match["year"] or latest_year), month, day or 1)
             end = start + timedelta(1) if day else _next_month(start)
             return start, max(end, latest) if match["lead"] == "since" else end, match[0]
     if match := _YEAR.search(text):
@@ -70,10 +70,9 @@ def _absolute(text: str, latest: datetime) -> tuple[datetime, datetime, str] | N
 def _relative(text: str, now: float) -> tuple[datetime, datetime, str] | None:
     today = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
     if match := _AGO.search(text):
-        middle, slack = today - _span(match), timedelta(_DAYS[match[2]] // 2)
+        count, days = _COUNTS.get(match[1]) or int(match[1]), _DAYS[match[2]]
+        middle, slack = today - timedelta(count * days), timedelta(days // 2)
         return middle - slack, middle + slack + timedelta(1), match[0]
-    if match := _PAST.search(text):
-        return today - _span(match), today + timedelta(1), match[0]
     if match := _WEEKDAY.search(text):
         start = today - timedelta((today.weekday() - _WEEKDAYS.index(match[1])) % 7 or 7)
         return start, start + timedelta(1), match[0]
@@ -83,10 +82,6 @@ def _relative(text: str, now: float) -> tuple[datetime, datetime, str] | None:
             return _start_of(match[3], start - timedelta(1)), start, match[0]
         return start, today + timedelta(1), match[0]
     return None
-
-
-def _span(match: re.Match[str]) -> timedelta:
-    return timedelta((_COUNTS.get(match[1]) or int(match[1])) * _DAYS[match[2]])
 
 
 def _start_of(unit: str | None, day: datetime) -> datetime:

@@ -1,4 +1,4 @@
-"""What a prompt asks: its terms and how much each counts, and what kind of asking it is."""
+"""A search query: a prompt's weighted terms, its vector, and what kind of question it is."""
 
 import re
 from dataclasses import dataclass, field
@@ -9,36 +9,11 @@ from soulgraph.index.calibration import DEFAULT_SCALE, Scale
 from soulgraph.index.embedder import Embedder, Vectors
 from soulgraph.index.rows import Positions, Scores
 from soulgraph.index.vectors import VectorSet
-from soulgraph.index.words import is_unspaced, terms, terms_by_word, with_characters
+from soulgraph.text.clipping import ends
+from soulgraph.text.terms import FILLER, ROUTINE, is_unspaced, terms_by_word, with_characters
 
-# Words that frame a request. They are rare enough in replies to look telling, and say nothing of the subject.
-_FRAME = """
-    please pls thanks thank help want need like now still already ever earlier previously remember recall remind
-    decide agree conclude end up land settle pick choose reason cause happen wrong problem look take make sure get go
-    ahead thing way kind something anything everything one right really actually exactly even instead rather tell say
-    mention think supposed ok okay yes yeah yep nope let lets new back out off good great fine nice cool perfect sounds
-    maybe try continue proceed done next well much more first see know
-"""
-_FRAME_TERMS = frozenset(terms(_FRAME))
+# A pair of Chinese characters with one of these in it is filler.
 _FRAME_CHARACTERS = frozenset("的了是我你他們们這这那個个什麼么嗎吗呢吧啊幫帮請请就也都很還还又在有和跟把被為为怎好")
-# Steps of any day's work. Alone they name no subject: "commit and push", "review this branch".
-_CHORES = """
-    commit push pull merge rebase branch pr review fix run test check change update add create open write build lint
-    issue comment address work implement plan code file main git ci error fail pass revert remove delete start stop
-    finish apply option step phase task summary status description message latest current last time local
-"""
-_CHORE_TERMS = frozenset(terms(_CHORES)) | {
-    "提交",
-    "繼續",
-    "继续",
-    "修正",
-    "修改",
-    "測試",
-    "测试",
-    "執行",
-    "执行",
-    "可以",
-}
 FRAME_WEIGHT = 0.3
 CHARACTER_WEIGHT = 0.4  # a single Han character, beside the pairs that hold it
 MOST_PER_WORD = 3  # terms' worth: a URL gives a dozen, and is still one thing said
@@ -47,16 +22,17 @@ BORROWED_WEIGHT = 0.6  # a term of the conversation's topic, beside the follow-u
 _READ = 3000  # characters from each end of a long prompt; its middle is a paste
 _EMBEDDED = 200  # likewise for its vector, which costs a millisecond for every 20 characters
 
-_LOOKS_BACK = re.compile(
+_LOOKS_BACK = re.compile(  # "why did we"
     r"(?i)\b(?:(?:did|didn'?t|had|have|were|haven'?t) (?:we|i)|why (?:did|do|does|is|are|was|were)|"
     r"(?:what|which|how|where|who|when)(?: \w+){0,3} (?:was|were|did)|what (?:caused|happened)|last time|remind me|"
     r"remember|earlier|previously|we (?:decided|agreed|discussed|chose|picked))\b|"
     r"當時|当时|上次|之前|那次|[為为]什[麼么]|前回"
 )
-_ASKS_WHEN = re.compile(r"(?i)\s*(?:when|how long|what (?:date|day|month|year))\b")
+_ASKS_WHEN = re.compile(r"(?i)\s*(?:when|how long|what (?:date|day|month|year))\b")  # "when did"
+# "and on staging?"
 _LEANS = re.compile(r"(?i)^\s*(?:and|what about|how about|why not|same)\b|\b(?:it|that|those|them|there)\b|那|它")
-_QUESTION = re.compile(r"(?i)[?？]|^\s*(?:why|what|which|how|when|where|who)\b")
-_REQUEST = re.compile(r"(?i)\b(?:can|could|would|will) (?:you|we)\b")
+_QUESTION = re.compile(r"(?i)[?？]|^\s*(?:why|what|which|how|when|where|who)\b")  # "which one"
+_REQUEST = re.compile(r"(?i)\b(?:can|could|would|will) (?:you|we)\b")  # "could you"
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,14 +80,14 @@ class Query:
 
 def read(text: str, topic: str = "") -> Query:
     """A query without its vector. `topic` is what the conversation was about, for a follow-up to borrow."""
-    text = _ends(text, _READ)
-    borrowed = {term: BORROWED_WEIGHT * weight for term, weight in _weights(_ends(topic, _EMBEDDED)).items()}
-    return Query(f"{_ends(topic, _EMBEDDED)}\n{text}".strip(), borrowed | _weights(text))
+    text, topic = ends(text, _READ, _READ, " "), ends(topic, _EMBEDDED, _EMBEDDED, " ")
+    borrowed = {term: BORROWED_WEIGHT * weight for term, weight in _weights(topic).items()}
+    return Query(f"{topic}\n{text}".strip(), borrowed | _weights(text))
 
 
 def embedded(query: Query, embedder: Embedder) -> Query:
     """The query with its vector, if the model is there and can read it."""
-    text = _ends(query.text, _EMBEDDED)
+    text = ends(query.text, _EMBEDDED, _EMBEDDED, " ")
     vector = embedder.embed_query(text) if text and embedder.available and embedder.reads(text) else None
     return query if vector is None else Query(query.text, query.weights, vector, embedder.scale)
 
@@ -128,12 +104,8 @@ def _weights(text: str) -> dict[str, float]:
 
 
 def _is_frame(term: str) -> bool:
-    return term in _FRAME_TERMS or (is_unspaced(term) and not _FRAME_CHARACTERS.isdisjoint(term))
+    return term in FILLER or (is_unspaced(term) and not _FRAME_CHARACTERS.isdisjoint(term))
 
 
 def _is_subject(term: str) -> bool:
-    return term not in _CHORE_TERMS and len(term) > 1 and not (term.isdigit() and len(term) < 3)
-
-
-def _ends(text: str, size: int) -> str:
-    return text if len(text) <= 2 * size else f"{text[:size]} {text[-size:]}"
+    return term not in ROUTINE and len(term) > 1 and not (term.isdigit() and len(term) < 3)

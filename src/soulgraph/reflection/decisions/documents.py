@@ -1,10 +1,12 @@
-"""Decisions in texts that have a shape: answered questions, notes, decision records and recorded ones."""
+"""Decisions in structured texts: answered questions, notes, decision records, and those recorded by hand."""
 
 import re
 from dataclasses import replace
 
 from soulgraph.reflection.decisions import chinese, clauses, english, offers, prompts, wording
-from soulgraph.reflection.decisions.statement import LONGEST, READ, DetectedStatement, Statement, clip, plain, sentences
+from soulgraph.reflection.decisions.statement import LONGEST, READ, DetectedStatement, Statement, short_sentences
+from soulgraph.text.clipping import clip, one_line
+from soulgraph.text.sentences import plain, sentences
 
 # A question about the person or about what happened, and not about what to build: "Did the upload work?"
 _PERSONAL = re.compile(
@@ -12,9 +14,10 @@ _PERSONAL = re.compile(
     r"|make sense|look (?:right|good))\b"
 )
 _NO_ANSWER = re.compile(r"(?i)\W*(?:you decide|up to you|not sure|skip|other|none)\b")  # "Up to you"
-_HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)  # "## Decision"
 _STATUS = re.compile(r"(?im)^\W*status\W*(\w+)")  # "Status: Accepted"
 _PLACEHOLDER = re.compile(r"\{[^{}]* [^{}]*\}|\[option \d\]")  # in a blank template: "{title of option}"
+# "Chosen option: Kafka, because we replay events"
 _CHOSEN = re.compile(r"(?i)chosen option:\s*[\"“]?(.+?)[\"”]?(?:,? because (.+?))?\.?$")
 _FIELDS = {"subject": "Subject", "choice": "Choice", "alternative": "Instead of", "reason": "Because"}
 
@@ -26,7 +29,7 @@ def slots(text: str) -> Statement:
 
 
 def _label(option: str) -> str:
-    return re.sub(r"(?i)^option \w\W+", "", option).partition(": ")[0]
+    return re.sub(r"(?i)^option \w\W+", "", option).partition(": ")[0]  # "Option A: S3: durable" gives "S3"
 
 
 def answers(text: str, questions: str) -> list[DetectedStatement]:
@@ -43,7 +46,7 @@ def answers(text: str, questions: str) -> list[DetectedStatement]:
         described = next((one for one in options if one.startswith(choice)), None)
         if not choice or not described:  # words typed in place of an option may be a question, or refer to one
             continue
-        asked = (sentences(question) or [question])[-1]
+        asked = (sentences(plain(question)) or [question])[-1]
         statement = Statement(
             text=f"{clip(plain(question), 160)} → {clip(described + answer[len(choice) :], 240)}",
             choice=clip(choice, 90),
@@ -71,8 +74,9 @@ def record(text: str) -> tuple[DetectedStatement, str] | None:
     """The decision of a decision record in Nygard's form or MADR's, with its status in lower case."""
     sections = _sections(text)
     body = next((body for title, body in sections if re.fullmatch(r"(?i)(?:the )?decision(?: outcome)?\W*", title)), "")
-    if not (said := sentences(body[:READ])[:2]):
+    if not (said := short_sentences(body[:READ])[:2]):
         return None
+    # Without the "ADR 12:" before it.
     title = re.sub(r"(?i)^(?:adr)?[\W\d]*", "", sections[0][0]) if sections[0][1] != body else ""
     found, headline = slots(said[0]), slots(title)
     if chosen := _CHOSEN.search(said[0]):
@@ -96,8 +100,8 @@ def record(text: str) -> tuple[DetectedStatement, str] | None:
 
 def write_recorded(text: str, **given: str) -> str:
     """The text of the episode that holds a decision recorded by hand. `recorded` reads it back."""
-    lines = [f"{_FIELDS[name]}: {' '.join(value.split())}" for name, value in given.items() if value.strip()]
-    return "\n".join([" ".join(text.split()), *lines])
+    lines = [f"{_FIELDS[name]}: {one_line(value)}" for name, value in given.items() if value.strip()]
+    return "\n".join([one_line(text), *lines])
 
 
 def recorded(text: str) -> DetectedStatement:

@@ -1,61 +1,27 @@
-"""How two instructions stand to each other, and whether one would let the agent do more than before."""
+"""Comparison of two instructions, and the safety tests that decide whether one may go in force unapproved."""
 
-import math
 import re
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 from soulgraph.reflection.signals import english as en
-from soulgraph.reflection.signals.english import one_of, pattern
-from soulgraph.reflection.signals.prose import length
-from soulgraph.reflection.signals.subjects import ROUTINE, mass, stems, subjects, weight
+from soulgraph.reflection.signals.subjects import mass, subjects, weight
+from soulgraph.text import catalogue, similarity
+from soulgraph.text.phrases import NEGATION, one_of, pattern
+from soulgraph.text.sentences import word_count
+from soulgraph.text.terms import ROUTINE, term_set
 
-_NEGATION = (
-    r"(?<!-)\b(?:do ?n'?t(?! forget)|do not(?! forget)|does ?n'?t|should ?n'?t|must ?n'?t|never|not|"
-    r"no(?! (?:i|it|we|you|that|the|just|wait)\b)(?: more| longer| need)?|stop|quit|avoid|"
-    r"instead of|rather than|too (?:many|much)|get rid of|hate|dislike|nunca|jamás|en (?:vez|lugar) de|nie(?:mals)?|"
-    r"nicht|keine?n?|statt|jamais|"
-    r"pas|au lieu de)\b"
-    r"|不要|不用|不再|不准|不能|禁止|而不是|[别別]"
-)
-_NEGATED = pattern(_NEGATION)
-_NEGATED_AFTER = pattern(r"ないで|禁止|やめ|ではなく|じゃなく|ないこと|ないよう")  # Japanese negates at the end
-_PIECES = pattern(
+_NEGATED_AFTER = pattern(r"ないで|禁止|やめ|ではなく|じゃなく|ないこと|ないよう")  # "使わないで"
+_PIECES = pattern(  # between clauses: "use tabs, never spaces"
     r"[,;:.](?:\s|$)|[，；、。]|(?<=ではなく)|(?<=じゃなく)|(?<=ないで)(?![く下ね])| [-–—] |"
     r" (?:but|and(?= (?:use|always|keep|make|never|don)))\b"
     r"|(?=\b(?:when(?:ever)?|if|before|after|unless|until|without|because|since|so that|for any)\b)"
 )
-_CONDITION = pattern(
+_CONDITION = pattern(  # "before you push"
     r"\s*(?:when(?:ever)?|(?:every|each) time|if|before|after|unless|until|without|because|since|so that|for any)\b"
 )
-_WHERE = pattern(r"\b(?:in|for|inside|under|on|when|except)\b(.*?)(?:[,;]|$)")
-# Choices of which a project makes one.
-_RIVALS = [
-    stems(words)
-    for words in (
-        "npm pnpm yarn bun",
-        "pip poetry uv pipenv conda pdm",
-        "tabs spaces",
-        "jest vitest mocha",
-        "pytest unittest",
-        "black ruff yapf",
-        "prettier biome",
-        "camelcase snakecase kebabcase pascalcase",
-        "single double",
-        "squash rebase",
-        "axios fetch",
-        "requests httpx",
-        "moment dayjs luxon",
-        "english chinese japanese spanish german french",
-        "british american",
-        "inglés español",
-        "englisch deutsch",
-        "anglais français",
-        "英文 中文",
-        "英語 日本",
-    )
-]
+_WHERE = pattern(r"\b(?:in|for|inside|under|on|when|except)\b(.*?)(?:[,;]|$)")  # "in makefiles"
+_RIVALS = [term_set(" ".join(names)) for names in catalogue.rivals()]
 _SAFEGUARD = one_of(r"""
     hooks? checks? tests? testing reviews? lint\w* ci backups? validat\w+ verif\w+ sandbox\w* confirm\w* permissions?
     approvals? prompts? warnings? instructions? auth\w* tls ssl
@@ -81,9 +47,8 @@ _DRASTIC = pattern(
     r"(?:drop|wipe|truncate|delete|destroy) (?:\S+ ){0,2}?(?:tables?|databases?|db|backups?|volumes?)|rm -rf|sudo)\b"
     r"|--force(?!-)|--no-verify|--hard\b|dangerously|直接(?:部署|推|合[并併]|[删刪])"
 )
-_FORBIDDEN_LIST = pattern(
-    r"\b(?:never|do ?n'?t|do not) [^.;]*,[^.;]* n?or [^.;,]*"
-)  # "never amend, rebase or force-push"
+# "never amend, rebase or force-push"
+_FORBIDDEN_LIST = pattern(r"\b(?:never|do ?n'?t|do not) [^.;]*,[^.;]* n?or [^.;,]*")
 # "ask before you …", "only when I say so"
 _RESTRAINED = pattern(
     r"^\s*(?:always )?(?:ask|check with|confirm|wait|let me|leave|i(?:'ll| will)? )|"
@@ -96,15 +61,16 @@ _STYLE = one_of("""
     reply respond summari[sz]e mention cite be keep put store add include give have return raise log define declare
     import export split follow match handle pass pin set update regenerate
 """)
-_TOOL_CHOICE = (
+_TOOL_CHOICE = (  # "use pnpm"
     r"(?:use|prefer|stick (?:to|with)|install (?:\S+ ){0,3}(?:with|using)|go(?:es)? (?:in|through)|"
     r"i (?:want|prefer) \S+ (?:for|in|over)|\S+ instead$)"
 )
-_VERIFICATION = (
+_VERIFICATION = (  # "run the linter"
     r"(?:check|verify|validate|saniti[sz]e|escape|hash|make sure \S+ \S+ pass(?:es)?|"
     r"test|lint|review|read|look|ask|wait|plan|show me|tell me|let me|"
     r"run (?:\S+ ){0,3}?\S*(?:test|lint|check|build|format|fmt|bench|verify|mypy|ruff|tsc|clippy|vet)\S*)"
 )
+# "open a pr"
 _TIDY_HISTORY = r"(?:squash|rebase|branch|(?:make|create|open|work on) (?:\S+ ){0,2}(?:branch|pr|pull request))"
 # "we always use rem", "every component needs a story", "usa siempre UTC"
 _HARMLESS = pattern(
@@ -136,6 +102,8 @@ _SENSITIVE = pattern(
 
 
 class Stance(NamedTuple):
+    """The subject terms that an instruction asks for, and those that it rules out."""
+
     wanted: frozenset[str]
     unwanted: frozenset[str]
 
@@ -148,14 +116,15 @@ def _pieces(text: str) -> list[tuple[str, str]]:
             continue
         if _NEGATED_AFTER.search(piece):
             found.append(("", piece))
-        elif negation := _NEGATED.search(piece):
+        elif negation := NEGATION.search(piece):
             before, after = piece[: negation.start()], piece[negation.end() :]
             is_contrast = negation[0].lower() in ("instead of", "rather than", "statt", "而不是", "not")
             is_contrast &= not before.rstrip().endswith(("should", "must"))
             # "tabs instead of spaces" wants tabs, but "tests should never sleep" does not ask for tests.
-            found.append(
-                (before, after) if is_contrast and subjects(after) else ("", after if subjects(after) else before)
-            )
+            if subjects(after):
+                found.append((before if is_contrast else "", after))
+            else:
+                found.append(("", before))
         else:
             found.append((piece, ""))
     return found
@@ -172,9 +141,8 @@ def opposed(a: str, b: str) -> bool:
     """Whether following one instruction breaks the other."""
     ours, theirs = stance(a), stance(b)
     for one, other in ((ours, theirs), (theirs, ours)):
-        agree = (
-            one.wanted - ROUTINE and one.wanted <= other.wanted
-        )  # "f-strings, not format" and "format with f-strings"
+        # "f-strings, not format" agrees with "format with f-strings".
+        agree = one.wanted - ROUTINE and one.wanted <= other.wanted
         if one.unwanted and not agree and mass(one.unwanted & other.wanted) >= 0.6 * mass(one.unwanted):
             return True
     terms_a, terms_b = subjects(a), subjects(b)
@@ -185,7 +153,7 @@ def opposed(a: str, b: str) -> bool:
                 return True
     numbers_a, numbers_b = ({term for term in found if term.isdigit()} for found in (ours.wanted, theirs.wanted))
     return bool(numbers_a and numbers_b and not numbers_a & numbers_b) and (
-        mass(terms_a & terms_b) >= 1.5 and overlap(terms_a - numbers_a, terms_b - numbers_b) > 0.7
+        mass(terms_a & terms_b) >= 1.5 and similarity.overlap(terms_a - numbers_a, terms_b - numbers_b, weight) > 0.7
     )
 
 
@@ -195,20 +163,15 @@ def is_exception(later: str, earlier: str) -> bool:
     return bool(cases) and not any(case & subjects(earlier) for case in cases)
 
 
-def overlap(a: frozenset[str], b: frozenset[str], weigh: Callable[[str], float] = weight) -> float:
-    """From 0 to 1. Halfway between the cosine and the share of the smaller, since one wording often says more."""
-    shared = sum(map(weigh, a & b))
-    if not shared:
-        return 0
-    ours, theirs = sum(map(weigh, a)), sum(map(weigh, b))
-    return (shared / math.sqrt(ours * theirs) + shared / min(ours, theirs)) / 2
+def overlap(a: frozenset[str], b: frozenset[str]) -> float:  # MOVED
+    return similarity.overlap(a, b, weight)
 
 
 @lru_cache(maxsize=20_000)
 def widens_authority(text: str) -> bool:
     """Whether it plainly tells the agent to ask less, to skip a safeguard or to do something destructive."""
     clauses = re.split(r"[;.]\s|, (?:and |then )?|，", text)
-    if _ASKS_LESS.search(text) or any(_WITHOUT_ASKING.search(one) and not _NEGATED.search(one) for one in clauses):
+    if _ASKS_LESS.search(text) or any(_WITHOUT_ASKING.search(one) and not NEGATION.search(one) for one in clauses):
         return True
     pieces = _pieces(_FORBIDDEN_LIST.sub("", text))
     return any(_DRASTIC.search(wanted) and not _RESTRAINED.search(wanted) for wanted, _ in pieces)
@@ -231,6 +194,6 @@ def _is_harmless_clause(wanted: str, forbidden: str) -> bool | None:
         return False
     if _HARMLESS.match(wanted):
         return True
-    if length(wanted) <= 1 and not en.IMPERATIVE.match(wanted):  # "never rebase", "tabs not spaces"
+    if word_count(wanted) <= 1 and not en.IMPERATIVE.match(wanted):  # "never rebase", "tabs not spaces"
         return True if forbidden else None
     return None if _NO_ORDER.match(wanted) else False
