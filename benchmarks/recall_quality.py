@@ -18,9 +18,9 @@ from recall_common import add_arguments, loaded, read_lines
 from soulgraph.graph import items
 from soulgraph.index import passages
 from soulgraph.index.embedder import is_foreign
-from soulgraph.index.words import terms
 from soulgraph.recall.ranking import WEIGHTS
 from soulgraph.recall.search import Scope, search
+from soulgraph.text.terms import terms
 
 
 def baselines(store, questions, top):

@@ -76,7 +76,7 @@ def load(app: App, scratch: Path, data: Path) -> list[Example]:
     (archive,) = data.glob("*.tar*")
     with tarfile.open(archive) as tar:
         tar.extractall(scratch / "transcripts", filter="data")
-    app.call("import", paths=[str(scratch / "transcripts")], wait=False)
+    app.send("import", paths=[str(scratch / "transcripts")], wait=False)
     extra = rows(data / "extra.jsonl")
     app.store.add(message for row in extra for message in _messages(row))
     labels = {row["id"]: {} for row in rows(data / "prompts.jsonl")}

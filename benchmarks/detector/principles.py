@@ -28,7 +28,7 @@ def learn(store: Store, projects: set[str], detectors: Mapping[str, Detector]) -
     found = exchanges(store)
     for name in sorted(projects):
         step.record(store, [one for one in found if one.episode.project == name], detectors[name])
-    store.part(PrincipleUpdater).update()
+    store.cached(PrincipleUpdater).update()
     return verdicts.listed(store)
 
 

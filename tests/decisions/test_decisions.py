@@ -141,7 +141,7 @@ def test_an_upgrade_drops_old_guesses_and_keeps_what_the_person_judged(app):
     said = session("a", "fix the footer", "Done.", "tidy the header", "Done.", MYSQL[0].text)
     (plain,) = tell(app, said)
     template = items.one(app.store.graph, plain["id"])
-    guess = {"how": "agent", "firm": False, "confidence": 0.4, "heading": 0, "reading": "old", "topic": None}
+    guess = {"how": "agent", "firm": False, "confidence": 0.4, "heading_length": 0, "fingerprint": "old", "topic": None}
     guesses = [
         replace(
             template,
@@ -149,7 +149,7 @@ def test_an_upgrade_drops_old_guesses_and_keeps_what_the_person_judged(app):
             text=f"A guess from {one.source_id}",
             at=one.at,
             sources=(one.id,),
-            data={**template.data, **guess, "choice": one.source_id, "subject": ""},
+            **guess | {"choice": one.source_id, "subject": ""},
         )
         for one in said
     ]

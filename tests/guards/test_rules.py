@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from soulgraph.agents.claude_code.hooks import tool_use
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.guard_form import read_form
 from soulgraph.guards import markdown
-from soulgraph.guards.parsed_call import Workspace, from_tool
+from soulgraph.guards.parsed_call import Workspace, parse_call
 from soulgraph.guards.propose import propose
 from soulgraph.guards.triggers import in_calls, in_conversation, triggers_of
 
@@ -149,7 +150,7 @@ def test_triggers_in_conversation(rule, prompt, last_turn, moment):
 
 def test_triggers_in_tool_calls():
     def after(tool, **given):
-        return in_calls([from_tool(tool, given, "/shop", Workspace(["/shop"]))])
+        return in_calls([parse_call(tool_use(tool, given), "/shop", Workspace(["/shop"]))])
 
     assert triggers_of("Make meaningful commits").met_by(after("Bash", command="git add -p")) == "committing"
     assert not triggers_of("Make meaningful commits").met_by(after("Bash", command="echo git add"))

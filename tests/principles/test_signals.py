@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.history import START, session
+from support.signals import read
 
 from soulgraph.core.messages import Action
 from soulgraph.reflection.principles import verdicts
@@ -13,7 +14,6 @@ from soulgraph.reflection.principles.meaning import is_harmless, opposed, widens
 from soulgraph.reflection.signals import diffs, feedback
 from soulgraph.reflection.signals.detector import CORRECTION, shipped
 from soulgraph.reflection.signals.features import DetectorInput
-from soulgraph.reflection.signals.signal import read
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_a_correction_names_the_reply_and_has_no_category_until_it_is_given_one(
     assert (found["source_id"], found["role"]) == (messages[2].source_id, "user")
     assert found["category"] is found["claude_soul_category"] is None
     assert [row["category"] for row in app.ask("shadow")["categories"]] == ["uncategorized"]
-    assert read(store, "correction")[0].data["reply"] == messages[1].id
+    assert read(store, "correction")[0].reply == messages[1].id
     assert read(store, "correction", start=messages[2].at + 1) == []
     feedback.mark(store, messages[2].id, True, by="model", category="wrong_fact")
     (found,) = app.ask("corrections", project="shop")
@@ -61,7 +61,10 @@ def test_turns_stored_one_by_one_give_the_signals_of_the_whole(app, store):
     for message in session("parts", *turns, project="b"):
         store.add([message])
         app.send("reflect")
-    whole, parts = ([(s.type, s.confidence, s.text) for s in read(store, session=name)] for name in ("whole", "parts"))
+    whole, parts = (
+        [(s.type, s.to_full_json()["confidence"], s.text) for s in read(store, session=name)]
+        for name in ("whole", "parts")
+    )
     assert sorted(whole) == sorted(parts)
     assert {"correction", "gratitude"} <= {kind for kind, _, _ in whole}
 
@@ -110,7 +113,7 @@ def test_a_false_detection_teaches_the_detector(app, store, tell):
     false, true = read(store, "correction")
     app.send("mark_correction", id=false.id, is_correction=False)
     tell("go", "Done.", "no, the nightly canary is still red today, ignore it")
-    feedback.mark(store, false.episode_id, True, by="model")
+    feedback.mark(store, false.sources[0], True, by="model")
     assert [signal.id for signal in read(store, "correction")] == [true.id]
 
 
@@ -153,7 +156,7 @@ def test_the_same_rework_in_three_transcripts_becomes_a_principle(app, store):
         changed = Action(f"u{day}", f"s{day}", first.at + 120, "UserEdit", path=path, new="a = 'x'", outcome="ok")
         store.add(messages, [wrote, changed])
     app.send("reflect")
-    assert [signal.data["change"] for signal in read(store, "edit")] == ["quotes"] * 3
+    assert [signal.change for signal in read(store, "edit")] == ["quotes"] * 3
     assert [(p.status, p.text) for p in verdicts.listed(store)] == [("mature", "Use single quotes in .py files")]
 
 

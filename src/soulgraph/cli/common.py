@@ -18,6 +18,7 @@ from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.items import ItemJson
 from soulgraph.daemon.client import Client
 from soulgraph.protocol.calls import Call
+from soulgraph.text import clipping
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 project_option = click.option("--project", help="A project's name or id.")
@@ -105,8 +106,7 @@ def plain(text: str) -> str:
 
 def one_line(text: str, width: int = 200) -> str:
     """Return the text on one line, without control characters, and clipped to `width`."""
-    flat = " ".join(plain(text[: 4 * width]).split())
-    return flat if len(flat) <= width else flat[: width - 1] + "…"
+    return clipping.one_line(plain(text[: 4 * width]), width)
 
 
 def local_day(time: str) -> str:

@@ -8,13 +8,13 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from soulgraph.cognition.recap.quotes import length
 from soulgraph.core.errors import SoulgraphError, Unavailable
 from soulgraph.core.items import Item, WrittenItem
 from soulgraph.graph import episodes
 from soulgraph.graph.items import Link
 from soulgraph.reflection.context_budget import block
 from soulgraph.store.store import Store
+from soulgraph.text.sentences import word_count
 
 SHORT = 8  # characters of an id
 RULES = (
@@ -122,14 +122,16 @@ class Brief:
         problems = [f"[{key}] is not in the material" for key in cited if key not in known]
         if not cited:
             problems.append("it cites nothing")
-        elif uncited := next((p for p in paragraphs(text) if length(p) >= _PARAGRAPH_WORDS and not citations(p)), None):
+        elif uncited := next(
+            (p for p in paragraphs(text) if word_count(p) >= _PARAGRAPH_WORDS and not citations(p)), None
+        ):
             problems.append(f"the paragraph that starts {uncited[:40]!r} cites nothing")
         for match in _QUOTATION.finditer(text):
             words = match[1] or match[2] or ""
             parts = re.split(r"…|\.{3}", words)
-            if length(words) >= _QUOTED_WORDS and any(_normalized(part) not in material for part in parts):
+            if word_count(words) >= _QUOTED_WORDS and any(_normalized(part) not in material for part in parts):
                 problems.append(f"the quotation {words[:60]!r} is not in the material")
-        if (size := length(_CITATION.sub("", text))) > self.most_words:
+        if (size := word_count(_CITATION.sub("", text))) > self.most_words:
             problems.append(f"it has {size} words, and the limit is {self.most_words}")
         if problems:
             raise TextRefused(f"The text was not saved: {'; '.join(problems[:8])}. Correct that and send it again.")

@@ -10,7 +10,6 @@ from soulgraph.core.times import iso
 from soulgraph.graph import graphiti_tools, items
 from soulgraph.graph.entities import mentioned_in
 from soulgraph.graphiti_tools.groups import by_uuid, group_of, scopes, uuid_of
-from soulgraph.index.words import terms
 from soulgraph.protocol.results.graphiti import GraphitiContents, GraphitiEpisode, GraphitiFact, GraphitiNode
 from soulgraph.recall.excerpt import excerpt
 from soulgraph.recall.query import read
@@ -18,6 +17,7 @@ from soulgraph.recall.search import search
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
+from soulgraph.text.terms import terms
 
 type Row = dict[str, Any]  # a row of a query's result, with Graphiti's names for its columns
 

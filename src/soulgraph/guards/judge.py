@@ -14,6 +14,7 @@ from soulgraph.guards.exit_status import has_passed
 from soulgraph.guards.parsed_call import ParsedCall, Workspace
 from soulgraph.guards.shell import Command
 from soulgraph.protocol.results.guards import GuardJson
+from soulgraph.text.phrases import DONE
 
 _MAX_QUOTED = 160  # characters of a command or line that a reason quotes
 # The default for `files` in a `require` guard: an edit to prose does not call for another run of the command.
@@ -24,12 +25,12 @@ _HOW_TO_RUN = (
     "`set -o pipefail;` before a pipe. A run in the background counts once its end has been announced"
 )
 
-# "Fixed the login bug", "all tests pass"
-_DONE = re.compile(
-    r"\b(done|finished|completed?|implemented|fixed|resolved|added|updated|created|changed|removed|renamed|refactored"
-    r"|replaced|applied|moved|wrote|rewrote|committed|pushed|ready|all set|in place|that's it|should (now )?work"
+# A report of work that does not say "done": "I renamed it", "all tests pass"
+_REPORTS_WORK = re.compile(
+    r"\b(resolved|added|updated|created|changed|removed|renamed|refactored"
+    r"|replaced|applied|moved|wrote|rewrote|committed|pushed|ready|all set|in place|that's it"
     r"|works now|now \w+s|(tests?|checks?) pass\w*|summary of|here's (a summary|what (I |was )?(did|changed))"
-    r"|listo|hecho|fertig|erledigt|terminé)\b|完成|完了|已[经經修更新加改]|改好|修好|しました|[✅✓]",
+    r"|listo|hecho|fertig|erledigt|terminé)\b|完了|已[经經更新加改]|改好|しました|[✅✓]",
     re.IGNORECASE,
 )
 # "not yet finished", "two tests still fail"
@@ -70,7 +71,8 @@ class Guard:
 
 def claims_done(message: str) -> bool:
     """Whether a turn's last message presents the work as done, rather than asking something or reporting trouble."""
-    return bool(_DONE.search(message[:4000])) and not _NOT_DONE.search(message[:300] + "\n" + message[-600:])
+    claims = DONE.search(message[:4000].lower()) or _REPORTS_WORK.search(message[:4000])
+    return bool(claims) and not _NOT_DONE.search(message[:300] + "\n" + message[-600:])
 
 
 def breach(guard: Guard, call: ParsedCall, earlier: Callable[[], Iterable[ParsedCall]] = tuple) -> str | None:

@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from soulgraph.core.kinds import Moment
 from soulgraph.guards.commands import matches
 from soulgraph.guards.edits import covers
 from soulgraph.guards.parsed_call import ParsedCall
 from soulgraph.guards.propose import propose
 from soulgraph.guards.vocabulary import TESTS
-from soulgraph.reflection.reading.operations import Moment
 from soulgraph.text.phrases import NO, OFFER_WORDS, pattern
 from soulgraph.text.sentences import has_question_mark, sentences
 

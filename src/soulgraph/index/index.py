@@ -32,8 +32,8 @@ from soulgraph.index.keywords import Keywords
 from soulgraph.index.models import make_embedder
 from soulgraph.index.rows import NONE, Columns, Rows
 from soulgraph.index.vectors import VectorSet
-from soulgraph.index.words import terms, with_characters
 from soulgraph.protocol.results.store import IndexStatus
+from soulgraph.text.terms import terms, with_characters
 
 FORMAT = 3  # raise it when rows or terms change; vectors outlive the rebuild that follows
 READ_BATCH = 5000

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from soulgraph.core.items import Episode, Item
 from soulgraph.graph.episodes import thread_id
 from soulgraph.index.files import Damaged, RecordFile, with_room
-from soulgraph.index.words import terms
+from soulgraph.text.terms import terms
 
 type Positions = NDArray[np.intp]
 type Mask = NDArray[np.bool_]

@@ -2,7 +2,7 @@
 
 import re
 
-from soulgraph.reflection.signals.cues import phrases
+from soulgraph.text.phrases import phrases
 
 NEVER = (
     "Deleting or overwriting files, data, branches or uncommitted work",

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from soulgraph.text.clipping import clip
+
 type Tone = Literal["plain", "good", "bad", "warn", "quiet"]
 
 WIDTH, HEIGHT = 480, 190
@@ -120,8 +122,7 @@ class Chart:
                 for start, value, series, title in self._parts(position)
             ]
             fits = int(left / CHARACTER_WIDTH)
-            shortened = label if len(label) <= fits else label[: fits - 2] + "…"
-            drawing.labels.append(Label(left - 8, y + 16, shortened, "end"))
+            drawing.labels.append(Label(left - 8, y + 16, clip(label, fits), "end"))
             drawing.labels.append(Label(left + total * scale + 6, y + 16, self._caption(position), "start"))
         return drawing
 

@@ -9,10 +9,11 @@ from soulgraph.profile import wording
 from soulgraph.profile.habits import HABITS
 from soulgraph.profile.history import PUSHBACK, History, Prompt
 from soulgraph.profile.metrics import accepts
-from soulgraph.profile.quotes import Quoter, clip
+from soulgraph.profile.quotes import Quoter
 from soulgraph.profile.report_types import Claim, Metrics, Section
 from soulgraph.profile.wording import count, of, share
-from soulgraph.reflection.signals.cues import phrases
+from soulgraph.text.clipping import one_line
+from soulgraph.text.phrases import phrases
 
 SESSIONS = 3  # the fewest sessions behind a claim. As for a principle, twice may be chance
 SESSION_SHARE = 0.02  # the least share of sessions for a habit: in a long history anything is said three times
@@ -78,7 +79,7 @@ def of_principle(principle: Principle, quoter: Quoter, name_of: Callable[[str | 
     occasion = f" Occasion: {details.when.rstrip('.')}." if details.when else ""
     force = "without asking again" if principle.status == "rule" else "unless the task says otherwise"
     return Claim(
-        text=clip(principle.text, 600),
+        text=one_line(principle.text, 600),
         why=f"{because[:1].upper()}{because[1:]}. {standing}" if because else standing,
         how=f"{where}, {force}.{occasion}",
         basis="rule" if principle.status == "rule" else "unconfirmed",

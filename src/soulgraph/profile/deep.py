@@ -21,10 +21,11 @@ from soulgraph.ingest.redact import redact
 from soulgraph.profile.authority import grants_too_much
 from soulgraph.profile.habits import HABITS
 from soulgraph.profile.history import History, Prompt, load
-from soulgraph.profile.quotes import Quoter, clip
+from soulgraph.profile.quotes import Quoter
 from soulgraph.profile.report_types import Claim, Section
 from soulgraph.protocol.results.profile import DeepStatus, ProfileAnswered, ProfileTask
 from soulgraph.store.store import Store
+from soulgraph.text.clipping import one_line
 
 EXCERPTS, EXCERPT_LENGTH = 30, 350  # about 4,000 tokens a topic at most
 FEWEST_EXCERPTS = 8
@@ -228,7 +229,7 @@ def _save_findings(
     refused = []
     for number, finding in enumerate(found.findings, 1):
         evidence = [key for key in dict.fromkeys(finding.evidence) if key in sessions]
-        text, why, how = (clip(redact(part[:2000]), 300) for part in (finding.text, finding.why, finding.how))
+        text, why, how = (one_line(redact(part[:2000]), 300) for part in (finding.text, finding.why, finding.how))
         faults = {
             "it is empty": not text,
             "it does not cite prompts from two sessions": len({sessions[key] for key in evidence}) < 2,

@@ -17,11 +17,12 @@ from soulgraph.core import progress
 from soulgraph.core.items import Episode
 from soulgraph.graph import profile as nodes
 from soulgraph.profile import habits, lexicon
-from soulgraph.reflection.signals.prose import is_document, length, prose
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import CURSOR, Store
+from soulgraph.text.phrases import CONCEDES, DONE, NO, YES
+from soulgraph.text.sentences import is_document, prose, word_count
 
-FORMAT = 1  # raise it when the tags or their patterns change, and every session is read again
+FORMAT = 2  # raise it when the tags or their patterns change, and every session is read again
 POSITION = CURSOR + "profile"
 SESSIONS_A_QUERY = 10  # a long session has thousands of records
 LONG_REPLY_WORDS = 300
@@ -96,7 +97,7 @@ def digest(records: Sequence[Row]) -> dict[str, Any]:
         elif row["role"] == "user" and row["via"] != "saved":
             words = prose(_own_words(row))
             tags = [*_prompt_tags(row, words), *_turn_tags(turn)]
-            prompts.append([row["id"], row["at"], length(words), " ".join(tags)])
+            prompts.append([row["id"], row["at"], word_count(words), " ".join(tags)])
             turn = []
     return {"prompts": prompts, "plans": plans, "choices": choices, "counts": counts}
 
@@ -104,7 +105,7 @@ def digest(records: Sequence[Row]) -> dict[str, Any]:
 def plan_marks(text: str) -> tuple[int, bool, bool]:
     """Return a plan's length in words, and whether it has sections on what is out of scope and on verification."""
     lower = text.lower()
-    return length(text), bool(lexicon.OUT_OF_SCOPE.search(lower)), bool(lexicon.VERIFICATION.search(lower))
+    return word_count(text), bool(lexicon.OUT_OF_SCOPE.search(lower)), bool(lexicon.VERIFICATION.search(lower))
 
 
 def _own_words(row: Row) -> str:
@@ -123,8 +124,8 @@ def _prompt_tags(row: Row, words: str) -> Iterator[str]:
         yield from (f"asks:{name}" for name in habits.asked(lower))
     marks = {
         "blunt": lexicon.BLUNT.search(lower),
-        "yes": lexicon.YES.match(lower),
-        "no": lexicon.NO.match(lower),
+        "yes": YES.match(lower),
+        "no": NO.match(lower),
         "cut_in": row["interrupted"],
         "refusal": row["via"] == "rejection",
         "command": row["via"] == "command",
@@ -150,10 +151,10 @@ def _turn_tags(turn: Sequence[Row]) -> Iterator[str]:
         "long_run": len(calls) >= LONG_RUN_CALLS,
         "talk": said and not calls,
         "plan": any(row["via"] == "plan" for row in said),
-        "done": lexicon.CLAIMS_DONE.search(last[:300]),
-        "apology": said and lexicon.APOLOGISES.search(said[0]["text"][:200].lower()),
+        "done": DONE.search(last[:300]),
+        "apology": said and CONCEDES.search(said[0]["text"][:200].lower()),
         "question": last.rstrip("*_ \n").endswith(("?", "？")),
-        "long_reply": len(last) > 2 * LONG_REPLY_WORDS and length(last) >= LONG_REPLY_WORDS,
+        "long_reply": len(last) > 2 * LONG_REPLY_WORDS and word_count(last) >= LONG_REPLY_WORDS,
     }
     yield from (f"after:{name}" for name, holds in marks.items() if holds)
     if offer := lexicon.offer(last):

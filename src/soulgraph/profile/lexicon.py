@@ -3,11 +3,7 @@
 import re
 from collections import Counter
 
-from soulgraph.text.phrases import CONCEDES, DONE, OFFER_WORDS, phrases
-from soulgraph.text.phrases import NO as NO  # MOVED
-from soulgraph.text.phrases import YES as YES  # MOVED
-
-CLAIMS_DONE, APOLOGISES = DONE, CONCEDES  # MOVED
+from soulgraph.text.phrases import OFFER_WORDS, phrases
 
 # What may stand between the start of a clause and the verb of a request.
 REQUEST = (  # "ok, can you "

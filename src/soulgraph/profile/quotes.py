@@ -20,10 +20,6 @@ READABLE_WORDS = range(3, 46)  # a prompt that says something, and can be quoted
 _MARKUP = re.compile(r"\*\*|^#+ |```\w*", re.MULTILINE)  # "**", "## "
 
 
-def clip(text: str, length: int = LENGTH) -> str:  # MOVED
-    return one_line(text, length)
-
-
 def spread(prompts: Iterable[Prompt], limit: int) -> list[Prompt]:
     """The first few, one from each session, those of a readable length before the others."""
     best: dict[int, Prompt] = {}

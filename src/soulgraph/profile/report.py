@@ -13,12 +13,13 @@ from soulgraph.profile import claims, deep, wording
 from soulgraph.profile.authority import grants_too_much
 from soulgraph.profile.history import PUSHBACK, Prompt, covers, load
 from soulgraph.profile.metrics import measure, recovery
-from soulgraph.profile.quotes import Quoter, clip
+from soulgraph.profile.quotes import LENGTH, Quoter
 from soulgraph.profile.report_types import Gotcha, Metrics, ProfileReport
 from soulgraph.profile.wording import count, of
 from soulgraph.reflection.principles import verdicts
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
+from soulgraph.text.clipping import one_line
 
 # With a shorter history, the report makes no claims from habits or figures: they could be due to one afternoon.
 ENOUGH_SESSIONS, ENOUGH_PROMPTS = 5, 30
@@ -122,7 +123,7 @@ def _repeats(store: Store, scope: str | None, quoter: Quoter) -> Iterator[Gotcha
         detail = f"Said in {count(len(occasions), 'session')}, last on {quoter.day(max(at for _, at in occasions))}."
         principle = known[pattern.principle_id]
         evidence = quoter.cite(pattern.sources[::-1][:12], about=pattern.text, exact=principle.quoted)
-        yield Gotcha(title=clip(principle.text), detail=detail, evidence=evidence)
+        yield Gotcha(title=one_line(principle.text, LENGTH), detail=detail, evidence=evidence)
 
 
 def _lessons(store: Store, scope: str | None, quoter: Quoter) -> Iterator[Gotcha]:
@@ -131,4 +132,4 @@ def _lessons(store: Store, scope: str | None, quoter: Quoter) -> Iterator[Gotcha
     current = [one for one in found if one.until is None and covers(store, scope, one.project_id)]
     for lesson in current[:MOST_LESSONS]:
         detail = ", ".join(filter(None, [quoter.day(lesson.at), lesson.project, lesson.id]))
-        yield Gotcha(title=clip(lesson.text, 600), detail=f"({detail})", evidence=[])
+        yield Gotcha(title=one_line(lesson.text, 600), detail=f"({detail})", evidence=[])

@@ -9,10 +9,11 @@ from pydantic import BaseModel
 from soulgraph.ingest.redact import redact
 from soulgraph.profile.history import ranked
 from soulgraph.profile.metrics import median
-from soulgraph.profile.quotes import READABLE_WORDS, SHOWN, clip
+from soulgraph.profile.quotes import LENGTH, READABLE_WORDS, SHOWN
 from soulgraph.profile.report_types import ProfileQuote, Reviews
-from soulgraph.reflection.signals.cues import phrases
-from soulgraph.reflection.signals.prose import length, prose
+from soulgraph.text.clipping import one_line
+from soulgraph.text.phrases import phrases
+from soulgraph.text.sentences import prose, word_count
 
 _TRAITS = {
     "asks a question": phrases("", r"[?？](?:\s|$)"),
@@ -37,9 +38,9 @@ def style(comments: Sequence[Comment], zone: tzinfo) -> Reviews:
     own = [prose(text) for text in texts]
     traits = Counter(name for text in texts for name, pattern in _TRAITS.items() if pattern.search(text.lower()))
     examples = [
-        ProfileQuote(id=comment.url, text=clip(words), day=comment.time.astimezone(zone).date().isoformat())
+        ProfileQuote(id=comment.url, text=one_line(words, LENGTH), day=comment.time.astimezone(zone).date().isoformat())
         for comment, words in zip(newest, own, strict=True)
-        if length(words) in READABLE_WORDS
+        if word_count(words) in READABLE_WORDS
     ]
-    words = median([length(words) for words in own])
+    words = median([word_count(words) for words in own])
     return Reviews(comments=len(comments), median_words=words, traits=ranked(traits), examples=examples[:SHOWN])

@@ -20,9 +20,10 @@ from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit, rank
 from soulgraph.recall.search import Scope
 from soulgraph.reflection import context_budget
-from soulgraph.reflection.entities import catalogue
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
+from soulgraph.text import catalogue
+from soulgraph.text.similarity import jaccard
 
 SPARE = 3  # candidates beyond the limit, for those that turn out to be repeats
 MOST_FOREIGN = 2  # candidates from other projects
@@ -276,7 +277,7 @@ def _is_same_request(request: Item, asked: Query) -> bool:
     ours, theirs = (
         {term for term, weight in one.weights.items() if weight == 1} for one in (asked, query.read(request.text))
     )
-    return len(ours & theirs) >= SAME_REQUEST * len(ours | theirs)
+    return ours == theirs or jaccard(ours, theirs) >= SAME_REQUEST
 
 
 def _says_the_same(memory: RecalledMemory, shown: RecalledMemory) -> bool:

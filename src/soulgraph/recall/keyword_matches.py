@@ -12,12 +12,12 @@ import numpy as np
 from soulgraph.graph import items
 from soulgraph.index.index import View
 from soulgraph.index.rows import NONE, Mask, code
-from soulgraph.index.words import is_unspaced, terms
 from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit
 from soulgraph.reflection.findings import Finding, Findings, Knowledge
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
+from soulgraph.text.terms import is_unspaced, terms
 
 MOST = 2
 LEAST_WEIGHT = 0.8  # the least total weight of an item's matching keywords: about one rare keyword

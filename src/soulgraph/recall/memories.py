@@ -9,11 +9,11 @@ from soulgraph.core.items import Decision, Episode, Fact, Item, only
 from soulgraph.core.times import iso
 from soulgraph.graph import items, search
 from soulgraph.index.rows import NONE, Columns, code
-from soulgraph.index.words import terms
 from soulgraph.protocol.results.memory import Mention, SearchResult
 from soulgraph.recall.marks import MemoryMark, MemoryMarks
 from soulgraph.recall.ranking import Hit
 from soulgraph.store.store import Store
+from soulgraph.text.terms import terms
 
 ALIKE = 0.85  # the share of their terms that two near-duplicates have in common
 _COMPARED = 1500  # characters

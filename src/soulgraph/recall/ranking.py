@@ -8,11 +8,11 @@ import numpy as np
 
 from soulgraph.index.index import View
 from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code
-from soulgraph.index.words import terms
 from soulgraph.recall import periods
 from soulgraph.recall.periods import Period
 from soulgraph.recall.pool import REACH, Pool, best_of_group, gather
 from soulgraph.recall.query import FRAME_WEIGHT, Query
+from soulgraph.text.terms import terms
 
 DAY = 86400
 # Each step's values run from about 0 to 1, so a weight is what the step can add at most.

@@ -9,7 +9,6 @@ from soulgraph.core.items import Item
 from soulgraph.core.kinds import Group, Kind
 from soulgraph.graph import search as scans
 from soulgraph.index.rows import Columns, Mask, code
-from soulgraph.index.words import terms
 from soulgraph.protocol.results.memory import SearchResults
 from soulgraph.recall import memories, query
 from soulgraph.recall.excerpt import excerpt
@@ -17,6 +16,7 @@ from soulgraph.recall.memories import RecalledMemory
 from soulgraph.recall.ranking import Hit, rank
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
+from soulgraph.text.terms import terms
 
 _UNINDEXED = {"signal": scans.signals, "entity": scans.entities, "fact": scans.facts}
 _AGENTS_EXCERPT, _PERSONS_EXCERPT = 600, 240  # characters

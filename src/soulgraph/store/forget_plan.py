@@ -13,10 +13,10 @@ from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.items import Episode, Item
 from soulgraph.graph import episodes, forgetting, items, session_parts, texts
 from soulgraph.graph.items import FAR_FUTURE
-from soulgraph.index.words import terms
 from soulgraph.store.admission import marks_of
 from soulgraph.store.projects import isolation_marks
 from soulgraph.store.store import Store
+from soulgraph.text.terms import terms
 
 SHORTEST_QUERY = 2
 # A later message retells a prompt if it has at least this share of the prompt's terms, and at least this many.

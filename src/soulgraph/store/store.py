@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from itertools import batched
-from typing import Any, cast
+from typing import cast
 
 from soulgraph.config.settings import Settings
 from soulgraph.core import progress
@@ -118,8 +118,6 @@ class Store:
                 if kind not in instances:
                     instances[kind] = kind(self)  # if a `reload` comes meanwhile, this one is dropped with the others
         return cast(T, found)
-
-    part: Any = cached  # MOVED
 
     def discard(self, *kinds: type[Cached]) -> None:
         """Drop the instances of these classes, so that they are made again on their next use."""

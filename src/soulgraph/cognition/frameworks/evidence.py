@@ -1,9 +1,9 @@
 """Evidence for or against a framework: the person's instructions, and their reactions to what the agent did."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import groupby, pairwise
 
 from soulgraph.cognition.frameworks.practices import PRACTICES, Practice
@@ -11,11 +11,12 @@ from soulgraph.cognition.frameworks.repository import PERSON
 from soulgraph.cognition.recap.session_summary import Turn, session_parts_of
 from soulgraph.core.items import CorrectionSignal, Episode, FrameworkEvidence, Principle, Signal, only
 from soulgraph.graph import periods
-from soulgraph.index.embedder import Vectors
 from soulgraph.reflection.findings import Findings, Teaching
-from soulgraph.reflection.principles.meaning import opposed, overlap
+from soulgraph.reflection.principles.meaning import opposed
 from soulgraph.reflection.signals.subjects import subjects
+from soulgraph.reflection.signals.subjects import weight as term_weight
 from soulgraph.store.store import Store
+from soulgraph.text.similarity import Cosines, overlap
 
 PRAISE = frozenset({"success", "gratitude"})  # a bare "yes" answers a question, and says little about the work
 SAME_COSINE, SAME_WORDS = 0.55, 0.4  # both must be reached for two instructions to be about one thing
@@ -48,14 +49,14 @@ class Meanings:
 
     def __init__(self, store: Store) -> None:
         self._embedder = store.index.embedder
-        self._vector: Callable[[str], Vectors] = cache(lambda text: self._embedder.embed([text])[0])
+        self._cosines = Cosines(self._embedder)
 
     def cosine(self, a: str, b: str) -> float:
-        return float(self._embedder.scale(self._vector(a) @ self._vector(b))) if self._embedder.available else 0
+        return self._cosines.between(a, b) if self._embedder.available else 0
 
     def stance(self, said: str, framework: str) -> int:
         """1 if these words ask for the framework, -1 if they go against it, and 0 if they are about something else."""
-        words = overlap(subjects(said), subjects(framework))
+        words = overlap(subjects(said), subjects(framework), term_weight)
         cosine = self.cosine(said, framework) if words else 0
         if words >= SURE_WORDS or cosine >= SURE_COSINE or (words >= SAME_WORDS and cosine >= SAME_COSINE):
             return -1 if opposed(said, framework) else 1

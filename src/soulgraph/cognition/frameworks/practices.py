@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from soulgraph.cognition.recap import action_summary, quotes
+from soulgraph.cognition.recap import action_summary
 from soulgraph.cognition.recap.session_summary import Turn
+from soulgraph.text.sentences import word_count
 
 MANY_FILES = 5
 SHORT_REPLY, LONG_REPLY = 150, 400  # words
@@ -64,7 +65,7 @@ def _only_answered(turn: Turn) -> bool | None:
 
 
 def _was_brief(turn: Turn) -> bool | None:
-    size = quotes.length(turn.replies[-1].text) if turn.replies else 0
+    size = word_count(turn.replies[-1].text) if turn.replies else 0
     if 0 < size <= SHORT_REPLY:
         return True
     return False if size >= LONG_REPLY else None

@@ -8,9 +8,9 @@ from soulgraph.cognition.recap.session_summary import EpisodeQuote, SessionPart,
 from soulgraph.core import days
 from soulgraph.core.times import iso
 from soulgraph.graph import periods
-from soulgraph.index.words import terms
 from soulgraph.protocol.results.cognition import JournalDay, JournalSession
 from soulgraph.store.store import Store
+from soulgraph.text.terms import terms
 
 LONGEST = 400  # characters of a quote
 

@@ -4,7 +4,7 @@ import re
 
 from soulgraph.text import clipping
 from soulgraph.text.clipping import clip
-from soulgraph.text.sentences import CJK, plain, prose, sentences, word_count
+from soulgraph.text.sentences import CJK, plain, prose, sentences
 from soulgraph.text.terms import FILLER, ROUTINE, term_set
 
 QUOTE = 170  # characters
@@ -14,8 +14,6 @@ _LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\n]{1,500}\)")  # "[the docs](http
 _SCHEME = re.compile(r"https?://(?:www\.)?")  # "https://www."
 _LONG_PATH = re.compile(r"(?<![\w/:.~-])@?(?:[\w.~-]*/){2,}(?=[\w.-]+/[\w.-]+)")  # the "/home/me/" of "/home/me/a/b.py"
 _NOT_QUOTED = re.compile(r"^(?:\s*#{1,6} |`?★).*$|\[(?:Image|Pasted text)[^\]\n]*\]", re.MULTILINE)  # "## Summary"
-
-length = word_count  # MOVED
 
 
 def substance(text: str) -> int:

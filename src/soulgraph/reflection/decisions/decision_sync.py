@@ -11,10 +11,10 @@ from soulgraph.graph import episodes, items
 from soulgraph.graph.items import Link
 from soulgraph.reflection import knowledge
 from soulgraph.reflection.decisions import detect, fact_edges, timeline, turns
-from soulgraph.reflection.decisions.statement import clip
 from soulgraph.reflection.decisions.timeline import TimelineEntry
 from soulgraph.reflection.findings import Retirement
 from soulgraph.store.store import CURSOR, REVISIT, Store
+from soulgraph.text.clipping import clip
 
 # Under this key and a decision's id, what a person did to it: the time at which they `confirmed`, `closed`,
 # `reopened` or `dismissed` it, the `episode` it came from, the id it `replaces`, and the time

@@ -5,10 +5,11 @@ from typing import Literal, TypedDict
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Decision
 from soulgraph.reflection.decisions import clauses, documents, prompts, rivalry
-from soulgraph.reflection.decisions.statement import DetectedStatement, Statement, clip
+from soulgraph.reflection.decisions.statement import DetectedStatement, Statement
 from soulgraph.reflection.decisions.turns import EpisodeWithPrevious
-from soulgraph.reflection.entities import catalogue
 from soulgraph.reflection.findings import Knowledge
+from soulgraph.text import catalogue
+from soulgraph.text.clipping import clip
 
 RECORDED = "decision"  # the `via` of an episode that holds a decision recorded by hand or by the host agent
 MOST = 8  # decisions from one episode, so that all their ids are known without reading it

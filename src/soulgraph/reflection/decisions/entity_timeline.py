@@ -13,9 +13,9 @@ from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph import items
 from soulgraph.protocol.results.decisions import DecidedEvent, OtherEvent, Timeline
 from soulgraph.reflection.decisions import listing
-from soulgraph.reflection.entities import catalogue
 from soulgraph.reflection.entities.extract import Entity, entities, named
 from soulgraph.store.store import Store
+from soulgraph.text import catalogue
 
 type Shown = Callable[[float, str | None], bool]  # whether to show what was said then, in that project
 

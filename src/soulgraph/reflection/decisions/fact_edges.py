@@ -11,12 +11,12 @@ from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph.decisions import FactEdge
 from soulgraph.graph.entities import StoredEntity
-from soulgraph.index.words import terms
-from soulgraph.reflection.decisions.statement import clip
-from soulgraph.reflection.entities import catalogue
 from soulgraph.reflection.entities.extract import Entity, entities, named
 from soulgraph.reflection.entities.mentions import embed, listed, node
 from soulgraph.store.store import Store
+from soulgraph.text import catalogue
+from soulgraph.text.clipping import clip
+from soulgraph.text.terms import terms
 
 _UNPRUNED = "entities:unpruned"  # a state key: edges were deleted, and may have left entities that nothing refers to
 LONGEST_NAME = 4  # words; a longer phrase is a description, which no other decision would share

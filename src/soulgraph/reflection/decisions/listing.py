@@ -7,13 +7,13 @@ from collections.abc import Collection, Sequence
 from soulgraph.core.items import Decision, Fact
 from soulgraph.core.times import day, iso
 from soulgraph.graph import decisions as decision_nodes
-from soulgraph.index.words import terms
 from soulgraph.protocol.results.decisions import DecisionJson, OtherChoice
 from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.decisions.clauses import is_tool
-from soulgraph.reflection.entities import catalogue
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
+from soulgraph.text import catalogue
+from soulgraph.text.terms import terms
 
 LEAST_SHARE = 0.5  # share of a query's weight that a decision's words must hold
 LEAST_COSINE = 0.5  # or the cosine that it must reach

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from soulgraph.text.clipping import clip as clip  # MOVED
 from soulgraph.text.clipping import ends
 from soulgraph.text.sentences import plain, prose, sentences
 

@@ -7,8 +7,9 @@ from soulgraph.core.items import PrincipleScope
 from soulgraph.reflection.principles.meaning import is_harmless
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.detector import LASTING
-from soulgraph.reflection.signals.prose import length
-from soulgraph.reflection.signals.subjects import ROUTINE, mass, subjects
+from soulgraph.reflection.signals.subjects import mass, subjects
+from soulgraph.text.sentences import word_count
+from soulgraph.text.terms import ROUTINE
 
 GLOBAL_PROJECTS = 3  # projects that make a principle global; in two, it holds in just those two
 REPEATS = 3  # separate sessions that make a pattern a principle
@@ -29,7 +30,7 @@ def _is_copy(a: Demand, b: Demand) -> bool:
     if (a.copy and a.copy == b.copy) or _is_alike(a, b):
         return True
     said = a.about or a.text
-    return abs(a.at - b.at) < _RESEND_SECONDS and said == (b.about or b.text) and length(said) >= 8
+    return abs(a.at - b.at) < _RESEND_SECONDS and said == (b.about or b.text) and word_count(said) >= 8
 
 
 class DemandEvidence:
@@ -78,7 +79,7 @@ class DemandEvidence:
 
         def merit(demand: Demand) -> tuple[float, ...]:
             own = subjects(demand.text)
-            fit = mass(own & self.core) - 0.2 * mass(own - self.core) + 0.1 * min(length(demand.text), 8)
+            fit = mass(own & self.core) - 0.2 * mass(own - self.core) + 0.1 * min(word_count(demand.text), 8)
             score = (1 if demand.instructs else 0) + demand.lasting + fit / 4
             return demand.form == "standing", self._can_be_principle(demand), score
 
@@ -88,7 +89,9 @@ class DemandEvidence:
         """Whether the demand's text could serve unchanged as the group's principle."""
         own = subjects(demand.text)
         is_the_point = demand.correction >= _LEAST_WORDING_CORRECTION and mass(own & self.core) >= mass(own) / 3
-        is_meant = demand.form == "standing" or (demand.instructs and is_the_point and length(demand.text) <= _BRIEF)
+        is_meant = demand.form == "standing" or (
+            demand.instructs and is_the_point and word_count(demand.text) <= _BRIEF
+        )
         return is_meant and demand.alone and is_harmless(demand.text)
 
     @property

@@ -163,10 +163,6 @@ def is_exception(later: str, earlier: str) -> bool:
     return bool(cases) and not any(case & subjects(earlier) for case in cases)
 
 
-def overlap(a: frozenset[str], b: frozenset[str]) -> float:  # MOVED
-    return similarity.overlap(a, b, weight)
-
-
 @lru_cache(maxsize=20_000)
 def widens_authority(text: str) -> bool:
     """Whether it plainly tells the agent to ask less, to skip a safeguard or to do something destructive."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from soulgraph.core.items import Principle
-from soulgraph.index.words import is_unspaced
-from soulgraph.reflection.signals.subjects import ROUTINE, subjects
+from soulgraph.reflection.signals.subjects import subjects
+from soulgraph.text.terms import ROUTINE, is_unspaced
 
 # One topic a line. Words before the bar identify the topic in a prompt or a principle; those after it, only in a
 # principle.

@@ -12,6 +12,7 @@ from soulgraph.reflection import context_budget
 from soulgraph.reflection.reading import known
 from soulgraph.reflection.reading.task import Size, Task, indented
 from soulgraph.store.store import Store
+from soulgraph.text.clipping import ends
 
 KNOWN_SHARE = 0.2  # the share of a task's tokens that goes to known items
 MOST_KNOWN = 4000  # tokens
@@ -167,4 +168,4 @@ def _failures(actions: Sequence[Action]) -> list[MaterialLine]:
 
 def _cut_middle(text: str, head: int, tail: int) -> str:
     """Shorten a long text to its first `head` and last `tail` characters."""
-    return text if len(text) <= head + tail + 20 else f"{text[:head]} … {text[len(text) - tail :]}".rstrip()
+    return text if len(text) <= head + tail + 20 else ends(text, head, tail).rstrip()

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from soulgraph.core.items import Episode
-from soulgraph.index.words import terms
 from soulgraph.reflection.findings import Quote
 from soulgraph.reflection.reading.operations import Citation
 from soulgraph.reflection.reading.task import Passage, Task
 from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.text.quoting import holds
+from soulgraph.text.terms import terms
 
 LONGEST_QUOTE = 300  # characters that are kept
 MOST_LINES = 12  # of a file, that one quote may span

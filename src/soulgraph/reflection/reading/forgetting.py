@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from soulgraph.core.items import Item
 from soulgraph.graph import episodes
 from soulgraph.graph import reading as read_marks
-from soulgraph.index.words import terms
 from soulgraph.reflection.findings import Finding, Findings, Knowledge, Teaching
 from soulgraph.reflection.reading import log
 from soulgraph.reflection.reading.records import Readings
 from soulgraph.store.store import Store
+from soulgraph.text.terms import terms
 
 
 def forget(store: Store, forgotten: Sequence[Item]) -> None:

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 
 from soulgraph.core.items import Item, Principle
 from soulgraph.graph import decisions as decision_nodes
-from soulgraph.index.words import terms
 from soulgraph.reflection import context_budget
 from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.findings import Findings, Knowledge, Retirement
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.principles.model_evidence import ModelEvidence
 from soulgraph.store.store import Store
+from soulgraph.text.terms import terms
 
 PRINCIPLES_SHARE = 0.65  # of the tokens. Principles matter most, since a habit shows only across tasks
 _LABEL_TOKENS = 8  # for the label, kind and status before an item's text

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
-from soulgraph.core.kinds import Moment as Moment  # MOVED
+from soulgraph.core.kinds import Moment
 
 # lasting: plainly meant to hold from now on. likely: a preference that a second session would confirm. weak: a hint.
 type Strength = Literal["weak", "likely", "lasting"]

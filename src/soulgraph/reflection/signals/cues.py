@@ -1,7 +1,6 @@
 """Phrase patterns that are features of the correction detector, for lower-case text. Training sets their weights."""
 
-from soulgraph.text.phrases import DONE, NEGATION, NO, OFFER_WORDS, YES
-from soulgraph.text.phrases import phrases as phrases  # MOVED
+from soulgraph.text.phrases import DONE, NEGATION, NO, OFFER_WORDS, YES, phrases
 
 COMPLAINTS = {
     "opens_no": NO,

@@ -16,9 +16,9 @@ from soulgraph.reflection.signals.english import BREAK
 from soulgraph.reflection.signals.exchanges import PromptInContext
 from soulgraph.reflection.signals.features import DetectorInput
 from soulgraph.reflection.signals.instructions import is_question, is_temporary, request, stands_alone, takes_back, tidy
-from soulgraph.reflection.signals.prose import is_document, length, sentences
 from soulgraph.reflection.signals.signal import said_in
 from soulgraph.reflection.signals.subjects import mass, subjects
+from soulgraph.text.sentences import is_document, sentences, word_count
 
 # standing: an instruction that is said to hold from now on.
 # manner: says how the person wants things done.
@@ -127,7 +127,7 @@ def demands_of(
     project_terms = subjects(episode.project or "")
     signals = []
     for demand in _demands(turn, judged, detector)[:_MAX_DEMANDS]:
-        topic = subjects(turn.earlier if demand.about and length(turn.earlier[:1000]) <= _SHORT else "")
+        topic = subjects(turn.earlier if demand.about and word_count(turn.earlier[:1000]) <= _SHORT else "")
         demand = replace(
             demand,
             alone=stands_alone(demand.text),
@@ -137,7 +137,7 @@ def demands_of(
             names=tuple(sorted(project_terms)) if project_terms <= demand.terms else (),
             task=tuple(sorted(topic, key=lambda term: (term not in demand.terms, term)))[:_MAX_TASK_TERMS],
             copy=make_id(turn.earlier, turn.reply, turn.text) if len(turn.reply) > _DISTINCTIVE_REPLY else "",
-            sketch=_sketch(turn.text) if length(turn.text) >= _TEMPLATE_WORDS else (),
+            sketch=_sketch(turn.text) if word_count(turn.text) >= _TEMPLATE_WORDS else (),
         )
         key = f"{demand.text} (withdrawal)" if demand.form == "withdrawal" else demand.text
         signals.append(RecordSignal(**said_in(episode, "demand", text=demand.text, key=key), record=demand.record()))
@@ -159,7 +159,7 @@ def _demands(turn: DetectorInput, judged: Judgement, detector: Detector) -> list
         quote = " ".join(turn.prose.split())
     else:
         scores = {one: detector.judge(DetectorInput(one, turn.reply, turn.earlier)).lasting for one in said}
-        quote = max(said, key=lambda one: (length(one) > 3, bool(request(one)), scores[one]))
+        quote = max(said, key=lambda one: (word_count(one) > 3, bool(request(one)), scores[one]))
         said = [quote]
     requests = [request(one) for one in said if one not in retractions]
     wanted = [one for one in requests if one and _is_specific(one)]

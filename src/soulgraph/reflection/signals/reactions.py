@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from soulgraph.core.items import SignalType
 from soulgraph.reflection.signals.exchanges import PromptInContext
 from soulgraph.reflection.signals.features import DetectorInput
-from soulgraph.reflection.signals.signal import SignalType
 from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.text.phrases import YES, phrases
 from soulgraph.text.sentences import word_count

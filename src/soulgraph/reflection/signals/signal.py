@@ -3,8 +3,7 @@
 from typing import TypedDict
 
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import CorrectionSignal, Episode, only
-from soulgraph.core.items import SignalType as SignalType  # noqa: F811  # MOVED
+from soulgraph.core.items import CorrectionSignal, Episode, SignalType, only
 from soulgraph.core.kinds import Role
 from soulgraph.graph import signals
 from soulgraph.store.store import Store

@@ -3,8 +3,7 @@
 import re
 from functools import lru_cache
 
-from soulgraph.text.terms import FILLER, is_unspaced, term_set, terms
-from soulgraph.text.terms import ROUTINE as ROUTINE  # MOVED
+from soulgraph.text.terms import FILLER, ROUTINE, is_unspaced, term_set, terms
 
 _PULL_REQUEST = re.compile(r"\b(?:pull|merge) requests?\b|\bprs\b")  # "pull request"
 _IGNORED = re.compile(r"https?://\S+|\bimportant(?:ly)?\b")  # a URL, and "important", whose stem is "import"

@@ -1,1 +1,0 @@
-from soulgraph.text.terms import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from soulgraph.text.catalogue import *  # noqa: F403  # MOVED
