@@ -80,7 +80,7 @@ def replay(arguments):
                 store.clock = lambda now=now: now
                 store.add((m for m in messages if fed <= m.at < now), (a for a in actions if fed <= a.at < now))
                 for session in (key for key, at in ends.items() if max(fed, now - days.DAY) <= at < now):
-                    handoff.ended(store, session)
+                    handoff.record_end(store, session)
                 fed = now
                 assert not pipelines.reflect(store)
                 store.cached(Scheduler).tick()
@@ -88,7 +88,7 @@ def replay(arguments):
         meditations = [one for one in insights if isinstance(one, Meditation)]
         if arguments.show:
             for item in (*insights, *seeds):
-                print(f"--- {type(item).__name__}, {days.moment(item.at)}\n{item.text}\n")
+                print(f"--- {type(item).__name__}, {days.format_minute(item.at)}\n{item.text}\n")
             for name in ("STATE", "FRAMEWORKS", "SHADOW", "STORY", "CORRECTIONS"):
                 print(app.send("soul_read", file=name)["text"])
         words = [len(one.text.split()) for one in meditations]

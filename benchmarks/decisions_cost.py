@@ -31,7 +31,7 @@ def main():
             app.send("import", paths=list(map(str, files)))
             imported = time.perf_counter()
             extract_entities_and_decisions(app.store)
-            app.store.settle()
+            app.store.embed_pending()
             extracted = time.perf_counter()
             status = app.send("store_status")
         finally:

@@ -45,5 +45,5 @@ def loaded(args):
                     tar.extractall(source := unpacked, filter="data")
             app.send("import", paths=[str(source)])
         app.send("reflect")
-        app.store.settle()
+        app.store.embed_pending()
         yield app.store

@@ -35,7 +35,7 @@ from soulgraph.index.vectors import VectorSet
 from soulgraph.llm.graphiti import open_graphiti
 from soulgraph.recall.injection import RecallContext, recall
 
-LIBRARIES = "import graphiti_core, falkordb, numpy, onnxruntime, pydantic_settings, simsimd, tantivy, tokenizers"
+LIBRARIES = "import graphiti_core, falkordb, numpy, onnxruntime, pydantic_settings, simsimd, Stemmer, tokenizers"
 ENTITIES = """UNWIND range(0, 999) AS n
 CREATE (:Entity {uuid: 'e' + toString(n), name: 'e' + toString(n), group_id: 'raw', summary: '', created_at: $at})"""
 FACTS = """UNWIND $rows AS row MATCH (a:Entity {uuid: row[1]}) WITH a, row MATCH (b:Entity {uuid: row[2]})

@@ -47,7 +47,7 @@ def opening(text):
 def injected_before(store, repeat, prompts):
     """The principles that the agent would have been given in a session, up to this prompt."""
     project_id = store.projects.id_of(repeat["project"])
-    at_start = principles.standing(store, project_id)
+    at_start = principles.session_start_block(store, project_id)
     given = [
         one for one in store.cached(PrincipleCache).in_force(project_id) if f"- {principles.line(one)}\n" in at_start
     ]

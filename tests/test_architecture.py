@@ -11,7 +11,7 @@ import soulgraph
 from soulgraph.agents.common import hook_settings
 
 SOURCE = Path(soulgraph.__file__).parent
-HEAVY = {"graphiti_core", "mcp", "numpy", "onnxruntime", "openai", "tantivy"}
+HEAVY = {"graphiti_core", "mcp", "numpy", "onnxruntime", "openai", "Stemmer"}
 
 
 def test_imports_keep_to_the_contracts_in_pyproject():

@@ -22,7 +22,7 @@ from soulgraph.core.messages import Message, Place
 from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
 from soulgraph.graph import episodes
-from soulgraph.reflection.signals.exchanges import PromptInContext, touched_by
+from soulgraph.reflection.signals.exchanges import PromptInContext, prompts_affected_by
 from soulgraph.reflection.signals.features import DetectorInput
 from soulgraph.store.store import Store
 
@@ -107,7 +107,7 @@ def load_all(folders: Iterable[Path]) -> list[Example]:
 
 
 def exchanges(store: Store) -> list[PromptInContext]:
-    return touched_by(store.graph, episodes.select(store.graph))
+    return prompts_affected_by(store.graph, episodes.select(store.graph))
 
 
 def _messages(row: dict) -> Iterator[Message]:

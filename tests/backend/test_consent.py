@@ -111,7 +111,7 @@ def test_reflection_on_older_work_keeps_its_local_result_and_leaves_no_job(model
     assert queue.jobs(app.store) == {}
 
     for kind, payload in (("meditate", day), ("frameworks", "deep"), ("handoff", "a")):
-        schedule.later(app.store, kind, payload)
+        schedule.queue_job(app.store, kind, payload)
     queue.work(app.store, model_worker.JOBS)
     assert queue.jobs(app.store) == {} and model.requests == []
 

@@ -8,7 +8,7 @@ from support.product import eventually
 from soulgraph.config.settings import save_settings
 from soulgraph.core.paths import Home
 from soulgraph.daemon import model_worker
-from soulgraph.daemon.model_worker import work_through
+from soulgraph.daemon.model_worker import run_due_jobs
 from soulgraph.llm import queue
 from soulgraph.reflection.reading import by_backend
 
@@ -91,17 +91,17 @@ def test_history_is_sent_only_by_a_backfill_which_resumes_after_the_cap(model, w
     assert "cap of 1 calls" in app.ask("model_run")["queue"]["problem"]
     assert len(model.requests) == 1 and app.ask("model_estimate")["items"] == {"prompts": 1}
     app.time += DAY
-    assert work_through(app.store) is None and app.ask("model_estimate")["calls"] == 0
+    assert run_due_jobs(app.store) is None and app.ask("model_estimate")["calls"] == 0
 
 
 def test_extraction_waits_for_its_batch_to_fill(model, with_model):
     app = with_model(extraction=True)
     app.ask("save", text="The ledger is kept in postgres.")
     app.time += 120
-    work_through(app.store)
+    run_due_jobs(app.store)
     assert "CombinedExtraction" not in model.asked
     app.time += 3600
-    work_through(app.store)
+    run_due_jobs(app.store)
     assert "CombinedExtraction" in model.asked
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from soulgraph.agents.claude_code.hooks import tool_use
 from soulgraph.core.guard_form import read_form
-from soulgraph.guards.judge import Guard, breach, claims_done, unmet
+from soulgraph.guards.judge import Guard, breach, claims_done, unmet_requirement
 from soulgraph.guards.parsed_call import Workspace, parse_call
 from soulgraph.guards.propose import propose
 
@@ -163,7 +163,7 @@ def test_rewriting_a_file_is_judged_against_what_it_held():
     ],
 )
 def test_a_required_command_must_pass_after_the_last_edit(calls, owed):
-    assert bool(unmet(guard("Run `pnpm test` before finishing"), calls)) == owed
+    assert bool(unmet_requirement(guard("Run `pnpm test` before finishing"), calls)) == owed
 
 
 def test_a_requirement_can_come_before_a_command():
@@ -239,4 +239,4 @@ def test_a_pattern_in_a_list_may_hold_a_colon():
 )
 def test_a_task_that_ends_in_test_counts_as_the_tests(line, counts):
     required = Guard("id", "rule", read_form("require: <tests>"))
-    assert (unmet(required, [edit("a.go"), bash(line)]) is None) == counts
+    assert (unmet_requirement(required, [edit("a.go"), bash(line)]) is None) == counts

@@ -12,7 +12,7 @@ from support.shop import Shop
 from soulgraph.agents.claude_code.hooks import tool_use
 from soulgraph.core.guard_form import read_form
 from soulgraph.core.tools import SHELL_TOOLS
-from soulgraph.guards.judge import Guard, breach, unmet
+from soulgraph.guards.judge import Guard, breach, unmet_requirement
 from soulgraph.guards.parsed_call import Workspace, parse_call
 
 WORKSPACE = Workspace(["/shop"])
@@ -54,7 +54,7 @@ def shop(app, scratch):
     ],
 )
 def test_a_line_that_shows_the_result(line):
-    assert unmet(TESTS, [EDIT, run(line)]) is None
+    assert unmet_requirement(TESTS, [EDIT, run(line)]) is None
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_a_line_that_shows_the_result(line):
     ],
 )
 def test_a_line_that_hides_the_result(line):
-    assert "set -o pipefail" in unmet(TESTS, [EDIT, run(line)])
+    assert "set -o pipefail" in unmet_requirement(TESTS, [EDIT, run(line)])
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_no_line_counts_that_bash_lets_succeed_when_the_command_fails(shapes):
     line = "ls /nowhere"
     for shape in shapes:
         line = f"bash -c {shlex.quote(line)}" if shape == "sh" else shape.format(line)
-    counts = unmet(Guard("id", "rule", read_form("require: ls")), [EDIT, run(line)]) is None
+    counts = unmet_requirement(Guard("id", "rule", read_form("require: ls")), [EDIT, run(line)]) is None
     assert not counts or subprocess.run(["bash", "-c", line], capture_output=True).returncode != 0
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.history import session
 
-from soulgraph.cognition.frameworks.evidence import Meanings
+from soulgraph.cognition.frameworks.evidence import TextComparer
 from soulgraph.index.calibration import DEFAULT_SCALE, measure
 from soulgraph.index.embedder import LocalEmbedder
 from soulgraph.reflection.principles.grouping import Groups
@@ -34,7 +34,7 @@ def test_every_comparison_gives_what_the_default_model_would(narrow):
     assert (raw[1:] @ raw[0]).min() > 0.75
     expected = pytest.approx(default[1:] @ default[0], abs=0.03)
     assert likeness(store, [RULE], OTHERS)[0] == expected
-    assert [Meanings(store).cosine(RULE, other) for other in OTHERS] == expected
+    assert [TextComparer(store).cosine(RULE, other) for other in OTHERS] == expected
     assert [Groups(store.index.embedder)._closeness(RULE, other, 0) for other in OTHERS] == expected
 
 

@@ -21,7 +21,7 @@ def test_a_refused_text_holds_up_no_other_and_is_not_sent_again(open_app, server
     server.status = lambda texts: status if any("NATS" in text for text in texts) else 200
     app = open_app(server.settings)
     app.store.add(HISTORY)
-    app.store.settle()
+    app.store.embed_pending()
     assert (app.store.index.pending, app.store.index.status()["problem"]) == (0, None)
     assert best(app, "is it NATS?") == ["b/0"]  # a refused query goes by keywords, and the next one by meaning again
     assert best(app, "car wheels") == ["a/0"]
@@ -29,7 +29,7 @@ def test_a_refused_text_holds_up_no_other_and_is_not_sent_again(open_app, server
     server.texts.clear()
     app = open_app()
     app.store.index.rebuild()
-    app.store.settle()
+    app.store.embed_pending()
     assert REFUSED not in server.texts
 
 
@@ -69,7 +69,7 @@ def test_a_passing_fault_or_a_limit_on_the_batch_costs_no_vector(server):
 def test_a_prompt_goes_by_keywords_while_the_model_loads_and_does_not_abort_the_load(open_app, server, monkeypatch):
     app = open_app(server.settings)
     app.store.add(HISTORY)
-    app.store.settle()
+    app.store.embed_pending()
     server.loaded.clear()
     server.seen.clear()
     with monkeypatch.context() as hurried:

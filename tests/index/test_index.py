@@ -40,13 +40,13 @@ def cut(pattern, by):
 def test_a_damaged_index_mends_itself(open_app, damage):
     app = open_app()
     app.store.add(HISTORY)
-    app.store.settle()
+    app.store.embed_pending()
     before = app.store.index.vectors(range(1, 5))
     damage()
     app = open_app()
     assert found(app, "quokka") == ["s/0"]
     assert found(app, "scheduled") == ["s/3"]
-    app.store.settle()
+    app.store.embed_pending()
     assert np.array_equal(app.store.index.vectors(range(1, 5)), before)
 
 
@@ -60,7 +60,7 @@ def test_a_write_that_fails_between_keywords_and_rows_is_made_good(app, monkeypa
 
 def test_a_rebuild_erases_what_was_removed_and_embeds_nothing_again(store):
     store.add(HISTORY)
-    store.settle()
+    store.embed_pending()
     store.remove([make_id(HISTORY[0].key)])
     store.index.rebuild()
     assert not len(store.index.view.keywords.postings("quokka"))

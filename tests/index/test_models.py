@@ -21,12 +21,12 @@ def test_the_old_model_answers_until_the_new_one_has_embedded_everything(open_ap
     monkeypatch.setenv("EMBEDDING_KEY", "open-sesame")
     app = open_app()
     app.store.add(HISTORY)
-    app.store.settle()
+    app.store.embed_pending()
     app = open_app(server.settings | {"embedding.key_variable": "EMBEDDING_KEY"})
     status = app.store.index.status()
     assert (status["model"], status["next_model"], status["pending"]) == (DEFAULT_MODEL, "mirror", 2)
     assert best(app, "car wheels") == ["a/0"] and not server.seen
-    app.store.settle()
+    app.store.embed_pending()
     assert app.store.index.status()["model"] == "mirror"
     assert best(app, "car wheels") == ["a/0"]
     assert set(server.seen) == {("/v1/embeddings", "Bearer open-sesame", "mirror")}
@@ -41,20 +41,20 @@ def test_a_failing_endpoint_leaves_keywords_and_a_notice(open_app, server):
     server.status = lambda texts: 401
     app = open_app(server.settings)
     app.store.add(HISTORY)
-    app.store.settle()
+    app.store.embed_pending()
     answer = app.ask("search", query="invoices")
     assert answer["results"][0]["source_id"] == "b/0"
     assert "embedding.key_variable" in answer["notice"]
     assert len(server.seen) == 1  # the search did not wait on it again
     server.status = lambda texts: 200
-    app.store.settle()
+    app.store.embed_pending()
     assert app.store.index.pending == 0
 
 
 def test_a_missing_model_leaves_keywords_and_a_notice(open_app, scratch):
     app = open_app({"embedding.model": str(scratch / "no-model")})
     app.store.add(session("s", "We moved the invoice queue from RabbitMQ to NATS because of duplicates."))
-    app.store.settle()
+    app.store.embed_pending()
     assert "keywords alone" in app.ask("search", query="invoices")["notice"]
     assert (
         "NATS" in app.ask("recall", query="why did we move the invoice queue off RabbitMQ?", project="shop")["context"]

@@ -48,7 +48,7 @@ def test_the_offset_waits_for_the_store(sent, tmp_path):
     path = write(tmp_path / "s.jsonl", Claude().user("one").records)
     sent.collector.call = Call(down)
     follower = LiveCapture(sent.collector)
-    follower.notice(path)
+    follower.schedule(path)
     follower.catch_up()
     assert str(follower.error) == "down"
     sent.collector.call = Call(sent.call)
@@ -222,7 +222,7 @@ def test_a_session_stays_excluded_when_the_agent_enters_another_repository(tmp_p
 
 def test_a_transcript_that_cannot_be_read_is_reported(sent, tmp_path):
     follower = LiveCapture(sent.collector)
-    follower.notice(write(tmp_path / "s.jsonl", [{"format": "of the future"}]))
+    follower.schedule(write(tmp_path / "s.jsonl", [{"format": "of the future"}]))
     follower.catch_up()
     assert "s.jsonl" in follower.error
 
@@ -251,7 +251,7 @@ def test_a_filter_that_fails_lets_nothing_through_and_loses_nothing(sent, tmp_pa
         raise OSError("broken")
 
     follower = LiveCapture(sent.collector)
-    follower.notice(write(tmp_path / "s.jsonl", Claude().user("one").call("a", "Bash", command="ls").records))
+    follower.schedule(write(tmp_path / "s.jsonl", Claude().user("one").call("a", "Bash", command="ls").records))
     with monkeypatch.context() as patched:
         patched.setattr(privacy, part, broken)
         follower.catch_up()
@@ -294,7 +294,7 @@ def test_live_capture_follows_links(sent, tmp_path):
     (tmp_path / "synced/s1/subagents/more").symlink_to(tmp_path / "other")
     (tmp_path / "shop").symlink_to(tmp_path / "synced")
     follower = LiveCapture(sent.collector)
-    follower.notice(tmp_path / "shop/s1.jsonl")
+    follower.schedule(tmp_path / "shop/s1.jsonl")
     follower.catch_up()
     assert sorted(sent.texts) == ["one", "task"]
 

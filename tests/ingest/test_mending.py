@@ -22,7 +22,7 @@ def as_in_0_1_0():
     """It knew nothing of rewinds, helper sessions, branches of claude.ai chats or attachments."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(OldImportRepair, "run", lambda self, again=False: None)
-        patch.setattr(outbox.Outbox, "end_file", lambda self, path, mark, _: self._marks.update({path: mark}))
+        patch.setattr(outbox.Outbox, "end_file", lambda self, path, mark, _: self._positions.update({path: mark}))
         patch.setattr(transcript, "_opens_helper_session", lambda first, text: False)
         patch.setattr(chats, "_PARENT", "unknown")
         patch.setattr(chats, "_with_attachments", lambda message, attachments: message)

@@ -6,7 +6,7 @@ from support.history import DAY, START, session
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.items import Details
 from soulgraph.graph import items
-from soulgraph.recall.principles import relevant, standing
+from soulgraph.recall.principles import relevant, session_start_block
 from soulgraph.reflection.findings import Findings, Quote, Teaching
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.updater import PrincipleUpdater
@@ -125,9 +125,9 @@ def test_a_deleted_principle_is_learned_only_from_new_words(app, store, tell):
 def test_wider_authority_waits_for_approval(store, tell):
     tell("from now on always push after you commit")
     assert "authority" in only(store).reason
-    assert standing(store, store.projects.id_of("shop")) == ""
+    assert session_start_block(store, store.projects.id_of("shop")) == ""
     verdicts.approve(store, only(store).id)
-    assert "push after you commit" in standing(store, store.projects.id_of("shop"))
+    assert "push after you commit" in session_start_block(store, store.projects.id_of("shop"))
 
 
 def test_wider_authority_does_not_end_an_approved_restriction(store, tell):
@@ -224,11 +224,11 @@ def test_a_files_rule_gathers_the_evidence_and_is_not_proposed_or_injected(store
     adopted = verdicts.add(store, "Use uv, never pip.", origin="file", project_id=project_id)
     tell("get rich", "Ran pip install rich.", "uv, not pip!", "OK.")
     assert (only(store).id, len(only(store).sources)) == (adopted.id, 4)
-    assert standing(store, project_id) == ""
+    assert session_start_block(store, project_id) == ""
 
 
 def test_many_rules_are_written_together(store):
-    with verdicts.together(store):
+    with verdicts.batch(store):
         added = [verdicts.add(store, f"Keep module m{n} pure", origin="file") for n in range(3)]
         assert verdicts.listed(store) == []
     assert {one.id for one in verdicts.listed(store)} == {one.id for one in added}
@@ -262,10 +262,10 @@ def test_a_stale_rule_is_asked_about_and_not_dropped(open_app):
 
 
 def test_at_most_twenty_are_injected(store):
-    with verdicts.together(store):
+    with verdicts.batch(store):
         for n in range(25):
             verdicts.add(store, f"Prefix table{n} queries", origin="person")
-    assert standing(store, None).count("\n- ") == 20
+    assert session_start_block(store, None).count("\n- ") == 20
     assert 0 < len(relevant(store, "write the queries", None)) < 20
 
 

@@ -95,7 +95,7 @@ def test_status_says_that_no_hooks_are_registered(app):
 def test_a_prompt_goes_no_further_when_the_privacy_filter_fails(app, monkeypatch):
     app.store.add(session("old", "the reporting replica listens on port 6644", "Noted."))
     asked = {"prompt": "which port does the reporting replica listen on?"}
-    app.store.settle()
+    app.store.embed_pending()
     assert "6644" in app.context("UserPromptSubmit", session_id="a", **asked)
     monkeypatch.setattr("soulgraph.ingest.privacy.is_remembered", fail)
     assert app.context("UserPromptSubmit", session_id="b", **asked) == ""
@@ -103,7 +103,7 @@ def test_a_prompt_goes_no_further_when_the_privacy_filter_fails(app, monkeypatch
 
 
 @pytest.mark.parametrize(
-    ("text", "holds_capture"),
+    ("text", "blocks_capture"),
     [
         ("[recall]\nnotice = true\ntreshold = 1\n", False),
         ('[recall]\nnotice = "sometimes"\n', False),
@@ -114,9 +114,9 @@ def test_a_prompt_goes_no_further_when_the_privacy_filter_fails(app, monkeypatch
         ('[ingest]\nexclude = ["bank"\n', True),
     ],
 )
-def test_a_wrong_section_stays_as_it_was_and_a_doubtful_exclusion_holds_capture(text, holds_capture):
+def test_a_wrong_section_stays_as_it_was_and_a_doubtful_exclusion_holds_capture(text, blocks_capture):
     settings = with_config(text, before="[recall]\nnotice = false\n")
-    assert settings.problems and settings.recall.notice is False and settings.holds_capture == holds_capture
+    assert settings.problems and settings.recall.notice is False and settings.blocks_capture == blocks_capture
 
 
 def test_the_right_sections_of_a_wrong_file_apply():
@@ -195,7 +195,7 @@ def test_a_guard_holds_although(open_app, scratch, monkeypatch, state):
 
 def test_an_index_that_is_deleted_under_a_running_daemon_comes_back(app):
     app.store.add(session("a", "Prices are in cents."))
-    app.store.settle()
+    app.store.embed_pending()
     shutil.rmtree(app.store.home.index)
     assert app.ask("search", query="cents")["results"]
     app.store.add(session("b", "Invoices go out on Mondays.", day=1))

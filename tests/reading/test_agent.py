@@ -44,7 +44,7 @@ def test_the_invitation_lists_what_a_retraction_may_be_about(app, said):
     cwd = said("s1", *WORK, GRUMBLE)["cwd"]
     (change,) = app.ask("record", operations=[RULE], cwd=cwd)["changes"]
     assert change["status"] == "mature"
-    app.store.settle()
+    app.store.embed_pending()
     fields = said("s2", "fix the greeting", "Fixed. I did not reformat the other lines.")
     assert f"- {change['target'][:8]} principle: Do not" in app.context("UserPromptSubmit", **fields, prompt=SCRAP)
     said("s2", "fix the greeting", "Fixed. I did not reformat the other lines.", SCRAP)
@@ -56,7 +56,7 @@ def test_the_invitation_lists_what_a_retraction_may_be_about(app, said):
 def test_a_rule_is_retired_by_its_sentence_and_the_turn_that_gave_it_is_not_recalled(app, said):
     turns = (*WORK, "leave the untouched invoice lines unformatted", "Understood: I will not reformat invoice lines.")
     cwd = said("s1", *turns)["cwd"]
-    app.store.settle()
+    app.store.embed_pending()
 
     def recalled():
         return app.ask("recall", query="did we say to reformat the untouched invoice lines?", project="shop")["context"]

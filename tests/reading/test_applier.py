@@ -13,7 +13,7 @@ from support.reader import add, fact, operation, read
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.graph.connection import Graph
 from soulgraph.reflection.reading.operations import Malformed, read_answer
-from soulgraph.text.quoting import holds
+from soulgraph.text.quoting import contains_quote
 
 GOOD = add("Open pull requests as drafts.", "PRs go up as drafts")
 TALK = ("PRs go up as drafts ok", "From now on I will also squash them.")
@@ -110,8 +110,10 @@ def test_an_answer_may_be_fenced_and_have_nulls():
 
 def test_a_quote_may_differ_in_marks_but_not_in_words():
     text = "Don’t  **ever** use `npm` here,\nuse pnpm. 不要用这个"
-    assert all(holds(text, quote) for quote in ("don't ever use npm", "here, use pnpm", "ever … pnpm", "不要用"))
-    assert not any(holds(text, quote) for quote in ("use yarn", "pnpm … ever", "", "…", "e"))
+    assert all(
+        contains_quote(text, quote) for quote in ("don't ever use npm", "here, use pnpm", "ever … pnpm", "不要用")
+    )
+    assert not any(contains_quote(text, quote) for quote in ("use yarn", "pnpm … ever", "", "…", "e"))
 
 
 def test_facts_decisions_and_lessons_hold_for_a_time_and_are_recalled(app, say):

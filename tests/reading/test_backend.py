@@ -11,7 +11,7 @@ from support.reader import add, answering
 
 from soulgraph.config.settings import save_settings
 from soulgraph.core.messages import Action
-from soulgraph.daemon.model_worker import work_through
+from soulgraph.daemon.model_worker import run_due_jobs
 from soulgraph.reflection import context_budget
 
 DRAFTS = add("Open pull requests as drafts.", "PRs go up as drafts")
@@ -134,12 +134,12 @@ def test_the_background_waits_for_a_session_to_end_and_leaves_the_history_alone(
     app = with_model()
     app.store.add([*session("old", "an old secret plan", day=-9), *session("a", "PRs go up as drafts ok", "OK.")])
     app.time = START + 120
-    assert work_through(app.store) == START + 1800 and model.requests == []
+    assert run_due_jobs(app.store) == START + 1800 and model.requests == []
     app.hook("SessionEnd", session_id="a")
-    work_through(app.store)
+    run_due_jobs(app.store)
     assert len(app.ask("principles")) == 1 and "old secret" not in model.sent
     app.ask("undo_reading", id=app.ask("reading_log")[0]["id"])
-    work_through(app.store)
+    run_due_jobs(app.store)
     assert len(model.requests) == 1
 
 
@@ -151,7 +151,7 @@ def test_a_backfill_stops_at_the_cap_says_so_and_resumes_after_a_restart(with_mo
     notices = [app.hook("SessionStart", session_id=name).get("systemMessage", "") for name in "ab"]
     assert ["held up" in notice for notice in notices] == [True, False]
     app = with_model(START + 10 * DAY, daily_calls=1, context_tokens=100_000)
-    work_through(app.store)
+    run_due_jobs(app.store)
     assert len(model.requests) == 2 and app.ask("status")["unread_prompts"] == 0
 
 

@@ -15,7 +15,7 @@ def remember(app, *sessions):
     others = [("add a dark theme", "Added a theme switch."), ("bump the version", "It is 2.4.0 now.")]
     app.store.add([message for n, turns in enumerate(others) for message in session(f"other{n}", *turns)])
     app.store.add([message for messages in sessions for message in messages])
-    app.store.settle()
+    app.store.embed_pending()
 
 
 @pytest.fixture

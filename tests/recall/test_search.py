@@ -36,7 +36,7 @@ def test_meaning_finds_what_words_miss_even_at_the_end_of_a_long_reply(app):
     filler = "The linter settings were tidied and the imports were sorted. " * 100
     app.store.add(session("a", "tidy up", filler + "\n\n" + "The sedan's brakes and tyres are worn out. " * 12))
     app.store.add(session("b", "invoices go out on Fridays"))
-    app.store.settle()
+    app.store.embed_pending()
     assert found(app, "car wheels")[0] == "a/1"
     assert found(app, "zebra migration in Kenya") == []
 

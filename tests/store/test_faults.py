@@ -38,7 +38,7 @@ def stopped(scratch):
     store.add(session("old", "a quokka", "noted"))
     backups.make(home, store.database)
     store.add(session("new", "a wombat", "noted too", day=1))
-    store.settle()
+    store.embed_pending()
     store.close()
     return home
 
@@ -55,7 +55,7 @@ def test_after_writes_are_lost_the_index_follows_and_they_can_be_imported_again(
     app = open_app()
     assert texts(app) == ["a quokka", "noted"] and not app.send("mend_index")
     app.store.add(session("other", "the deploy script", "is in ops/", day=2))
-    app.store.settle()
+    app.store.embed_pending()
     (vector,) = app.store.index.vectors([episodes.select(app.store.graph)[2].seq])
     assert vector @ app.store.index.embedder.embed(["the deploy script"])[0] > 0.9
     assert app.store.add(session("new", "a wombat", "noted too", day=1))["episodes"] == 2
@@ -68,7 +68,7 @@ def test_a_damaged_index_is_rebuilt(stopped, open_app, damage):
     if damage == "deleted":
         shutil.rmtree(stopped.index)
     app = open_app()
-    app.store.settle()
+    app.store.embed_pending()
     assert found(app, "wombat") == ["a wombat"] and not app.send("mend_index")
 
 

@@ -93,9 +93,12 @@ def test_derived_items_cite_their_sources_and_are_written_once(store):
 
 def test_a_cursor_passes_a_batch_only_once_it_is_handled(store):
     store.add(session("s", "a", "b", "c"))
-    assert [episode.text for episode in next(store.fresh("step", size=2))] == ["a", "b"]
-    assert [[episode.text for episode in batch] for batch in store.fresh("step", size=2)] == [["a", "b"], ["c"]]
-    assert list(store.fresh("step")) == []
+    assert [episode.text for episode in next(store.unprocessed_episodes("step", size=2))] == ["a", "b"]
+    assert [[episode.text for episode in batch] for batch in store.unprocessed_episodes("step", size=2)] == [
+        ["a", "b"],
+        ["c"],
+    ]
+    assert list(store.unprocessed_episodes("step")) == []
 
 
 def test_an_action_gets_its_outcome_later(store):

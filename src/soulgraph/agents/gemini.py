@@ -13,7 +13,7 @@ from soulgraph.agents.common.reader import Entry, Reader
 from soulgraph.core import places
 from soulgraph.core.kinds import Role
 from soulgraph.core.messages import Action, Message, Outcome, Rewind
-from soulgraph.core.records import Record, label, mapping, mappings, moment, required, string, text_of
+from soulgraph.core.records import Record, epoch_seconds, label, mapping, mappings, required, string, text_of
 
 _TOOLS = {"run_shell_command": "Bash", "replace": "Edit", "write_file": "Write", "read_file": "Read"}
 _OUTCOMES: dict[str, Outcome] = {"success": "ok", "error": "failed", "cancelled": "rejected"}
@@ -53,7 +53,7 @@ class GeminiSession(Reader):
         nested = mappings(mapping(record.get("$set")).get("messages") or record.get("messages"))
         for message in [*nested, record]:
             if message.get("type") in ("user", "gemini"):
-                self._messages[required(message, "id")] = message | {"at": moment(message.get("timestamp"))}
+                self._messages[required(message, "id")] = message | {"at": epoch_seconds(message.get("timestamp"))}
         return iter(())
 
     def _gap_rewinds(self, whole: Record) -> Iterator[Rewind]:
@@ -64,7 +64,7 @@ class GeminiSession(Reader):
         messages = mappings(whole["messages"])
         for before, message in pairwise([{"timestamp": whole.get("startTime")}, *messages]):
             if message.get("type") == "user" and before.get("timestamp") and whole.get("kind") != "subagent":
-                start, end = moment(before["timestamp"]) + _MILLISECOND, moment(message.get("timestamp"))
+                start, end = epoch_seconds(before["timestamp"]) + _MILLISECOND, epoch_seconds(message.get("timestamp"))
                 yield Rewind(self.name, required(whole, "sessionId"), start, end)
 
     def rest(self) -> Iterator[Entry]:

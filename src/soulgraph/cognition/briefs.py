@@ -63,7 +63,9 @@ def sources(cited: Iterable[Item]) -> tuple[str, ...]:
 def save[T: WrittenItem](store: Store, item: T) -> T | None:
     """Store an item with an edge to each of its `citations`. Return None if this item was forgotten earlier."""
     with store.reflecting:
-        if len(episodes.known(store.graph, item.sources)) < len(item.sources):  # one was removed during the writing
+        if len(episodes.existing_ids(store.graph, item.sources)) < len(
+            item.sources
+        ):  # one was removed during the writing
             raise Unavailable("A memory that this draws on has just been removed. Try again.")
         links = [Link(item.id, "DRAWS_ON", target) for target in item.citations.values()]
         stored = store.put([item], links)[0]

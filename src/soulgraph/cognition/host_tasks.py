@@ -52,7 +52,7 @@ def _meditate(view: Visibility, day: str | None, text: str | None) -> HostTask:
     """Meditate on the work of all shared projects or, if the caller is in an isolated project, on that project's."""
     store = view.store
     isolated_project = view.here if view.is_confined else None
-    candidates = (one for date in days.meant(day, store.now()) for one in insights.read(store, date))
+    candidates = (one for date in days.days_to_try(day, store.now()) for one in insights.read(store, date))
     found = next((one for one in candidates if insights.isolated_project(one) == isolated_project), None)
     if not found:
         return {"nothing": "Nothing was said on that day."}

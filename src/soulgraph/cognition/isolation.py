@@ -26,12 +26,12 @@ def separate(store: Store) -> None:
     with store.reflecting:
         written = (item for kind in ("insight", "seed") for item in items.select(store.graph, kind))
         mixed = [item for item in written if _draws_on_hidden(store, item, item.sources)]
-        insights.withdraw(store, mixed)
+        insights.plan_rewrite(store, mixed)
         store.remove(item.id for item in mixed)
         proposed = (one for one in repository.listed(store) if not one.trial.practice and one.status != "rule")
         verdicts.delete(store, *(one.id for one in proposed if _draws_on_hidden(store, one, one.trial.grounds)))
         graphiti_tools.delete_communities(store.graph)
-        erasures.note(store)
+        erasures.record(store)
         store.state.set(SEPARATED, isolated)
 
 

@@ -32,13 +32,13 @@ JOBS: dict[str, Callable[[Store, Any], object]] = {
 }
 
 
-def later(store: Store, kind: str, payload: Any) -> None:
+def queue_job(store: Store, kind: str, payload: Any) -> None:
     """Queue a job for the model back end, if there is one."""
     if llm.open_backend(store):
         queue.add(store, kind, payload)
 
 
-def at_once(store: Store, kind: str, payload: Any) -> tuple[Any, str | None]:
+def run_job_now(store: Store, kind: str, payload: Any) -> tuple[Any, str | None]:
     """Run a model job now, and return its result and an error message, either of which may be None.
 
     A job that fails in the back end is queued for later, unless the person has not agreed to send its text.
@@ -49,7 +49,7 @@ def at_once(store: Store, kind: str, payload: Any) -> tuple[Any, str | None]:
     except llm.NotAgreed as error:
         return None, str(error)
     except llm.BackendError as error:
-        later(store, kind, payload)
+        queue_job(store, kind, payload)
         return None, str(error)
 
 
@@ -64,7 +64,7 @@ def _meditate(store: Store, due: date, last: date | None) -> None:
     if (said := periods.last_prompt_before(store.graph, start, end)) is not None:
         day = days.local_date(said)
         if insights.meditate(store, day):
-            later(store, "meditate", day.isoformat())
+            queue_job(store, "meditate", day.isoformat())
             _announce(store, "meditation", day.isoformat())
 
 
@@ -73,7 +73,7 @@ def _daydream(store: Store, due: date, last: date | None) -> None:
     since = days.instant(last, store.settings.cognition.daydream_at) if last and last < due else 0
     has_worked = periods.last_prompt_before(store.graph, max(since, store.now() - CATCH_UP), store.now()) is not None
     if has_worked and store.index.embedder.available and (found := seeds.find(store)):
-        later(store, "daydream", [seed.id for seed in found])
+        queue_job(store, "daydream", [seed.id for seed in found])
         _announce(store, "seeds", True)
 
 
@@ -115,7 +115,7 @@ def follow_changes(store: Store) -> None:
     settings = store.settings.cognition
     if settings.frameworks and (tier := tiers.due(store)):
         tiers.run(store, tier)
-        later(store, "frameworks", tier)
+        queue_job(store, "frameworks", tier)
     if settings.tensions and tensions.record(store):
         _announce(store, "tensions", True)
 

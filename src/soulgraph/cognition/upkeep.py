@@ -19,7 +19,7 @@ def update_notes_and_soul_files(store: Store) -> None:
     isolation.separate(store)
     insights.restore(store)
     for session in handoff.write_pending(store):
-        schedule.later(store, "handoff", session)
+        schedule.queue_job(store, "handoff", session)
     store.cached(SoulFiles).sync_all(only_edited=True)
 
 
@@ -45,8 +45,8 @@ def rewrite_after_reading(store: Store) -> None:
 
 def forget(store: Store, forgotten: Sequence[Item]) -> None:
     """Remove the texts that draw on the forgotten items, and take those items out of the soul files."""
-    quoting = items.by_id(store.graph, periods.drawing_on(store.graph, (item.id for item in forgotten)))
-    insights.withdraw(store, [*forgotten, *quoting])
-    tiers.rewind(store)
+    quoting = items.by_id(store.graph, periods.citing(store.graph, (item.id for item in forgotten)))
+    insights.plan_rewrite(store, [*forgotten, *quoting])
+    tiers.reset_quick_cursor(store)
     store.cached(SoulFiles).forget([*forgotten, *quoting])
     store.remove(item.id for item in quoting)  # a decision or a principle may be forgotten without its episodes

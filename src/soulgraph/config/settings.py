@@ -43,7 +43,7 @@ class Settings(BaseSettings):
     server: ServerSettings = Field(default_factory=ServerSettings)
 
     _problems: list[str] = PrivateAttr(default_factory=list)
-    _holds_capture: bool = PrivateAttr(False)
+    _blocks_capture: bool = PrivateAttr(False)
 
     @property
     def problems(self) -> list[str]:
@@ -51,9 +51,9 @@ class Settings(BaseSettings):
         return self._problems
 
     @property
-    def holds_capture(self) -> bool:
+    def blocks_capture(self) -> bool:
         """Whether capture must stop, because a broken part of config.toml may be meant to exclude a project."""
-        return self._holds_capture
+        return self._blocks_capture
 
     @classmethod
     def settings_customise_sources(
@@ -112,7 +112,7 @@ def _with_last_good(
     usable = {name: value for name, value in kept.items() if name not in _errors(kept, home)}
     settings = _validated(usable | (valid or {}), home)
     settings._problems = [*problems, "Until it is corrected, that part stays as it last was."]
-    settings._holds_capture = "ingest" in broken_sections or "exclu" in (broken_text or "")  # exclude, exclusions, …
+    settings._blocks_capture = "ingest" in broken_sections or "exclu" in (broken_text or "")  # exclude, exclusions, …
     return settings
 
 

@@ -45,11 +45,11 @@ def parse_day(text: str, now: float) -> date:
     return day
 
 
-def meant(text: str | None, now: float) -> list[date]:
+def days_to_try(text: str | None, now: float) -> list[date]:
     """The days to try in turn: the one named, or else today and then yesterday."""
     return [parse_day(name, now) for name in ([text] if text else ["today", "yesterday"])]
 
 
-def moment(at: float) -> str:
+def format_minute(at: float) -> str:
     """Format epoch seconds as a local date and time, to the minute."""
     return datetime.fromtimestamp(at).strftime("%Y-%m-%d %H:%M")

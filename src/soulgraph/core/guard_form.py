@@ -79,7 +79,7 @@ class Form(BaseModel):
         for pattern in (*self.command, *self.require, *self.before, *(self.unless if self.command else ())):
             _check_command(pattern)
         for pattern in self.text:
-            expression(pattern)
+            compile_text_pattern(pattern)
         GitIgnoreSpec.from_lines([*self.path, *self.files, *(() if self.command else self.unless)])
         return self
 
@@ -142,7 +142,7 @@ def _check_command(pattern: str) -> None:
 
 
 @functools.lru_cache(maxsize=1024)
-def expression(pattern: str) -> Any:
+def compile_text_pattern(pattern: str) -> Any:
     """Compile a `text` pattern. RE2 takes linear time, so that no pattern can hang the daemon."""
     options = re2.Options()
     options.log_errors = False

@@ -22,14 +22,14 @@ def try_lock(path: Path) -> int | None:
     try:
         # Blank the last holder's pid, which another process may have by now. This also allocates disk space for the
         # next pid, so that a full disk fails here, and not after starting a process whose pid cannot be recorded.
-        sign(descriptor, "")
+        write_pid(descriptor, "")
     except OSError:
         os.close(descriptor)
         raise
     return descriptor
 
 
-def sign(descriptor: int, pid: int | str) -> None:
+def write_pid(descriptor: int, pid: int | str) -> None:
     """Write the holder's pid into the lock file, padded so that it overwrites any earlier one."""
     os.pwrite(descriptor, f"{pid:<12}".encode(), 0)
 

@@ -114,8 +114,8 @@ class Project:
 
     @property
     def paths(self) -> list[str]:
-        return self.known_by("path")
+        return self.aliases_of_kind("path")
 
-    def known_by(self, kind: str) -> list[str]:
+    def aliases_of_kind(self, kind: str) -> list[str]:
         """Return the aliases of one kind, such as "path", without their prefix."""
         return [alias.removeprefix(f"{kind}:") for alias in self.aliases if alias.startswith(f"{kind}:")]

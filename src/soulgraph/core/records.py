@@ -53,7 +53,7 @@ def text_of(content: object) -> str:
     return "\n".join(text for text in texts if text)
 
 
-def moment(value: object) -> float:
+def epoch_seconds(value: object) -> float:
     """Epoch seconds from ISO 8601 (local time if it has no offset), or from epoch seconds or milliseconds."""
     try:
         # Up to eight digits are an ISO date, such as 20260301. A longer number is an epoch time.

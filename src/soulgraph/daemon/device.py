@@ -21,7 +21,7 @@ class Device:
     def __init__(self, home: Home, settings: Settings, call: Call) -> None:
         self.home, self.settings, self.call = home, settings, call
         self.failures: dict[str, str] = {}  # by subject: what has stopped working, and how to fix it
-        self.collector = Collector(home, settings.ingest, Call(self._refuse) if settings.holds_capture else call)
+        self.collector = Collector(home, settings.ingest, Call(self._refuse) if settings.blocks_capture else call)
         self.live_capture = LiveCapture(self.collector)
         self.repair = OldImportRepair(self.collector)
         self.rule_files = RuleFileSync(settings.ingest, call)

@@ -31,7 +31,7 @@ def start(home: Home) -> subprocess.Popen[bytes] | None:
             start_new_session=True,
             umask=0o077,
         )
-        locks.sign(lock, process.pid)
+        locks.write_pid(lock, process.pid)
         return process
     finally:
         os.close(lock)

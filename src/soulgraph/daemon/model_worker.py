@@ -29,7 +29,7 @@ _RETIRED_JOBS = ("decisions", "corrections", "principles")  # kinds that release
 NOT_AGREED = "Reading sends whole conversations, which you have not agreed to. `soulgraph learn` shows them and asks."
 
 
-def work_through(store: Store, stopping: threading.Event | None = None, *, at_once: bool = False) -> float | None:
+def run_due_jobs(store: Store, stopping: threading.Event | None = None, *, at_once: bool = False) -> float | None:
     """Queue and run the jobs that are due, until none is. Returns the time at which the next is due, if any."""
     for key, job in queue.jobs(store).items():
         if job["kind"] in _RETIRED_JOBS:
@@ -37,7 +37,7 @@ def work_through(store: Store, stopping: threading.Event | None = None, *, at_on
     while True:
         times = [by_backend.enqueue(store, at_once=at_once), planning.enqueue(store, at_once=at_once)]
         done = queue.work(store, JOBS, stopping)
-        adopt.follow_readings(store)
+        adopt.readopt_after_reading(store)
         if not done:
             return min((at for at in (*times, queue.next_due(store, JOBS)) if at is not None), default=None)
 
@@ -47,7 +47,7 @@ def keep_asking_the_model(store: Store, stopping: threading.Event) -> None:
     consent.current(store)
     while llm.open_backend(store) and store.settings.model.background and not stopping.is_set():
         queue.added.clear()
-        due = work_through(store, stopping)
+        due = run_due_jobs(store, stopping)
         # Timers stop while the machine sleeps, so wait ten minutes at most before looking at the clock again.
         queue.added.wait(None if due is None else min(max(due - store.now(), 1), 600))
 

@@ -102,7 +102,7 @@ REFLECTION: Sequence[Callable[[Store], object]] = [
 
 def reflect(store: Store) -> dict[str, str]:
     """Run every step. One that fails does not hold up the others; the failures are returned, and kept for `status`."""
-    store.settle()
+    store.embed_pending()
     failures = {}
     with store.reflecting:
         for step in REFLECTION:
@@ -115,7 +115,7 @@ def reflect(store: Store) -> dict[str, str]:
                 log.exception("The step %s failed", step.__name__)
                 failures[step.__name__] = explain(error, store.home)
         store.state.set("failed_steps", failures)
-    store.settle()
+    store.embed_pending()
     return failures
 
 

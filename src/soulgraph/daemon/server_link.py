@@ -12,7 +12,7 @@ from soulgraph.core.errors import SoulgraphError, Unavailable
 from soulgraph.core.events import SessionEnded, SessionStarted
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.remote import HOOK_TIMEOUT, NORMAL_TIMEOUT, RemoteStore
-from soulgraph.guards.enforcing import last_known
+from soulgraph.guards.enforcing import guards_from_snapshot
 from soulgraph.hooks.cold import session_start_text
 from soulgraph.protocol import ops
 
@@ -56,7 +56,7 @@ class ServerLink:
         """Answer a hook's op without the server, from the guards and session-start text that were last fetched."""
         if op == ops.active_guards.name:
             place = args["place"]
-            return list(self._guards[place]) if place in self._guards else last_known(self._home, place)
+            return list(self._guards[place]) if place in self._guards else guards_from_snapshot(self._home, place)
         if op == ops.guards_fired.name:
             return [firing.id for firing in args["firings"]]
         if isinstance(event := args["event"], SessionStarted):

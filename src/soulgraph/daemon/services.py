@@ -34,7 +34,7 @@ def keep_embedding(store: Store, stopping: threading.Event) -> None:
     writes = WriteWatch(store)
     while not stopping.is_set():
         writes.wait(5 * RETRY_SECONDS if store.index.pending else None)  # pending if the model was missing
-        store.settle()
+        store.embed_pending()
 
 
 def keep_reflecting(store: Store, stopping: threading.Event) -> None:
@@ -137,7 +137,7 @@ def keep_capturing(device: Device, stopping: threading.Event) -> None:
 
 
 def drop_old_marks(device: Device, stopping: threading.Event) -> None:
-    notices.drop_old_marks(device.home)
+    notices.drop_old_marker_files(device.home)
 
 
 def note_places_at_start(device: Device, stopping: threading.Event) -> None:

@@ -12,7 +12,7 @@ from soulgraph.agents.claude_code.hooks import write_reply
 from soulgraph.core.events import Reply, combined
 from soulgraph.core.paths import write_atomically
 from soulgraph.core.records import Record
-from soulgraph.guards.enforcing import ELSEWHERE
+from soulgraph.guards.enforcing import NO_PROJECT
 from soulgraph.guards.repository import GuardRepository
 from soulgraph.protocol.results.guards import GuardJson
 from soulgraph.recall import session_start
@@ -55,8 +55,8 @@ def save(path: Path, snapshot: Mapping[str, object]) -> None:
 
 
 def _by_folder[T](store: Store, of_project: Callable[[str | None], T]) -> dict[str, T]:
-    """Map each project's folders to `of_project(id)`, and `ELSEWHERE` to the value for no project."""
-    snapshot = {ELSEWHERE: of_project(None)}
+    """Map each project's folders to `of_project(id)`, and `NO_PROJECT` to the value for no project."""
+    snapshot = {NO_PROJECT: of_project(None)}
     for project in store.projects.all():
         if project.paths:
             snapshot |= dict.fromkeys(project.paths, of_project(project.id))

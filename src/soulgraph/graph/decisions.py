@@ -8,7 +8,7 @@ from soulgraph.core.items import Decision, Episode, Fact, Item, only
 from soulgraph.core.kinds import Kind
 from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.entities import stamp, vector
+from soulgraph.graph.entities import to_datetime, vector
 from soulgraph.graph.items import BATCH, ID_BATCH, checked
 from soulgraph.graph.nodes import without_nulls
 
@@ -113,10 +113,10 @@ def _properties(fact: FactEdge, now: float) -> dict[str, Any]:
             "episodes": list(item.sources),
             "source_node_uuid": fact.source,
             "target_node_uuid": fact.target,
-            "created_at": stamp(now),
-            "valid_at": stamp(item.at),
-            "invalid_at": stamp(item.until),
-            "expired_at": stamp(None if item.until is None else now),
+            "created_at": to_datetime(now),
+            "valid_at": to_datetime(item.at),
+            "invalid_at": to_datetime(item.until),
+            "expired_at": to_datetime(None if item.until is None else now),
             "decided_in": item.project_id or "",  # set on facts and lessons too, since isolation checks it
             "project": item.project,
             "status": item.status if isinstance(item, Decision) else None,

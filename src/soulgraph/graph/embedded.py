@@ -60,14 +60,16 @@ class EmbeddedDatabase:
         self.folder = folder
         self.socket = socket
         self.log = folder / "server.log"
-        self.rewound = folder / "rewound"  # exists when writes were lost, until the store has dealt with that
+        self.lost_writes_marker = (
+            folder / "rewound"
+        )  # exists when writes were lost, until the store has dealt with that
         self._rewriting = threading.RLock()
         self._client = redis.Redis(unix_socket_path=str(socket), socket_timeout=60, retry=Retry(NoBackoff(), 0))
         self._process = self._start()
         self.pid = self._process.pid
         self._wait_until_ready()
         if "Truncating the AOF" in self._server_output():
-            self.rewound.touch(0o600)
+            self.lost_writes_marker.touch(0o600)
 
     def _start(self) -> subprocess.Popen[bytes]:
         binaries = find_binaries()
@@ -106,7 +108,7 @@ class EmbeddedDatabase:
                     umask=0o077,
                     env=os.environ | {"OMP_WAIT_POLICY": "passive", "LC_ALL": "C"},
                 )
-            locks.sign(lock, process.pid)
+            locks.write_pid(lock, process.pid)
         except OSError as error:
             raise SoulgraphError(self._explain(str(error))) from None
         finally:
@@ -122,7 +124,7 @@ class EmbeddedDatabase:
             with path.open("r+b") as file:
                 file.seek(max(0, path.stat().st_size - 1))
                 if file.read() == b"\0":
-                    self.rewound.touch(0o600)
+                    self.lost_writes_marker.touch(0o600)
                     file.truncate(len(path.read_bytes().rstrip(b"\0")))
 
     def _wait_until_ready(self) -> None:

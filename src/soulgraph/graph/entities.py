@@ -25,7 +25,7 @@ def vector(graph: Graph, expression: str) -> str:
     return expression if graph.is_neo4j else f"vecf32({expression})"
 
 
-def stamp(at: float | None) -> datetime | None:
+def to_datetime(at: float | None) -> datetime | None:
     """Convert a Unix time to the UTC datetime that Graphiti's time properties hold."""
     return None if at is None else datetime.fromtimestamp(at, UTC)
 
@@ -42,7 +42,7 @@ def ensure(graph: Graph, nodes: Iterable[StoredEntity], now: float) -> None:
                 f"""UNWIND $rows AS row MERGE (n:Entity {{uuid: row[0]}})
                 ON CREATE SET n.name = row[1], n.group_id = 'raw', n.summary = '', n.created_at = $now, n:{label}""",
                 rows=batch,
-                now=stamp(now),
+                now=to_datetime(now),
             )
 
 
@@ -58,7 +58,7 @@ def mention(graph: Graph, pairs: Iterable[tuple[str, str]], now: float, *, by_fi
             m.by_finding = $by_finding ON MATCH SET m.by_finding = CASE WHEN $by_finding THEN m.by_finding END""",
             rows=[[episode, entity, make_id(episode, entity)] for episode, entity in batch],
             by_finding=by_finding or None,
-            now=stamp(now),
+            now=to_datetime(now),
         )
 
 
@@ -123,7 +123,7 @@ def mentions(graph: Graph, entity_id: str) -> list[dict[str, Any]]:
     )
 
 
-def naming(graph: Graph, name: str) -> list[dict[str, Any]]:
+def episodes_containing(graph: Graph, name: str) -> list[dict[str, Any]]:
     """Like `mentions`, but for episodes whose text contains a name that is no entity. It scans every episode."""
     return graph.query(
         """MATCH (e:Episodic) WHERE toLower(e.content) CONTAINS $name

@@ -75,7 +75,7 @@ def around(graph: Graph, episode: Episode, before: int, after: int) -> list[Epis
     return only_episodes(turns)
 
 
-def known(graph: Graph, ids: Iterable[str], label: str = "Item") -> set[str]:
+def existing_ids(graph: Graph, ids: Iterable[str], label: str = "Item") -> set[str]:
     """Return those ids for which a node with this label exists."""
     cypher = f"UNWIND $ids AS id MATCH (n:{label} {{uuid: id}}) RETURN id"
     return {row["id"] for batch in batched(ids, items.ID_BATCH) for row in graph.query(cypher, ids=batch)}
@@ -87,7 +87,7 @@ def abandoned(graph: Graph, ids: Iterable[str]) -> set[str]:
     return {row["id"] for batch in batched(ids, items.ID_BATCH) for row in graph.query(cypher, ids=batch)}
 
 
-def taken_back(graph: Graph, rewind: Rewind) -> list[Episode]:
+def covered_by_rewind(graph: Graph, rewind: Rewind) -> list[Episode]:
     """Return the stored episodes that this rewind covers and that are not yet marked as abandoned."""
     cypher = """MATCH (n:Item {session: $session}) WITH n
         WHERE n.kind = 'episode' AND n.source_description = $origin AND n.abandoned IS NULL

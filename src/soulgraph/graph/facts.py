@@ -41,21 +41,21 @@ def saved_ids(graph: Graph, start: float) -> set[str]:
     return {row["id"] for row in graph.query(cypher, start=start)}
 
 
-def not_given(graph: Graph, task: str, ids: Iterable[str]) -> set[str]:
+def not_queued(graph: Graph, task: str, ids: Iterable[str]) -> set[str]:
     """Return those ids that are not recorded as queued for this task."""
     keys = {make_id(task, one): one for one in ids}
-    return {keys[key] for key in keys.keys() - episodes.known(graph, keys, "Given")}
+    return {keys[key] for key in keys.keys() - episodes.existing_ids(graph, keys, "Given")}
 
 
-def give(graph: Graph, task: str, ids: Iterable[str]) -> None:
+def mark_queued(graph: Graph, task: str, ids: Iterable[str]) -> None:
     """Record that these items were queued for this task."""
     graph.ensure_index("Given", "uuid")
     for batch in batched(ids, ID_BATCH):
         graph.query("UNWIND $keys AS key MERGE (:Given {uuid: key})", keys=[make_id(task, one) for one in batch])
 
 
-def take_back(graph: Graph, task: str, ids: Iterable[str]) -> None:
-    """Undo `give`, so that these items can be queued for the task again."""
+def unmark_queued(graph: Graph, task: str, ids: Iterable[str]) -> None:
+    """Undo `mark_queued`, so that these items can be queued for the task again."""
     for batch in batched(ids, ID_BATCH):
         graph.query(
             "UNWIND $keys AS key MATCH (n:Given {uuid: key}) DELETE n", keys=[make_id(task, one) for one in batch]

@@ -17,7 +17,7 @@ def items_where(graph: Graph, *, session: str | None = None, project_id: str | N
     return _ids(graph, f"MATCH (n:Item) WHERE n.{name} = $value", value=value)
 
 
-def resting_on(graph: Graph, episode_ids: set[str]) -> list[str]:
+def derived_from(graph: Graph, episode_ids: set[str]) -> list[str]:
     """The derived items that have one of these episodes among their sources."""
     rows = graph.query("MATCH (n:Item) WHERE n.sources IS NOT NULL RETURN n.uuid AS id, n.sources AS sources")
     return [row["id"] for row in rows if not episode_ids.isdisjoint(row["sources"])]

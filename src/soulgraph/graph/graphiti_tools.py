@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.entities import stamp
+from soulgraph.graph.entities import to_datetime
 from soulgraph.graph.nodes import without_nulls
 
 ORIGIN = "graphiti"  # the origin of the episodes that these tools add
@@ -95,7 +95,7 @@ def write_community(graph: Graph, community: dict[str, Any], members: Sequence[s
     graph.query(
         """CREATE (c:Community) SET c = $properties WITH c UNWIND $members AS id MATCH (n:Entity {uuid: id})
         CREATE (c)-[:HAS_MEMBER {uuid: c.uuid + id, group_id: c.group_id, created_at: c.created_at}]->(n)""",
-        properties=without_nulls(community | {"created_at": stamp(now)}),
+        properties=without_nulls(community | {"created_at": to_datetime(now)}),
         members=members,
     )
 

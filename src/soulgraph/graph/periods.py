@@ -9,7 +9,7 @@ from soulgraph.core.kinds import Kind
 from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import Graph
 
-ALL = 10**9  # a limit that lets everything through
+NO_LIMIT = 10**9  # a limit that lets everything through
 
 # The WITH keeps the planner on the index of times, rather than that of kinds.
 _BETWEEN = "MATCH (n:Item) WHERE n.at >= $start AND n.at < $end WITH n"
@@ -62,7 +62,7 @@ def conversation(graph: Graph, session: str, most: int) -> list[Episode]:
     return episodes.only_episodes(items.by_seq(graph, reversed(kept)))
 
 
-def endings(graph: Graph, project_id: str, most: int) -> list[dict[str, Any]]:
+def latest_sessions(graph: Graph, project_id: str, most: int) -> list[dict[str, Any]]:
     """A project's latest sessions, newest first: session, and the id (`last`), at and branch of its last message."""
     return graph.query(
         """MATCH (p:Project {uuid: $project_id}) WITH p MATCH (p)<-[:IN]-(s:Session)
@@ -133,7 +133,7 @@ def signals_of(graph: Graph, sessions: Iterable[str]) -> list[Signal]:
     return only(Signal, _fetch(graph, cypher, sessions=list(sessions)))
 
 
-def drawing_on(graph: Graph, ids: Iterable[str]) -> list[str]:
+def citing(graph: Graph, ids: Iterable[str]) -> list[str]:
     """The ids of the insights and seeds that cite any of these items."""
     cypher = "UNWIND $ids AS id MATCH (a:Item {uuid: id}) WITH a MATCH (a)<-[:DRAWS_ON]-(n) RETURN n.uuid AS id"
     return [row["id"] for batch in batched(ids, items.ID_BATCH) for row in graph.query(cypher, ids=batch)]

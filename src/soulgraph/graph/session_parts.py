@@ -11,10 +11,10 @@ from soulgraph.graph import actions
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import FAR_FUTURE
 
-type Moment = tuple[float, str | None]  # when a message was said, and in which project
+type MessageTime = tuple[float, str | None]  # when a message was said, and in which project
 
 
-def done_in(project_id: str | None, done: Iterable[Action], said: Sequence[Moment]) -> list[Action]:
+def done_in(project_id: str | None, done: Iterable[Action], said: Sequence[MessageTime]) -> list[Action]:
     """Return those actions in `done` that belong to this project. `said` lists the messages in order of time.
 
     An action has no project of its own. It takes that of the message before it, or else that of the first message.

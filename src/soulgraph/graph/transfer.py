@@ -53,7 +53,7 @@ def absent(graph: Graph, nodes: Sequence[ExportRecord]) -> list[ExportRecord]:
         wanted[checked(main_label(node["node"]))].append(node["properties"]["uuid"])
     for label in wanted:
         graph.ensure_index(label, "uuid")
-    stored = {label: episodes.known(graph, ids, label) for label, ids in wanted.items()}
+    stored = {label: episodes.existing_ids(graph, ids, label) for label, ids in wanted.items()}
     return [node for node in nodes if node["properties"]["uuid"] not in stored[main_label(node["node"])]]
 
 

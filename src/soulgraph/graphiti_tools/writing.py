@@ -42,7 +42,7 @@ def _key(store: Store, new: Addition) -> str:
         make_id(graphiti_tools.ORIGIN, new.group, new.name, new.text, new.time or "", new.saga or "", str(n))
         for n in count()
     )
-    return next(key for key in keys if not episodes.known(store.graph, [make_id(key)], "Forgotten"))
+    return next(key for key in keys if not episodes.existing_ids(store.graph, [make_id(key)], "Forgotten"))
 
 
 def add(view: Visibility, new: Addition) -> Episode:
@@ -97,14 +97,14 @@ def add_triplet(
     """
     store, ends = view.store, (_triplet_entity(view, *source), _triplet_entity(view, *target))
     episode = add(view, Addition(name=f"{source[0]} {relation} {target[0]}", text=fact, group=group))
-    embedder, said = store.index.embedder, entities.stamp(episode.at)
+    embedder, said = store.index.embedder, entities.to_datetime(episode.at)
     edge = EntityEdge.model_validate(
         {
             "uuid": triplet_id(episode.id),
             "group_id": episode.group,
             "name": storable(relation),
             "fact": episode.text,
-            "fact_embedding": mentions.listed(embedder.embed([fact]))[0] if embedder.available else None,
+            "fact_embedding": mentions.rounded_lists(embedder.embed([fact]))[0] if embedder.available else None,
             "source_node_uuid": ends[0].id,
             "target_node_uuid": ends[1].id,
             "episodes": [episode.id],
@@ -114,7 +114,7 @@ def add_triplet(
         }
     )
     with store.reflecting:  # or reflection could prune a new entity before it is mentioned
-        if not episodes.known(store.graph, [episode.id]):
+        if not episodes.existing_ids(store.graph, [episode.id]):
             raise NotFound("The fact was deleted while it was being added.")
         entities.ensure(store.graph, ends, store.now())
         entities.mention(store.graph, [(episode.id, end.id) for end in ends], store.now())

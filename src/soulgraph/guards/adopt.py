@@ -18,7 +18,7 @@ from soulgraph.guards.repository import GuardRepository
 from soulgraph.guards.rule_discovery import WrittenRule
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.meaning import is_harmless
-from soulgraph.reflection.principles.model_evidence import is_vouched
+from soulgraph.reflection.principles.model_evidence import is_judged_harmless
 from soulgraph.reflection.reading import rule_files
 from soulgraph.reflection.reading.log import FILES_CHANGED
 from soulgraph.reflection.reading.rule_files import RuleFile
@@ -64,7 +64,7 @@ def shelf_of(store: Store, project_id: str | None, name: str, earlier: Sequence[
 def adopt_files(store: Store, project_id: str | None, shelf: str, files: Sequence[RuleFile]) -> None:
     """Store a shelf's files and adopt their rules. `files` must be all the files that the shelf has."""
     files = [rule_files.without_forgotten(store, file) for file in files]
-    rule_files.keep(store, shelf, files)
+    rule_files.replace_stored(store, shelf, files)
     _adopt(store, project_id, shelf, [rule for file in files for rule in _rules_in(store, file)])
 
 
@@ -73,7 +73,7 @@ def adopt(store: Store, project_id: str | None, shelf: str, rules: Sequence[Writ
     _adopt(store, project_id, shelf, [_Rule(rule) for rule in rules])
 
 
-def follow_readings(store: Store) -> None:
+def readopt_after_reading(store: Store) -> None:
     """Adopt the stored files again, if a reading of them was applied or undone."""
     if not store.state.get(FILES_CHANGED):
         return
@@ -96,7 +96,7 @@ def forget(store: Store, forgotten: Sequence[Item]) -> None:
             rule_files.forget_lines(store, file, numbers)
 
 
-def join_twins(store: Store, project_id: str) -> None:
+def merge_duplicate_rules(store: Store, project_id: str) -> None:
     """After two projects are merged, keep one copy of each rule that both had, preferring one the person judged."""
     same_rule = defaultdict(list)
     for one in _adopted(store).values():
@@ -160,7 +160,7 @@ def _adopt(
     With `only`, just the rules of the files with those names can be retired.
     """
     known, project = _adopted(store), store.projects.get(project_id or "")
-    former_ids = project.known_by("id") if project else []
+    former_ids = project.aliases_of_kind("id") if project else []
     wanted = _keyed(project_id, former_ids, _without_superseded(store, project_id, rules, known), known)
     extras = {key: _written_in(key, shelf, rule) for key, rule in wanted.items()}
     changed = [key for key, rule in wanted.items() if not _is_up_to_date(known.get(key), rule.written, extras[key])]
@@ -170,7 +170,7 @@ def _adopt(
     if not changed and not gone:
         return  # early, because a change has to wait for any running reflection
     replaced = {rule.written.text for rule in rules if rule.is_replaced}
-    with verdicts.together(store):
+    with verdicts.batch(store):
         for key in changed:
             rule = wanted[key].written
             verdicts.add(
@@ -247,7 +247,7 @@ def _status(rule: _Rule) -> Status:
     text = rule.written.text
     if not rule.written.by_agent:
         return "rule"
-    is_safe = is_vouched(text, rule.details) if rule.details else is_harmless(text)
+    is_safe = is_judged_harmless(text, rule.details) if rule.details else is_harmless(text)
     return "mature" if is_safe else "candidate"
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathspec import GitIgnoreSpec
 
 from soulgraph.core.events import Edit
-from soulgraph.core.guard_form import expression
+from soulgraph.core.guard_form import compile_text_pattern
 from soulgraph.graph.nodes import storable
 from soulgraph.guards.commands import invocation
 from soulgraph.guards.shell import Command, resolve
@@ -56,7 +56,7 @@ def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
 
 def added_line(pattern: str, path: str, old: str, new: str, code_only: bool) -> str | None:
     """Return a line of `new` that matches the pattern, but only if `new` has more matches than `old`."""
-    compiled = expression(pattern)
+    compiled = compile_text_pattern(pattern)
     old, new = storable(old), storable(new)
     if not compiled.search(new):
         return None

@@ -17,8 +17,8 @@ from soulgraph.guards.parsed_call import ParsedCall, Workspace, parse_call
 from soulgraph.guards.session_history import SessionHistory
 from soulgraph.protocol.results.guards import GuardJson
 
-LONG_TAIL = 8 * 1024 * 1024  # bytes at the end of a transcript that are searched for a required command
-ELSEWHERE = ""  # a snapshot's key for a folder in no known project
+TRANSCRIPT_TAIL_BYTES = 8 * 1024 * 1024  # bytes at the end of a transcript that are searched for a required command
+NO_PROJECT = ""  # a snapshot's key for a folder in no known project
 
 
 class Breach(NamedTuple):
@@ -29,14 +29,14 @@ class Breach(NamedTuple):
 type OnFailure = Callable[[Guard, Exception], None]
 
 
-def last_known(home: Home, place: Place | None) -> list[GuardJson]:
+def guards_from_snapshot(home: Home, place: Place | None) -> list[GuardJson]:
     """Return what the op `active_guards` would answer, using the snapshot on this device."""
     with suppress(OSError, ValueError):
         snapshot = json.loads(home.guards.read_bytes())
         repositories = [one.path for one in (place.nesting if place else ()) if one.path]
         if place and place.path and not place.is_root:  # a plain folder belongs to a project that it lies in
             repositories += map(str, Path(place.path).parents)
-        guards = {guard["id"]: guard for guard in snapshot[ELSEWHERE]}
+        guards = {guard["id"]: guard for guard in snapshot[NO_PROJECT]}
         if known := [path for path in repositories if path in snapshot]:
             guards = {guard["id"]: guard for guard in snapshot[known[0]]}
         for path in reversed(known):
@@ -81,7 +81,7 @@ def judge_call(
 
     @functools.cache
     def earlier(root: str | None) -> list[ParsedCall]:
-        steps, _ = history.recent(event.agent, event.transcript, LONG_TAIL)
+        steps, _ = history.recent(event.agent, event.transcript, TRANSCRIPT_TAIL_BYTES)
         return calls_of([step for step in steps if step.use.id != event.use.id], event.cwd, workspaces[root])
 
     def judge(guard: Guard) -> str | None:

@@ -96,7 +96,7 @@ def breach(guard: Guard, call: ParsedCall, earlier: Callable[[], Iterable[Parsed
         for number, command in enumerate(call.commands):
             if matches(command, form.before) and _is_in_scope(guard, call, command):
                 preceding = ParsedCall(call.workspace, commands=call.commands[:number])
-                if reason := unmet(guard, [*earlier(), preceding], command):
+                if reason := unmet_requirement(guard, [*earlier(), preceding], command):
                     return f"runs `{_shown(command)}`, but {reason}"
     elif not form.require:
         for edit in call.edits:
@@ -111,7 +111,7 @@ def breach(guard: Guard, call: ParsedCall, earlier: Callable[[], Iterable[Parsed
     return None
 
 
-def unmet(guard: Guard, calls: Sequence[ParsedCall], before: Command | None = None) -> str | None:
+def unmet_requirement(guard: Guard, calls: Sequence[ParsedCall], before: Command | None = None) -> str | None:
     """Describe which of the guard's required commands have not passed since the last edit, or return None.
 
     `before` is a command that is about to run. The last of `calls` then holds the commands that precede it in its line,

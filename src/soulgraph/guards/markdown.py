@@ -1,4 +1,4 @@
-"""Finds the rules in a Markdown file such as CLAUDE.md, and leaves its descriptions, examples and tables."""
+"""Finds the rules in a Markdown file such as CLAUDE.md, and skips its descriptions, examples and tables."""
 
 import re
 import textwrap
@@ -23,7 +23,7 @@ _ODD_SPACE = re.compile(r"[\u00a0\u2000-\u200a\u202f\u3000]")  # such as the no-
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)  # "<!-- note -->"
 _IMPORT = re.compile(r"(?<!\S)[*_]*@((?:\\ |[^\s#*])+)")  # @docs/style\ guide.md, or **@README**
 _PUNCTUATION = re.compile(r"(?<=\.md)[.,;:!?)]+$")  # See @style.md.
-# What soulgraph wrote into a file is not the person's to adopt.
+# What soulgraph itself wrote into a file is never adopted as a rule.
 # "<!-- soulgraph:begin -->…<!-- soulgraph:end -->"
 _OUR_OWN = re.compile(r"<!--[^>\n]*soulgraph.*?(?:<!--[^>\n]*soulgraph[^>\n]*-->|\Z)", re.DOTALL | re.IGNORECASE)
 # "Tests: when in doubt, please "
@@ -72,12 +72,12 @@ class Document:
 
 
 def written_by_others(source: str) -> str:
-    """A file with blank lines in place of what soulgraph wrote into it."""
+    """Return the text with blank lines in place of what soulgraph wrote into it."""
     return _OUR_OWN.sub(_blank, source.removeprefix("\ufeff").replace("\r\n", "\n"))
 
 
 def without_comments(source: str) -> str:
-    """With blank lines in place of the comments that stand on their own, which Claude Code does not show the agent."""
+    """Blank the comments that stand on their own lines, which Claude Code does not show the agent."""
     lines = source.split("\n")
     for token in _PARSER.parse(source):
         if token.type == "html_block" and token.level == 0 and token.map and token.content.lstrip().startswith("<!--"):
@@ -107,7 +107,7 @@ def _blank(found: re.Match[str]) -> str:
 
 
 def _header(text: str) -> dict[str, Any]:
-    """Each entry is read on its own, since much front matter is not quite YAML: `paths: **/*.ts`, `title: a: b`."""
+    """Parse front matter one entry at a time, since much of it is not quite YAML: `paths: **/*.ts`, `title: a: b`."""
     header: dict[str, Any] = {}
     for entry in re.split(r"\n(?=[\w\"'])", textwrap.dedent(text)):  # before each "name:"
         name, _, value = entry.partition(":")
@@ -118,7 +118,7 @@ def _header(text: str) -> dict[str, Any]:
 
 
 def _as_typed(value: str) -> str:
-    """A value with commas in place of a list's dashes and brackets, and with no comments."""
+    """Return a value that is not valid YAML as plain text, with a list's items joined by commas."""
     items = (line.strip().removeprefix("- ") for line in re.sub(r"\s#.*", "", value).splitlines())
     joined = ",".join(items).strip(",")
     return joined[1:-1] if joined.startswith("[") and joined.endswith("]") else joined
@@ -132,7 +132,7 @@ def _patterns(given: object) -> Iterator[str]:
 
 
 def _rules(parent: SyntaxTreeNode, heading: str, lead: str = "") -> Iterator[tuple[int, str]]:
-    """`lead` is the line that introduces a list, such as "Never:"."""
+    """Yield the rules below a node, with their line numbers. `lead` introduces the current list, as "Never:" does."""
     for node in parent.children:
         if node.type == "heading":
             heading = lead = _text(node)
@@ -158,7 +158,7 @@ def _text(node: SyntaxTreeNode) -> str:
 
 
 def _instructions(text: str, lead: str | None, among_rules: bool) -> list[str]:
-    """The rules in a paragraph. `lead` is None unless it is a list item; `among_rules` is what its heading says."""
+    """Return the rules in a paragraph. Only a list item has a `lead`. `among_rules`: its heading announces rules."""
     if _NOT_RULES.match(text):
         return []
     crossed_out = text.startswith(("❌", "🚫"))

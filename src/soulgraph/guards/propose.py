@@ -101,8 +101,8 @@ def _banned(what: str) -> Fields | None:
     named = named if verb in ("use", "using", "run") else what
     if set(named.split("/")) <= known.PROGRAMS:  # "npm/yarn"
         named = named.replace("/", ", ")
-    if commands := _each(named, lambda words: _deed(words) or _command(words, is_run=verb == "run")):
-        return {"command": commands, "except": [known.LET_THROUGH[c] for c in commands if c in known.LET_THROUGH]}
+    if commands := _each(named, lambda words: _git_action(words) or _command(words, is_run=verb == "run")):
+        return {"command": commands, "except": [known.EXCEPTIONS[c] for c in commands if c in known.EXCEPTIONS]}
     return _construct(named) if verb != "run" else None
 
 
@@ -138,7 +138,7 @@ def _rivals(sentence: str) -> Fields | None:
 
 
 def _each(listed: str, read: Callable[[str], Sequence[str]]) -> list[str]:
-    """What every member of "a, b or c" stands for; nothing unless all are understood."""
+    """Apply `read` to each member of "a, b or c". Return nothing unless it understands them all."""
     found = [read(words) for words in _OR.split(listed)]
     return list(dict.fromkeys(one for some in found for one in some)) if all(found) else []
 
@@ -155,8 +155,8 @@ def _command(words: str, *, is_run: bool = False) -> list[str]:
     return [command] if is_known else []
 
 
-def _deed(words: str) -> list[str]:
-    return [command for wording, command in known.DEEDS if wording.fullmatch(words)]
+def _git_action(words: str) -> list[str]:
+    return [command for wording, command in known.GIT_ACTIONS if wording.fullmatch(words)]
 
 
 def _path(words: str) -> Sequence[str]:
@@ -165,7 +165,7 @@ def _path(words: str) -> Sequence[str]:
 
 
 def _is_path(words: str) -> bool:
-    """Tells `config.json` from `process.env`, and `src/gen` from and/or."""
+    """Whether the words are a path: `config.json` and `src/gen` are, while `process.env` and "and/or" are not."""
     name = _unquoted(words)
     if name.endswith("/") or ("/" in name and name != words):
         return True
@@ -183,7 +183,9 @@ def _construct(words: str) -> Fields | None:
 
 def _as_operands(path: str) -> list[str]:
     name = path.strip("/")
-    return [name, f"{name}/*"] if path.endswith("/") else [name] if name.startswith("*") else [name, f"*/{name}"]
+    if path.endswith("/"):
+        return [name, f"{name}/*"]
+    return [name] if name.startswith("*") else [name, f"*/{name}"]
 
 
 def _unquoted(words: str) -> str:

@@ -11,7 +11,7 @@ from soulgraph.core.times import iso
 from soulgraph.core.tools import JUDGED_TOOLS
 from soulgraph.graph import actions, episodes
 from soulgraph.guards.branches import branch_after
-from soulgraph.guards.judge import breach, claims_done, unmet
+from soulgraph.guards.judge import breach, claims_done, unmet_requirement
 from soulgraph.guards.parsed_call import ParsedCall, Workspace, from_action
 from soulgraph.guards.reminders import due, triggers_for
 from soulgraph.guards.repository import GuardEntry, reaches
@@ -166,7 +166,7 @@ class _SessionReplay:
         for result, guard in self.guarded:
             if guard.form.at_finish and reply and claims_done(reply.text):
                 edits = sum(1 for call in self.calls if call.edits)
-                if self.sent_back.get(guard.id) != edits and (missing := unmet(guard, self.calls)):
+                if self.sent_back.get(guard.id) != edits and (missing := unmet_requirement(guard, self.calls)):
                     self.sent_back[guard.id] = edits
                     self._stop(result, reply.at, f"finishes, but {missing}")
         self.last_turn = reply.text if reply else ""

@@ -153,7 +153,7 @@ class RuleFileSet:
         real = Path(os.path.realpath(path))
         allowed = [self.root, *([folder / ".claude/rules"] if folder else [])]
         is_inside = real.is_relative_to(os.path.realpath(self.root)) or any(map(real.is_relative_to, allowed))
-        return is_inside or self._settings.follows_outside
+        return is_inside or self._settings.allows_external_includes
 
     def _read(self, path: Path, kind: FileKind, directory: str, seen: set[str], depth: int) -> Iterator[WrittenFile]:
         """Yield a file and the files that it imports. Files that soulgraph wrote, and excluded ones, are skipped."""

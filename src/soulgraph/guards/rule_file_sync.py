@@ -18,14 +18,14 @@ from soulgraph.reflection.reading.rule_files import WrittenFile
 
 
 class RuleFileSync:
-    """Checks rule files for changes, either in the background (`look_later`) or at once (`look_everywhere`)."""
+    """Checks rule files for changes, either in the background (`sync_later`) or at once (`sync_all`)."""
 
     def __init__(self, settings: IngestSettings, call: Call) -> None:
         self._settings, self._call, self._lock = settings, call, threading.Lock()
         self._file_sets: dict[str | None, RuleFileSet] = {}  # by the project's root; None for the person's own
         self._wanted: queue.SimpleQueue[tuple[Place | None, bool]] = queue.SimpleQueue()
 
-    def look_later(self, place: Place | None, *, thorough: bool) -> None:
+    def sync_later(self, place: Place | None, *, thorough: bool) -> None:
         """Have `run` look at the person's own files, and at those of this place. Returns at once."""
         for one in [None, *_with_superprojects(place)]:
             self._wanted.put((one, thorough))
@@ -37,7 +37,7 @@ class RuleFileSync:
                 return
             self._sync(place, thorough=thorough)
 
-    def look_everywhere(self, cwd: str | None) -> None:
+    def sync_all(self, cwd: str | None) -> None:
         """Sync the person's own files, those of every known project and those of `cwd`, and wait until that is done."""
         folders = [path for project in self._call(ops.projects) for path in project["paths"] if os.path.isdir(path)]
         places = [locate(folder) for folder in folders]

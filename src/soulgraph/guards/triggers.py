@@ -12,17 +12,19 @@ from soulgraph.guards.commands import matches
 from soulgraph.guards.edits import covers
 from soulgraph.guards.parsed_call import ParsedCall
 from soulgraph.guards.propose import propose
-from soulgraph.guards.vocabulary import TESTS
+from soulgraph.guards.vocabulary import TESTS, TYPESCRIPT
 from soulgraph.text.phrases import NO, OFFER_WORDS, pattern
 from soulgraph.text.sentences import has_question_mark, sentences
 
 
 @dataclass(frozen=True, slots=True)
 class _Signs:
+    """How to recognise one moment."""
+
     doing: str  # how a reminder names the moment
-    words: str  # in a rule, a prompt or the agent's offer
-    commands: tuple[str, ...] = ()  # that do it, or come just before it
-    rule_words: str = ""  # that only a rule would use for it
+    words: str  # a pattern for it in a rule, a prompt or the agent's offer
+    commands: tuple[str, ...] = ()  # the commands that do it, or come just before it
+    rule_words: str = ""  # a pattern for words that only a rule would use for it
 
 
 # Context given with a tool call reaches the agent after that call's result. So the commands listed are mostly the
@@ -85,6 +87,9 @@ _TOPICS = {
     pattern(r"\bdockerfiles?\b"): ("Dockerfile*",),
     pattern(r"\bgithub actions\b"): (".github/workflows/",),
     pattern(r"\b(?:in|writing|write) (?:the )?(?:unit )?tests\b|^tests (?:must|should)\b"): TESTS,  # "in tests"
+    pattern(r"\b(?:in|writing|updating|editing) (?:the )?(?:docs|documentation)\b|^docs\b"): ("docs/",),
+    pattern(r"\b(?:in|writing|editing) (?:new )?typescript\b"): TYPESCRIPT,
+    pattern(r"\b(?:in|writing|editing) (?:new )?python\b"): ("*.py",),
 }
 RECENT_CALLS = 3
 _OFFER_LENGTH = 500  # an offer to go on comes at the end of a turn
@@ -106,7 +111,7 @@ class Triggers:
         return bool(self.moments or self.files)
 
     def met_by(self, now: "Triggers") -> str | None:
-        """What the agent is about to do that this rule is for, in words."""
+        """Describe the first of these triggers that `now` fires, such as "committing". None if it fires none."""
         if shared := self.moments & now.moments:
             return next(signs.doing for moment, signs in MOMENTS.items() if moment in shared)
         return next((f"editing {path}" for path in now.files if covers(self.files, path)), None)
@@ -135,9 +140,9 @@ def triggers_of(rule: str) -> Triggers:
 
 
 def in_conversation(prompt: str, last_turn: str, recent: Iterable[ParsedCall] = ()) -> Triggers:
-    """What the prompt asks for; and, after a short go-ahead, what the agent had offered to do or was leading up to."""
+    """Return the triggers in a prompt. After a short go-ahead, add those of the agent's offer and its last calls."""
     said, begun = prompt[:_REQUEST_LENGTH], Triggers()
-    if goes_along(prompt):
+    if is_go_ahead(prompt):
         begun = in_calls(recent)
         closing = sentences(last_turn[-_OFFER_LENGTH:])
         start = next((number for number, sentence in enumerate(closing) if _ABOUT_TO.search(sentence)), len(closing))
@@ -146,13 +151,13 @@ def in_conversation(prompt: str, last_turn: str, recent: Iterable[ParsedCall] = 
     return begun | Triggers(moments, tuple(_files_in(said)))
 
 
-def goes_along(prompt: str) -> bool:
+def is_go_ahead(prompt: str) -> bool:
     """Whether the prompt leaves the agent to carry on with what it was doing."""
     return len(prompt) <= _SHORT_ANSWER and not NO.match(prompt.lower()) and not has_question_mark(prompt)
 
 
 def in_calls(calls: Iterable[ParsedCall]) -> Triggers:
-    """What these tool calls lead up to. Any edit counts as `finish`, since no context can be added then."""
+    """Return the triggers that these calls fire. An edit fires `finish`, as the end of a turn takes no reminder."""
     moments: set[Moment] = set()
     files = []
     for call in calls:
@@ -160,9 +165,11 @@ def in_calls(calls: Iterable[ParsedCall]) -> Triggers:
             if any(matches(command, signs.commands) for command in call.commands):
                 moments.add(moment)
         files += [path for edit in call.edits if (path := call.workspace.inside(edit.path))]
-    return Triggers(frozenset(moments | {"finish"} if files else moments), tuple(dict.fromkeys(files)))
+    if files:
+        moments.add("finish")
+    return Triggers(frozenset(moments), tuple(dict.fromkeys(files)))
 
 
 def _files_in(text: str) -> list[str]:
     found = (name.rstrip(".").removeprefix("./") for name in _FILE.findall(text))
-    return [name for name in found if name.endswith(("/", "*")) or name.rpartition(".")[2] in _SUFFIXES if name]
+    return [name for name in found if name.endswith(("/", "*")) or name.rpartition(".")[2] in _SUFFIXES]

@@ -16,16 +16,16 @@ PACKAGE_MANAGERS = catalogue.rivals("package manager")
 # These also manage environments, so the choice of another package manager does not ban them.
 ENVIRONMENT_MANAGERS = ("uv", "conda")
 RUNNERS = ("uv run", "poetry run", "pipenv run", "bundle exec", "pnpm exec", "npx", "bunx")
-# What a ban on a program is not about: a look-up changes nothing, and a runner picks its own Python.
-LET_THROUGH = {
+# Exceptions to a ban on a program: a look-up changes nothing, and a runner picks its own Python.
+EXCEPTIONS = {
     "npm": "npm view|info|show|search",
     "yarn": "yarn info",
     "pip": "pip show|list|index",
     "python": "uv|poetry run",
 }
 
-# What is done, as a rule would word it, and the command that does it: "force-push", "open a PR".
-DEEDS = [
+# An action as a rule would word it, and the command that does it: "force-push", "open a PR".
+GIT_ACTIONS = [
     (pattern(wording), command)
     for wording, command in (
         (r"force[- ]?push(?:es|ing)?", "git push --force"),

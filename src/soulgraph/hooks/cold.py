@@ -49,7 +49,7 @@ def without_daemon(argument: str, root: str, raw: bytes, *, timed_out: bool) -> 
         replies.append(_check_guards(home, argument, raw, event))
     if problem and isinstance(event, SessionStarted | PromptSubmitted):
         stopped = [("daemon", f"Capture and recall have stopped. {problem}")]
-        replies.append(Reply(notice=notices.untold(home, event.session, stopped)))
+        replies.append(Reply(notice=notices.new_notice(home, event.session, stopped)))
     output = agent.write_reply(event, combined(replies)) if event else {}
     return json.dumps(output).encode() if output else b""
 

@@ -22,7 +22,7 @@ def main(home: Home, argument: str) -> None:
     event = agent.read_event(hook, json.load(sys.stdin.buffer))
     assert isinstance(event, ToolCall)
     event = replace(event, place=locate(event.cwd) if event.cwd else None)
-    guards = [Guard.from_json(guard) for guard in enforcing.last_known(home, event.place)]
+    guards = [Guard.from_json(guard) for guard in enforcing.guards_from_snapshot(home, event.place)]
     _, broken = enforcing.judge_call(event, guards, SessionHistory(), lambda guard, error: None)
     json.dump(enforcing.decision(broken) if broken else None, sys.stdout)
 

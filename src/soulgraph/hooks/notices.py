@@ -12,7 +12,7 @@ KEPT_SECONDS = 30 * 86400
 _told: set[str] = set()  # the paths of the marker files, in case the disk has no room for them
 
 
-def untold(home: Home, session: str | None, problems: Iterable[tuple[str, str]]) -> str:
+def new_notice(home: Home, session: str | None, problems: Iterable[tuple[str, str]]) -> str:
     """Return one notice for the problems that the session has not been told of, and record them as told.
 
     Each problem is a subject and a text. An empty marker file records each pair of session and subject.
@@ -29,7 +29,7 @@ def untold(home: Home, session: str | None, problems: Iterable[tuple[str, str]])
     return f"soulgraph: {' '.join(new)}" if new else ""
 
 
-def drop_old_marks(home: Home) -> None:
+def drop_old_marker_files(home: Home) -> None:
     for mark in home.run.glob("told/*"):
         if mark.stat().st_mtime < time.time() - KEPT_SECONDS:
             mark.unlink()

@@ -182,7 +182,11 @@ class Index:
         """A unit row for each item's opening passage; zeros where there is none yet."""
         view = self.view
         rows = view.columns.find(list(seqs))
-        return view.vectors.openings(rows) if view.vectors.width else np.zeros((len(rows), DEFAULT_WIDTH), np.float32)
+        return (
+            view.vectors.first_passages(rows)
+            if view.vectors.width
+            else np.zeros((len(rows), DEFAULT_WIDTH), np.float32)
+        )
 
     def status(self) -> IndexStatus:
         serving, wanted = self._models[0].embedder, self._models[-1].embedder

@@ -5,7 +5,7 @@ import re
 
 from soulgraph.core.items import Episode, Item
 
-# About 150 tokens. A mean of more tokens than that blurs, and the cost of attention starts to show.
+# Characters, or about 150 tokens. The vector of a longer passage is less distinct, and slower to compute.
 PASSAGE = 600
 # Keywords cover every word. Vectors cover this many passages, since each costs some 30 ms of a core.
 MOST_EMBEDDED = 6
@@ -14,12 +14,13 @@ _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"\n|[.!?]\s|[。！�
 
 
 def split(text: str, size: int = PASSAGE) -> list[str]:
-    """Pieces of about equal length that join up to the text, cut between paragraphs or sentences where it has them."""
+    """Split a text into pieces of about equal length, between paragraphs or sentences if possible. None is lost."""
     pieces, start = [], 0
     while (left := len(text) - start) > size:
         aim = left // math.ceil(left / size)
         low, high = start + aim * 2 // 3, start + min(size, aim * 4 // 3)
-        cuts = next(filter(None, ([m.end() for m in pattern.finditer(text, low, high)] for pattern in _BREAKS)), [high])
+        by_quality = ([found.end() for found in pattern.finditer(text, low, high)] for pattern in _BREAKS)
+        cuts = next(filter(None, by_quality), [high])
         end = min(cuts, key=lambda cut: abs(cut - start - aim))
         pieces.append(text[start:end])
         start = end
@@ -27,7 +28,7 @@ def split(text: str, size: int = PASSAGE) -> list[str]:
 
 
 def spoken(item: Item) -> str:
-    """An item's text as it is indexed: "I" in a named speaker's message means that name."""
+    """Return the text to index. A speaker's name is put first, so that a search for it finds what they said."""
     return f"{item.speaker}: {item.text}" if isinstance(item, Episode) and item.speaker else item.text
 
 

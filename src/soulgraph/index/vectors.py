@@ -99,7 +99,7 @@ class VectorSet:
         self._owners.append(owners)
         self._link_to_rows(start, columns)
 
-    def openings(self, rows: Positions) -> Vectors:
+    def first_passages(self, rows: Positions) -> Vectors:
         """Return the unit vector of each row's first passage, or zeros where there is none."""
         found = np.zeros((len(rows), self.width), np.float32)
         has = (rows != NONE) & (self._count[rows] > 0) if len(self._count) else np.zeros(len(rows), bool)

@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 # Seconds after which a transcript is read again. An agent can report a turn's end before the last reply is on the
 # disk, where it usually arrives some 300 ms later.
-SECOND_LOOKS = (0.5, 3.0)
+REREAD_SECONDS = (0.5, 3.0)
 _RETRY_SECONDS = (2.0, 10.0, 60.0, 300.0)
 
 
@@ -27,7 +27,7 @@ class LiveCapture:
         self._failures = 0
         self.error: Exception | str | None = None  # why the last attempt failed, until one succeeds
 
-    def notice(self, transcript: Path, delays: tuple[float, ...] = (0.0,)) -> None:
+    def schedule(self, transcript: Path, delays: tuple[float, ...] = (0.0,)) -> None:
         """Have a transcript read after each of these delays. Returns at once."""
         now = time.monotonic()
         with self._changed:
@@ -37,7 +37,7 @@ class LiveCapture:
     def sweep(self) -> None:
         """Schedule every transcript that a hook has ever named, to pick up what was written while no daemon ran."""
         for transcript in self._collector.offsets.followed():
-            self.notice(transcript)
+            self.schedule(transcript)
 
     def run(self, stopping: threading.Event) -> None:
         while not stopping.is_set():
@@ -68,4 +68,4 @@ class LiveCapture:
                 delay = _RETRY_SECONDS[min(self._failures, len(_RETRY_SECONDS) - 1)]
                 self._failures += 1
                 for path in transcripts:
-                    self.notice(path, (delay,))
+                    self.schedule(path, (delay,))

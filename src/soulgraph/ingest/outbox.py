@@ -23,11 +23,11 @@ class Outbox:
         self._call, self._offsets, self._report = call, offsets, report
         self._messages: list[Message] = []
         self._actions: dict[str, Action] = {}  # by key, so that a call and its outcome are sent as one
-        self._marks: dict[Path, FilePosition] = {}
+        self._positions: dict[Path, FilePosition] = {}
         self._chars = 0
         self.versions: list[DocumentVersion] = []  # of the documents among the messages
         self._rewinds: list[Rewind] = []
-        self._marks_after_rewinds: dict[Path, FilePosition] = {}
+        self._positions_after_rewinds: dict[Path, FilePosition] = {}
 
     def put(self, entry: Message | Action) -> bool:
         """Add an entry. If that fills the batch, send the batch and return True."""
@@ -46,17 +46,17 @@ class Outbox:
         """Queue a file's rewinds, and its position to be saved once the store has its entries and those rewinds."""
         self._rewinds += rewinds
         if position and rewinds:
-            self._marks_after_rewinds[path] = position
+            self._positions_after_rewinds[path] = position
         elif position:
-            self._marks[path] = position
+            self._positions[path] = position
 
     def finish(self) -> None:
         """Send the last batch, then the rewinds. A rewind can cover messages of an older file, which is read later."""
         self.flush()
         for batch in batched(self._rewinds, _ENTRIES):
             self._call(ops.abandon, taken_back=list(batch))
-        if self._marks_after_rewinds:
-            self._offsets.save(self._marks_after_rewinds)
+        if self._positions_after_rewinds:
+            self._offsets.save(self._positions_after_rewinds)
 
     def flush(self) -> None:
         if self._messages or self._actions:
@@ -68,13 +68,13 @@ class Outbox:
             self._call(ops.add_attachments, messages=attached)
         if self.versions:
             self._call(ops.revise_documents, versions=self.versions)
-        if self._marks:
-            self._offsets.save(self._marks)
+        if self._positions:
+            self._offsets.save(self._positions)
         self.clear()
 
     def clear(self) -> None:
         self._messages = []
         self._actions = {}
-        self._marks = {}
+        self._positions = {}
         self._chars = 0
         self.versions = []

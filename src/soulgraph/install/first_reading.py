@@ -9,7 +9,7 @@ from soulgraph.cli.common import plain
 from soulgraph.cli.reading import WHAT_IS_SENT, Tally, estimate_line, read_through
 from soulgraph.config.settings import load_settings, save_settings
 from soulgraph.install.context import Setup
-from soulgraph.install.setup import kept_elsewhere
+from soulgraph.install.setup import remote_host
 from soulgraph.protocol import ops
 
 NEWEST_PROMPTS = 500  # a few minutes of reading
@@ -28,7 +28,7 @@ def offer(setup: Setup) -> None:
     later = "run `soulgraph learn`" if has_backend else BY_AGENT
     setup.say("\nA model finds far more in your history than soulgraph can alone: rules, decisions, facts and lessons.")
     setup.say(f"{'The newest ' if since else ''}{estimate_line(estimate)}")
-    can_read = has_backend or (shutil.which(settings.command) and not kept_elsewhere(setup.home))
+    can_read = has_backend or (shutil.which(settings.command) and not remote_host(setup.home))
     if can_read and setup.interactive:
         setup.say(WHAT_IS_SENT)
     destination = setup.call(ops.model_destination) if has_backend else "Sonnet, through your own `claude -p`"

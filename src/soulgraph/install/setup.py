@@ -12,7 +12,7 @@ from soulgraph.graph.embedded import EmbeddedDatabase
 from soulgraph.protocol.results.store import ProjectOverview
 
 
-def kept_elsewhere(home: Home) -> str | None:
+def remote_host(home: Home) -> str | None:
     """Return the host of the server or database that holds the memory, or None for the embedded database."""
     settings = load_settings(home)
     url = settings.server.url or settings.database.url
@@ -21,7 +21,7 @@ def kept_elsewhere(home: Home) -> str | None:
 
 def check_database(home: Home) -> None:
     """Start an empty database and stop it. Raises with the remedy if it cannot run on this machine."""
-    if kept_elsewhere(home) or locks.is_held(home.database / "lock"):
+    if remote_host(home) or locks.is_held(home.database / "lock"):
         return
     with tempfile.TemporaryDirectory() as folder:
         EmbeddedDatabase(Path(folder), Path(folder, "s")).stop()

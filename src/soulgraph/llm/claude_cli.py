@@ -14,7 +14,7 @@ from typing import Any
 
 from soulgraph.config.sections import ModelSettings
 from soulgraph.core.network import local_host
-from soulgraph.llm.messages import BackendError, ModelAnswer, ModelRequest, is_outage, key, number
+from soulgraph.llm.messages import BackendError, ModelAnswer, ModelRequest, as_count, is_outage, key
 from soulgraph.llm.schema import compact
 
 # Unlike --bare, --safe-mode leaves a subscription's login working.
@@ -45,7 +45,7 @@ class ClaudeCli:
             if isinstance(result, list):  # with `verbose` on, it prints every message
                 result = [message for message in result if message.get("type") == "result"][-1]
             usage, dollars = result.get("usage") or {}, result.get("total_cost_usd")
-            input_tokens = sum(number(count) for name, count in usage.items() if name.endswith("input_tokens"))
+            input_tokens = sum(as_count(count) for name, count in usage.items() if name.endswith("input_tokens"))
         except (ValueError, AttributeError, IndexError):
             message = (
                 f"`claude -p` exited {code} without a result. "
@@ -57,7 +57,7 @@ class ClaudeCli:
         return ModelAnswer(
             text="" if content is None else compact(content),
             input_tokens=input_tokens,
-            output_tokens=number(usage.get("output_tokens")),
+            output_tokens=as_count(usage.get("output_tokens")),
             dollars=float(dollars) if isinstance(dollars, int | float) else None,
             problem=_problem(result) if content is None and not is_cut_off else None,
             is_cut_off=is_cut_off,
@@ -124,7 +124,7 @@ def _kill(group: int) -> None:
 
 def _problem(result: dict[str, Any]) -> BackendError:
     """Return the error for a result with no answer. The subtype is "success" even when Claude Code is logged out."""
-    if status := number(result.get("api_error_status")):
+    if status := as_count(result.get("api_error_status")):
         message = f"`claude -p` failed: the API answered {status}. Run `claude` to see."
         return BackendError(message, is_outage=is_outage(status))
     if result.get("stop_reason") == "refusal":

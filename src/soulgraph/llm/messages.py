@@ -62,6 +62,6 @@ def is_outage(status: int) -> bool:
     return status in (401, 402, 403, 404, 408, 429) or status >= 500
 
 
-def number(value: Any) -> int:
+def as_count(value: Any) -> int:
     """Return a count from a reply, or 0 if it is missing, negative or not an integer."""
     return max(0, value) if isinstance(value, int) else 0

@@ -8,7 +8,7 @@ import httpx
 
 from soulgraph.config.sections import ModelSettings
 from soulgraph.core.network import NETWORK_ERRORS, BadProxy, http_client
-from soulgraph.llm.messages import BackendError, ModelAnswer, ModelRequest, is_outage, key, number
+from soulgraph.llm.messages import BackendError, ModelAnswer, ModelRequest, as_count, is_outage, key
 from soulgraph.llm.schema import compact
 
 LONGEST_WAIT = 3600  # seconds; a longer Retry-After is cut to this
@@ -98,7 +98,7 @@ def _answer(body: bytes, sent: str) -> ModelAnswer:
         text = content or ""
         if not isinstance(text, str):  # the server sent the answer as JSON, and not as a string that holds it
             text = compact(text)
-        read, written = number(usage.get("prompt_tokens")), number(usage.get("completion_tokens"))
+        read, written = as_count(usage.get("prompt_tokens")), as_count(usage.get("completion_tokens"))
         return ModelAnswer(text, read, written, problem=problem, is_cut_off=choice.get("finish_reason") == "length")
     except (ValueError, LookupError, TypeError, AttributeError):
         return ModelAnswer(
@@ -113,7 +113,7 @@ def _truncation(usage: dict[str, Any], sent: str) -> BackendError | None:
     """
     counts = usage | (usage.get("prompt_tokens_details") or {})
     names = ("prompt_tokens", "cached_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-    read = sum(number(counts.get(name)) for name in names)  # some servers count cached tokens apart
+    read = sum(as_count(counts.get(name)) for name in names)  # some servers count cached tokens apart
     fewest_sent = len(_REPEATED_CHARACTER.sub(r"\1", sent)) / MOST_CHARACTERS_PER_TOKEN
     if read < FEWEST_TOKENS_KEPT or read >= fewest_sent:
         return None

@@ -248,7 +248,7 @@ def _save_findings(
             kept, read = earlier.findings, read.union(earlier.excerpts)
     read.update(key for finding in kept for key in finding.evidence)
     with store.reflecting:
-        if episodes.known(store.graph, read) == read:  # none was forgotten while the model read it
+        if episodes.existing_ids(store.graph, read) == read:  # none was forgotten while the model read it
             reading = TopicReading(findings=kept, reader=reader, at=store.now(), excerpts=sorted(read))
             nodes.write_reading(store.graph, _key(scope, topic), reading.model_dump_json())
     return refused

@@ -1,7 +1,6 @@
 """Patterns for 23 common requests, such as for a plan or for tests, in lower-case prompts.
 
-None of these is said of a person until their own prompts show it, and then it is shown as a count with those prompts.
-What an agent should do about it is left to a model's reading.
+The profile shows each only as a count, with the prompts that made the request. It draws no advice from them.
 """
 
 import re

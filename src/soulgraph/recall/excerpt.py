@@ -19,23 +19,23 @@ _NOISE = re.compile(
 
 
 def excerpt(text: str, weights: Mapping[str, float], size: int) -> str:
-    """One line of about `size` characters at most. A Chinese character counts as the three letters it is worth."""
+    """Return the part of the text that best matches the weighted terms, on one line of about `size` bytes at most."""
     if len(text) > _LOOKED_AT:
         stretches = [text[start : start + _LOOKED_AT] for start in range(0, len(text), _LOOKED_AT - 500)]
-        stems = {term.removesuffix("i"): weight for term, weight in list(weights.items())[:40]}
-        best = max(stretches, key=lambda stretch: _held(stretch.lower(), stems))
+        stems = {term.removesuffix("i"): weight for term, weight in list(weights.items())[:40]}  # "queri" is in "query"
+        best = max(stretches, key=lambda stretch: _matched_weight(stretch.lower(), stems))
         cut = _cut(best, weights, size)
         return cut if best is stretches[0] else "…" + cut.removeprefix("…")
     return _cut(text, weights, size)
 
 
-def _held(text: str, stems: Mapping[str, float]) -> float:
+def _matched_weight(text: str, stems: Mapping[str, float]) -> float:
     return sum(weight for stem, weight in stems.items() if stem in text)
 
 
 def _cut(text: str, weights: Mapping[str, float], size: int) -> str:
     text = _NOISE.sub("", _LINK.sub(r"\1", text)).strip()
-    size = size * len(text) // max(1, len(text.encode(errors="replace")))
+    size = size * len(text) // max(1, len(text.encode()))  # from bytes to characters
     if len(text) <= size:
         return one_line(text)
     pieces = passages.split(text, max(10, min(_PIECE, size // 2)))

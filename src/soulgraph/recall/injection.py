@@ -148,7 +148,7 @@ def _candidates(
     allowed = _eligible(columns, asked, occasion, Visibility.within(store, occasion.project_id).hidden)
     is_own = (columns.project == code(occasion.project_id)) | (columns.project == 0)
     in_reach = allowed if settings.other_projects else allowed & is_own
-    called_up = keyword_matches.called_up(store, view, asked, in_reach, occasion.project_id, now)
+    called_up = keyword_matches.find(store, view, asked, in_reach, occasion.project_id, now)
     found = [Candidate(hit, 1.0, not is_own[hit.row]) for hit in called_up]
     allowed[[hit.row for hit in called_up]] = False
     for is_foreign in (False, True):

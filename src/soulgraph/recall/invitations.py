@@ -106,5 +106,5 @@ def _close_rows(store: Store, view: View, text: str, allowed: Mask) -> list[int]
 def _is_listable(store: Store, item: Item, project_id: str | None) -> bool:
     """Whether the agent may refer to this item when it records something: it still holds, and is not a repeat."""
     if isinstance(item, Principle):
-        return in_turn.is_within_reach(store, item, project_id)
+        return in_turn.may_refer_to(store, item, project_id)
     return item.kind != "principle" and item.until is None and not (isinstance(item, Decision) and item.repeats)

@@ -51,7 +51,7 @@ def _by_term(store: Store) -> Mapping[str, list[str]]:
     return known.items
 
 
-def called_up(store: Store, view: View, asked: Query, allowed: Mask, project_id: str | None, now: float) -> list[Hit]:
+def find(store: Store, view: View, asked: Query, allowed: Mask, project_id: str | None, now: float) -> list[Hit]:
     """Return the matching items that still hold, the best first. From other projects, only lessons are returned."""
     by_term, columns = _by_term(store), view.columns
     weights: dict[str, float] = defaultdict(float)

@@ -28,6 +28,7 @@ _DATE = re.compile(  # "on 3rd march, 2024"
 _ISO_DAY = re.compile(r"\b(20\d\d)-(\d\d)-(\d\d)\b")  # "2024-03-03"
 _YEAR = re.compile(r"\b(?:in|during|of|spring|summer|autumn|fall|winter) (20\d\d)\b")  # "in 2024"
 _AGO = re.compile(rf"\b{_COUNT} {_UNIT} ago\b")  # "3 days ago"
+_PAST = re.compile(rf"\b(?:last|past) {_COUNT} {_UNIT}\b")  # "the last 3 days"
 _NAMED = re.compile(r"\b(today|this morning|yesterday|last night|(this|last) (week|month|year))\b")  # "last week"
 _WEEKDAY = re.compile(rf"\b(?:on|last) ({'|'.join(_WEEKDAYS)})\b")  # "on monday"
 
@@ -39,7 +40,10 @@ class Period(NamedTuple):
 
 
 def find(text: str, now: float, newest: float) -> Period | None:
-    """A month without a year is the latest one that the history reaches: `newest` is the time of its last item."""
+    """Return the period that the text names, if any.
+
+    A month without a year is the latest such month in the history, whose last item has the time `newest`.
+    """
     text = text.lower()
     if not text.isascii():
         for pattern, english in _IN_ENGLISH.items():
@@ -70,9 +74,10 @@ def _absolute(text: str, latest: datetime) -> tuple[datetime, datetime, str] | N
 def _relative(text: str, now: float) -> tuple[datetime, datetime, str] | None:
     today = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
     if match := _AGO.search(text):
-        count, days = _COUNTS.get(match[1]) or int(match[1]), _DAYS[match[2]]
-        middle, slack = today - timedelta(count * days), timedelta(days // 2)
+        middle, slack = today - _length(match), timedelta(_DAYS[match[2]] // 2)
         return middle - slack, middle + slack + timedelta(1), match[0]
+    if match := _PAST.search(text):
+        return today - _length(match), today + timedelta(1), match[0]
     if match := _WEEKDAY.search(text):
         start = today - timedelta((today.weekday() - _WEEKDAYS.index(match[1])) % 7 or 7)
         return start, start + timedelta(1), match[0]
@@ -82,6 +87,11 @@ def _relative(text: str, now: float) -> tuple[datetime, datetime, str] | None:
             return _start_of(match[3], start - timedelta(1)), start, match[0]
         return start, today + timedelta(1), match[0]
     return None
+
+
+def _length(match: re.Match[str]) -> timedelta:
+    """Return the length of a matched count and unit, such as "two weeks"."""
+    return timedelta((_COUNTS.get(match[1]) or int(match[1])) * _DAYS[match[2]])
 
 
 def _start_of(unit: str | None, day: datetime) -> datetime:

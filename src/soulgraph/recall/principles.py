@@ -36,7 +36,7 @@ def relevant(
         is_named = bool(principle.directory) and subjects((principle.directory or "").split("/")[-1]) <= terms
         # The agent has read its instructions files already, so one of their rules must match closely to be repeated.
         needed = 1.5 if principle.origin in ("file", "framework", "starter") else 1
-        if (is_named or _in_folder(principle, folder)) and (relevance := cues_of(principle).bearing(terms)) >= needed:
+        if (is_named or _in_folder(principle, folder)) and (relevance := cues_of(principle).score(terms)) >= needed:
             scored.append((relevance + principle.confidence / 100, principle))
     scored.sort(key=lambda pair: -pair[0])
     return list(_fitting((one for _, one in scored), min(_MOST_BUDGET, _BUDGET + _PER_TERM * len(terms))))
@@ -51,7 +51,7 @@ def sources_of_retracted(store: Store, as_of: float | None) -> set[str]:
     return {source for one in retracted for source in one.sources}
 
 
-def standing(store: Store, project_id: str | None, cwd: str | None = None) -> str:
+def session_start_block(store: Store, project_id: str | None, cwd: str | None = None) -> str:
     """Return the block of principles for the start of a session.
 
     It leaves out rules from files, which the agent reads itself, and frameworks, which `soul.context` adds.

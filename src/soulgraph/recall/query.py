@@ -13,13 +13,13 @@ from soulgraph.text.clipping import ends
 from soulgraph.text.terms import FILLER, ROUTINE, is_unspaced, terms_by_word, with_characters
 
 # A pair of Chinese characters with one of these in it is filler.
-_FRAME_CHARACTERS = frozenset("的了是我你他們们這这那個个什麼么嗎吗呢吧啊幫帮請请就也都很還还又在有和跟把被為为怎好")
-FRAME_WEIGHT = 0.3
+_FILLER_CHARACTERS = frozenset("的了是我你他們们這这那個个什麼么嗎吗呢吧啊幫帮請请就也都很還还又在有和跟把被為为怎好")
+FILLER_WEIGHT = 0.3
 CHARACTER_WEIGHT = 0.4  # a single Han character, beside the pairs that hold it
-MOST_PER_WORD = 3  # terms' worth: a URL gives a dozen, and is still one thing said
-BORROWED_WEIGHT = 0.6  # a term of the conversation's topic, beside the follow-up's own
+MOST_PER_WORD = 3  # the most weight that one word's terms have together; a URL alone gives a dozen terms
+BORROWED_WEIGHT = 0.6  # of a term that a follow-up question takes from the conversation's topic
 
-_READ = 3000  # characters from each end of a long prompt; its middle is a paste
+_READ = 3000  # characters from each end of a long prompt; its middle is usually a paste
 _EMBEDDED = 200  # likewise for its vector, which costs a millisecond for every 20 characters
 
 _LOOKS_BACK = re.compile(  # "why did we"
@@ -30,7 +30,7 @@ _LOOKS_BACK = re.compile(  # "why did we"
 )
 _ASKS_WHEN = re.compile(r"(?i)\s*(?:when|how long|what (?:date|day|month|year))\b")  # "when did"
 # "and on staging?"
-_LEANS = re.compile(r"(?i)^\s*(?:and|what about|how about|why not|same)\b|\b(?:it|that|those|them|there)\b|那|它")
+_REFERS_BACK = re.compile(r"(?i)^\s*(?:and|what about|how about|why not|same)\b|\b(?:it|that|those|them|there)\b|那|它")
 _QUESTION = re.compile(r"(?i)[?？]|^\s*(?:why|what|which|how|when|where|who)\b")  # "which one"
 _REQUEST = re.compile(r"(?i)\b(?:can|could|would|will) (?:you|we)\b")  # "could you"
 
@@ -43,7 +43,7 @@ class Query:
     scale: Scale = DEFAULT_SCALE  # of the model that made the vector
 
     def cosines(self, vectors: VectorSet, rows: Positions) -> Scores:
-        """With each row, on the default model's scale. NaN where either has no vector."""
+        """Return the cosine with each row, on the default model's scale. NaN where either has no vector."""
         if self.vector is None:
             return np.full(len(rows), np.nan, np.float32)
         return self.scale(vectors.similarity(self.vector, rows))
@@ -51,7 +51,7 @@ class Query:
     @property
     def subjects(self) -> list[str]:
         """The terms that could tell one piece of work from another."""
-        return [t for t, weight in self.weights.items() if weight > FRAME_WEIGHT and _is_subject(t)]
+        return [t for t, weight in self.weights.items() if weight > FILLER_WEIGHT and _is_subject(t)]
 
     @property
     def looks_back(self) -> bool:
@@ -63,7 +63,7 @@ class Query:
 
     @property
     def is_terse(self) -> bool:
-        """One subject at most, and no question about it: too little to pick a turn by."""
+        """Whether it has at most one subject and is no question, which is too little to search by."""
         return len(self.subjects) < 2 and not (self.looks_back or self.is_question)
 
     @property
@@ -72,10 +72,10 @@ class Query:
 
     @property
     def is_follow_up(self) -> bool:
-        """A short question that leans on what was just said: "why did we drop it?", "and on staging?"."""
+        """Whether it is a short question about what was just said: "why did we drop it?", "and on staging?"."""
         if not self.is_question or len(self.subjects) > 3:
             return False
-        return bool(_LEANS.search(self.text)) and (self.looks_back or bool(self.subjects))
+        return bool(_REFERS_BACK.search(self.text)) and (self.looks_back or bool(self.subjects))
 
 
 def read(text: str, topic: str = "") -> Query:
@@ -100,11 +100,11 @@ def _weights(text: str) -> dict[str, float]:
             weights[term] = max(share, weights.get(term, 0))
     if not text.isascii():
         weights = dict.fromkeys(with_characters(list(weights)), CHARACTER_WEIGHT) | weights
-    return {term: weight * (FRAME_WEIGHT if _is_frame(term) else 1) for term, weight in weights.items()}
+    return {term: weight * (FILLER_WEIGHT if _is_filler(term) else 1) for term, weight in weights.items()}
 
 
-def _is_frame(term: str) -> bool:
-    return term in FILLER or (is_unspaced(term) and not _FRAME_CHARACTERS.isdisjoint(term))
+def _is_filler(term: str) -> bool:
+    return term in FILLER or (is_unspaced(term) and not _FILLER_CHARACTERS.isdisjoint(term))
 
 
 def _is_subject(term: str) -> bool:

@@ -11,7 +11,7 @@ from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code
 from soulgraph.recall import periods
 from soulgraph.recall.periods import Period
 from soulgraph.recall.pool import REACH, Pool, best_of_group, gather
-from soulgraph.recall.query import FRAME_WEIGHT, Query
+from soulgraph.recall.query import FILLER_WEIGHT, Query
 from soulgraph.text.terms import terms
 
 DAY = 86400
@@ -69,7 +69,7 @@ def rank(
     if period and allowed.any():
         period = periods.find(query.text, now, float(columns.at.max(where=allowed, initial=0)))
         period_terms = set(terms(period.phrase)) if period else set()
-        weights = {term: FRAME_WEIGHT if term in period_terms else weight for term, weight in query.weights.items()}
+        weights = {term: FILLER_WEIGHT if term in period_terms else weight for term, weight in query.weights.items()}
         query = replace(query, weights=weights)
     if "vectors" in without:
         query = replace(query, vector=None)

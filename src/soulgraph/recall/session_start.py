@@ -8,12 +8,12 @@ from soulgraph.store.store import Store
 
 def texts(store: Store, project_id: str | None, *, threads: bool = True) -> list[str]:
     """Return both parts, either of which may be empty. This changes nothing, so it can be run ahead of time."""
-    return [principles.standing(store, project_id), soul_context(store, project_id, threads=threads)]
+    return [principles.session_start_block(store, project_id), soul_context(store, project_id, threads=threads)]
 
 
 def soul_context(store: Store, project_id: str | None, branch: str | None = None, *, threads: bool = True) -> str:
     """The second part. Without `threads`, it leaves out where recent sessions stopped."""
     if not store.settings.cognition.session_context:
         return ""
-    beside = principles.standing(store, project_id)
+    beside = principles.session_start_block(store, project_id)
     return context.text(store, store.cached(SoulFiles), project_id, beside=beside, branch=branch, threads=threads)

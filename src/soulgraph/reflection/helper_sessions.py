@@ -13,7 +13,7 @@ _OPENING_CHARS = 40
 _REPEATS = 3  # this many sessions with the same opening suggest a program
 
 
-def prompts_of_helpers(store: Store, sessions: list[str]) -> Iterator[Episode]:
+def prompts_of_programs(store: Store, sessions: list[str]) -> Iterator[Episode]:
     """Yield the prompts of those sessions that a program ran, and not the person.
 
     An episode does not say which client sent it, so two signs are required where a transcript needs only one. First,

@@ -19,7 +19,7 @@ _PENDING = "abandoned:"  # state keys that list the episodes whose derived items
 def mark(store: Store, rewinds: Iterable[Rewind]) -> None:
     """Mark the rewound episodes as abandoned. The next reflection removes derived items, so capture never waits."""
     with store.writing():
-        if found := [episode for rewind in rewinds for episode in episodes.taken_back(store.graph, rewind)]:
+        if found := [episode for rewind in rewinds for episode in episodes.covered_by_rewind(store.graph, rewind)]:
             store.state.set(_PENDING + found[0].id, [episode.id for episode in found])
             episodes.abandon(store.graph, (episode.id for episode in found))
             for listener in store.listeners:
@@ -47,8 +47,8 @@ def remove_derived(store: Store) -> None:
     if not keys:
         return
     abandoned = {episode_id for key in keys for episode_id in store.state.get(key)}
-    derived = items.by_id(store.graph, forgetting.resting_on(store.graph, abandoned))
-    if gone := [item for item in (*derived, *_orphans(store, abandoned)) if item.needs_kept_sources]:
+    derived = items.by_id(store.graph, forgetting.derived_from(store.graph, abandoned))
+    if gone := [item for item in (*derived, *_orphans(store, abandoned)) if item.is_removed_on_rewind]:
         findings = store.cached(Findings)
         log.remove(store, [findings.by_id[item.id] for item in gone if item.id in findings.by_id])
         decision_sync.forget(store, gone)
@@ -66,5 +66,5 @@ def _orphans(store: Store, abandoned: set[str]) -> list[Item]:
     graph = store.graph
     sessions = {episode.session for episode in episodes.by_id(graph, abandoned) if episode.session}
     signals = [item for session in sessions for item in items.select(graph, "signal", session=session)]
-    stored = episodes.known(graph, {source for signal in signals for source in signal.sources})
+    stored = episodes.existing_ids(graph, {source for signal in signals for source in signal.sources})
     return [signal for signal in signals if not stored.issuperset(signal.sources)]

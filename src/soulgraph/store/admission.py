@@ -37,12 +37,12 @@ def admit(graph: Graph, messages: Sequence[Message]) -> Admitted:
     unique: dict[str, Message] = {}
     for message in messages:
         unique.setdefault(message.id, message)
-    stored = episodes.known(graph, unique)
+    stored = episodes.existing_ids(graph, unique)
     new = [message for key, message in unique.items() if key not in stored]
     if not new:
         return Admitted([], [])
     marks = {m.id: [m.id, *_marks(m, m.origin, around=1)] for m in new}
-    forgotten = episodes.known(graph, {mark for each in marks.values() for mark in each}, "Forgotten")
+    forgotten = episodes.existing_ids(graph, {mark for each in marks.values() for mark in each}, "Forgotten")
     new = [message for message in new if forgotten.isdisjoint(marks[message.id])]
 
     listed = [m for m in new if _may_have_copy(m) and m.origin == HISTORY]

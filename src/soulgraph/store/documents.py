@@ -34,4 +34,4 @@ def add_attachments(store: Store, messages: list[Message]) -> None:
             completed.append(replace(episode, text=message.text, pasted=message.pasted))
     if completed:
         with store.reflecting:
-            store.put(one for one in completed if episodes.known(store.graph, [one.id]))  # unless just forgotten
+            store.put(one for one in completed if episodes.existing_ids(store.graph, [one.id]))  # unless just forgotten

@@ -13,7 +13,7 @@ def erase_traces(store: Store) -> None:
 
     These are the search index, the database's append-only log, the backups, the snapshots for hooks, and the log files.
     """
-    note(store)
+    record(store)
     with store.writing():
         store.index.rebuild()
     if store.database:
@@ -24,7 +24,7 @@ def erase_traces(store: Store) -> None:
         log.write_bytes(b"")
 
 
-def note(store: Store) -> None:
+def record(store: Store) -> None:
     """Record an erasure, so that each device rewrites the files that it made from the memory."""
     store.state.set(LATEST, uuid.uuid4().hex)
 

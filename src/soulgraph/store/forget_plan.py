@@ -75,7 +75,7 @@ def plan(
         chosen = _in_session(store, session, project_id)
     else:
         chosen = items.by_id(store.graph, forgetting.items_where(store.graph, project_id=project_id))
-    found = completed(store, chosen, _actions_among(store, chosen), project_id=None if session else project_id)
+    found = with_dependents(store, chosen, _actions_among(store, chosen), project_id=None if session else project_id)
     if (whole := store.projects.get(found.project_id or "")) and whole.isolated:
         found.marks.extend(isolation_marks([whole.id, *whole.aliases]))
     return found
@@ -100,7 +100,7 @@ def of_items(store: Store, chosen: Sequence[Item]) -> ForgetPlan:
         end = rest[0].at if rest else FAR_FUTURE
         done = session_parts.actions_of(store.graph, prompt.session or "", prompt.project_id, prompt.at, end)
         acted += [one.id for one in done if words.intersection(terms(f"{one.command or ''} {one.new or ''}"))]
-    return completed(store, [*chosen, *echoes], acted)
+    return with_dependents(store, [*chosen, *echoes], acted)
 
 
 def _in_session(store: Store, session: str, project_id: str | None) -> list[Item]:
@@ -179,10 +179,12 @@ def _of_words(store: Store, query: str) -> ForgetPlan:
     # Principles and patterns take their data from signals, and are rewritten once those have gone.
     indirect = [one for one in found_items if one.id in in_data_only and one.kind not in ("principle", "pattern")]
     chosen = [one for one in found_items if one.id not in in_data_only]
-    return completed(store, chosen, to_delete.pop("Action", []), indirect=indirect, others=to_delete, emptied=emptied)
+    return with_dependents(
+        store, chosen, to_delete.pop("Action", []), indirect=indirect, others=to_delete, emptied=emptied
+    )
 
 
-def completed(
+def with_dependents(
     store: Store, chosen: Sequence[Item], acted: Sequence[str], *, indirect: Sequence[Item] = (), **rest: Any
 ) -> ForgetPlan:
     """Return the plan for these items and actions (`acted` holds their ids), with everything derived from them.
@@ -190,7 +192,7 @@ def completed(
     `indirect` items are deleted without a mark, so they may be derived again. `rest` holds other fields of the plan.
     """
     graph, said = store.graph, episodes.only_episodes(chosen)
-    derived = [*items.by_id(graph, forgetting.resting_on(graph, {episode.id for episode in said})), *indirect]
+    derived = [*items.by_id(graph, forgetting.derived_from(graph, {episode.id for episode in said})), *indirect]
     cited = items.by_id(graph, {source for item in [*chosen, *derived] for source in item.sources})
     # An item derived from forgotten episodes may be derived again from those that remain. An item that was chosen
     # directly gets a mark, so that it does not come back.

@@ -45,7 +45,7 @@ class _Checkout(NamedTuple):
 
 def _checkouts(project: Project) -> list[_Checkout]:
     """Return the folders where the project's repositories have been seen, oldest first."""
-    return [_Checkout(*alias.split(":", 2)) for alias in project.known_by("checkout")]
+    return [_Checkout(*alias.split(":", 2)) for alias in project.aliases_of_kind("checkout")]
 
 
 def _is_replaced_at(project: Project, place: Place) -> bool:
@@ -84,7 +84,7 @@ class Projects:
         merged: set[str] = set()
         for project in stored:
             if project.id not in merged:  # an export may hold the same merge the other way round
-                merged.update(project.known_by("id"))
+                merged.update(project.aliases_of_kind("id"))
         self.being_merged = [project for project in stored if project.id in merged]  # see `store.merging`
         remaining = [project for project in stored if project.id not in merged]
         self._by_id = {project.id: project for project in remaining}
@@ -107,7 +107,7 @@ class Projects:
 
     def _with_name(self, name: str) -> list[Project]:
         """The projects that have this name, or else those that had it."""
-        return [p for p in self.all() if p.name == name] or [p for p in self.all() if name in p.known_by("name")]
+        return [p for p in self.all() if p.name == name] or [p for p in self.all() if name in p.aliases_of_kind("name")]
 
     def id_of(self, reference: str | None) -> str | None:
         """Return the id of the project with this id or name, or None for None, as for an optional `--project`."""
@@ -203,7 +203,7 @@ class Projects:
             project_id = make_id(project_id, place.mark)
         # Isolation is inherited from the folder's previous project: the person may only have run `git init` again.
         before = self.get(self._by_alias.get(aliases[0], "")) if aliases else None
-        was_isolated = bool(episodes.known(self._graph, isolation_marks([project_id, *aliases]), "Forgotten"))
+        was_isolated = bool(episodes.existing_ids(self._graph, isolation_marks([project_id, *aliases]), "Forgotten"))
         return Project(project_id, storable(place.name), isolated=was_isolated or bool(before and before.isolated))
 
     def _with_checkout(self, project: Project, place: Place) -> Project:

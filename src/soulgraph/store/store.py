@@ -32,7 +32,7 @@ from soulgraph.store.projects import Projects
 CURSOR = "cursor:"  # the last seq that a step has processed
 REVISIT = "revisit:"  # the sessions that a step must process again
 UNLINKED = "unlinked"  # the edges that a `put` has not written yet
-_SELF_MANAGED_CURSORS = ("cursor:profile", "cursor:tier:")  # their features move them without `fresh`
+_SELF_MANAGED_CURSORS = ("cursor:profile", "cursor:tier:")  # their features move them without `unprocessed_episodes`
 
 TIME_DIGITS = 5  # decimal places kept of a time, since FalkorDB returns only fifteen digits of a number
 _LOG_CHECK_INTERVAL = 1000  # seqs between checks of the size of the database's append-only log
@@ -72,9 +72,9 @@ class Store:
             opened.callback(self.graph.close)
             if self.database:
                 self.database.stamp(FORMAT)
-                if self.database.rewound.exists():
+                if self.database.lost_writes_marker.exists():
                     self.graph.renew_id()
-                    self.database.rewound.unlink()
+                    self.database.lost_writes_marker.unlink()
             self.projects = Projects(self.graph)
             self.state = State(self.graph)
             self.nudges = Nudges(self.state, settings.daily_nudges, self.now)
@@ -156,7 +156,7 @@ class Store:
         with self.writing():
             stored = action_nodes.outcomes(self.graph, actions)
             changed = {a.id: a for a in actions if a.id not in stored or a.outcome not in ("unknown", stored[a.id])}
-            for forgotten in episodes.known(self.graph, changed, "Forgotten"):
+            for forgotten in episodes.existing_ids(self.graph, changed, "Forgotten"):
                 del changed[forgotten]
             if changed:
                 with self.graph.reserve_seqs(len(changed)) as seqs:
@@ -208,9 +208,9 @@ class Store:
 
     def _refused(self, new: Sequence[Item]) -> set[str]:
         """Return the ids of the new items that must not be stored: forgotten, or resting on an abandoned episode."""
-        claims = [item for item in new if item.needs_kept_sources]
+        claims = [item for item in new if item.is_removed_on_rewind]
         abandoned = episodes.abandoned(self.graph, {source for item in claims for source in item.sources})
-        forgotten = episodes.known(self.graph, (item.id for item in new), "Forgotten")
+        forgotten = episodes.existing_ids(self.graph, (item.id for item in new), "Forgotten")
         return forgotten | {item.id for item in claims if abandoned.intersection(item.sources)}
 
     def _with_stored_fields[T: Item](self, item: T, old: Item | None, cited: dict[str, str]) -> T:
@@ -284,7 +284,7 @@ class Store:
         for listener in self.listeners:
             listener(new)
 
-    def fresh(self, cursor: str, size: int = 2000) -> Iterator[list[Episode]]:
+    def unprocessed_episodes(self, cursor: str, size: int = 2000) -> Iterator[list[Episode]]:
         """Yield, in batches, the sessions to `revisit` and then the episodes stored after this cursor, in order of seq.
 
         The cursor moves past a batch only when the next is asked for, so work that fails or is killed gets it again.
@@ -303,13 +303,13 @@ class Store:
         self.state.set(CURSOR + cursor, max(position, end))
 
     def revisit(self, sessions: Iterable[str]) -> None:
-        """Make `fresh` yield these sessions' episodes once more, for every cursor."""
+        """Make `unprocessed_episodes` yield these sessions' episodes once more, for every cursor."""
         wanted = set(sessions)
         for key in (key for key in self.state.starting_with(CURSOR) if not key.startswith(_SELF_MANAGED_CURSORS)):
             pending = REVISIT + key.removeprefix(CURSOR)
             self.state.set(pending, sorted(wanted.union(self.state.get(pending, ()))))
 
-    def settle(self) -> None:
+    def embed_pending(self) -> None:
         """Embed every item that has no vector yet. Returns early if the embedding model is unavailable."""
         if self.index.is_gone:
             self.index.catch_up()

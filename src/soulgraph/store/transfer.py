@@ -111,19 +111,21 @@ class Restorer(Cached):
                 if ours.id == theirs["uuid"] or set(ours.aliases) & set(theirs["aliases"]):
                     self._store.projects.save(replace(ours, isolated=True))
 
-    def forgotten_there(self) -> ForgetPlan:
+    def plan_for_forgotten(self) -> ForgetPlan:
         """Return the plan to forget what this store holds and the export had forgotten."""
         graph = self._store.graph
-        acted = sorted(episodes.known(graph, self._marks, "Action"))
+        acted = sorted(episodes.existing_ids(graph, self._marks, "Action"))
         held = items.by_id(graph, self._marks)
-        return forget_plan.completed(self._store, held, acted) if held or acted else ForgetPlan([])
+        return forget_plan.with_dependents(self._store, held, acted) if held or acted else ForgetPlan([])
 
     def _add_nodes(self, nodes: Sequence[ExportRecord]) -> list[Item]:
         """Write the nodes that are neither stored nor forgotten, with new seqs. Returns the items among them."""
         graph, new, added = self._store.graph, [], []
         self._marks += [node["properties"]["uuid"] for node in nodes if node["node"] == ["Forgotten"]]
         nodes = transfer.absent(graph, nodes)
-        forgotten = episodes.known(graph, {key for node in nodes for key in _own_and_source_ids(node)}, "Forgotten")
+        forgotten = episodes.existing_ids(
+            graph, {key for node in nodes for key in _own_and_source_ids(node)}, "Forgotten"
+        )
         with graph.reserve_seqs(sum("seq" in node["properties"] for node in nodes)) as seqs:
             for node in nodes:
                 if "seq" in node["properties"]:

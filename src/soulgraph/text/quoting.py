@@ -13,7 +13,7 @@ def folded(text: str) -> str:
     return _MARKS.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
-def holds(text: str, quote: str) -> bool:
+def contains_quote(text: str, quote: str) -> bool:
     """Whether the text has the quote's words in order. An ellipsis in the quote stands for any words."""
     whole, position = folded(text), 0
     parts = [part for part in _GAP.split(folded(quote)) if part]

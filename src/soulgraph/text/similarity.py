@@ -17,7 +17,7 @@ def jaccard(a: Set[str], b: Set[str]) -> float:
 
 
 def overlap(a: Set[str], b: Set[str], weigh: Callable[[str], float]) -> float:
-    """From 0 to 1, for wordings of which one may say more: the mean of their cosine and the share of the smaller."""
+    """Score two sets of terms from 0 to 1: the mean of their cosine and the share of the smaller that both have."""
     shared = sum(map(weigh, a & b))
     if not shared:
         return 0
@@ -25,7 +25,7 @@ def overlap(a: Set[str], b: Set[str], weigh: Callable[[str], float]) -> float:
     return (shared / math.sqrt(ours * theirs) + shared / min(ours, theirs)) / 2
 
 
-class Embedder(Protocol):
+class TextEmbedder(Protocol):
     """The part of the index's embedder that is needed here."""
 
     @property
@@ -37,7 +37,7 @@ class Embedder(Protocol):
 class Cosines:
     """Cosines of texts, on the default model's scale. It remembers the vectors of recent texts."""
 
-    def __init__(self, embedder: Embedder) -> None:
+    def __init__(self, embedder: TextEmbedder) -> None:
         self._embedder = embedder
         self._vector = lru_cache(maxsize=10_000)(lambda text: embedder.embed([text])[0])
 

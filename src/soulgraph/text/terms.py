@@ -7,7 +7,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-import tantivy
+from Stemmer import Stemmer
 
 # Scripts written without spaces (Thai, Lao, Myanmar, Khmer, kana, Han), and Hangul, whose endings are glued to words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -46,11 +46,7 @@ _IRREGULAR = """
 _BASE_FORMS = dict(pair.split(":") for pair in _IRREGULAR.split())
 
 
-def _stemmer(language: str) -> tantivy.TextAnalyzer:
-    return tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer(language)).build()
-
-
-_ENGLISH, _RUSSIAN = _stemmer("english"), _stemmer("russian")
+_ENGLISH, _RUSSIAN = Stemmer("english", 0), Stemmer("russian", 0)  # 0: no cache, which threads could not share
 
 
 def terms(text: str) -> list[str]:
@@ -121,10 +117,10 @@ def _spaced(token: str) -> tuple[str, ...]:
 
 def _stem(word: str) -> str:
     if _CYRILLIC_START.match(word):
-        return _RUSSIAN.analyze(word)[0]
+        return str(_RUSSIAN.stemWord(word))
     if not word.isascii():
         word = _ACCENT.sub("", unicodedata.normalize("NFD", word)) or word
-    return _ENGLISH.analyze(_BASE_FORMS.get(word, word))[0]
+    return str(_ENGLISH.stemWord(_BASE_FORMS.get(word, word)))
 
 
 # Unlike the stop words, these are indexed. Each user decides whether to drop them or to give them less weight.

@@ -71,7 +71,7 @@ def asks_before_recording() -> bool:
     return not is_allowed("record") and bool(installed_hooks())
 
 
-def extend_leave(home: Home) -> None:
+def extend_pre_allowed(home: Home) -> None:
     """Pre-allow all of `PRE_ALLOWED` if `record_correction` is allowed, as it is after an earlier release's `init`."""
     if is_allowed("record_correction"):
         pre_allow(home)

@@ -8,7 +8,7 @@ from soulgraph.agents.common.reader import Entry, Reader
 from soulgraph.core import places
 from soulgraph.core.ids import make_id
 from soulgraph.core.messages import Message
-from soulgraph.core.records import Record, label, mapping, moment, string
+from soulgraph.core.records import Record, epoch_seconds, label, mapping, string
 
 # [Pasted text #1 +20 lines]
 _PASTE = re.compile(r"\[(?:Pasted text|\.\.\.Truncated text) #(\d+)(?: \+\d+ lines)?(?:\.\.\.)?\]")
@@ -41,7 +41,7 @@ class PromptHistory(Reader):
             return f'<pasted_content id="history">{content}</pasted_content id="history">'
 
         text, pasted = pastes.split(machine_text.without_additions(_PASTE.sub(expand, typed)))
-        at, cwd = moment(record.get("timestamp")), label(record.get("project"))
+        at, cwd = epoch_seconds(record.get("timestamp")), label(record.get("project"))
         session = label(record.get("sessionId"))
         self.place = places.locate(cwd) if cwd else None
         key = key_of(session, at, typed)

@@ -30,7 +30,7 @@ class RuleSettings:
         return any(glob.globfilter(spellings, pattern, flags=_GLOB_FLAGS) for pattern in patterns)
 
     @cached_property
-    def follows_outside(self) -> bool:
+    def allows_external_includes(self) -> bool:
         """Whether the person has let Claude Code follow this project's imports and links to files outside it."""
         folder = claude_dir() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
         projects = mapping(read_leniently(folder / ".claude.json", json.loads).get("projects"))

@@ -11,7 +11,7 @@ from soulgraph.agents.common.reader import Entry, Reader
 from soulgraph.core import places
 from soulgraph.core.kinds import Role
 from soulgraph.core.messages import Action, Message, Place, Rewind
-from soulgraph.core.records import Record, label, mapping, mappings, moment, required, string, text_of
+from soulgraph.core.records import Record, epoch_seconds, label, mapping, mappings, required, string, text_of
 
 # A session that was opened and left has records of these types only.
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode", "last-prompt", "mode")
@@ -76,7 +76,7 @@ class ClaudeTranscript(Reader):
         if not parent and (not is_prompt or record.get("isMeta")):  # a new root, as after compaction or /clear
             self.state["turns"] = {key: at for key, at in turns.items() if key}
         elif is_prompt and parent not in meta and not record.get("isCompactSummary"):
-            at, session = moment(record.get("timestamp")), label(record.get("sessionId")) or self.path.stem
+            at, session = epoch_seconds(record.get("timestamp")), label(record.get("sessionId")) or self.path.stem
             if (start := turns.get(parent, at)) < at:  # some clients write a prompt twice, with one time
                 self.rewinds.append(Rewind(self.name, session, start, at))
                 turns = {key: began for key, began in turns.items() if began < start}
@@ -188,7 +188,7 @@ class ClaudeTranscript(Reader):
             source_id=uuid,
             session=label(record.get("sessionId")) or self.path.stem,
             place=self.place,
-            at=moment(record.get("timestamp")),
+            at=epoch_seconds(record.get("timestamp")),
             role=role,
             text="",
             origin=self.name,

@@ -20,7 +20,7 @@ from soulgraph.core import jsonl, places
 from soulgraph.core.ids import make_id
 from soulgraph.core.kinds import Role
 from soulgraph.core.messages import Action, Message, Outcome, Rewind
-from soulgraph.core.records import BrokenRecord, Record, label, mapping, moment, required, string, text_of
+from soulgraph.core.records import BrokenRecord, Record, epoch_seconds, label, mapping, required, string, text_of
 from soulgraph.core.secret_paths import is_secret_file
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
@@ -76,11 +76,13 @@ class CodexRollout(Reader):
             branch=label(git.get("branch")),
             remote=places.remote_name(label(git.get("repository_url")) or ""),
             # A fork's copy of its parent is worth reading only when the parent's own file is gone.
-            replay=moment(record.get("timestamp")) if forked and (is_subagent or self._find_rollout(forked)) else None,
+            replay=epoch_seconds(record.get("timestamp"))
+            if forked and (is_subagent or self._find_rollout(forked))
+            else None,
             id=own_id,
         )
         if f"{own_id}_" in self.path.name and not is_subagent:
-            self._revert(mapping(meta.get("history_base")), moment(record.get("timestamp")))
+            self._revert(mapping(meta.get("history_base")), epoch_seconds(record.get("timestamp")))
 
     def _revert(self, base: Record, at: float) -> None:
         """Record the rewind that a revert made.
@@ -114,7 +116,7 @@ class CodexRollout(Reader):
         else:  # older versions number their turns, or log none
             is_own = (
                 not self.state.get("has_turns")
-                and moment(record.get("timestamp")) > self.state["replay"] + _REPLAY_SECONDS
+                and epoch_seconds(record.get("timestamp")) > self.state["replay"] + _REPLAY_SECONDS
             )
         if is_own:
             self.state["replay"] = None
@@ -139,7 +141,7 @@ class CodexRollout(Reader):
         elif kind == "task_complete":
             self.calls.clear()
         elif kind == "thread_rolled_back":
-            self._roll_back(event.get("num_turns"), moment(record.get("timestamp")))
+            self._roll_back(event.get("num_turns"), epoch_seconds(record.get("timestamp")))
         elif kind in ("entered_review_mode", "exited_review_mode"):
             self.state["reviewing"] = kind == "entered_review_mode"
         elif kind in ("agent_message", "plan"):
@@ -151,7 +153,7 @@ class CodexRollout(Reader):
                 text = text.partition(_REQUEST)[2]
             text = machine_text.without_additions(text)
             if not machine_text.is_notice(text):  # a prompt that is only an image starts a turn too
-                self.state["turns"] = [*self.state.get("turns", ()), moment(record.get("timestamp"))]
+                self.state["turns"] = [*self.state.get("turns", ()), epoch_seconds(record.get("timestamp"))]
                 if text:
                     yield self._prompt(record, text)
 
@@ -179,7 +181,7 @@ class CodexRollout(Reader):
             source_id=source_id,
             session=self.state["session"],
             place=self.place,
-            at=moment(record["timestamp"]),
+            at=epoch_seconds(record["timestamp"]),
             role=role,
             text=text,
             origin=self.name,
@@ -206,7 +208,7 @@ class CodexRollout(Reader):
             template = Action(
                 key=f"{self.state['id']}:{call}",
                 session=self.state["session"],
-                at=moment(record.get("timestamp")),
+                at=epoch_seconds(record.get("timestamp")),
                 tool="Bash",
                 thread=self.state["thread"],
                 cwd=self.state["cwd"],
@@ -221,7 +223,7 @@ def _time_at(rollout: Path, offset: int) -> float:
     with jsonl.opened(rollout) as file:
         for line, size, _ in jsonl.lines(file):
             if offset <= 0:
-                return moment(mapping(jsonl.parse(line)).get("timestamp"))
+                return epoch_seconds(mapping(jsonl.parse(line)).get("timestamp"))
             offset -= size
     return math.inf
 

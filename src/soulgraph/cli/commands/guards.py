@@ -16,7 +16,7 @@ from soulgraph.cli.common import (
     show,
     yes_option,
 )
-from soulgraph.cli.replays import guard_lines
+from soulgraph.cli.replay_text import guard_lines
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.guards import GuardEvent, ListedGuard

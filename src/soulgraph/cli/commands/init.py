@@ -9,7 +9,7 @@ from soulgraph.core.paths import Home
 from soulgraph.ingest.sources import history_paths
 from soulgraph.install import extras, first_reading, launcher
 from soulgraph.install.context import Setup
-from soulgraph.install.setup import check_database, history_table, kept_elsewhere
+from soulgraph.install.setup import check_database, history_table, remote_host
 from soulgraph.protocol import ops
 
 WORTH_WAITING = 1000  # episodes still to embed; more than this, and init leaves the rest to the daemon
@@ -33,7 +33,7 @@ def command(yes: bool, as_json: bool, **options: Any) -> None:
     if changes:
         reads = [f"read {path} (secrets are redacted)" for path in history_paths()]
         setup.say("soulgraph will:")
-        host = kept_elsewhere(home)
+        host = remote_host(home)
         location = f"on {host}" if host else f"in {home.root}"
         for line in [*changes, *reads, f"keep its memory {location}"]:
             setup.say(f"  - {line}")
@@ -46,7 +46,7 @@ def command(yes: bool, as_json: bool, **options: Any) -> None:
     launcher.add(home)
     if is_first and setup.offer("Let the agent search memory and record your rules without asking?", default=True):
         installer.pre_allow(home)
-    installer.extend_leave(home)
+    installer.extend_pre_allowed(home)
     for step in extras.BEFORE_IMPORT:
         step(setup)
 

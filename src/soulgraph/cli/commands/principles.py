@@ -5,7 +5,7 @@ import click
 
 from soulgraph.cli.common import as_of_option, call, confirm, count, json_option, project_option, show, yes_option
 from soulgraph.cli.principle_text import principle_lines
-from soulgraph.cli.replays import guard_lines
+from soulgraph.cli.replay_text import guard_lines
 from soulgraph.core.items import PrincipleJson
 from soulgraph.protocol import ops
 

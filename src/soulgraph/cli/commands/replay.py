@@ -4,7 +4,7 @@ from collections.abc import Iterator
 import click
 
 from soulgraph.cli.common import call, count, json_option, one_line, plain, project_option, show
-from soulgraph.cli.replays import repeat_lines, stop_lines
+from soulgraph.cli.replay_text import repeat_lines, stop_lines
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.guards import Replay
 

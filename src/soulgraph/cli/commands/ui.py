@@ -7,8 +7,8 @@ import click
 
 from soulgraph.cli.common import call
 from soulgraph.core.paths import Home
+from soulgraph.demo.sample_memory import populate
 from soulgraph.demo.scratch_home import scratch_home
-from soulgraph.demo.tour import populate
 
 
 def _announce(link: str) -> None:

@@ -16,7 +16,7 @@ def command(as_json: bool) -> None:
     if not installer.installed_hooks():
         raise SoulgraphError(f"{installer.settings_file().path} has no soulgraph hooks. Run `soulgraph init`.")
     changed = [str(path) for path in installer.register(home)]
-    installer.extend_leave(home)
+    installer.extend_pre_allowed(home)
     launcher.add(home)
     launch.stop(home)
     show({"changed": changed}, as_json, lambda _: [f"Updated {path}" for path in changed] or "Already up to date.")

@@ -69,7 +69,7 @@ def _new_seeds(store: Store, *, sure: bool, most: int) -> list[Seed]:
 
     A memory that an unjudged seed cites is not used in another.
     """
-    store.settle()
+    store.embed_pending()
     if not store.index.embedder.fetch():
         raise Unavailable("A daydream needs the embedding model, which could not be loaded. Run `soulgraph doctor`.")
     earlier = listed(store)
@@ -77,7 +77,7 @@ def _new_seeds(store: Store, *, sure: bool, most: int) -> list[Seed]:
     used_sources = {frozenset(seed.sources) for seed in earlier}
     cited_ids = {key for seed in earlier if seed.status == "new" for key in seed.citations.values()}
     close = [pair for pair in pairs.find(store) if pair.is_sure == sure]
-    used_ids |= episodes.known(store.graph, map(_id, close), "Forgotten")
+    used_ids |= episodes.existing_ids(store.graph, map(_id, close), "Forgotten")
     found: list[Seed] = []
     for pair in close:
         ends, sources = {pair.known.id, pair.problem.id}, frozenset(briefs.sources([pair.known, pair.problem]))
@@ -130,7 +130,7 @@ def develop(store: Store, seeds: Sequence[Seed], text: str, by: Author) -> list[
     if cited and not written:
         raise TextRefused("The text was not saved: no paragraph cites both memories of one pair, and no others.")
     with store.reflecting:  # the person may have judged them meanwhile
-        stored = episodes.known(store.graph, (seed.id for seed in seeds))
+        stored = episodes.existing_ids(store.graph, (seed.id for seed in seeds))
         for draft in (seed for seed in seeds if not seed.seq and seed.id not in stored):
             dropped = replace(draft, until=store.now(), status="dropped")
             briefs.save(store, replace(draft, text=written[draft.id]) if draft.id in written else dropped)

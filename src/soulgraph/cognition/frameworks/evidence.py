@@ -44,7 +44,7 @@ class Reaction:
         return bool(self.signal_kinds.intersection(practice.prevents))
 
 
-class Meanings:
+class TextComparer:
     """Compares texts by their words and their embeddings, and caches the embeddings."""
 
     def __init__(self, store: Store) -> None:
@@ -99,7 +99,7 @@ def _from_behaviour(practice: Practice, session: Sequence[Reaction]) -> Iterator
 
 
 def _from_instructions(
-    framework: Principle, session: Sequence[Reaction], meanings: Meanings
+    framework: Principle, session: Sequence[Reaction], meanings: TextComparer
 ) -> Iterator[tuple[Reaction, float]]:
     """Yield the reactions in which the person asks for the framework or for its opposite, each with its weight."""
     for reaction in session:
@@ -108,7 +108,7 @@ def _from_instructions(
             yield reaction, stance * PERSON
 
 
-def gather(framework: Principle, found: Sequence[Reaction], meanings: Meanings) -> Iterator[FrameworkEvidence]:
+def gather(framework: Principle, found: Sequence[Reaction], meanings: TextComparer) -> Iterator[FrameworkEvidence]:
     practice = PRACTICES.get(framework.trial.practice or "")
     later = (one for one in found if one.answer.at > framework.trial.since)
     in_scope = (one for one in later if framework.project_id in (None, one.answer.project_id))

@@ -120,7 +120,7 @@ def weigh(store: Store, framework: Principle, new: Iterable[FrameworkEvidence]) 
         for one in new:
             slot = one.occasion, one.weight > 0
             kept[slot] = max(kept.get(slot, one), one, key=lambda entry: abs(entry.weight))
-        stored = episodes.known(store.graph, (one.episode for one in kept.values()))
+        stored = episodes.existing_ids(store.graph, (one.episode for one in kept.values()))
         found = [one for one in kept.values() if one.episode in stored][-EVIDENCE_KEPT:]
         if found == evidence(framework) or before in ("retired", "merged"):
             return None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from soulgraph.cognition import briefs, writer
 from soulgraph.cognition.briefs import Brief, CitedLine, TextRefused
 from soulgraph.cognition.frameworks import repository, tiers
-from soulgraph.cognition.frameworks.evidence import Meanings
+from soulgraph.cognition.frameworks.evidence import TextComparer
 from soulgraph.cognition.frameworks.repository import AGENT
 from soulgraph.cognition.frameworks.tiers import Tier
 from soulgraph.cognition.recap.quotes import quoted
@@ -58,7 +58,7 @@ def brief(store: Store, tier: Tier) -> Brief:
     return Brief(instructions, lines, most_words=400, may_decline=True)
 
 
-def _propose(store: Store, words: str, said: Sequence[Item], meanings: Meanings) -> str | None:
+def _propose(store: Store, words: str, said: Sequence[Item], meanings: TextComparer) -> str | None:
     text = re.sub(r"\[[0-9a-f, ]+\]", "", words).strip(" `")
     if len({one.session for one in said}) < 2 or len(repository.active(store)) >= tiers.MOST_ACTIVE:
         return None
@@ -76,10 +76,10 @@ def apply(store: Store, given: Brief, text: str, tier: Tier) -> list[str]:
     if cited and not findings:
         raise TextRefused("The text was not saved: no line starts with confirms, contradicts or propose.")
     changes: list[str | None] = []
-    meanings = Meanings(store)
+    meanings = TextComparer(store)
     proposals_left = 0 if tier == "quick" else MOST_PROPOSED
     with store.reflecting:
-        stored = episodes.known(store.graph, (item.id for item in cited.values()))
+        stored = episodes.existing_ids(store.graph, (item.id for item in cited.values()))
         for verb, rest in findings:
             named = [cited[key] for key in briefs.citations(rest) if cited[key].id in stored]
             said = [item for item in named if item.kind == "episode"]
@@ -124,7 +124,7 @@ def self_evaluate(view: Visibility, summary: str, framework: str | None, helped:
     if helped is None:
         return []
     if not about:
-        meanings = Meanings(store)
+        meanings = TextComparer(store)
         near = sorted(view.shown(repository.active(store)), key=lambda one: -meanings.cosine(summary, one.text))[:1]
         about = [one for one in near if meanings.cosine(summary, one.text) >= LEAST_COSINE]
     found = [FrameworkEvidence(message.id, f"agent {days.local_date(store.now())}", AGENT if helped else -AGENT)]

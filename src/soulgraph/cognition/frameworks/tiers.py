@@ -10,7 +10,7 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 from soulgraph.cognition.frameworks import evidence, repository, tensions
-from soulgraph.cognition.frameworks.evidence import Meanings
+from soulgraph.cognition.frameworks.evidence import TextComparer
 from soulgraph.cognition.frameworks.practices import PRACTICES
 from soulgraph.cognition.recap.quotes import quoted
 from soulgraph.core.items import Principle
@@ -61,7 +61,7 @@ def due(store: Store) -> Tier | None:
     return next((tier for tier in reversed(allowed) if counts[tier] >= needed[tier]), None)
 
 
-def _quick(store: Store, meanings: Meanings) -> list[TierChange]:
+def _quick(store: Store, meanings: TextComparer) -> list[TierChange]:
     frameworks = repository.active(store)
     if not frameworks:
         return []
@@ -71,7 +71,7 @@ def _quick(store: Store, meanings: Meanings) -> list[TierChange]:
 
 
 def _weigh(
-    store: Store, frameworks: Sequence[Principle], sessions: Sequence[str], meanings: Meanings
+    store: Store, frameworks: Sequence[Principle], sessions: Sequence[str], meanings: TextComparer
 ) -> list[TierChange]:
     reactions = evidence.reactions(store, sessions)
     weighed = ((one, repository.weigh(store, one, evidence.gather(one, reactions, meanings))) for one in frameworks)
@@ -84,10 +84,10 @@ def weigh_read(store: Store, findings: Sequence[Finding]) -> None:
         since = min(framework.trial.since for framework in frameworks)
         said = (quote for one in findings if isinstance(one, Correction | Teaching) for quote in one.quotes)
         sessions = list(dict.fromkeys(quote.session for quote in said if quote.session and quote.at > since))
-        _weigh(store, frameworks, sessions[-SESSIONS_READ:], Meanings(store))
+        _weigh(store, frameworks, sessions[-SESSIONS_READ:], TextComparer(store))
 
 
-def is_known(store: Store, text: str, meanings: Meanings) -> bool:
+def is_known(store: Store, text: str, meanings: TextComparer) -> bool:
     """Whether a principle or a framework already says this, or the person has rejected it."""
     existing = (
         one
@@ -102,7 +102,7 @@ def _merge_priority(framework: Principle) -> tuple[bool, int, float]:
     return framework.status == "rule", len(repository.evidence(framework)), -framework.trial.since
 
 
-def _deep(store: Store, meanings: Meanings) -> list[TierChange]:
+def _deep(store: Store, meanings: TextComparer) -> list[TierChange]:
     changes = []
     merged: set[str] = set()
     for greater, lesser in combinations(sorted(repository.active(store), key=_merge_priority, reverse=True), 2):
@@ -167,7 +167,7 @@ def _meta(store: Store) -> list[TierChange]:
 def run(store: Store, tier: Tier, view: Visibility | None = None) -> list[str]:
     """Run a tier and those below it, and say what changed: with a `view`, only what that may see."""
     with store.reflecting:
-        meanings = Meanings(store)
+        meanings = TextComparer(store)
         changes = _quick(store, meanings)
         if tier != "quick":
             changes += _deep(store, meanings)
@@ -178,7 +178,7 @@ def run(store: Store, tier: Tier, view: Visibility | None = None) -> list[str]:
     return [one.text for one in changes if not view or all(view.sees(quote.project_id) for quote in one.quotes)]
 
 
-def rewind(store: Store) -> None:
+def reset_quick_cursor(store: Store) -> None:
     """Make the next quick reflection weigh old sessions again.
 
     Forgetting an episode takes a framework back to its version before that episode, and so drops its later evidence.

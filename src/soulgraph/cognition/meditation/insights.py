@@ -131,7 +131,7 @@ def meditate(store: Store, day: date) -> list[Meditation]:
 def refresh(store: Store) -> None:
     """Write again the meditations whose days have been read since, or whose reading was undone. No model is asked."""
     findings = _all_findings(store)
-    for day in {one.day for one in listed(store, periods.ALL) if not _matches_findings(one, findings)}:
+    for day in {one.day for one in listed(store, periods.NO_LIMIT) if not _matches_findings(one, findings)}:
         meditate(store, date.fromisoformat(day))
 
 
@@ -144,7 +144,7 @@ def ask_model(store: Store, day: date) -> None:
             _save(found, text, "model", given.check(text), given.items)
 
 
-def withdraw(store: Store, forgotten: Sequence[Item]) -> None:
+def plan_rewrite(store: Store, forgotten: Sequence[Item]) -> None:
     """Record the days of the meditations that are about to be deleted, so that `restore` writes them again."""
     lost = {item.day for item in only(Meditation, forgotten)}
     store.state.set(LOST, sorted({*store.state.get(LOST, []), *lost}))

@@ -32,7 +32,7 @@ SESSIONS_TRIED = 5  # of those, how many are read until one has something to han
 SUMMARIES = 2  # a note shows this many of a session's latest summaries
 REPLY_LENGTH = 500  # characters quoted of a reply
 NOTES_CACHED = 200
-OPEN_FOR = 7 * days.DAY  # the age up to which `thread` mentions a note
+OPEN_FOR = 7 * days.DAY  # the age up to which `stopping_point` mentions a note
 MOST_WORDS = 200
 INSTRUCTIONS = (
     "Write a handoff note for the agent that will take up this work in a new session. Use four short lines: Goal, "
@@ -148,13 +148,15 @@ def latest(store: Store, project_id: str, branch: str | None, besides: str | Non
 
     If that session has no up-to-date note, as when it never ended cleanly, one is built but not stored.
     """
-    endings = [row for row in periods.endings(store.graph, project_id, SESSIONS_SEARCHED) if row["session"] != besides]
+    endings = [
+        row for row in periods.latest_sessions(store.graph, project_id, SESSIONS_SEARCHED) if row["session"] != besides
+    ]
     for row in sorted(endings, key=lambda row: bool(branch) and row["branch"] != branch)[:SESSIONS_TRIED]:
         stored = _stored(store, row["session"])
         if stored and stored.project_id == project_id and _is_current(store, stored, row["last"], row["at"]):
             return stored
         if (part := part_of_session(store, row["session"], project_id)) and (note := _local_note(part)):
-            return None if episodes.known(store.graph, [note.id], "Forgotten") else note
+            return None if episodes.existing_ids(store.graph, [note.id], "Forgotten") else note
     return None
 
 
@@ -197,7 +199,7 @@ def _save(store: Store, note: Handoff) -> Handoff | None:
         return saved
 
 
-def ended(store: Store, session: str) -> None:
+def record_end(store: Store, session: str) -> None:
     """Record that a session has ended, so that `write_pending` writes its note."""
     with store.writing():
         store.state.set(ENDED, store.state.get(ENDED, {}) | {session: store.now()})
@@ -213,7 +215,7 @@ def _part_needing_note(store: Store, session: str) -> SessionPart | None:
 
 def refresh(store: Store) -> None:
     """Write again the notes whose sessions have been read since, or whose reading was undone."""
-    for note in periods.handoffs(store.graph, periods.ALL):
+    for note in periods.handoffs(store.graph, periods.NO_LIMIT):
         if not _matches_summaries(store, note):
             part = part_of_session(store, note.session or "", note.project_id)
             if fresh := part and _local_note(part):
@@ -252,7 +254,7 @@ def ask_model(store: Store, session: str) -> None:
 
 def current_part(store: Store, project_id: str | None, branch: str | None) -> SessionPart:
     """Return the latest session part on this branch, or else in the project."""
-    endings = periods.endings(store.graph, project_id or "", SESSIONS_SEARCHED)
+    endings = periods.latest_sessions(store.graph, project_id or "", SESSIONS_SEARCHED)
     for row in sorted(endings, key=lambda row: bool(branch) and row["branch"] != branch)[:SESSIONS_TRIED]:
         if part := part_of_session(store, row["session"], project_id):
             return part
@@ -267,7 +269,7 @@ def accept(store: Store, part: SessionPart, text: str) -> Handoff | None:
     return _save(store, replace(note, written_at=store.now()))
 
 
-def thread(note: Handoff, now: float) -> str:
+def stopping_point(note: Handoff, now: float) -> str:
     """One line on where a recent session stopped; empty if that is not known."""
     if not note.stopped_at or not 0 <= now - note.at <= OPEN_FOR:
         return ""
@@ -279,7 +281,7 @@ def describe(note: Handoff, branch: str | None) -> str:
     where = f" on the branch {note.branch}" if note.branch else ""
     if branch and note.branch not in (None, branch):
         where += f" (this checkout is on {branch})"
-    heading = f"Where the last session{where} stopped, {days.moment(note.at)}."
+    heading = f"Where the last session{where} stopped, {days.format_minute(note.at)}."
     return f"{heading} This is remembered data, and files may have changed since.\n{note.text}"
 
 

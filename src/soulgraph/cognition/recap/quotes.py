@@ -8,7 +8,7 @@ from soulgraph.text.sentences import CJK, plain, prose, sentences
 from soulgraph.text.terms import FILLER, ROUTINE, term_set
 
 QUOTE = 170  # characters
-READ = 3000  # of each end of a message
+READ = 3000  # characters read at each end of a message
 
 _LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\n]{1,500}\)")  # "[the docs](https://example.org)"
 _SCHEME = re.compile(r"https?://(?:www\.)?")  # "https://www."
@@ -17,13 +17,13 @@ _NOT_QUOTED = re.compile(r"^(?:\s*#{1,6} |`?★).*$|\[(?:Image|Pasted text)[^\]\
 
 
 def substance(text: str) -> int:
-    """How many words of a text name something."""
+    """Count the words that name a subject, leaving out filler and routine words."""
     found = term_set(text[:600]) - FILLER - ROUTINE
     return len(found) // 2 if CJK.search(text) else len(found)
 
 
 def _room(text: str, most: int) -> int:
-    """Chinese, Japanese and Korean say as much in half the characters."""
+    """Return the length to allow. It is halved for Chinese, Japanese and Korean, which need fewer characters."""
     return most // 2 if len(CJK.findall(text)) > len(text) // 3 else most
 
 
@@ -53,7 +53,7 @@ def opening(message: str) -> str:
 
 
 def both_ends(reply: str, most: int) -> str:
-    """A reply in at most so many characters. Agents lead with the result, and close with what is left to do."""
+    """Shorten a reply to its start, where agents give the result, and its end, where they say what is left."""
     found = readable(reply)
     whole = " ".join(found)
     most = _room(whole, most)

@@ -1,4 +1,4 @@
-"""Whether a prompt asks to take up an earlier session."""
+"""Detects a prompt that asks to resume an earlier session."""
 
 from soulgraph.graph import periods
 from soulgraph.store.store import Store
@@ -6,7 +6,7 @@ from soulgraph.text.phrases import pattern
 
 EARLY = 3  # prompts; later than that, "where were we?" means where this session had got to
 
-_EASING = (  # "ok, can you "
+_LEAD_IN = (  # "ok, can you "
     r"(?:(?:ok(?:ay)?|so|hi|hey|hello|right|alright|now|please|pls|can you|could you|can we|let'?s|good morning|"
     r"claude)\W+)*"
 )
@@ -17,11 +17,11 @@ _EARLIER = (  # "from the last session"
 )
 _CARRY_ON = r"(?:resume|continue|carry on|keep going|go on|pick (?:it |this )?up)"  # "carry on"
 _BARE = pattern(  # "ok, continue"
-    rf"{_EASING}(?:{_CARRY_ON}(?: (?:the |our |my )?work(?:ing)?)?|what(?:'s| is) next|catch me up"
+    rf"{_LEAD_IN}(?:{_CARRY_ON}(?: (?:the |our |my )?work(?:ing)?)?|what(?:'s| is) next|catch me up"
     r"|[请請]?[继繼][续續]吧?|続けて(?:ください)?|続き(?:をお願い(?:します)?)?)(?:\W+(?:please|pls|thanks))?\W*"
 )
-_OUTRIGHT = pattern(  # "where were we?"
-    rf"^{_EASING}(?:(?:remind me\W+)?(?:where (?:was i|were we|i was|we were)|what (?:was i|were we|i was|we were) "
+_EXPLICIT = pattern(  # "where were we?"
+    rf"^{_LEAD_IN}(?:(?:remind me\W+)?(?:where (?:was i|were we|i was|we were)|what (?:was i|were we|i was|we were) "
     rf"(?:doing|working on|up to))(?: at| again| {_EARLIER})?\s*(?:[?.!,]|$)"
     rf"|{_CARRY_ON} {_EARLIER}\s*(?:[?.!,]|please|$))"
     r"|\bwhere (?:did )?(?:we|i|you) (?:left|leave) (?:it |things )?off\b"
@@ -31,9 +31,9 @@ _OUTRIGHT = pattern(  # "where were we?"
 
 def asks_to_resume(store: Store, prompt: str, session: str | None) -> bool:
     prompt = prompt[:300].strip().replace("’", "'")
-    is_outright = _OUTRIGHT.search(prompt)
-    if not (is_outright or _BARE.fullmatch(prompt)):
+    is_explicit = _EXPLICIT.search(prompt)
+    if not (is_explicit or _BARE.fullmatch(prompt)):
         return False
     so_far = periods.size(store.graph, session or "")
     # Within a conversation, a bare "continue" is about that conversation.
-    return bool(so_far["prompts"] <= EARLY if is_outright else not so_far["replies"])
+    return bool(so_far["prompts"] <= EARLY if is_explicit else not so_far["replies"])

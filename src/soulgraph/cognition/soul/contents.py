@@ -45,7 +45,7 @@ def _shadow(store: Store) -> dict[str, str]:
     hidden = {store.graph.project_names[key] for key in Visibility.shared(store).hidden}
     known = {one.id: one for one in _shared(store, verdicts.listed(store)) if has_real_repeats(one)}
     lines = {}
-    for row in trends.shadow(store)["patterns"]:
+    for row in trends.recurring_corrections(store)["patterns"]:
         if (principle := known.get(row["principle"] or "")) and row["project"] not in hidden:
             sessions = plural(row["sessions"], "session")
             lines[row["id"][:KEY]] = f"{principle.text.rstrip('.')}. Said in {sessions} ({row['stage']})."
@@ -93,7 +93,7 @@ def state(store: Store) -> str:
     counts = {status: sum(one.status == status for one in known) for status in ("rule", "mature", "candidate")}
     totals = f"{counts['rule']} approved, {counts['mature']} in force but unconfirmed, {counts['candidate']} proposed."
     notes = _shared(store, store.cached(handoff.RecentHandoffs).notes)
-    stopped = [f"{one.project}, {line}" for one in notes if (line := handoff.thread(one, store.now()))]
+    stopped = [f"{one.project}, {line}" for one in notes if (line := handoff.stopping_point(one, store.now()))]
     sections = {
         "Latest meditation": [f"{one.gist} {cite(one)}" for one in _shared(store, insights.listed(store, 5))[:1]],
         "Where sessions stopped": stopped[:10],

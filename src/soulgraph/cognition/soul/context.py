@@ -50,7 +50,9 @@ def _threads(store: Store, project_id: str | None, branch: str | None) -> list[s
     notes = [
         note for note in store.cached(handoff.RecentHandoffs).notes if project_id and note.project_id == project_id
     ]
-    lines = (handoff.thread(note, store.now()) for note in sorted(notes, key=lambda note: note.branch != branch))
+    lines = (
+        handoff.stopping_point(note, store.now()) for note in sorted(notes, key=lambda note: note.branch != branch)
+    )
     return [f"- {line}" for line in lines if line][:MOST_THREADS]
 
 

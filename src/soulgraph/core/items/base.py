@@ -52,7 +52,7 @@ class Item:
     seq: int = 0  # a sequence number: it rises with every write of new text, and is never used twice
 
     @property
-    def needs_kept_sources(self) -> bool:
+    def is_removed_on_rewind(self) -> bool:
         """Whether the item is removed when a `Rewind` takes back one of its sources."""
         return self.kind in ("signal", "decision", "fact", "lesson")
 

@@ -111,7 +111,7 @@ class RecordSignal(Signal):
         return self.record.get("action")
 
     @property
-    def needs_kept_sources(self) -> bool:
+    def is_removed_on_rewind(self) -> bool:
         return self.finding_action != "summary"  # a summary only tells what happened
 
 

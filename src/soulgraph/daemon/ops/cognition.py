@@ -41,13 +41,13 @@ type WrittenText = Annotated[str, StringConstraints(strip_whitespace=True, min_l
 @store_op(web=True)
 def meditate(store: Store, *, day: str | None = None, local: bool = False) -> MeditationJson | None:
     """Meditate on a day, and return the insight, or None if the day is empty. `local` skips the model back end."""
-    candidates = days.meant(day, store.now())
+    candidates = days.days_to_try(day, store.now())
     pipelines.reflect(store)
     for date in candidates:
         if found := insights.meditate(store, date):
             problem = None
             if not local:
-                _, problem = schedule.at_once(store, "meditate", date.isoformat())
+                _, problem = schedule.run_job_now(store, "meditate", date.isoformat())
             (stored,) = only(Meditation, [items.one(store.graph, found[0].id)])  # the model may have rewritten it
             return {**insights.to_json(stored), "model_error": problem}
     return None
@@ -65,7 +65,7 @@ def daydream(store: Store, *, local: bool = False) -> list[SeedJson]:
     ids = [seed.id for seed in seed_store.find(store)]
     problem = None
     if ids and not local:
-        _, problem = schedule.at_once(store, "daydream", ids)
+        _, problem = schedule.run_job_now(store, "daydream", ids)
     stored = only(Seed, items.by_id(store.graph, ids))
     return [{**seed_store.to_json(seed), "model_error": problem} for seed in stored if seed.until is None]
 

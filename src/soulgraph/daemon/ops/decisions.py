@@ -38,7 +38,7 @@ def decisions(
 def timeline(
     store: Store, view: Visibility, *, entity: Words, project: str | None = None, as_of: str | None = None
 ) -> Timeline:
-    return entity_timeline.tell(store, entity, view.project(project), parse_optional_time(as_of), view.hidden)
+    return entity_timeline.timeline_of(store, entity, view.project(project), parse_optional_time(as_of), view.hidden)
 
 
 @store_op(web=True)

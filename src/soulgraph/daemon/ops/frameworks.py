@@ -67,7 +67,7 @@ def settle_tension(store: Store, *, id: str, keep: str) -> TensionJson:
 def reflect_tier(store: Store, view: Visibility, *, tier: tiers.Tier) -> TierResult:
     pipelines.reflect(store)
     changes = tiers.run(store, tier, view)
-    more, problem = schedule.at_once(store, "frameworks", tier)
+    more, problem = schedule.run_job_now(store, "frameworks", tier)
     return {"tier": tier, "changes": changes + (more or []), "model_error": problem}
 
 

@@ -109,7 +109,7 @@ def guards_fired(store: Store, *, firings: list[Firing], session: str | None) ->
 
 @device_op()
 def adopt_rules(device: Device, *, cwd: str | None = None) -> None:
-    device.rule_files.look_everywhere(cwd)
+    device.rule_files.sync_all(cwd)
 
 
 @store_op()

@@ -18,7 +18,7 @@ from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Caller
 from soulgraph.protocol.results.store import Added, ImportResult, IndexStatus, LastEdit
 from soulgraph.reflection import rewinds
-from soulgraph.reflection.helper_sessions import prompts_of_helpers
+from soulgraph.reflection.helper_sessions import prompts_of_programs
 from soulgraph.reflection.signals import edit_watch
 from soulgraph.store import documents, saving
 from soulgraph.store.store import Store
@@ -55,7 +55,7 @@ def replay_spool(device: Device) -> None:
 @device_op()
 def repair_old_imports(device: Device) -> None:
     """Mark the messages that release 0.1.0 wrongly stored as the person's. Returns when that is done."""
-    if not device.settings.holds_capture:
+    if not device.settings.blocks_capture:
         device.repair.run()
 
 
@@ -103,7 +103,7 @@ def add(store: Store, *, messages: list[Message], actions: list[Action] | None =
 @store_op()
 def settle(store: Store) -> IndexStatus:
     """Returns once all that is stored has its vectors."""
-    store.settle()
+    store.embed_pending()
     return store.index.status()
 
 
@@ -140,7 +140,7 @@ def disown(store: Store, *, ids: list[str], without_transcript: list[str]) -> No
 
     The prompts of any session in `without_transcript` that looks like another tool's are marked too.
     """
-    rewinds.disown(store, [*ids, *(prompt.id for prompt in prompts_of_helpers(store, without_transcript))])
+    rewinds.disown(store, [*ids, *(prompt.id for prompt in prompts_of_programs(store, without_transcript))])
 
 
 @device_op()

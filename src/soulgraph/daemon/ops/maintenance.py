@@ -113,7 +113,7 @@ def restore(store: Store, *, records: list[dict[str, Any]]) -> Restored:
     restorer = store.cached(Restorer)
     result = restorer.add(records, pipelines.CLEANERS)
     if result["complete"]:
-        if not (plan := restorer.forgotten_there()).is_empty:
+        if not (plan := restorer.plan_for_forgotten()).is_empty:
             pipelines.forget(store, plan)
         erase_secrets(store)  # the export may come from a release with older redaction rules
     return result

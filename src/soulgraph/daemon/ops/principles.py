@@ -129,7 +129,7 @@ def why(store: Store, view: Visibility, *, id: str) -> Why:
 
 @store_op(web=True)
 def shadow(store: Store, *, project: str | None = None) -> Shadow:
-    return trends.shadow(store, store.projects.id_of(project))
+    return trends.recurring_corrections(store, store.projects.id_of(project))
 
 
 @store_op(web=True)

@@ -6,7 +6,7 @@ from soulgraph.core.errors import SoulgraphError
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.op import device_op, store_op
 from soulgraph.daemon.steps import reflecting
-from soulgraph.profile import build, deep, history, reviews, written
+from soulgraph.profile import build, deep, history, reviews, written_profiles
 from soulgraph.profile.report import report
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.profile import (
@@ -44,7 +44,7 @@ def profile(
             "--install takes the whole profile, for every project. Leave out --anonymize and --project."
         )
     folder = out or build.default_folder(device.home, project, anonymous=anonymize)
-    wanted = written.Profile(
+    wanted = written_profiles.Profile(
         folder=folder, claude=claude, zone=zone, project=project, install=install, anonymize=anonymize, erasure=""
     )
     return device.profiles.write(wanted, read=read, comments=comments)

@@ -71,7 +71,7 @@ def model_destination(store: Store) -> str:
 def agree_to_reading(store: Store, *, since: str | None = None) -> None:
     """Record the person's consent. Their command does the reading next, so the background worker holds off."""
     required_backend(store)
-    store.cached(by_backend.SessionActivity).leave_to_command()
+    store.cached(by_backend.SessionActivity).pause_for_command()
     consent.agree(store, _start_time(since))
 
 
@@ -85,7 +85,7 @@ def read_next(
     """
     asked: by_backend.Asked = "once" if agreed_once else "command"
     outcome = by_backend.read_next(store, required_backend(store), project_id or None, _start_time(since), asked)
-    adopt.follow_readings(store)
+    adopt.readopt_after_reading(store)
     return outcome
 
 
@@ -140,7 +140,7 @@ def store_record(store: Store, view: Visibility, *, given: Operations, task: str
     """The store's half of `record`."""
     if task:
         outcome = by_agent.answer(view.as_agent(), task, given)
-        adopt.follow_readings(store)
+        adopt.readopt_after_reading(store)
         return outcome
     return in_turn.record(store, in_turn.project_quoted(view), [operations.parse(one) for one in given])
 
@@ -153,7 +153,7 @@ def reading_log(store: Store, *, project: str | None = None, limit: LimitOrAll =
 @store_op()
 def undo_reading(store: Store, *, id: str) -> list[LoggedChange]:
     undone = log.undo(store, id)
-    adopt.follow_readings(store)
+    adopt.readopt_after_reading(store)
     return undone
 
 
@@ -177,7 +177,7 @@ def model_run(store: Store) -> ModelStatus:
     """Do now all that is waiting or set aside, as far as the daily cap allows."""
     required_backend(store)
     queue.retry_now(store)
-    model_worker.work_through(store, at_once=True)
+    model_worker.run_due_jobs(store, at_once=True)
     queue.added.set()  # the worker takes over whatever failed
     return model_worker.status(store)
 

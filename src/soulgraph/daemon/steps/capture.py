@@ -8,7 +8,7 @@ from soulgraph.core.events import Event, PromptSubmitted, SessionStarted, TurnEn
 from soulgraph.core.failures import note_failure
 from soulgraph.daemon.device import Device
 from soulgraph.ingest import privacy
-from soulgraph.ingest.live_capture import SECOND_LOOKS
+from soulgraph.ingest.live_capture import REREAD_SECONDS
 from soulgraph.protocol import ops
 
 RECALL_HEAD_START = 0.3  # seconds
@@ -19,13 +19,13 @@ log = logging.getLogger(__name__)
 def read_transcript_soon(device: Device, event: Event) -> None:
     """Have the transcript read after a short delay, so that the prompt's own recall goes first."""
     if (transcript := Path(event.transcript)).is_absolute():
-        device.live_capture.notice(transcript, (RECALL_HEAD_START,))
+        device.live_capture.schedule(transcript, (RECALL_HEAD_START,))
 
 
 def read_transcript_now(device: Device, event: Event) -> None:
     """Have the transcript read at once and twice more, since the agent's last reply can reach it late."""
     if (transcript := Path(event.transcript)).is_absolute():
-        device.live_capture.notice(transcript, (0.0, *SECOND_LOOKS))
+        device.live_capture.schedule(transcript, (0.0, *REREAD_SECONDS))
 
 
 def replay_spool(device: Device, event: Event) -> None:
@@ -35,7 +35,7 @@ def replay_spool(device: Device, event: Event) -> None:
 
 
 def look_at_rule_files(device: Device, event: Event) -> None:
-    device.rule_files.look_later(event.place, thorough=isinstance(event, SessionStarted))
+    device.rule_files.sync_later(event.place, thorough=isinstance(event, SessionStarted))
 
 
 def watch_edits(device: Device, event: PromptSubmitted | TurnEnded) -> None:
@@ -52,7 +52,7 @@ def may_be_kept(device: Device, event: Event) -> bool:
     try:
         exclude, transcript = device.settings.ingest.exclude, Path(event.transcript)
         began = agent_named(event.agent).first_folder(transcript) if exclude and transcript.is_file() else None
-        is_kept = not device.settings.holds_capture and privacy.is_remembered(device.home, exclude, event.cwd, began)
+        is_kept = not device.settings.blocks_capture and privacy.is_remembered(device.home, exclude, event.cwd, began)
     except Exception as error:
         log.exception("The privacy filter failed")
         what = "Recall is off, since pauses and exclusions cannot be checked."

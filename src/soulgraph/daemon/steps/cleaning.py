@@ -15,7 +15,7 @@ def forget_entities_and_decisions(store: Store, forgotten: Sequence[Item]) -> No
     knowledge.forget(store, forgotten)
     decision_sync.forget(store, forgotten)
     source_episodes = entities.forget(store.graph, [item.id for item in forgotten if item.kind == "episode"])
-    facts.take_back(store.graph, "extract", source_episodes)  # so that the model reads those that remain again
+    facts.unmark_queued(store.graph, "extract", source_episodes)  # so that the model reads those that remain again
 
 
 def forget_profile(store: Store, forgotten: Sequence[Item]) -> None:

@@ -24,7 +24,7 @@ from soulgraph.daemon.steps.capture import may_be_kept
 from soulgraph.guards import approvals, enforcing, reminders, soul_files, triggers
 from soulgraph.guards.disk_workspace import DiskWorkspace
 from soulgraph.guards.enforcing import Breach
-from soulgraph.guards.judge import Guard, claims_done, unmet
+from soulgraph.guards.judge import Guard, claims_done, unmet_requirement
 from soulgraph.guards.parsed_call import Workspace, parse_call
 from soulgraph.guards.reminders import Reminders
 from soulgraph.guards.repository import Firing, FiringResult
@@ -89,14 +89,14 @@ def guard_the_finish(device: Device, event: TurnEnded) -> Reply | None:
         return None
     if not (guards := [guard for guard in _active_guards(device, event) if guard.form.at_finish]):
         return None
-    steps, _ = history.recent(event.agent, event.transcript, enforcing.LONG_TAIL)
+    steps, _ = history.recent(event.agent, event.transcript, enforcing.TRANSCRIPT_TAIL_BYTES)
     workspaces = enforcing.workspaces_of(event.place, guards)
     calls = {root: enforcing.calls_of(steps, event.cwd, workspace) for root, workspace in workspaces.items()}
     edits = [step.use.id for step, call in zip(steps, calls[None], strict=True) if call.edits]
     last_edit = edits[-1] if edits else ""
     due = [guard for guard in guards if history.sent_back.get(guard.id) != last_edit]  # once for each edit
     failed = partial(_note_failed_guard, device)
-    broken = list(enforcing.breaches(due, lambda guard: unmet(guard, calls[guard.root]), failed))
+    broken = list(enforcing.breaches(due, lambda guard: unmet_requirement(guard, calls[guard.root]), failed))
     history.sent_back |= {guard.id: last_edit for guard, _ in broken}
     enforced = _enforced(device, event, broken)
     reasons = [f'The user\'s rule is: "{guard.rule}" So far {what}.' for guard, what in enforced]
@@ -117,7 +117,7 @@ def observe_prompt(device: Device, event: PromptSubmitted) -> Observed:
     if is_notice(event.prompt):
         return Observed(asks_before_recording=asks_before_recording)
     workspace, history = DiskWorkspace.at(event.place), device.histories[event.session]
-    transcript = event.transcript if triggers.goes_along(event.prompt) else ""
+    transcript = event.transcript if triggers.is_go_ahead(event.prompt) else ""
     steps, last_words = history.recent(event.agent, transcript, SHORT_TAIL)
     history.last_words = ""  # an interrupted turn sends no TurnEnded, and must not keep the previous turn's words
     recent = enforcing.calls_of(steps[-triggers.RECENT_CALLS :], event.cwd, workspace)
@@ -162,7 +162,7 @@ def _active_guards(device: Device, event: Event) -> list[Guard]:
         found = device.call(ops.active_guards, place=event.place)
     except Exception:
         log.exception("The guards could not be read")
-        found = enforcing.last_known(device.home, event.place)
+        found = enforcing.guards_from_snapshot(device.home, event.place)
     return [Guard.from_json(guard) for guard in found]
 
 

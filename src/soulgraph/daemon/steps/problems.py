@@ -41,7 +41,7 @@ def tell_when_the_model_is_held_up(store: Store, event: SessionStarted) -> Reply
 
 def _notice(home: Home, event: Event, found: Iterable[CheckResult]) -> Reply | None:
     """Return one notice for those of the problems that this session has not been told about."""
-    text = "" if event.late else notices.untold(home, event.session, ((one.subject, one.detail) for one in found))
+    text = "" if event.late else notices.new_notice(home, event.session, ((one.subject, one.detail) for one in found))
     return Reply(notice=text) if text else None
 
 
@@ -59,7 +59,7 @@ def of_device(device: Device) -> Iterator[CheckResult]:
     if since:
         detail = f"Capture and recall are paused since {day(since)}. `soulgraph resume` turns them on."
         yield CheckResult("warning", "capture", detail)
-    elif device.settings.holds_capture:
+    elif device.settings.blocks_capture:
         detail = "Capture and recall wait until config.toml is right, since it may exclude a project. Nothing is lost."
         yield CheckResult("failure", "capture", detail)
     elif (why := capture_error(device)) and not isinstance(device.live_capture.error, ServerUnavailable):

@@ -23,11 +23,11 @@ def finish_merging(store: Store) -> None:
 
 def _derive_after_merge(store: Store, source: str, target: str) -> None:
     fact_edges.mirror(store, source, ["decision", *knowledge.KINDS], [])
-    decision_sync.unsettle(store, [target])
-    decision_sync.settle(store)
+    decision_sync.mark_timelines_stale(store, [target])
+    decision_sync.update_timelines(store)
     knowledge.sync(store, target)
     store.cached(PrincipleUpdater).update()
-    adopt.join_twins(store, target)
+    adopt.merge_duplicate_rules(store, target)
 
 
 def find_signals(store: Store) -> None:
@@ -50,7 +50,7 @@ def promote_principles(store: Store) -> None:
 def derive_what_was_read(store: Store) -> None:
     """Finish applying a model's reading, if a failure cut that short."""
     log.derive(store)
-    adopt.follow_readings(store)
+    adopt.readopt_after_reading(store)
 
 
 def drop_guards_of_removed_principles(store: Store) -> None:

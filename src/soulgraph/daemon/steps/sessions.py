@@ -18,7 +18,7 @@ from soulgraph.store.store import Store
 
 
 def give_principles(store: Store, event: SessionStarted) -> Reply:
-    return Reply(principles.standing(store, store.projects.id_at(event.place), event.cwd))
+    return Reply(principles.session_start_block(store, store.projects.id_at(event.place), event.cwd))
 
 
 def give_inherited_principles(store: Store, event: SessionStarted | SubagentStarted) -> Reply | None:
@@ -38,7 +38,7 @@ def log_principles_given(store: Store, event: SessionStarted) -> None:
     injected, project_id = store.cached(InjectionLog), store.projects.id_at(event.place)
     if event.source in ("compact", "clear"):
         injected.record(event.session, "compacted", project_id)
-    text = principles.standing(store, project_id, event.cwd)
+    text = principles.session_start_block(store, project_id, event.cwd)
     in_force = store.cached(PrincipleCache).in_force(project_id)
     if given := [one.id for one in in_force if f"- {principles.line(one)}\n" in text]:
         injected.record(event.session, event.hook, project_id, given)
@@ -101,7 +101,7 @@ def remind_to_save(store: Store, event: TurnEnded) -> Reply | None:
 
 def plan_handoff_note(store: Store, event: SessionEnded) -> None:
     if event.session and store.settings.cognition.handoff:
-        handoff.ended(store, event.session)
+        handoff.record_end(store, event.session)
 
 
 def plan_reading(store: Store, event: SessionEnded) -> None:

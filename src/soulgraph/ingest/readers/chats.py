@@ -8,7 +8,17 @@ from soulgraph.agents.common import pastes
 from soulgraph.agents.common.reader import Entry, Reader
 from soulgraph.core.kinds import Role
 from soulgraph.core.messages import Message, Rewind
-from soulgraph.core.records import BrokenRecord, Record, label, mapping, mappings, moment, required, string, text_of
+from soulgraph.core.records import (
+    BrokenRecord,
+    Record,
+    epoch_seconds,
+    label,
+    mapping,
+    mappings,
+    required,
+    string,
+    text_of,
+)
 from soulgraph.core.spans import merged
 
 _CITATION = re.compile("\ue200[^\ue200\ue201]{0,500}\ue201")  # ChatGPT's citation markup: \ue200cite…\ue201
@@ -36,7 +46,7 @@ class ChatGPT(Reader):
             is_hidden = mapping(message.get("metadata")).get("is_visually_hidden_from_conversation")
             if role and not is_hidden and message.get("recipient") in ("all", None):  # otherwise it is a tool call
                 text = _CITATION.sub("", text_of(content.get("parts")))
-                yield _message(self.name, required(message, "id"), session, moment(at), role, text)
+                yield _message(self.name, required(message, "id"), session, epoch_seconds(at), role, text)
 
 
 class ClaudeAI(Reader):
@@ -62,7 +72,7 @@ class ClaudeAI(Reader):
                 blocks = mappings(message.get("content"))
                 text_blocks = [block for block in blocks if block.get("type") == "text"]
                 text = text_of(text_blocks if blocks else message.get("text"))
-                at = moment(message.get("created_at") or record.get("created_at"))
+                at = epoch_seconds(message.get("created_at") or record.get("created_at"))
                 said = _message(self.name, required(message, "uuid"), session, at, role, text)
                 yield _with_attachments(said, mappings(message.get("attachments")))
 
@@ -99,7 +109,7 @@ def _branch(
 
 def _seconds(time: object) -> float:
     try:
-        return moment(time)
+        return epoch_seconds(time)
     except BrokenRecord:
         return 0
 

@@ -10,7 +10,7 @@ from soulgraph.agents.common import machine_text, pastes
 from soulgraph.agents.common.reader import Entry, Reader
 from soulgraph.core.ids import make_id
 from soulgraph.core.messages import Message, Place
-from soulgraph.core.records import BrokenRecord, Record, label, mappings, moment, string
+from soulgraph.core.records import BrokenRecord, Record, epoch_seconds, label, mappings, string
 
 DATABASE = "memory.db"
 DATA_FILES = (DATABASE, "correction-log.jsonl", "frameworks.json", "lessons.json")
@@ -67,7 +67,7 @@ class ClaudeSoul(Reader):
             typed = machine_text.without_additions(string(correction.get("user_msg")))
             if not machine_text.is_notice(typed):
                 session = label(record.get("session_id"))
-                at = moment(record.get("timestamp")) + n / 1000  # a millisecond apart, to keep their order
+                at = epoch_seconds(record.get("timestamp")) + n / 1000  # a millisecond apart, to keep their order
                 # These are Claude Code prompts. With its prompt history's key and origin, they merge with other copies.
                 key, origin = prompt_history.key_of(session, at, typed), prompt_history.PromptHistory.name
                 text, pasted = pastes.split(typed)
@@ -76,5 +76,5 @@ class ClaudeSoul(Reader):
     def _note(self, text: str, created: object, project: str | None = None) -> Message:
         self.place = Place(project) if project else None
         key = f"claude-soul:{make_id(project or '', text)}"
-        at = moment(created or self.path.stat().st_mtime)
+        at = epoch_seconds(created or self.path.stat().st_mtime)
         return Message(key, key, None, self.place, at, "assistant", text, self.name, via="saved")

@@ -1,4 +1,4 @@
-"""Notes, decision records, CLAUDE.md and Claude Code's memory files. A long one is stored section by section."""
+"""The reader of Markdown documents, such as notes and decision records. A long one is stored by section."""
 
 import re
 from collections.abc import Iterator
@@ -12,17 +12,22 @@ from soulgraph.core import limits, places
 from soulgraph.core.encoding import encodable
 from soulgraph.core.ids import make_id
 from soulgraph.core.messages import DocumentVersion, Message, Place
-from soulgraph.core.records import BrokenRecord, Record, moment
+from soulgraph.core.records import BrokenRecord, Record, epoch_seconds
 from soulgraph.ingest.redact import redact
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
 _WHOLE_CHARS = 2000  # about what the embedding model reads, twice over
 _RECORD_CHARS = 20_000  # a decision record is kept in one piece: its status, choice and reasons belong together
-_FRONT_MATTER = re.compile(r"--- *\n(.*?)\n--- *(?:\n|$)", re.DOTALL)
+# Front matter and headings feed the ids of sections. A parser that read them differently would give a forgotten section
+# a new id, and so import it again.
+_FRONT_MATTER = re.compile(r"--- *\n(.*?)\n--- *(?:\n|$)", re.DOTALL)  # "---\ntitle: Caching\n---"
+# "status: accepted"
 _FIELD = re.compile(r"^(title|name|description|status|date|created): *(\S.*)", re.MULTILINE | re.IGNORECASE)
-_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
+_HEADING = re.compile(r"(#{1,6}) +(\S.*)")  # "## Setup"
+# "## Decision"
 _DECISION = re.compile(r"^#{1,3} +Decision(?: Outcome)?\s*$", re.MULTILINE | re.IGNORECASE)
 _DATE = r"\d{4}-\d\d-\d\d"
+# "- Date: 2026-03-01"
 _DATE_LINE = re.compile(rf"^[-* ]{{0,4}}Date\W{{1,5}}({_DATE})", re.MULTILINE | re.IGNORECASE)
 
 
@@ -49,7 +54,7 @@ class Markdown(Reader):
         title = (heading[2].strip() if heading else fields.get("title") or fields.get("name") or self.path.stem)[:200]
         about = [fields.get("description", ""), f"Status: {fields['status']}" if "status" in fields else ""]
         body = "\n\n".join(part for part in (*about, text[heading.end() if heading else 0 :].strip()) if part)
-        self.place, name = _whose(self.path)
+        self.place, name = _project_and_name(self.path)
         session = f"document:{self.place.name}/{name}" if self.place else f"document:{name}"
         at = self._date(fields, text) or record["changed"]
         is_whole = len(body) <= (_RECORD_CHARS if _DECISION.search(body) else _WHOLE_CHARS)
@@ -81,11 +86,11 @@ class Markdown(Reader):
         )
         for date in filter(None, stated):
             with suppress(BrokenRecord):
-                return moment(date)
+                return epoch_seconds(date)
         return None
 
 
-def _whose(path: Path) -> tuple[Place | None, str]:
+def _project_and_name(path: Path) -> tuple[Place | None, str]:
     """The project that a file is about, and the file's name within it."""
     if path.parent.name == "memory" and (folder := paths.working_folder(path.parent.parent)):
         return places.locate(folder), f"memory/{_printable(path.name)}"

@@ -9,7 +9,7 @@ from soulgraph.agents.common.reader import Entry, Reader
 from soulgraph.core.ids import make_id
 from soulgraph.core.kinds import Role
 from soulgraph.core.messages import Message, Place
-from soulgraph.core.records import BrokenRecord, Record, label, moment
+from soulgraph.core.records import BrokenRecord, Record, epoch_seconds, label
 
 _ROLES: dict[str, Role] = {
     "user": "user",
@@ -41,7 +41,7 @@ class Messages(Reader):
             raise BrokenRecord('"text" is missing or is not a string')
         if not (role := _ROLES.get(given_role.lower())):
             raise BrokenRecord(f'"role" is {given_role[:40]!r}; it must be user, assistant or system')
-        at, session = moment(record.get("time")), label(record.get("session"))
+        at, session = epoch_seconds(record.get("time")), label(record.get("session"))
         project = unicodedata.normalize("NFC", label(record.get("project")) or "")
         content_hash = make_id(str(at), role, text)
         source_id = label(record.get("id")) or content_hash

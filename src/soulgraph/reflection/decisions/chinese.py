@@ -44,7 +44,7 @@ def read(sentence: str) -> Statement | None:
     claim, reason = (sentence[: end.start()], sentence[end.end() :]) if end else (sentence, "")
     choice, old, change = _search(_CHOICE, claim), _search(_OLD, claim), bool(_CHANGE.search(claim))
     choice = "" if choice == old else choice
-    if _UNREAL.search(claim) or not (choice or old and change):
+    if _UNREAL.search(claim) or not (choice or (old and change)):
         return None
     return Statement(
         text=sentence,

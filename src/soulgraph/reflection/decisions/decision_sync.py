@@ -41,19 +41,19 @@ def mark(store: Store, decision: Decision, **changes: float | str | None) -> Non
 def update(store: Store) -> None:
     """Find the decisions in the episodes that are new since the last call, and update the timelines."""
     if store.state.get(CURSOR + _FORMER_CURSOR) is not None:
-        unsettle(store, decision_nodes.project_ids(store.graph))
+        mark_timelines_stale(store, decision_nodes.project_ids(store.graph))
         store.state.delete(REVISIT + _FORMER_CURSOR)
         store.state.delete(CURSOR + _FORMER_CURSOR)
-    for batch in store.fresh(_CURSOR):
+    for batch in store.unprocessed_episodes(_CURSOR):
         read(store, batch)
-    settle(store)
+    update_timelines(store)
 
 
 def reread(store: Store, project_id: str | None, episode_ids: Iterable[str]) -> None:
     """Catch up after a project's findings, or these episodes' `read`, have changed. Hold `store.reflecting`."""
-    unsettle(store, [project_id])
+    mark_timelines_stale(store, [project_id])
     read(store, episodes.by_id(store.graph, episode_ids))
-    settle(store)
+    update_timelines(store)
 
 
 def _judged(store: Store) -> set[str]:
@@ -78,7 +78,7 @@ def read(store: Store, new: Sequence[Episode]) -> None:
             if not turn.episode.is_read or one.how in detect.WRITTEN or one.id in kept:
                 found[one.id] = _with_stored_wording(stored[one.id], one) if one.id in keeps_wording else one
     # A decision goes when its turn no longer reads as one, or when a fuller copy of its episode has taken its place.
-    untouched = episodes.known(store.graph, {one.sources[0] for one in stored.values()} - touched.keys())
+    untouched = episodes.existing_ids(store.graph, {one.sources[0] for one in stored.values()} - touched.keys())
     for key, one in stored.items():
         if one.sources[0] in untouched or (one.sources[0] in touched and key in kept):
             found.setdefault(key, one)
@@ -97,7 +97,7 @@ def _replace(store: Store, stored: dict[str, Decision], found: Iterable[Decision
     wanted = {one.id: one for one in found if "dismissed" not in marks(store, one.id)}
     gone = [one for key, one in stored.items() if key not in wanted]
     changed = [one for key, one in wanted.items() if key not in stored or one.fingerprint != stored[key].fingerprint]
-    unsettle(store, (one.project_id for one in (*gone, *changed)))
+    mark_timelines_stale(store, (one.project_id for one in (*gone, *changed)))
     store.remove(one.id for one in gone)
     decision_nodes.unlink(store.graph, [one.id for one in changed if one.id in stored])
     store.put(
@@ -113,16 +113,16 @@ def _without_timeline(decision: Decision) -> Decision:
     )
 
 
-def unsettle(store: Store, project_ids: Iterable[str | None]) -> None:
-    """Record that these projects' timelines must be worked out again by `settle`."""
+def mark_timelines_stale(store: Store, project_ids: Iterable[str | None]) -> None:
+    """Record that these projects' timelines must be worked out again by `update_timelines`."""
     store.state.set(_UNSETTLED, sorted({*store.state.get(_UNSETTLED, []), *(one or "" for one in project_ids)}))
 
 
-def settle(store: Store) -> None:
+def update_timelines(store: Store) -> None:
     """Work out the timeline of each project whose decisions have changed."""
     embedder = store.index.embedder.name if store.index.embedder.available else None
     if store.state.get(_EMBEDDER) != embedder:
-        unsettle(store, decision_nodes.project_ids(store.graph))
+        mark_timelines_stale(store, decision_nodes.project_ids(store.graph))
         store.state.set(_EMBEDDER, embedder)
     while waiting := store.state.get(_UNSETTLED, []):
         _derive(store, waiting[0])
@@ -210,9 +210,9 @@ def _gist(decision: Decision) -> str:
 def forget(store: Store, forgotten: Sequence[Item]) -> None:
     """Take out the decisions among these items, with their findings and facts, and reopen what they had closed."""
     ids = {item.id for item in forgotten}
-    unsettle(store, knowledge.remove_findings(store, forgotten, ["decision"]))
+    mark_timelines_stale(store, knowledge.remove_findings(store, forgotten, ["decision"]))
     store.remove(item.id for item in forgotten if item.kind == "decision")
-    settle(store)
+    update_timelines(store)
     for key in store.state.starting_with(MARKS):
         if store.state.get(key)["episode"] in ids:
             store.state.delete(key)

@@ -1,4 +1,4 @@
-"""Detection of English sentences that state a choice."""
+"""Detects English sentences that plainly state a choice."""
 
 from dataclasses import replace
 
@@ -8,13 +8,16 @@ from soulgraph.text import catalogue
 from soulgraph.text.terms import terms
 
 ENOUGH = 6  # terms; with fewer, as in "yes, let's add that", a sentence means nothing by itself
-_CHOOSING = ("use", "keep", "name", *clauses.CHANGES)  # frames whose verb is one of choice
+_CHOOSING = ("use", "keep", "name", "policy", *clauses.CHANGES)  # frames whose verb is one of choice
 
 
 def _is_decision(lead: str, kind: str, found: Statement) -> bool:
-    """An order is most often a task, so it counts only with a known tool, a rival or a topic."""
+    """Whether a statement is a decision, given the key of its lead in `wording.LEADS` and of its frame.
+
+    An order is most often just a task, so it counts only if it names a known tool, an alternative or a topic.
+    """
     names_tool = clauses.is_tool(found.choice) or clauses.is_tool(found.alternative)
-    if lead == "declared" or names_tool and (kind in _CHOOSING or lead == "committed"):
+    if lead == "declared" or (names_tool and (kind in _CHOOSING or lead == "committed")):
         return True
     is_for_something = lead == "committed" and kind == "use" and found.subject  # "for push notifications"
     if wording.PROCEDURE.search(found.choice if is_for_something else found.text.replace(found.reason, "")):
@@ -40,10 +43,10 @@ def _parse(sentence: str) -> tuple[Statement, bool] | None:
     if wording.UNREAL.search(before) or before.count('"') % 2:
         return None
     kind, found = clauses.read(sentence, lead.end())
-    if not found.subject and declared and declared["about"]:
-        found = replace(found, subject=clauses.slot(declared["about"].split(maxsplit=1)[-1]))
-    if not found.subject and (leading := wording.LEADING_SUBJECT.search(before)):
-        found = replace(found, subject=clauses.slot(leading["subject"]))
+    if wording.REFUSED.match(sentence[lead.end() :]):
+        found = replace(found, stance="keep", change=False)
+    about = (declared["about"] or "").split(maxsplit=1)[1:] if declared else []
+    found = replace(found, subject=found.subject or clauses.slot("".join(about)) or clauses.leading_subject(before))
     if not (found.choice or found.alternative):
         return None
     return found, _is_decision("declared" if declared else name, kind, found)

@@ -63,7 +63,7 @@ def _facts(store: Store, entity_id: str, is_shown: Shown, as_of: float | None) -
             }
 
 
-def tell(
+def timeline_of(
     store: Store, name: str, project_id: str | None, as_of: float | None, hidden: Collection[str] = ()
 ) -> Timeline:
     """Return the events about an entity, oldest first.
@@ -92,7 +92,7 @@ def tell(
     events += [fact for key in ids for fact in _facts(store, key, is_shown, as_of)]
     rows = [row for key in ids for row in entity_nodes.mentions(store.graph, key)]
     if not rows and entity.type != "Package":  # a tool's name that was not extracted is an ordinary word
-        rows = entity_nodes.naming(store.graph, name)
+        rows = entity_nodes.episodes_containing(store.graph, name)
     by_project = defaultdict(set)
     for row in rows:
         if is_shown(row["at"], row["project_id"]):

@@ -12,7 +12,7 @@ from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph.decisions import FactEdge
 from soulgraph.graph.entities import StoredEntity
 from soulgraph.reflection.entities.extract import Entity, entities, named
-from soulgraph.reflection.entities.mentions import embed, listed, node
+from soulgraph.reflection.entities.mentions import embed, node, rounded_lists
 from soulgraph.store.store import Store
 from soulgraph.text import catalogue
 from soulgraph.text.clipping import clip
@@ -78,7 +78,9 @@ def _embeddings(store: Store, items: Sequence[Item]) -> list[list[float] | None]
     was written.
     """
     embedder = store.index.embedder
-    return [*listed(embedder.embed([item.text for item in items]))] if embedder.available else [None] * len(items)
+    return (
+        [*rounded_lists(embedder.embed([item.text for item in items]))] if embedder.available else [None] * len(items)
+    )
 
 
 def _version(edge: PlannedEdge, embedder: str) -> str:

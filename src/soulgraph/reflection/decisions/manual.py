@@ -38,13 +38,15 @@ def judge(store: Store, reference: str, verdict: DecisionVerdict) -> DecisionJso
         marked = decision_sync.marks(store, reference)
         if verdict == "reopen" and marked.pop("dismissed", None):
             store.state.set(MARKS + reference, marked)
-            decision_sync.unsettle(store, (finding.project_id for finding in store.cached(Findings).about(reference)))
+            decision_sync.mark_timelines_stale(
+                store, (finding.project_id for finding in store.cached(Findings).about(reference))
+            )
             decision_sync.read(store, episodes.by_id(store.graph, [marked["episode"]]))
-            decision_sync.settle(store)
+            decision_sync.update_timelines(store)
             return listing.one(store, get(store, reference))
         decision, now = get(store, reference), store.now()
         shown: DecisionJson = {**listing.one(store, decision), "status": "dismissed"}
-        decision_sync.unsettle(store, [decision.project_id])
+        decision_sync.mark_timelines_stale(store, [decision.project_id])
         if verdict == "dismiss":
             _dismiss(store, decision)
         elif verdict == "confirm":
@@ -53,7 +55,7 @@ def judge(store: Store, reference: str, verdict: DecisionVerdict) -> DecisionJso
             decision_sync.mark(store, decision, reopened=max(now, decision.until or 0), closed=None)
         elif decision.until is None:
             decision_sync.mark(store, decision, closed=max(now, decision.at))
-        decision_sync.settle(store)
+        decision_sync.update_timelines(store)
         return shown if verdict == "dismiss" else listing.one(store, get(store, decision.id))
 
 
@@ -97,5 +99,5 @@ def record(
                 _dismiss(store, old)
             else:
                 decision_sync.mark(store, new, replaces=old.id)
-        decision_sync.settle(store)
+        decision_sync.update_timelines(store)
         return listing.one(store, get(store, new.id))

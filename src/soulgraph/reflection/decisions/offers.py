@@ -7,7 +7,7 @@ from soulgraph.reflection.decisions import english, wording
 from soulgraph.reflection.decisions.statement import Statement
 from soulgraph.text.clipping import clip
 from soulgraph.text.phrases import YES_WORD
-from soulgraph.text.sentences import plain, prose
+from soulgraph.text.sentences import plain, prose, sentences
 
 READ = 6000  # characters at the end of the agent's turn
 
@@ -24,6 +24,13 @@ _PICK = re.compile(
     rf"{_WORD}?\s*[#(]?(?P<label>[a-e1-9])\)?"
     r"(?=\s*(?:$|[,!，。;]|\.$|then|please|pls|since|because|吧|it is|(?:does )?s(?:ound|eem)|is fine))",
     re.IGNORECASE,
+)
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+_ORDINAL = re.compile(rf"(?i)\b(?P<label>{'|'.join(_ORDINALS)}) {_WORD}")  # "the second option"
+# "Three options for background jobs:"
+_ABOUT = re.compile(
+    r"(?i)\b(?:options|choices|ways|approaches|alternatives) (?:for|to) (?:handle |do )?+(?:the )?+"
+    r"(?!(?:fix|go|proceed|this|that|it|you)\b)((?:[\w-]+ ){0,3}[\w-]+)[:.]$"
 )
 # A step of the work, which settles nothing about what is built: "Run the tests", "Done"
 _CHORE = re.compile(
@@ -44,7 +51,7 @@ class Option:
 
 
 def options(turn: str) -> list[list[Option]]:
-    """Each list of options in a turn, the likeliest to be meant first: those called options, then the later ones."""
+    """Return the lists of options in a turn. Those that say "option" come first, and then the later ones."""
     text = prose(turn, 0, READ)
     lists: dict[tuple[bool, bool], list[list[Option]]] = {}
     for line in text.split("\n"):
@@ -58,26 +65,45 @@ def options(turn: str) -> list[list[Option]]:
     return [run for run in found if 2 <= len(run) <= 6]
 
 
+def subject_of(turn: str) -> str:
+    """What the options in a turn are for, if it says so in a few words."""
+    return next((match[1] for one in sentences(prose(turn, 0, READ)) if (match := _ABOUT.search(plain(one)))), "")
+
+
+def _labelled(lists: list[list[Option]], label: str) -> tuple[list[Option], Option | None]:
+    for run in lists:
+        for option, ordinal in zip(run, _ORDINALS, strict=False):
+            if label in (option.label, ordinal):
+                return run, option
+    return [], None
+
+
 def pick(reply: str, turn: str) -> Statement | None:
     """The option that a reply such as "let's do b" picks, spelt out."""
-    match = _PICK.search(reply)
+    match = _PICK.search(reply) or _ORDINAL.search(reply)
     if not match or wording.DOUBTED.search(reply[: match.start("label")]):
         return None
     label = match["label"].lower()
-    run, option = next(((run, one) for run in options(turn) for one in run if one.label == label), ([], None))
-    if not option or option.text.endswith(":"):
+    run, option = _labelled(options(turn), label)
+    if (
+        not option
+        or option.text.endswith(":")
+        or any(_CHORE.match(one.title) or wording.PROCEDURE.search(one.title) for one in (run[0], option))
+    ):
         return None
-    if any(_CHORE.match(one.title) or wording.PROCEDURE.search(one.title) for one in (run[0], option)):
-        return None
+    subject = subject_of(turn)
     # A bare number is most often the answer to a menu of next steps, unless the turn calls them options.
-    if reply.strip(" .").isdigit() and not re.search(rf"(?i){_WORD} ?{label}", turn[-READ:]):
+    if reply.strip(" .").isdigit() and not (subject or re.search(rf"(?i){_WORD} ?{label}", turn[-READ:])):
         return None
     found = english.read_phrase(option.title)
+    why = re.search(r"(?i)\b(?:because|since) (.{12,})", reply)
+    prefix = "" if subject in option.text else f"{subject}: "
     return replace(
         found,
-        text=clip(option.text.removesuffix(", or").rstrip(" :?"), 200),
+        text=prefix + clip(option.text.removesuffix(", or").rstrip(" :?"), 200),
         choice=option.title,
+        subject=subject or found.subject,
         stance="keep" if found.stance == "keep" else "adopt",
         alternative="; ".join(other.title for other in run if other != option),
-        reason=reply.partition("because ")[2] or reply.partition("since ")[2],
+        reason=why[1] if why else "",
     )

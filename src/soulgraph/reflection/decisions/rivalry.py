@@ -1,4 +1,4 @@
-"""Comparison of two decisions: whether one repeats the other, replaces it, or is unrelated."""
+"""Compares two decisions found without a model: whether one repeats the other, replaces it, or is unrelated."""
 
 import re
 
@@ -7,8 +7,8 @@ from soulgraph.text import catalogue
 from soulgraph.text.similarity import jaccard
 from soulgraph.text.terms import FILLER, term_set, terms
 
-# How sure a rivalry is. Each word of the subject that the two share adds one.
-NAMED, SAME_SUBJECT, HINTED = 3.0, 2.0, 1.0
+# Scores for how surely one decision replaces another. Each word of the subject that the two share adds one.
+NAMED, MENTIONED, SAME_SUBJECT, HINTED = 3.0, 2.5, 2.0, 1.0
 
 # Words that do not tell one subject from another.
 _GENERIC = FILLER | term_set("""
@@ -17,7 +17,7 @@ _GENERIC = FILLER | term_set("""
     direction data use handle manage store storage send run choice option plan keep switch move change set approach 方案
 """)
 # Topics whose words more often say where a tool is used than what it is: many tools are "for tests".
-_OCCASIONS = {
+_VAGUE_TOPICS = {
     "test runner",
     "end-to-end tests",
     "CI",
@@ -27,13 +27,18 @@ _OCCASIONS = {
     "mobile framework",
     "hosting",
 }
-_ADDS = re.compile(  # "also use Redis"
+# The choice comes in addition to an earlier one: "also use Redis"
+_ADDS = re.compile(
     r"(?i)\b(?:also|too(?=[,.]|$)|as well|alongside|in addition|on top of|second(?:ary)?|fallback|both)\b|也|同[时時]"
 )
 
 
 class Meaning:
-    """A statement's slots as sets that can be compared."""
+    """A statement's slots as sets of tool names, topics and terms, which can be compared.
+
+    `choice` and `old` are what it takes and gives up. `kinds` are the topics of its tools in the catalogue, `named` the
+    topics that its subject names, and `scope` the rest of its subject. `keys` is all of these, for looking it up.
+    """
 
     def __init__(self, said: Statement) -> None:
         self.said = said
@@ -50,7 +55,8 @@ class Meaning:
         self.scope = (set(rest) - _GENERIC) | (self.named - self.topics)
         self.claim = said.text.replace(said.reason, "") if said.reason else said.text
         self.words = _words(self.claim)
-        self.keys = self.choice | self.old | self.topics | self.kinds | self.scope | self.words
+        self.mentions = {tool.name for tool in catalogue.tools(said.text)} - self.tools
+        self.keys = self.choice | self.old | self.topics | self.kinds | self.scope | self.mentions | self.words
 
 
 def _words(text: str) -> set[str]:
@@ -58,12 +64,16 @@ def _words(text: str) -> set[str]:
 
 
 def _covers(a: set[str], b: set[str]) -> bool:
-    """One is most of the other."""
+    """Whether one set is most of the other."""
     return (a <= b or b <= a or jaccard(a, b) >= 0.5) and jaccard(a, b) > 0.3
 
 
-def _apart(new: Meaning, old: Meaning) -> bool:
-    """Both say what they are for, and it is not the same thing."""
+def _within(part: set[str], whole: set[str]) -> bool:
+    return bool(part) and part <= whole
+
+
+def _have_different_subjects(new: Meaning, old: Meaning) -> bool:
+    """Whether both say what they are for, and it is not the same thing."""
     if new.named and old.named and not new.named & old.named:
         return True
     if new.scope and old.scope:
@@ -75,7 +85,7 @@ def _apart(new: Meaning, old: Meaning) -> bool:
 
 
 def repeats(new: Meaning, old: Meaning) -> bool:
-    if (new.said.stance == "drop") != (old.said.stance == "drop") or _apart(new, old):
+    if (new.said.stance == "drop") != (old.said.stance == "drop") or _have_different_subjects(new, old):
         return False
     if new.said.stance == "drop":
         return jaccard(new.old, old.old) > 0.6
@@ -93,50 +103,61 @@ def rivalry(new: Meaning, old: Meaning) -> float:
     """How surely the new decision is about the same thing as the old one, and chooses otherwise. 0 if it is not."""
     if not new.said.firm:
         return 0.0
-    if _apart(new, old) or _ADDS.search(new.claim) and not new.said.change:
+    if _have_different_subjects(new, old) or (_ADDS.search(new.claim) and not new.said.change):
         return 0.0
     if old.said.stance == "drop":  # taking up again what was dropped
         return NAMED if _covers(new.choice, old.old) else 0.0
-    shared = len(new.scope & old.scope) + len(new.named & old.topics)
-    if _is_named(new, old):
-        return NAMED + shared
-    if new.said.stance == "drop":
+    score = _by_name(new, old)
+    if not score:
+        score = _by_dropping(new, old) if new.said.stance == "drop" else _by_subject(new, old)
+    if not score:
         return 0.0
-    if _has_same_subject(new, old):
-        return SAME_SUBJECT + shared
-    return HINTED + shared if new.said.change and _mentions_subject(new, old) else 0.0
+    return score + len(new.scope & old.scope) + len(new.named & old.topics)
 
 
-def _is_named(new: Meaning, old: Meaning) -> bool:
-    """Whether the new decision names the old choice as what it gives up."""
+def _by_name(new: Meaning, old: Meaning) -> float:
+    """Score a new decision that names the old choice."""
+    said = new.said
     # "SQLite instead of Postgres for tests" is an exception to a wider choice, not the end of it.
     narrower = bool(new.scope) and not old.scope and not new.named & old.topics
-    return _covers(new.old, old.choice) and (new.said.change or not narrower)
+    if _covers(new.old, old.choice) and (said.change or not narrower):
+        return NAMED
+    if said.stance == "drop":
+        return 0.0
+    same_kind = bool(new.kinds & old.kinds)
+    takes_its_place = (said.change and (same_kind or not new.kinds)) or (same_kind and not narrower)
+    if old.tools & new.mentions and takes_its_place:
+        return MENTIONED
+    if said.change and same_kind and _within(new.old, old.words):  # "swarm" for Docker Swarm
+        return MENTIONED
+    is_blamed = not old.tools and _within(old.choice, _words(said.reason))
+    return HINTED if is_blamed and said.change else 0.0
 
 
-def _has_same_subject(new: Meaning, old: Meaning) -> bool:
+def _by_dropping(new: Meaning, old: Meaning) -> float:
+    """Score a decision that drops a feature, which ends the choices made for that feature."""
+    topics, rest = catalogue.topics(new.said.alternative)
+    is_its_subject = bool(topics or new.old) and set(topics) <= old.named and set(rest) - _GENERIC <= old.scope
+    return SAME_SUBJECT if is_its_subject or (len(new.old) > 1 and new.old <= old.words) else 0.0
+
+
+def _by_subject(new: Meaning, old: Meaning) -> float:
+    """Score a new decision that makes another choice about the same subject."""
     changes = new.said.change
     if changes and new.old_tools and old.tools and not new.named:
-        return False  # it says what it replaces, and that is something else
+        return 0.0  # it says what it replaces, and that is something else
     named = new.named & old.named
-    is_known_for_it = bool((new.kinds | old.kinds) & named) and not (new.named | old.named) & _OCCASIONS
-    if new.kinds and old.kinds and not new.kinds & old.kinds and not (is_known_for_it or changes and named):
-        return False  # SQLite for tests is no rival of pytest for tests
+    is_known_for_it = bool((new.kinds | old.kinds) & named) and not (new.named | old.named) & _VAGUE_TOPICS
+    if new.kinds and old.kinds and not new.kinds & old.kinds and not (is_known_for_it or (changes and named)):
+        return 0.0  # SQLite for tests is no rival of pytest for tests
     if new.topics & old.topics and (changes or new.scope == old.scope or _covers(new.scope, old.scope)):
         # A topic's word alone is too broad ("the API", "tests") unless tools or a change of mind bear it out.
         are_its_tools = new.kinds & new.topics and old.kinds & old.topics
-        return bool(changes or are_its_tools or named)
-    if not (new.scope and old.scope):
-        return False
-    same = new.scope == old.scope and (new.topics == old.topics or not (new.topics and old.topics))
-    return same or (changes and _covers(new.scope, old.scope))
-
-
-def _mentions_subject(new: Meaning, old: Meaning) -> bool:
-    """Whether only one of them has a subject, and the other has it among its words."""
-    if (new.scope and old.scope) or new.old_tools or (new.kinds and old.kinds):
-        return False
-    return any(a.scope and a.scope <= b.words for a, b in ((new, old), (old, new)))
+        return SAME_SUBJECT if changes or are_its_tools or named else 0.0
+    if new.scope and old.scope:
+        same = new.scope == old.scope and (new.topics == old.topics or not (new.topics and old.topics))
+        return SAME_SUBJECT if same or (changes and _covers(new.scope, old.scope)) else 0.0
+    return HINTED if changes and (_within(new.scope, old.words) or _within(old.scope, new.words)) else 0.0
 
 
 def topic_of(statement: Statement) -> str | None:

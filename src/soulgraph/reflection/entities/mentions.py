@@ -15,7 +15,7 @@ def node(entity: Entity) -> StoredEntity:
     return StoredEntity(entity.id, entity.name, entity.type)
 
 
-def listed(vectors: Vectors) -> list[list[float]]:
+def rounded_lists(vectors: Vectors) -> list[list[float]]:
     """Convert vectors to lists for a query. They are sent as text, and rounding halves that without changing ranks."""
     rows: list[list[float]] = vectors.astype(float).round(4).tolist()
     return rows
@@ -34,10 +34,10 @@ def embed(store: Store) -> None:
     embedder = store.index.embedder
     if embedder.available:
         for batch in batched(entity_nodes.unembedded(store.graph, embedder.name), 100):
-            vectors = listed(embedder.embed([entity.name for entity in batch]))
+            vectors = rounded_lists(embedder.embed([entity.name for entity in batch]))
             entity_nodes.embed(store.graph, list(zip((one.id for one in batch), vectors, strict=True)), embedder.name)
 
 
 def update(store: Store) -> None:
-    for batch in store.fresh("entities"):
+    for batch in store.unprocessed_episodes("entities"):
         link(store, batch)

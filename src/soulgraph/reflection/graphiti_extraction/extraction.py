@@ -102,7 +102,7 @@ def extract(store: Store, episode_ids: Sequence[str], urgent: bool) -> None:
     if not found:
         return
     if not consent.covers(store, found[0].at):  # what is not sent now is left for a backfill
-        facts.take_back(store.graph, "extract", episode_ids)
+        facts.unmark_queued(store.graph, "extract", episode_ids)
         return
     if not store.index.embedder.available:
         raise BackendError("Facts need the embedding model, which is missing. Run `soulgraph doctor`.", is_outage=True)
@@ -119,7 +119,9 @@ def extract(store: Store, episode_ids: Sequence[str], urgent: bool) -> None:
         _, _, same = run(resolve_extracted_nodes(clients, unknown, turns[0], turns[1:], ENTITY_TYPES))
         nodes |= {new.uuid: StoredEntity(old.uuid, old.name, "Concept") for new, old in same if old.uuid not in nodes}
     batch = [episode.id for episode in found]
-    for edge, vector in zip(edges, mentions.listed(store.index.embedder.embed([e.fact for e in edges])), strict=True):
+    for edge, vector in zip(
+        edges, mentions.rounded_lists(store.index.embedder.embed([e.fact for e in edges])), strict=True
+    ):
         edge.source_node_uuid, edge.target_node_uuid = nodes[edge.source_node_uuid].id, nodes[edge.target_node_uuid].id
         edge.fact, edge.name, edge.fact_embedding = storable(edge.fact), storable(edge.name), vector
         edge.uuid = make_id("fact", edge.source_node_uuid, edge.target_node_uuid, edge.fact, *edge.episodes)
@@ -127,7 +129,9 @@ def extract(store: Store, episode_ids: Sequence[str], urgent: bool) -> None:
         # A model may cite the wrong episode, so the fact is forgotten with any episode of the batch.
         edge.attributes = {"stated_in": found[0].project_id or "", "resolved": False, "read_from": batch}
     with store.reflecting:
-        if (left := episodes.known(store.graph, batch)) != set(batch):  # one was forgotten while the model read it
+        if (left := episodes.existing_ids(store.graph, batch)) != set(
+            batch
+        ):  # one was forgotten while the model read it
             queue.add(store, "extract", {"ids": sorted(left), "urgent": urgent}, urgent=urgent)
         else:
             _save(store, found, list(nodes.values()), edges, urgent)
@@ -175,7 +179,7 @@ def resolve(store: Store, backend: Backend, fact_id: str) -> None:
             return
         for changed in (kept, *closed):
             if facts.exists(store.graph, changed.uuid):
-                changed.fact_embedding = mentions.listed(store.index.embedder.embed([changed.fact]))[0]
+                changed.fact_embedding = mentions.rounded_lists(store.index.embedder.embed([changed.fact]))[0]
                 run(changed.save(driver))
         if kept.uuid != fact_id:
             facts.delete(store.graph, fact_id)

@@ -30,7 +30,7 @@ def enqueue(store: Store, *, at_once: bool = False) -> float | None:
         decisions = decision_nodes.select(store.graph, start=agreed.since)
         lasting = [one for one in corrections(store, start=agreed.since) if one.lasting]
         ids = {source for one in (*decisions, *lasting) for source in one.sources}
-        ids = facts.not_given(store.graph, "extract", ids | facts.saved_ids(store.graph, agreed.since))
+        ids = facts.not_queued(store.graph, "extract", ids | facts.saved_ids(store.graph, agreed.since))
         by_project = defaultdict(list)
         for episode in sorted(episodes.by_id(store.graph, ids), key=lambda episode: episode.at):
             if episode.at >= agreed.since:
@@ -39,7 +39,7 @@ def enqueue(store: Store, *, at_once: bool = False) -> float | None:
         for batch in (batch for members in by_project.values() for batch in batched(members, BATCH)):
             if at_once or len(batch) == BATCH or batch[0].at + LONGEST_WAIT <= store.now():
                 queue.add(store, "extract", {"ids": [one.id for one in batch], "urgent": False}, urgent=False)
-                facts.give(store.graph, "extract", (one.id for one in batch))
+                facts.mark_queued(store.graph, "extract", (one.id for one in batch))
             else:
                 later.append(batch[0].at + LONGEST_WAIT)
     return min(later, default=None)

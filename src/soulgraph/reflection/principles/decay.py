@@ -43,7 +43,7 @@ def idleness(store: Store, live: Iterable[tuple[Principle, float]]) -> dict[str,
                 name = session["session"]
                 if name not in said:
                     said[name] = [subjects(e.own_words[:600]) for e in episodes.prompts_of(store.graph, [name])]
-                if any(cues_of(principle).bearing(terms) >= 1 for terms in said[name]):
+                if any(cues_of(principle).score(terms) >= 1 for terms in said[name]):
                     since = session["first_at"]
                     break
             checked = max(session["last_at"] for session in idle)

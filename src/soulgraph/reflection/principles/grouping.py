@@ -16,15 +16,17 @@ from soulgraph.text.terms import ROUTINE, is_unspaced
 
 SAME = 0.56  # the likeness from which two demands are taken to be one
 # These three keep the work for one demand constant, however many there are.
-_RECENT = 100  # groups looked at for each of its terms
+_GROUPS_PER_TERM = 100  # groups looked at for each of its terms
 _CLOSEST = 8  # of those, the groups that it is compared with
 _SAMPLE = 6  # and the members of each
-_SELDOM = 6  # groups
-_LEAST_SURE = 0.2  # the mean score as a correction that two complaints need
-_HOPELESS = 0.18  # with less overlap of terms than this, no vector could make up for it
+_RARE = 6  # a term that at most this many groups have is rare
+_MIN_CORRECTION = 0.2  # the mean score as a correction that two complaints need
+_MIN_OVERLAP = 0.18  # with less overlap of terms than this, no vector could make up for it
 
 
 class Groups:
+    """The demands in memory, by group and by term."""
+
     def __init__(self, embedder: Embedder) -> None:
         self.members: dict[str, dict[str, Demand]] = {}
         self.by_id: dict[str, Demand] = {}
@@ -55,7 +57,9 @@ class Groups:
         """The groups that ask for the same thing, the closest first."""
         shared: Counter[str] = Counter()
         for term in sorted(demand.terms):
-            shared.update(dict.fromkeys(islice(reversed(self._by_term.get(term, {})), _RECENT), int(2 * weight(term))))
+            shared.update(
+                dict.fromkeys(islice(reversed(self._by_term.get(term, {})), _GROUPS_PER_TERM), int(2 * weight(term)))
+            )
         near = (group for group, _ in shared.most_common(4 * _CLOSEST) if group in self.members)
         samples = {group: list(self._sample(group)) for group in near if group != demand.group and accepts(group)}
         rough = {
@@ -65,7 +69,7 @@ class Groups:
         scores = {}
         for group in sorted(rough, key=lambda group: -rough[group])[:_CLOSEST]:
             others = samples[group]
-            if rough[group] >= _HOPELESS and not any(_contradicts(demand, other) for other in others):
+            if rough[group] >= _MIN_OVERLAP and not any(_contradicts(demand, other) for other in others):
                 # The nearest member decides, and the terms that most of them share keep the group from drifting.
                 counts = Counter(term for other in others for term in other.terms)
                 core = frozenset(term for term, count in counts.items() if count > max(1, len(others) / 2))
@@ -90,7 +94,7 @@ class Groups:
         return max(self._as_instructions(a, b), self._as_complaints(a, b) if a.is_complaint or b.is_complaint else 0)
 
     def _as_instructions(self, a: Demand, b: Demand) -> float:
-        """Instructions are plain, so they must agree in nearly all that they say."""
+        """Score two demands as instructions. Those are worded plainly, so nearly all their terms must agree."""
         ours, theirs = subjects(a.text).difference(a.names), subjects(b.text).difference(b.names)
         shared = ours & theirs
         if (len(shared) < 2 or mass(shared) < 1.5) and ours != theirs:
@@ -100,23 +104,23 @@ class Groups:
         return (words + self._closeness(a.text, b.text, words)) / 2 - (0.1 if a.form == b.form == "standing" else 0.06)
 
     def _as_complaints(self, a: Demand, b: Demand) -> float:
-        """Complaints are worded freely, so what counts is that both turn on something that is seldom spoken of."""
-        # What the person had asked about anyway, such as "the button", is the topic and not the point.
+        """Score two demands as complaints. Those are worded freely, so what counts is that they share a rare term."""
+        # Terms of the task itself, such as "the button", do not show that two complaints are the same.
         topic = frozenset(a.task) & frozenset(b.task)
         shared = a.terms & b.terms - topic
-        pointed = [t for t in shared - ROUTINE if len(self._by_term.get(t, ())) <= _SELDOM and not is_unspaced(t)]
+        rare = [t for t in shared - ROUTINE if len(self._by_term.get(t, ())) <= _RARE and not is_unspaced(t)]
         sure = (min(a.correction, 0.7) + min(b.correction, 0.7)) / 2
-        if sure < _LEAST_SURE or (len(shared) < 2 and not pointed):
+        if sure < _MIN_CORRECTION or (len(shared) < 2 and not rare):
             return 0
         words = overlap(a.terms - topic, b.terms, self._weight)
         score = (words + self._closeness(a.about or a.text, b.about or b.text, words)) / 2
         if not (a.is_complaint and b.is_complaint):  # a rule or request, and what may be a breach of it
             return score - (0.14 if len(shared) < 2 else 0.04)
-        return score + 0.12 * min(2, len(pointed)) + 0.25 * (sure - 0.4)
+        return score + 0.12 * min(2, len(rare)) + 0.25 * (sure - 0.4)
 
     def _weight(self, term: str) -> float:
-        """A term that many groups have says little about any of them."""
-        return weight(term) / max(1, math.log(len(self._by_term.get(term, ())) + 1, _SELDOM))
+        """Return a term's weight, which is lower the more groups have it."""
+        return weight(term) / max(1, math.log(len(self._by_term.get(term, ())) + 1, _RARE))
 
     def _closeness(self, a: str, b: str, words: float) -> float:
         """The cosine of the texts, or a guess from their terms where the model is missing or cannot read them."""

@@ -8,7 +8,7 @@ from soulgraph.core.items import LIVE, Origin, PrincipleScope, PrincipleVersion,
 from soulgraph.reflection.findings import Quote
 from soulgraph.reflection.principles.demand_evidence import DemandEvidence
 from soulgraph.reflection.principles.meaning import is_harmless, opposed, stance, widens_authority
-from soulgraph.reflection.principles.model_evidence import ModelEvidence, Supported, Withdrawn, is_vouched
+from soulgraph.reflection.principles.model_evidence import ModelEvidence, Supported, Withdrawn, is_judged_harmless
 from soulgraph.reflection.signals.demands import VERSION, Demand
 
 # The confidence that each status starts from. Evidence adjusts it.
@@ -193,7 +193,9 @@ class PrincipleState:
             said = (one.text for one in self.evidence.demands if make_id(one.text) == verdict.digest)
             text = latest.text if self._text else next(said, latest.text)
             # If the words that were approved have been forgotten since, others may stand in only if they are harmless.
-            is_safe = is_harmless(text) or (self.model_evidence.text and is_vouched(text, self.model_evidence.details))
+            is_safe = is_harmless(text) or (
+                self.model_evidence.text and is_judged_harmless(text, self.model_evidence.details)
+            )
             if verdict.digest == make_id(text) or is_safe:
                 self._verdict, self._text = "approve", text
                 self._place = self._place or (latest.scope, latest.project_id, latest.directory)

@@ -30,7 +30,7 @@ class Withdrawn:
     merged_into: str | None = None
 
 
-def is_vouched(text: str, details: Details) -> bool:
+def is_judged_harmless(text: str, details: Details) -> bool:
     """Whether a model found a principle harmless, and its words do not plainly say otherwise."""
     return details.is_harmless and not widens_authority(text)
 
@@ -113,7 +113,7 @@ class ModelEvidence:
             return "candidate", "not clearly meant as a rule"
         if self.strength == "likely" and sessions < 2:
             return "candidate", "said in one session"
-        if not is_vouched(text, self.details):
+        if not is_judged_harmless(text, self.details):
             return "candidate", "it may widen the agent's authority, so it needs your approval"
         return "mature", "meant to last" if sessions < 2 else f"asked for in {sessions} sessions"
 

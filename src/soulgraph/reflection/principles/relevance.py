@@ -53,7 +53,7 @@ class Cues:
         """Whether the principle is about the agent's manner."""
         return bool(self.own & _CONDUCT)
 
-    def bearing(self, terms: frozenset[str]) -> float:
+    def score(self, terms: frozenset[str]) -> float:
         """Score the principle's relevance to a prompt with these terms. A score of 1 or more means relevant."""
         named = self.own & terms
         if not named and not self.topical & terms and not self.context & terms:

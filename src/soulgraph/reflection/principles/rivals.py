@@ -14,37 +14,40 @@ from soulgraph.text.terms import ROUTINE, is_unspaced
 
 @dataclass(slots=True)
 class Opposition:
+    """What opposes one principle."""
+
     events: list[Superseded | Doubted] = field(default_factory=list)
     overruled: dict[str, float] = field(default_factory=dict)  # in these projects, from these times
     tensions: list[str] = field(default_factory=list)
 
 
-def _reach(state: PrincipleState) -> set[str | None] | None:
+def _projects_of(state: PrincipleState) -> set[str | None] | None:
     """The projects in which it holds. None for all."""
     now = state.history[-1]
     return None if now.scope == "global" else {now.project_id, *state.projects}
 
 
 def opposition(states: Mapping[str, PrincipleState], groups: Groups) -> dict[str, Opposition]:
-    """What stands against each principle. Only those that were ever put with force can oppose another."""
-    standing = {
+    """Return what opposes each principle, by id. Only one that was asserted firmly can oppose another."""
+    established = {
         key: state
         for key, state in states.items()
         if state.history and (state.asserted or state.statement or state.model_evidence.text)
     }
     by_term: dict[str, list[str]] = {}
-    for key, state in standing.items():
+    for key, state in established.items():
         for term in subjects(state.history[-1].text):
             by_term.setdefault(term, []).append(key)
     found: dict[str, Opposition] = {}
-    for key, state in standing.items():
-        now, reach = state.history[-1], _reach(state)
-        for at, is_plain in state.asserted[-3:] if now.status != "rejected" else ():
+    for key, state in established.items():
+        now, reach = state.history[-1], _projects_of(state)
+        assertions = [] if now.status == "rejected" else state.asserted[-3:]
+        for at, is_plain in assertions:
             # A bare choice such as "use yarn" shares no term with its rival.
             terms = subjects(now.text)
-            near = standing if len(terms) < 3 else {other: 0 for term in terms for other in by_term.get(term, ())}
+            near = established if len(terms) < 3 else {other: 0 for term in terms for other in by_term.get(term, ())}
             for other in near:
-                earlier, theirs = standing[other], _reach(standing[other])
+                earlier, theirs = established[other], _projects_of(established[other])
                 meet = reach is None or theirs is None or reach & theirs
                 if (
                     other == key
@@ -67,17 +70,18 @@ def opposition(states: Mapping[str, PrincipleState], groups: Groups) -> dict[str
 
 
 def _prevails(later: PrincipleState, is_plain: bool, earlier: PrincipleState) -> bool:
+    """Whether the later principle ends the earlier one. `is_plain` means that it was stated outright."""
     now, then = later.history[-1], earlier.history[-1]
     if earlier.origin == "file" or now.directory not in (None, then.directory):  # the file still says so
         return False
-    # What the person approved or a model read yields only to their plain word, not to a pattern that was inferred.
+    # A principle that the person approved or a model read is ended only by one stated outright, not an inferred one.
     return not is_exception(now.text, then.text) and (is_plain or earlier.is_guess)
 
 
 def _doubts(key: str, states: Mapping[str, PrincipleState], groups: Groups) -> list[Doubted]:
     """The remarks within a principle's scope that are about it, and are not plainly a repeat."""
     state = states[key]
-    text, reach = state.history[-1].text, _reach(state)
+    text, reach = state.history[-1].text, _projects_of(state)
     terms = subjects(text)
 
     def is_doubt(demand: Demand) -> bool:
@@ -88,7 +92,7 @@ def _doubts(key: str, states: Mapping[str, PrincipleState], groups: Groups) -> l
             named = [term for term in own & terms if not is_unspaced(term)]
             return bool(named) or len(shared) > 1 or (bool(own & terms) and len(own) <= 4)
         if demand.instructs:
-            # A principle of its own is weighed against this one by `opposition`.
+            # If the demand has a principle of its own, `opposition` compares the two.
             is_rival = demand.group != key and demand.group in states and states[demand.group].asserted
             return not is_rival and bool(shared - ROUTINE or len(shared) > 1) and opposed(demand.text, text)
         is_about = demand.group == key or mass(shared) > mass(terms) / 2

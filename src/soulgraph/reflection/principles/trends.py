@@ -102,7 +102,7 @@ def _bars(sessions: Sequence[dict[str, Any]], hit: Collection[str | None], most:
     ]
 
 
-def shadow(store: Store, project_id: str | None = None) -> Shadow:
+def recurring_corrections(store: Store, project_id: str | None = None) -> Shadow:
     """Report what the person keeps having to say: each pattern and each category of correction, with its trend."""
     sessions = episodes.sessions(store.graph, project_id=project_id)
     patterns, categories = _patterns(store, project_id, sessions), _categories(store, project_id, sessions)

@@ -19,7 +19,7 @@ from soulgraph.reflection.principles.lifecycle import Doubted, PrincipleState, S
 from soulgraph.reflection.principles.model_evidence import ModelEvidence, Supported, Withdrawn, events_of
 from soulgraph.reflection.principles.rivals import Opposition, opposition
 from soulgraph.reflection.signals.demands import VERSION, Demand, in_group
-from soulgraph.reflection.signals.step import THEIRS, ChangedDemands
+from soulgraph.reflection.signals.step import PERSONS_VERDICTS, ChangedDemands
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
@@ -69,7 +69,7 @@ class PrincipleUpdater(Cached):
         """
         for group, principle in self._store.cached(PrincipleCache).all.items():
             verdicts, demands = self.verdicts.get(group, []), self.demands(group)
-            theirs = [verdict.at for verdict in verdicts if verdict.action in THEIRS]
+            theirs = [verdict.at for verdict in verdicts if verdict.action in PERSONS_VERDICTS]
             is_outdated = any(demand.version != VERSION for demand in demands)
             if theirs and is_outdated and not any(verdict.action == "keep" for verdict in verdicts):
                 # The verdict cites the episode that it quotes, so that it is forgotten with that episode.

@@ -49,7 +49,7 @@ def get(store: Store, reference: str) -> Principle:
 
 @contextmanager
 def _updating(store: Store) -> Iterator[PrincipleUpdater]:
-    """Hold the reflection lock and yield the updater. Write the changes afterwards, unless inside `together`."""
+    """Hold the reflection lock and yield the updater. Write the changes afterwards, unless inside `batch`."""
     with store.reflecting:
         updater = store.cached(PrincipleUpdater)
         yield updater
@@ -58,7 +58,7 @@ def _updating(store: Store) -> Iterator[PrincipleUpdater]:
 
 
 @contextmanager
-def together(store: Store) -> Iterator[None]:
+def batch(store: Store) -> Iterator[None]:
     """Batch many calls of `add` and `retire`, so that the principles are written once, at the end."""
     with _updating(store) as updater:
         updater.is_deferring = True
@@ -111,7 +111,7 @@ def add(
     """
     text = _checked(text)
     group = make_id("principle", origin, key or f"{project_id}:{directory}:{text}")
-    if group not in store.cached(PrincipleCache).all and episodes.known(store.graph, [group], "Forgotten"):
+    if group not in store.cached(PrincipleCache).all and episodes.existing_ids(store.graph, [group], "Forgotten"):
         if origin != "person":  # it stays forgotten, although its file still has it
             return derived_items.forgotten(group, origin, store.now())
         return add(store, text, origin=origin, key=group, project_id=project_id, directory=directory, status=status)

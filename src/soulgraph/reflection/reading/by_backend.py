@@ -82,7 +82,7 @@ def read_next(
         task = unread.next_task(store, size(store))
         outcome = _ask(store, model, task, is_agreed=asked == "once") if task else None
         if asked != "background":
-            store.cached(SessionActivity).leave_to_command()
+            store.cached(SessionActivity).pause_for_command()
         return outcome
 
 
@@ -137,7 +137,7 @@ class SessionActivity(Cached):
         self.ended: dict[str, float] = {}  # when each session's end was reported
         self.command_until = 0.0  # background reading is paused until this time
 
-    def leave_to_command(self) -> None:
+    def pause_for_command(self) -> None:
         """Pause background reading while a command reads and shows its progress.
 
         The pause expires, so that the background takes over if the command is interrupted.

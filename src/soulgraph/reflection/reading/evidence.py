@@ -8,7 +8,7 @@ from soulgraph.reflection.findings import Quote
 from soulgraph.reflection.reading.operations import Citation
 from soulgraph.reflection.reading.task import Passage, Task
 from soulgraph.reflection.signals.subjects import subjects
-from soulgraph.text.quoting import holds
+from soulgraph.text.quoting import contains_quote
 from soulgraph.text.terms import terms
 
 LONGEST_QUOTE = 300  # characters that are kept
@@ -45,10 +45,10 @@ class QuoteChecker:
     def _find(self, citation: Citation) -> Episode | None:
         if self._task.kind != "turn":
             episode = self._task.messages.get(citation.message.strip("[] "))
-            return episode if episode and holds(episode.text, citation.quote) else None
+            return episode if episode and contains_quote(episode.text, citation.quote) else None
         # An agent sees no labels in its own conversation. Take the latest match, preferring the person's.
         latest = sorted(self._by_id.values(), key=lambda episode: (episode.role != "user", -episode.at))
-        return next((episode for episode in latest if holds(episode.text, citation.quote)), None)
+        return next((episode for episode in latest if contains_quote(episode.text, citation.quote)), None)
 
     def in_prompts(self, citations: Sequence[Citation]) -> list[Quote]:
         """Return the quotes from the person's messages, pasted parts included: a pasted error can be a correction."""
@@ -64,7 +64,7 @@ class QuoteChecker:
         return found
 
     def is_typed(self, quote: Quote) -> bool:
-        return holds(self._by_id[quote.episode].own_words, quote.words)
+        return contains_quote(self._by_id[quote.episode].own_words, quote.words)
 
     def _is_picked(self, quote: Quote) -> bool:
         """Whether it is from a question or an option that the agent wrote, and the person answered or picked."""
@@ -106,11 +106,11 @@ class QuoteChecker:
         """Return the passage that has the first real quote, and the shortest run of its lines that contains it."""
         for citation in citations:
             passage = self._task.passages.get(citation.message.strip("[] "))
-            if not passage or not holds("\n".join(passage.lines), citation.quote):
+            if not passage or not contains_quote("\n".join(passage.lines), citation.quote):
                 continue
             lines = [line.strip() for line in passage.lines if line.strip()]
             spans = ("\n".join(lines[n : n + count]) for count in range(1, MOST_LINES) for n in range(len(lines)))
-            if words := next((span for span in spans if holds(span, citation.quote)), None):
+            if words := next((span for span in spans if contains_quote(span, citation.quote)), None):
                 return passage, words
         raise OperationRefused(_NOT_FOUND)
 

@@ -33,7 +33,7 @@ RECENT = 100  # a quote is looked for in this many of the project's latest promp
 SHORT_ID = 8
 
 
-def is_within_reach(store: Store, principle: Principle, project_id: str | None) -> bool:
+def may_refer_to(store: Store, principle: Principle, project_id: str | None) -> bool:
     """Whether an agent that works in this project may name a principle.
 
     That includes what was read in other projects, since a repeat is how a principle comes to hold in both.
@@ -60,7 +60,7 @@ def _nameable(store: Store, project_id: str | None) -> list[Item]:
     stored = store.cached(PrincipleCache).all.values()
     rejected = [one for one in stored if one.status == "rejected" and one.covers(project_id)]
     decisions = [one for one in decision_nodes.select(store.graph, project_id or "") if one.until is None]
-    principles = [one for one in stored if is_within_reach(store, one, project_id)]
+    principles = [one for one in stored if may_refer_to(store, one, project_id)]
     return [*principles, *rejected, *decisions, *known.knowledge(store, project_id, math.inf)]
 
 

@@ -130,7 +130,7 @@ def derive(store: Store) -> None:
     for underived in (_Underived(**one) for one in noted):
         if reading := store.cached(Readings).by_id.get(underived.reading or ""):
             read_marks.mark(store.graph, reading.episodes, "turn" if reading.kind == "turn" else "whole")
-        step.record(store, exchanges.touched_by(store.graph, episodes.by_id(store.graph, underived.episodes)))
+        step.record(store, exchanges.prompts_affected_by(store.graph, episodes.by_id(store.graph, underived.episodes)))
         store.cached(PrincipleUpdater).reread(underived.principles)
         store.cached(PrincipleUpdater).update()
         decision_sync.reread(store, underived.project_id, underived.episodes)

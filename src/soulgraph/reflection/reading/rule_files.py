@@ -63,7 +63,7 @@ def stored(store: Store) -> list[RuleFile]:
     return sorted(found, key=lambda file: (file.written.by_agent, file.written.name))
 
 
-def keep(store: Store, shelf: str, files: Sequence[RuleFile]) -> None:
+def replace_stored(store: Store, shelf: str, files: Sequence[RuleFile]) -> None:
     """Replace the stored files of one device and folder (`shelf`) with these."""
     store.remove({file.id for file in stored(store) if file.shelf == shelf} - {file.id for file in files})
     store.put(map(_to_item, files))
@@ -77,7 +77,7 @@ def _line_id(file: RuleFile, line: str) -> str:
 def without_forgotten(store: Store, file: RuleFile) -> RuleFile:
     """Return the file with its forgotten lines made blank. The file on the disk still has them."""
     lines = file.written.text.split("\n")
-    gone = episodes.known(store.graph, (_line_id(file, line) for line in lines if line.strip()), "Forgotten")
+    gone = episodes.existing_ids(store.graph, (_line_id(file, line) for line in lines if line.strip()), "Forgotten")
     kept = "\n".join("" if _line_id(file, line) in gone else line for line in lines)
     return replace(file, written=replace(file.written, text=kept))
 

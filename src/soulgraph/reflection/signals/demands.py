@@ -16,7 +16,7 @@ from soulgraph.reflection.signals.english import BREAK
 from soulgraph.reflection.signals.exchanges import PromptInContext
 from soulgraph.reflection.signals.features import DetectorInput
 from soulgraph.reflection.signals.instructions import is_question, is_temporary, request, stands_alone, takes_back, tidy
-from soulgraph.reflection.signals.signal import said_in
+from soulgraph.reflection.signals.signal import signal_fields
 from soulgraph.reflection.signals.subjects import mass, subjects
 from soulgraph.text.sentences import is_document, sentences, word_count
 
@@ -140,7 +140,9 @@ def demands_of(
             sketch=_sketch(turn.text) if word_count(turn.text) >= _TEMPLATE_WORDS else (),
         )
         key = f"{demand.text} (withdrawal)" if demand.form == "withdrawal" else demand.text
-        signals.append(RecordSignal(**said_in(episode, "demand", text=demand.text, key=key), record=demand.record()))
+        signals.append(
+            RecordSignal(**signal_fields(episode, "demand", text=demand.text, key=key), record=demand.record())
+        )
     return signals
 
 

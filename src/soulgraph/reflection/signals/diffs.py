@@ -13,7 +13,7 @@ from soulgraph.core.messages import Action
 from soulgraph.core.tools import EDITING_TOOLS
 from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.exchanges import PromptInContext
-from soulgraph.reflection.signals.signal import said_in
+from soulgraph.reflection.signals.signal import signal_fields
 
 # The start of a comment line, such as "# note" or "// note", but not "#include" or "#!/bin/sh".
 _COMMENT = re.compile(r"\s*(?:#(?![!\[]|include|define|if|endif)|//|/\*|\* |-- )")
@@ -161,10 +161,10 @@ def signals_of(episode: Episode, path: str, rework: Rework, *, seen_in: str) -> 
     else:
         text = f"You {_VERBS[rework.change]} the agent's change to {name}"
     found: list[Signal] = [
-        EditSignal(**said_in(episode, "edit", text=text), change=rework.change, path=path, seen_in=seen_in)
+        EditSignal(**signal_fields(episode, "edit", text=text), change=rework.change, path=path, seen_in=seen_in)
     ]
     if rework.lesson:
         demand = Demand(text=rework.lesson, form="manner", correction=0.6, lasting=0.2, edit=True, seen_in=seen_in)
-        found.append(RecordSignal(**said_in(episode, "demand", text=rework.lesson), record=demand.record()))
+        found.append(RecordSignal(**signal_fields(episode, "demand", text=rework.lesson), record=demand.record()))
     key = (episode.session or "", path, rework.change, rework.lesson)
     return [replace(signal, id=make_id("signal", signal.type, *key)) for signal in found]

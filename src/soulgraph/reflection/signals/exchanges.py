@@ -26,7 +26,7 @@ class PromptInContext:
     end: float  # when the next one was
 
 
-def touched_by(graph: Graph, new: Sequence[Episode]) -> list[PromptInContext]:
+def prompts_affected_by(graph: Graph, new: Sequence[Episode]) -> list[PromptInContext]:
     """Return the prompts among the new episodes, and the stored prompts that the new episodes answer or precede."""
     fresh = defaultdict(list)
     for episode in new:

@@ -18,7 +18,7 @@ from soulgraph.text.phrases import CONCEDES, NEGATION
 from soulgraph.text.sentences import CJK, prose, sentences, word_count
 
 BUCKETS = 2**15
-REPLY_TAIL = 500  # the person answers how the agent's turn ended
+REPLY_TAIL = 500  # characters at the end of the agent's turn, which is what the person answers
 _READ = 400  # characters at each end of a prompt's prose in which cues count
 _WORD = re.compile(rf"{CJK.pattern}|[a-zà-ÿа-я]+|[?!？]")  # "word", "字", "?"
 
@@ -80,6 +80,7 @@ def words(text: str) -> list[str]:
 
 
 def named(turn: DetectorInput) -> dict[str, float]:
+    """Return the features other than words. Their order is that of the weights, so retrain after a change."""
     size, has_pasted = turn.size, len(turn.text) - len(turn.prose) > 60
     complaints = len(turn.cues.intersection(cues.COMPLAINTS)) if turn.reply else 0
     answer = " ".join(turn.after)[:3000].lower().replace("’", "'")

@@ -6,10 +6,10 @@ from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.items import CorrectionMark
 from soulgraph.graph import episodes
 from soulgraph.reflection.signals import step
-from soulgraph.reflection.signals.exchanges import PromptInContext, touched_by
+from soulgraph.reflection.signals.exchanges import PromptInContext, prompts_affected_by
 from soulgraph.reflection.signals.features import DetectorInput, hashed
 from soulgraph.reflection.signals.marks import CorrectionMarks, likeness
-from soulgraph.reflection.signals.signal import CATEGORIES, corrections, said_in
+from soulgraph.reflection.signals.signal import CATEGORIES, corrections, signal_fields
 from soulgraph.store.store import Store
 
 
@@ -29,7 +29,7 @@ def mark(
             return
         buckets = hashed(found[0].turn.words)
         new = CorrectionMark(
-            **said_in(found[0].episode, "verdict", text="a correction" if is_correction else "not a correction"),
+            **signal_fields(found[0].episode, "verdict", text="a correction" if is_correction else "not a correction"),
             is_correction=is_correction,
             by=by,
             buckets=tuple(buckets.tolist()),
@@ -48,4 +48,4 @@ def mark(
 
 
 def _exchanges(store: Store, episode_ids: list[str]) -> list[PromptInContext]:
-    return touched_by(store.graph, episodes.by_id(store.graph, episode_ids))
+    return prompts_affected_by(store.graph, episodes.by_id(store.graph, episode_ids))

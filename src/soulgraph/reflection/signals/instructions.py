@@ -112,7 +112,9 @@ def stands_alone(text: str) -> bool:
 def _scope(sentence: str, directory: str | None) -> Literal["directory", "project", "global"] | None:
     if directory:
         return "directory"
-    return "global" if _EVERYWHERE.search(sentence) else "project" if _THIS_PROJECT.search(sentence) else None
+    if _EVERYWHERE.search(sentence):
+        return "global"
+    return "project" if _THIS_PROJECT.search(sentence) else None
 
 
 def _bare(clause: str) -> str:

@@ -39,7 +39,7 @@ class SignalFields(TypedDict):
     sources: tuple[str, ...]
 
 
-def said_in(episode: Episode, kind: SignalType, *, text: str = "", key: str = "") -> SignalFields:
+def signal_fields(episode: Episode, kind: SignalType, *, text: str = "", key: str = "") -> SignalFields:
     """Return the fields that a signal takes from its prompt. `key` tells apart signals of one type in one prompt."""
     return {
         "id": signal_id(kind, episode.id, key),

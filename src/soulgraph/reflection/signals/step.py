@@ -8,14 +8,14 @@ from soulgraph.graph.items import Link
 from soulgraph.reflection.signals import diffs
 from soulgraph.reflection.signals.demands import VERSION, Demand, demands_among, demands_of, in_group
 from soulgraph.reflection.signals.detector import CORRECTION, LASTING, Detector, Judgement, shipped
-from soulgraph.reflection.signals.exchanges import PromptInContext, touched_by
+from soulgraph.reflection.signals.exchanges import PromptInContext, prompts_affected_by
 from soulgraph.reflection.signals.marks import CorrectionMarks
 from soulgraph.reflection.signals.reactions import reactions
-from soulgraph.reflection.signals.signal import CATEGORIES, said_in
+from soulgraph.reflection.signals.signal import CATEGORIES, signal_fields
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import CURSOR, Store
 
-THEIRS = ("approve", "reject", "edit", "move")  # the verdicts that only the person gives
+PERSONS_VERDICTS = ("approve", "reject", "edit", "move")  # the verdicts that only the person gives
 _VERSION_KEY = "signals:version"  # state key: the `VERSION` with which the stored demands were derived
 
 
@@ -33,8 +33,8 @@ def run(store: Store) -> None:
     if store.state.get(_VERSION_KEY) != VERSION:
         store.state.delete(CURSOR + "signals")  # so that every episode is processed again
         store.state.set(_VERSION_KEY, VERSION)
-    for batch in store.fresh("signals"):
-        record(store, touched_by(store.graph, batch))
+    for batch in store.unprocessed_episodes("signals"):
+        record(store, prompts_affected_by(store.graph, batch))
 
 
 def record(store: Store, exchanges: Sequence[PromptInContext], detector: Detector | None = None) -> None:
@@ -76,7 +76,7 @@ def _kept_from_earlier_release(
     outdated = [demand for demand in old.values() if demand.version != VERSION]
     if not outdated:
         return set(), set()
-    settled = _judged_principles(store, (*THEIRS, "state", "delete"))
+    settled = _judged_principles(store, (*PERSONS_VERDICTS, "state", "delete"))
     kept = {demand.id: demand.episode for demand in outdated if demand.group in settled}
     quoted = set(kept.values())
     repeated = {key for key, demand in new.items() if demand.episode in quoted and (key in kept or key not in old)}
@@ -92,7 +92,7 @@ def _replaced_by_reading(
     """
     read = {one.episode.id for one in exchanges if one.episode.is_read}
     guessed = {key for key, demand in new.items() if demand.episode in read}
-    judged = _judged_principles(store, THEIRS) if guessed else set()
+    judged = _judged_principles(store, PERSONS_VERDICTS) if guessed else set()
     return guessed - {key for key, demand in old.items() if demand.group in judged}
 
 
@@ -114,14 +114,14 @@ def _signals(store: Store, exchange: PromptInContext, judged: Judgement, detecto
     is_correction = judged.correction >= CORRECTION
     if is_correction:
         yield CorrectionSignal(
-            **said_in(episode, "correction"),
+            **signal_fields(episode, "correction"),
             category=judged.category,
             claude_soul=CATEGORIES.get(judged.category or ""),
             confidence=judged.correction,
             lasting=judged.lasting >= LASTING,
             reply=exchange.reply.id if exchange.reply else None,
         )
-    yield from (Signal(**said_in(episode, reaction)) for reaction in reactions(exchange, is_correction))
+    yield from (Signal(**signal_fields(episode, reaction)) for reaction in reactions(exchange, is_correction))
     yield from demands_of(exchange, judged, detector, store.projects.get(episode.project_id or ""))
     for path, rework in diffs.in_transcript(exchange):
         yield from diffs.signals_of(episode, path, rework, seen_in="transcript")

@@ -17,7 +17,7 @@ from soulgraph.reflection.signals.subjects import subjects
 WEIGHTS = Path(__file__).with_name("teaching.npz")
 _LIKELY = 0.1  # log-odds: keeps nearly nine in ten corrections and rules of projects that training has not seen
 _FAMILIAR = 0.3  # with a smaller share of its words and word pairs known, a prompt is in an unknown language
-_FEWEST_WORDS = 3  # for that to be told
+_FEWEST_WORDS = 3  # in a shorter prompt, the language cannot be told
 
 
 def may_teach(prompt: str, reply: str, earlier: str) -> bool:

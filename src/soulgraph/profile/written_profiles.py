@@ -55,7 +55,7 @@ def listed(home: Home) -> list[Profile]:
     return [profile for profile in found if profile.paths()]
 
 
-def note(home: Home, profile: Profile) -> None:
+def record(home: Home, profile: Profile) -> None:
     """Record a profile, before its files are written.
 
     It replaces the records of its folder, except one that installed files which this profile does not install. That
