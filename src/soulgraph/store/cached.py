@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 class Cached:
     """`store.cached(SomeClass)` makes one instance on first use, and returns the same one from then on.
 
-    All instances are dropped after a `forget`, a restore, a merge of projects or a failed write. So a subclass holds
+    All instances are dropped by `Store.reload`, such as after a `forget` or a failed write. So a subclass holds
     only what it can load again or do without, and callers ask the store each time and keep no reference.
     """
 

@@ -7,6 +7,8 @@ from soulgraph.store.store import Store
 
 
 class PrincipleCache(Cached):
+    """Every principle in memory, so that a prompt needs no query to find those in force."""
+
     def __init__(self, store: Store) -> None:
         self.set({one.id: one for one in only(Principle, items.select(store.graph, "principle"))})
 

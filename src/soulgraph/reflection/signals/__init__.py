@@ -3,7 +3,7 @@
 The reflection step:  step, exchanges (each prompt with its context), signal (the common fields)
 Classifiers:          detector, over features and cues; teaching (a lighter one, for the prompt hook)
 Feedback on them:     feedback, marks
-Wording:              instructions, reactions, english, languages, prose, subjects
+Wording:              instructions, reactions, english, languages, subjects
 Demands:              demands (picks the words that principles are made of)
 Changes to code:      diffs, edit_watch
 """
