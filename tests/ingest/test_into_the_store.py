@@ -19,10 +19,6 @@ def load(app, *paths, **options):
     return app.ask("import", paths=list(paths), wait=False, **options)
 
 
-def texts(app, **filters):
-    return [episode["text"] for episode in app.ask("episodes", limit=0, **filters)]
-
-
 def listed(text, at=START, session="s1", **fields):
     return {"display": text, "timestamp": at * 1000, "project": "/gone/dev/shop", "sessionId": session} | fields
 
@@ -56,7 +52,7 @@ def test_a_listed_prompt_merges_with_its_transcript_copy(app, scratch, case, lis
     files = [write(scratch / "s1.jsonl", Claude().user(typed).records), write(scratch / "history.jsonl", [entry])]
     for file in reversed(files) if list_first else files:
         load(app, file)
-    assert texts(app) == [typed]
+    assert app.texts() == [typed]
 
 
 @pytest.mark.parametrize("case", TWINS)
@@ -87,10 +83,10 @@ def test_hooks_capture_a_session_its_subagents_and_a_late_reply(app, scratch):
     )
     app.hook("Stop", transcript_path=str(path))
     app.send("capture_now")
-    assert texts(app) == ["add a cart", "seen"]
+    assert app.texts() == ["add a cart", "seen"]
     write(path, session.reply("Added").records)
     app.send("capture_now")
-    assert texts(app) == ["add a cart", "Added", "seen"]
+    assert app.texts() == ["add a cart", "Added", "seen"]
 
 
 def test_a_section_that_was_edited_away_is_closed_and_can_come_back(app, scratch):
@@ -110,7 +106,7 @@ def test_a_name_that_fits_two_projects_fails_that_file_alone(app, scratch):
     vague, exact = (write(scratch / f"{name}.jsonl", [row("1", name, project=name)]) for name in ("api", one.id))
     (error,) = load(app, vague, exact)["errors"]
     assert one.id in error and other.id in error and "api.jsonl" in error
-    assert texts(app, project=one.id) == [one.id]
+    assert app.texts(project=one.id) == [one.id]
 
 
 def test_which_project_a_folder_that_is_gone_belongs_to(store):
@@ -167,7 +163,7 @@ def test_excluding_a_project_leaves_what_is_stored(open_app, scratch):
     load(open_app(), write(scratch / "s1.jsonl", session.records))
     app = open_app({"ingest.exclude": ["shop"]})
     load(app, write(scratch / "s1.jsonl", session.user("after").records))
-    assert texts(app) == ["before"]
+    assert app.texts() == ["before"]
 
 
 @pytest.mark.parametrize("why", ["paused", "excluded"])
@@ -178,7 +174,7 @@ def test_principles_and_saving_work_where_nothing_is_captured(open_app, why):
     app.ask("add_principle", text="Never write migrations by hand.")
     app.ask("save", text="Prices are in cents.", cwd=cwd)
     assert "migrations" in app.context("SessionStart", cwd=cwd, session_id="s1", source="startup")
-    assert "Prices are in cents." in texts(app)
+    assert "Prices are in cents." in app.texts()
 
 
 def test_an_export_that_is_cut_short_is_an_error(app, scratch):

@@ -15,22 +15,18 @@ from soulgraph.store import erasures
 from soulgraph.store.cached import Cached
 
 
-def texts(app, **filters):
-    return [one["text"] for one in app.ask("episodes", limit=0, **filters)]
-
-
 @pytest.mark.parametrize("how", [{"query": "ZORBLAT"}, {"project": "bank"}])
 def test_no_stored_field_and_no_written_file_keeps_forgotten_words(open_app, model, scratch, how):
     app = marked_memory.open_on(open_app, model)
     _, bank = marked_memory.build(app, scratch)
-    shop = texts(app, project="shop"), actions.of_session(app.store.graph, "cart")
+    shop = app.texts(project="shop"), actions.of_session(app.store.graph, "cart")
     assert marked_files(claude_dir()) and marked_files(scratch / "profile")
 
     app.ask("forget", **how, confirm=True)
     assert app.ask("purge")["renewed"] and (claude_dir() / "agents/twin.md").exists()
     assert marked_records(app.store) == []
     assert marked_files(scratch) == [str(bank / "CLAUDE.md")]  # which is the person's own
-    assert (texts(app, project="shop"), actions.of_session(app.store.graph, "cart")) == shop
+    assert (app.texts(project="shop"), actions.of_session(app.store.graph, "cart")) == shop
 
     app = marked_memory.open_on(open_app, model)
     (bank / "CLAUDE.md").unlink()
@@ -63,7 +59,7 @@ def test_words_in_a_branch_folder_or_speaker_are_taken_out_and_the_message_stays
     (said,) = session("s", "Add the export")
     app.store.add([replace(said, branch="feature/zorblat", cwd="/work/zorblat", speaker="Zorblat support")])
     assert app.ask("forget", query="zorblat", confirm=True)["counts"] == {"episodes": 0, "actions": 0, "details": 1}
-    assert texts(app) == ["Add the export"] and marked_records(app.store) == []
+    assert app.texts() == ["Add the export"] and marked_records(app.store) == []
 
 
 @pytest.mark.parametrize("words", ["candidate", "episode", "messages", "prompt", "3f2a", "Session"])
@@ -91,7 +87,7 @@ def test_a_prompt_takes_along_what_the_agent_said_and_did_in_its_words(app):
     commands = ("psql -p 6644", "git status")
     app.store.add(said, [Action(one, "s", said[2].at + 1, "Bash", command=one) for one in commands])
     app.ask("forget", id=said[2].id, confirm=True)
-    assert texts(app) == [said[n].text for n in (0, 1, 4, 6, 7)]
+    assert app.texts() == [said[n].text for n in (0, 1, 4, 6, 7)]
     assert [one.command for one in actions.of_session(app.store.graph, "s")] == ["git status"]
 
 
@@ -113,7 +109,7 @@ def test_a_session_of_the_same_name_in_another_project_stays(app):
         app.ask("forget", session="s1", confirm=True)
     assert app.ask("forget", session="s1", beside=blog[0].id)["items"][0]["text"] == "in the blog"
     app.ask("forget", session="s1", project="shop", confirm=True)
-    assert texts(app) == [one.command for one in actions.of_session(app.store.graph, "s1")] == ["in the blog"]
+    assert app.texts() == [one.command for one in actions.of_session(app.store.graph, "s1")] == ["in the blog"]
     assert len(app.ask("projects")) == 2
 
 
@@ -128,7 +124,7 @@ def test_a_forgotten_project_that_goes_on_is_still_isolated(app):
     app.ask("isolate", project="bank")
     app.ask("forget", project="bank", confirm=True)
     app.store.add(session("b", "the ledger opens in April", project="bank", day=1))
-    assert texts(app) == ["the ledger opens in April"]
+    assert app.texts() == ["the ledger opens in April"]
     assert app.ask("search", query="ledger", for_agent=True)["results"] == []
 
 

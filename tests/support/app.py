@@ -19,6 +19,10 @@ class LocalApp(App):
         """An op's result as a client would get it."""
         return json.loads(encode(self.send(op, **args)))
 
+    def texts(self, **filters):
+        """The stored episodes' texts, oldest first."""
+        return [episode["text"] for episode in self.ask("episodes", limit=0, **filters)]
+
     def hook(self, event, entrypoint="cli", **payload):
         return json.loads(answer(self.device, event, entrypoint, json.dumps(payload).encode()) or "{}")
 

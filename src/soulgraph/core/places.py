@@ -24,7 +24,7 @@ _SUBMODULE = re.compile(r"(?:\.git|\.bare)/(?:worktrees/[^/]+/)?modules/")  # sh
 _REMOTE = re.compile(r'^[ \t]*\[remote "([^"\n]+)"\][^\[]*?^[ \t]*url[ \t]*=[ \t]*(\S+)', re.MULTILINE)
 
 
-class _Checkout(NamedTuple):
+class _WorkingTree(NamedTuple):
     root: Path  # the top folder of the working tree
     git: Path  # its git directory
 
@@ -114,7 +114,7 @@ def _fingerprints(git: Path) -> tuple[str, str]:
     return "", ""
 
 
-def _checkout(cwd: str, *, above: bool = False) -> _Checkout | None:
+def _checkout(cwd: str, *, above: bool = False) -> _WorkingTree | None:
     """Find the checkout that holds cwd. With `above`, the search starts at cwd's parent."""
     if not os.path.isabs(cwd) or "\0" in cwd:
         return None
@@ -126,9 +126,9 @@ def _checkout(cwd: str, *, above: bool = False) -> _Checkout | None:
         if folder != start and str(folder) in ("/", os.path.realpath(os.path.expanduser("~"))):
             return None  # a repository of dotfiles does not own everything below it
         if os.path.isdir(git):
-            return _Checkout(folder, Path(git))
+            return _WorkingTree(folder, Path(git))
         if (link := _read(Path(git))).startswith("gitdir:"):
-            return _Checkout(folder, Path(os.path.realpath(folder / link.removeprefix("gitdir:").strip())))
+            return _WorkingTree(folder, Path(os.path.realpath(folder / link.removeprefix("gitdir:").strip())))
     return None
 
 

@@ -16,7 +16,7 @@ from soulgraph.reflection.findings import Findings, Summary
 from soulgraph.store.store import Store
 
 MAIN_BRANCHES = ("main", "master", "trunk", "develop", "HEAD")
-REQUEST_WORDS = 3  # the words of substance (see `quotes.substance`) that make a prompt a request
+REQUEST_WORDS = 2  # the words of substance (see `quotes.substance`) that make a prompt a request
 SUMMARY = 800  # characters shown of a summary
 
 
