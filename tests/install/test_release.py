@@ -83,4 +83,8 @@ def test_a_database_is_required_only_where_it_has_a_wheel(system, processor, ker
     required = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
     machine = {"sys_platform": system, "platform_machine": processor}
     machine |= {"platform_release": kernel, "python_version": python}
-    assert [one.name for one in required if one.name.startswith(("falkordb-bin", "falkordblite")) and one.marker.evaluate(machine)] == database
+    assert [
+        one.name
+        for one in required
+        if one.name.startswith(("falkordb-bin", "falkordblite")) and one.marker.evaluate(machine)
+    ] == database

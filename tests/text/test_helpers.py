@@ -57,7 +57,7 @@ def test_clipping():
 
 
 def test_clipping_imports_no_library():
-    code = "import sys, soulgraph.text.clipping; assert not {'numpy', 'tantivy', 'pydantic'} & set(sys.modules)"
+    code = "import sys, soulgraph.text.clipping; assert not {'numpy', 'Stemmer', 'pydantic'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -5,8 +5,24 @@ from functools import lru_cache
 
 from soulgraph.text.terms import FILLER, ROUTINE, is_unspaced, term_set, terms
 
-_PULL_REQUEST = re.compile(r"\b(?:pull|merge) requests?\b|\bprs\b")  # "pull request"
-_IGNORED = re.compile(r"https?://\S+|\bimportant(?:ly)?\b")  # a URL, and "important", whose stem is "import"
+# Phrases that are rewritten before stemming, so that different wordings of one subject share a term.
+_REWRITES = [
+    (re.compile(source), word)
+    for source, word in (
+        (r"\b(?:pull|merge) requests?\b|\bprs\b", "pr"),
+        (r"\btest suite\b|\bunit tests?\b", "test"),
+        (r"\btoo (?:long|much (?:text|detail|explanation))\b|\bwalls? of text\b|\bto the point\b|\btl;?dr\b", "short"),
+        (r"\btype (?:hints?|annotations?)\b|\btypehints?\b", "type annotation"),
+        (r"\b(snake|camel|kebab|pascal)[ _-]?case\b", r"\1case"),
+        (r"\b(?:change ?log|release notes)\b", "changelog"),
+        (r"\btype[ -]?check\w*", "typecheck"),
+        (r"\bauthori[sz]ation\b|\bsay-so\b", "permission"),
+        (r"\b(?:one|single)[ -]line(?:r|rs)?\b", "oneliner"),
+        (r"\b(?:new|fresh|separate|dedicated|own|feature) branch\b|\bbranch off\b", "newbranch branch"),
+        (r"\bhard[ -]?cod\w+", "hardcode"),
+        (r"https?://\S+|\bimportant(?:ly)?\b", " "),  # the stem of "important" is "import"
+    )
+]
 # The first word of each line stands for the rest.
 _SYNONYMS = """
     short shorter shorten brief briefer briefly concise terse wordy verbose lengthy essay rambling succinct brevity
@@ -54,7 +70,10 @@ _KANA = re.compile("[\u3040-\u309f]")  # "の"
 
 @lru_cache(maxsize=20_000)
 def subjects(text: str) -> frozenset[str]:
-    text = _IGNORED.sub(" ", _PULL_REQUEST.sub("pr", text.lower().replace("’", "'")))
+    """Return the terms that say what a text is about, with synonyms merged and empty words dropped."""
+    text = text.lower().replace("’", "'")
+    for phrase, word in _REWRITES:
+        text = phrase.sub(word, text)
     found = (_SAME.get(term, term.removesuffix("s") if "-" in term else term) for term in terms(text))
     # Hiragana spell endings and particles, and a single letter is a variable.
     return frozenset(t for t in found if t not in _EMPTY and (len(t) > 1 or t.isdigit()) and not _KANA.search(t))
