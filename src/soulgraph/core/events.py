@@ -33,11 +33,12 @@ class ToolUse:
     edits: tuple[Edit, ...] = ()  # of an editing tool. A path may be relative to the working folder
     id: str = ""
     in_background: bool = False
+    opens: str = ""  # the path that a reading tool opens
 
     def with_texts(self, change: TextChange) -> "ToolUse":
         """Return a copy with `change` applied to the command, and to the path and texts of each edit."""
         edits = tuple(Edit(change(one.path), change(one.new), one.old and change(one.old)) for one in self.edits)
-        return replace(self, command=change(self.command), edits=edits)
+        return replace(self, command=change(self.command), edits=edits, opens=change(self.opens))
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,7 @@ class Observed:
     triggers: tuple[str, ...] = ()  # what the agent is about to do, from `Triggers.to_json`
     folder: str = ""  # the agent's working folder, relative to the project's root
     asks_before_recording: bool = False  # see `Agent.asks_before_recording`
+    files: tuple[str, ...] = ()  # those that a call opens or edits, by their paths in the repository
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -127,8 +129,14 @@ class ToolCall(Event):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ToolFinished(Event):
+    kind: Literal["tool_finished"] = "tool_finished"
     call_id: str
     result: CallResult
+    command: str = ""
+    error: str = ""  # what a failed command printed
+
+    def with_texts(self, change: TextChange) -> Self:
+        return replace(self, command=change(self.command), error=change(self.error))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -153,7 +161,9 @@ class SessionEnded(Event):
 
 
 # The events that are sent to the store. Their `kind` tells them apart in JSON.
-type StoreEvent = SessionStarted | PromptSubmitted | SubagentStarted | ToolCall | TurnEnded | SessionEnded
+type StoreEvent = (
+    SessionStarted | PromptSubmitted | SubagentStarted | ToolCall | ToolFinished | TurnEnded | SessionEnded
+)
 
 
 @dataclass(frozen=True, slots=True)

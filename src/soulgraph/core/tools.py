@@ -4,4 +4,5 @@ BASH = "Bash"
 SHELL_TOOLS = (BASH, "Monitor", "PowerShell")
 EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 JUDGED_TOOLS = (*SHELL_TOOLS, *EDITING_TOOLS)  # the tools whose calls guards check
+READ = "Read"
 PERSONS_TOOLS = ("UserShell", "UserEdit")  # not the agent's: the person ran a command, or changed a file

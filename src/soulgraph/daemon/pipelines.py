@@ -26,7 +26,7 @@ from soulgraph.core.events import (
 from soulgraph.core.failures import explain
 from soulgraph.daemon import snapshots
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.steps import capture, cleaning, guarding, problems, recalling, reflecting, sessions
+from soulgraph.daemon.steps import capture, cleaning, files, guarding, problems, recalling, reflecting, sessions
 from soulgraph.graph import items
 from soulgraph.guards import adopt
 from soulgraph.reflection import rewinds
@@ -79,6 +79,7 @@ TURN_END = Pipeline[TurnEnded](
         capture.replay_spool,
         capture.read_transcript_now,
         capture.look_at_rule_files,
+        files.look_at_repository,
         guarding.guard_the_finish,
         capture.watch_edits,
     ],
@@ -92,6 +93,7 @@ REFLECTION: Sequence[Callable[[Store], object]] = [
     reflecting.extract_entities_and_decisions,
     reflecting.promote_principles,
     reflecting.derive_what_was_read,
+    files.link_memories_to_files,
     reflecting.drop_guards_of_removed_principles,
     upkeep.update_notes_and_soul_files,
     upkeep.rewrite_after_reading,
@@ -131,6 +133,7 @@ CLEANERS: Sequence[forgetting.Cleaner] = [
     cleaning.forget_communities,
     cleaning.forget_guard_log,
     cleaning.forget_marks,
+    files.forget_files,
 ]
 
 
@@ -176,6 +179,7 @@ SESSION_START = Pipeline[SessionStarted](
         capture.replay_spool,
         capture.read_transcript_soon,
         capture.look_at_rule_files,
+        files.look_at_repository,
         problems.tell_of_the_device,
     ],
     in_store=[
@@ -193,8 +197,8 @@ SUBAGENT_START = Pipeline[SubagentStarted](in_store=[sessions.give_inherited_pri
 
 TOOL_CALL = Pipeline[ToolCall](
     on_device=[guarding.protect_soul_files, guarding.allow_the_plugins_recording, guarding.guard_the_call],
-    observe=guarding.observe_call,
-    in_store=[guarding.remind_of_rules],
+    observe=files.observe_call,
+    in_store=[guarding.remind_of_rules, files.give_memories_of_files],
 )
 
 SESSION_END = Pipeline[SessionEnded](

@@ -23,7 +23,7 @@ from soulgraph.core.events import (
     TurnEnded,
 )
 from soulgraph.core.records import Record, mapping, mappings, string
-from soulgraph.core.tools import EDITING_TOOLS, SHELL_TOOLS
+from soulgraph.core.tools import EDITING_TOOLS, READ, SHELL_TOOLS
 
 SPOOLED_FIELDS = ("session_id", "transcript_path", "agent_transcript_path", "cwd", "source")
 NOTIFICATION = "<task-notification>"
@@ -106,6 +106,8 @@ def tool_use(tool: str, tool_input: Record, call_id: str = "") -> ToolUse:
         in_background = tool == "Monitor" or bool(tool_input.get("run_in_background"))
         return ToolUse(tool, command=string(tool_input.get("command")), id=call_id, in_background=in_background)
     path = string(tool_input.get("file_path")) or string(tool_input.get("notebook_path"))
+    if tool == READ:
+        return ToolUse(tool, id=call_id, opens=path)
     if tool not in EDITING_TOOLS or not path:
         return ToolUse(tool, id=call_id)
     if tool == "Write":
