@@ -1,9 +1,11 @@
 """How much search finds, beside plain baselines, and with each ranking step left out in turn.
 
-    python benchmarks/recall_quality.py FOLDER [--top 10] [--home DIR]
+    python benchmarks/recall_quality.py FOLDER [--top 10] [--all-kinds] [--home DIR]
 
 "Evidence" is the share of a question's evidence among the top results, averaged; "answered" is the share of
-questions with any. Questions in a script other than Latin are also counted apart.
+questions with any. Questions in a script other than Latin are also counted apart. With --all-kinds, decisions,
+facts and lessons are searched too, and one counts if an answer is among the first three turns that it cites. Use that
+on a home that a model has read.
 """
 
 import argparse
@@ -62,14 +64,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_arguments(parser)
     parser.add_argument("--top", type=int, default=10)
+    parser.add_argument("--all-kinds", action="store_true")
     parser.add_argument("--no-ablations", action="store_true")
     args = parser.parse_args()
     questions = read_lines(args.folder / "questions.jsonl")
     with loaded(args) as store:
 
         def found(question, without):
-            scope = Scope(store.projects.id_of(question["project"]), kind="episode")
-            return {one.item.source_id for one in search(store, question["query"], scope, args.top, without=without)}
+            scope = Scope(store.projects.id_of(question["project"]), kind=None if args.all_kinds else "episode")
+            best = search(store, question["query"], scope, args.top, without=without)
+            return {source for one in best for source in (one.item.source_id, *one.item.evidence[:3])}
 
         for name, tops in baselines(store, questions, args.top).items():
             report(name, questions, tops)

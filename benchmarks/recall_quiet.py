@@ -14,7 +14,8 @@ from recall_common import add_arguments, loaded, read_lines
 
 from soulgraph.config.sections import RecallSettings
 from soulgraph.core.times import parse_time
-from soulgraph.recall.injection import RecallContext, recall
+from soulgraph.recall.context import RecallContext
+from soulgraph.recall.injection import recall
 from soulgraph.recall.search import Scope, search
 
 

@@ -33,7 +33,8 @@ from soulgraph.index.keywords import Keywords
 from soulgraph.index.rows import RECORD, Rows
 from soulgraph.index.vectors import VectorSet
 from soulgraph.llm.graphiti import open_graphiti
-from soulgraph.recall.injection import RecallContext, recall
+from soulgraph.recall.context import RecallContext
+from soulgraph.recall.injection import recall
 
 LIBRARIES = "import graphiti_core, falkordb, numpy, onnxruntime, pydantic_settings, simsimd, Stemmer, tokenizers"
 ENTITIES = """UNWIND range(0, 999) AS n

@@ -35,7 +35,7 @@ from soulgraph.index.vectors import VectorSet
 from soulgraph.protocol.results.store import IndexStatus
 from soulgraph.text.terms import terms, with_characters
 
-FORMAT = 3  # raise it when rows or terms change; vectors outlive the rebuild that follows
+FORMAT = 4  # raise it when rows or terms change; vectors outlive the rebuild that follows
 READ_BATCH = 5000
 OLD_MODEL_BACKLOG = 200  # a model that is being replaced stops embedding when more items than this lack its vector
 DEFAULT_WIDTH = 384  # dimensions of the default model's vectors

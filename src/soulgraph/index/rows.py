@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from soulgraph.core.items import Episode, Item
 from soulgraph.graph.episodes import thread_id
 from soulgraph.index.files import Damaged, RecordFile, with_room
+from soulgraph.text import telling
 from soulgraph.text.terms import terms
 
 type Positions = NDArray[np.intp]
@@ -31,6 +32,7 @@ RECORD = np.dtype(
         ("terms", "<i4"),  # how many it has
         ("delegated", "?"),  # said in a sub-agent's thread
         ("asks", "?"),  # it holds a question
+        ("notes", "?"),  # a prompt that asks to be remembered, or a reply that takes note of its prompt
         ("dates", "?"),  # it says when something happened
         ("loose", "?"),  # a reply with no turn before it in the graph, as when its prompt was forgotten
         ("alive", "?"),  # False once the item is removed; its row stays until the next rebuild
@@ -133,6 +135,12 @@ def _chain(columns: Columns, rows: Positions) -> None:
     columns.prompt[rows] = rows[np.maximum.accumulate(np.where(is_prompt, np.arange(len(rows)), 0))]
 
 
+def _notes(item: Item) -> bool:
+    if item.role == "assistant":
+        return telling.takes_note(item.text)
+    return item.role == "user" and telling.asks_to_remember(item.text)
+
+
 def _record(item: Item, term_count: int) -> tuple[Any, ...]:
     said = item if isinstance(item, Episode) else None
     values = {
@@ -152,6 +160,7 @@ def _record(item: Item, term_count: int) -> tuple[Any, ...]:
         "length": len(item.text),
         "delegated": bool(said and said.thread),
         "asks": "?" in item.text[-300:] or "？" in item.text[-300:],
+        "notes": bool(said) and _notes(item),
         "dates": bool(_TIME_WORD.search(item.text, 0, 1000)),
         "terms": term_count,
         "loose": bool(said and said.role == "assistant" and not said.previous),

@@ -33,3 +33,9 @@ def chance(hit: Hit, query: Query, *, is_foreign: bool = False) -> float:
     if is_foreign:
         log_odds += OTHER_PROJECT
     return 1 / (1 + math.exp(-log_odds))
+
+
+def shifted(chance: float, log_odds: float) -> float:
+    """Return a chance after adding this much to its log-odds."""
+    raised = chance * math.exp(log_odds)
+    return raised / (raised + 1 - chance)

@@ -14,6 +14,8 @@ from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
 KEPT = 5000  # entries: months of use
+# Events that say what became of an injected memory: the agent drew on it, or ended its turn without a sign of that.
+USED, UNUSED = OUTCOMES = "used", "unused"
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +23,7 @@ log = logging.getLogger(__name__)
 class LoggedInjection(NamedTuple):
     at: float
     session: str
-    event: str  # the hook that injected the ids, or "compacted"
+    event: str  # the hook that injected the ids, "compacted", or one of `OUTCOMES`
     project_id: str | None
     ids: Sequence[str]
 

@@ -1,4 +1,4 @@
-"""What the person has said about single memories: that one is wrong, or should not come up again."""
+"""What the person has said about single memories: that one is wrong, should not come up again, or was useful."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -9,7 +9,7 @@ from soulgraph.index.rows import digest
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
-type MemoryMark = Literal["wrong", "mute", "clear"]
+type MemoryMark = Literal["wrong", "mute", "useful", "clear"]
 
 _KEY = "recall:marks"
 
@@ -17,7 +17,8 @@ _KEY = "recall:marks"
 class MemoryMarks(Cached):
     """The person's marks on memories.
 
-    A mark also covers the same text said elsewhere. A decision, fact or lesson shares its mark with its source turn.
+    A mark also covers the same text said elsewhere. A decision, fact or lesson shares its mark with its source turn,
+    and a reply with its prompt.
     """
 
     def __init__(self, store: Store) -> None:
@@ -25,12 +26,21 @@ class MemoryMarks(Cached):
         self._load()
 
     def of(self, item: Item) -> MemoryMark | None:
+        """Return the mark that keeps an item from being injected, if it has one."""
+        verdict = self._verdict(item)
+        return None if verdict == "useful" else verdict
+
+    def is_useful(self, item: Item) -> bool:
+        return self._verdict(item) == "useful"
+
+    def _verdict(self, item: Item) -> MemoryMark | None:
         if not self._verdicts:
             return None
         return next(filter(None, map(self._verdicts.get, _keys(item))), None)
 
-    def set(self, item: Item, verdict: MemoryMark) -> None:
-        keys = _keys(item)
+    def set(self, item: Item, verdict: MemoryMark, prompt: Item | None = None) -> None:
+        """`prompt` is the one that the item replies to."""
+        keys = [*_keys(item), *([prompt.id] if prompt else [])]
         marks = {key: mark for key, mark in self._marks.items() if not set(keys) & set(mark["covers"])}
         self._save(marks if verdict == "clear" else marks | {item.id: {"verdict": verdict, "covers": keys}})
 

@@ -8,17 +8,19 @@ from functools import cached_property
 from soulgraph.core.items import Decision, Episode, Fact, Item, only
 from soulgraph.core.times import iso
 from soulgraph.graph import items, search
+from soulgraph.graph.search import ItemWithContext
 from soulgraph.index.rows import NONE, Columns, code
 from soulgraph.protocol.results.memory import Mention, SearchResult
 from soulgraph.recall.marks import MemoryMark, MemoryMarks
 from soulgraph.recall.ranking import Hit
+from soulgraph.reflection.signals.marks import CorrectionMarks
 from soulgraph.store.store import Store
 from soulgraph.text.terms import terms
 
 ALIKE = 0.85  # the share of their terms that two near-duplicates have in common
 _COMPARED = 1500  # characters
 _LONGEST_EXCHANGE = 200  # turns walked in search of the person's reaction
-# The person says that a reply did not help: "still failing", "that didn't work", "same error".
+# The person may be saying that a reply did not help: "still failing", "that didn't work", "same error".
 # Reflection finds corrections too, but later, and not every one. This kind must never be missed.
 _DENIAL = re.compile(
     r"(?i)\b(?:still (?:\w+ )?(?:fail|broken|break|crash|not\b|no\b|wrong|happen|get|see|the same|there|error|red\b|"
@@ -35,10 +37,12 @@ class RecalledMemory:
     item: Item
     hit: Hit
     question: Item | None = None  # the prompt that a reply answers, or the agent's question that a prompt answers
-    correction: Item | None = None  # what the person said against it
+    correction: Item | None = None  # what the person said next, if it may be an objection
+    is_objection: bool = False  # it is known to be one: a model has read it, or the person has marked it
     decision: Item | None = None  # one made in it, and still in force
     ended: float | None = None  # when it, or a decision made in it, stopped holding
     successor: Item | None = None  # the decision in force instead
+    update: Item | None = None  # for a told fact: what the person said later on the same subject
     mark: MemoryMark | None = None
 
     @cached_property
@@ -62,7 +66,9 @@ class RecalledMemory:
         if self.question:
             shown["question"] = _mention(self.question)
         if self.correction:
-            shown["correction"] = _mention(self.correction)
+            shown["correction" if self.is_objection else "reaction"] = _mention(self.correction)
+        if self.update:
+            shown["update"] = _mention(self.update)
         if self.successor:
             shown["replaced_by"] = _mention(self.successor)
         if self.ended is not None:
@@ -92,19 +98,29 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
         last = max(closed, key=lambda one: one.until or 0, default=None)
         firm = (one for one in only(Decision, turn.decisions) if one.firm and one.sources[:1] == (turn.item.id,))
         is_denied = reaction and (reaction.is_correction or _DENIAL.search(_own_words(reaction.item)[:400]))
+        # A mark on a prompt covers its replies, which repeat it or carry it out.
+        prompts_mark = marks.of(question.item) if question and turn.item.role == "assistant" else None
         memories.append(
             RecalledMemory(
                 turn.item,
                 hit,
                 question=question.item if question and not marks.of(question.item) else None,
                 correction=reaction.item if reaction and is_denied else None,
+                is_objection=bool(reaction and _is_known_objection(store, reaction)),
                 decision=next((one for one in firm if one not in closed), None),
                 ended=last.until if last else None,
                 successor=_in_force(store, last.replaced_by, until) if isinstance(last, Decision | Fact) else None,
-                mark=marks.of(turn.item),
+                mark=marks.of(turn.item) or prompts_mark,
             )
         )
     return memories
+
+
+def _is_known_objection(store: Store, reaction: ItemWithContext) -> bool:
+    prompt = reaction.item
+    if not (reaction.is_correction and isinstance(prompt, Episode)):
+        return False
+    return prompt.is_read or prompt.id in store.cached(CorrectionMarks).by_episode
 
 
 def _own_words(item: Item) -> str:
@@ -118,6 +134,24 @@ def _question(columns: Columns, row: int) -> int:
         return prompt if prompt != NONE and columns.role[prompt] == code("user") else NONE
     before = int(columns.previous[row])
     return before if before != NONE and columns.asks[before] and columns.length[row] < 200 else NONE
+
+
+def prompt_of(store: Store, item: Item) -> Item | None:
+    """Return the prompt that an item replies to, if it is a reply."""
+    columns = store.index.view.columns
+    (row,) = columns.find([item.seq])
+    prompt = _question(columns, row) if row != NONE and item.role == "assistant" else NONE
+    return None if prompt == NONE else next(iter(items.by_seq(store.graph, [columns.seq[prompt]])), None)
+
+
+def conclusion(columns: Columns, row: int) -> int:
+    """Return the row of the agent's last reply in this turn's exchange, or NONE if it has none."""
+    for _ in range(_LONGEST_EXCHANGE):
+        following = int(columns.next[row])
+        if following == NONE or columns.role[following] != code("assistant"):
+            break
+        row = following
+    return row if columns.role[row] == code("assistant") else NONE
 
 
 def _reaction(columns: Columns, row: int, until: float) -> int:

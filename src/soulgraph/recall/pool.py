@@ -1,4 +1,4 @@
-"""The candidates for a query: the best rows by keyword and by vector, and the turns around them."""
+"""The candidates for a query: the best rows by keyword and by vector, and what the graph's edges lead to from them."""
 
 import math
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from soulgraph.index.index import View
 from soulgraph.index.keywords import unpack
 from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code
+from soulgraph.recall.evidence import Edges
 from soulgraph.recall.periods import Period
 from soulgraph.recall.query import Query
 
@@ -59,7 +60,12 @@ def best_of_group(values: Scores, groups: NDArray[Any]) -> Scores:
     return best
 
 
-def gather(view: View, query: Query, allowed: Mask, period: Period | None, wanted: int) -> Pool | None:
+def exchanges(columns: Columns, rows: Positions) -> Positions:
+    """Return the row of the prompt that opens each row's exchange. An item outside any thread gives its own row."""
+    return np.where(columns.prompt[rows] == NONE, rows, columns.prompt[rows])
+
+
+def gather(view: View, query: Query, allowed: Mask, period: Period | None, wanted: int, edges: Edges) -> Pool | None:
     """Collect the candidates for a query. Return None when nothing is allowed, or nothing matches."""
     columns, count = view.columns, int(np.count_nonzero(allowed))
     if not count:
@@ -92,7 +98,7 @@ def gather(view: View, query: Query, allowed: Mask, period: Period | None, wante
     if not len(starts):
         return None
 
-    rows = _around(columns, starts, allowed)
+    rows = _around(columns, starts, allowed, edges)
     run = np.cumsum(np.r_[True, columns.next[rows[:-1]] != rows[1:]])
     matches = np.zeros((len(rows), len(postings)), np.float32)
     for place, (holders, counts) in enumerate(postings):
@@ -131,9 +137,12 @@ def _best(rows: Positions, scores: Scores, count: int) -> Positions:
     return rows if len(rows) <= count else rows[np.argpartition(-scores, count)[:count]]
 
 
-def _around(columns: Columns, starts: Positions, allowed: Mask) -> Positions:
-    """Return the starting rows and the allowed turns within `REACH` of them, by session, thread and time."""
-    found = [starts]
+def _around(columns: Columns, starts: Positions, allowed: Mask, edges: Edges) -> Positions:
+    """Return the starting rows, the turns within `REACH` of them, and the items that rest on their exchanges.
+
+    Only allowed rows are returned, in order of session, thread and time.
+    """
+    found = [starts, edges.items[np.isin(exchanges(columns, edges.turns), exchanges(columns, starts))]]
     for link in (columns.previous, columns.next):
         rows = starts
         for _ in range(REACH):

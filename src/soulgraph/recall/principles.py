@@ -33,9 +33,11 @@ def relevant(
     folder = folder_of(cwd, store.projects.get(project_id or ""))
     scored = []
     for principle in in_force:
+        if principle.origin == "file":  # the agent has read its rule files. A reminder repeats one at the action itself
+            continue
         is_named = bool(principle.directory) and subjects((principle.directory or "").split("/")[-1]) <= terms
-        # The agent has read its instructions files already, so one of their rules must match closely to be repeated.
-        needed = 1.5 if principle.origin in ("file", "framework", "starter") else 1
+        # The agent was given frameworks at the session's start, so one must match closely to be repeated.
+        needed = 1.5 if principle.origin in ("framework", "starter") else 1
         if (is_named or _in_folder(principle, folder)) and (relevance := cues_of(principle).score(terms)) >= needed:
             scored.append((relevance + principle.confidence / 100, principle))
     scored.sort(key=lambda pair: -pair[0])

@@ -9,8 +9,9 @@ import numpy as np
 from soulgraph.index.index import View
 from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code
 from soulgraph.recall import periods
+from soulgraph.recall.evidence import NO_EDGES, Edges
 from soulgraph.recall.periods import Period
-from soulgraph.recall.pool import REACH, Pool, best_of_group, gather
+from soulgraph.recall.pool import REACH, Pool, best_of_group, exchanges, gather
 from soulgraph.recall.query import FILLER_WEIGHT, Query
 from soulgraph.text.terms import terms
 
@@ -29,7 +30,7 @@ WEIGHTS = {
     "dated": 1.5,  # the query asks when, and it says when
     "standing": 1.0,  # what sort of text it is: see `_source_quality`
     "recency": 0.15,  # little more than a tie-break: the newer of two like statements comes first
-    "branch": 0.3,
+    "evidence": 0.5,  # times the best score in an exchange that it rests on, so it can add several points
 }
 # Subtracted from a candidate's score for each result already chosen from its exchange, and from its session. Results
 # from one conversation tend to be right or wrong together, so varied ones are more likely to hold the answer.
@@ -60,7 +61,7 @@ def rank(
     *,
     now: float,
     limit: int,
-    branch: str | None = None,
+    edges: Edges = NO_EDGES,
     without: Collection[str] = (),
 ) -> list[Hit]:
     """The best of the allowed rows. `without` names steps to leave out."""
@@ -75,21 +76,26 @@ def rank(
         query = replace(query, vector=None)
     if "keywords" in without:
         query = replace(query, weights={})
-    pool = gather(view, query, allowed, period, limit)
+    if "evidence" in without:
+        edges = NO_EDGES
+    pool = gather(view, query, allowed, period, limit, edges)
     if pool is None:
         return []
-    exchange = np.where(columns.prompt[pool.rows] == NONE, pool.rows, columns.prompt[pool.rows])
+    exchange = exchanges(columns, pool.rows)
     # An item outside any thread is a session of its own.
     session = np.where(columns.thread[pool.rows] == 0, pool.rows, columns.session[pool.rows])
     nearby = _nearby(pool, exchange)
-    values = _matching(columns, pool, nearby, exchange, session) | _context(columns, pool, query, period, now, branch)
+    values = _matching(columns, pool, nearby, exchange, session) | _context(columns, pool, query, period, now)
     steps = {name: WEIGHTS[name] * value for name, value in values.items() if name not in without}
     scores = np.sum(list(steps.values()), axis=0)
     is_aside = _is_aside(columns, pool.rows)
     is_related = (pool.mean_around(nearby @ pool.weights, 2) > 0) | (pool.cosines >= UNRELATED)
     if period:
         is_related |= values["time"] == 1
-    remaining = np.where(is_related, scores, -np.inf)
+    inherited = _inherited(columns, pool, edges, exchange, np.where(is_related, scores, 0))
+    steps["evidence"] = WEIGHTS["evidence"] * inherited
+    scores += steps["evidence"]
+    remaining = np.where(is_related | (inherited > 0), scores, -np.inf)
 
     total = float(pool.weights.sum()) or 1.0
     hits: list[Hit] = []
@@ -116,6 +122,20 @@ def rank(
         if "variety" not in without:
             remaining -= SAME_EXCHANGE * (exchange == exchange[best]) + SAME_SESSION * (session == session[best])
     return hits
+
+
+def _inherited(columns: Columns, pool: Pool, edges: Edges, exchange: Positions, scores: Scores) -> Scores:
+    """Return, for each candidate, the best score in the exchanges that it rests on, or 0 if it rests on none.
+
+    This lets a query reach a fact through the conversation that gave it, even if it shares no word with the fact.
+    """
+    inherited = np.zeros_like(scores)
+    if (in_pool := np.isin(edges.items, pool.rows)).any():
+        best = dict(zip(exchange.tolist(), best_of_group(scores, exchange).tolist(), strict=True))
+        for item, opening in zip(edges.items[in_pool], exchanges(columns, edges.turns[in_pool]).tolist(), strict=True):
+            place = int((pool.rows == item).argmax())
+            inherited[place] = max(inherited[place], best.get(opening, 0))
+    return inherited
 
 
 def _nearby(pool: Pool, exchange: np.ndarray) -> Scores:
@@ -153,9 +173,7 @@ def _scaled_around(pool: Pool, meaning: Scores) -> Scores:
     return 2 * pool.mean_around(meaning, REACH) * (np.bincount(pool.run)[pool.run] > 1)
 
 
-def _context(
-    columns: Columns, pool: Pool, query: Query, period: Period | None, now: float, branch: str | None
-) -> dict[str, Scores]:
+def _context(columns: Columns, pool: Pool, query: Query, period: Period | None, now: float) -> dict[str, Scores]:
     """Return the values of the steps that depend on what sort of text a candidate is, and on its time and origin."""
     rows = pool.rows
     at, speaker = columns.at[rows], columns.speaker[rows]
@@ -169,8 +187,6 @@ def _context(
     if period:  # things are often told some days after they happen, and seldom before
         early, late = np.maximum(period.start - at, 0), np.maximum(at - period.end, 0)
         values["time"] = np.exp(-early / DAY - late / (7 * DAY)) * np.where(early + late > 0, 0.8, 1)
-    if branch:
-        values["branch"] = columns.branch[rows] == code(branch)
     return {name: value.astype(np.float32) for name, value in values.items()}
 
 

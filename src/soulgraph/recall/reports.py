@@ -7,7 +7,7 @@ from soulgraph.index.rows import code
 from soulgraph.protocol.results.memory import ExplainedCandidate, Explanation, LogEntry
 from soulgraph.recall.excerpt import excerpt
 from soulgraph.recall.injection import Injection
-from soulgraph.recall.injection_log import InjectionLog
+from soulgraph.recall.injection_log import OUTCOMES, InjectionLog
 from soulgraph.store.store import Store
 
 
@@ -34,7 +34,7 @@ def explanation(result: Injection) -> Explanation:
 
 def activity(store: Store, project_id: str | None, limit: int) -> list[LogEntry]:
     """The latest injections, and the items written last, oldest first. What was forgotten since is left out."""
-    logged = store.cached(InjectionLog).entries()
+    logged = [one for one in store.cached(InjectionLog).entries() if one.event not in OUTCOMES]
     entries = [one for one in logged if one.ids and project_id in (None, one.project_id)][-limit:]
     known = {item.id: item for item in items.by_id(store.graph, (key for one in entries for key in one.ids))}
     events = [

@@ -11,7 +11,9 @@ from soulgraph.graph import search as scans
 from soulgraph.index.rows import Columns, Mask, code
 from soulgraph.protocol.results.memory import SearchResults
 from soulgraph.recall import memories, query
+from soulgraph.recall.evidence import EvidenceEdges
 from soulgraph.recall.excerpt import excerpt
+from soulgraph.recall.feedback import Feedback
 from soulgraph.recall.memories import RecalledMemory
 from soulgraph.recall.ranking import Hit, rank
 from soulgraph.store.store import Store
@@ -72,16 +74,19 @@ def _ranked(
     view = store.index.view
     asked, allowed = query.embedded(asked, view.embedder), scope.mask(view.columns)
     now = store.now() if scope.as_of is None else scope.as_of
+    edges = store.cached(EvidenceEdges).among(view.columns)
     kept: list[RecalledMemory] = []
     for spare in (limit // 2 + 2, 4 * limit + 40):  # a second, wider try when most of the first were repeats
-        hits = rank(view, asked, allowed, now=now, limit=limit + spare, without=without)
+        hits = rank(view, asked, allowed, now=now, limit=limit + spare, edges=edges, without=without)
         kept = []
         for memory in memories.fetch(store, view.columns, hits, scope.as_of):
             if scope.admits(memory.item) and not any(map(memory.repeats, kept[-_COMPARED:])):
                 kept.append(memory)
         if len(kept) >= limit or len(hits) < limit + spare:
             break
-    return sorted(kept, key=lambda memory: (memory.mark == "wrong", memory.mark == "mute"))[:limit]
+    shift = store.cached(Feedback).shift
+    kept.sort(key=lambda one: (one.mark == "wrong", one.mark == "mute", -one.hit.score - max(0, shift(one.item))))
+    return kept[:limit]
 
 
 def _scan(store: Store, asked: query.Query, scope: Scope, limit: int) -> list[RecalledMemory]:

@@ -19,31 +19,48 @@ _MEMORIES = (
 QUESTION, _BESIDE = 110, 220  # characters shown of a question, and of a correction or a replacement
 
 
-def block(rules: Sequence[Principle], lines: Sequence[str]) -> str:
+def block(rules: Sequence[Principle], lines: Sequence[str], pointer: str = "") -> str:
     parts = []
     if rules:
         parts += [_PRINCIPLES, *(f"- {principles.line(rule)}" for rule in rules)]
     if lines:
         parts += [_MEMORIES, *lines]
+    if pointer:
+        parts.append(pointer)
     return context_budget.block("memory", "\n".join(parts)) if parts else ""
 
 
 def line(memory: RecalledMemory, query: Query, size: int, as_of: float | None) -> str:
-    """A memory on one line, so that nothing in it can pass for another memory or for a heading."""
+    """A memory on one line, so that nothing in it can pass for another memory or for a heading.
+
+    What has replaced it, or may have, comes first.
+    """
     item = memory.item
-    where = " ".join(f"{day(item.at)} {(item.project or '')[:60]} {item.id[:SHORT_ID]}".split())
     asked = excerpt(memory.question.text, query.weights, QUESTION) if memory.question else ""
     asked = f'Asked "{asked}", ' if read(asked).subjects else ""  # "yes, go on" explains nothing
     said = f"{asked}{source(item, as_of)}: {excerpt(item.text, query.weights, size)}"
     if memory.decision:
         said += f" — a {source(memory.decision, as_of)}"
     if memory.correction:
-        said += f' — THEN THE PERSON OBJECTED: "{excerpt(memory.correction.text, {}, _BESIDE)}"'
-    if memory.successor:
-        said += f" — REPLACED {day(memory.successor.at)} BY: {excerpt(memory.successor.text, {}, _BESIDE)}"
-    elif memory.ended is not None:
+        label = "THEN THE PERSON OBJECTED" if memory.is_objection else "the person replied"
+        said += f' — {label}: "{excerpt(memory.correction.text, {}, _BESIDE)}"'
+    if newer := memory.successor or memory.update:
+        label = "THIS REPLACED" if memory.successor else "this may correct"
+        current = f"{source(newer, as_of)}: {excerpt(newer.text, {}, size)}"
+        return f"- {origin(newer)} {current} — {label} {origin(item)} {said}"
+    if memory.ended is not None:
         said += f" — NO LONGER HOLDS since {day(memory.ended)}"
-    return f"- [{where}] {said}"
+    return f"- {origin(item)} {said}"
+
+
+def origin(item: Item) -> str:
+    """An item's day, project and id, in brackets."""
+    where = f"{day(item.at)} {(item.project or '')[:60]} {item.id[:SHORT_ID]}"
+    return f"[{' '.join(where.split())}]"
+
+
+def pointer(item: Item) -> str:
+    return f"An earlier session may bear on this {origin(item)}. If the past matters here, use soulgraph's `search`."
 
 
 def source(item: Item, as_of: float | None = None) -> str:

@@ -24,9 +24,10 @@ from soulgraph.protocol.results.memory import (
     SearchResults,
     WalkResult,
 )
-from soulgraph.recall import explore, graph_picture, injection, reports
+from soulgraph.recall import explore, graph_picture, injection, memories, reports
 from soulgraph.recall import search as searching
-from soulgraph.recall.injection import RecallContext
+from soulgraph.recall.context import RecallContext
+from soulgraph.recall.feedback import Feedback
 from soulgraph.recall.marks import MemoryMark, MemoryMarks
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
@@ -79,8 +80,9 @@ def mark(store: Store, view: Visibility, *, id: str, verdict: MemoryMark) -> Mar
     item = view.item(id)
     if item.kind == "principle":
         raise SoulgraphError(f"That is a principle. To drop it, run `soulgraph principles reject {item.id}`.")
+    prompt = memories.prompt_of(store, item)
     with store.writing():
-        store.cached(MemoryMarks).set(item, verdict)
+        store.cached(MemoryMarks).set(item, verdict, prompt)
     return {"id": item.id, "mark": None if verdict == "clear" else verdict}
 
 
@@ -119,7 +121,10 @@ def fetch(
     after: Turns = 2,
     offset: Annotated[int, Field(ge=0)] = 0,
 ) -> FetchResult:
-    return explore.fetch(view, id, before, after, offset)
+    fetched = explore.fetch(view, id, before, after, offset)
+    if view.caller.is_agent and not offset:
+        store.cached(Feedback).note_fetch(fetched["item"]["id"])
+    return fetched
 
 
 @store_op()

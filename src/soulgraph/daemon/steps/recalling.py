@@ -2,10 +2,11 @@
 
 from soulgraph.agents.common import pastes
 from soulgraph.agents.common.machine_text import is_notice, without_additions
-from soulgraph.core.events import PromptSubmitted, Reply
+from soulgraph.core.events import PromptSubmitted, Reply, TurnEnded
 from soulgraph.core.items import Episode
 from soulgraph.recall import confirmation, injection, invitations, wording
-from soulgraph.recall.injection import RecallContext
+from soulgraph.recall.context import RecallContext
+from soulgraph.recall.feedback import Feedback
 from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.store.store import Store
 
@@ -20,9 +21,19 @@ def inject(store: Store, event: PromptSubmitted) -> Reply | None:
     if not result.context:
         return None
     if event.session:
-        given = [*result.rules, *(memory.item for memory in result.memories)]
-        injected.record(event.session, event.hook, project_id, [item.id for item in given])
-    return Reply(result.context, wording.notice(result.rules, result.memories) if store.settings.recall.notice else "")
+        shown = (item for one in result.memories for item in (one.item, one.successor, one.update) if item)
+        ids = [item.id for item in (*result.rules, *shown)]
+        injected.record(event.session, event.hook, project_id, [*ids, injection.POINTER] if result.pointer else ids)
+        lines = {memory.item.id: line for memory, line in zip(result.memories, result.lines, strict=True)}
+        store.cached(Feedback).watch(event.session, event.prompt, lines)
+    has_notice = store.settings.recall.notice and (result.rules or result.memories)
+    return Reply(result.context, wording.notice(result.rules, result.memories) if has_notice else "")
+
+
+def note_use(store: Store, event: TurnEnded) -> None:
+    """Note which of the memories given in this turn the agent's last words draw on."""
+    if event.session:
+        store.cached(Feedback).note_turn(event.session, event.last_words)
 
 
 def ask_to_confirm_a_principle(store: Store, event: PromptSubmitted) -> Reply | None:

@@ -17,7 +17,9 @@ class SearchResult(ItemJson):
     excerpt: NotRequired[str]  # for a person. An agent gets the excerpt as `text`
     question: NotRequired[Mention]  # the prompt that it answers
     correction: NotRequired[Mention]  # what the person said against it
+    reaction: NotRequired[Mention]  # what the person said next, which may be an objection
     replaced_by: NotRequired[Mention]
+    update: NotRequired[Mention]  # what the person later said on the same subject
     invalid_at: NotRequired[str]
     mark: NotRequired[str]  # wrong or mute
 

@@ -1,0 +1,118 @@
+"""Finds the candidates for injection, and estimates each one's chance of helping."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from soulgraph.index.index import View
+from soulgraph.index.rows import NONE, Columns, Mask, code, digest
+from soulgraph.recall import elsewhere, gate, keyword_matches, told
+from soulgraph.recall.context import RecallContext
+from soulgraph.recall.evidence import EvidenceEdges
+from soulgraph.recall.memories import RecalledMemory, conclusion
+from soulgraph.recall.pool import exchanges
+from soulgraph.recall.query import Query
+from soulgraph.recall.ranking import Hit, rank
+from soulgraph.recall.search import Scope
+from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
+
+SPARE = 3  # candidates beyond the limit, for those that turn out to be repeats
+MOST_FOREIGN = 2  # candidates from other projects
+# An exchange may hold the solution to the prompt's problem if its cosine beats what chance gives. Chance gives more
+# in a larger memory: CHANCE_COSINE, plus CHANCE_GROWTH times the logarithm of the number of rows.
+CHANCE_COSINE, CHANCE_GROWTH = 0.1, 0.045
+UNPROMPTED_MARGIN = 0.25  # the cosine needed beyond that, if the person has not said that the problem was met before
+SHORTEST_SOLUTION = 60  # characters. "Done, committed." explains nothing
+
+
+@dataclass(slots=True)
+class Candidate:
+    """A hit that might be injected, and what became of it."""
+
+    hit: Hit
+    chance: float  # that it helps, from `gate`. It is 1 for a hit that passed a test of its own
+    is_foreign: bool  # it is from another project
+    outcome: str = ""  # why it was left out, or "injected"
+    memory: RecalledMemory | None = None
+
+
+def eligible(store: Store, columns: Columns, asked: Query, occasion: RecallContext) -> Mask:
+    """Select the rows that may be injected: episodes, facts, lessons and decisions that the session does not have.
+
+    Principles have their own test of relevance. What reflection wrote about the history is only for search.
+    """
+    allowed = Scope(hidden=Visibility.within(store, occasion.project_id).hidden, as_of=occasion.as_of).mask(columns)
+    is_decision = columns.kind == code("decision")
+    is_memory = np.isin(columns.kind, [code("episode"), code("fact"), code("lesson")])
+    allowed &= is_decision if asked.is_terse else is_decision | is_memory
+    if occasion.session:
+        own = np.flatnonzero(columns.session == digest(occasion.session))
+        allowed[own[columns.at[own] >= occasion.held_since]] = False
+    return allowed
+
+
+def find(store: Store, view: View, asked: Query, occasion: RecallContext) -> list[Candidate]:
+    """Return the matches by keyword and among told facts, then the project's own hits, then other projects' hits."""
+    columns, settings = view.columns, store.settings.recall
+    now = store.now() if occasion.as_of is None else occasion.as_of
+    is_own = (columns.project == code(occasion.project_id)) | (columns.project == 0)
+    allowed = eligible(store, columns, asked, occasion)
+    if not settings.other_projects:
+        allowed &= is_own
+    edges = store.cached(EvidenceEdges).among(columns)
+
+    sure = keyword_matches.find(store, view, asked, allowed, occasion.project_id, now)
+    if statement := told.best(view, asked, told.statements(columns, allowed & is_own)):
+        sure.append(statement)
+    found = [Candidate(hit, 1.0, not is_own[hit.row]) for hit in sure]
+    allowed[[hit.row for hit in sure]] = False
+
+    own = rank(view, asked, allowed & is_own, now=now, limit=settings.limit + SPARE, edges=edges)
+    found += [Candidate(hit, gate.chance(hit, asked), False) for hit in _with_answers(columns, own, allowed)]
+
+    named = elsewhere.named_projects(store, asked.text, occasion.project_id)
+    is_answered = any(one.chance >= settings.threshold for one in found)
+    if is_answered and not named:
+        return found
+    others = allowed & (np.isin(columns.project, [code(key) for key in named]) if named else ~is_own)
+    foreign = rank(view, asked, others, now=now, limit=MOST_FOREIGN + SPARE, edges=edges)
+    hits = _with_answers(columns, foreign, allowed)[:MOST_FOREIGN]
+    found += [Candidate(hit, gate.chance(hit, asked, is_foreign=not named), True) for hit in hits]
+
+    if named or elsewhere.says_met_before(asked.text):
+        solutions = _solutions(view, asked, foreign if named else own + foreign, others if named else allowed, 0)
+    else:
+        solutions = _solutions(view, asked, foreign, others, UNPROMPTED_MARGIN)
+    rest = [one for one in found if one.hit.row not in {hit.row for hit in solutions}]
+    return [*(Candidate(hit, 1.0, not is_own[hit.row]) for hit in solutions), *rest]
+
+
+def _with_answers(columns: Columns, hits: list[Hit], allowed: Mask) -> list[Hit]:
+    """Put its answer in the place of each question that the person asked. One that got no answer is dropped."""
+    by_row: dict[int, Hit] = {}
+    for hit in hits:
+        is_question = columns.role[hit.row] == code("user") and columns.asks[hit.row] and not columns.notes[hit.row]
+        row = conclusion(columns, hit.row) if is_question else hit.row
+        if row != NONE and allowed[row]:
+            by_row.setdefault(row, replace(hit, row=row))
+    return list(by_row.values())
+
+
+def _solutions(view: View, asked: Query, hits: list[Hit], allowed: Mask, margin: float) -> list[Hit]:
+    """Return the lessons, and the last replies of exchanges, that are closer in meaning than chance would have it.
+
+    Words count for nothing here. Someone who meets a problem again describes it in other words.
+    """
+    if not hits or asked.vector is None:
+        return []
+    columns, rows = view.columns, np.array([hit.row for hit in hits])
+    needed = CHANCE_COSINE + CHANCE_GROWTH * math.log(np.count_nonzero(allowed)) + margin
+    cosines = np.fmax(asked.cosines(view.vectors, rows), asked.cosines(view.vectors, exchanges(columns, rows)))
+    by_row: dict[int, Hit] = {}
+    for cosine, hit in sorted(zip(np.nan_to_num(cosines), hits, strict=True), key=lambda pair: -pair[0]):
+        row = hit.row if columns.kind[hit.row] == code("lesson") else conclusion(columns, hit.row)
+        if cosine >= needed and row != NONE and allowed[row] and columns.length[row] >= SHORTEST_SOLUTION:
+            by_row.setdefault(row, replace(hit, row=row, is_aside=False))
+    return list(by_row.values())[:MOST_FOREIGN]

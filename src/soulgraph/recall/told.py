@@ -1,0 +1,98 @@
+"""Finds facts that the person told the agent, such as "the broker is at 10.40.2.15", with no model to read them.
+
+Such a statement is rare, and likely to matter whenever its subject comes up, so it needs less evidence than other
+turns. A later statement on the same subject may correct it, and is shown first.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from soulgraph.core.items import Item
+from soulgraph.graph import items
+from soulgraph.index.index import View
+from soulgraph.index.keywords import unpack
+from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code
+from soulgraph.recall import query
+from soulgraph.recall.marks import MemoryMarks
+from soulgraph.recall.memories import RecalledMemory
+from soulgraph.recall.query import Query
+from soulgraph.recall.ranking import Hit
+from soulgraph.store.store import Store
+from soulgraph.text.telling import LONGEST
+
+# A statement's score is its cosine, plus TERM_WEIGHT for each rare term that it shares, up to MOST_TERMS of them.
+TERM_WEIGHT, MOST_TERMS = 0.1, 3
+# The score needed against a prompt, and against an earlier statement. Among more statements one matches by chance more
+# often, so both grow by GROWTH times the logarithm of their number.
+NEEDED, NEEDED_TO_UPDATE, GROWTH = 0.3, 0.33, 0.03
+USUAL_SUBJECTS = 15  # a prompt with more subjects has its shared terms discounted, since they may be chance
+USUAL_COSINE = 0.2  # stands in where there is no vector
+EVERYDAY = 0.01  # a term that is in this share of all rows counts half
+FEWEST_ROWS = 1000  # a smaller memory counts as having this many rows, so that no term seems common
+
+
+def statements(columns: Columns, allowed: Mask) -> Positions:
+    """Return the short prompts that ask to be remembered, or whose only reply takes note of them."""
+    flagged = np.flatnonzero(columns.notes & allowed)
+    is_prompt = columns.role[flagged] == code("user")
+    replies = flagged[~is_prompt]
+    after, before = columns.next[replies], columns.previous[replies]
+    is_only_reply = (before != NONE) & ((after == NONE) | (columns.role[after] == code("user")))
+    rows = np.union1d(flagged[is_prompt], before[is_only_reply])
+    is_typed = (columns.role[rows] == code("user")) & (columns.via[rows] != code("answer"))  # not picked from options
+    is_statement = is_typed & (columns.length[rows] <= LONGEST)
+    return np.asarray(rows[is_statement & allowed[rows]])
+
+
+def best(view: View, asked: Query, told: Positions) -> Hit | None:
+    """Return the statement that bears most on a prompt, if any does."""
+    if not len(told):
+        return None
+    scores = _scores(view, asked, told)
+    place = int(scores.argmax())
+    score = float(scores[place])
+    if score < NEEDED + GROWTH * math.log(len(told)):
+        return None
+    return Hit(int(told[place]), score, {"told": score}, cosine=None, coverage=0, nearby=0, mass=0)
+
+
+def with_update(store: Store, view: View, memory: RecalledMemory, told: Positions) -> RecalledMemory:
+    """If a memory is a told fact or the reply to one, add the person's latest statement on the same subject."""
+    statement = memory.question if memory.item.role == "assistant" else memory.item
+    if not statement or memory.successor or statement.seq not in view.columns.seq[told]:
+        return memory
+    update = _update_of(store, view, statement, told)
+    return replace(memory, update=update) if update and not store.cached(MemoryMarks).of(update) else memory
+
+
+def _update_of(store: Store, view: View, statement: Item, told: Positions) -> Item | None:
+    """Return the latest statement that is on the same subject as this one, if it was made after it."""
+    columns, (row,) = view.columns, view.columns.find([statement.seq])
+    later = told[(columns.at[told] > statement.at) & (columns.project[told] == columns.project[row])]
+    if not len(later):
+        return None
+    vector = store.index.vectors([statement.seq])[0]
+    asked = replace(query.read(statement.text), vector=vector if vector.any() else None, scale=view.embedder.scale)
+    alike = later[_scores(view, asked, later) >= NEEDED_TO_UPDATE + GROWTH * math.log(len(later))]
+    found = items.by_seq(store.graph, columns.seq[alike[np.argsort(-columns.at[alike])[:1]]].tolist())
+    return next(iter(found), None)
+
+
+def _scores(view: View, asked: Query, told: Positions) -> Scores:
+    """Score each statement together with its reply, which often says it again in plainer words."""
+    columns, following = view.columns, view.columns.next[told]
+    replies = np.where((following != NONE) & columns.notes[following], following, told)
+    cosines = np.fmax(asked.cosines(view.vectors, told), asked.cosines(view.vectors, replies))
+    shared, subjects = np.zeros(len(told), np.float32), asked.subjects[: 4 * USUAL_SUBJECTS]
+    for term in subjects:
+        holders, _ = unpack(view.keywords.postings(term))
+        share = len(holders) / max(columns.count, FEWEST_ROWS)
+        if share < 10 * EVERYDAY:
+            shared += (
+                asked.weights[term] / (1 + share / EVERYDAY) * (np.isin(told, holders) | np.isin(replies, holders))
+            )
+    dilution = min(1, USUAL_SUBJECTS / max(1, len(subjects)))
+    scores: Scores = np.nan_to_num(cosines, nan=USUAL_COSINE) + TERM_WEIGHT * np.minimum(dilution * shared, MOST_TERMS)
+    return scores
