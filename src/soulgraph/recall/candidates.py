@@ -1,4 +1,4 @@
-"""Finds the candidates for injection, and estimates each one's chance of helping."""
+"""Finds the candidates for injection, and gives each a confidence that it would help."""
 
 import math
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ class Candidate:
     """A hit that might be injected, and what became of it."""
 
     hit: Hit
-    chance: float  # that it helps, from `gate`. It is 1 for a hit that passed a test of its own
+    confidence: float  # that it helps, from `gate`. It is 1 for a hit that passed a test of its own
     is_foreign: bool  # it is from another project
     outcome: str = ""  # why it was left out, or "injected"
     memory: RecalledMemory | None = None
@@ -70,16 +70,18 @@ def find(store: Store, view: View, asked: Query, occasion: RecallContext) -> lis
     allowed[[hit.row for hit in sure]] = False
 
     own = rank(view, asked, allowed & is_own, now=now, limit=settings.limit + SPARE, edges=edges)
-    found += [Candidate(hit, gate.chance(hit, asked), False) for hit in _with_answers(columns, own, allowed)]
+    for hit in _with_answers(columns, own, allowed):
+        found.append(Candidate(hit, gate.confidence(gate.evidence(hit, asked, columns, occasion.branch)), False))
 
     named = elsewhere.named_projects(store, asked.text, occasion.project_id)
-    is_answered = any(one.chance >= settings.threshold for one in found)
+    is_answered = any(one.confidence >= settings.threshold for one in found)
     if is_answered and not named:
         return found
     others = allowed & (np.isin(columns.project, [code(key) for key in named]) if named else ~is_own)
     foreign = rank(view, asked, others, now=now, limit=MOST_FOREIGN + SPARE, edges=edges)
-    hits = _with_answers(columns, foreign, allowed)[:MOST_FOREIGN]
-    found += [Candidate(hit, gate.chance(hit, asked, is_foreign=not named), True) for hit in hits]
+    for hit in _with_answers(columns, foreign, allowed)[:MOST_FOREIGN]:
+        confidence = gate.confidence(gate.evidence(hit, asked, columns, None), is_foreign=not named)
+        found.append(Candidate(hit, confidence, True))
 
     if named or elsewhere.says_met_before(asked.text):
         solutions = _solutions(view, asked, foreign if named else own + foreign, others if named else allowed, 0)

@@ -1,41 +1,93 @@
-"""The gate: estimates whether a hit is relevant enough to inject.
+"""The gate: how confident soulgraph is that a hit would help the agent.
 
-Something always ranks first, so the estimate uses the evidence for the hit and not its rank.
+Something always ranks first, so the confidence rests on the evidence for the hit and not on its rank alone.
 """
 
 import math
 
+from soulgraph.core.kinds import KNOWLEDGE
+from soulgraph.index.rows import Columns, code
 from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit
+from soulgraph.text.terms import is_unspaced
 
-# Logistic regressions over `evidence`, fitted by benchmarks/recall_gate.py.
-WITH_VECTOR = {"bias": -5.3, "nearby": 3.6, "mass": 0.8, "cosine": 4.8}
-KEYWORDS_ONLY = {"bias": -4.1, "nearby": 3.7, "mass": 1.5}
-# Shifts of the log-odds, for how likely it is beforehand that memory can help.
-LOOKS_BACK = 1.0  # the person asks about the past
-INSTRUCTS = -0.7  # the person asks nothing: most such prompts steer work that the session already knows about
-OTHER_PROJECT = -2.0
+# Logistic regressions over `evidence`, fitted by benchmarks/recall_gate.py to a model's labels of what would help.
+# The biases put `recall.threshold`'s default at the intended rate of speaking, so a confidence is not a probability.
+WITH_VECTOR = {
+    "bias": -5.81,
+    "nearby": 1.14,
+    "mass": 0.3,
+    "score": 0.13,
+    "session": 0.45,
+    "topic": 0.36,
+    "variety": -0.54,
+    "is_knowledge": 1.42,
+    "is_lesson": 1.14,
+    "is_prompt": -0.71,
+    "length": -0.11,
+    "same_branch": 0.91,
+    "looks_back": 1.44,
+    "continues": -0.46,
+    "is_long": -0.29,
+    "cosine": 2.37,
+    "deviation": 0.44,
+}
+KEYWORDS_ONLY = {
+    "bias": -1.99,
+    "nearby": 1.94,
+    "mass": 1.21,
+    "score": 0.28,
+    "session": 0.08,
+    "topic": -0.9,
+    "variety": -0.87,
+    "is_knowledge": 0.66,
+    "is_lesson": 0.13,
+    "is_prompt": -1.12,
+    "length": -0.35,
+    "same_branch": 0.7,
+    "looks_back": 1.66,
+    "continues": -0.91,
+    "is_long": -0.35,
+    "is_unspaced": 0.09,
+}
+OTHER_PROJECT = -2.0  # a shift of the log-odds. It is not fitted: no person in the labelled data has two projects
+_TRUNKS = ("main", "master")
 
 
-def evidence(hit: Hit) -> dict[str, float]:
-    found = {"bias": 1.0, "nearby": hit.nearby, "mass": math.log1p(hit.mass)}
-    return found if hit.cosine is None else found | {"cosine": hit.cosine}
+def evidence(hit: Hit, query: Query, columns: Columns, branch: str | None) -> dict[str, float]:
+    kind, steps = columns.kind[hit.row], hit.steps
+    found = {
+        "bias": 1.0,
+        # How well it matches.
+        "nearby": hit.nearby,
+        "mass": math.log1p(hit.mass),
+        "score": hit.score - steps["evidence"],
+        "session": steps["session"],
+        "topic": steps["topic"],
+        "variety": steps["variety"],
+        # What it is.
+        "is_knowledge": kind in map(code, KNOWLEDGE),
+        "is_lesson": kind == code("lesson"),
+        "is_prompt": columns.role[hit.row] == code("user"),
+        "length": math.log1p(columns.length[hit.row]),
+        "same_branch": bool(branch) and branch not in _TRUNKS and columns.branch[hit.row] == code(branch),
+        # What the prompt is.
+        "looks_back": query.looks_back,
+        "continues": query.continues,
+        "is_long": query.text.count("\n") > 3,
+    }
+    if hit.cosine is None:  # pairs of characters match less fully than words do
+        return found | {"is_unspaced": any(map(is_unspaced, query.weights))}
+    return found | {"cosine": hit.cosine, "deviation": steps["vectors"]}
 
 
-def chance(hit: Hit, query: Query, *, is_foreign: bool = False) -> float:
-    """How likely it is that a hit is about what the prompt is about."""
-    weights = KEYWORDS_ONLY if hit.cosine is None else WITH_VECTOR
-    log_odds = sum(weights[name] * value for name, value in evidence(hit).items())
-    if query.looks_back:
-        log_odds += LOOKS_BACK
-    elif not query.is_question:
-        log_odds += INSTRUCTS
-    if is_foreign:
-        log_odds += OTHER_PROJECT
-    return 1 / (1 + math.exp(-log_odds))
+def confidence(found: dict[str, float], *, is_foreign: bool = False) -> float:
+    weights = WITH_VECTOR if "cosine" in found else KEYWORDS_ONLY
+    log_odds = sum(weight * found[name] for name, weight in weights.items())
+    return 1 / (1 + math.exp(-log_odds - (OTHER_PROJECT if is_foreign else 0)))
 
 
-def shifted(chance: float, log_odds: float) -> float:
-    """Return a chance after adding this much to its log-odds."""
-    raised = chance * math.exp(log_odds)
-    return raised / (raised + 1 - chance)
+def shifted(confidence: float, log_odds: float) -> float:
+    """Return a confidence after adding this much to its log-odds."""
+    raised = confidence * math.exp(log_odds)
+    return raised / (raised + 1 - confidence)

@@ -76,7 +76,7 @@ def recall(store: Store, prompt: str, occasion: RecallContext, *, explain: bool 
         result.query = asked = query.embedded(asked, view.embedder)
         result.candidates = candidates.find(store, view, asked, occasion)
         for one in result.candidates:
-            if one.chance < settings.threshold * SECONDARY_SHARE:
+            if one.confidence < settings.threshold * SECONDARY_SHARE:
                 one.outcome = "too little evidence"
             elif one.hit.is_aside:
                 one.outcome = "a passing remark"
@@ -100,7 +100,7 @@ def _topic(store: Store, columns: Columns, session: str, prompt: str) -> str:
 
 
 def _load_memories(store: Store, view: View, wanted: list[Candidate], occasion: RecallContext) -> None:
-    """Give each candidate its memory, and let the memory's history of use change its chance."""
+    """Give each candidate its memory, and let the memory's history of use change its confidence."""
     if not wanted:
         return
     found = memories.fetch(store, view.columns, [one.hit for one in wanted], occasion.as_of)
@@ -109,7 +109,7 @@ def _load_memories(store: Store, view: View, wanted: list[Candidate], occasion: 
     for one in wanted:
         one.memory = by_row.get(one.hit.row)
         if one.memory:
-            one.chance = gate.shifted(one.chance, store.cached(Feedback).shift(one.memory.item))
+            one.confidence = gate.shifted(one.confidence, store.cached(Feedback).shift(one.memory.item))
 
 
 def _omit(store: Store, view: View, result: Injection, asked: Query, occasion: RecallContext) -> None:
@@ -127,12 +127,12 @@ def _choose(store: Store, result: Injection, asked: Query, occasion: RecallConte
     settings = store.settings.recall
     remaining = [(one, one.memory) for one in result.candidates if one.memory and not one.outcome]
     given = [one.memory for one in result.candidates if one.memory and one.memory.item.id in occasion.held]
-    has_strong_hit = any(one.chance >= settings.threshold for one, _ in remaining if not one.is_foreign)
+    has_strong_hit = any(one.confidence >= settings.threshold for one, _ in remaining if not one.is_foreign)
     room = settings.tokens
     # Replaced memories go last. They are then usually left out, as repeats of the memory that replaced them.
     for one, memory in sorted(remaining, key=lambda pair: bool(pair[1].successor)):
         is_tentative = one.is_foreign or (isinstance(memory.item, Decision) and not memory.item.firm)
-        if one.chance < settings.threshold * (SECONDARY_SHARE if has_strong_hit and not is_tentative else 1):
+        if one.confidence < settings.threshold * (SECONDARY_SHARE if has_strong_hit and not is_tentative else 1):
             one.outcome = "too little evidence"
         elif any(omissions.says_the_same(memory, other) for other in (*result.memories, *given)):
             one.outcome = "repeats another"
@@ -147,7 +147,7 @@ def _choose(store: Store, result: Injection, asked: Query, occasion: RecallConte
                 result.lines.append(line)
                 result.memories.append(memory)
 
-    unsure = [pair for pair in remaining if pair[0].chance >= settings.threshold * POINTER_SHARE]
+    unsure = [pair for pair in remaining if pair[0].confidence >= settings.threshold * POINTER_SHARE]
     # Once in a session is enough, unless the person asks about the past.
     if unsure and not result.lines and not given and (POINTER not in occasion.held or asked.looks_back):
-        result.pointer = wording.pointer(max(unsure, key=lambda pair: pair[0].chance)[1].item)
+        result.pointer = wording.pointer(max(unsure, key=lambda pair: pair[0].confidence)[1].item)

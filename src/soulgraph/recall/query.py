@@ -32,6 +32,7 @@ _ASKS_WHEN = re.compile(r"(?i)\s*(?:when|how long|what (?:date|day|month|year))\
 # "and on staging?"
 _REFERS_BACK = re.compile(r"(?i)^\s*(?:and|what about|how about|why not|same)\b|\b(?:it|that|those|them|there)\b|那|它")
 _QUESTION = re.compile(r"(?i)[?？]|^\s*(?:why|what|which|how|when|where|who)\b")  # "which one"
+_CONTINUES = re.compile(r"(?i)\W*(?:ok(?:ay)?|yes|yeah|no|and|but|so|sure|great|right|also|now|then)\b")  # "ok, so"
 _REQUEST = re.compile(r"(?i)\b(?:can|could|would|will) (?:you|we)\b")  # "could you"
 
 
@@ -60,6 +61,11 @@ class Query:
     @property
     def is_question(self) -> bool:
         return bool(_QUESTION.search(self.text)) and not _REQUEST.search(self.text)
+
+    @property
+    def continues(self) -> bool:
+        """Whether it opens as a reply does. The agent then usually has what it needs in the session."""
+        return bool(_CONTINUES.match(self.text))
 
     @property
     def is_terse(self) -> bool:

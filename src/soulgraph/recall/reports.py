@@ -20,7 +20,7 @@ def explanation(result: Injection) -> Explanation:
             "time": iso(one.memory.item.at),
             "excerpt": excerpt(one.memory.item.text, weights, 160),
             "outcome": one.outcome,
-            "chance": round(one.chance, 2),
+            "chance": round(one.confidence, 2),
             "cosine": one.hit.cosine and round(one.hit.cosine, 2),
             "coverage": round(one.hit.coverage, 2),
             "score": round(one.hit.score, 2),

@@ -38,5 +38,5 @@ def _lines(answer: RecallResult) -> Iterator[str]:
         yield f"\n{click.style(one['outcome'], bold=True)}  {click.style(where, dim=True)}"
         yield f"  {plain(one['excerpt'])}"
         cosine = "no vector" if one["cosine"] is None else f"cosine {one['cosine']}"
-        yield f"  chance {one['chance']:.0%}: {cosine}, {one['coverage']:.0%} of the terms' weight"
+        yield f"  confidence {one['chance']:.0%}: {cosine}, {one['coverage']:.0%} of the terms' weight"
         yield f"  score {one['score']}: " + ", ".join(f"{name} {value:+}" for name, value in one["steps"].items())
