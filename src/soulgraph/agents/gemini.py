@@ -1,6 +1,7 @@
 """Gemini CLI's sessions: one JSON object in older versions, JSON Lines in newer ones."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -9,7 +10,7 @@ from pathlib import PurePosixPath
 
 from soulgraph.agents.common import machine_text, pastes
 from soulgraph.agents.common.agent import Agent
-from soulgraph.agents.common.reader import Entry, Reader
+from soulgraph.agents.common.reader import Entry, Reader, finished
 from soulgraph.core import places
 from soulgraph.core.kinds import Role
 from soulgraph.core.messages import Action, Message, Outcome, Rewind
@@ -17,6 +18,7 @@ from soulgraph.core.records import Record, epoch_seconds, label, mapping, mappin
 
 _TOOLS = {"run_shell_command": "Bash", "replace": "Edit", "write_file": "Write", "read_file": "Read"}
 _OUTCOMES: dict[str, Outcome] = {"success": "ok", "error": "failed", "cancelled": "rejected"}
+_FAILED = re.compile(r"^Exit Code: [1-9]", re.MULTILINE)
 _MILLISECOND = 0.001
 _ATTACHED = "--- Content from referenced files ---"
 # A user message that starts with one of these was written by the CLI itself.
@@ -102,7 +104,7 @@ class GeminiSession(Reader):
             for n, call in enumerate(calls):
                 if tool := _TOOLS.get(string(call.get("name"))):
                     given = mapping(call.get("args"))
-                    yield Action(
+                    action = Action(
                         key=f"gemini:{session}:{source_id}:{n}",
                         session=session,
                         at=message["at"],
@@ -113,8 +115,8 @@ class GeminiSession(Reader):
                         path=_path(call),
                         old=string(given.get("old_string")) or None,
                         new=string(given.get("new_string") or given.get("content")) or None,
-                        outcome=_OUTCOMES.get(string(call.get("status")), "unknown"),
                     )
+                    yield finished(action, *_result(call))
 
     def _folder(self) -> str | None:
         """Return the project's folder.
@@ -135,6 +137,17 @@ def _words(content: object) -> str:
     parts = content if isinstance(content, list) else [content]
     text = text_of([part for part in parts if not mapping(part).get("thought")])
     return machine_text.without_additions(text.partition(_ATTACHED)[0])
+
+
+def _result(call: Record) -> tuple[Outcome, str]:
+    """Return a call's outcome and its output. A command that ran is a "success" to Gemini, whatever its exit code."""
+    outcome = _OUTCOMES.get(string(call.get("status")), "unknown")
+    responses = (
+        mapping(mapping(part.get("functionResponse")).get("response")) for part in mappings(call.get("result"))
+    )
+    if call.get("name") == "run_shell_command" and outcome == "ok":
+        outcome = "failed" if any(_FAILED.search(string(one.get("output"))) for one in responses) else "ok"
+    return outcome, string(call.get("resultDisplay"))
 
 
 def _path(call: Record) -> str | None:

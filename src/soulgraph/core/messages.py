@@ -59,7 +59,7 @@ class Message:
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """A short record of one tool call. Sending it again with an outcome updates the outcome."""
+    """A short record of one tool call. Sending it again can update its outcome, and add its error."""
 
     key: str
     session: str
@@ -72,6 +72,7 @@ class Action:
     old: str | None = None  # the start of the text replaced
     new: str | None = None  # the start of the text written
     outcome: Outcome = "unknown"  # rejected: by the person; denied: by a hook or a permission rule
+    error: str | None = None  # of a failed command: its output, which `ingest.privacy` cuts to the error's own lines
 
     @property
     def id(self) -> str:

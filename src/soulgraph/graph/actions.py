@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from soulgraph.core.messages import Action
 from soulgraph.graph.connection import Graph
@@ -12,18 +12,31 @@ from soulgraph.graph.nodes import CAPTION_LENGTH, without_nulls
 FIELDS = [field.name for field in fields(Action)]
 
 
-def outcomes(graph: Graph, actions: Sequence[Action]) -> dict[str, str]:
-    """Return the stored outcome of each action, by id. Actions that are not stored are left out."""
-    cypher = "UNWIND $ids AS id MATCH (a:Action {uuid: id}) RETURN id, a.outcome AS outcome"
-    return {row["id"]: row["outcome"] for row in graph.query(cypher, ids=[action.id for action in actions])}
+class Result(NamedTuple):
+    """What is stored of how an action ended."""
+
+    outcome: str
+    has_error: bool
+
+    def lacks(self, action: Action) -> bool:
+        """Whether this copy of the action says more about how it ended."""
+        return action.outcome not in ("unknown", self.outcome) or bool(action.error and not self.has_error)
+
+
+def results(graph: Graph, actions: Sequence[Action]) -> dict[str, Result]:
+    """Return the stored result of each action, by id. Actions that are not stored are left out."""
+    cypher = """UNWIND $ids AS id MATCH (a:Action {uuid: id})
+        RETURN id, a.outcome AS outcome, a.error IS NOT NULL AS has_error"""
+    rows = graph.query(cypher, ids=[action.id for action in actions])
+    return {row["id"]: Result(row["outcome"], row["has_error"]) for row in rows}
 
 
 def write(graph: Graph, actions: Sequence[Action], seqs: Iterator[int]) -> None:
-    """Create actions. If one is already stored, only its outcome and its seq change."""
+    """Create actions. If one is already stored, only its outcome, its error and its seq change."""
     rows = [without_nulls(asdict(a) | {"uuid": a.id, "seq": next(seqs), "name": caption(a)}) for a in actions]
     graph.query(
         """UNWIND $rows AS row MERGE (a:Action {uuid: row.uuid})
-        ON CREATE SET a = row ON MATCH SET a.outcome = row.outcome, a.seq = row.seq""",
+        ON CREATE SET a = row ON MATCH SET a.outcome = row.outcome, a.error = row.error, a.seq = row.seq""",
         rows=rows,
     )
 

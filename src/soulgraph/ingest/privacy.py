@@ -17,7 +17,8 @@ from soulgraph.core.paths import Home
 from soulgraph.core.secret_paths import is_secret_file
 from soulgraph.ingest import pauses
 from soulgraph.ingest.redact import PRIVATE, redact, redact_with_spans
-from soulgraph.ingest.secret_files import without_written_text
+from soulgraph.ingest.secret_files import without_secret_output, without_written_text
+from soulgraph.text.error_lines import error_lines
 
 _OVERLAP = 1000  # characters past a length limit that are redacted too, so that a secret across the limit is found
 _FRESH_SECONDS = 10  # how long a new link to a folder can go unnoticed
@@ -120,8 +121,19 @@ def clean_message(message: Message) -> Message | None:
     return replace(message, text=text, pasted=pasted)
 
 
+def stated_error(command: str, output: str) -> str:
+    """Return the redacted lines of a failed command's output that state its error.
+
+    All of the output is redacted first, since a secret or a private span can cover several lines.
+    """
+    redacted = redact(output[: limits.OUTPUT_CHARS + _OVERLAP])[: limits.OUTPUT_CHARS]
+    return error_lines(without_secret_output(command, redacted))
+
+
 def shortened(action: Action) -> Action:
     """Cut an action's texts, so that it takes little memory in a batch. The result still needs `clean_action`."""
+    if action.error:
+        action = replace(action, error=stated_error(action.command or "", action.error) or None)
     if max(len(action.command or ""), len(action.old or ""), len(action.new or "")) < _OVERLAP:
         return action
     # Secret files are handled before the cut, since a command can name its file at the very end.
@@ -136,17 +148,20 @@ def clean_action(action: Action) -> Action:
 def _without_secret_files(action: Action) -> Action:
     if action.path and is_secret_file(action.path):
         action = replace(action, old=None, new=None)
+    if action.error:
+        action = replace(action, error=without_secret_output(action.command or "", action.error) or None)
     if action.command:
         action = replace(action, command=without_written_text(action.command, is_bash=action.tool != "PowerShell"))
     return action
 
 
 def _each_text(action: Action, change: Callable[[str, int], str]) -> Action:
-    """Return a copy with `change(text, length_limit)` applied to the command and to the old and new text."""
+    """Return a copy with `change(text, length_limit)` applied to the command, the error, and the old and new text."""
     new_limit = limits.USER_EDIT_CHARS if action.tool == "UserEdit" else limits.EDIT_CHARS
     return replace(
         action,
         command=action.command and change(action.command, limits.COMMAND_CHARS),
         old=action.old and change(action.old, limits.EDIT_CHARS),
         new=action.new and change(action.new, new_limit),
+        error=action.error and change(action.error, limits.ERROR_CHARS),
     )

@@ -1,4 +1,4 @@
-"""Redacts shell commands that write to a secret file, such as .env."""
+"""Redacts what shell commands write to a secret file, such as .env, and what they print from one."""
 
 import re
 
@@ -29,6 +29,7 @@ _EDITS_IN_PLACE = re.compile(r"\b(?:g?sed|perl|ruby|g?awk|yq)\s")  # for any oth
 # Together, these two find a temporary file that becomes the secret one: cat > draft <<EOF … mv draft .env
 _MOVES_FILE = re.compile(r"\b(?:mv|cp|install)\s")
 _WRITES_FILE = re.compile(r"(?<![2&=-])>\s*(?!/dev/null)[\w/.$\"']|\btee\s")
+_QUOTED_FILE = re.compile(r"^([^\s:]{1,300}):", re.MULTILINE)  # app/.env:3:KEY=value
 
 # Node types of the Bash grammar.
 _TEXT = ("string", "raw_string", "ansi_c_string", "heredoc_body", "comment")
@@ -58,6 +59,19 @@ def without_written_text(command: str, *, is_bash: bool = True) -> str:
         pieces += [source[position : node.start_byte].decode(), SECRET + newline]
         position = node.end_byte
     return "".join([*pieces, source[position:].decode()])
+
+
+def without_secret_output(command: str, output: str) -> str:
+    """Remove what a command may have printed from a secret file: all of its output, if the command names one.
+
+    Otherwise the lines that start with such a file's name go, as `grep -r` prints them.
+    """
+    if _DOTENV_SET.search(command) or any(map(_names_secret_file, _WORD.findall(command))):
+        return ""
+    quoting = {name for name in _QUOTED_FILE.findall(output) if _names_secret_file(name)}
+    if not quoting:
+        return output
+    return "\n".join(line for line in output.split("\n") if not any(name in line for name in quoting))
 
 
 def _secret_target(command: str) -> str | None:

@@ -19,7 +19,7 @@ from soulgraph.store.forget_plan import ForgetPlan
 from soulgraph.store.store import Store
 
 _TOKEN = re.compile(r"""[^\s"'`<>=:,;()]{6,}""")  # what may be a value, as in KEY="value"
-_ACTION_TEXTS = ("command", "old", "new")
+_ACTION_TEXTS = ("command", "old", "new", "error")
 
 type Changes = dict[str, dict[str, dict[str, Any]]]  # new properties, by label and id
 

@@ -99,7 +99,9 @@ def of_items(store: Store, chosen: Sequence[Item]) -> ForgetPlan:
         echoes += [one for one in rest if one.role != "user" and len(words.intersection(terms(one.text))) >= enough]
         end = rest[0].at if rest else FAR_FUTURE
         done = session_parts.actions_of(store.graph, prompt.session or "", prompt.project_id, prompt.at, end)
-        acted += [one.id for one in done if words.intersection(terms(f"{one.command or ''} {one.new or ''}"))]
+        for one in done:
+            if words.intersection(terms(f"{one.command or ''} {one.new or ''} {one.error or ''}")):
+                acted.append(one.id)
     return with_dependents(store, [*chosen, *echoes], acted)
 
 

@@ -154,8 +154,8 @@ class Store:
 
     def _add_actions(self, actions: Sequence[Action]) -> int:
         with self.writing():
-            stored = action_nodes.outcomes(self.graph, actions)
-            changed = {a.id: a for a in actions if a.id not in stored or a.outcome not in ("unknown", stored[a.id])}
+            stored = action_nodes.results(self.graph, actions)
+            changed = {a.id: a for a in actions if a.id not in stored or stored[a.id].lacks(a)}
             for forgotten in episodes.existing_ids(self.graph, changed, "Forgotten"):
                 del changed[forgotten]
             if changed:

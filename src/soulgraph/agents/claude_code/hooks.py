@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TypedDict
 
+from soulgraph.agents.claude_code import tool_calls
 from soulgraph.agents.common import machine_text
 from soulgraph.agents.common.hook_settings import SERVER
 from soulgraph.core.encoding import encodable
@@ -68,7 +69,9 @@ def read_event(agent: str, hook: str, payload: Record) -> Event | None:
         case "PostToolUse":
             return ToolFinished(**common, call_id=text("tool_use_id"), result=result_of(payload.get("tool_response")))
         case "PostToolUseFailure":
-            return ToolFinished(**common, call_id=text("tool_use_id"), result="failed")
+            command = encodable(tool_use(text("tool_name"), mapping(payload.get("tool_input"))).command)
+            error = tool_calls.printed(text("error")) if command and not payload.get("is_interrupt") else ""
+            return ToolFinished(**common, call_id=text("tool_use_id"), result="failed", command=command, error=error)
         case "Stop":
             return TurnEnded(
                 **common,

@@ -1,6 +1,8 @@
 """Parses the inputs and results of tool calls in Claude Code's transcripts."""
 
-from soulgraph.agents.common import pastes
+import re
+
+from soulgraph.agents.common import machine_text, pastes
 from soulgraph.core.messages import Outcome
 from soulgraph.core.records import Record, label, mapping, mappings, string, text_of
 from soulgraph.core.spans import Span
@@ -24,6 +26,7 @@ _DENIALS = (
     "Permission for this",
     "This command requires approval",
 )
+_EXIT_LINE = re.compile(r"\A(?:Error: )?Exit code -?\d+\s*")  # the client's own first line
 
 
 def details(tool: str, tool_input: Record) -> dict[str, str | None]:
@@ -50,6 +53,13 @@ def outcome(record: Record, result: Record) -> Outcome:
     if record.get("toolDenialByPerson") or text.startswith(_REFUSALS):
         return "rejected"
     return "denied" if record.get("toolDenialKind") or text.startswith(_DENIALS) else "failed"
+
+
+def printed(error: str) -> str:
+    """Return what a failed command printed, given the client's report of it. It is empty if the command never ran."""
+    if error.startswith("<tool_use_error>"):
+        return ""
+    return machine_text.without_additions(_EXIT_LINE.sub("", error))
 
 
 def feedback(record: Record, result: Record) -> str:

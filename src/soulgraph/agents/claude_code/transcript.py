@@ -107,7 +107,8 @@ class ClaudeTranscript(Reader):
         extra = mapping(record.get("toolUseResult"))
         for result in results:
             outcome = tool_calls.outcome(record, result)
-            finished = self.finish(string(result.get("tool_use_id")), outcome)
+            output = tool_calls.printed(text_of(result.get("content"))) if outcome == "failed" else ""
+            finished = self.finish(string(result.get("tool_use_id")), outcome, output)
             yield from finished
             call = finished[0] if finished else None
             if outcome == "rejected":

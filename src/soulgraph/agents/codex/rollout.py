@@ -16,7 +16,7 @@ from typing import Any
 
 from soulgraph.agents.common import machine_text, pastes
 from soulgraph.agents.common.reader import Entry, Reader
-from soulgraph.core import jsonl, places
+from soulgraph.core import jsonl, limits, places
 from soulgraph.core.ids import make_id
 from soulgraph.core.kinds import Role
 from soulgraph.core.messages import Action, Message, Outcome, Rewind
@@ -28,6 +28,8 @@ _REQUEST = "## My request for Codex:"  # an editor puts its open files and selec
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$", re.MULTILINE)  # *** Update File: app.py
 _MOVED_TO = re.compile(r"^\*\*\* Move to: (.*\S)", re.MULTILINE)  # *** Move to: main.py
 _EXIT_CODE = re.compile(r'(?:Process exited with code |Exit code: |"exit_code": ?)(-?\d+)')  # Exit code: 1
+_RUNNING = re.compile(r"Process running with session ID (\d+)")
+_OUTPUT = "\nOutput:\n"  # ends the heading of a command's result
 # For each type of item in an `item_completed` event, the kind of event that it is handled as.
 _ITEMS = {"UserMessage": "user_message", "AgentMessage": "agent_message", "Plan": "plan"}
 _REPLAY_SECONDS = 1.0  # a fork writes its copy of the parent's records within this time
@@ -199,10 +201,10 @@ class CodexRollout(Reader):
     def _tool(self, record: Record, item: Record) -> Iterator[Entry]:
         kind, call = string(item.get("type")), label(item.get("call_id"))
         if call and kind.endswith("_output"):
-            outcome = _outcome(text_of(item.get("output")))
-            if outcome == "rejected":
-                self.state["interrupted"] = True
-            yield from self.finish(call, outcome)
+            yield from self._result(call, text_of(item.get("output")))
+        elif call and item.get("name") == "write_stdin":  # a poll, whose result is that of the running command
+            if running := self.calls.pop(f"process {_arguments(item).get('session_id')}", None):
+                self.calls[call] = running
         elif call:
             self._locate()
             template = Action(
@@ -217,6 +219,22 @@ class CodexRollout(Reader):
                 self.calls[call] = actions
                 yield from actions
 
+    def _result(self, call: str, output: str) -> Iterator[Action]:
+        """Yield a call's actions with their outcome. A command that is still running waits for the next poll.
+
+        While it waits, its `error` gathers what it has printed.
+        """
+        waiting = self.calls.get(call, [])
+        printed = "".join(action.error or "" for action in waiting) + _printed(output)
+        if waiting and (process := _RUNNING.search(output.partition(_OUTPUT)[0])):
+            so_far = printed[: limits.OUTPUT_CHARS]
+            self.calls[f"process {process[1]}"] = [replace(action, error=so_far) for action in self.calls.pop(call)]
+            return
+        outcome = _outcome(output)
+        if outcome == "rejected":
+            self.state["interrupted"] = True
+        yield from self.finish(call, outcome, printed)
+
 
 def _time_at(rollout: Path, offset: int) -> float:
     """The time of the record that starts at this byte; infinite if the file ends before it."""
@@ -228,11 +246,26 @@ def _time_at(rollout: Path, offset: int) -> float:
     return math.inf
 
 
+def _parsed(text: str) -> Record:
+    with suppress(ValueError, RecursionError):  # a model can write arguments that do not parse
+        return mapping(json.loads(text))
+    return {}
+
+
+def _arguments(item: Record) -> Record:
+    return _parsed(string(item.get("arguments")))
+
+
+def _printed(output: str) -> str:
+    """Return what a command printed, without Codex's heading. Older versions wrap it in JSON instead."""
+    if output.startswith("{"):
+        return string(_parsed(output).get("output"))
+    return output.partition(_OUTPUT)[2]
+
+
 def _actions(template: Action, item: Record) -> Iterator[Action]:
     """Yield the actions of one tool call, as copies of `template`."""
-    name, given = item.get("name"), mapping(item.get("action"))
-    with suppress(ValueError, RecursionError):  # a model can write arguments that do not parse
-        given = given or mapping(json.loads(string(item.get("arguments"))))
+    name, given = item.get("name"), mapping(item.get("action")) or _arguments(item)
     if name == "apply_patch":
         yield from _edits(template, string(item.get("input") or given.get("input")))
     elif name == "spawn_agent":

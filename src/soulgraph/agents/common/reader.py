@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from soulgraph.core.messages import Action, DocumentVersion, Message, Outcome, Place, Rewind
 from soulgraph.core.records import Record
+from soulgraph.core.tools import SHELL_TOOLS
 
 type Entry = Message | Action
 
@@ -43,6 +44,12 @@ class Reader(ABC):
         """Return the entries that could not be produced before the end of the file."""
         return iter(())
 
-    def finish(self, call: str, outcome: Outcome) -> list[Action]:
+    def finish(self, call: str, outcome: Outcome, output: str = "") -> list[Action]:
         """Remove a pending tool call, and return its actions with their outcome set."""
-        return [replace(action, outcome=outcome) for action in self.calls.pop(call, [])]
+        return [finished(action, outcome, output) for action in self.calls.pop(call, [])]
+
+
+def finished(action: Action, outcome: Outcome, output: str) -> Action:
+    """Return the action with its outcome. Only a failed command keeps its output."""
+    is_failed_command = outcome == "failed" and action.tool in SHELL_TOOLS
+    return replace(action, outcome=outcome, error=output if is_failed_command and output else None)
