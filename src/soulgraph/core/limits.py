@@ -10,6 +10,6 @@ ZIP_NESTING = 2  # zips inside a zip
 DOCUMENT_BYTES = 16 * MIB  # a file that has to be read in one piece
 COMMAND_CHARS = 2000
 OUTPUT_CHARS = 200_000  # of a failed command's output, in which its error is looked for
-ERROR_CHARS = 1200
+ERROR_CHARS = 1600
 EDIT_CHARS = 600
 USER_EDIT_CHARS = 4000  # more, since the change is somewhere among the lines around it

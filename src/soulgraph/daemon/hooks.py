@@ -9,13 +9,15 @@ from typing import cast
 import orjson
 
 from soulgraph.agents import agent_of_hook
-from soulgraph.core.events import Event, Observed, PromptSubmitted, Reply, StoreEvent, ToolCall, combined
+from soulgraph.core.events import Event, Observed, PromptSubmitted, Reply, StoreEvent, ToolCall, ToolFinished, combined
 from soulgraph.core.failures import note_failure
 from soulgraph.core.places import branch_of, locate
 from soulgraph.daemon import pipelines
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.steps.capture import may_be_kept
+from soulgraph.ingest.privacy import stated_error
 from soulgraph.ingest.redact import redact
+from soulgraph.ingest.secret_files import without_written_text
 from soulgraph.protocol import ops
 from soulgraph.store.store import Store
 
@@ -66,6 +68,9 @@ def replay_spool(device: Device) -> None:
 
 def _prepared(event: Event, *, interactive: bool) -> Event:
     """Return the event with its texts clipped and redacted, and its place and branch filled in."""
+    if isinstance(event, ToolFinished) and event.error:  # of its output, only what would be stored is passed on
+        error = stated_error(event.command, event.error)
+        event = replace(event, command=without_written_text(event.command) if error else "", error=error)
     return replace(
         event.with_texts(lambda text: redact(text[:LONGEST_TEXT])),
         interactive=interactive,
@@ -80,7 +85,7 @@ def _ask_the_store(device: Device, event: StoreEvent) -> list[Reply]:
     Text that may not be stored is not sent, so no step can act on it or invite the agent to save it.
     """
     if isinstance(event, ToolCall) or not may_be_kept(device, event):  # a tool call may hold a secret file's text
-        if isinstance(event, PromptSubmitted):
+        if isinstance(event, PromptSubmitted | ToolFinished):
             return []
         event = replace(event.with_texts(lambda _: ""), transcript="")
     try:

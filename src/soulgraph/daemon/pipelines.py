@@ -26,7 +26,7 @@ from soulgraph.core.events import (
 from soulgraph.core.failures import explain
 from soulgraph.daemon import snapshots
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.steps import capture, cleaning, files, guarding, problems, recalling, reflecting, sessions
+from soulgraph.daemon.steps import capture, cleaning, files, fixing, guarding, problems, recalling, reflecting, sessions
 from soulgraph.graph import items
 from soulgraph.guards import adopt
 from soulgraph.reflection import rewinds
@@ -87,6 +87,7 @@ TURN_END = Pipeline[TurnEnded](
 )
 
 REFLECTION: Sequence[Callable[[Store], object]] = [
+    fixing.index_failures,
     reflecting.finish_merging,
     rewinds.remove_derived,
     reflecting.find_signals,
@@ -201,6 +202,11 @@ TOOL_CALL = Pipeline[ToolCall](
     in_store=[guarding.remind_of_rules, files.give_memories_of_files],
 )
 
+TOOL_END = Pipeline[ToolFinished](
+    on_device=[guarding.note_result, fixing.stop_unless_failed],
+    in_store=[fixing.give_earlier_fix],
+)
+
 SESSION_END = Pipeline[SessionEnded](
     on_device=[capture.read_transcript_now],
     in_store=[sessions.plan_handoff_note, sessions.plan_reading],
@@ -211,7 +217,7 @@ BY_EVENT: dict[type[Event], Pipeline[Any]] = {
     PromptSubmitted: PROMPT,
     SubagentStarted: SUBAGENT_START,
     ToolCall: TOOL_CALL,
-    ToolFinished: Pipeline[ToolFinished](on_device=[guarding.note_result]),
+    ToolFinished: TOOL_END,
     TurnEnded: TURN_END,
     TranscriptGrew: Pipeline[TranscriptGrew](on_device=[capture.read_transcript_now]),
     SessionEnded: SESSION_END,

@@ -1,12 +1,15 @@
 """Short records of the agent's tool calls. They belong to a session, and are not searched."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
 from typing import Any, NamedTuple
 
+from soulgraph.core.items import Episode, only
 from soulgraph.core.messages import Action
+from soulgraph.core.tools import READ
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.items import BATCH, FAR_FUTURE
+from soulgraph.graph.items import BATCH, FAR_FUTURE, by_seq
 from soulgraph.graph.nodes import CAPTION_LENGTH, without_nulls
 
 FIELDS = [field.name for field in fields(Action)]
@@ -55,6 +58,34 @@ def of_session(graph: Graph, session: str, *, start: float = 0, end: float = FAR
     """A session's actions with `start <= at < end`, its sub-agents' included, oldest first."""
     cypher = "MATCH (a:Action {session: $session}) WHERE a.at >= $start AND a.at < $end RETURN properties(a) AS a"
     return _read(graph, cypher, session=session, start=start, end=end)
+
+
+def with_errors(graph: Graph, after_seq: int, last_seq: int) -> list[Action]:
+    """Return the failed commands with an error that were written in this range of seqs."""
+    cypher = """MATCH (a:Action) WHERE a.seq > $low AND a.seq <= $high
+        WITH a WHERE a.error IS NOT NULL RETURN properties(a) AS a"""
+    return _read(graph, cypher, low=after_seq, high=last_seq)
+
+
+def after(graph: Graph, action: Action, end: float, most: int) -> list[Action]:
+    """Return the next actions of this one's thread before `end`. Files read are left out, and so are edits' texts."""
+    cypher = f"""MATCH (a:Action {{session: $session}})
+        WITH a WHERE a.at >= $start AND a.at < $end AND a.thread = $thread AND a.tool <> $read AND a.uuid <> $id
+        WITH a ORDER BY a.at, a.seq LIMIT {int(most)}
+        RETURN a {{.key, .session, .at, .seq, .tool, .thread, .cwd, .command, .path, .outcome, .error}} AS a"""
+    where = {"session": action.session, "thread": action.thread, "start": action.at, "end": end}
+    return _read(graph, cypher, **where, read=READ, id=action.id)
+
+
+def said_around(graph: Graph, action: Action, end: float) -> list[Episode]:
+    """Return the messages of an action's thread, from the last before the action to the first after `end`."""
+    cypher = """MATCH (n:Item {session: $session}) WITH n WHERE n.kind = 'episode' AND coalesce(n.thread, '') = $thread
+        WITH n ORDER BY n.at, n.seq RETURN collect(n.at) AS times, collect(n.seq) AS seqs"""
+    seqs = []
+    for row in graph.query(cypher, session=action.session, thread=action.thread):
+        first, last = bisect_right(row["times"], action.at) - 1, bisect_right(row["times"], end)
+        seqs += row["seqs"][max(0, first) : last + 1]
+    return only(Episode, by_seq(graph, seqs))
 
 
 def batches(graph: Graph, after_seq: int = 0) -> Iterator[list[Action]]:

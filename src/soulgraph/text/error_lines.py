@@ -5,7 +5,8 @@ import re
 from soulgraph.text.clipping import ends
 
 MOST_LINES = 6
-LINE_HEAD, LINE_TAIL = 130, 60  # characters kept at each end of a long line
+SHORT_OUTPUT = 4  # lines
+LINE_HEAD, LINE_TAIL = 160, 100  # characters kept at each end of a long line
 
 # Words by which any program announces an error, and weaker ones by which it may describe one.
 _ANNOUNCES = re.compile(
@@ -27,11 +28,11 @@ def error_lines(output: str) -> str:
     """
     tidied = (" ".join(_RULER.sub(" ", line).split()) for line in output.splitlines())
     lines = list(dict.fromkeys(ends(line, LINE_HEAD, LINE_TAIL) for line in tidied if _WORD.search(line)))
-    if len(lines) <= MOST_LINES // 2:
+    if len(lines) <= SHORT_OUTPUT:
         return "\n".join(lines)
     chosen: list[str] = []
     for wording in (_ANNOUNCES, _DESCRIBES):
         found = [line for line in lines if line not in chosen and wording.search(line)]
         from_both_ends = (line for pair in zip(reversed(found), found, strict=True) for line in pair)
         chosen += list(dict.fromkeys(from_both_ends))[: MOST_LINES - len(chosen)]
-    return "\n".join(line for line in lines if line in (chosen or lines[-2:]))
+    return "\n".join(line for line in lines if line in chosen)

@@ -1,0 +1,84 @@
+"""Finds the lessons, recorded by a model, that are about an error."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+from soulgraph.core.items import Fact, only
+from soulgraph.fixes.signature import without_paths
+from soulgraph.graph import items
+from soulgraph.reflection.findings import Finding, Findings, Knowledge
+from soulgraph.store.cached import Cached
+from soulgraph.store.store import Store
+from soulgraph.text.terms import term_set
+
+MOST = 4  # loaded from the graph
+FEWEST_ROWS = 1000  # a smaller memory counts as having this many rows, so that no term seems common
+# A term weighs from 0, if every row of the index has it, to 1. The terms that a lesson shares with a line of the error
+# must weigh this much, and be this share of the line or of the lesson's symptom.
+LEAST_WEIGHT, LINE_SHARE, SYMPTOM_SHARE = 1.2, 0.6, 0.75
+# Words of any error, which say nothing about this one.
+_GENERIC = term_set("error err errno fail failure fatal exception warning exit code cannot unable found file directory")
+
+
+class _Terms(NamedTuple):
+    all: frozenset[str]
+    symptom: frozenset[str]
+
+
+class LessonTerms(Cached):
+    """The terms of each lesson, and the lessons that have each term."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._findings: Mapping[str, Finding] | None = None  # those that `_index` was made from
+        self._index: tuple[dict[str, _Terms], dict[str, list[str]]] = {}, {}
+
+    def current(self) -> tuple[dict[str, _Terms], dict[str, list[str]]]:
+        findings = self._store.cached(Findings)
+        if self._findings is not (latest := findings.by_id):
+            known, by_term = self._index[0], defaultdict(list)
+            lessons = (one for one in findings.of_type(Knowledge) if one.action == "lesson")
+            by_id = {one.item: known.get(one.item) or _terms_of(one) for one in lessons}
+            for key, terms in by_id.items():
+                for term in terms.all:
+                    by_term[term].append(key)
+            self._findings, self._index = latest, (by_id, dict(by_term))
+        return self._index
+
+
+def _telling(text: str) -> frozenset[str]:
+    return frozenset(term for term in term_set(text) - _GENERIC if not term.isdigit())
+
+
+def _terms_of(lesson: Knowledge) -> _Terms:
+    return _Terms(_telling(" ".join((lesson.wording, *lesson.keywords))), _telling(lesson.subject))
+
+
+def about(store: Store, lines: list[str]) -> list[Fact]:
+    """Return the lessons that match one of an error's lines, the best first."""
+    by_id, by_term = store.cached(LessonTerms).current()
+    view = store.index.view
+    rows = max(view.columns.count, FEWEST_ROWS)
+
+    @cache
+    def rarity(term: str) -> float:
+        return 1 - math.log(1 + len(view.keywords.postings(term))) / math.log(1 + rows)
+
+    def weight(terms: frozenset[str]) -> float:
+        return sum(map(rarity, terms))
+
+    scores: dict[str, float] = defaultdict(float)
+    for line in (_telling(without_paths(line)) for line in lines):
+        for key in {key for term in line for key in by_term.get(term, ())}:
+            lesson = by_id[key]
+            if (shared := weight(line & lesson.all)) < LEAST_WEIGHT:
+                continue
+            in_symptom = weight(line & lesson.symptom)
+            has_symptom = in_symptom > 0 and in_symptom >= SYMPTOM_SHARE * weight(lesson.symptom)
+            if has_symptom or shared >= LINE_SHARE * weight(line):
+                scores[key] += shared
+    best = sorted(scores, key=lambda key: -scores[key])[:MOST]
+    return sorted(only(Fact, items.by_id(store.graph, best)), key=lambda lesson: -scores[lesson.id])
