@@ -45,7 +45,7 @@ def replay(store):
         start = time.perf_counter()
         advice = advise(store, failure)
         seconds.append(time.perf_counter() - start)
-        keys = {(action.session, action.thread, key) for key in (advice.item.id, advice.error)} if advice else set()
+        keys = {(action.session, action.thread, key) for key in (advice.source, advice.error)} if advice else set()
         if advice and given.isdisjoint(keys):
             given |= keys
             cases.append((action, advice))

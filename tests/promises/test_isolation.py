@@ -118,6 +118,8 @@ def hook_answers(app, folder):
     commands = ("git commit -m ledger", "npm install left-pad")
     payloads += [{"tool_name": "Bash", "tool_input": {"command": command}} for command in commands]
     payloads += [{"tool_name": "Edit", "tool_input": {"file_path": f"{folder}/src/ledger.py", "new_string": "x"}}]
+    errors = (marked_memory.ERROR, "Error: the Redis connection pool ran out")
+    payloads += [{"tool_name": "Bash", "tool_input": {"command": "make"}, "error": error} for error in errors]
     payloads += [{"last_assistant_message": "All done."}]
     events = sorted({*EVENTS, "PreCompact", "SubagentStop"})
     return [
@@ -148,7 +150,8 @@ def test_no_tool_hook_or_shared_file_shows_an_isolated_project(app, scratch, mon
     kinds = {label for record in records for label in record.get("node", ())}
     assert kinds >= {"Episodic", "Action", "Entity", "Signal", "Principle", "Decision", "Fact", "Lesson", "Insight"}
 
-    assert MARKER in json.dumps(hook_answers(app, bank)).lower()
+    inside = json.dumps(hook_answers(app, bank))
+    assert "Zorblat" in inside and "zorblat unlock" in inside
     assert [answer for answer in hook_answers(app, shop) if MARKER in json.dumps(answer).lower()] == []
 
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(bank))

@@ -33,6 +33,7 @@ def as_an_earlier_release_stored_it(app):
         replace(session("c", pasted, day=2)[0], pasted=((pasted.index("a pasted"), len(pasted)),)),
     ]
     app.store.add(said, [Action("env", "a", START + 1, "Bash", command=f"echo 'SHOP_SIGNING={VALUE}' >> .env")])
+    app.store.add([], [Action("login", "a", START + 2, "Bash", command="make", outcome="failed", error=f"bad {KEY}")])
     app.ask("reflect")
     app.ask("judge_principle", id=app.ask("add_principle", text="Never use yarn")["id"], verdict="approve")
     app.ask("meditate", day="2026-05-04", local=True)
@@ -99,4 +100,5 @@ def test_no_hook_sends_a_secret_or_a_tool_call_to_the_store(app, monkeypatch):
     for event in EVENTS:
         app.hook(event, session_id="s", prompt=f"use {KEY}", last_assistant_message=ELEMENT)
         app.hook(event, session_id="s", **env)
+        app.hook(event, session_id="s", tool_name="Bash", tool_input={"command": f"login {KEY}"}, error=f"bad {KEY}")
     assert "use [redacted]" in json.dumps(sent) and "zorblat" not in json.dumps(sent).lower()

@@ -18,6 +18,7 @@ NOW = START + 6 * DAY + 8 * 3600
 SHARED_SESSION = "3f2a9c1e-7b4d-4e8a-9c3b-5d6e7f8a9b0c"  # it goes from the shop to the bank
 POOL = "Requests hung because workers never released their Redis connections; closing them after each job fixed it."
 LEAK = "The Zorblat Redis connection pool ran out because workers leaked connections; a context manager fixed it."
+ERROR = "error: the schema is locked by another migration"
 TESTS = "no, always run the tests before committing"
 
 
@@ -35,6 +36,16 @@ def _say(app, folder, name, *turns, day, branch="main", command=None):
         Action(f"{folder.name}/{name}", name, said[0].at + 1, "Bash", command=command, cwd=str(folder), outcome="ok")
     ]
     app.store.add(said, done if command else [])
+
+
+def _fixed_failure(app, bank):
+    """The error is in everyone's words. Only its last line and its fix have the marker."""
+    failed = {"command": "make", "outcome": "failed", "error": f"{ERROR}\nzorblat"}
+    steps = [failed, {"command": "zorblat unlock", "outcome": "ok"}, {"command": "make", "outcome": "ok"}]
+    at = START + 3 * DAY + 1
+    app.store.add(
+        [], [Action(f"fix/{n}", "logs3", at + n, "Bash", cwd=str(bank), **one) for n, one in enumerate(steps)]
+    )
 
 
 def _conversations(app, shop, blog, bank):
@@ -143,6 +154,7 @@ def build(app, scratch, *, isolated=False):
     """Returns the folders of the shop and the bank."""
     shop, blog, bank = (repository(scratch, name) for name in ("shop", "blog", "bank"))
     _conversations(app, shop, blog, bank)
+    _fixed_failure(app, bank)
     if isolated:
         app.ask("isolate", project="bank")
     app.ask("add_starters")

@@ -15,9 +15,8 @@ from soulgraph.core.places import branch_of, locate
 from soulgraph.daemon import pipelines
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.steps.capture import may_be_kept
-from soulgraph.ingest.privacy import stated_error
+from soulgraph.ingest.privacy import clean_failure
 from soulgraph.ingest.redact import redact
-from soulgraph.ingest.secret_files import without_written_text
 from soulgraph.protocol import ops
 from soulgraph.store.store import Store
 
@@ -68,9 +67,8 @@ def replay_spool(device: Device) -> None:
 
 def _prepared(event: Event, *, interactive: bool) -> Event:
     """Return the event with its texts clipped and redacted, and its place and branch filled in."""
-    if isinstance(event, ToolFinished) and event.error:  # of its output, only what would be stored is passed on
-        error = stated_error(event.command, event.error)
-        event = replace(event, command=without_written_text(event.command) if error else "", error=error)
+    if isinstance(event, ToolFinished) and event.command:
+        event = clean_failure(event)
     return replace(
         event.with_texts(lambda text: redact(text[:LONGEST_TEXT])),
         interactive=interactive,

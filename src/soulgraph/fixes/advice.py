@@ -38,6 +38,7 @@ class Failure:
 @dataclass(frozen=True, slots=True)
 class Advice:
     item: Item  # the lesson, or the message nearest to the fix. Marking it mutes the advice
+    source: str  # the id of the lesson, or of the earlier failure
     text: str
     error: Signature
 
@@ -54,7 +55,7 @@ def advise(store: Store, failure: Failure) -> Advice | None:
         if lesson.at < failure.as_of and not has_ended and _may_show(store, lesson, failure, hidden):
             is_held = _is_in_context(failure, lesson.session, "", lesson.at)
             is_silent = is_held or store.cached(MemoryMarks).of(lesson)
-            return None if is_silent else Advice(lesson, wording.of_lesson(lesson), ours)
+            return None if is_silent else Advice(lesson, lesson.id, wording.of_lesson(lesson), ours)
     for found in _fixes(store, failure, ours):
         if advice := _advice_from(store, found, failure, hidden, ours):
             return None if store.cached(MemoryMarks).of(advice.item) else advice
@@ -79,14 +80,10 @@ def _fixes(store: Store, failure: Failure, ours: Signature) -> Iterator[Fix]:
     if not (alike := store.cached(PastFailures).like(ours, may_use)):
         return
     line = Line.of(failure.command, failure.cwd)
-    programs = {step.program for step in line.working or line.steps}
     for old in islice(alike, MOST_TRIED):
         end = min(old.at + FIX_SECONDS, failure.as_of)
         found = fix.find(old, actions.after(store.graph, old, end, FIX_ACTIONS))
-        if not found or not found.applies_to(line, failure.error):
-            continue
-        is_same_program = any(step.program in programs for step in Line.of(old.command, old.cwd).steps)
-        if is_same_program or (line.working and weight(ours) >= DISTINCTIVE):
+        if found and found.applies_to(line, failure.error):
             yield found
 
 
@@ -99,11 +96,11 @@ def _advice_from(store: Store, found: Fix, failure: Failure, hidden: Collection[
         return None
     if _was_done_in(store, found, hidden):
         return None
-    replies = (one for one in said if one.role == "assistant" and one.at > found.failure.at)
-    remedy = " ".join((*found.change.added, *(word for step in found.ran for word in step.words)))
-    why = cause.stated(replies, error, remedy)
+    why = cause.stated(found, said)
     is_elsewhere = said[0].project_id != failure.project_id
     if found.change.folder and is_elsewhere:
+        return None
+    if found.edited and not (why or weight(ours) >= DISTINCTIVE):  # "1 job failed" can have any cause
         return None
     if found.edits_code:
         # In its own project the edit is there already. Elsewhere it helps only with its reason, and only if the error
@@ -111,7 +108,7 @@ def _advice_from(store: Store, found: Fix, failure: Failure, hidden: Collection[
         is_in_that_file = any(path.endswith(name) for path in found.edited for name in file_names(error))
         if not (is_elsewhere and why and weight(ours) >= DISTINCTIVE) or is_in_that_file:
             return None
-    return Advice(why.said_in if why else said[0], wording.of_fix(found, why), ours)
+    return Advice(why.said_in if why else said[0], found.failure.id, wording.of_fix(found, why), ours)
 
 
 def _was_done_in(store: Store, found: Fix, project_ids: Collection[str]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from soulgraph.core.items import Episode
+from soulgraph.fixes.fix import Fix
 from soulgraph.fixes.signature import without_paths
 from soulgraph.text.sentences import has_question_mark, prose, sentences
 from soulgraph.text.terms import FILLER, ROUTINE, term_set
@@ -21,12 +22,17 @@ class Cause(NamedTuple):
     said_in: Episode
 
 
-def stated(replies: Iterable[Episode], error: str, remedy: str) -> Cause | None:
-    """Return the sentence of these replies that says the most about the error and its remedy, if any says enough."""
-    wanted = term_set(f"{without_paths(error)} {remedy}") - FILLER - ROUTINE
+def stated(fix: Fix, messages: Iterable[Episode]) -> Cause | None:
+    """Return the sentence of the agent that says the most about the error and its fix, if any says enough."""
+    replies = (one for one in messages if one.role == "assistant" and one.at > fix.failure.at)
+    remedy = " ".join((*fix.change.added, *(word for step in fix.ran for word in step.words)))
+    wanted = term_set(f"{without_paths(fix.failure.error or '')} {remedy}") - FILLER - ROUTINE
 
     def score(cause: Cause) -> int:
-        return len(wanted & term_set(cause.sentence)) + bool(_REASON.search(cause.sentence))
+        shared, gives_reason = len(wanted & term_set(cause.sentence)), bool(_REASON.search(cause.sentence))
+        if cause.said_in.at > fix.gone_at:  # by now the agent may be speaking of something else
+            return shared if gives_reason else 0
+        return shared + gives_reason
 
     said = (
         Cause(_PLAN.sub(".", sentence), reply)

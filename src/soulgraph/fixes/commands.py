@@ -21,7 +21,7 @@ _LOOKING_PROGRAMS = frozenset(
 _LOOKING_WORDS = frozenset(
     """
     --collect-only --dry-run --help --list --version -h blame diff help info inspect list log logs ls ls-files ps
-    rev-parse show status version view why
+    env rev-parse show status version view why
     """.split()  # noqa: SIM905
 )
 # A step that checks or records the work, and repairs nothing: `npm test`, `pytest`, `git commit`
@@ -29,6 +29,10 @@ _ROUTINE = re.compile(r"test|check\b|^curl|^git (?:add|commit|branch|remote)")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
 _TOKEN = re.compile(r"-{0,2}[^\W\d][\w-]*")
 _ASSIGNMENT = re.compile(r"(?<!\S)([A-Z][A-Z0-9_]+)=")  # NODE_OPTIONS=
+# A text given as "$(cat <<EOF … EOF)". A stored command is often cut off inside one, and would then not parse.
+_MESSAGE = re.compile(r'"\$\(cat <<.*?(?:\n\s*\)"|\Z)', re.DOTALL)
+_ANY_MESSAGE = "'a message or some other text of several lines'"
+_VERBOSITY = frozenset({"-q", "-v", "-vv", "--quiet", "--silent", "--verbose"})
 _FILE = re.compile(r"[^\s=]*(?:/\S*|\.\w{1,5})")  # src/app or app.py
 
 
@@ -41,7 +45,7 @@ class Line:
 
     @classmethod
     def of(cls, text: str | None, cwd: str | None) -> "Line":
-        found = parse(text or "", cwd)
+        found = parse(_MESSAGE.sub(_ANY_MESSAGE, text or ""), cwd)
         wrappers = {id(one.runner) for one in found}
         return cls(text or "", tuple(one for one in found if id(one) not in wrappers))
 
@@ -53,10 +57,10 @@ class Line:
     def culprit(self, error: str) -> Command | None:
         """Guess the step that failed: the last of those with the most words in the error.
 
-        Steps that only look count if there are no others.
+        If all the steps only look, it is the first of them instead.
         """
         named = set(_TOKEN.findall(error)) | {word.strip("'\"`:,") for word in error.split()}
-        steps = reversed(self.working or self.steps)
+        steps = self.working[::-1] or self.steps
         return max(steps, key=lambda step: len(named.intersection(step.words)), default=None)
 
     def variant_of(self, step: Command) -> Command | None:
@@ -68,7 +72,12 @@ class Line:
 def only_looks(step: Command) -> bool:
     if any(edits_by(step)):
         return False
-    return step.program in _LOOKING_PROGRAMS or not _LOOKING_WORDS.isdisjoint((*step.words[1:3], step.words[-1]))
+    return step.program in _LOOKING_PROGRAMS or not _LOOKING_WORDS.isdisjoint((*_arguments(step)[:2], step.words[-1]))
+
+
+def _arguments(step: Command) -> Words:
+    """Return a step's arguments, without the folder of `git -C shop status` or `make -C shop`."""
+    return step.words[3:] if step.words[1:2] == ("-C",) else step.words[1:]
 
 
 def is_routine(step: Command) -> bool:
@@ -77,7 +86,9 @@ def is_routine(step: Command) -> bool:
 
 def job(step: Command) -> Words:
     """Return a step's program and its sub-command, if it has one: `git commit`, `npm run build`."""
-    named = tuple(takewhile(_SUBCOMMAND.fullmatch, step.words[1:3])) if step.program not in _LOOKING_PROGRAMS else ()
+    if step.program in _LOOKING_PROGRAMS:
+        return (step.program,)
+    named = tuple(takewhile(_SUBCOMMAND.fullmatch, _arguments(step)))
     return (step.program, *named[: 2 if named[:1] == ("run",) else 1])
 
 
@@ -120,15 +131,17 @@ def change(old_line: Line, old: Command, new_line: Line, new: Command, error: st
     removed = (before - after) & named
     if only_looks(old) or is_routine(old):  # leaving out a search term or a failing test repairs nothing
         removed = {word for word in removed if word.startswith("-")}
+    wrapper = {in_full(new)[0]} - {"env", *in_full(old)}
     if only_looks(old):
-        return Change(frozenset(removed))
-    options = {word for word in after - before if word.startswith("-")}
+        return Change(frozenset(removed), frozenset(wrapper if new.words[-len(old.words) :] == old.words else ()))
+    options = {word for word in after - before if word.startswith("-")} - _VERBOSITY
     added = options & named
     # Any other addition counts only if the step is still given all that it was given.
     if all(word in new.words or word in removed or len(word.split()) > 1 for word in old.words[1:]):
-        added |= {word for word in options if word.startswith("--")}
+        # An option with a new word may only select less to do, as in `pytest -k cart`.
+        added |= options if after - before <= options or not is_routine(old) else set()
         added |= set(_ASSIGNMENT.findall(new_line.text)) - set(_ASSIGNMENT.findall(old_line.text))
-        added |= {in_full(new)[0]} - {"env", *in_full(old)}
+        added |= wrapper if old.program in (new.program, *named) else set()
     has_moved = not (removed or added) and old.words == new.words and old.cwd and old.cwd != new.cwd
     return Change(frozenset(removed), frozenset(added), (new.cwd or "") if has_moved else "")
 

@@ -9,11 +9,12 @@ from soulgraph.core.messages import Action
 from soulgraph.core.tools import EDITING_TOOLS, SHELL_TOOLS
 from soulgraph.fixes import commands
 from soulgraph.fixes.commands import Change, Line
-from soulgraph.fixes.signature import SAME, file_names, likeness, signature
+from soulgraph.fixes.signature import DISTINCTIVE, SAME, file_names, likeness, signature, weight
 from soulgraph.guards.edits import edits_by
 from soulgraph.guards.exit_status import has_passed
 from soulgraph.guards.shell import Command
 
+NEARLY_IDENTICAL = 0.8  # the likeness of two errors
 MOST_REMEDIES = 3  # with more commands and files than this, nothing shows which of them was the fix
 
 # Files that set a project up, as opposed to its code: pyproject.toml, .nvmrc, Dockerfile, vite.config.ts
@@ -21,8 +22,8 @@ _SETTINGS_FILE = re.compile(
     r"\.[\w-]+|\.env.*|.*\.(?:toml|json|ya?ml|ini|cfg|conf|lock|mod|gradle|properties|xml)|[A-Z]\w*file|requirements.*"
     r"|(?:.*\.)?conf(?:ig|test)\..*"
 )
-# Getting past a check is no fix to pass on: the person may have allowed it only that once.
-_BYPASSES = frozenset({"--force", "--insecure", "--no-verify"})
+# Forcing a way past a check is no fix to pass on: the person may have allowed it only that once.
+_BYPASSES = frozenset({"--force", "--hard", "--insecure", "--no-verify"})
 _UNSEEN_WORK = ("Agent", "Task", "mcp__")  # how the tools start that may edit files without a record of it
 
 
@@ -32,10 +33,13 @@ class Fix:
 
     failure: Action
     success: Action
-    step: Command  # of the success, the one that had failed
+    gone_at: float  # when the command first ran without this error
+    culprit: Command  # of the failure, the step that failed
+    step: Command  # of the success, the step that did the same job
     change: Change
     ran: tuple[Command, ...]  # steps that changed something first
     edited: tuple[str, ...]  # paths
+    written: str = ""  # the lines that were added, if there was just one edit
 
     @property
     def edits_code(self) -> bool:
@@ -49,7 +53,17 @@ class Fix:
             return False
         if self.ran and all(any(one.words == step.words for one in line.steps) for step in self.ran):
             return False
-        return self.change.applies_to(line)
+        return self.change.applies_to(line) and self._is_for_the_same(line, error)
+
+    def _is_for_the_same(self, line: Line, error: str) -> bool:
+        """Whether the same program failed. For any other, the error must be a distinctive one and nearly identical."""
+        if not (culprit := line.culprit(error)):
+            return False
+        ours, theirs = signature(error), signature(self.failure.error or "")
+        if likeness(ours, theirs) >= NEARLY_IDENTICAL:
+            is_distinctive = weight(ours) >= DISTINCTIVE and not commands.only_looks(culprit)
+            return is_distinctive or culprit.program == self.culprit.program
+        return commands.job(culprit) == commands.job(self.culprit)
 
 
 def find(failure: Action, later: Sequence[Action]) -> Fix | None:
@@ -59,12 +73,14 @@ def find(failure: Action, later: Sequence[Action]) -> Fix | None:
         return None
     ran: list[Command] = []
     edited: list[str] = []
+    written = ""
     progress: Fix | None = None  # what had been done when the command first failed in another way
     for action in later:
         if action.tool.startswith(_UNSEEN_WORK):
             return None
-        if action.tool in (*EDITING_TOOLS, "UserEdit") and action.path and action.outcome == "ok":
+        if action.tool in (*EDITING_TOOLS, "UserEdit") and action.path and action.outcome in ("ok", "unknown"):
             edited.append(action.path)
+            written = _added_lines(action)
         if action.tool not in (*SHELL_TOOLS, "UserShell") or action.outcome not in ("ok", "failed"):
             continue
         line = Line.of(action.command, action.cwd)
@@ -76,16 +92,26 @@ def find(failure: Action, later: Sequence[Action]) -> Fix | None:
         if not step:
             continue
         change = commands.change(failed, culprit, line, step, error)
-        fix = Fix(failure, action, step, change, _unique(ran), tuple(dict.fromkeys(edited)))
+        fix = Fix(failure, action, action.at, culprit, step, change, _unique(ran), tuple(dict.fromkeys(edited)))
+        if len(edited) == 1:
+            fix = replace(fix, written=written)
         if action.outcome == "ok" and has_passed(step):
             if progress:  # the rest was for the later error
-                fix = replace(fix, change=change & progress.change, ran=progress.ran, edited=progress.edited)
-            return fix if _is_real(fix, culprit) else None
+                change &= progress.change
+                edits = progress.edited if change else fix.edited
+                fix = replace(fix, gone_at=progress.gone_at, change=change, ran=progress.ran, edited=edits)
+            return fix if _is_real(fix) else None
         if likeness(signature(error), signature(action.error or "")) >= SAME:
-            ran, edited, progress = [], [], None  # the error is still there, so nothing until now has worked
+            # The error is still there, so nothing until now has worked.
+            ran, edited, written, progress = [], [], "", None
         elif action.outcome == "failed":
             progress = progress or fix
     return None
+
+
+def _added_lines(edit: Action) -> str:
+    old = set((edit.old or "").split("\n"))
+    return " ".join(line for line in (edit.new or "").split("\n") if line not in old) if edit.tool == "Edit" else ""
 
 
 def _written_by(step: Command) -> list[str]:
@@ -94,20 +120,21 @@ def _written_by(step: Command) -> list[str]:
 
 
 def _may_repair(step: Command, failed: Line) -> bool:
-    """Whether a step changes something, and is no edit, no throwaway script and no part of the line that failed."""
+    """Whether a step changes something. Edits, filters, throwaway scripts and steps of the failed line do not count."""
     is_script = step.stdin is not None or any("\n" in word for word in step.words)
     is_repeated = any(commands.in_full(one) == commands.in_full(step) for one in failed.steps)
-    return not (is_script or is_repeated or commands.is_routine(step) or _written_by(step))
+    is_filter = step.script[: step.start].rstrip().endswith(b" |")
+    return not (is_script or is_filter or is_repeated or commands.is_routine(step) or _written_by(step))
 
 
 def _unique(steps: Iterable[Command]) -> tuple[Command, ...]:
     return tuple({step.words: step for step in steps}.values())
 
 
-def _is_real(fix: Fix, culprit: Command) -> bool:
+def _is_real(fix: Fix) -> bool:
     """Whether something was done about the error. A retry is no fix, and neither is running something else."""
     words = fix.change.added.union(*(step.words for step in fix.ran))
     if words & _BYPASSES or "-f" in fix.change.added or len(fix.ran) + len(fix.edited) > MOST_REMEDIES:
         return False
-    is_same = set(culprit.words) <= set(fix.step.words) and not commands.only_looks(culprit)
+    is_same = set(fix.culprit.words) <= set(fix.step.words) and not commands.only_looks(fix.culprit)
     return bool(fix.change or (is_same and (fix.ran or fix.edited)))

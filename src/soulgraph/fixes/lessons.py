@@ -16,9 +16,11 @@ from soulgraph.text.terms import term_set
 
 MOST = 4  # loaded from the graph
 FEWEST_ROWS = 1000  # a smaller memory counts as having this many rows, so that no term seems common
-# A term weighs from 0, if every row of the index has it, to 1. The terms that a lesson shares with a line of the error
-# must weigh this much, and be this share of the line or of the lesson's symptom.
-LEAST_WEIGHT, LINE_SHARE, SYMPTOM_SHARE = 1.2, 0.6, 0.75
+# A term weighs from 0, if every row of the index has it, to 1. Those that a lesson shares with a line of the error must
+# weigh LEAST_WEIGHT together, and be USUAL_SHARE of the line.
+LEAST_WEIGHT, USUAL_SHARE = 1.2, 0.6
+SYMPTOM_SHARE, SMALL_SHARE = 0.75, 0.3  # a line that has this much of the lesson's symptom needs only the small share
+QUOTED_SHARE, QUOTED_WORDS = 0.85, 3  # a line that has none of it must be all but quoted, and have this many words
 # Words of any error, which say nothing about this one.
 _GENERIC = term_set("error err errno fail failure fatal exception warning exit code cannot unable found file directory")
 
@@ -70,15 +72,19 @@ def about(store: Store, lines: list[str]) -> list[Fact]:
     def weight(terms: frozenset[str]) -> float:
         return sum(map(rarity, terms))
 
+    def score(line: frozenset[str], words: int, lesson: _Terms) -> float:
+        shared, in_symptom = weight(line & lesson.all), weight(line & lesson.symptom)
+        if not in_symptom:
+            needed = QUOTED_SHARE if words >= QUOTED_WORDS else math.inf
+        else:
+            needed = SMALL_SHARE if in_symptom >= SYMPTOM_SHARE * weight(lesson.symptom) else USUAL_SHARE
+        return shared if shared >= max(LEAST_WEIGHT, needed * weight(line)) else 0
+
     scores: dict[str, float] = defaultdict(float)
-    for line in (_telling(without_paths(line)) for line in lines):
+    for text in map(without_paths, lines):
+        line, words = _telling(text), sum(bool(_telling(word)) for word in text.split())
         for key in {key for term in line for key in by_term.get(term, ())}:
-            lesson = by_id[key]
-            if (shared := weight(line & lesson.all)) < LEAST_WEIGHT:
-                continue
-            in_symptom = weight(line & lesson.symptom)
-            has_symptom = in_symptom > 0 and in_symptom >= SYMPTOM_SHARE * weight(lesson.symptom)
-            if has_symptom or shared >= LINE_SHARE * weight(line):
-                scores[key] += shared
+            if found := score(line, words, by_id[key]):
+                scores[key] += found
     best = sorted(scores, key=lambda key: -scores[key])[:MOST]
     return sorted(only(Fact, items.by_id(store.graph, best)), key=lambda lesson: -scores[lesson.id])

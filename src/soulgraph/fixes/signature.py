@@ -19,7 +19,8 @@ def without_paths(text: str) -> str:
 
 
 def signature(error: str) -> Signature:
-    lines = (_WORD.findall(without_paths(line).lower()) for line in error.split("\n"))
+    whole = [line for line in error.split("\n") if not line.endswith("…")] or [error]  # the others were cut short
+    lines = (_WORD.findall(without_paths(line).lower()) for line in whole)
     stable = ([word for word in words if not _VARYING.fullmatch(word)] for words in lines)
     return tuple(dict.fromkeys(" ".join(words) for words in stable if len(words) >= FEWEST_WORDS))
 

@@ -38,9 +38,12 @@ def of_fix(fix: Fix, cause: Cause | None) -> str:
     steps = [f"running {_quoted(step)}" for step in fix.ran]
     if fix.edited:
         steps.append(f"editing {', '.join(one_line(basename(path), 60) for path in fix.edited)}")
+        steps[-1] += f" to have `{one_line(fix.written, COMMAND)}`" if fix.written.strip() else ""
     text = f"{_as_changed(fix) if fix.change else _quoted(fix.step)} then worked"
     if fix.change.folder:
-        text += f" in {one_line(fix.change.folder, COMMAND)}"
+        text += (
+            f" when run in {one_line(fix.change.folder, COMMAND)} instead of {one_line(fix.culprit.cwd or '', COMMAND)}"
+        )
     if differences := _differences(fix):
         text += f" ({differences})"
     if steps:
@@ -62,5 +65,5 @@ def _as_changed(fix: Fix) -> str:
 
 def _quoted(step: Command) -> str:
     """Quote a step, with long texts such as a commit message left out."""
-    words = ("…" if len(word) > 60 and len(word.split()) > 1 else word for word in in_full(step))
+    words = ("…" if len(word) > 40 and len(word.split()) > 1 else word for word in in_full(step))
     return f"`{one_line(' '.join(shlex.quote(word) if ' ' in word else word for word in words), COMMAND)}`"

@@ -68,11 +68,11 @@ def with_errors(graph: Graph, after_seq: int, last_seq: int) -> list[Action]:
 
 
 def after(graph: Graph, action: Action, end: float, most: int) -> list[Action]:
-    """Return the next actions of this one's thread before `end`. Files read are left out, and so are edits' texts."""
+    """Return the next actions of this one's thread before `end`. Files read are left out."""
     cypher = f"""MATCH (a:Action {{session: $session}})
         WITH a WHERE a.at >= $start AND a.at < $end AND a.thread = $thread AND a.tool <> $read AND a.uuid <> $id
         WITH a ORDER BY a.at, a.seq LIMIT {int(most)}
-        RETURN a {{.key, .session, .at, .seq, .tool, .thread, .cwd, .command, .path, .outcome, .error}} AS a"""
+        RETURN properties(a) AS a"""
     where = {"session": action.session, "thread": action.thread, "start": action.at, "end": end}
     return _read(graph, cypher, **where, read=READ, id=action.id)
 

@@ -12,16 +12,19 @@ from pathlib import PurePath
 
 from soulgraph.agents.common.reader import Reader
 from soulgraph.core import limits, places
+from soulgraph.core.events import ToolFinished
 from soulgraph.core.messages import Action, Message, Place
 from soulgraph.core.paths import Home
 from soulgraph.core.secret_paths import is_secret_file
+from soulgraph.core.tools import BASH
 from soulgraph.ingest import pauses
-from soulgraph.ingest.redact import PRIVATE, redact, redact_with_spans
+from soulgraph.ingest.redact import PRIVATE, SECRET, redact, redact_with_spans
 from soulgraph.ingest.secret_files import without_secret_output, without_written_text
 from soulgraph.text.error_lines import error_lines
 
 _OVERLAP = 1000  # characters past a length limit that are redacted too, so that a secret across the limit is found
 _FRESH_SECONDS = 10  # how long a new link to a folder can go unnoticed
+_VALUE = re.compile(r"""[^\s"'`<>=:@,;()\[\]]{6,}""")  # what may be a secret, as in KEY="value"
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")  # /home, C:\Users
 
 
@@ -127,7 +130,17 @@ def stated_error(command: str, output: str) -> str:
     All of the output is redacted first, since a secret or a private span can cover several lines.
     """
     redacted = redact(output[: limits.OUTPUT_CHARS + _OVERLAP])[: limits.OUTPUT_CHARS]
+    # An error may repeat a secret of its command without the name by which redaction knows it.
+    given = command[: limits.COMMAND_CHARS]
+    for secret in sorted(set(_VALUE.findall(given)) - set(_VALUE.findall(redact(given))), key=len, reverse=True):
+        redacted = redacted.replace(secret, SECRET)
     return error_lines(without_secret_output(command, redacted))
+
+
+def clean_failure(event: ToolFinished) -> ToolFinished:
+    """Return the event with only as much of its command and its output as would be stored."""
+    kept = clean_action(shortened(Action("", "", 0, BASH, command=event.command, error=event.error)))
+    return replace(event, command=kept.command or "", error=kept.error or "")
 
 
 def shortened(action: Action) -> Action:

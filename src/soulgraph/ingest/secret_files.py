@@ -29,7 +29,7 @@ _EDITS_IN_PLACE = re.compile(r"\b(?:g?sed|perl|ruby|g?awk|yq)\s")  # for any oth
 # Together, these two find a temporary file that becomes the secret one: cat > draft <<EOF … mv draft .env
 _MOVES_FILE = re.compile(r"\b(?:mv|cp|install)\s")
 _WRITES_FILE = re.compile(r"(?<![2&=-])>\s*(?!/dev/null)[\w/.$\"']|\btee\s")
-_QUOTED_FILE = re.compile(r"^([^\s:]{1,300}):", re.MULTILINE)  # app/.env:3:KEY=value
+_QUOTED_LINE = re.compile(r"^([^\s:]{1,300}):.*", re.MULTILINE)  # app/.env:3:KEY=value
 
 # Node types of the Bash grammar.
 _TEXT = ("string", "raw_string", "ansi_c_string", "heredoc_body", "comment")
@@ -68,10 +68,7 @@ def without_secret_output(command: str, output: str) -> str:
     """
     if _DOTENV_SET.search(command) or any(map(_names_secret_file, _WORD.findall(command))):
         return ""
-    quoting = {name for name in _QUOTED_FILE.findall(output) if _names_secret_file(name)}
-    if not quoting:
-        return output
-    return "\n".join(line for line in output.split("\n") if not any(name in line for name in quoting))
+    return _QUOTED_LINE.sub(lambda line: "" if _names_secret_file(line[1]) else line[0], output)
 
 
 def _secret_target(command: str) -> str | None:

@@ -28,11 +28,11 @@ def give_earlier_fix(store: Store, event: ToolFinished) -> Reply | None:
     failure = Failure(event.command, event.error, project_id, event.cwd, event.session, event.subagent, since)
     if not (advice := advise(store, failure)):
         return None
-    # The error is logged beside the item, since a later session's fix of the same error comes with another item.
-    ids = [advice.item.id, make_id("error", *advice.error)]
-    if not held.isdisjoint(ids) or _was_muted(store, ids[1]):
+    # The error is logged too, since another session's fix for it has another source and another item.
+    error_id = make_id("error", *advice.error)
+    if advice.source in held or error_id in held or _was_muted(store, error_id):
         return None
-    injected.record(receiver, event.hook, project_id, ids)
+    injected.record(receiver, event.hook, project_id, list(dict.fromkeys([advice.item.id, advice.source, error_id])))
     notice = wording.notice(advice.item) if store.settings.recall.notice else ""
     return Reply(wording.block(advice.item, advice.text), notice)
 
