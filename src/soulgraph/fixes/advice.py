@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 from soulgraph.core.items import Item
 from soulgraph.core.messages import Action
@@ -18,6 +17,7 @@ from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
 MOST_TRIED = 6  # earlier failures whose sessions are read
+MOST_TRIED_FOR_LOOKING = 2  # `ls` or `grep` fails often, and seldom has a fix
 FIX_ACTIONS, FIX_SECONDS = 20, 1800  # a success that comes later than either is not put down to a fix
 
 
@@ -80,7 +80,7 @@ def _fixes(store: Store, failure: Failure, ours: Signature) -> Iterator[Fix]:
     if not (alike := store.cached(PastFailures).like(ours, may_use)):
         return
     line = Line.of(failure.command, failure.cwd)
-    for old in islice(alike, MOST_TRIED):
+    for old in alike[: MOST_TRIED if line.working else MOST_TRIED_FOR_LOOKING]:
         end = min(old.at + FIX_SECONDS, failure.as_of)
         found = fix.find(old, actions.after(store.graph, old, end, FIX_ACTIONS))
         if found and found.applies_to(line, failure.error):
