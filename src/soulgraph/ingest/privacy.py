@@ -12,15 +12,19 @@ from pathlib import PurePath
 
 from soulgraph.agents.common.reader import Reader
 from soulgraph.core import limits, places
+from soulgraph.core.events import ToolFinished
 from soulgraph.core.messages import Action, Message, Place
 from soulgraph.core.paths import Home
 from soulgraph.core.secret_paths import is_secret_file
+from soulgraph.core.tools import BASH
 from soulgraph.ingest import pauses
-from soulgraph.ingest.redact import PRIVATE, redact, redact_with_spans
-from soulgraph.ingest.secret_files import without_written_text
+from soulgraph.ingest.redact import PRIVATE, SECRET, redact, redact_with_spans
+from soulgraph.ingest.secret_files import without_secret_output, without_written_text
+from soulgraph.text.error_lines import error_lines
 
 _OVERLAP = 1000  # characters past a length limit that are redacted too, so that a secret across the limit is found
 _FRESH_SECONDS = 10  # how long a new link to a folder can go unnoticed
+_VALUE = re.compile(r"""[^\s"'`<>=:@,;()\[\]]{6,}""")  # what may be a secret, as in KEY="value"
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")  # /home, C:\Users
 
 
@@ -120,8 +124,29 @@ def clean_message(message: Message) -> Message | None:
     return replace(message, text=text, pasted=pasted)
 
 
+def stated_error(command: str, output: str) -> str:
+    """Return the redacted lines of a failed command's output that state its error.
+
+    All of the output is redacted first, since a secret or a private span can cover several lines.
+    """
+    redacted = redact(output[: limits.OUTPUT_CHARS + _OVERLAP])[: limits.OUTPUT_CHARS]
+    # An error may repeat a secret of its command without the name by which redaction knows it.
+    given = command[: limits.COMMAND_CHARS]
+    for secret in sorted(set(_VALUE.findall(given)) - set(_VALUE.findall(redact(given))), key=len, reverse=True):
+        redacted = redacted.replace(secret, SECRET)
+    return error_lines(without_secret_output(command, redacted))
+
+
+def clean_failure(event: ToolFinished) -> ToolFinished:
+    """Return the event with only as much of its command and its output as would be stored."""
+    kept = clean_action(shortened(Action("", "", 0, BASH, command=event.command, error=event.error)))
+    return replace(event, command=kept.command or "", error=kept.error or "")
+
+
 def shortened(action: Action) -> Action:
     """Cut an action's texts, so that it takes little memory in a batch. The result still needs `clean_action`."""
+    if action.error:
+        action = replace(action, error=stated_error(action.command or "", action.error) or None)
     if max(len(action.command or ""), len(action.old or ""), len(action.new or "")) < _OVERLAP:
         return action
     # Secret files are handled before the cut, since a command can name its file at the very end.
@@ -136,17 +161,20 @@ def clean_action(action: Action) -> Action:
 def _without_secret_files(action: Action) -> Action:
     if action.path and is_secret_file(action.path):
         action = replace(action, old=None, new=None)
+    if action.error:
+        action = replace(action, error=without_secret_output(action.command or "", action.error) or None)
     if action.command:
         action = replace(action, command=without_written_text(action.command, is_bash=action.tool != "PowerShell"))
     return action
 
 
 def _each_text(action: Action, change: Callable[[str, int], str]) -> Action:
-    """Return a copy with `change(text, length_limit)` applied to the command and to the old and new text."""
+    """Return a copy with `change(text, length_limit)` applied to the command, the error, and the old and new text."""
     new_limit = limits.USER_EDIT_CHARS if action.tool == "UserEdit" else limits.EDIT_CHARS
     return replace(
         action,
         command=action.command and change(action.command, limits.COMMAND_CHARS),
         old=action.old and change(action.old, limits.EDIT_CHARS),
         new=action.new and change(action.new, new_limit),
+        error=action.error and change(action.error, limits.ERROR_CHARS),
     )
