@@ -1,7 +1,8 @@
-"""Replay transcripts through the scheduler, or time a meditation against the history behind it.
+"""Replay transcripts through the scheduler, or time a meditation or a handoff note against the history behind it.
 
     uv run python benchmarks/cognition.py replay FOLDER --start 2026-04-29 [--days 31] [--show]
     uv run python benchmarks/cognition.py growth FOLDER [--messages 2000]
+    uv run python benchmarks/cognition.py handoff FOLDER [--messages 2000]
 
 FOLDER holds transcripts, or anything else that `soulgraph import` reads.
 """
@@ -132,9 +133,34 @@ def growth(arguments):
     print(f"ratio {large / small:.2f}")
 
 
+def handoff_growth(arguments):
+    """Time "where was I?" after one session made of the latest messages, and after one with ten copies of them."""
+    messages, actions = read(arguments.folder)
+    messages = [one for one in messages if not one.thread][-arguments.messages :]
+    actions = [one for one in actions if messages[0].at <= one.at <= messages[-1].at]
+    span = messages[-1].at - messages[0].at + 60
+    with scratch_app() as small, scratch_app() as large:
+        stores = {1: small.store, 10: large.store}
+        for copies, store in stores.items():
+            for copy in reversed(range(copies)):
+                store.add(
+                    (replace(moved(one, copy, span), session="s", place=messages[-1].place) for one in messages),
+                    (replace(moved(one, copy, span), session="s") for one in actions),
+                )
+        seconds = {copies: [] for copies in stores}
+        for _ in range(25):
+            for copies, store in stores.items():
+                start = time.perf_counter()
+                assert handoff.latest(store, store.projects.find(messages[-1].place).id, None)
+                seconds[copies].append(time.perf_counter() - start)
+    small, large = map(statistics.median, seconds.values())
+    print(f"{small * 1000:.0f} ms with {len(messages):,} messages and {len(actions):,} tool calls", end=", ")
+    print(f"{large * 1000:.0f} ms with ten times as many\nratio {large / small:.2f}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["replay", "growth"])
+    parser.add_argument("what", choices=["replay", "growth", "handoff"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--start", type=date.fromisoformat, help="the first day replayed; all before it is history")
     parser.add_argument("--days", type=int, default=31)
@@ -143,7 +169,7 @@ def main():
     arguments = parser.parse_args()
     if arguments.what == "replay" and not arguments.start:
         parser.error("replay needs --start")
-    {"replay": replay, "growth": growth}[arguments.what](arguments)
+    {"replay": replay, "growth": growth, "handoff": handoff_growth}[arguments.what](arguments)
 
 
 if __name__ == "__main__":

@@ -202,3 +202,58 @@ def test_a_summary_of_the_start_does_not_hide_the_end(app, messages_read):
     ((entry,),) = (day["sessions"] for day in app.ask("journal", query="retried"))
     assert (entry["summary"], entry["summary_is_whole"]) == ("Webhooks are retried now.", False)
     assert entry["result"] == "Rotation half works."
+
+
+WORK = ("Port the invoice export to streaming", "Ported it, but test_totals fails. Next step: sum the rows lazily.")
+FAILED = [(0, "/src/export.py", "ok"), (0, "pytest tests/export", "failed")]
+
+
+@pytest.mark.parametrize(
+    ("closing", "calls"),
+    [
+        (("thanks, that's enough for today", "You're welcome!", "bye, enjoy your evening", "Good night!"), FAILED),
+        (("commit it, I'm heading out", "Committed. Enjoy your evening!"), [*FAILED, (2, "git commit -m wip", "ok")]),
+        (("ich muss los, schönen Feierabend", "Danke, bis morgen!", "tschüss, mach's gut", "Bis bald!"), FAILED),
+        (
+            ("which licence has the csv library?", "MIT.", "who wrote it originally?", "Ana."),
+            [*FAILED, (2, "cat x", "ok")],
+        ),
+    ],
+)
+def test_whatever_closes_a_session_the_note_has_the_work(app, closing, calls):
+    work(app.store, "s1", *WORK, *closing, calls=calls)
+    note = app.ask("handoff", project="shop")["text"]
+    assert f" result: “{WORK[1]}”" in note and "the last run of “pytest tests/export”" in note
+    assert "evening" not in note and "night" not in note
+
+
+def test_a_goodbye_is_left_out_of_a_session_without_tool_calls_but_a_parting_plan_is_not(app):
+    plan = ("tomorrow we do the CSV importer", "Sounds good.")
+    work(app.store, "s1", *WORK, *plan, "great stuff, logging off, see you tomorrow morning", "See you tomorrow!")
+    note = app.ask("handoff", project="shop")["text"]
+    assert "sum the rows lazily" in note and "CSV importer" in note and "See you" not in note
+
+
+def test_a_next_step_in_the_middle_of_a_long_reply_is_kept(app):
+    detail = "One more detail of the change follows here. " * 20
+    work(app.store, "s1", WORK[0], f"Ported it. {detail}\n\n## Next steps\n1. Sum the rows lazily.\n\n{detail}")
+    assert "Left to do: “Sum the rows lazily." in app.ask("handoff", project="shop")["text"]
+
+
+def test_no_more_is_read_of_a_session_ten_times_as_long(app, monkeypatch):
+    query, rows, totals = app.store.graph.query, [], []
+
+    def counting(cypher, **params):
+        rows.extend(found := query(cypher, **params))
+        return found
+
+    monkeypatch.setattr(app.store.graph, "query", counting)
+    for name, steps in (("short", 60), ("long", 600)):
+        middle = ["Tidy the ledger module", "Tidied the ledger module."] * steps
+        calls = [(position, "/src/ledger.py", "ok") for position in range(0, 2 * steps, 2)]
+        work(app.store, name, "Plan the billing rewrite", "Planned.", *middle, *WORK, project=name, calls=calls)
+        rows.clear()
+        note = app.ask("handoff", project=name)["text"]
+        totals.append(len(rows))
+        assert "Plan the billing rewrite" in note and "sum the rows lazily" in note
+    assert totals[1] < 1.2 * totals[0]

@@ -10,15 +10,13 @@ from soulgraph.cognition.recap.session_summary import (
     SUMMARY,
     EpisodeQuote,
     SessionPart,
-    SessionTask,
     Turn,
-    session_parts_of,
 )
 from soulgraph.core import days
 from soulgraph.core.errors import NotFound
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Author, Handoff, Item, only
-from soulgraph.graph import episodes, items, periods
+from soulgraph.graph import episodes, items, periods, session_ends
 from soulgraph.protocol.results.cognition import WrittenJson
 from soulgraph.reflection.findings import Findings, Summary, to_item
 from soulgraph.store.cached import Cached
@@ -26,11 +24,13 @@ from soulgraph.store.store import Store
 
 ENDED = "handoff:ended"  # sessions that have ended, each with the time, until their notes are written
 LATE_REPLY_SECONDS = 120  # a session's last reply can reach its transcript after it ends
-LATEST_MESSAGES = 60  # messages read from the end of a session, in addition to all of its prompts
+FIRST_PROMPTS = 8  # read from the start of a session, to find its goal
+LATEST_MESSAGES = 60  # read from its end
 SESSIONS_SEARCHED = 40  # a project's latest, in which those of the branch are looked for
 SESSIONS_TRIED = 5  # of those, how many are read until one has something to hand off
 SUMMARIES = 2  # a note shows this many of a session's latest summaries
-REPLY_LENGTH = 500  # characters quoted of a reply
+REPLY_LENGTH = 500  # characters quoted of the last result and the last reply. Those between them get half
+LATER_TURNS = 3  # the most that are shown of the turns after the last work
 NOTES_CACHED = 200
 OPEN_FOR = 7 * days.DAY  # the age up to which `stopping_point` mentions a note
 MOST_WORDS = 200
@@ -42,11 +42,12 @@ INSTRUCTIONS = (
 
 def part_of_session(store: Store, session: str, project_id: str | None = None) -> SessionPart | None:
     """Return the part of a session that is in this project or, without a project, its last part."""
-    spoken = periods.conversation(store.graph, session, LATEST_MESSAGES)
-    spoken = [one for one in spoken if project_id in (None, one.project_id)]
-    recent = spoken[-LATEST_MESSAGES:]
-    found = session_parts_of(store, spoken, start=recent[0].at) if spoken else []
-    return max(found, key=lambda part: part.last.at, default=None)
+    spoken, actions = session_ends.read(
+        store.graph, session, project_id, first_prompts=FIRST_PROMPTS, latest=LATEST_MESSAGES
+    )
+    if not any(one.role == "user" for one in spoken):
+        return None
+    return SessionPart(spoken, actions, store.cached(Findings).summaries(spoken[-1].project_id, session))
 
 
 def _quote_lines(label: str, quote: EpisodeQuote | None, most: int = 260) -> list[CitedLine]:
@@ -58,28 +59,40 @@ def _summary_line(label: str, summary: Summary) -> CitedLine:
     return CitedLine(f"{label}: {quotes.one_line(summary.text, SUMMARY)}", [to_item(summary)])
 
 
-def _reply_lines(label: str, turn: Turn) -> list[CitedLine]:
-    text = quotes.both_ends(turn.replies[-1].text, REPLY_LENGTH) if turn.replies else ""
-    return [CitedLine(f"{label}: {quoted(text, 2 * REPLY_LENGTH)}", turn.replies[-1:])] if text else []
+def _reply_lines(label: str, turn: Turn, most: int = REPLY_LENGTH) -> list[CitedLine]:
+    """Return a line with both ends of the turn's last reply, and one with what it says is left to do."""
+    if not turn.replies:
+        return []
+    reply = turn.replies[-1]
+    text, left = quotes.both_ends(reply.text, most), quotes.left_to_do(reply.text, REPLY_LENGTH // 2)
+    lines = [CitedLine(f"{label}: {quoted(text, 2 * most)}", [reply])] if text else []
+    if left and left[:60] not in text:
+        lines.append(CitedLine(f"Left to do: {quoted(left, REPLY_LENGTH)}", [reply]))
+    return lines
 
 
 def _ending(part: SessionPart) -> list[CitedLine]:
-    """Return lines on the last work that no summary covers, and then on the last exchange."""
+    """Return lines on the last work that no summary covers, and on the turns after it that say something."""
 
-    def request_line(label: str, task: SessionTask) -> list[CitedLine]:
-        is_shown_already = task.request == part.goal and not part.summaries  # as "First request"
-        return [] if is_shown_already else _quote_lines(label, task.request)
+    def request_line(label: str, request: EpisodeQuote | None) -> list[CitedLine]:
+        # As "Not answered", or as "First request".
+        is_shown_elsewhere = request == part.unanswered or (request == part.goal and not part.summaries)
+        return [] if is_shown_elsewhere else _quote_lines(label, request)
 
-    working = next((one for one in reversed(part.unsummarised) if part.last_work in one.turns), None)
-    lines = []
-    if working:
-        lines += request_line("Request", working)
-        lines += _reply_lines("Last result" if part.last_work.is_finished else "Cut off after", part.last_work)
-    final = part.unsummarised[-1]
-    if final is not working and final.request != part.unanswered:
-        lines += request_line("Last request", final)
-    if final.turns[-1] is not part.last_work:
-        lines += _reply_lines("Last reply", final.turns[-1])
+    work, lines = part.last_work, []
+    task = next((one for one in part.unsummarised if work in one.turns), None)
+    turns = [turn for one in part.unsummarised for turn in one.turns]
+    after_work = turns[turns.index(work) + 1 :] if task else turns
+    later = [turn for turn in after_work if turn.replies and turn.says_something][-LATER_TURNS:]
+    if task:
+        label = "Earlier result" if any(turn.request and turn.actions for turn in later) else "Last result"
+        lines += request_line("Request", task.request)
+        lines += _reply_lines(label if work.is_finished or later else "Cut off after", work)
+    for turn in later[:-1]:
+        lines += request_line("Then asked", turn.request) + _reply_lines("Reply", turn, REPLY_LENGTH // 2)
+    for turn in later[-1:]:
+        lines += request_line("Last request", turn.request)
+        lines += _reply_lines("Last reply" if turn.is_finished else "Cut off after", turn)
     return lines
 
 
@@ -133,7 +146,8 @@ def _note(part: SessionPart, text: str, by: Author, cited: list[Item], seen: lis
 
 def _local_note(part: SessionPart) -> Handoff | None:
     """Build a note without a model. Return None for a session that left nothing to continue."""
-    if not (part.summaries or part.goal or action_summary.files(part.actions)):
+    has_result = part.last_work.actions and part.last_work.says_something
+    if not (part.summaries or part.goal or has_result or action_summary.files(part.actions)):
         return None
     lines = _lines(part)
     return _note(part, "\n".join(map(str, lines)), "local", [one for line in lines for one in line.cites], [])

@@ -1,6 +1,6 @@
 """Detects a prompt that asks to resume an earlier session."""
 
-from soulgraph.graph import periods
+from soulgraph.graph import session_ends
 from soulgraph.store.store import Store
 from soulgraph.text.phrases import pattern
 
@@ -34,6 +34,7 @@ def asks_to_resume(store: Store, prompt: str, session: str | None) -> bool:
     is_explicit = _EXPLICIT.search(prompt)
     if not (is_explicit or _BARE.fullmatch(prompt)):
         return False
-    so_far = periods.size(store.graph, session or "")
+    if is_explicit:
+        return session_ends.count_up_to(store.graph, session or "", "user", EARLY + 1) <= EARLY
     # Within a conversation, a bare "continue" is about that conversation.
-    return bool(so_far["prompts"] <= EARLY if is_explicit else not so_far["replies"])
+    return not session_ends.count_up_to(store.graph, session or "", "assistant", 1)

@@ -17,6 +17,8 @@ from soulgraph.store.store import Store
 
 MAIN_BRANCHES = ("main", "master", "trunk", "develop", "HEAD")
 REQUEST_WORDS = 2  # the words of substance (see `quotes.substance`) that make a prompt a request
+RESULT_WORDS = 5  # those that make a reply more than a remark
+RECENT_TURNS = 4  # the last work is looked for among this many turns that say something
 SUMMARY = 800  # characters shown of a summary
 
 
@@ -49,6 +51,16 @@ class Turn:
     def is_finished(self) -> bool:
         """Whether the turn ends in a reply. A reply that is followed by tool calls only announces them."""
         return bool(self.replies) and all(action.at < self.replies[-1].at for action in self.actions)
+
+    @cached_property
+    def is_work(self) -> bool:
+        """Whether the agent changed a file or ran a check."""
+        return any(action_summary.is_edit(action) or action_summary.is_check(action) for action in self.actions)
+
+    @cached_property
+    def says_something(self) -> bool:
+        """Whether its prompt or its last reply names a subject, which thanks and goodbyes do not."""
+        return bool(self.request) or any(quotes.substance(one.text) >= REQUEST_WORDS for one in self.replies[-1:])
 
     @cached_property
     def result(self) -> EpisodeQuote | None:
@@ -152,15 +164,25 @@ class SessionPart:
         """The first request that names a subject."""
         return next((task.request for task in self.tasks if task.request), None)
 
-    @property
+    @cached_property
     def last_work(self) -> Turn:
-        """The last turn with both tool calls and a reply, or else the last turn. This skips a closing "thanks"."""
-        return next((turn for turn in reversed(self.turns) if turn.actions and turn.replies), self.turns[-1])
+        """The turn whose reply best tells how the work stands.
+
+        Sessions often close with a commit, a side question or a goodbye. So among the last few turns, one that changed
+        or checked something is preferred, then one with any tool call, then one whose reply says more than a few words.
+        """
+        telling = [turn for turn in self.turns if turn.replies and (turn.is_work or turn.says_something)]
+
+        def preference(turn: Turn) -> tuple[bool, ...]:
+            return turn.is_work, bool(turn.actions), quotes.substance(turn.replies[-1].text) >= RESULT_WORDS
+
+        return max(reversed(telling[-RECENT_TURNS:]), key=preference, default=self.turns[-1])
 
     @cached_property
     def failing(self) -> str:
-        """The check that still fails, or "". Only the last two tasks count: the person has moved on from the others."""
-        return action_summary.failing([action for task in self.tasks[-2:] for action in task.actions])
+        """The check that still fails, or "". Only the last two tasks with work count: the others were left behind."""
+        worked_on = [task for task in self.tasks if any(turn.is_work for turn in task.turns)]
+        return action_summary.failing([action for task in worked_on[-2:] for action in task.actions])
 
     @property
     def unanswered(self) -> EpisodeQuote | None:
