@@ -52,6 +52,19 @@ def test_twice_changes_nothing_and_uninstall_leaves_the_bytes_it_found(settings,
     assert files(settings.parent) == before
 
 
+def test_init_upgrades_an_earlier_allowance_and_uninstall_takes_back_only_its_own(settings, product, monkeypatch):
+    theirs = {"permissions": {"allow": ["mcp__soulgraph__search"]}}
+    settings.write_text(json.dumps(theirs))
+    installer.register(Home())
+    monkeypatch.setattr(installer, "PRE_ALLOWED", [rule for rule in installer.PRE_ALLOWED if "fetch" not in rule])
+    installer.pre_allow(Home())
+    assert not installer.is_allowed("fetch")
+    product.run("init", "--yes")
+    assert installer.is_allowed("fetch") and installer.is_allowed("search")
+    product.run("uninstall", "--yes")
+    assert json.loads(settings.read_text()) == theirs
+
+
 def test_uninstall_keeps_what_the_person_added_since(settings):
     settings.write_text(json.dumps(THEIRS))
     installer.register(Home())
