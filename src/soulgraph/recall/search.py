@@ -10,7 +10,7 @@ from soulgraph.core.kinds import Group, Kind
 from soulgraph.graph import search as scans
 from soulgraph.index.rows import Columns, Mask, code
 from soulgraph.protocol.results.memory import SearchResults
-from soulgraph.recall import memories, query
+from soulgraph.recall import match_strength, memories, query
 from soulgraph.recall.excerpt import excerpt
 from soulgraph.recall.memories import RecalledMemory
 from soulgraph.recall.ranking import Hit, rank
@@ -103,17 +103,23 @@ def _scan(store: Store, asked: query.Query, scope: Scope, limit: int) -> list[Re
 
 
 def results(view: Visibility, text: str, scope: Scope, limit: int) -> SearchResults:
-    """Search, and format the results. An agent gets excerpts in place of whole texts."""
+    """Search, and format the results. An agent gets excerpts in place of whole texts, and no unrelated results."""
     weights = query.read(text).weights
     shown: SearchResults = {"results": []}
-    for memory in search(view.store, text, scope, limit):
+    found, notices = search(view.store, text, scope, limit), [_model_notice(view.store)]
+    if view.caller.is_agent and not (found and scope.kind in _UNINDEXED):  # a scan gives no evidence to judge by
+        strength = match_strength.of([memory.hit for memory in found])
+        notices.insert(0, match_strength.NOTICES.get(strength))
+        if strength == "none":
+            found = []
+    for memory in found:
         result = memory.to_json()
         if view.caller.is_agent:
             result["text"] = excerpt(memory.item.text, weights, _AGENTS_EXCERPT)
         else:
             result["excerpt"] = excerpt(memory.item.text, weights, _PERSONS_EXCERPT)
         shown["results"].append(result)
-    if notice := _model_notice(view.store):
+    if notice := " ".join(filter(None, notices)):
         shown["notice"] = notice
     return shown
 
