@@ -14,7 +14,7 @@ from statistics import median
 from recall_common import add_arguments, loaded, read_lines
 
 from soulgraph.mcp_server import search_reply
-from soulgraph.recall import match_strength
+from soulgraph.recall import match_strength, query
 from soulgraph.recall.search import Scope, results, search
 from soulgraph.store.visibility import Visibility
 
@@ -32,7 +32,7 @@ def main():
 
         def strengths(name, asked):
             found = [(one, search(store, one["query"], Scope(store.projects.id_of(at)), LIMIT)) for one, at in asked]
-            judged = [match_strength.of([memory.hit for memory in memories]) for _, memories in found]
+            judged = [match_strength.of(memories, query.read(one["query"])) for one, memories in found]
             answered = [any(m.item.source_id in one["evidence"] for m in memories) for one, memories in found]
             lost = sum(has and strength == "none" for has, strength in zip(answered, judged, strict=True))
             shares = ", ".join(f"{key} {n / len(judged):.2f}" for key, n in sorted(Counter(judged).items()))

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from soulgraph.recall import gate
+from soulgraph.recall.memories import RecalledMemory
+from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import WEIGHTS, Hit
 
 type Strength = Literal["none", "weak", "good"]
@@ -18,12 +20,22 @@ NOTICES: dict[Strength, str] = {
 }
 
 
-def of(hits: Sequence[Hit]) -> Strength:
-    """Judge the hits together, by the best. An answer often matches poorly, and ranks through the turns around it."""
-    best = max(map(_log_odds, hits), default=float("-inf"))
-    if best >= GOOD or any(map(_is_from_the_period_named, hits)):
+def of(found: Sequence[RecalledMemory], query: Query) -> Strength:
+    """Judge the results together, by the best. An answer often matches poorly, and ranks by the turns around it."""
+    best = max((_log_odds(memory.hit) for memory in found), default=float("-inf"))
+    if best >= GOOD or any(_is_from_the_period_named(memory.hit) for memory in found):
         return "good"
-    return "weak" if best >= WEAK or any((hit.cosine or 0) >= CLOSE_IN_MEANING for hit in hits) else "none"
+    return "weak" if best >= WEAK or any(_is_close(memory, query) for memory in found) else "none"
+
+
+def _is_close(memory: RecalledMemory, query: Query) -> bool:
+    """Whether it is close in meaning or, lacking a vector, has half of the query's subjects.
+
+    The log-odds miss these: one word that the memory has never seen outweighs the rest of a short query.
+    """
+    if memory.hit.cosine is not None:
+        return memory.hit.cosine >= CLOSE_IN_MEANING
+    return 2 * len(memory.terms.intersection(query.subjects)) >= len(query.subjects) > 0
 
 
 def _log_odds(hit: Hit) -> float:

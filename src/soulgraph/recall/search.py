@@ -104,20 +104,20 @@ def _scan(store: Store, asked: query.Query, scope: Scope, limit: int) -> list[Re
 
 def results(view: Visibility, text: str, scope: Scope, limit: int) -> SearchResults:
     """Search, and format the results. An agent gets excerpts in place of whole texts, and no unrelated results."""
-    weights = query.read(text).weights
+    asked = query.read(text)
     shown: SearchResults = {"results": []}
     found, notices = search(view.store, text, scope, limit), [_model_notice(view.store)]
     if view.caller.is_agent and not (found and scope.kind in _UNINDEXED):  # a scan gives no evidence to judge by
-        strength = match_strength.of([memory.hit for memory in found])
+        strength = match_strength.of(found, asked)
         notices.insert(0, match_strength.NOTICES.get(strength))
         if strength == "none":
             found = []
     for memory in found:
         result = memory.to_json()
         if view.caller.is_agent:
-            result["text"] = excerpt(memory.item.text, weights, _AGENTS_EXCERPT)
+            result["text"] = excerpt(memory.item.text, asked.weights, _AGENTS_EXCERPT)
         else:
-            result["excerpt"] = excerpt(memory.item.text, weights, _PERSONS_EXCERPT)
+            result["excerpt"] = excerpt(memory.item.text, asked.weights, _PERSONS_EXCERPT)
         shown["results"].append(result)
     if notice := " ".join(filter(None, notices)):
         shown["notice"] = notice
