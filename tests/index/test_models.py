@@ -80,11 +80,35 @@ def test_init_offers_ollama_and_isolation(app, server, monkeypatch, capsys):
     assert app.store.projects.named("bank").isolated
 
 
-def test_init_offers_a_multilingual_model_only_when_the_history_needs_it(app, monkeypatch, capsys):
+GERMAN = "Warum kommen die Rechnungen in der Nacht doppelt beim Kunden an?"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_offered"),
+    [
+        (GERMAN, True),
+        ("por que a lista de produtos demora tanto no celular?", True),
+        ("почему счета приходят клиенту дважды каждую ночь?", True),
+        ("why do the invoices reach Müller's café twice?", False),
+        ("縮圖格的效能為什麼變差了，請幫我檢查一下", False),  # measured: it finds no more there
+    ],
+)
+def test_init_offers_the_multilingual_model_only_where_it_helps(app, monkeypatch, capsys, prompt, is_offered):
     monkeypatch.setattr(offers, "_ollama_models", list)
-    app.store.add(HISTORY)
+    app.store.add(HISTORY + session("c", prompt))
     offers.summarize(Setup(app.store.home, Call(app.ask), yes=True))
-    assert "multilingual" not in capsys.readouterr().out
-    app.store.add(session("c", "縮圖格的效能為什麼變差了"))
-    offers.summarize(Setup(app.store.home, Call(app.ask), yes=True))
-    assert "multilingual" in capsys.readouterr().out
+    assert ("soulgraph config embedding.model sentence-transformers/" in capsys.readouterr().out) == is_offered
+    assert not load_settings(app.store.home).embedding.model
+
+
+def test_init_switches_only_once_the_model_is_here_and_runs(app, monkeypatch, capsys, scratch):
+    monkeypatch.setattr(offers, "_ollama_models", list)
+    monkeypatch.setattr(Setup, "offer", lambda *_, **__: True)
+    app.store.add(session("c", GERMAN))
+    setup = Setup(app.store.home, Call(app.ask), yes=True)
+    monkeypatch.setattr(offers, "MULTILINGUAL_MODEL", str(scratch / "missing"))
+    offers.summarize(setup)
+    assert "default model stays in use" in capsys.readouterr().err and not load_settings(setup.home).embedding.model
+    monkeypatch.setattr(offers, "MULTILINGUAL_MODEL", DEFAULT_MODEL)  # a small one stands in
+    offers.summarize(setup)
+    assert "Switched" in capsys.readouterr().out and load_settings(setup.home).embedding.model == DEFAULT_MODEL

@@ -5,6 +5,7 @@ from soulgraph.index.embedder import DEFAULT_MODEL, Embedder, LocalEmbedder
 from soulgraph.index.endpoint import EndpointEmbedder, ollama_url
 
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_MEGABYTES = 480
 
 
 def make_embedder(choice: EmbeddingSettings) -> Embedder:

@@ -6,12 +6,12 @@ import shutil
 import click
 
 from soulgraph.config.settings import load_settings, save_settings
-from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.errors import SoulgraphError, Unavailable
 from soulgraph.core.network import NETWORK_ERRORS, BadProxy, http_client
-from soulgraph.index.embedder import is_foreign
 from soulgraph.index.endpoint import ollama_url
-from soulgraph.index.models import MULTILINGUAL_MODEL
+from soulgraph.index.models import MULTILINGUAL_MEGABYTES, MULTILINGUAL_MODEL
 from soulgraph.install.context import Setup
+from soulgraph.install.extras import languages, model_download
 from soulgraph.protocol import ops
 
 OPTIONS = [
@@ -19,14 +19,16 @@ OPTIONS = [
         ["--isolate"], metavar="PROJECT", multiple=True, help="Keep this project's memories out of all others."
     )
 ]
-# A multilingual model is offered when this share of the latest prompts is in a script that the default cannot read.
-# For fewer, keyword search serves well enough.
-FOREIGN_SHARE = 0.1
+# The multilingual model is offered when it would help with this share of the latest prompts. It is a little worse at
+# English, so it does not pay for fewer.
+HELPED_SHARE = 0.3
+_QUESTION = "Use it? The memory stays searchable while it is embedded again."
 
 
 def summarize(setup: Setup) -> None:
     _offer_isolation(setup)
-    if not load_settings(setup.home).embedding.model:
+    settings = load_settings(setup.home)
+    if not (settings.embedding.model or settings.server.url):  # a server embeds with its own model
         _offer_model(setup)
 
 
@@ -48,20 +50,39 @@ def _offer_isolation(setup: Setup) -> None:
 
 
 def _offer_model(setup: Setup) -> None:
-    prompts = [episode["text"][:300] for episode in setup.call(ops.episodes, role="user", limit=500)]
-    offers = [(f"Ollama has the embedding model {name}.", "ollama", name) for name in _ollama_models()[:1]]
-    if prompts and (share := sum(map(is_foreign, prompts)) / len(prompts)) >= FOREIGN_SHARE:
-        reason = (
-            f"{share:.0%} of your prompts are in a script that the default model cannot read, so only their keywords "
-            "count. A multilingual model reads them: a 470 MB download, and each prompt takes longer."
-        )
-        offers.insert(0, (reason, "local", MULTILINGUAL_MODEL))
-    for reason, provider, model in offers:
-        setup.say(f"\n{reason}")
-        if setup.offer("Use it? The memory stays searchable while it is embedded again.", default=False):
-            save_settings(setup.home, {"embedding.provider": provider, "embedding.model": model})
-            return
-        setup.say(f'To use it, set provider = "{provider}" and model = "{model}" under [embedding] in config.toml.')
+    share = languages.share_helped(
+        episode["text"][:300] for episode in setup.call(ops.episodes, role="user", limit=500)
+    )
+    if share >= HELPED_SHARE and _offer_multilingual_model(setup, share):
+        return
+    for name in _ollama_models()[:1]:
+        setup.say(f"\nOllama has the embedding model {name}.")
+        if setup.offer(_QUESTION, default=False):
+            _switch(setup, "ollama", name)
+        else:
+            setup.say(f'To use it, set provider = "ollama" and model = "{name}" under [embedding] in config.toml.')
+
+
+def _offer_multilingual_model(setup: Setup, share: float) -> bool:
+    """Return whether the person switched to it."""
+    setup.say(
+        f"\n{share:.0%} of your prompts are not in English, the only language that the default model reads well.\n"
+        f"A multilingual model finds more: a {MULTILINGUAL_MEGABYTES} MB download, and each prompt takes longer."
+    )
+    if setup.offer(_QUESTION, default=False):
+        try:
+            model_download.download(MULTILINGUAL_MODEL, MULTILINGUAL_MEGABYTES)
+            _switch(setup, "local", MULTILINGUAL_MODEL)
+            return True
+        except Unavailable as error:
+            click.echo(f"Warning: the default model stays in use. {error}", err=True)
+    setup.say(f"To use it later: soulgraph config embedding.model {MULTILINGUAL_MODEL}")
+    return False
+
+
+def _switch(setup: Setup, provider: str, model: str) -> None:
+    save_settings(setup.home, {"embedding.provider": provider, "embedding.model": model})
+    setup.say("Switched. The memory is embedded again in the background: `soulgraph status` shows how far it is.")
 
 
 def _ollama_models() -> list[str]:
