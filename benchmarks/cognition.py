@@ -41,6 +41,8 @@ def read(folder):
     messages, actions = {}, {}
 
     def call(op, **args):
+        if op == "store_id":
+            return "none"
         messages.update((one.key, one) for one in args.get("messages", ()))
         actions.update((one.key, one) for one in args.get("actions", ()))
         return {"episodes": 0, "actions": 0}
