@@ -28,7 +28,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_arguments(parser)
     parser.add_argument("--strangers", type=Path, help="questions about something else altogether")
-    parser.add_argument("--thresholds", type=float, nargs="+", default=[0.3, RecallSettings().threshold, 0.7])
+    parser.add_argument("--thresholds", type=float, nargs="+", default=[0.25, RecallSettings().threshold, 0.6])
     parser.add_argument("--every", type=int, default=1, help="replay every Nth prompt only")
     parser.add_argument("--show", type=int, default=0, help="print so many injections, chosen at random")
     args = parser.parse_args()

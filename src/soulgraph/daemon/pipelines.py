@@ -83,7 +83,7 @@ TURN_END = Pipeline[TurnEnded](
         guarding.guard_the_finish,
         capture.watch_edits,
     ],
-    in_store=[sessions.remind_to_save],
+    in_store=[recalling.note_use, sessions.remind_to_save],
 )
 
 REFLECTION: Sequence[Callable[[Store], object]] = [

@@ -41,9 +41,10 @@ RECORD = np.dtype(
 _STORED = RECORD.names or ()
 # Derived on opening: the graph's NEXT edges both ways, and the last thing the person said at or before each turn.
 _LINKS = ("previous", "next", "prompt")
-_TIME_WORD = re.compile(  # "yesterday", "ago", "Friday", "2025"
+_TIME_WORD = re.compile(  # "yesterday", "ago", "Friday", "in 2025", but not "in 2048 bytes"
     r"\b(?:[Yy]esterday|[Tt]o(?:day|morrow|night)|ago|[Ll]ast|[Nn]ext|[Rr]ecently|since"
-    r"|week(?:end)?|month|year|[A-Z]\w+day|20\d\d)\b"
+    r"|week(?:end)?|month|year|[A-Z]\w+day)\b"
+    r"|(?:\b(?:[Ii]n|during)|,) 20[0-3]\d\b(?![-./:]\w| (?!(?:and|but|when|with|we|I|the)\b)[A-Za-z])"
 )
 
 
