@@ -10,6 +10,7 @@ from soulgraph.guards.session_history import PerSession, SessionHistory
 from soulgraph.ingest.collector import Collector
 from soulgraph.ingest.live_capture import LiveCapture
 from soulgraph.ingest.repair import OldImportRepair
+from soulgraph.ingest.repository_watch import RepositoryWatch
 from soulgraph.profile.device_files import ProfileWriter
 from soulgraph.protocol.calls import Call
 from soulgraph.reflection.signals.edit_watch import EditWatch
@@ -25,6 +26,7 @@ class Device:
         self.live_capture = LiveCapture(self.collector)
         self.repair = OldImportRepair(self.collector)
         self.rule_files = RuleFileSync(settings.ingest, call)
+        self.repositories = RepositoryWatch(call)
         self.edit_watch = EditWatch(call)
         self.profiles = ProfileWriter(home, settings.ingest, call)
         self.histories = PerSession(SessionHistory)

@@ -24,6 +24,7 @@ from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.signals import detector
 from soulgraph.store import backups
 from soulgraph.store.store import Store
+from soulgraph.store.surveys import Surveys
 
 RETRY_SECONDS = 60
 LONGEST_RETRY_SECONDS = 3600
@@ -93,6 +94,7 @@ def warm_up(store: Store, stopping: threading.Event) -> None:
     """Load the model and all else that a prompt needs while the person is still typing the first one."""
     query.embedded(query.read("warm up"), store.index.embedder)
     store.cached(InjectionLog)
+    store.cached(Surveys)
     injection.recall(store, "Why was the index warmed?", RecallContext())
 
 
@@ -152,6 +154,10 @@ def keep_rules_current(device: Device, stopping: threading.Event) -> None:
     device.rule_files.run(stopping)
 
 
+def watch_repositories(device: Device, stopping: threading.Event) -> None:
+    device.repositories.run(stopping)
+
+
 OF_DEVICE: Sequence[Callable[[Device, threading.Event], None]] = [
     replay_at_start,
     purge_at_start,
@@ -161,4 +167,5 @@ OF_DEVICE: Sequence[Callable[[Device, threading.Event], None]] = [
     note_places_at_start,
     watch_files,
     keep_rules_current,
+    watch_repositories,
 ]

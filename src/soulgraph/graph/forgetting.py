@@ -36,4 +36,5 @@ def mark(graph: Graph, ids: Iterable[str]) -> None:
 
 
 def delete_project(graph: Graph, project_id: str) -> None:
+    graph.query("MATCH (n:Survey) WHERE n.project_id = $id DELETE n", id=project_id)
     graph.query("MATCH (p:Project {uuid: $id}) DETACH DELETE p", id=project_id)

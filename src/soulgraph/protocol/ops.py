@@ -172,6 +172,7 @@ if TYPE_CHECKING:
         unread_for_agent,
         unread_here,
     )
+    from soulgraph.daemon.ops.surveys import store_survey, survey_to_update
 else:
 
     def __getattr__(name: str) -> Op:

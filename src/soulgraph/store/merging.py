@@ -7,7 +7,7 @@ daemon that imports an export from before the merge.
 
 from collections.abc import Callable
 
-from soulgraph.graph import forgetting, merging
+from soulgraph.graph import forgetting, merging, surveys
 from soulgraph.store.store import Store
 
 
@@ -21,6 +21,7 @@ def finish(store: Store, derive: Callable[[Store, str, str], None]) -> None:
         for source, target in pending:
             with store.writing():
                 merging.move_items(store.graph, source, target)
+                surveys.move(store.graph, source, target)
                 store.reload()
                 merging.move_sessions(store.graph, source, target)
                 merging.move_extracted_facts(store.graph, source, target)

@@ -22,6 +22,7 @@ from soulgraph.daemon.ops import (
     profile,
     projects,
     reading,
+    surveys,
 )
 
 OPS: dict[str, DeclaredOp[..., Any]] = {
@@ -42,6 +43,7 @@ OPS: dict[str, DeclaredOp[..., Any]] = {
         profile,
         projects,
         reading,
+        surveys,
     )
     for op in vars(module).values()
     if isinstance(op, DeclaredOp)
