@@ -57,7 +57,9 @@ def speed(scratch, runs="60"):
     code = "export function total(items: Item[]): number { return items.length; } // a line\n" * 40
     calls = {
         "command": ("Bash", {"command": "cd web && CI=1 pnpm test --run 2>&1 | tail -20 && git push"}),
-        "edit": ("Edit", {"file_path": f"{shop}/src/a.ts", "old_string": code[:400], "new_string": code}),
+        "edit": ("Edit", {"file_path": f"{shop}/src/NUMBER.js", "old_string": code[:400], "new_string": code}),
+        "read": ("Read", {"file_path": f"{shop}/src/NUMBER.ts"}),
+        "cat": ("Bash", {"command": "sed -n 1,80p src/NUMBER.tsx"}),
         "denied": ("Bash", {"command": "tool96 deploy --now"}),
     }
     hook, empty = ["sh", "-c", command("PreToolUse", Home())], [sys.executable, "-c", "pass"]
@@ -78,7 +80,9 @@ def speed(scratch, runs="60"):
             assert Client().send("status")["guards"] == wanted
             for name, (tool, given) in calls.items():
                 event = json.dumps({"session_id": "s", "cwd": str(shop), "tool_name": tool, "tool_input": given})
-                pairs = [(timed(hook, event.encode()), timed(empty)[0]) for _ in range(int(runs))]
+                # Each run names another file, since only a file's first opening is looked up.
+                events = [event.replace("NUMBER", f"{wanted}_{n}").encode() for n in range(int(runs))]
+                pairs = [(timed(hook, one), timed(empty)[0]) for one in events]
                 assert all((b'"deny"' in output) == (name == "denied" and wanted > 0) for (_, output), _ in pairs)
                 ours, base = statistics.median(p[0][0] for p in pairs), statistics.median(p[1] for p in pairs)
                 print(f"{wanted:3} guards, {name:7}: {1000 * ours:.1f} ms, {ours / base:.2f} of an empty start")

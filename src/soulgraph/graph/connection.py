@@ -21,11 +21,12 @@ logging.getLogger("graphiti_core").setLevel(logging.CRITICAL)
 
 INDEXES = {
     "Item": ("uuid", "seq", "kind", "session", "at"),
-    "Action": ("uuid", "seq", "session"),
+    "Action": ("uuid", "seq", "session", "path"),
     "Session": ("uuid",),
     "Project": ("uuid",),
     "State": ("uuid",),
     "Forgotten": ("uuid",),
+    "File": ("uuid",),
 }
 
 

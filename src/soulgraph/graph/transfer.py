@@ -17,6 +17,8 @@ type ExportRecord = dict[str, Any]
 
 TIMES = ("created_at", "valid_at", "invalid_at", "expired_at", "reference_time")  # Graphiti's own
 EMBEDDINGS = ("name_embedding", "fact_embedding")
+# Labels that are not restored. Their nodes cite no episodes, so nothing would show that one holds a forgotten path.
+DERIVED_AGAIN = ("File", "Survey")
 
 
 def main_label(labels: Sequence[str]) -> str:
@@ -47,7 +49,8 @@ def records(graph: Graph) -> Iterator[ExportRecord]:
 
 
 def absent(graph: Graph, nodes: Sequence[ExportRecord]) -> list[ExportRecord]:
-    """Those of the nodes that are not stored."""
+    """Those of the nodes that are not stored, and will not be derived again."""
+    nodes = [node for node in nodes if main_label(node["node"]) not in DERIVED_AGAIN]
     wanted = defaultdict(list)
     for node in nodes:
         wanted[checked(main_label(node["node"]))].append(node["properties"]["uuid"])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from soulgraph.core.events import Edit, ToolUse
 from soulgraph.core.messages import Action
-from soulgraph.core.tools import EDITING_TOOLS, SHELL_TOOLS
+from soulgraph.core.tools import EDITING_TOOLS, READ, SHELL_TOOLS
 from soulgraph.guards.branches import branches
 from soulgraph.guards.edits import edits_by
 from soulgraph.guards.powershell import as_bash
@@ -46,6 +46,7 @@ class ParsedCall:
     commands: Sequence[Command] = ()
     edits: Sequence[Edit] = ()
     passed: bool | None = True  # None while its result is not known, as for a command in the background
+    opens: str | None = None  # the full path that a reading tool opens
 
     @cached_property
     def branches(self) -> list[set[str]]:
@@ -69,7 +70,7 @@ def parse_call(use: ToolUse, cwd: str | None, workspace: Workspace, passed: bool
         edits = [edit for command in commands for edit in edits_by(command)]
         return ParsedCall(workspace, use.command, commands, edits, passed)
     edits = [replace(edit, path=path) for edit in use.edits if (path := _full_path(cwd, edit.path))]
-    return ParsedCall(workspace, edits=edits, passed=passed)
+    return ParsedCall(workspace, edits=edits, passed=passed, opens=_full_path(cwd, use.opens) if use.opens else None)
 
 
 def _full_path(cwd: str | None, name: str) -> str | None:
@@ -85,4 +86,5 @@ def from_action(action: Action, workspace: Workspace) -> ParsedCall:
     # Monitor runs its command in the background, so its "ok" says only that the command started.
     is_unknown = action.outcome == "unknown" or (action.tool, action.outcome) == ("Monitor", "ok")
     passed = None if is_unknown else action.outcome == "ok"
-    return parse_call(ToolUse(action.tool, action.command or "", edits), cwd, workspace, passed)
+    opens = action.path if action.path and action.tool == READ else ""
+    return parse_call(ToolUse(action.tool, action.command or "", edits, opens=opens), cwd, workspace, passed)

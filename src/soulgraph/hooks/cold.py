@@ -17,6 +17,7 @@ from soulgraph.core.failures import explain, full_disk
 from soulgraph.core.limits import NAME_CHARS
 from soulgraph.core.paths import Home, write_atomically
 from soulgraph.core.records import Record, mapping
+from soulgraph.core.tools import READ
 from soulgraph.daemon import launch
 from soulgraph.guards import approvals
 from soulgraph.hooks import notices
@@ -45,7 +46,7 @@ def without_daemon(argument: str, root: str, raw: bytes, *, timed_out: bool) -> 
     replies = []
     if isinstance(event, SessionStarted):
         replies.append(Reply(session_start_text(home, event.cwd)))
-    elif isinstance(event, ToolCall):
+    elif isinstance(event, ToolCall) and event.use.tool != READ:  # no guard is about reading
         replies.append(_check_guards(home, argument, raw, event))
     if problem and isinstance(event, SessionStarted | PromptSubmitted):
         stopped = [("daemon", f"Capture and recall have stopped. {problem}")]

@@ -8,7 +8,9 @@ daemon that imports an export from before the merge.
 from collections.abc import Callable
 
 from soulgraph.graph import forgetting, merging, surveys
-from soulgraph.store.store import Store
+from soulgraph.store.store import CURSOR, Store
+
+FILE_CURSOR = "files"  # of the step that links memories to files
 
 
 def finish(store: Store, derive: Callable[[Store, str, str], None]) -> None:
@@ -26,6 +28,9 @@ def finish(store: Store, derive: Callable[[Store, str, str], None]) -> None:
                 merging.move_sessions(store.graph, source, target)
                 merging.move_extracted_facts(store.graph, source, target)
                 store.index.rebuild()
+                store.state.delete(
+                    CURSOR + FILE_CURSOR
+                )  # a file's id is made from its project's, so all is linked again
             derive(store, source, target)
             with store.writing():
                 forgetting.delete_project(store.graph, source)

@@ -37,6 +37,10 @@ class Surveys(Cached):
             return None
         return Departure(known[0].survey.left[key], known[0].survey.renamed.get(key, ""))
 
+    def earlier_keys(self, project_id: str | None, path: str) -> list[str]:
+        """Return the keys of the names that this file had before it was renamed."""
+        return [key for one in self.of(project_id) for key, new in one.survey.renamed.items() if new == path]
+
     def use(self, project_id: str, checkout: str) -> Survey | None:
         """Note that a session is in this checkout now, and return its survey if it has one."""
         with self._lock:

@@ -8,7 +8,7 @@ from typing import Any
 
 from soulgraph.agents.common.json_file import Document, JsonFile
 from soulgraph.core.paths import Home
-from soulgraph.core.tools import JUDGED_TOOLS, SHELL_TOOLS
+from soulgraph.core.tools import JUDGED_TOOLS, READ, SHELL_TOOLS
 
 SERVER = "soulgraph"  # the MCP server's name
 CLIENT = Path(__file__).parents[2] / "hooks" / "client.py"
@@ -19,7 +19,7 @@ EVENTS: dict[str, str | None] = {
     "SessionStart": None,
     "UserPromptSubmit": None,
     "SubagentStart": None,
-    "PreToolUse": "|".join(JUDGED_TOOLS),
+    "PreToolUse": "|".join((*JUDGED_TOOLS, READ)),
     # So that the result of a test run is known before the transcript has it.
     "PostToolUse": "|".join(SHELL_TOOLS),
     "PostToolUseFailure": "|".join(SHELL_TOOLS),

@@ -19,13 +19,14 @@ from soulgraph.core.events import (
     TurnEnded,
 )
 from soulgraph.core.secret_paths import is_secret_file
+from soulgraph.core.tools import READ
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.steps.capture import may_be_kept
 from soulgraph.guards import approvals, enforcing, reminders, soul_files, triggers
 from soulgraph.guards.disk_workspace import DiskWorkspace
 from soulgraph.guards.enforcing import Breach
 from soulgraph.guards.judge import Guard, claims_done, unmet_requirement
-from soulgraph.guards.parsed_call import Workspace, parse_call
+from soulgraph.guards.parsed_call import ParsedCall, Workspace
 from soulgraph.guards.reminders import Reminders
 from soulgraph.guards.repository import Firing, FiringResult
 from soulgraph.guards.self_approval import needs_the_person
@@ -56,6 +57,8 @@ def allow_the_plugins_recording(device: Device, event: ToolCall) -> Reply | None
 
 def guard_the_call(device: Device, event: ToolCall) -> Reply | None:
     """Deny a call that breaks a guard, or ask the person about it."""
+    if event.use.tool == READ:
+        return None
     guards, history = _active_guards(device, event), device.histories[event.session]
     call, broken = enforcing.judge_call(event, guards, history, partial(_note_failed_guard, device))
     broken = _enforced(device, event, broken)
@@ -104,11 +107,9 @@ def guard_the_finish(device: Device, event: TurnEnded) -> Reply | None:
     return Reply(decision="block", reason="\n".join([*reasons, closing])) if reasons else None
 
 
-def observe_call(device: Device, event: ToolCall) -> Observed:
+def observe_triggers(event: ToolCall, call: ParsedCall) -> Observed:
     """Return the reminder triggers that the tool call matches, and the folder that it runs in."""
-    workspace = DiskWorkspace.at(event.place)
-    coming = triggers.in_calls([parse_call(event.use, event.cwd, workspace)])
-    return Observed(tuple(coming.to_json()), _folder(event, workspace))
+    return Observed(tuple(triggers.in_calls([call]).to_json()), _folder(event, call.workspace))
 
 
 def observe_prompt(device: Device, event: PromptSubmitted) -> Observed:
