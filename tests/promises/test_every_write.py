@@ -26,7 +26,13 @@ NOW = START + 9 * DAY
 NPM = "no, don't use npm here, use pnpm"
 HISTORY = [
     *session(
-        "a", "add lodash to src/cart.py", "Ran npm install.", NPM, "Switched.", "we'll use Postgres for orders", "OK."
+        "a",
+        "add lodash to src/cart.py",
+        "Ran npm install.",
+        NPM,
+        "Switched.",
+        "we'll use Postgres for orders in src/db.py",
+        "OK.",
     ),
     *session("b", "add zod", "Ran npm install.", NPM, "Switched.", "the replica listens on port 6644", "Noted.", day=1),
     *session("c", "we're switching the database from Postgres to SQLite", "Moved.", day=2),

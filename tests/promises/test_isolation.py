@@ -118,6 +118,7 @@ def hook_answers(app, folder):
     commands = ("git commit -m ledger", "npm install left-pad")
     payloads += [{"tool_name": "Bash", "tool_input": {"command": command}} for command in commands]
     payloads += [{"tool_name": "Edit", "tool_input": {"file_path": f"{folder}/src/ledger.py", "new_string": "x"}}]
+    payloads += [{"tool_name": "Read", "tool_input": {"file_path": f"{folder}/src/zorblat_ledger.py"}}]
     payloads += [{"last_assistant_message": "All done."}]
     events = sorted({*EVENTS, "PreCompact", "SubagentStop"})
     return [
@@ -147,6 +148,7 @@ def test_no_tool_hook_or_shared_file_shows_an_isolated_project(app, scratch, mon
     ids, tools = [bank_id, *ids_of(records)], Tools(build(app.ask, TOOL_SETS), confirms=False)
     kinds = {label for record in records for label in record.get("node", ())}
     assert kinds >= {"Episodic", "Action", "Entity", "Signal", "Principle", "Decision", "Fact", "Lesson", "Insight"}
+    assert kinds >= {"File", "Survey"}
 
     assert MARKER in json.dumps(hook_answers(app, bank)).lower()
     assert [answer for answer in hook_answers(app, shop) if MARKER in json.dumps(answer).lower()] == []

@@ -178,6 +178,9 @@ def build(app, scratch, *, isolated=False):
     )
     ends = {"source": ("ledger", None), "target": ("Zorblat Ltd", None)}
     app.ask("graphiti_triplet", group="bank", relation="OWNED_BY", fact="Zorblat Ltd owns the ledger", **ends, **inside)
+    app.ask("record_decision", text="Keep src/zorblat_ledger.py sorted", subject="order", choice="sorted", **inside)
+    survey = {"left": {"0123456789abcdef": 1}, "renamed": {"0123456789abcdef": "src/zorblat_ledger.py"}}
+    app.ask("store_survey", place=locate(str(bank)), checkout="bank", survey=survey)
     app.ask("add_framework", text="Check the Zorblat ledger twice", project="bank")
     for name, folder in ((SHARED_SESSION, bank), ("late", bank), ("cart", shop)):
         app.hook("SessionEnd", session_id=name, cwd=str(folder))
