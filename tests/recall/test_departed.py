@@ -2,13 +2,18 @@
 
 import json
 import time
+from contextlib import closing
 
 import pytest
 from support.history import DAY, START, session
+from support.servers import TOKEN, http_server
 from support.shop import git
 
+from soulgraph.config.settings import load_settings, save_settings
 from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.paths import Home
 from soulgraph.core.places import locate
+from soulgraph.daemon.app import App
 from soulgraph.graph import transfer
 from soulgraph.ingest import git as git_commands
 from soulgraph.ingest import pauses
@@ -167,6 +172,17 @@ def test_an_excluded_project_and_a_pause_report_nothing(open_app, scratch, monke
     pauses.resume(app.store.home, time.time())
     app.hook("Stop", session_id="s", cwd=str(root))
     assert looked == [str(root)]
+
+
+def test_a_connected_device_reports_to_its_server(shop, scratch):
+    with http_server(shop.app.ask) as http:
+        save_settings(home := Home(scratch / "device"), {"server.url": str(http.base_url), "server.token": TOKEN})
+        with closing(App(home, load_settings(home))) as device:
+            for change in ({"src/cart.py": ""}, {"src/old.py": None}):
+                shop.commit(change)
+                device.device.repositories.look(str(shop.root))
+    note = departed.note(shop.app.store, shop.app.store.projects.id_of("shop"), "load_cart in old.py", START)
+    assert note == "old.py, `load_cart` have left the repository"
 
 
 def test_a_server_without_the_ops_is_no_failure(shop):

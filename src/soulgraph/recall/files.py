@@ -164,6 +164,8 @@ def _stands_out(store: Store, linked: Linked, path: str, task: set[str], occasio
 def _says_something(item: Item) -> bool:
     """Whether a memory tells the agent something that lasts, and that needs no conversation to be understood."""
     if isinstance(item, CorrectionSignal):  # most only report a fault, or ask for one more step
+        if len(item.text) > SIZE:  # a review or a log, whose faults were put right long ago
+            return False
         wanted = filter(None, (request(one) for one in sentences(prose(item.text)) if not is_question(one)))
         return any(_stands_alone(one) and (_CONTRASTS.search(one) or _BINDS.search(one)) for one in wanted)
     if isinstance(item, Decision):
