@@ -3,6 +3,8 @@
 import json
 import time
 from dataclasses import replace
+from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
 from support.claude import tool
@@ -16,6 +18,7 @@ from soulgraph.agents.common import hook_settings
 from soulgraph.core.messages import Action
 from soulgraph.core.paths import Home
 from soulgraph.core.places import locate
+from soulgraph.daemon.write_watch import QUIET_SECONDS
 from soulgraph.hooks import cold
 from soulgraph.ingest import pauses
 from soulgraph.install import registration
@@ -222,6 +225,17 @@ def test_a_lesson_is_given_until_its_reading_is_undone(shop):
     assert shop.read("tax.py", session_id="next") == ""
     shop.app.ask("reflect")
     assert shop.links() == {}
+
+
+def test_the_daemon_links_what_is_read_without_being_asked(product, scratch):
+    common = write_transcript(scratch / "shop", "old", "The totals are off.", "Rounding in src/tax.py caused it.")
+    product.run("import", common["transcript_path"])
+    product.call("reflect")
+    time.sleep(2 * QUIET_SECONDS)  # until the reflection that the import calls for has run
+    lesson = {"text": "Totals were off because src/tax.py rounded each line", "symptom": "totals", "fix": "round once"}
+    read(SimpleNamespace(ask=product.call), operation("lesson", "Rounding in", cause="rounding", **lesson))
+    call = {"cwd": common["cwd"], "tool_name": "Read", "tool_input": {"file_path": "src/tax.py"}}
+    eventually(lambda: "rounded each line" in str(product.hook("PreToolUse", session_id=str(uuid4()), **call)))
 
 
 def test_no_guard_judges_a_read_with_or_without_a_daemon(shop, monkeypatch):

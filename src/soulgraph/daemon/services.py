@@ -11,7 +11,7 @@ from soulgraph.daemon import hooks, pipelines, snapshots
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.model_worker import keep_asking_the_model
 from soulgraph.daemon.scheduler import keep_schedule
-from soulgraph.daemon.steps import reflecting
+from soulgraph.daemon.steps import files, reflecting
 from soulgraph.daemon.write_watch import QUIET_SECONDS, WriteWatch
 from soulgraph.graph import items
 from soulgraph.hooks import notices
@@ -55,6 +55,9 @@ def keep_reflecting(store: Store, stopping: threading.Event) -> None:
                 retry = min(2 * retry, LONGEST_RETRY_SECONDS)
             else:
                 retry = RETRY_SECONDS
+        else:  # a model's reading writes decisions and lessons, but no episodes
+            with store.reflecting:
+                files.link_memories_to_files(store)
         if store.database:
             store.database.compact()
 
