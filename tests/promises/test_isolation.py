@@ -120,6 +120,7 @@ def hook_answers(app, folder):
     payloads += [{"tool_name": "Edit", "tool_input": {"file_path": f"{folder}/src/ledger.py", "new_string": "x"}}]
     errors = (marked_memory.ERROR, "Error: the Redis connection pool ran out")
     payloads += [{"tool_name": "Bash", "tool_input": {"command": "make"}, "error": error} for error in errors]
+    payloads += [{"tool_name": "Read", "tool_input": {"file_path": f"{folder}/src/zorblat_ledger.py"}}]
     payloads += [{"last_assistant_message": "All done."}]
     events = sorted({*EVENTS, "PreCompact", "SubagentStop"})
     return [
@@ -149,6 +150,7 @@ def test_no_tool_hook_or_shared_file_shows_an_isolated_project(app, scratch, mon
     ids, tools = [bank_id, *ids_of(records)], Tools(build(app.ask, TOOL_SETS), confirms=False)
     kinds = {label for record in records for label in record.get("node", ())}
     assert kinds >= {"Episodic", "Action", "Entity", "Signal", "Principle", "Decision", "Fact", "Lesson", "Insight"}
+    assert kinds >= {"File", "Survey"}
 
     inside = json.dumps(hook_answers(app, bank))
     assert "Zorblat" in inside and "zorblat unlock" in inside

@@ -11,7 +11,7 @@ from soulgraph.daemon import hooks, pipelines, snapshots
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.model_worker import keep_asking_the_model
 from soulgraph.daemon.scheduler import keep_schedule
-from soulgraph.daemon.steps import reflecting
+from soulgraph.daemon.steps import files, reflecting
 from soulgraph.daemon.write_watch import QUIET_SECONDS, WriteWatch
 from soulgraph.graph import items
 from soulgraph.hooks import notices
@@ -24,6 +24,7 @@ from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.signals import detector
 from soulgraph.store import backups
 from soulgraph.store.store import Store
+from soulgraph.store.surveys import Surveys
 
 RETRY_SECONDS = 60
 LONGEST_RETRY_SECONDS = 3600
@@ -54,6 +55,9 @@ def keep_reflecting(store: Store, stopping: threading.Event) -> None:
                 retry = min(2 * retry, LONGEST_RETRY_SECONDS)
             else:
                 retry = RETRY_SECONDS
+        else:  # a model's reading writes decisions and lessons, but no episodes
+            with store.reflecting:
+                files.link_memories_to_files(store)
         if store.database:
             store.database.compact()
 
@@ -93,6 +97,7 @@ def warm_up(store: Store, stopping: threading.Event) -> None:
     """Load the model and all else that a prompt needs while the person is still typing the first one."""
     query.embedded(query.read("warm up"), store.index.embedder)
     store.cached(InjectionLog)
+    store.cached(Surveys)
     injection.recall(store, "Why was the index warmed?", RecallContext())
 
 
@@ -152,6 +157,10 @@ def keep_rules_current(device: Device, stopping: threading.Event) -> None:
     device.rule_files.run(stopping)
 
 
+def watch_repositories(device: Device, stopping: threading.Event) -> None:
+    device.repositories.run(stopping)
+
+
 OF_DEVICE: Sequence[Callable[[Device, threading.Event], None]] = [
     replay_at_start,
     purge_at_start,
@@ -161,4 +170,5 @@ OF_DEVICE: Sequence[Callable[[Device, threading.Event], None]] = [
     note_places_at_start,
     watch_files,
     keep_rules_current,
+    watch_repositories,
 ]

@@ -7,8 +7,10 @@ daemon that imports an export from before the merge.
 
 from collections.abc import Callable
 
-from soulgraph.graph import forgetting, merging
-from soulgraph.store.store import Store
+from soulgraph.graph import forgetting, merging, surveys
+from soulgraph.store.store import CURSOR, Store
+
+FILE_CURSOR = "files"  # of the step that links memories to files
 
 
 def finish(store: Store, derive: Callable[[Store, str, str], None]) -> None:
@@ -21,10 +23,14 @@ def finish(store: Store, derive: Callable[[Store, str, str], None]) -> None:
         for source, target in pending:
             with store.writing():
                 merging.move_items(store.graph, source, target)
+                surveys.move(store.graph, source, target)
                 store.reload()
                 merging.move_sessions(store.graph, source, target)
                 merging.move_extracted_facts(store.graph, source, target)
                 store.index.rebuild()
+                store.state.delete(
+                    CURSOR + FILE_CURSOR
+                )  # a file's id is made from its project's, so all is linked again
             derive(store, source, target)
             with store.writing():
                 forgetting.delete_project(store.graph, source)
