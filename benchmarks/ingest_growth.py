@@ -58,12 +58,17 @@ def cases(chars):
     yield "chat export", "conversations.json", json.dumps([chat] * (chars // 400))
 
 
+def discard(op, **batch):
+    """Stands in for the store."""
+    return "none" if op == "store_id" else {"episodes": 0, "actions": 0}
+
+
 def measure(name, content):
     """CPU seconds, and the peak of Python's heap in bytes."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_text(content)
-        collector = Collector(Home(folder), IngestSettings(), Call(lambda op, **batch: {"episodes": 0, "actions": 0}))
+        collector = Collector(Home(folder), IngestSettings(), Call(discard))
 
         def seconds():
             start = time.process_time()

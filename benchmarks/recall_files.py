@@ -17,7 +17,7 @@ from soulgraph.graph import actions, episodes
 from soulgraph.guards.opened_files import opened_by
 from soulgraph.guards.parsed_call import Workspace, from_action
 from soulgraph.recall import files
-from soulgraph.recall.injection import RecallContext
+from soulgraph.recall.context import RecallContext
 from soulgraph.reflection.files.paths import Checkouts
 
 SAMPLE = 50

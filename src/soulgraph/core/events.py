@@ -89,6 +89,11 @@ class Event:
     late: bool = False  # replayed from the spool, so the store is not asked and the reply is discarded
     observed: Observed = Observed()
 
+    @property
+    def conversation(self) -> str:
+        """Names the context that a reply goes into. A sub-agent has nothing of what its session was given."""
+        return f"{self.session}/{self.subagent}" if self.subagent else self.session or ""
+
     def with_texts(self, change: TextChange) -> Self:
         """Return a copy with `change`, such as redaction, applied to each text that may hold someone's words."""
         return self
@@ -121,7 +126,7 @@ class ToolCall(Event):
 
     kind: Literal["tool_call"] = "tool_call"
     use: ToolUse
-    is_plugin_recording: bool = False  # the tool is `record` or `learn`, with soulgraph installed as a plugin
+    is_plugin_tool: bool = False  # it is one of soulgraph's that need no permission, and soulgraph is a plugin
 
     def with_texts(self, change: TextChange) -> Self:
         return replace(self, use=self.use.with_texts(change))

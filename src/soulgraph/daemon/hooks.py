@@ -47,6 +47,13 @@ def answer(device: Device, argument: str, entrypoint: str, raw: bytes) -> bytes:
     return orjson.dumps(output) if output else b""
 
 
+def take_back(device: Device, argument: str, raw: bytes, seconds: float) -> None:
+    """Tell the store that the answer to this hook call, which began so many seconds ago, never reached the agent."""
+    agent, hook = agent_of_hook(argument)
+    if (event := agent.read_event(hook, json.loads(raw))) and event.session:
+        device.call(ops.take_back_answer, session=event.session, subagent=event.subagent, hook=hook, seconds=seconds)
+
+
 def answer_in_store(store: Store, event: StoreEvent) -> list[Reply]:
     return _run(pipelines.BY_EVENT[type(event)].in_store, store, event)
 

@@ -197,7 +197,7 @@ SESSION_START = Pipeline[SessionStarted](
 SUBAGENT_START = Pipeline[SubagentStarted](in_store=[sessions.give_inherited_principles, sessions.brief_the_subagent])
 
 TOOL_CALL = Pipeline[ToolCall](
-    on_device=[guarding.protect_soul_files, guarding.allow_the_plugins_recording, guarding.guard_the_call],
+    on_device=[guarding.protect_soul_files, guarding.allow_the_plugins_tools, guarding.guard_the_call],
     observe=files.observe_call,
     in_store=[guarding.remind_of_rules, files.give_memories_of_files],
 )

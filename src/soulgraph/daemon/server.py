@@ -14,8 +14,8 @@ from soulgraph.core import progress
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.failures import explain
 from soulgraph.core.paths import Home
+from soulgraph.daemon import hooks
 from soulgraph.daemon.app import App
-from soulgraph.daemon.hooks import answer
 from soulgraph.daemon.wire import encode
 
 LONGEST_REQUEST = 64 * 2**20
@@ -75,8 +75,7 @@ class SocketServer:
             with connection, connection.makefile("rb") as incoming:
                 line = incoming.readline(LONGEST_REQUEST)
                 if line.startswith(b"hook "):
-                    _, event, entrypoint = line.decode(errors="replace").rstrip("\n").split(" ", 2)
-                    connection.sendall(answer(self._app.device, event, entrypoint, incoming.read(LONGEST_REQUEST)))
+                    self._answer_hook(connection, line, incoming.read(LONGEST_REQUEST))
                     self._should_retire(None)
                 elif line:
                     self._ops.add(connection)
@@ -89,6 +88,15 @@ class SocketServer:
             self._open.discard(connection)
             self._ops.discard(connection)
             self._last_request = time.monotonic()
+
+    def _answer_hook(self, connection: socket.socket, line: bytes, raw: bytes) -> None:
+        _, argument, entrypoint = line.decode(errors="replace").rstrip("\n").split(" ", 2)
+        began = time.monotonic()
+        if output := hooks.answer(self._app.device, argument, entrypoint, raw):
+            try:
+                connection.sendall(output)
+            except ConnectionError:  # the hook's deadline has passed
+                hooks.take_back(self._app.device, argument, raw, time.monotonic() - began)
 
     def _run(self, connection: socket.socket, line: bytes) -> None:
         """Run the op that `line` requests, and send its progress and then its result or error."""

@@ -18,7 +18,7 @@ from soulgraph.hooks import notices
 from soulgraph.ingest.redact import redact
 from soulgraph.protocol import ops
 from soulgraph.recall import injection, query
-from soulgraph.recall.injection import RecallContext
+from soulgraph.recall.context import RecallContext
 from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.signals import detector

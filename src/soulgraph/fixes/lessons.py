@@ -3,19 +3,19 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from soulgraph.core.items import Fact, only
 from soulgraph.fixes.signature import without_paths
 from soulgraph.graph import items
+from soulgraph.recall.rarity import rarity
 from soulgraph.reflection.findings import Finding, Findings, Knowledge
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 from soulgraph.text.terms import term_set
 
 MOST = 4  # loaded from the graph
-FEWEST_ROWS = 1000  # a smaller memory counts as having this many rows, so that no term seems common
 # A term weighs from 0, if every row of the index has it, to 1. Those that a lesson shares with a line of the error must
 # weigh LEAST_WEIGHT together, and be USUAL_SHARE of the line.
 LEAST_WEIGHT, USUAL_SHARE = 1.2, 0.6
@@ -62,15 +62,10 @@ def _terms_of(lesson: Knowledge) -> _Terms:
 def about(store: Store, lines: list[str]) -> list[Fact]:
     """Return the lessons that match one of an error's lines, the best first."""
     by_id, by_term = store.cached(LessonTerms).current()
-    view = store.index.view
-    rows = max(view.columns.count, FEWEST_ROWS)
-
-    @cache
-    def rarity(term: str) -> float:
-        return 1 - math.log(1 + len(view.keywords.postings(term))) / math.log(1 + rows)
+    rarity_of = cache(partial(rarity, store.index.view))
 
     def weight(terms: frozenset[str]) -> float:
-        return sum(map(rarity, terms))
+        return sum(map(rarity_of, terms))
 
     def score(line: frozenset[str], words: int, lesson: _Terms) -> float:
         shared, in_symptom = weight(line & lesson.all), weight(line & lesson.symptom)

@@ -30,6 +30,7 @@ def run(event: str, home: str) -> None:
         if slow:
             posix.unlink("slow")
     except OSError as error:
+        connection.close()  # so that a late daemon learns that its answer was lost
         sys.path.append(__file__.rsplit("/", 3)[0])  # the folder that holds the soulgraph package
         from soulgraph.hooks.cold import without_daemon
 

@@ -125,6 +125,7 @@ if TYPE_CHECKING:
         recall,
         recently_kept,
         search,
+        take_back_answer,
         walk,
     )
     from soulgraph.daemon.ops.principles import (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from soulgraph.core.items import Item
 from soulgraph.core.surveys import name_key, path_key
 from soulgraph.store.store import Store
 from soulgraph.store.surveys import Surveys
@@ -9,6 +10,12 @@ from soulgraph.text import code_names
 
 MOST = 3  # things named in one note
 _READ = 2000  # characters
+
+
+def noted(store: Store, line: str, item: Item, as_of: float | None = None) -> str:
+    """Return a line that tells of an item, followed by a note if something that it names has left since."""
+    left = note(store, item.project_id, line, item.at, as_of)
+    return f"{line} — SINCE THEN: {left}" if left else line
 
 
 def note(store: Store, project_id: str | None, text: str, said_at: float, as_of: float | None = None) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from soulgraph.core.items import Item
-from soulgraph.recall import query
+from soulgraph.recall import query, rarity
 from soulgraph.recall.injection_log import OUTCOMES, UNUSED, USED, InjectionLog
 from soulgraph.recall.marks import MemoryMarks
 from soulgraph.recall.wording import SHORT_ID
@@ -16,7 +16,6 @@ from soulgraph.text.terms import term_set
 PER_USE, PER_IGNORING, MOST = 0.5, 0.2, 1.0
 ECHOED_TERMS = 2  # the rare terms of a memory, new to the prompt, that a reply must repeat to count as using it
 RARE = 0.005  # a rare term is in at most this share of all rows
-FEWEST_ROWS = 1000  # a smaller memory counts as having this many rows, so that no term seems common
 MOST_SESSIONS = 64  # whose turns are watched at once
 
 
@@ -38,9 +37,8 @@ class Feedback(Cached):
     def watch(self, session: str, prompt: str, lines: Mapping[str, str]) -> None:
         """Start to watch a turn that was given these lines, by the ids of their memories."""
         view, said = self._store.index.view, term_set(prompt)
-        most = RARE * max(view.columns.count, FEWEST_ROWS)
         self._watched[session] = {
-            key: {term for term in set(query.read(line).subjects) - said if len(view.keywords.postings(term)) <= most}
+            key: {term for term in set(query.read(line).subjects) - said if rarity.share(view, term) <= RARE}
             for key, line in lines.items()
         }
         for oldest in list(self._watched)[:-MOST_SESSIONS]:

@@ -5,12 +5,10 @@ session's task, and otherwise only if it stands out: see `_stands_out`.
 """
 
 import functools
-import math
 import posixpath
 import re
 import threading
-from collections import OrderedDict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,9 +21,10 @@ from soulgraph.graph.files import Linked
 from soulgraph.graph.items import FAR_FUTURE
 from soulgraph.index.rows import code, digest
 from soulgraph.recall import departed, principles, query, wording
+from soulgraph.recall.context import RecallContext
 from soulgraph.recall.excerpt import excerpt
-from soulgraph.recall.injection import RecallContext
 from soulgraph.recall.marks import MemoryMarks
+from soulgraph.recall.rarity import rarity
 from soulgraph.reflection import context_budget
 from soulgraph.reflection.signals.instructions import is_question, is_temporary, request, stands_alone
 from soulgraph.store.cached import Cached
@@ -60,17 +59,20 @@ class OpenedFiles(Cached):
 
     def __init__(self, store: Store) -> None:
         self._lock = threading.Lock()
-        self._seen: OrderedDict[Hashable, None] = OrderedDict()
+        self._seen: dict[tuple[str, float, str, str], None] = {}  # an ordered set
 
-    def is_first(self, opening: Hashable) -> bool:
-        """Note an opening, and return whether it is new."""
+    def first_among(self, paths: Sequence[str], conversation: str, compacted_at: float, project_id: str) -> list[str]:
+        """Note that these files are opened, and return those that the conversation has not opened since compaction."""
         with self._lock:
-            if opening in self._seen:
-                return False
-            self._seen[opening] = None
-            if len(self._seen) > _REMEMBERED:
-                self._seen.popitem(last=False)
-            return True
+            new = [path for path in paths if (conversation, compacted_at, project_id, path) not in self._seen]
+            self._seen |= {(conversation, compacted_at, project_id, path): None for path in new}
+            while len(self._seen) > _REMEMBERED:
+                del self._seen[next(iter(self._seen))]
+            return new
+
+    def reset(self, conversation: str) -> None:
+        with self._lock:
+            self._seen = {key: None for key in self._seen if key[0] != conversation}
 
 
 def choose(store: Store, paths: Sequence[str], occasion: RecallContext, now: float) -> list[FileMemory]:
@@ -105,10 +107,8 @@ def block(store: Store, chosen: Sequence[FileMemory], as_of: float | None = None
 
 def _line(store: Store, item: Item, as_of: float | None) -> str:
     source = "the person corrected the agent" if isinstance(item, CorrectionSignal) else wording.source(item, as_of)
-    text = excerpt(item.text, {}, SIZE)
-    if left := departed.note(store, item.project_id, text, item.at, as_of):
-        text += f" — SINCE THEN: {left}"
-    return f"- [{day(item.at)} {item.id[: wording.SHORT_ID]}] {source}: {text}"
+    said = f"{source}: {excerpt(item.text, {}, SIZE)}"
+    return f"- [{day(item.at)} {item.id[: wording.SHORT_ID]}] {departed.noted(store, said, item, as_of)}"
 
 
 def _linked(store: Store, path: str, occasion: RecallContext) -> list[Linked]:
@@ -137,10 +137,8 @@ def _subjects(text: str) -> set[str]:
 
 def _bearing(store: Store, item: Item, task: set[str]) -> float:
     """Add up the subjects that a memory shares with the task. Each counts from 0 to 1, by how rare it is."""
-    view = store.index.view
-    total = view.columns.count + 200  # so that a term can be rare in a small memory too
     shared = (task & _subjects(item.text)) - _subjects(item.project or "")
-    rarities = (1 - math.log(1 + len(view.keywords.postings(term))) / math.log(total) for term in shared)
+    rarities = (rarity(store.index.view, term) for term in shared)
     return sum(rarities) - BY_CHANCE * len(task)
 
 

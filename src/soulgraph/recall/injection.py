@@ -11,7 +11,7 @@ from soulgraph.graph import items
 from soulgraph.index.index import View
 from soulgraph.index.rows import Columns, code, digest
 from soulgraph.protocol.results.memory import RecallResult
-from soulgraph.recall import candidates, gate, memories, omissions, principles, query, told, wording
+from soulgraph.recall import candidates, departed, gate, memories, omissions, principles, query, told, wording
 from soulgraph.recall.candidates import Candidate
 from soulgraph.recall.context import RecallContext
 from soulgraph.recall.feedback import Feedback
@@ -25,6 +25,7 @@ from soulgraph.text import catalogue
 # Once one hit reaches the threshold, those ranked with it need only this share of the threshold: the turn that holds
 # the answer often has fewer of the question's words than the one beside it.
 SECONDARY_SHARE = 0.35
+INSTRUCTED_SHARE = 0.7  # the same, if the prompt asks no question
 POINTER_SHARE = 0.6  # if the best hit has this share of the threshold, the agent is told that a search may pay
 POINTER = "pointer"  # stands for that line among the ids that a session was given
 FIRST_SIZE, LATER_SIZE = 420, 260  # characters of the best memory, and of each of the rest
@@ -119,7 +120,7 @@ def _omit(store: Store, view: View, result: Injection, asked: Query, occasion: R
     earlier = omissions.earlier_requests(view, asked, [one.memory for one in remaining if one.memory])
     ended = principles.sources_of_retracted(store, occasion.as_of)
     for one in remaining:
-        one.outcome = omissions.reason(one.memory, earlier, result.rules, ended, occasion)
+        one.outcome = omissions.reason(one.memory, asked, earlier, result.rules, ended, occasion)
 
 
 def _choose(store: Store, result: Injection, asked: Query, occasion: RecallContext) -> None:
@@ -127,12 +128,15 @@ def _choose(store: Store, result: Injection, asked: Query, occasion: RecallConte
     settings = store.settings.recall
     remaining = [(one, one.memory) for one in result.candidates if one.memory and not one.outcome]
     given = [one.memory for one in result.candidates if one.memory and one.memory.item.id in occasion.held]
-    has_strong_hit = any(one.confidence >= settings.threshold for one, _ in remaining if not one.is_foreign)
+    has_strong_hit = any(
+        one.confidence >= settings.threshold for one, _ in remaining if one.is_ranked and not one.is_foreign
+    )
+    secondary = settings.threshold * (SECONDARY_SHARE if asked.looks_back or asked.is_question else INSTRUCTED_SHARE)
     room = settings.tokens
     # Replaced memories go last. They are then usually left out, as repeats of the memory that replaced them.
     for one, memory in sorted(remaining, key=lambda pair: bool(pair[1].successor)):
         is_tentative = one.is_foreign or (isinstance(memory.item, Decision) and not memory.item.firm)
-        if one.confidence < settings.threshold * (SECONDARY_SHARE if has_strong_hit and not is_tentative else 1):
+        if one.confidence < (secondary if has_strong_hit and not is_tentative else settings.threshold):
             one.outcome = "too little evidence"
         elif any(omissions.says_the_same(memory, other) for other in (*result.memories, *given)):
             one.outcome = "repeats another"
@@ -140,6 +144,7 @@ def _choose(store: Store, result: Injection, asked: Query, occasion: RecallConte
             one.outcome = "over the limit"
         else:
             line = wording.line(memory, asked, LATER_SIZE if result.lines else FIRST_SIZE, occasion.as_of)
+            line = departed.noted(store, line, memory.item, occasion.as_of)
             if result.lines and context_budget.tokens(line) > room:
                 one.outcome = "over the budget"
             else:

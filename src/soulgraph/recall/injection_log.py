@@ -62,10 +62,21 @@ class InjectionLog(Cached):
             self._lines += 1
             try:
                 if self._lines > 2 * KEPT or not self._path.exists():
-                    write_atomically(self._path, b"\n".join(orjson.dumps(tuple(one)) for one in self._entries))
-                    self._lines = len(self._entries)
+                    self._rewrite()
                 else:
                     with self._path.open("ab") as file:
                         file.write(b"\n" + orjson.dumps(tuple(entry)))
             except OSError as error:  # a full disk is no reason to withhold a memory
                 log.warning("Could not write %s: %s", self._path, error.strerror)
+
+    def withdraw(self, session: str, event: str, since: float) -> None:
+        """Remove a session's entries for this hook from this time on."""
+        with self._lock:
+            kept = [one for one in self._entries if (one.session, one.event) != (session, event) or one.at < since]
+            if len(kept) < len(self._entries):
+                self._entries = deque(kept, maxlen=KEPT)
+                self._rewrite()
+
+    def _rewrite(self) -> None:
+        write_atomically(self._path, b"\n".join(orjson.dumps(tuple(one)) for one in self._entries))
+        self._lines = len(self._entries)

@@ -12,6 +12,7 @@ import numpy as np
 from soulgraph.graph import items
 from soulgraph.index.index import View
 from soulgraph.index.rows import NONE, Mask, code
+from soulgraph.recall import rarity
 from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit
 from soulgraph.reflection.findings import Finding, Findings, Knowledge
@@ -21,9 +22,8 @@ from soulgraph.text.terms import is_unspaced, terms
 
 MOST = 2
 LEAST_WEIGHT = 0.8  # the least total weight of an item's matching keywords: about one rare keyword
-USUAL_SUBJECTS = 15  # a prompt with more subjects has its matches discounted, since they may be chance
+MOST_SUBJECTS = 20  # a prompt with more, such as a review or a log, matches some keywords by chance
 EVERYDAY = 0.02  # a term that is in this share of all rows has half the weight of a rare one
-FEWEST_ROWS = 1000  # a smaller memory counts as having this many rows, so that no term seems common
 # An item's score is the weight of its matching keywords, plus COSINE_WEIGHT times its cosine with the prompt. The score
 # must reach NEEDED, or NEEDED_ELSEWHERE for an item of another project.
 COSINE_WEIGHT, NEEDED, NEEDED_ELSEWHERE = 4.0, 3.0, 4.0
@@ -53,14 +53,14 @@ def _by_term(store: Store) -> Mapping[str, list[str]]:
 
 def find(store: Store, view: View, asked: Query, allowed: Mask, project_id: str | None, now: float) -> list[Hit]:
     """Return the matching items that still hold, the best first. From other projects, only lessons are returned."""
+    if len(asked.subjects) > MOST_SUBJECTS:
+        return []
     by_term, columns = _by_term(store), view.columns
     weights: dict[str, float] = defaultdict(float)
     for term in (term for term in asked.subjects if term in by_term):
-        share = len(view.keywords.postings(term)) / max(columns.count, FEWEST_ROWS)
-        weight = asked.weights[term] * (0.5 if is_unspaced(term) else 1) / (1 + share / EVERYDAY)
+        weight = asked.weights[term] * (0.5 if is_unspaced(term) else 1) / (1 + rarity.share(view, term) / EVERYDAY)
         for key in by_term[term]:
             weights[key] += weight
-    dilution = min(1, math.sqrt(USUAL_SUBJECTS / len(asked.subjects)))
     likely = sorted((key for key in weights if weights[key] >= LEAST_WEIGHT), key=lambda key: -weights[key])
     found = items.by_id(store.graph, likely[: 4 * MOST])
     hits = []
@@ -71,7 +71,7 @@ def find(store: Store, view: View, asked: Query, allowed: Mask, project_id: str 
         if not is_own and columns.kind[row] != code("lesson"):
             continue
         cosine = _cosine(view, asked, int(row))
-        score = dilution * weights[item.id] + COSINE_WEIGHT * (USUAL_COSINE if cosine is None else cosine)
+        score = weights[item.id] + COSINE_WEIGHT * (USUAL_COSINE if cosine is None else cosine)
         bonus = LOOKS_BACK if asked.looks_back else 0
         if score + bonus >= (NEEDED if is_own else NEEDED_ELSEWHERE):
             hits.append(Hit(int(row), score, {"keywords": score}, cosine, coverage=0, nearby=0, mass=weights[item.id]))

@@ -17,6 +17,7 @@ SAME_MEANING = 0.75  # or if their cosine is this high, when this prompt is not 
 
 def reason(
     memory: RecalledMemory | None,
+    asked: Query,
     earlier: set[str],
     rules: Sequence[Principle],
     ended: set[str],
@@ -39,6 +40,8 @@ def reason(
         return "the session has it"
     if item.until is not None and memory.ended is not None and not memory.successor:
         return "no longer holds"
+    if wording.is_paste(item) and not asked.looks_back:
+        return "an old paste"
     is_answer = memory.question is not None and "?" in memory.question.text
     if not is_answer and not query.read(item.text[:300]).subjects:
         return "says nothing by itself"

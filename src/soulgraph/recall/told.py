@@ -14,7 +14,7 @@ from soulgraph.graph import items
 from soulgraph.index.index import View
 from soulgraph.index.keywords import unpack
 from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code
-from soulgraph.recall import query
+from soulgraph.recall import query, rarity
 from soulgraph.recall.marks import MemoryMarks
 from soulgraph.recall.memories import RecalledMemory
 from soulgraph.recall.query import Query
@@ -30,7 +30,6 @@ NEEDED, NEEDED_TO_UPDATE, GROWTH = 0.3, 0.33, 0.03
 USUAL_SUBJECTS = 15  # a prompt with more subjects has its shared terms discounted, since they may be chance
 USUAL_COSINE = 0.2  # stands in where there is no vector
 EVERYDAY = 0.01  # a term that is in this share of all rows counts half
-FEWEST_ROWS = 1000  # a smaller memory counts as having this many rows, so that no term seems common
 
 
 def statements(columns: Columns, allowed: Mask) -> Positions:
@@ -87,12 +86,10 @@ def _scores(view: View, asked: Query, told: Positions) -> Scores:
     cosines = np.fmax(asked.cosines(view.vectors, told), asked.cosines(view.vectors, replies))
     shared, subjects = np.zeros(len(told), np.float32), asked.subjects[: 4 * USUAL_SUBJECTS]
     for term in subjects:
-        holders, _ = unpack(view.keywords.postings(term))
-        share = len(holders) / max(columns.count, FEWEST_ROWS)
-        if share < 10 * EVERYDAY:
-            shared += (
-                asked.weights[term] / (1 + share / EVERYDAY) * (np.isin(told, holders) | np.isin(replies, holders))
-            )
+        if (share := rarity.share(view, term)) < 10 * EVERYDAY:
+            holders, _ = unpack(view.keywords.postings(term))
+            has_term = np.isin(told, holders) | np.isin(replies, holders)
+            shared += has_term * asked.weights[term] / (1 + share / EVERYDAY)
     dilution = min(1, USUAL_SUBJECTS / max(1, len(subjects)))
     scores: Scores = np.nan_to_num(cosines, nan=USUAL_COSINE) + TERM_WEIGHT * np.minimum(dilution * shared, MOST_TERMS)
     return scores

@@ -72,8 +72,15 @@ def source(item: Item, as_of: float | None = None) -> str:
         return by_via[item.via]
     if item.role == "user":
         who = " ".join(item.speaker.split())[:40] if item.speaker else "the person"
-        return f"{who} {'said' if 2 * len(item.own_words) >= len(item.text) else 'pasted'}"
+        return f"{who} {'pasted' if is_paste(item) else 'said'}"
     return "the agent claimed" if item.role == "assistant" else "a program wrote"
+
+
+def is_paste(item: Item) -> bool:
+    """Whether it is a prompt that the person mostly did not write."""
+    if not isinstance(item, Episode) or item.role != "user" or item.via in ("saved", "document", "answer"):
+        return False
+    return 2 * len(item.own_words) < len(item.text)
 
 
 def notice(rules: Sequence[Principle], memories: Sequence[RecalledMemory]) -> str:

@@ -28,9 +28,8 @@ def finish(store: Store, derive: Callable[[Store, str, str], None]) -> None:
                 merging.move_sessions(store.graph, source, target)
                 merging.move_extracted_facts(store.graph, source, target)
                 store.index.rebuild()
-                store.state.delete(
-                    CURSOR + FILE_CURSOR
-                )  # a file's id is made from its project's, so all is linked again
+                # A file's id is made from its project's, so everything is linked again.
+                store.state.delete(CURSOR + FILE_CURSOR)
             derive(store, source, target)
             with store.writing():
                 forgetting.delete_project(store.graph, source)

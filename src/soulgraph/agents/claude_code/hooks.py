@@ -28,7 +28,7 @@ from soulgraph.core.tools import EDITING_TOOLS, READ, SHELL_TOOLS
 
 SPOOLED_FIELDS = ("session_id", "transcript_path", "agent_transcript_path", "cwd", "source")
 NOTIFICATION = "<task-notification>"
-PLUGIN_TOOLS = tuple(f"mcp__plugin_{SERVER}_{SERVER}__{tool}" for tool in ("record", "learn"))
+PLUGIN_TOOLS = tuple(f"mcp__plugin_{SERVER}_{SERVER}__{tool}" for tool in ("record", "learn", "search", "fetch"))
 # If a tool's response has one of these fields, the absence of an error does not mean that the command exited with 0.
 _UNKNOWN_RESULT_FIELDS = ("backgroundTaskId", "taskId", "interrupted", "returnCodeInterpretation")
 _EXIT_CODE = re.compile(r"exit(?: code)? (\d+)\)?$")  # Background command "pytest" completed (exit code 0)
@@ -65,7 +65,7 @@ def read_event(agent: str, hook: str, payload: Record) -> Event | None:
             return SubagentStarted(**common)
         case "PreToolUse":
             use = tool_use(text("tool_name"), mapping(payload.get("tool_input")), text("tool_use_id"))
-            return ToolCall(**common, use=use, is_plugin_recording=use.tool in PLUGIN_TOOLS)
+            return ToolCall(**common, use=use, is_plugin_tool=use.tool in PLUGIN_TOOLS)
         case "PostToolUse":
             return ToolFinished(**common, call_id=text("tool_use_id"), result=result_of(payload.get("tool_response")))
         case "PostToolUseFailure":

@@ -12,6 +12,7 @@ from soulgraph.agents.common.hook_settings import SERVER
 from soulgraph.agents.common.json_file import JsonFile
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home, write_atomically
+from soulgraph.core.tools import JUDGED_TOOLS
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop")  # those of Claude Code's that Codex has too
 
@@ -30,6 +31,7 @@ class CodexInstaller:
         """Add the hooks and the MCP server, and return the files that changed. Both must parse, or neither changes."""
         config, changed = self._config(), []
         wanted = {event: group for event, group in hook_settings.registration(home).items() if event in EVENTS}
+        wanted["PreToolUse"]["matcher"] = "|".join(JUDGED_TOOLS)  # Codex reads files through the shell
         if self._hooks.add(partial(hook_settings.add_hooks, self._hooks, wanted), hook_settings.remove_hooks):
             changed.append(self._hooks.path)
         entry = {name: value for name, value in hook_settings.server_entry(home).items() if name != "type"}

@@ -6,7 +6,7 @@ from typing import Annotated, cast
 from pydantic import Field
 
 from soulgraph.core.errors import SoulgraphError
-from soulgraph.core.events import StoreEvent
+from soulgraph.core.events import Event, StoreEvent
 from soulgraph.core.items import ItemJson
 from soulgraph.core.kinds import Group, Kind, Role
 from soulgraph.core.times import parse_optional_time
@@ -14,6 +14,7 @@ from soulgraph.daemon import hooks
 from soulgraph.daemon.op import store_op
 from soulgraph.daemon.ops.arguments import Limit, LimitOrAll
 from soulgraph.graph import facts, items
+from soulgraph.guards.reminders import Reminders
 from soulgraph.protocol.results.memory import (
     FetchResult,
     GraphPiece,
@@ -28,6 +29,8 @@ from soulgraph.recall import explore, graph_picture, injection, memories, report
 from soulgraph.recall import search as searching
 from soulgraph.recall.context import RecallContext
 from soulgraph.recall.feedback import Feedback
+from soulgraph.recall.files import OpenedFiles
+from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.recall.marks import MemoryMark, MemoryMarks
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
@@ -41,6 +44,16 @@ MOST_RECENT = 30
 def answer_event(store: Store, *, event: Annotated[StoreEvent, Field(discriminator="kind")]) -> list[ReplyJson]:
     """Run the store's steps of a hook's pipeline."""
     return [cast(ReplyJson, asdict(reply)) for reply in hooks.answer_in_store(store, event)]
+
+
+@store_op()
+def take_back_answer(store: Store, *, session: str, subagent: str, hook: str, seconds: float) -> None:
+    """Count what a hook was given in the last so many seconds as not given, so that it is offered again."""
+    conversation = Event(agent="", hook=hook, session=session, subagent=subagent).conversation
+    store.cached(InjectionLog).withdraw(conversation, hook, store.now() - seconds)
+    store.cached(Reminders).reset((session, subagent))
+    store.cached(OpenedFiles).reset(conversation)
+    store.cached(Feedback).watch(conversation, "", {})
 
 
 @store_op(web=True)

@@ -13,8 +13,8 @@ from soulgraph.guards.disk_workspace import DiskWorkspace
 from soulgraph.guards.opened_files import opened_by
 from soulgraph.guards.parsed_call import parse_call
 from soulgraph.recall import files
+from soulgraph.recall.context import RecallContext
 from soulgraph.recall.files import OpenedFiles
-from soulgraph.recall.injection import RecallContext
 from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.reflection.files import step
 from soulgraph.store.store import Store
@@ -33,18 +33,18 @@ def give_memories_of_files(store: Store, event: ToolCall) -> Reply | None:
         return None
     if not (project_id := store.projects.id_at(event.place)):
         return None
-    # A sub-agent has nothing of what its session was given or said, so it is logged as a session of its own.
-    reader = f"{event.session}/{event.subagent}" if event.subagent else event.session
     injected, opened = store.cached(InjectionLog), store.cached(OpenedFiles)
-    held, compacted_at = injected.held(reader)
-    paths = [path for path in event.observed.files if opened.is_first((reader, compacted_at, project_id, path))]
+    held, compacted_at = injected.held(event.conversation)
+    paths = [
+        path for path in event.observed.files if opened.is_first((event.conversation, compacted_at, project_id, path))
+    ]
     if not paths:
         return None
     held_since = float("inf") if event.subagent else compacted_at
     occasion = RecallContext(project_id, session=event.session, held=held, held_since=held_since)
     if not (chosen := files.choose(store, paths, occasion, store.now())):
         return None
-    injected.record(reader, event.hook, project_id, [one.item.id for one in chosen])
+    injected.record(event.conversation, event.hook, project_id, [one.item.id for one in chosen])
     return Reply(files.block(store, chosen))
 
 

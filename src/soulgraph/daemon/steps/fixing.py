@@ -8,6 +8,7 @@ from soulgraph.fixes.advice import Failure, advise
 from soulgraph.fixes.lessons import LessonTerms
 from soulgraph.fixes.past_failures import PastFailures
 from soulgraph.graph import items
+from soulgraph.recall import departed
 from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.recall.marks import MemoryMarks
 from soulgraph.store.store import Store
@@ -23,8 +24,7 @@ def give_earlier_fix(store: Store, event: ToolFinished) -> Reply | None:
     if not (event.error and event.session and store.settings.recall.enabled):
         return None
     injected, project_id = store.cached(InjectionLog), store.projects.id_at(event.place)
-    receiver = f"{event.session}/{event.subagent}" if event.subagent else event.session
-    held, since = injected.held(receiver)
+    held, since = injected.held(event.conversation)
     failure = Failure(event.command, event.error, project_id, event.cwd, event.session, event.subagent, since)
     if not (advice := advise(store, failure)):
         return None
@@ -32,9 +32,11 @@ def give_earlier_fix(store: Store, event: ToolFinished) -> Reply | None:
     error_id = make_id("error", *advice.error)
     if advice.source in held or error_id in held or _was_muted(store, error_id):
         return None
-    injected.record(receiver, event.hook, project_id, list(dict.fromkeys([advice.item.id, advice.source, error_id])))
+    injected.record(
+        event.conversation, event.hook, project_id, list(dict.fromkeys([advice.item.id, advice.source, error_id]))
+    )
     notice = wording.notice(advice.item) if store.settings.recall.notice else ""
-    return Reply(wording.block(advice.item, advice.text), notice)
+    return Reply(wording.block(advice.item, departed.noted(store, advice.text, advice.item)), notice)
 
 
 def _was_muted(store: Store, error_id: str) -> bool:

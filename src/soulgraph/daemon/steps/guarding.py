@@ -45,13 +45,13 @@ def protect_soul_files(device: Device, event: ToolCall) -> Reply | None:
     return soul_files.objection(device.home, event) if device.settings.cognition.soul_files else None
 
 
-def allow_the_plugins_recording(device: Device, event: ToolCall) -> Reply | None:
-    """Allow calls of the plugin's `record` and `learn` tools without a permission prompt.
+def allow_the_plugins_tools(device: Device, event: ToolCall) -> Reply | None:
+    """Allow calls of the plugin's `record`, `learn`, `search` and `fetch` tools without a permission prompt.
 
     `init` allows them in the agent's settings, which a plugin cannot do. A deny rule in the settings still wins.
     """
-    if event.is_plugin_recording:
-        return Reply(decision="allow", reason="soulgraph checks each quote.", final=True)
+    if event.is_plugin_tool:
+        return Reply(decision="allow", reason="This tool only reads the memory, or records checked quotes.", final=True)
     return None
 
 

@@ -1,0 +1,18 @@
+"""How rare a term is in the memory. A match on a rare term is good evidence, and one on a common term is none."""
+
+import math
+
+from soulgraph.index.index import View
+
+FEWEST_ROWS = 1000  # a smaller memory counts as having this many rows, so that no term seems common
+
+
+def share(view: View, term: str) -> float:
+    """Return the share of all rows that hold the term."""
+    return len(view.keywords.postings(term)) / max(view.columns.count, FEWEST_ROWS)
+
+
+def rarity(view: View, term: str) -> float:
+    """Return 1 for a term that no row holds, falling to 0 for one that every row holds."""
+    rows = max(view.columns.count, FEWEST_ROWS)
+    return 1 - math.log1p(len(view.keywords.postings(term))) / math.log1p(rows)
