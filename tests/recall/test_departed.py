@@ -190,3 +190,13 @@ def test_a_server_without_the_ops_is_no_failure(shop):
         raise SoulgraphError(f"The server does not offer {op!r} to devices.")
 
     RepositoryWatch(Call(refuse)).look(str(shop.root))
+
+
+def test_a_memory_for_a_prompt_says_what_has_left(shop):
+    said = "Totals are cached by `load_cart`, which is why an edited basket showed the old price."
+    shop.app.store.add(session("t", said, project=locate(str(shop.root))))
+    shop.app.store.embed_pending()
+    shop.commit({"src/cart.py": ""})
+    shop.app.device.repositories.look(str(shop.root))
+    context = shop.app.ask("recall", query="why did an edited basket show the old price?", project="shop")["context"]
+    assert f"{said} — SINCE THEN: `load_cart` has left the repository" in context

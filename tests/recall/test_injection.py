@@ -75,7 +75,7 @@ def test_a_corrected_claim_comes_only_with_its_correction(app, objection):
     question = "did we fix the race in the flaky checkout test?"
     lines = app.ask("recall", query=question, project="shop")["context"].split("\n")
     (line,) = (line for line in lines if claim in line)
-    assert "the agent claimed" in line and f'OBJECTED: "{objection}"' in line
+    assert "the agent claimed" in line and f'the person replied: "{objection}"' in line
     before = app.ask("recall", query=question, project="shop", as_of=iso(START + 90))["context"]
     assert claim in before and objection not in before
 
@@ -138,14 +138,16 @@ def test_the_limit_and_the_budget_hold(open_app):
     assert 0 < sum(context_budget.tokens(line) for line in context.split("\n") if line.startswith("- ")) <= 200
 
 
-def test_the_current_branch_comes_first(app):
-    from soulgraph.recall.injection import RecallContext, recall
+def test_a_memory_from_the_current_branch_is_trusted_more(app):
+    from soulgraph.recall.context import RecallContext
+    from soulgraph.recall.injection import recall
 
     for day, branch in enumerate(("retry-1", "retry-2")):
         remember(app, [replace(session(branch, f"{FACT} Seen on {branch}.", day=day)[0], branch=branch)])
     for branch in ("retry-1", "retry-2"):
         occasion = RecallContext(app.store.projects.id_of("shop"), branch=branch)
-        assert recall(app.store, QUESTION, occasion).memories[0].item.branch == branch
+        found = recall(app.store, "count the invoices that the queue redelivered", occasion, explain=True).candidates
+        assert max(found, key=lambda one: one.confidence).memory.item.branch == branch
 
 
 def test_a_principle_given_at_the_start_is_not_given_again(app, say, scratch):

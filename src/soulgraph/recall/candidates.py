@@ -36,6 +36,13 @@ class Candidate:
     is_foreign: bool  # it is from another project
     outcome: str = ""  # why it was left out, or "injected"
     memory: RecalledMemory | None = None
+    shift: float = 0.0  # from the memory's history of use: see `Feedback`
+
+    @property
+    def order(self) -> tuple[bool, bool, float]:
+        """Replaced memories go last. They are then usually left out, as repeats of the memory that replaced them."""
+        is_ranked = self.confidence < 1
+        return bool(self.memory and self.memory.successor), is_ranked, -(self.hit.score + self.shift) * is_ranked
 
 
 def eligible(store: Store, columns: Columns, asked: Query, occasion: RecallContext) -> Mask:
@@ -71,7 +78,7 @@ def find(store: Store, view: View, asked: Query, occasion: RecallContext) -> lis
 
     own = rank(view, asked, allowed & is_own, now=now, limit=settings.limit + SPARE, edges=edges)
     for hit in _with_answers(columns, own, allowed):
-        found.append(Candidate(hit, gate.confidence(gate.evidence(hit, asked, columns, occasion.branch)), False))
+        found.append(Candidate(hit, gate.confidence(hit, asked, columns, occasion.branch), False))
 
     named = elsewhere.named_projects(store, asked.text, occasion.project_id)
     is_answered = any(one.confidence >= settings.threshold for one in found)
@@ -80,7 +87,7 @@ def find(store: Store, view: View, asked: Query, occasion: RecallContext) -> lis
     others = allowed & (np.isin(columns.project, [code(key) for key in named]) if named else ~is_own)
     foreign = rank(view, asked, others, now=now, limit=MOST_FOREIGN + SPARE, edges=edges)
     for hit in _with_answers(columns, foreign, allowed)[:MOST_FOREIGN]:
-        confidence = gate.confidence(gate.evidence(hit, asked, columns, None), is_foreign=not named)
+        confidence = gate.confidence(hit, asked, columns, None, is_foreign=not named)
         found.append(Candidate(hit, confidence, True))
 
     if named or elsewhere.says_met_before(asked.text):

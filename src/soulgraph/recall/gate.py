@@ -7,6 +7,7 @@ import math
 
 from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.index.rows import Columns, code
+from soulgraph.recall import match_strength
 from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit
 from soulgraph.text.terms import is_unspaced
@@ -51,6 +52,7 @@ KEYWORDS_ONLY = {
     "is_unspaced": 0.09,
 }
 OTHER_PROJECT = -2.0  # a shift of the log-odds. It is not fitted: no person in the labelled data has two projects
+PLAINLY = 1.0  # subtracted from the log-odds that a hit is on the subject
 _TRUNKS = ("main", "master")
 
 
@@ -81,13 +83,19 @@ def evidence(hit: Hit, query: Query, columns: Columns, branch: str | None) -> di
     return found | {"cosine": hit.cosine, "deviation": steps["vectors"]}
 
 
-def confidence(found: dict[str, float], *, is_foreign: bool = False) -> float:
-    weights = WITH_VECTOR if "cosine" in found else KEYWORDS_ONLY
-    log_odds = sum(weight * found[name] for name, weight in weights.items())
+def confidence(hit: Hit, query: Query, columns: Columns, branch: str | None, *, is_foreign: bool = False) -> float:
+    found = evidence(hit, query, columns, branch)
+    log_odds = sum(
+        weight * found[name] for name, weight in (WITH_VECTOR if "cosine" in found else KEYWORDS_ONLY).items()
+    )
+    # A question about the past is helped by whatever is plainly on its subject. This matters in a small memory, where
+    # no hit stands out from the rest.
+    if query.looks_back:
+        log_odds = max(log_odds, match_strength.log_odds(hit) - PLAINLY)
     return 1 / (1 + math.exp(-log_odds - (OTHER_PROJECT if is_foreign else 0)))
 
 
 def shifted(confidence: float, log_odds: float) -> float:
     """Return a confidence after adding this much to its log-odds."""
     raised = confidence * math.exp(log_odds)
-    return raised / (raised + 1 - confidence)
+    return raised / (raised + (1 - confidence))

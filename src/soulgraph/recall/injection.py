@@ -110,7 +110,8 @@ def _load_memories(store: Store, view: View, wanted: list[Candidate], occasion: 
     for one in wanted:
         one.memory = by_row.get(one.hit.row)
         if one.memory:
-            one.confidence = gate.shifted(one.confidence, store.cached(Feedback).shift(one.memory.item))
+            one.shift = store.cached(Feedback).shift(one.memory.item)
+            one.confidence = gate.shifted(one.confidence, one.shift)
 
 
 def _omit(store: Store, view: View, result: Injection, asked: Query, occasion: RecallContext) -> None:
@@ -128,13 +129,11 @@ def _choose(store: Store, result: Injection, asked: Query, occasion: RecallConte
     settings = store.settings.recall
     remaining = [(one, one.memory) for one in result.candidates if one.memory and not one.outcome]
     given = [one.memory for one in result.candidates if one.memory and one.memory.item.id in occasion.held]
-    has_strong_hit = any(
-        one.confidence >= settings.threshold for one, _ in remaining if one.is_ranked and not one.is_foreign
-    )
+    # A confidence of 1 comes from a test of the hit's own, and says nothing of the hits ranked with it.
+    has_strong_hit = any(settings.threshold <= one.confidence < 1 for one, _ in remaining if not one.is_foreign)
     secondary = settings.threshold * (SECONDARY_SHARE if asked.looks_back or asked.is_question else INSTRUCTED_SHARE)
     room = settings.tokens
-    # Replaced memories go last. They are then usually left out, as repeats of the memory that replaced them.
-    for one, memory in sorted(remaining, key=lambda pair: bool(pair[1].successor)):
+    for one, memory in sorted(remaining, key=lambda pair: pair[0].order):
         is_tentative = one.is_foreign or (isinstance(memory.item, Decision) and not memory.item.firm)
         if one.confidence < (secondary if has_strong_hit and not is_tentative else settings.threshold):
             one.outcome = "too little evidence"

@@ -24,7 +24,7 @@ NOTICES: dict[Strength, str] = {
 
 def of(found: Sequence[RecalledMemory], query: Query) -> Strength:
     """Judge the results together, by the best. An answer often matches poorly, and ranks by the turns around it."""
-    best = max((_log_odds(memory.hit) for memory in found), default=float("-inf"))
+    best = max((log_odds(memory.hit) for memory in found), default=float("-inf"))
     if best >= GOOD or any(_is_from_the_period_named(memory.hit) for memory in found):
         return "good"
     return "weak" if best >= WEAK or any(_is_close(memory, query) for memory in found) else "none"
@@ -45,7 +45,7 @@ def evidence(hit: Hit) -> dict[str, float]:
     return found if hit.cosine is None else found | {"cosine": hit.cosine}
 
 
-def _log_odds(hit: Hit) -> float:
+def log_odds(hit: Hit) -> float:
     weights = KEYWORDS_ONLY if hit.cosine is None else WITH_VECTOR
     return sum(weights[name] * value for name, value in evidence(hit).items())
 

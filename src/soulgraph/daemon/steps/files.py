@@ -35,9 +35,7 @@ def give_memories_of_files(store: Store, event: ToolCall) -> Reply | None:
         return None
     injected, opened = store.cached(InjectionLog), store.cached(OpenedFiles)
     held, compacted_at = injected.held(event.conversation)
-    paths = [
-        path for path in event.observed.files if opened.is_first((event.conversation, compacted_at, project_id, path))
-    ]
+    paths = opened.first_among(event.observed.files, event.conversation, compacted_at, project_id)
     if not paths:
         return None
     held_since = float("inf") if event.subagent else compacted_at

@@ -32,9 +32,8 @@ def give_earlier_fix(store: Store, event: ToolFinished) -> Reply | None:
     error_id = make_id("error", *advice.error)
     if advice.source in held or error_id in held or _was_muted(store, error_id):
         return None
-    injected.record(
-        event.conversation, event.hook, project_id, list(dict.fromkeys([advice.item.id, advice.source, error_id]))
-    )
+    ids = list(dict.fromkeys([advice.item.id, advice.source, error_id]))
+    injected.record(event.conversation, event.hook, project_id, ids)
     notice = wording.notice(advice.item) if store.settings.recall.notice else ""
     return Reply(wording.block(advice.item, departed.noted(store, advice.text, advice.item)), notice)
 
