@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from soulgraph.core.items import Fact, only
@@ -13,7 +14,7 @@ from soulgraph.recall.rarity import rarity
 from soulgraph.reflection.findings import Finding, Findings, Knowledge
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
-from soulgraph.text.terms import term_set
+from soulgraph.text.terms import term_set, terms_by_word
 
 MOST = 4  # loaded from the graph
 # A term weighs from 0, if every row of the index has it, to 1. Those that a lesson shares with a line of the error must
@@ -28,6 +29,7 @@ _GENERIC = term_set("error err errno fail failure fatal exception warning exit c
 class _Terms(NamedTuple):
     all: frozenset[str]
     symptom: frozenset[str]
+    pairs: frozenset[tuple[str, str]]  # of terms that follow one another in its text
 
 
 class LessonTerms(Cached):
@@ -55,8 +57,15 @@ def _telling(text: str) -> frozenset[str]:
     return frozenset(term for term in term_set(text) - _GENERIC if not term.isdigit())
 
 
+def _pairs(text: str) -> frozenset[tuple[str, str]]:
+    words = [word[0] for word in terms_by_word(text) if word]
+    return frozenset(pair for pair in pairwise(words) if not _GENERIC.issuperset(pair))
+
+
 def _terms_of(lesson: Knowledge) -> _Terms:
-    return _Terms(_telling(" ".join((lesson.wording, *lesson.keywords))), _telling(lesson.subject))
+    return _Terms(
+        _telling(" ".join((lesson.wording, *lesson.keywords))), _telling(lesson.subject), _pairs(lesson.wording)
+    )
 
 
 def about(store: Store, lines: list[str]) -> list[Fact]:
@@ -78,8 +87,11 @@ def about(store: Store, lines: list[str]) -> list[Fact]:
     scores: dict[str, float] = defaultdict(float)
     for text in map(without_paths, lines):
         line, words = _telling(text), sum(bool(_telling(word)) for word in text.split())
+        pairs = _pairs(text)
         for key in {key for term in line for key in by_term.get(term, ())}:
-            if found := score(line, words, by_id[key]):
+            # Scattered words only show a common topic. The line must share a phrase, or hold the whole symptom.
+            is_described = not pairs.isdisjoint(by_id[key].pairs) or by_id[key].symptom <= line
+            if is_described and (found := score(line, words, by_id[key])):
                 scores[key] += found
     best = sorted(scores, key=lambda key: -scores[key])[:MOST]
     return sorted(only(Fact, items.by_id(store.graph, best)), key=lambda lesson: -scores[lesson.id])
