@@ -45,7 +45,9 @@ def main():
 
         view = Visibility.shared(store)
         whole = [results(view, one["query"], Scope(), LIMIT) for one in questions]
-        replies = [search_reply.reply(found, one["query"], None) for one, found in zip(questions, whole, strict=True)]
+        replies = [
+            search_reply.reply(found, one["query"], "codex") for one, found in zip(questions, whole, strict=True)
+        ]
         for name, forms in (("Whole", whole), ("Compact", [json.loads(one.content[0].text) for one in replies])):
             sizes = [len(json.dumps(form, ensure_ascii=False, separators=(",", ":"))) for form in forms]
             text = sum(len(one["text"]) for form in forms for one in form["results"])

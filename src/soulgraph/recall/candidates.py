@@ -1,13 +1,12 @@
 """Finds the candidates for injection, and gives each a confidence that it would help."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from soulgraph.index.index import View
 from soulgraph.index.rows import NONE, Columns, Mask, code, digest
-from soulgraph.recall import elsewhere, gate, keyword_matches, told
+from soulgraph.recall import elsewhere, gate, keyword_matches, rarity, told
 from soulgraph.recall.context import RecallContext
 from soulgraph.recall.evidence import EvidenceEdges
 from soulgraph.recall.memories import RecalledMemory, conclusion
@@ -20,10 +19,9 @@ from soulgraph.store.visibility import Visibility
 
 SPARE = 3  # candidates beyond the limit, for those that turn out to be repeats
 MOST_FOREIGN = 2  # candidates from other projects
-# An exchange may hold the solution to the prompt's problem if its cosine beats what chance gives. Chance gives more
-# in a larger memory: CHANCE_COSINE, plus CHANCE_GROWTH times the logarithm of the number of rows.
-CHANCE_COSINE, CHANCE_GROWTH = 0.1, 0.045
-UNPROMPTED_MARGIN = 0.25  # the cosine needed beyond that, if the person has not said that the problem was met before
+# An exchange may hold the solution to the prompt's problem if its cosine beats what chance gives. It must do so by this
+# margin if the person has not said that the problem was met before.
+UNPROMPTED_MARGIN = 0.25
 SHORTEST_SOLUTION = 60  # characters. "Done, committed." explains nothing
 
 
@@ -71,7 +69,7 @@ def find(store: Store, view: View, asked: Query, occasion: RecallContext) -> lis
     edges = store.cached(EvidenceEdges).among(columns)
 
     sure = keyword_matches.find(store, view, asked, allowed, occasion.project_id, now)
-    if statement := told.best(view, asked, told.statements(columns, allowed & is_own)):
+    if statement := told.best(view, asked, allowed & is_own):
         sure.append(statement)
     found = [Candidate(hit, 1.0, not is_own[hit.row]) for hit in sure]
     allowed[[hit.row for hit in sure]] = False
@@ -117,7 +115,7 @@ def _solutions(view: View, asked: Query, hits: list[Hit], allowed: Mask, margin:
     if not hits or asked.vector is None:
         return []
     columns, rows = view.columns, np.array([hit.row for hit in hits])
-    needed = CHANCE_COSINE + CHANCE_GROWTH * math.log(np.count_nonzero(allowed)) + margin
+    needed = rarity.chance_cosine(int(np.count_nonzero(allowed))) + margin
     cosines = np.fmax(asked.cosines(view.vectors, rows), asked.cosines(view.vectors, exchanges(columns, rows)))
     by_row: dict[int, Hit] = {}
     for cosine, hit in sorted(zip(np.nan_to_num(cosines), hits, strict=True), key=lambda pair: -pair[0]):

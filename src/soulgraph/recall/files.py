@@ -87,7 +87,7 @@ def choose(store: Store, paths: Sequence[str], occasion: RecallContext, now: flo
             if _is_held(item, occasion) or not _says_something(item):
                 continue
             bearing = _bearing(store, item, task())
-            is_rule = one.by == "name" and any(_BINDS.search(s) and not is_question(s) for s in sentences(item.text))
+            is_rule = one.by == "name" and _binds(item)
             if bearing >= BEARS or is_rule or (are_few and _stands_out(store, one, path, task(), occasion, now)):
                 rank = (bearing >= BEARS, is_rule, _is_worded(item), bearing, item.at, item.id)
                 ranked.append((rank, FileMemory(path, item)))
@@ -170,6 +170,12 @@ def _says_something(item: Item) -> bool:
         is_clear = item.how != "stated" or bool(item.topic) or _stands_alone(item.text)
         return item.firm and not item.repeats and is_clear
     return True
+
+
+def _binds(item: Item) -> bool:
+    """Whether it says what must or must not be done. An option that was picked has the agent's words, and does not."""
+    is_picked = isinstance(item, Decision) and item.how in ("picked", "answered")
+    return not is_picked and any(_BINDS.search(one) and not is_question(one) for one in sentences(item.text))
 
 
 def _stands_alone(text: str) -> bool:

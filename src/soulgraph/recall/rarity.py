@@ -1,4 +1,4 @@
-"""How rare a term is in the memory. A match on a rare term is good evidence, and one on a common term is none."""
+"""What a match is worth: how rare a term is in the memory, and how high a cosine comes by chance."""
 
 import math
 
@@ -16,3 +16,8 @@ def rarity(view: View, term: str) -> float:
     """Return 1 for a term that no row holds, falling to 0 for one that every row holds."""
     rows = max(view.columns.count, FEWEST_ROWS)
     return 1 - math.log1p(len(view.keywords.postings(term))) / math.log1p(rows)
+
+
+def chance_cosine(rows: int) -> float:
+    """Return about the highest cosine that a prompt has with so many rows, when none of them bears on it."""
+    return 0.1 + 0.045 * math.log(max(1, rows))

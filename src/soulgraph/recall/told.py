@@ -27,6 +27,7 @@ TERM_WEIGHT, MOST_TERMS = 0.1, 3
 # The score needed against a prompt, and against an earlier statement. Among more statements one matches by chance more
 # often, so both grow by GROWTH times the logarithm of their number.
 NEEDED, NEEDED_TO_UPDATE, GROWTH = 0.3, 0.33, 0.03
+UNASKED_MARGIN = 0.1
 USUAL_SUBJECTS = 15  # a prompt with more subjects has its shared terms discounted, since they may be chance
 USUAL_COSINE = 0.2  # stands in where there is no vector
 EVERYDAY = 0.01  # a term that is in this share of all rows counts half
@@ -45,15 +46,19 @@ def statements(columns: Columns, allowed: Mask) -> Positions:
     return np.asarray(rows[is_statement & allowed[rows]])
 
 
-def best(view: View, asked: Query, told: Positions) -> Hit | None:
-    """Return the statement that bears most on a prompt, if any does."""
-    if not len(told):
+def best(view: View, asked: Query, allowed: Mask) -> Hit | None:
+    """Return the allowed statement that bears most on a prompt, if any does."""
+    if not len(told := statements(view.columns, allowed)):
         return None
-    scores = _scores(view, asked, told)
-    place = int(scores.argmax())
+    scores, needed = _scores(view, asked, told), NEEDED + GROWTH * math.log(len(told))
+    # An agent also says "understood" to a passing instruction. So unless the person asked to have it remembered, a
+    # statement must match better than any other turn would by chance.
+    needed_unasked = max(needed, rarity.chance_cosine(int(np.count_nonzero(allowed))) + UNASKED_MARGIN)
+    margins = scores - np.where(view.columns.notes[told], needed, needed_unasked)
+    place = int(margins.argmax())
+    if margins[place] < 0:
+        return None
     score = float(scores[place])
-    if score < NEEDED + GROWTH * math.log(len(told)):
-        return None
     return Hit(int(told[place]), score, {"told": score}, cosine=None, coverage=0, nearby=0, mass=0)
 
 

@@ -11,7 +11,7 @@ function candidate(one) {
     { ...opens(one.id), "data-stop": true },
     meta(
       badge(one.outcome),
-      h("span.kind", meter, `${percent(one.chance)} likely to help`),
+      h("span.kind", meter, `confidence ${percent(one.chance)}`),
       one.project,
       day(one.time),
     ),
