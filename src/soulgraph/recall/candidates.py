@@ -16,6 +16,7 @@ from soulgraph.recall.ranking import Hit, rank
 from soulgraph.recall.search import Scope
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
+from soulgraph.text.error_lines import reports_an_error
 
 SPARE = 3  # candidates beyond the limit, for those that turn out to be repeats
 MOST_FOREIGN = 2  # candidates from other projects
@@ -90,8 +91,10 @@ def find(store: Store, view: View, asked: Query, occasion: RecallContext) -> lis
 
     if named or elsewhere.says_met_before(asked.text):
         solutions = _solutions(view, asked, foreign if named else own + foreign, others if named else allowed, 0)
-    else:
+    elif reports_an_error(asked.text):  # chores are worded alike in every project, and have no solution to recall
         solutions = _solutions(view, asked, foreign, others, UNPROMPTED_MARGIN)
+    else:
+        return found
     rest = [one for one in found if one.hit.row not in {hit.row for hit in solutions}]
     return [*(Candidate(hit, 1.0, not is_own[hit.row]) for hit in solutions), *rest]
 

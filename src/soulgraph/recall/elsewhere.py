@@ -6,6 +6,7 @@ from soulgraph.store.store import Store
 from soulgraph.text.phrases import pattern
 
 _SHORTEST_NAME = 4  # characters. "api" and "web" are said without meaning a project
+_LONGEST = 600  # characters. A longer prompt is a report or a review, in which such words come by chance
 _MET_BEFORE = pattern(
     # "we had this", "ran into the same", "I've seen that"
     r"\b(?:had|hit|saw|seen|met|solved|fixed|cracked|sorted|(?:ran|run) into|dealt with) "
@@ -21,7 +22,7 @@ _MET_BEFORE = pattern(
 
 
 def says_met_before(prompt: str) -> bool:
-    return bool(_MET_BEFORE.search(prompt.replace("’", "'")))
+    return len(prompt) <= _LONGEST and bool(_MET_BEFORE.search(prompt.replace("’", "'")))
 
 
 def named_projects(store: Store, prompt: str, here: str | None) -> list[str]:

@@ -21,6 +21,10 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 _RULER = re.compile(r"([^\w\s])\1{3,}")  # "=====" or "....."
 
 
+def reports_an_error(text: str) -> bool:
+    return bool(_ANNOUNCES.search(text))
+
+
 def error_lines(output: str) -> str:
     """Return the few lines that most plainly state an error, in their order. A very short output is kept whole.
 
