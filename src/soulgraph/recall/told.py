@@ -24,10 +24,11 @@ from soulgraph.text.telling import LONGEST
 
 # A statement's score is its cosine, plus TERM_WEIGHT for each rare term that it shares, up to MOST_TERMS of them.
 TERM_WEIGHT, MOST_TERMS = 0.1, 3
-# The score needed against a prompt, and against an earlier statement. Among more statements one matches by chance more
-# often, so both grow by GROWTH times the logarithm of their number.
-NEEDED, NEEDED_TO_UPDATE, GROWTH = 0.3, 0.33, 0.03
-UNASKED_MARGIN = 0.1
+# The score needed against a prompt, as a share of what chance gives in a memory of that size. An agent also says
+# "understood" to a passing instruction, so a statement needs more unless the person asked to have it remembered.
+NEEDED_IF_ASKED, NEEDED_OTHERWISE, LEAST = 0.75, 1.2, 0.24
+# The score needed against an earlier statement. It grows with the logarithm of the number of later ones.
+NEEDED_TO_UPDATE, GROWTH = 0.33, 0.03
 USUAL_SUBJECTS = 15  # a prompt with more subjects has its shared terms discounted, since they may be chance
 USUAL_COSINE = 0.2  # stands in where there is no vector
 EVERYDAY = 0.01  # a term that is in this share of all rows counts half
@@ -50,11 +51,9 @@ def best(view: View, asked: Query, allowed: Mask) -> Hit | None:
     """Return the allowed statement that bears most on a prompt, if any does."""
     if not len(told := statements(view.columns, allowed)):
         return None
-    scores, needed = _scores(view, asked, told), NEEDED + GROWTH * math.log(len(told))
-    # An agent also says "understood" to a passing instruction. So unless the person asked to have it remembered, a
-    # statement must match better than any other turn would by chance.
-    needed_unasked = max(needed, rarity.chance_cosine(int(np.count_nonzero(allowed))) + UNASKED_MARGIN)
-    margins = scores - np.where(view.columns.notes[told], needed, needed_unasked)
+    scores, by_chance = _scores(view, asked, told), rarity.chance_cosine(int(np.count_nonzero(allowed)))
+    needed = by_chance * np.where(view.columns.notes[told], NEEDED_IF_ASKED, NEEDED_OTHERWISE)
+    margins = scores - np.maximum(needed, LEAST)
     place = int(margins.argmax())
     if margins[place] < 0:
         return None
