@@ -150,7 +150,7 @@ def test_no_tool_hook_or_shared_file_shows_an_isolated_project(app, scratch, mon
     ids, tools = [bank_id, *ids_of(records)], Tools(build(app.ask, TOOL_SETS), confirms=False)
     kinds = {label for record in records for label in record.get("node", ())}
     assert kinds >= {"Episodic", "Action", "Entity", "Signal", "Principle", "Decision", "Fact", "Lesson", "Insight"}
-    assert kinds >= {"File", "Survey"}
+    assert kinds >= {"RepositoryFile", "Survey"}
 
     inside = json.dumps(hook_answers(app, bank))
     assert "Zorblat" in inside and "zorblat unlock" in inside

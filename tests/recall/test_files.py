@@ -56,7 +56,7 @@ class Files(Shop):
         return self.use("Read", {"file_path": str(self.root / path)}, **fields).get("additionalContext", "")
 
     def links(self):
-        cypher = "MATCH (f:File) OPTIONAL MATCH (n)-[e:ABOUT]->(f) RETURN f.name AS path, e.by AS evidence"
+        cypher = "MATCH (f:RepositoryFile) OPTIONAL MATCH (n)-[e:ABOUT]->(f) RETURN f.name AS path, e.by AS evidence"
         return {row["path"]: row["evidence"] for row in self.app.store.graph.query(cypher)}
 
 
@@ -188,7 +188,7 @@ def test_links_follow_a_rename(shop):
 
 def test_links_come_back_after_an_upgrade_a_merge_and_a_restore(shop, open_app, scratch, monkeypatch):
     shop.earlier(DECIMAL, "Done.", edits=["src/cart.py"])
-    shop.app.store.graph.query("MATCH (f:File) DETACH DELETE f")
+    shop.app.store.graph.query("MATCH (f:RepositoryFile) DETACH DELETE f")
     shop.app.store.state.delete("cursor:files")
     shop.app.ask("reflect")
     assert shop.read("src/cart.py", session_id="upgraded")

@@ -131,7 +131,7 @@ def test_the_commands(product, scratch):
     assert [len(json.loads(line)["results"]) for line in answers] == [1, 0]
     assert "Line 1" in product.run("recall", "--stdin", stdin="oops\n", check=False).stderr
     explained = product.run("recall", "why did the invoice queue leave RabbitMQ?", "--project", "shop", "--explain")
-    assert "injected" in explained.stdout and "chance" in explained.stdout
+    assert "injected" in explained.stdout and "confidence" in explained.stdout
     assert "written" in product.run("log").stdout
     product.run("projects", "isolate", "shop")
     assert "shop (isolated)" in product.run("projects").stdout

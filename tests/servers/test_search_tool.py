@@ -7,6 +7,7 @@ from support.claude import tool
 from support.history import DAY, START, session, write_messages
 from support.servers import Tools
 
+from soulgraph.mcp_server import search_reply
 from soulgraph.mcp_server.server import build
 
 CAUSES = ("a stale lock", "a full disk", "an expired token", "a slow mirror", "a bad cache", "a missing secret")
@@ -29,20 +30,22 @@ def tools(app):
     return Tools(build(app.ask))
 
 
-def test_a_program_gets_every_field_and_the_text_is_compact(tools, app):
-    reply = tools.use(lambda client: client.call_tool("search", {"query": "why did the deploy fail?"}))
-    whole, text = reply.structured_content["results"], reply.content[0].text
+def test_a_program_gets_every_field_and_an_agent_the_compact_form(tools, app):
+    query = "why did the deploy fail?"
+    reply = tools.use(lambda client: client.call_tool("search", {"query": query}))
+    whole = reply.structured_content["results"]
     assert set(whole[0]) >= {"id", "kind", "group", "project", "session", "time", "role", "text", "source_id", "score"}
-    compact = json.loads(text)["results"]
-    assert [tools.fetch(id=one["id"])["item"]["id"] for one in compact] == [one["id"] for one in whole]
+    assert json.loads(reply.content[0].text)["results"] == whole
+    text = search_reply.reply({"results": whole}, query, "claude-code").content[0].text
+    assert [tools.fetch(id=one["id"])["item"]["id"] for one in json.loads(text)["results"]] == [o["id"] for o in whole]
     assert len(text) < len(json.dumps(whole)) / 2
 
 
-def test_the_compact_text_keeps_an_objection(tools, store):
+def test_the_compact_form_keeps_what_may_be_an_objection(tools, store):
     store.add(session("x", "fix the webhook retry", "The webhook retry is fixed.", "it is still failing"))
-    reply = tools.use(lambda client: client.call_tool("search", {"query": "webhook retry"}))
-    claim = next(one for one in json.loads(reply.content[0].text)["results"] if one["role"] == "assistant")
-    assert claim["correction"]["text"] == "it is still failing"
+    compact = search_reply.reply(tools.search(query="webhook retry"), "webhook retry", "codex").structured_content
+    claim = next(one for one in compact["results"] if one["role"] == "assistant")
+    assert claim["reaction"]["text"] == "it is still failing"
 
 
 def test_a_topic_never_discussed_matches_nothing_for_an_agent(tools, app):

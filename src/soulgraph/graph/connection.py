@@ -26,7 +26,7 @@ INDEXES = {
     "Project": ("uuid",),
     "State": ("uuid",),
     "Forgotten": ("uuid",),
-    "File": ("uuid",),
+    "RepositoryFile": ("uuid",),
 }
 
 

@@ -1,4 +1,4 @@
-"""File nodes, one for each project and path in its repository, and the ABOUT edges by which memories point to them."""
+"""RepositoryFile nodes, one for each path in a project, and the ABOUT edges by which memories point to them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import batched
@@ -88,7 +88,7 @@ def link(graph: Graph, project_id: str, wanted: Mapping[str, Mapping[str, Eviden
         graph.query(f"{start} MATCH (n)-[e:ABOUT]->(f) WHERE f.uuid = row[1] DELETE e", rows=list(map(list, stale)))
     for missing in batched(sorted(new.keys() - old), BATCH):
         graph.query(
-            f"""{start} MERGE (f:File {{uuid: row[1]}}) SET f.name = row[3], f.project_id = $project_id
+            f"""{start} MERGE (f:RepositoryFile {{uuid: row[1]}}) SET f.name = row[3], f.project_id = $project_id
             MERGE (n)-[e:ABOUT]->(f) SET e.by = row[2]""",
             rows=[[*edge, new[edge]] for edge in missing],
             project_id=project_id,
@@ -103,13 +103,13 @@ def unlink(graph: Graph, item_ids: Iterable[str]) -> None:
 
 def unlinked(graph: Graph) -> list[str]:
     """The ids of the files that no memory is about."""
-    return [row["id"] for row in graph.query("MATCH (f:File) WHERE NOT (f)<-[:ABOUT]-() RETURN f.uuid AS id")]
+    return [row["id"] for row in graph.query("MATCH (f:RepositoryFile) WHERE NOT (f)<-[:ABOUT]-() RETURN f.uuid AS id")]
 
 
 def about(graph: Graph, file_ids: Sequence[str], before: float, limit: int) -> list[Linked]:
     """The newest memories about these files that were in force at the time `before`."""
     rows = graph.query(
-        """UNWIND $ids AS id MATCH (f:File {uuid: id}) WITH f MATCH (f)<-[e:ABOUT]-(n) WITH n, e
+        """UNWIND $ids AS id MATCH (f:RepositoryFile {uuid: id}) WITH f MATCH (f)<-[e:ABOUT]-(n) WITH n, e
         WHERE n.at <= $before AND (n.until IS NULL OR n.until > $before)
         WITH n, e ORDER BY n.at DESC, n.uuid LIMIT $limit MATCH (n)-[:ABOUT]->(other)
         WITH n, e, count(other) AS files RETURN properties(n) AS n, e.by AS evidence, files""",

@@ -36,6 +36,6 @@ def mark(graph: Graph, ids: Iterable[str]) -> None:
 
 
 def delete_project(graph: Graph, project_id: str) -> None:
-    for label in ("File", "Survey"):
+    for label in ("RepositoryFile", "Survey"):
         graph.query(f"MATCH (n:{label}) WHERE n.project_id = $id DETACH DELETE n", id=project_id)
     graph.query("MATCH (p:Project {uuid: $id}) DETACH DELETE p", id=project_id)

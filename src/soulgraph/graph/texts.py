@@ -20,7 +20,7 @@ OWN_FIELDS = frozenset(
 )
 JSON_FIELDS = ("data", "digest")
 _WINDOW = 4 * BATCH  # sequence numbers per query
-_LABELS_WITHOUT_SEQ = ("Entity", "Community", "Session", "Guard", "GuardEvent", "Reading", "Survey", "File")
+_LABELS_WITHOUT_SEQ = ("Entity", "Community", "Session", "Guard", "GuardEvent", "Reading", "Survey", "RepositoryFile")
 _TEXTS = "n.uuid AS id, [name IN keys(n) WHERE NOT name IN $own | [name, n[name]]] AS fields"
 
 

@@ -18,7 +18,7 @@ type ExportRecord = dict[str, Any]
 TIMES = ("created_at", "valid_at", "invalid_at", "expired_at", "reference_time")  # Graphiti's own
 EMBEDDINGS = ("name_embedding", "fact_embedding")
 # Labels that are not restored. Their nodes cite no episodes, so nothing would show that one holds a forgotten path.
-DERIVED_AGAIN = ("File", "Survey")
+DERIVED_AGAIN = ("RepositoryFile", "Survey")
 
 
 def main_label(labels: Sequence[str]) -> str:

@@ -1,7 +1,7 @@
 """The reply of the tool `search`: every field for a program, and only what is worth reading for a model."""
 
 import json
-from typing import Any, Literal
+from typing import Any
 
 from mcp.types import CallToolResult, TextContent
 
@@ -13,7 +13,6 @@ from soulgraph.text.terms import FILLER, term_set
 AGENTS = ("claude-code", "codex")
 SHORT_ID = 10  # characters; every tool takes the start of an id
 LEADING = 3  # results that get the longer excerpt
-_LATER: tuple[Literal["correction", "reaction", "replaced_by"], ...] = ("correction", "reaction", "replaced_by")
 _LONGER, _SHORTER, _QUESTION = 450, 220, 80  # bytes
 
 
@@ -44,7 +43,8 @@ def _compact(result: SearchResult, weights: dict[str, float], *, is_leading: boo
     }
     if (question := result.get("question")) and (is_leading or len(text) < _QUESTION):  # "9464." needs its question
         kept["question"] = {"text": excerpt(question["text"], weights, _QUESTION)}
-    for name in _LATER:
-        if later := result.get(name):
+    reaction = "correction" if result.get("is_objection") else "reaction"
+    for name, later in ((reaction, result.get("correction")), ("replaced_by", result.get("replaced_by"))):
+        if later:
             kept[name] = {"id": later["id"][:SHORT_ID], "text": excerpt(later["text"], {}, _SHORTER)}
     return {name: value for name, value in kept.items() if value}

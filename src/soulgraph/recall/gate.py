@@ -52,7 +52,7 @@ KEYWORDS_ONLY = {
     "is_unspaced": 0.08,
 }
 OTHER_PROJECT = -2.0  # a shift of the log-odds. It is not fitted: no person in the labelled data has two projects
-PLAINLY = 1.0  # subtracted from the log-odds that a hit is on the subject
+ABOUT_THE_PAST, OTHERWISE = 1.0, 1.8  # for a question: subtracted from the log-odds that a hit is on the subject
 _TRUNKS = ("main", "master")
 
 
@@ -88,10 +88,10 @@ def confidence(hit: Hit, query: Query, columns: Columns, branch: str | None, *, 
     log_odds = sum(
         weight * found[name] for name, weight in (WITH_VECTOR if "cosine" in found else KEYWORDS_ONLY).items()
     )
-    # A question about the past is helped by whatever is plainly on its subject. This matters in a small memory, where
-    # no hit stands out from the rest.
-    if query.looks_back:
-        log_odds = max(log_odds, match_strength.log_odds(hit) - PLAINLY)
+    # A question is helped by whatever is plainly on its subject. This matters in a small memory, where no hit stands
+    # out from the rest.
+    if query.looks_back or query.is_question:
+        log_odds = max(log_odds, match_strength.log_odds(hit) - (ABOUT_THE_PAST if query.looks_back else OTHERWISE))
     return 1 / (1 + math.exp(-log_odds - (OTHER_PROJECT if is_foreign else 0)))
 
 

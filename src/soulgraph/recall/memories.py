@@ -66,7 +66,7 @@ class RecalledMemory:
         if self.question:
             shown["question"] = _mention(self.question)
         if self.correction:
-            shown["correction" if self.is_objection else "reaction"] = _mention(self.correction)
+            shown["correction"], shown["is_objection"] = _mention(self.correction), self.is_objection
         if self.update:
             shown["update"] = _mention(self.update)
         if self.successor:

@@ -47,9 +47,7 @@ def _lines(found: SearchResults) -> Iterator[str]:
         if question := item.get("question"):
             yield click.style(f"  in answer to: {one_line(question['text'], 120)}", dim=True)
         if correction := item.get("correction"):
-            yield f"  corrected: {one_line(correction['text'], 120)}"
-        if reaction := item.get("reaction"):
-            yield f"  the reply: {one_line(reaction['text'], 120)}"
+            yield f"  {'corrected' if item.get('is_objection') else 'the reply'}: {one_line(correction['text'], 120)}"
         if successor := item.get("replaced_by"):
             yield f"  replaced by: {one_line(successor['text'], 120)}"
         if "invalid_at" in item:

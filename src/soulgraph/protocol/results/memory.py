@@ -16,8 +16,8 @@ class SearchResult(ItemJson):
     score: float
     excerpt: NotRequired[str]  # for a person. An agent gets the excerpt as `text`
     question: NotRequired[Mention]  # the prompt that it answers
-    correction: NotRequired[Mention]  # what the person said against it
-    reaction: NotRequired[Mention]  # what the person said next, which may be an objection
+    correction: NotRequired[Mention]  # what the person said next, which may be against it
+    is_objection: NotRequired[bool]  # with `correction`: it is known to be against it
     replaced_by: NotRequired[Mention]
     update: NotRequired[Mention]  # what the person later said on the same subject
     invalid_at: NotRequired[str]

@@ -40,7 +40,7 @@ def run(store: Store) -> None:
 def drop_unlinked_files(store: Store) -> None:
     if ids := files.unlinked(store.graph):
         with store.writing():
-            texts.delete(store.graph, "File", ids)
+            texts.delete(store.graph, "RepositoryFile", ids)
 
 
 def _link(store: Store, session: str | None, memories: Sequence[Item], first_uses: FirstUses) -> None:
