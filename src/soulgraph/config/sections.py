@@ -172,7 +172,9 @@ class PrincipleSettings(BaseModel):
 
 
 class RecallSettings(BaseModel):
-    enabled: bool = Field(default=True, description="Add memories to prompts and tool calls. Principles and search work either way.")
+    enabled: bool = Field(
+        default=True, description="Add memories to prompts and tool calls. Principles and search work either way."
+    )
     limit: int = Field(default=5, ge=1, le=20, description="The most memories added to one prompt.")
     tokens: int = Field(default=700, ge=150, le=2000, description="The token budget for those memories.")
     threshold: float = Field(

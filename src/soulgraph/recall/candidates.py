@@ -81,7 +81,9 @@ def find(store: Store, view: View, asked: Query, occasion: RecallContext) -> lis
 
     named = elsewhere.named_projects(store, asked.text, occasion.project_id)
     is_answered = any(one.confidence >= settings.threshold for one in found)
-    if is_answered and not named:
+    is_met_before, is_error = elsewhere.says_met_before(asked.text), reports_an_error(asked.text)
+    # Chores are worded alike in every project, and need nothing from another.
+    if not named and (is_answered or not (is_met_before or is_error or asked.is_question or asked.looks_back)):
         return found
     others = allowed & (np.isin(columns.project, [code(key) for key in named]) if named else ~is_own)
     foreign = rank(view, asked, others, now=now, limit=MOST_FOREIGN + SPARE, edges=edges)
@@ -89,9 +91,9 @@ def find(store: Store, view: View, asked: Query, occasion: RecallContext) -> lis
         confidence = gate.confidence(hit, asked, columns, None, is_foreign=not named)
         found.append(Candidate(hit, confidence, True))
 
-    if named or elsewhere.says_met_before(asked.text):
+    if named or is_met_before:
         solutions = _solutions(view, asked, foreign if named else own + foreign, others if named else allowed, 0)
-    elif reports_an_error(asked.text):  # chores are worded alike in every project, and have no solution to recall
+    elif is_error:
         solutions = _solutions(view, asked, foreign, others, UNPROMPTED_MARGIN)
     else:
         return found

@@ -26,7 +26,7 @@ class Feedback(Cached):
         self._store = store
         outcomes = (entry for entry in store.cached(InjectionLog).entries() if entry.event in OUTCOMES)
         self._counts = Counter((entry.event, key) for entry in outcomes for key in entry.ids)
-        self._watched: dict[str, dict[str, set[str]]] = {}  # by session and id: the terms that would show its use
+        self._watched: dict[str, tuple[str, dict[str, str]]] = {}  # by session: see `watch`
 
     def shift(self, item: Item) -> float:
         if self._store.cached(MemoryMarks).is_useful(item):
@@ -36,26 +36,29 @@ class Feedback(Cached):
 
     def watch(self, session: str, prompt: str, lines: Mapping[str, str]) -> None:
         """Start to watch a turn that was given these lines, by the ids of their memories."""
-        view, said = self._store.index.view, term_set(prompt)
-        self._watched[session] = {
-            key: {term for term in set(query.read(line).subjects) - said if rarity.share(view, term) <= RARE}
-            for key, line in lines.items()
-        }
+        self._watched[session] = prompt, dict(lines)
         for oldest in list(self._watched)[:-MOST_SESSIONS]:
             self._watched.pop(oldest, None)
 
     def note_turn(self, session: str, reply: str) -> None:
         """End the watch. A memory was used if the reply cites its id or repeats what only the memory said."""
-        watched, said = self._watched.pop(session, {}), term_set(reply)
-        if reply:
-            used = [key for key, new in watched.items() if key[:SHORT_ID] in reply or len(new & said) >= ECHOED_TERMS]
-            self._record(session, USED, used)
-            self._record(session, UNUSED, [key for key in watched if key not in used])
+        prompt, lines = self._watched.pop(session, ("", {}))
+        if not (reply and lines):
+            return
+        view, new = self._store.index.view, term_set(reply) - term_set(prompt)
+
+        def echoes(line: str) -> bool:
+            repeated = new.intersection(query.read(line).subjects)
+            return sum(rarity.share(view, term) <= RARE for term in repeated) >= ECHOED_TERMS
+
+        used = [key for key, line in list(lines.items()) if key[:SHORT_ID] in reply or echoes(line)]
+        self._record(session, USED, used)
+        self._record(session, UNUSED, [key for key in lines if key not in used])
 
     def note_fetch(self, item_id: str) -> None:
         """An agent that fetches the whole of a memory has a use for it."""
-        for watched in list(self._watched.values()):
-            watched.pop(item_id, None)
+        for _, lines in list(self._watched.values()):
+            lines.pop(item_id, None)
         self._record("", USED, [item_id])
 
     def _record(self, session: str, outcome: str, ids: Sequence[str]) -> None:

@@ -76,8 +76,10 @@ def recall(store: Store, prompt: str, occasion: RecallContext, *, explain: bool 
     else:
         result.query = asked = query.embedded(asked, view.embedder)
         result.candidates = candidates.find(store, view, asked, occasion)
+        # Reading from the graph is the slow part, so it is skipped when nothing comes near the threshold.
+        is_hopeless = all(one.confidence < settings.threshold * POINTER_SHARE for one in result.candidates)
         for one in result.candidates:
-            if one.confidence < settings.threshold * SECONDARY_SHARE:
+            if is_hopeless or one.confidence < settings.threshold * _secondary_share(asked):
                 one.outcome = "too little evidence"
             elif one.hit.is_aside:
                 one.outcome = "a passing remark"
@@ -86,6 +88,10 @@ def recall(store: Store, prompt: str, occasion: RecallContext, *, explain: bool 
         _choose(store, result, asked, occasion)
     result.context = wording.block(result.rules, result.lines, result.pointer)
     return result
+
+
+def _secondary_share(asked: Query) -> float:
+    return SECONDARY_SHARE if asked.looks_back or asked.is_question else INSTRUCTED_SHARE
 
 
 def _names_a_choice(prompt: str) -> bool:
@@ -131,7 +137,7 @@ def _choose(store: Store, result: Injection, asked: Query, occasion: RecallConte
     given = [one.memory for one in result.candidates if one.memory and one.memory.item.id in occasion.held]
     # A confidence of 1 comes from a test of the hit's own, and says nothing of the hits ranked with it.
     has_strong_hit = any(settings.threshold <= one.confidence < 1 for one, _ in remaining if not one.is_foreign)
-    secondary = settings.threshold * (SECONDARY_SHARE if asked.looks_back or asked.is_question else INSTRUCTED_SHARE)
+    secondary = settings.threshold * _secondary_share(asked)
     room = settings.tokens
     for one, memory in sorted(remaining, key=lambda pair: pair[0].order):
         is_tentative = one.is_foreign or (isinstance(memory.item, Decision) and not memory.item.firm)
