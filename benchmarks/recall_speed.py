@@ -155,6 +155,7 @@ def main():
         home = Home(args.home or scratch)
         with scratch_app(home.root) as app:
             if not app.store.index.view.columns.count:
+                app.prepare()  # or the next start would take this for an earlier release's memory
                 fill(app.store, sentences_of(args.folder), args.episodes, facts=args.episodes // 2)
             compare(app.store, queries, args.copies)
         wake(home, queries[0])

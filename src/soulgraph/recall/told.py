@@ -31,7 +31,7 @@ NEEDED_IF_ASKED, NEEDED_OTHERWISE, LEAST = 0.75, 1.2, 0.24
 NEEDED_TO_UPDATE, GROWTH = 0.33, 0.03
 USUAL_SUBJECTS = 15  # a prompt with more subjects has its shared terms discounted, since they may be chance
 USUAL_COSINE = 0.2  # stands in where there is no vector
-EVERYDAY = 0.01  # a term that is in this share of all rows counts half
+EVERYDAY, COMMON = 0.01, 0.1  # a term that is in these shares of all rows counts half, and not at all
 
 
 def statements(columns: Columns, allowed: Mask) -> Positions:
@@ -88,11 +88,12 @@ def _scores(view: View, asked: Query, told: Positions) -> Scores:
     columns, following = view.columns, view.columns.next[told]
     replies = np.where((following != NONE) & columns.notes[following], following, told)
     cosines = np.fmax(asked.cosines(view.vectors, told), asked.cosines(view.vectors, replies))
+    both = np.stack([told, replies])
     shared, subjects = np.zeros(len(told), np.float32), asked.subjects[: 4 * USUAL_SUBJECTS]
     for term in subjects:
-        if (share := rarity.share(view, term)) < 10 * EVERYDAY:
-            holders, _ = unpack(view.keywords.postings(term))
-            has_term = np.isin(told, holders) | np.isin(replies, holders)
+        if 0 < (share := rarity.share(view, term)) < COMMON:
+            holders, _ = unpack(view.keywords.postings(term))  # in rising order
+            has_term = (holders.take(np.searchsorted(holders, both), mode="clip") == both).any(axis=0)
             shared += has_term * asked.weights[term] / (1 + share / EVERYDAY)
     dilution = min(1, USUAL_SUBJECTS / max(1, len(subjects)))
     scores: Scores = np.nan_to_num(cosines, nan=USUAL_COSINE) + TERM_WEIGHT * np.minimum(dilution * shared, MOST_TERMS)
