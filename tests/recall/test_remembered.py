@@ -2,6 +2,7 @@
 
 import json
 import socket
+from dataclasses import replace
 
 import pytest
 from support import read
@@ -11,6 +12,7 @@ from support.product import eventually
 from soulgraph.core.ids import make_id
 from soulgraph.core.paths import Home
 from soulgraph.daemon.server import SocketServer
+from soulgraph.graph import episodes
 from soulgraph.recall import elsewhere
 from soulgraph.recall.feedback import Feedback
 from soulgraph.recall.injection_log import InjectionLog
@@ -44,6 +46,14 @@ def test_a_corrected_fact_comes_with_the_current_value_first(app):
         context = recalled(app, prompt)
         assert "6439" in context and "Figma" not in context
         assert all(line.index("6439") < line.index("5544") for line in context.split("\n") if "5544" in line)
+
+
+def test_a_correction_that_was_rewound_corrects_nothing(app):
+    moved = session("b", *MOVED, day=3)
+    remember(app, session("a", *TOLD), moved)
+    app.store.put(replace(one, abandoned=True) for one in episodes.by_id(app.store.graph, [one.id for one in moved]))
+    context = recalled(app, "is staging still on port 5544?")
+    assert "5544" in context and "6439" not in context
 
 
 def test_a_fact_that_a_model_replaced_comes_after_its_successor(app):

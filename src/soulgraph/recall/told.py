@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from soulgraph.core.items import Item
+from soulgraph.core.items import Episode, Item, only
 from soulgraph.graph import items
 from soulgraph.index.index import View
 from soulgraph.index.keywords import unpack
@@ -29,6 +29,7 @@ TERM_WEIGHT, MOST_TERMS = 0.1, 3
 NEEDED_IF_ASKED, NEEDED_OTHERWISE, LEAST = 0.75, 1.2, 0.24
 # The score needed against an earlier statement. It grows with the logarithm of the number of later ones.
 NEEDED_TO_UPDATE, GROWTH = 0.33, 0.03
+LATEST = 3  # later statements that are loaded, in case the last was rewound or marked
 USUAL_SUBJECTS = 15  # a prompt with more subjects has its shared terms discounted, since they may be chance
 USUAL_COSINE = 0.2  # stands in where there is no vector
 EVERYDAY, COMMON = 0.01, 0.1  # a term that is in these shares of all rows counts half, and not at all
@@ -66,8 +67,7 @@ def with_update(store: Store, view: View, memory: RecalledMemory, told: Position
     statement = memory.question if memory.item.role == "assistant" else memory.item
     if not statement or memory.successor or statement.seq not in view.columns.seq[told]:
         return memory
-    update = _update_of(store, view, statement, told)
-    return replace(memory, update=update) if update and not store.cached(MemoryMarks).of(update) else memory
+    return replace(memory, update=_update_of(store, view, statement, told))
 
 
 def _update_of(store: Store, view: View, statement: Item, told: Positions) -> Item | None:
@@ -79,8 +79,9 @@ def _update_of(store: Store, view: View, statement: Item, told: Positions) -> It
     vector = store.index.vectors([statement.seq])[0]
     asked = replace(query.read(statement.text), vector=vector if vector.any() else None, scale=view.embedder.scale)
     alike = later[_scores(view, asked, later) >= NEEDED_TO_UPDATE + GROWTH * math.log(len(later))]
-    found = items.by_seq(store.graph, columns.seq[alike[np.argsort(-columns.at[alike])[:1]]].tolist())
-    return next(iter(found), None)
+    latest = items.by_seq(store.graph, columns.seq[alike[np.argsort(-columns.at[alike])[:LATEST]]].tolist())
+    marks = store.cached(MemoryMarks)
+    return next((one for one in only(Episode, latest) if not one.abandoned and not marks.of(one)), None)
 
 
 def _scores(view: View, asked: Query, told: Positions) -> Scores:
