@@ -88,11 +88,15 @@ def confidence(hit: Hit, query: Query, columns: Columns, branch: str | None, *, 
     log_odds = sum(
         weight * found[name] for name, weight in (WITH_VECTOR if "cosine" in found else KEYWORDS_ONLY).items()
     )
+    elsewhere = OTHER_PROJECT if is_foreign else 0
+    log_odds += elsewhere
     # A question is helped by whatever is plainly on its subject. This matters in a small memory, where no hit stands
-    # out from the rest.
-    if query.looks_back or query.is_question:
-        log_odds = max(log_odds, match_strength.log_odds(hit) - (ABOUT_THE_PAST if query.looks_back else OTHERWISE))
-    return 1 / (1 + math.exp(-log_odds - (OTHER_PROJECT if is_foreign else 0)))
+    # out from the rest. A question about the past may be about any project.
+    if query.looks_back:
+        log_odds = max(log_odds, match_strength.log_odds(hit) - ABOUT_THE_PAST)
+    elif query.is_question:
+        log_odds = max(log_odds, match_strength.log_odds(hit) - OTHERWISE + elsewhere)
+    return 1 / (1 + math.exp(-log_odds))
 
 
 def shifted(confidence: float, log_odds: float) -> float:
