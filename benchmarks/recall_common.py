@@ -11,6 +11,15 @@ from soulgraph.config.settings import load_settings
 from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
 
+# What a model is told when it judges injections, after a sentence on what each case shows.
+JUDGING = """\
+The agent already has its own session and can read the repository. Judge each addition as that agent would:
+helps: it tells the agent something from an earlier session that should change or shorten what it does now;
+misleads: following it would make the agent do or say something wrong;
+neutral: anything else, however related.
+Answer with one line a case, such as `7 neutral`, and nothing else.
+"""
+
 
 def read_lines(path):
     return [json.loads(line) for line in path.read_text().split("\n") if line]

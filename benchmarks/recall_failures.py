@@ -13,7 +13,7 @@ from itertools import zip_longest
 from pathlib import Path
 from statistics import median, quantiles
 
-from recall_common import scratch_app
+from recall_common import JUDGING, scratch_app
 
 from soulgraph.daemon.steps.fixing import index_failures
 from soulgraph.fixes import wording
@@ -21,15 +21,10 @@ from soulgraph.fixes.advice import Failure, advise
 from soulgraph.graph import actions, episodes
 
 SAMPLE = 50
-TASK = """\
+TASK = f"""\
 Each case shows a command that a coding agent ran, the error with which it failed, and text that a memory tool then \
 added for the agent.
-The agent already has its own session and can read the repository. Judge each addition as that agent would:
-helps: it tells the agent something from an earlier session that should change or shorten what it does now;
-misleads: following it would make the agent do or say something wrong;
-neutral: anything else, however related.
-Answer with one line a case, such as `7 neutral`, and nothing else.
-"""
+{JUDGING}"""
 
 
 def replay(store):

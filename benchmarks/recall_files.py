@@ -11,7 +11,7 @@ import statistics
 import time
 from pathlib import Path
 
-from recall_common import scratch_app
+from recall_common import JUDGING, scratch_app
 
 from soulgraph.graph import actions, episodes
 from soulgraph.guards.opened_files import opened_by
@@ -21,15 +21,10 @@ from soulgraph.recall.context import RecallContext
 from soulgraph.reflection.files.paths import Checkouts
 
 SAMPLE = 50
-TASK = """\
+TASK = f"""\
 Each case shows the person's current prompt to a coding agent, a file that the agent then opened, and text that a \
 memory tool then added for the agent.
-The agent already has its own session and can read the repository. Judge each addition as that agent would:
-helps: it tells the agent something from an earlier session that should change or shorten what it does now;
-misleads: following it would make the agent do or say something wrong;
-neutral: anything else, however related.
-Answer with one line a case, such as `7 neutral`, and nothing else.
-"""
+{JUDGING}"""
 
 
 def openings(store, session):

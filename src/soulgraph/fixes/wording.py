@@ -11,7 +11,7 @@ from soulgraph.fixes.commands import in_full
 from soulgraph.fixes.fix import Fix
 from soulgraph.guards.shell import Command
 from soulgraph.recall.excerpt import excerpt
-from soulgraph.recall.wording import SHORT_ID
+from soulgraph.recall.wording import SHORT_ID, origin
 from soulgraph.reflection import context_budget
 from soulgraph.text.clipping import one_line
 
@@ -22,7 +22,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 def block(item: Item, text: str) -> str:
     """Return the text on one line, headed by the date, project and id of the item by which it can be muted."""
-    line = one_line(_CONTROL.sub(" ", f"- [{day(item.at)} {(item.project or '')[:60]} {item.id[:SHORT_ID]}] {text}"))
+    line = one_line(_CONTROL.sub(" ", f"- {origin(item)} {text}"))
     return context_budget.block("memory", f"{_HEADING}\n{line}")
 
 

@@ -11,16 +11,13 @@ import threading
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from soulgraph.core.items import CorrectionSignal, Decision, Item
 from soulgraph.core.surveys import path_key
 from soulgraph.core.times import day
 from soulgraph.graph import files, items
 from soulgraph.graph.files import Linked
 from soulgraph.graph.items import FAR_FUTURE
-from soulgraph.index.rows import code, digest
-from soulgraph.recall import departed, principles, query, wording
+from soulgraph.recall import departed, memories, principles, query, wording
 from soulgraph.recall.context import RecallContext
 from soulgraph.recall.excerpt import excerpt
 from soulgraph.recall.marks import MemoryMarks
@@ -121,11 +118,8 @@ def _linked(store: Store, path: str, occasion: RecallContext) -> list[Linked]:
 
 def _task(store: Store, session: str | None, now: float) -> set[str]:
     """The subjects of the session's latest prompt. One such as "yes, go on" leaves the task as it was."""
-    columns = store.index.view.columns
-    rows = np.flatnonzero(columns.session == digest(session or "none"))
-    rows = rows[(columns.role[rows] == code("user")) & columns.alive[rows] & (columns.at[rows] <= now)]
     found: set[str] = set()
-    for prompt in items.by_seq(store.graph, columns.seq[rows[np.argsort(-columns.at[rows])[:_PROMPTS]]].tolist()):
+    for prompt in memories.latest_prompts(store, session, _PROMPTS, now) if session else ():
         if len(found) < 2:
             found |= _subjects(prompt.text[:_PROMPT_LENGTH])
     return found

@@ -2,14 +2,10 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from soulgraph.agents.common import pastes
 from soulgraph.agents.common.machine_text import is_notice, without_additions
 from soulgraph.core.items import Decision, Principle
-from soulgraph.graph import items
 from soulgraph.index.index import View
-from soulgraph.index.rows import Columns, code, digest
 from soulgraph.protocol.results.memory import RecallResult
 from soulgraph.recall import candidates, departed, gate, memories, omissions, principles, query, told, wording
 from soulgraph.recall.candidates import Candidate
@@ -68,7 +64,7 @@ def recall(store: Store, prompt: str, occasion: RecallContext, *, explain: bool 
 
     view, asked = store.index.view, query.read(prompt)
     if asked.is_follow_up and occasion.session:
-        asked = query.read(prompt, _topic(store, view.columns, occasion.session, prompt))
+        asked = query.read(prompt, _topic(store, occasion.session, prompt))
     if not settings.enabled:
         result.silence = "recall.enabled is off"
     elif not asked.subjects or (asked.is_terse and not _names_a_choice(prompt)):
@@ -99,10 +95,9 @@ def _names_a_choice(prompt: str) -> bool:
     return len(prompt) < 40 and bool(catalogue.topics(prompt)[0] or catalogue.tools(prompt))
 
 
-def _topic(store: Store, columns: Columns, session: str, prompt: str) -> str:
+def _topic(store: Store, session: str, prompt: str) -> str:
     """The last prompt of this session that named a subject."""
-    rows = np.flatnonzero((columns.session == digest(session)) & (columns.role == code("user")) & columns.alive)
-    recent = items.by_seq(store.graph, columns.seq[rows[np.argsort(-columns.at[rows])[:4]]].tolist())
+    recent = memories.latest_prompts(store, session, 4)
     return next((one.text for one in recent if one.text != prompt and len(query.read(one.text).subjects) > 1), "")
 
 

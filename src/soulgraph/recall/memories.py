@@ -1,15 +1,18 @@
 """Loads the memory of each hit: the item, with the context that keeps it from misleading."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from soulgraph.core.items import Decision, Episode, Fact, Item, only
 from soulgraph.core.times import iso
 from soulgraph.graph import items, search
 from soulgraph.graph.search import ItemWithContext
-from soulgraph.index.rows import NONE, Columns, code
+from soulgraph.index.rows import NONE, Columns, code, digest
 from soulgraph.protocol.results.memory import Mention, SearchResult
 from soulgraph.recall.marks import MemoryMark, MemoryMarks
 from soulgraph.recall.ranking import Hit
@@ -134,6 +137,14 @@ def _question(columns: Columns, row: int) -> int:
         return prompt if prompt != NONE and columns.role[prompt] == code("user") else NONE
     before = int(columns.previous[row])
     return before if before != NONE and columns.asks[before] and columns.length[row] < 200 else NONE
+
+
+def latest_prompts(store: Store, session: str, count: int, until: float = math.inf) -> list[Item]:
+    """Return the last prompts that a session had by this time, the newest first."""
+    columns = store.index.view.columns
+    rows = np.flatnonzero(columns.session == digest(session))
+    rows = rows[(columns.role[rows] == code("user")) & columns.alive[rows] & (columns.at[rows] <= until)]
+    return items.by_seq(store.graph, columns.seq[rows[np.argsort(-columns.at[rows])[:count]]].tolist())
 
 
 def prompt_of(store: Store, item: Item) -> Item | None:

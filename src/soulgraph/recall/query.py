@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -36,7 +37,7 @@ _CONTINUES = re.compile(r"(?i)\W*(?:ok(?:ay)?|yes|yeah|no|and|but|so|sure|great|
 _REQUEST = re.compile(r"(?i)\b(?:can|could|would|will) (?:you|we)\b")  # "could you"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Query:
     text: str
     weights: dict[str, float] = field(default_factory=dict)  # by term, in the order said
@@ -49,16 +50,16 @@ class Query:
             return np.full(len(rows), np.nan, np.float32)
         return self.scale(vectors.similarity(self.vector, rows))
 
-    @property
+    @cached_property
     def subjects(self) -> list[str]:
         """The terms that could tell one piece of work from another."""
         return [t for t, weight in self.weights.items() if weight > FILLER_WEIGHT and _is_subject(t)]
 
-    @property
+    @cached_property
     def looks_back(self) -> bool:
         return bool(_LOOKS_BACK.search(self.text))
 
-    @property
+    @cached_property
     def is_question(self) -> bool:
         return bool(_QUESTION.search(self.text)) and not _REQUEST.search(self.text)
 
