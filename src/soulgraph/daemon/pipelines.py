@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from soulgraph.changes import memories, steps
 from soulgraph.cognition import upkeep
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.events import (
@@ -110,6 +111,7 @@ def reflect(store: Store) -> dict[str, str]:
     with store.reflecting:
         for step in REFLECTION:
             try:
+                store.give_way()
                 store.recover()
                 step(store)
             except Exception as error:
@@ -126,6 +128,8 @@ def reflect(store: Store) -> dict[str, str]:
 
 CLEANERS: Sequence[forgetting.Cleaner] = [
     adopt.forget,  # first, while the findings that tie a rule to its lines are still there
+    steps.drop,
+    memories.drop_rewordings,
     upkeep.forget,
     cleaning.forget_entities_and_decisions,
     reading_forgetting.forget,

@@ -22,9 +22,11 @@ from soulgraph.core.items import (
     Pattern,
     Principle,
     RecordSignal,
+    Rewording,
     Seed,
     Signal,
     StateVerdict,
+    Step,
     Verdict,
 )
 
@@ -46,6 +48,8 @@ _CLASSES: dict[tuple[str, ...], type[Item]] = {
     ("signal", "finding"): RecordSignal,
     ("signal", "reading"): RecordSignal,
     ("signal", "rule_file"): RecordSignal,
+    ("signal", "rewording"): Rewording,
+    ("signal", "step"): Step,
     ("signal", "verdict"): Verdict,
     ("signal", "verdict", "state"): StateVerdict,
     ("signal", "verdict", "mark"): CorrectionMark,

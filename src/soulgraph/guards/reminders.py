@@ -10,7 +10,7 @@ from soulgraph.core.items import Principle
 from soulgraph.core.messages import Place
 from soulgraph.guards.session_history import PerSession
 from soulgraph.guards.triggers import Triggers, triggers_of
-from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.recall.principles import to_tell
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
@@ -47,7 +47,7 @@ def due(principles: Iterable[Principle], now: Triggers, folder: str) -> list[tup
 
 
 def live(store: Store, project_id: str | None) -> list[Principle]:
-    return store.cached(PrincipleCache).in_force(project_id)
+    return to_tell(store, project_id)
 
 
 def inherited(store: Store, place: Place | None) -> list[Principle]:

@@ -5,7 +5,7 @@ A principle has at most one guard, which has the same id as the principle.
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from soulgraph.core.errors import SoulgraphError
@@ -20,8 +20,12 @@ from soulgraph.guards.propose import propose
 from soulgraph.protocol.results.guards import GuardState, ListedGuard
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.meaning import opposed
+from soulgraph.reflection.signals.subjects import subjects
+from soulgraph.store import journal
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
+from soulgraph.text.terms import ROUTINE
 
 type FiringResult = Literal["denied", "asked", "sent back"]
 
@@ -150,6 +154,23 @@ class GuardRepository(Cached):
                 raise SoulgraphError(f"That guard is {entry.state}, so it stops nothing and needs no lifting.")
             return self.get(principle)
 
+    def carry_over(self, entry: GuardEntry, reworded: Principle) -> bool:
+        """Keep a guard as it was before its rule was reworded. Returns False if the rule now asks for another."""
+        if entry.state == "proposed" or _asks_for_something_else(entry, reworded):
+            return False
+        with self._lock:
+            self._save(replace(self._records[reworded.id], basis=_basis(reworded)), "kept after a rewording")
+        return True
+
+    def restore(self, record: StoredGuard) -> None:
+        """Put back a guard as `_save` noted it in the journal."""
+        with self._lock:
+            if record.form or record.draft:
+                self._save(record, "undone")
+            else:
+                nodes.delete(self._store.graph, [record.principle])
+                self._records = {key: one for key, one in self._records.items() if key != record.principle}
+
     def fired(self, firings: Sequence[Firing], session: str | None) -> list[str]:
         """Log guards that were broken, and return the ids of those to enforce: all but the ones lifted for one call."""
         with self._lock:
@@ -173,6 +194,8 @@ class GuardRepository(Cached):
 
     def _save(self, record: StoredGuard, event: str, detail: str = "", session: str | None = None) -> None:
         if record != self._records.get(record.principle):
+            before = self._records.get(record.principle) or StoredGuard(record.principle)
+            journal.note("guard", record.principle, asdict(before))
             nodes.write(self._store.graph, record)
             self._records = self._records | {record.principle: record}
             nodes.note(self._store.graph, record.principle, self._store.now(), event, detail, session)
@@ -206,6 +229,16 @@ def _within_paths(form: Form | None, principle: Principle) -> Form | None:
         return form
     # A rule file for certain paths says nothing about commands run elsewhere.
     return None if form.command else form.model_copy(update={"files": paths})
+
+
+def _asks_for_something_else(entry: GuardEntry, reworded: Principle) -> bool:
+    """Whether a rule's new words give another guard, oppose its old words, or have left their subject."""
+    old, new = entry.principle.text, reworded.text
+    if _basis(reworded) == _basis(entry.principle):
+        return False
+    if form := propose(new):
+        return form != entry.form
+    return opposed(old, new) or not subjects(old) & subjects(new) - ROUTINE
 
 
 def _basis(principle: Principle) -> str:

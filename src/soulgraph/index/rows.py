@@ -139,7 +139,8 @@ def _chain(columns: Columns, rows: Positions) -> None:
 def _notes(item: Item) -> bool:
     if item.role == "assistant":
         return telling.takes_note(item.text)
-    return item.role == "user" and telling.asks_to_remember(item.text)
+    is_saved = isinstance(item, Episode) and item.via == "saved"
+    return item.role == "user" and (is_saved or telling.asks_to_remember(item.text))
 
 
 def _record(item: Item, term_count: int) -> tuple[Any, ...]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from soulgraph.protocol.calls import Op
 
 if TYPE_CHECKING:
+    from soulgraph.daemon.ops.changes import edit_memory, knowledge, muted, remember, show, steps, undo
     from soulgraph.daemon.ops.cognition import (
         daydream,
         handoff,

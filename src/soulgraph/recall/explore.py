@@ -1,17 +1,18 @@
 """The `fetch` and `walk` ops: the turns around an item, and the graph around a node."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import cast
 
 from soulgraph.core.errors import NotFound
-from soulgraph.core.items import Episode, Item, Principle
+from soulgraph.core.items import Decision, Episode, Fact, Item, Principle
 from soulgraph.core.times import iso
 from soulgraph.graph import entities, episodes, items
 from soulgraph.graph import walk as graph_walk
 from soulgraph.graph.walk import WalkEdge, WalkNode
-from soulgraph.protocol.results.memory import EdgeJson, FetchResult, ItemPage, WalkResult
+from soulgraph.protocol.results.memory import EdgeJson, FetchResult, ItemPage, Mention, WalkResult
 from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
 # Together these keep a result below the 25,000 tokens at which Claude Code cuts it.
@@ -27,12 +28,26 @@ def fetch(view: Visibility, reference: str, before: int, after: int, offset: int
     turns = episodes.around(graph, item, before, after) if isinstance(item, Episode) else [item]
     position = [turn.id for turn in turns].index(item.id)
     cited = sorted(view.shown(items.by_id(graph, item.sources)), key=lambda one: one.at)
+    page = _page(item, PAGE, offset)
+    if successor := successor_of(view.store, item, view.hidden):
+        page["replaced_by"] = successor
     return {
-        "item": _page(item, PAGE, offset),
+        "item": page,
         "before": [_page(turn, NEIGHBOUR) for turn in turns[:position]],
         "after": [_page(turn, NEIGHBOUR) for turn in turns[position + 1 :]],
         "evidence": [_page(one, NEIGHBOUR) for one in cited[-MOST_EVIDENCE:]],
     }
+
+
+def successor_of(store: Store, item: Item, hidden: Collection[str]) -> Mention | None:
+    """Return the decision, fact, lesson or principle that replaced this one, if any did."""
+    key = None
+    if isinstance(item, Decision | Fact):
+        key = item.replaced_by
+    elif isinstance(item, Principle):
+        key = item.superseded_by
+    found = items.by_id(store.graph, [key] if key else [])
+    return next((Mention(id=one.id, text=one.text) for one in found if one.project_id not in hidden), None)
 
 
 def _page(item: Item, length: int, offset: int = 0) -> ItemPage:

@@ -6,6 +6,7 @@ from typing import Literal
 from soulgraph.core.items import Item
 from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.index.rows import digest
+from soulgraph.store import journal
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
@@ -27,13 +28,13 @@ class MemoryMarks(Cached):
 
     def of(self, item: Item) -> MemoryMark | None:
         """Return the mark that keeps an item from being injected, if it has one."""
-        verdict = self._verdict(item)
+        verdict = self.verdict(item)
         return None if verdict == "useful" else verdict
 
     def is_useful(self, item: Item) -> bool:
-        return self._verdict(item) == "useful"
+        return self.verdict(item) == "useful"
 
-    def _verdict(self, item: Item) -> MemoryMark | None:
+    def verdict(self, item: Item) -> MemoryMark | None:
         if not self._verdicts:
             return None
         return next(filter(None, map(self._verdicts.get, _keys(item))), None)
@@ -42,7 +43,20 @@ class MemoryMarks(Cached):
         """`prompt` is the one that the item replies to."""
         keys = [*_keys(item), *([prompt.id] if prompt else [])]
         marks = {key: mark for key, mark in self._marks.items() if not set(keys) & set(mark["covers"])}
-        self._save(marks if verdict == "clear" else marks | {item.id: {"verdict": verdict, "covers": keys}})
+        if verdict != "clear":
+            marks[item.id] = {"verdict": verdict, "covers": keys}
+        for key in marks.keys() | self._marks.keys():
+            if marks.get(key) != self._marks.get(key):
+                journal.note("mark", key, self._marks.get(key))
+        self._save(marks)
+
+    def restore(self, item_id: str, mark: object) -> None:
+        """Put back a mark as `set` noted it in the journal."""
+        self._save({key: one for key, one in (self._marks | {item_id: mark}).items() if one})
+
+    def silenced(self) -> list[str]:
+        """Return the ids of the items that were muted or marked wrong, oldest mark first."""
+        return [key for key, mark in self._marks.items() if mark["verdict"] != "useful"]
 
     def forget(self, ids: Iterable[str]) -> None:
         if gone := self._marks.keys() & set(ids):
@@ -61,4 +75,6 @@ class MemoryMarks(Cached):
 
 def _keys(item: Item) -> list[str]:
     """Return the keys that a mark on this item covers: its id, a hash of its text, and the turn that stated it."""
+    if item.kind == "principle":  # muting the prompt that it quotes must not silence a rule
+        return [item.id]
     return [item.id, str(digest(item.text)), *(item.sources[:1] if item.kind in KNOWLEDGE else ())]

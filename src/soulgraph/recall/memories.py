@@ -16,6 +16,7 @@ from soulgraph.index.rows import NONE, Columns, code, digest
 from soulgraph.protocol.results.memory import Mention, SearchResult
 from soulgraph.recall.marks import MemoryMark, MemoryMarks
 from soulgraph.recall.ranking import Hit
+from soulgraph.reflection.rewordings import Rewordings
 from soulgraph.reflection.signals.marks import CorrectionMarks
 from soulgraph.store.store import Store
 from soulgraph.text.terms import terms
@@ -90,7 +91,7 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
     until = float("inf") if now is None else now
     wanted = [(hit.row, _question(columns, hit.row), _reaction(columns, hit.row, until)) for hit in hits]
     turns = search.turns(store.graph, (columns.seq[row] for rows in wanted for row in rows if row != NONE))
-    marks, memories = store.cached(MemoryMarks), []
+    marks, rewordings, memories = store.cached(MemoryMarks), store.cached(Rewordings), []
     for hit, rows in zip(hits, wanted, strict=True):
         turn, question, reaction = (None if row == NONE else turns.get(int(columns.seq[row])) for row in rows)
         if turn is None:
@@ -100,6 +101,8 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
         closed = [one for one in stated if one.until is not None and one.until <= until]
         last = max(closed, key=lambda one: one.until or 0, default=None)
         firm = (one for one in only(Decision, turn.decisions) if one.firm and one.sources[:1] == (turn.item.id,))
+        # A turn still has the old words of what the person has reworded since.
+        reworded = next((one for one in stated[1:] if any(edit.at <= until for edit in rewordings.of(one.id))), None)
         is_denied = reaction and (reaction.is_correction or _DENIAL.search(_own_words(reaction.item)[:400]))
         # A mark on a prompt covers its replies, which repeat it or carry it out.
         prompts_mark = marks.of(question.item) if question and turn.item.role == "assistant" else None
@@ -112,7 +115,7 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
                 is_objection=bool(reaction and _is_known_objection(store, reaction)),
                 decision=next((one for one in firm if one not in closed), None),
                 ended=last.until if last else None,
-                successor=_in_force(store, last.replaced_by, until) if isinstance(last, Decision | Fact) else None,
+                successor=_in_force(store, last.replaced_by, until) if isinstance(last, Decision | Fact) else reworded,
                 mark=marks.of(turn.item) or prompts_mark,
             )
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from soulgraph.core.items import Principle
 from soulgraph.core.times import day
+from soulgraph.recall.marks import MemoryMarks
 from soulgraph.reflection import context_budget
 from soulgraph.reflection.findings import Findings, Retirement
 from soulgraph.reflection.principles.cache import PrincipleCache
@@ -22,11 +23,17 @@ def _in_folder(principle: Principle, folder: str | None) -> bool:
     return not principle.directory or f"{folder}/".startswith(f"{principle.directory}/")
 
 
+def to_tell(store: Store, project_id: str | None, as_of: float | None = None) -> list[Principle]:
+    """The principles in force in a project, without those that the person has muted."""
+    marks = store.cached(MemoryMarks)
+    return [one for one in store.cached(PrincipleCache).in_force(project_id, as_of) if not marks.of(one)]
+
+
 def relevant(
     store: Store, prompt: str, project_id: str | None, cwd: str | None = None, as_of: float | None = None
 ) -> list[Principle]:
     """The live principles in scope that bear on this prompt, the most relevant first."""
-    in_force = store.cached(PrincipleCache).in_force(project_id, as_of)
+    in_force = to_tell(store, project_id, as_of)
     terms = subjects(prompt[:2000]) if in_force else None
     if not terms:
         return []
@@ -61,7 +68,7 @@ def session_start_block(store: Store, project_id: str | None, cwd: str | None = 
     folder = folder_of(cwd, store.projects.get(project_id or ""))
     ours = [
         principle
-        for principle in store.cached(PrincipleCache).in_force(project_id)
+        for principle in to_tell(store, project_id)
         if principle.origin in ("learned", "person", "agent") and _in_folder(principle, folder)
     ]
     ours.sort(key=lambda principle: (-principle.confidence, -principle.at))

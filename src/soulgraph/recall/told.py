@@ -44,7 +44,7 @@ def statements(columns: Columns, allowed: Mask) -> Positions:
     is_only_reply = (before != NONE) & ((after == NONE) | (columns.role[after] == code("user")))
     rows = np.union1d(flagged[is_prompt], before[is_only_reply])
     is_typed = (columns.role[rows] == code("user")) & (columns.via[rows] != code("answer"))  # not picked from options
-    is_statement = is_typed & (columns.length[rows] <= LONGEST)
+    is_statement = is_typed & ((columns.length[rows] <= LONGEST) | (columns.via[rows] == code("saved")))
     return np.asarray(rows[is_statement & allowed[rows]])
 
 

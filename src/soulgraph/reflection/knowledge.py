@@ -9,6 +9,7 @@ from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph.items import Link
 from soulgraph.reflection.decisions import fact_edges
 from soulgraph.reflection.findings import Findings, Knowledge, Retirement
+from soulgraph.reflection.rewordings import Rewordings
 from soulgraph.store.store import Store
 
 KINDS: tuple[Kind, ...] = ("fact", "lesson")
@@ -37,13 +38,14 @@ def remove_findings(store: Store, forgotten: Sequence[Item], kinds: Sequence[Kin
 
 
 def _item(store: Store, finding: Knowledge) -> Fact:
-    return Fact(
+    fact = Fact(
         **finding.item_fields(),
         subject=finding.subject,
         object=finding.object,
         reason=finding.reason,
         until=next((one.at for one in retirements(store, finding.item, finding.at)), None),
     )
+    return store.cached(Rewordings).applied(fact)
 
 
 def _derive(store: Store, project_id: str | None) -> dict[str, Fact]:

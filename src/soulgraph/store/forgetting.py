@@ -13,6 +13,7 @@ from soulgraph.store.forget_plan import ForgetPlan
 from soulgraph.store.store import Store
 
 PLAN = "forgetting"
+LAST_REQUEST = "forgetting:last"  # state key: the latest request, its time and counts, and the erasure id before it
 
 # Given the episodes and derived items that are about to be deleted: removes whatever else holds their words.
 type Cleaner = Callable[[Store, Sequence[Item]], None]

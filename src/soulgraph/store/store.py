@@ -27,6 +27,7 @@ from soulgraph.store.admission import admit
 from soulgraph.store.cached import Cached
 from soulgraph.store.nudges import Nudges
 from soulgraph.store.projects import Projects
+from soulgraph.store.reflection_lock import ReflectionLock
 
 # Keys in `Store.state`, or their prefixes.
 CURSOR = "cursor:"  # the last seq that a step has processed
@@ -50,8 +51,7 @@ class Store:
         self.listeners: list[Callable[[Sequence[Item]], None]] = []  # see `announce`
         self.closed = False
         self.busy_until = 0.0  # on the monotonic clock; background reflection waits until then
-        self._reflecting = threading.RLock()
-        self._reflecting_depth = 0  # how many times its holder has taken `_reflecting`
+        self._reflecting = ReflectionLock()
         self._writing = threading.RLock()
         self._embedding = threading.Lock()
         self._index_is_behind = False
@@ -89,18 +89,24 @@ class Store:
     @property
     def reflecting(self) -> AbstractContextManager[None]:
         """The lock to hold while deriving items from episodes, or deleting episodes. Take it before `writing`."""
-        return self._hold_reflecting()
+        return self._hold_reflecting(urgent=False)
+
+    @property
+    def interrupting(self) -> AbstractContextManager[None]:
+        """`reflecting`, for a short change that a person waits for. A reflection lets it in at its next `give_way`."""
+        return self._hold_reflecting(urgent=True)
 
     @contextmanager
-    def _hold_reflecting(self) -> Iterator[None]:
-        with self._reflecting:
-            self._reflecting_depth += 1
-            try:
-                if self._reflecting_depth == 1:
-                    self.recover()
-                yield
-            finally:
-                self._reflecting_depth -= 1
+    def _hold_reflecting(self, *, urgent: bool) -> Iterator[None]:
+        with self._reflecting.held(urgent=urgent) as is_first:
+            if is_first:
+                self.recover()
+            yield
+
+    def give_way(self) -> None:
+        """Let the changes that are `interrupting` go first. Call it between pieces of work, without `writing`."""
+        if self._reflecting.give_way():
+            self.recover()
 
     def recover(self) -> None:
         """Reload after a failed write, since the caches may be ahead of the graph. Also finish an interrupted `put`."""
@@ -300,6 +306,7 @@ class Store:
             position = batch[-1].seq
             self.state.set(CURSOR + cursor, position)
             progress.report(f"Reflecting: {cursor}", min(position, end) - start, end - start)
+            self.give_way()
         self.state.set(CURSOR + cursor, max(position, end))
 
     def revisit(self, sessions: Iterable[str]) -> None:

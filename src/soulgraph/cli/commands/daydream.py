@@ -29,6 +29,7 @@ def command(listing: bool, keep: str | None, drop: str | None, local: bool, as_j
     The daemon does this by itself each afternoon. It draws on what `soulgraph learn` has read, and prints nothing
     when it has nothing to say.
     """
+    seeds: list[SeedJson]
     if keep or drop:
         seeds = [call(ops.judge_seed, id=keep, verdict="keep")] if keep else []
         if drop:

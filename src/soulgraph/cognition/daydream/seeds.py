@@ -16,6 +16,7 @@ from soulgraph.core.ids import make_id
 from soulgraph.core.items import Author, Item, PathStep, Seed, SeedStatus, only
 from soulgraph.graph import episodes, items
 from soulgraph.protocol.results.cognition import SeedJson
+from soulgraph.store import journal
 from soulgraph.store.store import Store
 
 MOST_SEEDS = 3  # seeds from one daydream
@@ -159,6 +160,8 @@ def judge(store: Store, reference: str, verdict: Literal["keep", "drop"]) -> See
         seed = items.one(store.graph, reference)
         if not isinstance(seed, Seed):
             raise NotFound(f"{reference[:40]!r} is not a seed. `soulgraph daydream --list` shows them.")
+        if seed.status != {"keep": "kept", "drop": "dropped"}[verdict]:
+            journal.note_old(seed)
         if verdict == "keep":
             return store.put([replace(seed, status="kept", until=None)])[0]
         return store.put([replace(seed, status="dropped", until=seed.until or store.now())])[0]

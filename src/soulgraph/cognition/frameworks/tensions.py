@@ -13,6 +13,7 @@ from soulgraph.protocol.results.cognition import TensionJson
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.meaning import opposed
 from soulgraph.reflection.principles.updater import OPEN_TENSIONS
+from soulgraph.store import journal
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
@@ -97,7 +98,7 @@ def settle(store: Store, reference: str, keep: str) -> TensionJson:
     pair = matches[0].earlier, matches[0].later
     losers = [one for one in pair if len(keep) < 4 or not one.id.startswith(keep)]
     if keep == "both":
-        store.state.set(BOTH, [*store.state.get(BOTH, []), matches[0].id])
+        journal.set_state(store, BOTH, [*store.state.get(BOTH, []), matches[0].id])
     elif len(losers) == 1:
         verdicts.reject(store, losers[0].id)
     else:

@@ -8,6 +8,7 @@ from soulgraph.core.items.base import Episode, Item, ItemJson, Read, only
 from soulgraph.core.items.insights import Author, Handoff, Meditation, PathStep, Seed, SeedStatus, WrittenItem
 from soulgraph.core.items.knowledge import Decision, Fact
 from soulgraph.core.items.principles import (
+    EXPIRED,
     LIVE,
     Details,
     FrameworkEvidence,
@@ -28,10 +29,12 @@ from soulgraph.core.items.signals import (
     CorrectionSignal,
     EditSignal,
     RecordSignal,
+    Rewording,
     Signal,
     SignalJson,
     SignalType,
     StateVerdict,
+    Step,
     Verdict,
     VerdictAction,
 )
@@ -43,6 +46,7 @@ __all__ = [
     "CorrectionSignal",
     "Decision",
     "Details",
+    "EXPIRED",
     "EditSignal",
     "Episode",
     "Fact",
@@ -61,6 +65,7 @@ __all__ = [
     "PrincipleVersion",
     "Read",
     "RecordSignal",
+    "Rewording",
     "Seed",
     "SeedStatus",
     "Signal",
@@ -68,6 +73,7 @@ __all__ = [
     "SignalType",
     "StateVerdict",
     "Status",
+    "Step",
     "Trial",
     "Verdict",
     "VerdictAction",

@@ -52,6 +52,11 @@ class Item:
     seq: int = 0  # a sequence number: it rises with every write of new text, and is never used twice
 
     @property
+    def cited(self) -> tuple[str, ...]:
+        """The sources for a record that holds this item's words, so that it is forgotten with them."""
+        return (self.id,) if self.kind == "episode" else self.sources
+
+    @property
     def is_removed_on_rewind(self) -> bool:
         """Whether the item is removed when a `Rewind` takes back one of its sources."""
         return self.kind in ("signal", "decision", "fact", "lesson")

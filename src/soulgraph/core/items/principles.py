@@ -24,6 +24,7 @@ type Origin = Literal["learned", "person", "agent", "file", "framework", "starte
 type WordedBy = Literal["quote", "edit", "person", "agent", "model", "origin"]
 
 LIVE = ("mature", "rule")  # the statuses with which a principle is in force
+EXPIRED = "its end date passed"  # the reason in its history
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +102,7 @@ class PrincipleJson(ItemJson):
     stale: bool
     file: str | None
     since: str
+    ends_at: str | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -133,6 +135,7 @@ class Principle(Item):
     superseded_by: str | None = None
     tensions: tuple[str, ...] = ()  # ids of the principles that ask for the opposite
     stale: bool = False  # a rule that has long been irrelevant
+    ends_at: float | None = None  # the end date that the person gave it
 
     @property
     def status(self) -> Status:
@@ -197,6 +200,13 @@ class Principle(Item):
             return False
         return self.project_id in (None, project_id) or project_id in self.also_in
 
+    def expired_by(self, now: float) -> Self:
+        """Return the principle as retired if its end date has passed by `now`, and otherwise as it is."""
+        if self.ends_at is None or now < self.ends_at or self.until is not None:
+            return self
+        ended = replace(self.history[-1], at=self.ends_at, status="deprecated", confidence=0, reason=EXPIRED)
+        return replace(self, history=(*self.history, ended), until=self.ends_at, stale=False)
+
     def as_of(self, at: float | None) -> Self | None:
         """Return the principle with the wording and evidence that it had at `at`, or None if it did not exist yet."""
         if at is None:
@@ -219,7 +229,7 @@ class Principle(Item):
             said_at=self.said_at[:cited],
             also_in={key: since for key, since in self.also_in.items() if since <= at},
             overruled={key: since for key, since in self.overruled.items() if since <= at},
-        )
+        ).expired_by(at)
 
     def to_full_json(self) -> PrincipleJson:
         details = self.details or Details()
@@ -240,6 +250,7 @@ class Principle(Item):
             "stale": self.stale,
             "file": self.file,
             "since": iso(self.history[0].at),
+            "ends_at": iso(self.ends_at) if self.ends_at else None,
         }
 
 

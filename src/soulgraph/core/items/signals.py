@@ -27,6 +27,8 @@ type SignalType = Literal[
     "reading",  # not a turn: the log of one answer from a model
     "rule_file",  # not a turn: the stored copy of a file such as CLAUDE.md
     "verdict",  # not a turn: something done to a principle, such as approving it
+    "rewording",  # not a turn: the person's new words for a decision, fact, lesson or saved memory
+    "step",  # not a turn: one change that the person made, which can be undone
 ]
 # What a verdict does to its principle.
 type VerdictAction = Literal[
@@ -35,6 +37,7 @@ type VerdictAction = Literal[
     "reject",
     "edit",
     "move",  # its scope was set
+    "end",  # its end date was set or removed
     "retire",
     "delete",
     "attach",  # an episode was added to its evidence
@@ -144,6 +147,7 @@ class Verdict(Signal):
     place: tuple[PrincipleScope, str | None, str | None] | None = None  # the scope, project id and directory it sets
     cites: dict[str, float] = field(default_factory=dict)  # the ids of episodes that it adds, with their times
     digest: str = ""  # for "approve": a hash of the wording that was approved
+    ends_at: float | None = None  # for "end"
     has_text: bool = False  # for "keep": `text` is the wording to keep
     upgraded_at: float = 0  # for "keep": only what is said after this adds to the evidence
 
@@ -156,3 +160,31 @@ class StateVerdict(Verdict):
     status: Status
     confidence: int | None = None
     extra: WrittenIn | Trial | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rewording(Signal):
+    """The person's new words for an item, which are its `text`."""
+
+    type: SignalType = "rewording"
+    item: str  # an id
+    old_text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Step(Signal):
+    """One change that the person made. Its `text` is a sentence that says what they did."""
+
+    type: SignalType = "step"
+    item: str = ""  # the id of what they changed
+    before: tuple[tuple[str, str, Any], ...] = ()  # the kind, key and earlier value of each record: see `store.journal`
+    undone_by: str = ""  # the request that took it back
+
+    @property
+    def keys(self) -> set[str]:
+        """The ids and keys of all that it changed."""
+        return {self.item, *(key for _, key, _ in self.before)}
+
+    @property
+    def is_removed_on_rewind(self) -> bool:
+        return False

@@ -7,6 +7,7 @@ from typing import Any
 
 from soulgraph.daemon.op import DeclaredOp
 from soulgraph.daemon.ops import (
+    changes,
     cognition,
     decisions,
     earlier_clients,
@@ -28,6 +29,7 @@ from soulgraph.daemon.ops import (
 OPS: dict[str, DeclaredOp[..., Any]] = {
     op.name: op
     for module in (
+        changes,
         cognition,
         decisions,
         earlier_clients,

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
+from soulgraph.changes import steps
 from soulgraph.cognition import host_tasks, schedule
 from soulgraph.cognition.daydream import seeds as seed_store
 from soulgraph.cognition.host_tasks import HostTaskName
@@ -22,6 +23,7 @@ from soulgraph.graph import items
 from soulgraph.ingest.redact import redact
 from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Caller
+from soulgraph.protocol.results.changes import ChangedSeed
 from soulgraph.protocol.results.cognition import (
     HostTask,
     JournalDay,
@@ -76,8 +78,11 @@ def seeds(store: Store, *, status: SeedStatus | None = None, limit: Limit = 50) 
 
 
 @store_op(web=True)
-def judge_seed(store: Store, *, id: str, verdict: Literal["keep", "drop"]) -> SeedJson:
-    return seed_store.to_json(seed_store.judge(store, id, verdict))
+def judge_seed(store: Store, *, id: str, verdict: Literal["keep", "drop"]) -> ChangedSeed:
+    with steps.taking(store) as step:
+        seed = seed_store.judge(store, id, verdict)
+        step.describe("Kept the seed {}" if verdict == "keep" else "Dropped the seed {}", seed)
+    return {**seed_store.to_json(seed), "step": step.id}
 
 
 @store_op()

@@ -2,7 +2,9 @@
 
 from typing import Literal
 
+from soulgraph.changes import steps
 from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.items import Decision
 from soulgraph.core.messages import Place
 from soulgraph.core.times import parse_optional_time
 from soulgraph.daemon.device import Device
@@ -11,10 +13,18 @@ from soulgraph.daemon.ops.arguments import LimitOrAll, OptionalWords, Words
 from soulgraph.ingest.redact import redact
 from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Caller
+from soulgraph.protocol.results.changes import ChangedDecision
 from soulgraph.protocol.results.decisions import DecisionJson, DecisionVerdict, Timeline
 from soulgraph.reflection.decisions import documents, entity_timeline, listing, manual
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
+
+_JUDGED = {
+    "confirm": "Confirmed the decision {}",
+    "close": "Closed the decision {}",
+    "reopen": "Reopened the decision {}",
+    "dismiss": "Dismissed {} as not a decision",
+}
 
 
 @store_op(web=True)
@@ -42,8 +52,20 @@ def timeline(
 
 
 @store_op(web=True)
-def judge_decision(store: Store, *, id: str, verdict: DecisionVerdict) -> DecisionJson:
-    return manual.judge(store, id, verdict)
+def judge_decision(store: Store, *, id: str, verdict: DecisionVerdict, project: str | None = None) -> ChangedDecision:
+    """Confirm, close, reopen or dismiss a decision. With `project`, a decision of any other project is refused."""
+    with steps.taking(store) as step:
+        project_id = store.projects.id_of(project)
+        decision, shown = manual.judge(store, id, verdict)
+        _check_project(decision, project_id)
+        step.describe(_JUDGED[verdict], decision)
+    return {**shown, "step": step.id}
+
+
+def _check_project(decision: Decision, project_id: str | None) -> None:
+    if project_id not in (None, decision.project_id):
+        where = decision.project or "no project"
+        raise SoulgraphError(f"Nothing was changed: that decision belongs to {where}. Check the id and the project.")
 
 
 @device_op()
@@ -60,7 +82,7 @@ def record_decision(
     by: Literal["user", "assistant"] = "assistant",
     replaces: str | None = None,
     corrects: str | None = None,
-) -> DecisionJson:
+) -> ChangedDecision:
     if replaces and corrects:
         raise SoulgraphError("A decision either replaces another or corrects it. Give one of the two.")
     slots = {"subject": subject, "choice": choice, "alternative": alternative, "reason": reason}
@@ -79,15 +101,21 @@ def store_decision(
     by: Literal["user", "assistant"],
     replaces: str | None,
     corrects: str | None,
-) -> DecisionJson:
+) -> ChangedDecision:
     """The store's half of `record_decision`."""
     place = view.caller.place
     if earlier := replaces or corrects:
-        project_id = view.checked(manual.get(store, earlier)).project_id
-        if project_id != view.here:
+        old = view.checked(manual.get(store, earlier))
+        if not view.caller.is_agent:
+            _check_project(old, view.project(project))
+        if old.project_id != view.here:
             view.refuse_if_confined("that decision")
     elif project:
         place = manual.place_of(store, project) or Place(project)
         # Raises if the project is hidden from the caller: the result would show the decisions that this one replaces.
         view.project(store.projects.id_at(place))
-    return manual.record(store, text, view.destination(place), by, replaces=replaces, corrects=corrects)
+    with steps.taking(store, by_agent=view.caller.is_agent) as step:
+        shown = manual.record(store, text, view.destination(place), by, replaces=replaces, corrects=corrects)
+        sentence = "Corrected a decision to {}" if corrects else "Recorded the decision {}"
+        step.describe(sentence, manual.get(store, shown["id"]))
+    return {**shown, "step": step.id}

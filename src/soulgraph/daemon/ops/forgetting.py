@@ -14,11 +14,11 @@ from soulgraph.protocol.results.guards import GuardJson
 from soulgraph.protocol.results.memory import ForgetResult, RenewedFiles
 from soulgraph.store import erasures, forget_plan, forgetting
 from soulgraph.store.forget_plan import ForgetPlan, folded
+from soulgraph.store.forgetting import LAST_REQUEST
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
 MOST_PREVIEWED = 50
-LAST_REQUEST = "forgetting:last"  # state key: the latest request, its counts, and the erasure id before it ran
 
 
 @store_op(web=True)
@@ -53,7 +53,8 @@ def forget(
         counts = _counts(plan, selected)
         removed = confirm and not plan.is_empty
         if removed:
-            store.state.set(LAST_REQUEST, {"request": request, "counts": counts, "after": erasures.latest(store)})
+            last = {"request": request, "at": store.now(), "counts": counts, "after": erasures.latest(store)}
+            store.state.set(LAST_REQUEST, last)
             pipelines.forget(store, plan)
     shown = [item.to_json() for item in view.shown(selected)[:MOST_PREVIEWED]]
     return {"removed": removed, "counts": counts, "items": shown, "named_projects": _projects_named(store, query)}

@@ -4,6 +4,7 @@ from typing import Annotated, NotRequired, TypedDict
 
 from pydantic import Field, StringConstraints
 
+from soulgraph.changes import steps
 from soulgraph.cognition import schedule
 from soulgraph.cognition.frameworks import repository, review, tiers
 from soulgraph.cognition.frameworks import tensions as conflicts
@@ -11,7 +12,9 @@ from soulgraph.core.errors import SoulgraphError
 from soulgraph.daemon import pipelines
 from soulgraph.daemon.op import store_op
 from soulgraph.ingest.redact import redact
+from soulgraph.protocol.results.changes import ChangedTension
 from soulgraph.protocol.results.cognition import FrameworkChanges, FrameworkJson, TensionJson, TierResult
+from soulgraph.reflection.principles import verdicts
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
@@ -53,14 +56,22 @@ def merge_frameworks(store: Store, *, name: LongWords, into: LongWords) -> Frame
     return {"changes": [repository.merge(store, repository.named(store, name), repository.named(store, into))]}
 
 
-@store_op()
+@store_op(web=True)
 def tensions(store: Store) -> list[TensionJson]:
     return [tension.to_json() for tension in conflicts.find(store)]
 
 
-@store_op()
-def settle_tension(store: Store, *, id: str, keep: str) -> TensionJson:
-    return conflicts.settle(store, id, keep)
+@store_op(web=True)
+def settle_tension(store: Store, *, id: str, keep: str) -> ChangedTension:
+    """`keep` is "both", or the id of one principle, in which case the other is rejected."""
+    with steps.taking(store) as step:
+        settled = conflicts.settle(store, id, keep)
+        earlier, later = (verdicts.get(store, one["id"]) for one in settled["principles"])
+        if keep == "both":
+            step.describe("Kept both {} and the rule that it conflicts with", later)
+        else:
+            step.describe("Settled a conflict by rejecting {}", later if earlier.is_live else earlier)
+    return {**settled, "step": step.id}
 
 
 @store_op()

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import StringConstraints
 
+from soulgraph.changes import steps
 from soulgraph.core.guard_form import read_form
 from soulgraph.core.messages import Place
 from soulgraph.daemon import snapshots
@@ -16,6 +17,7 @@ from soulgraph.guards.repository import Firing, GuardEntry, GuardRepository
 from soulgraph.ingest.redact import redact
 from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Caller
+from soulgraph.protocol.results.changes import ChangedGuard
 from soulgraph.protocol.results.guards import GuardEvent, GuardJson, ListedGuard, Replay, ReplayedGuard
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.reading.rule_files import RuleFile, WrittenFile
@@ -48,25 +50,29 @@ def guard_source(store: Store, *, principle: str) -> str:
 
 
 @store_op(web=True)
-def accept_guard(store: Store, *, principle: str, form: Yaml | None = None) -> ListedGuard:
+def accept_guard(store: Store, *, principle: str, form: Yaml | None = None) -> ChangedGuard:
     """Put a principle's guard in force.
 
     `form` is the guard that the caller previewed. Without it, the proposed guard is accepted, and the result includes
     the replay that the caller has not seen.
     """
-    with store.reflecting:
+    with steps.taking(store) as step:
         entry = store.cached(GuardRepository).accept(
             verdicts.get(store, principle), None if form is None else read_form(form)
         )
+        step.describe("Accepted the guard of {}", entry.principle)
         snapshots.save_guards(store)
-    return reviewing.with_replay(store, entry) if form is None else entry.to_json()
+    accepted: ChangedGuard = {**entry.to_json(), "step": step.id}
+    return {**accepted, "replay": reviewing.with_replay(store, entry)["replay"]} if form is None else accepted
 
 
 @store_op(web=True)
-def lift_guard(store: Store, *, principle: str, once: bool = False) -> ListedGuard:
-    entry = store.cached(GuardRepository).lift(verdicts.get(store, principle), once=once)
-    snapshots.save_guards(store)
-    return entry.to_json()
+def lift_guard(store: Store, *, principle: str, once: bool = False) -> ChangedGuard:
+    with steps.taking(store) as step:
+        entry = store.cached(GuardRepository).lift(verdicts.get(store, principle), once=once)
+        step.describe("Lifted the guard of {}" + (" for one call" if once else ""), entry.principle)
+        snapshots.save_guards(store)
+    return {**entry.to_json(), "step": step.id}
 
 
 @device_op()

@@ -5,6 +5,7 @@ from typing import Annotated, cast
 
 from pydantic import Field
 
+from soulgraph.changes import showing, steps
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.events import Event, StoreEvent
 from soulgraph.core.items import ItemJson
@@ -15,11 +16,11 @@ from soulgraph.daemon.op import store_op
 from soulgraph.daemon.ops.arguments import Limit, LimitOrAll
 from soulgraph.graph import facts, items
 from soulgraph.guards.reminders import Reminders
+from soulgraph.protocol.results.changes import ChangedMark
 from soulgraph.protocol.results.memory import (
     FetchResult,
     GraphPiece,
     LogEntry,
-    Marked,
     RecallResult,
     ReplyJson,
     SearchResults,
@@ -38,6 +39,7 @@ from soulgraph.store.visibility import Visibility
 type Turns = Annotated[int, Field(ge=0, le=10)]
 
 MOST_RECENT = 30
+_MARKED = {"mute": "Muted {}", "wrong": "Marked {} as wrong", "useful": "Marked {} as useful", "clear": "Unmarked {}"}
 
 
 @store_op()
@@ -89,14 +91,17 @@ def recall(
 
 
 @store_op(web=True)
-def mark(store: Store, view: Visibility, *, id: str, verdict: MemoryMark) -> Marked:
-    item = view.item(id)
-    if item.kind == "principle":
-        raise SoulgraphError(f"That is a principle. To drop it, run `soulgraph principles reject {item.id}`.")
-    prompt = memories.prompt_of(store, item)
-    with store.writing():
-        store.cached(MemoryMarks).set(item, verdict, prompt)
-    return {"id": item.id, "mark": None if verdict == "clear" else verdict}
+def mark(store: Store, view: Visibility, *, id: str, verdict: MemoryMark) -> ChangedMark:
+    """Mark a memory. The person may also mute a principle, which is then not injected, but keeps its guard."""
+    with steps.taking(store, by_agent=view.caller.is_agent) as step:
+        item = showing.find(view, id)
+        if item.kind == "principle" and (view.caller.is_agent or verdict not in ("mute", "clear")):
+            raise SoulgraphError(f"That is a principle. To drop it, run `soulgraph principles reject {item.id}`.")
+        prompt = memories.prompt_of(store, item)
+        with store.writing():
+            store.cached(MemoryMarks).set(item, verdict, prompt)
+        step.describe(_MARKED[verdict], item)
+    return {"id": item.id, "mark": None if verdict == "clear" else verdict, "step": step.id}
 
 
 @store_op(web=True)

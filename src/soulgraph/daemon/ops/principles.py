@@ -4,9 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from soulgraph.changes import rules, showing, steps
 from soulgraph.core.errors import SoulgraphError
-from soulgraph.core.items import CorrectionJson, ItemJson, PrincipleJson
-from soulgraph.core.times import parse_optional_time
+from soulgraph.core.items import CorrectionJson, PrincipleJson
+from soulgraph.core.times import iso, parse_optional_time, parse_time
 from soulgraph.daemon import pipelines
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.op import device_op, store_op
@@ -14,8 +15,10 @@ from soulgraph.graph import items
 from soulgraph.ingest.redact import redact
 from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Caller
+from soulgraph.protocol.results.changes import ChangedItem, ChangedPrinciple
 from soulgraph.protocol.results.principles import Proposal, RateChart, RecordedCorrection, Shadow, Why
 from soulgraph.protocol.results.store import Counts
+from soulgraph.recall import explore
 from soulgraph.reflection.principles import explaining, trends, verdicts
 from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.reflection.reading import in_turn
@@ -23,6 +26,13 @@ from soulgraph.reflection.reading.operations import Category
 from soulgraph.reflection.signals import feedback, signal
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
+
+_JUDGED = {
+    "approve": "Approved {}",
+    "reject": "Rejected {}",
+    "retire": "Retired {}",
+    "reset": "Reset your verdicts on {}",
+}
 
 
 @store_op(web=True, agents=True)
@@ -37,14 +47,16 @@ def corrections(store: Store, *, project: str | None = None, limit: int = 0) -> 
     return [one.to_full_json() for one in signal.corrections(store, store.projects.id_of(project))[-limit:]]
 
 
-@store_op()
-def mark_correction(store: Store, *, id: str, is_correction: bool) -> ItemJson:
+@store_op(web=True)
+def mark_correction(store: Store, *, id: str, is_correction: bool) -> ChangedItem:
     """Record whether a prompt is a correction. `id` is the prompt's, or that of the correction found in it."""
     item = items.one(store.graph, id)
-    with store.reflecting:
-        feedback.mark(store, item.sources[0] if item.kind == "signal" and item.sources else item.id, is_correction)
+    with steps.taking(store) as step:
+        prompt = items.one(store.graph, item.sources[0]) if item.kind == "signal" and item.sources else item
+        feedback.mark(store, prompt.id, is_correction)
         store.cached(PrincipleUpdater).update()
-    return item.to_json()
+        step.describe("Marked {} as a correction" if is_correction else "Marked {} as not a correction", prompt)
+    return {**item.to_json(), "step": step.id}
 
 
 @store_op(web=True)
@@ -61,24 +73,44 @@ def principles(
 
 @store_op(web=True)
 def add_principle(
-    store: Store, *, text: str, project: str | None = None, directory: str | None = None
-) -> PrincipleJson:
-    project_id = store.projects.id_of(project)
-    return verdicts.add(store, redact(text), origin="person", project_id=project_id, directory=directory).to_full_json()
+    store: Store, *, text: str, project: str | None = None, directory: str | None = None, until: str | None = None
+) -> ChangedPrinciple:
+    """Add a rule. `until` is its end date, an ISO 8601 time."""
+    with steps.taking(store) as step:
+        project_id, was_live = store.projects.id_of(project), rules.live(store)
+        principle = verdicts.add(store, redact(text), origin="person", project_id=project_id, directory=directory)
+        if until:
+            principle = verdicts.set_end(store, principle.id, parse_time(until))
+        step.describe("Added the rule {}", principle)
+    return {**principle.to_full_json(), "step": step.id, "effects": rules.retirements(store, was_live, principle)}
 
 
 @store_op(web=True)
 def judge_principle(
-    store: Store, view: Visibility, *, id: str, verdict: Literal["approve", "reject", "retire", "reset"]
-) -> PrincipleJson:
-    principle = view.checked(verdicts.get(store, id))
-    if verdict == "approve":
-        return verdicts.approve(store, id).to_full_json()
-    if verdict == "reset":
-        return verdicts.reset(store, id).to_full_json()
-    if verdict == "retire" and principle.origin != "file":  # a rule that its file still has would be adopted again
-        return verdicts.retire(store, id, "retired by you").to_full_json()
-    return verdicts.reject(store, id).to_full_json()
+    store: Store,
+    view: Visibility,
+    *,
+    id: str,
+    verdict: Literal["approve", "reject", "retire", "reset"],
+    until: str | None = None,
+) -> ChangedPrinciple:
+    """Approve, reject or retire a principle, or take back all the person's verdicts on it. `until` is an end date."""
+    with steps.taking(store, by_agent=view.caller.is_agent) as step:
+        principle, was_live = view.checked(verdicts.get(store, id)), view.shown(rules.live(store))
+        if verdict == "approve":
+            principle = verdicts.approve(store, id)
+        elif verdict == "reset":
+            principle = verdicts.reset(store, id)
+        elif (
+            verdict == "retire" and principle.origin != "file"
+        ):  # a rule that its file still has would be adopted again
+            principle = verdicts.retire(store, id, "retired by you")
+        else:
+            principle = verdicts.reject(store, id)
+        if until:
+            principle = verdicts.set_end(store, id, parse_time(until))
+        step.describe(_JUDGED[verdict], principle)
+    return {**principle.to_full_json(), "step": step.id, "effects": rules.retirements(store, was_live, principle)}
 
 
 @store_op(web=True)
@@ -90,18 +122,41 @@ def edit_principle(
     project: str | None = None,
     directory: str | None = None,
     everywhere: bool = False,
-) -> PrincipleJson:
-    principle = verdicts.get(store, id)
+    until: str | None = None,
+    approve: bool = False,
+    confirm: bool = False,
+) -> ChangedPrinciple:
+    """Change a principle's words, scope or end date, and with `approve` make it a rule: all in one step, or none of it.
+
+    `until` is an ISO 8601 time, or "" for no end date. An edit that would turn the guard off or retire a rule needs
+    `confirm`. Without it nothing changes, and the result has a `question` for the person.
+    """
     if everywhere and (project or directory):
         raise SoulgraphError("A global principle has no project or directory. Give one scope.")
-    if principle.origin == "file":
-        raise SoulgraphError("This principle comes from an instructions file. Edit it there; `soulgraph why` names it.")
-    if project or directory or everywhere:
-        project_id = None if everywhere else store.projects.id_of(project) or principle.project_id
-        principle = verdicts.move(store, principle.id, project_id, directory)
-    if text is not None:
-        principle = verdicts.edit(store, principle.id, redact(text))
-    return principle.to_full_json()
+    try:
+        with steps.taking(store) as step:
+            principle, was_live = verdicts.get(store, id), rules.live(store)
+            if why_not := verdicts.edit_refusal(principle):
+                raise SoulgraphError(why_not)
+            is_moved = bool(project or directory or everywhere)
+            effects = [] if text is None else rules.reword(store, principle, redact(text))
+            if is_moved:
+                project_id = None if everywhere else store.projects.id_of(project) or principle.project_id
+                verdicts.move(store, id, project_id, directory)
+            if approve:
+                verdicts.approve(store, id)
+            if until is not None:
+                verdicts.set_end(store, id, parse_optional_time(until))
+            principle = verdicts.get(store, id)
+            effects += rules.retirements(store, was_live, principle)
+            if effects and not confirm:
+                raise rules.NeedsConfirmation(" ".join([*effects, "Go ahead?"]))
+            parts = {"words": text is not None, "scope": is_moved, "end date": until is not None}
+            changed = " and ".join(name for name, is_given in parts.items() if is_given)
+            step.describe("Approved {}" if approve else f"Changed the {changed} of the rule {{}}", principle)
+    except rules.NeedsConfirmation as question:
+        return {**verdicts.get(store, id).to_full_json(), "step": None, "effects": [], "question": str(question)}
+    return {**principle.to_full_json(), "step": step.id, "effects": effects}
 
 
 @store_op()
@@ -113,7 +168,9 @@ def delete_principles(store: Store, *, id: str | None = None, project: str | Non
     project_id = store.projects.id_of(project)
     every = [one for one in verdicts.listed(store) if project_id in (None, one.project_id) and one.origin != "file"]
     found = every if id is None else [verdicts.get(store, id)]
-    verdicts.delete(store, *(principle.id for principle in found))
+    with store.reflecting:
+        verdicts.delete(store, *(principle.id for principle in found))
+        steps.drop(store, found)
     return [one.to_full_json() for one in found]
 
 
@@ -124,7 +181,13 @@ def proposals(store: Store, view: Visibility, *, project: str | None = None, lim
 
 @store_op(web=True)
 def why(store: Store, view: Visibility, *, id: str) -> Why:
-    return explaining.why(view, id)
+    item = showing.find(view, id)
+    found = explaining.why(view, item)
+    if item.until:
+        found["until"] = iso(item.until)
+    if successor := explore.successor_of(store, item, view.hidden):
+        found["replaced_by"] = successor
+    return found
 
 
 @store_op(web=True)

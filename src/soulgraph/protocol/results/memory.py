@@ -70,6 +70,7 @@ class ItemPage(ItemJson):
     """An item with a part of its text."""
 
     until: NotRequired[str]
+    replaced_by: NotRequired[Mention]
     next_offset: NotRequired[int]
 
 

@@ -3,6 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from soulgraph.core.items import CorrectionJson, ItemJson, PrincipleJson, Status
+from soulgraph.protocol.results.memory import Mention
 
 type Trend = Literal["rising", "falling", "steady", "unknown"]
 type Stage = Literal["new", "active", "improving", "internalized"]
@@ -54,6 +55,8 @@ class RateChart(TypedDict):
 class Why(TypedDict):
     item: ItemJson  # with the fields of its own kind
     evidence: list[QuoteJson]
+    until: NotRequired[str]  # when it stopped holding
+    replaced_by: NotRequired[Mention]
     # Only a principle has the rest.
     history: NotRequired[list[VersionJson]]
     rate: NotRequired[Rate | None]

@@ -13,12 +13,14 @@ from soulgraph.reflection import knowledge
 from soulgraph.reflection.decisions import detect, fact_edges, timeline, turns
 from soulgraph.reflection.decisions.timeline import TimelineEntry
 from soulgraph.reflection.findings import Retirement
+from soulgraph.reflection.rewordings import Rewordings
+from soulgraph.store import journal
 from soulgraph.store.store import CURSOR, REVISIT, Store
 from soulgraph.text.clipping import clip
 
 # Under this key and a decision's id, what a person did to it: the time at which they `confirmed`, `closed`,
 # `reopened` or `dismissed` it, the `episode` it came from, the id it `replaces`, and the time
-# of the decision that it `corrects`.
+# of the decision that it `corrects`. A reopened one also has the time `reopened_on`, and when it `was_closed` by hand.
 MARKS = "decision:"
 # Changing the cursor's name makes every episode be read again, which removes an earlier release's guesses.
 _CURSOR, _FORMER_CURSOR = "stated decisions", "decisions"
@@ -35,7 +37,7 @@ def marks(store: Store, decision_id: str) -> dict[str, Any]:
 def mark(store: Store, decision: Decision, **changes: float | str | None) -> None:
     """Update a decision's marks. A value of None removes that mark."""
     marked = marks(store, decision.id) | changes | {"episode": decision.sources[0]}
-    store.state.set(MARKS + decision.id, {name: value for name, value in marked.items() if value is not None})
+    journal.set_state(store, MARKS + decision.id, {name: value for name, value in marked.items() if value is not None})
 
 
 def update(store: Store) -> None:
@@ -94,7 +96,8 @@ def _with_stored_wording(stored: Decision, found: Decision) -> Decision:
 
 def _replace(store: Store, stored: dict[str, Decision], found: Iterable[Decision]) -> None:
     """Put the decisions that were found, unless dismissed, in place of the stored ones."""
-    wanted = {one.id: one for one in found if "dismissed" not in marks(store, one.id)}
+    rewordings = store.cached(Rewordings)
+    wanted = {one.id: rewordings.applied(one) for one in found if "dismissed" not in marks(store, one.id)}
     gone = [one for key, one in stored.items() if key not in wanted]
     changed = [one for key, one in wanted.items() if key not in stored or one.fingerprint != stored[key].fingerprint]
     mark_timelines_stale(store, (one.project_id for one in (*gone, *changed)))

@@ -1,5 +1,6 @@
 """Detection of the decisions in one episode or one finding. They are not yet placed in a timeline."""
 
+from dataclasses import replace
 from typing import Literal, TypedDict
 
 from soulgraph.core.ids import make_id
@@ -95,6 +96,15 @@ def from_finding(finding: Knowledge) -> Decision:
         named_as_replaced=finding.replaces,
         fingerprint=make_id(finding.model_dump_json()),
     )
+
+
+def reworded(decision: Decision, text: str) -> Decision:
+    """Return a decision in the person's own words. Its parts are read from those, but a subject may stay."""
+    if text == decision.text:
+        return decision
+    statement = documents.slots(text)
+    slots = _slots(replace(statement, subject=statement.subject or decision.subject))
+    return replace(decision, text=text, **slots, heading_length=0, fingerprint=make_id(decision.fingerprint, text))
 
 
 def _slots(statement: Statement) -> _Slots:

@@ -10,6 +10,7 @@ from soulgraph.graph import decisions as decision_nodes
 from soulgraph.protocol.results.decisions import DecisionJson, OtherChoice
 from soulgraph.reflection.decisions import decision_sync
 from soulgraph.reflection.decisions.clauses import is_tool
+from soulgraph.reflection.rewordings import Rewordings
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 from soulgraph.text import catalogue
@@ -142,6 +143,8 @@ def _to_json(
     ended = has_ended(decision, as_of)
     # A decision that was later written down on purpose is shown in those words.
     worded = next((one for one in reversed(repeats) if one.how == "recorded"), decision)
+    if store.cached(Rewordings).of(decision.id):
+        worded = decision
     others = [one for one in same_topic if one.project_id != decision.project_id and _tool(one) != _tool(decision)]
     elsewhere: list[OtherChoice] = [{"id": one.id, "project": one.project, "choice": _tool(one)} for one in others[-8:]]
     return {

@@ -1,5 +1,7 @@
 """Explicit changes to decisions: recording, correcting, confirming, closing, reopening and dismissing them."""
 
+import math
+
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Decision, only
@@ -11,9 +13,12 @@ from soulgraph.protocol.results.decisions import DecisionJson, DecisionVerdict
 from soulgraph.reflection.decisions import decision_sync, detect, listing
 from soulgraph.reflection.decisions.decision_sync import MARKS
 from soulgraph.reflection.findings import Findings
+from soulgraph.store import journal
 from soulgraph.store.store import Store
 
 RESEND_SECONDS = 60  # seconds within which the same record is a request sent again, not a return to an old choice
+SECOND_THOUGHTS = 86400  # seconds. A decision that is closed later than this after its reopening really held meanwhile
+SHORTEST_ID = 6  # characters, as for any item
 
 
 def get(store: Store, reference: str) -> Decision:
@@ -28,35 +33,65 @@ def _dismiss(store: Store, decision: Decision) -> None:
     project = decision_nodes.select(store.graph, decision.project_id or "")
     copies = [decision, *(one for one in project if one.repeats == decision.id)]
     for copy in copies:
+        journal.note_old(copy)
         decision_sync.mark(store, copy, dismissed=store.now())
     store.remove(copy.id for copy in copies)
 
 
-def judge(store: Store, reference: str, verdict: DecisionVerdict) -> DecisionJson:
-    """Confirm, close, reopen or dismiss a decision, and return it as JSON. Reopening also undoes a dismissal."""
+def _bring_back(store: Store, reference: str) -> Decision | None:
+    """Take back the dismissal of the decision with this id or id prefix, and return it. None if it is not dismissed."""
+    keys = store.state.starting_with(MARKS + reference) if len(reference) >= SHORTEST_ID else []
+    marked = store.state.get(keys[0]) if len(keys) == 1 else {}
+    if not marked.pop("dismissed", None):
+        return None
+    journal.set_state(store, keys[0], marked)
+    decision_id = keys[0].removeprefix(MARKS)
+    decision_sync.mark_timelines_stale(store, (one.project_id for one in store.cached(Findings).about(decision_id)))
+    decision_sync.read(store, episodes.by_id(store.graph, [marked["episode"]]))
+    decision_sync.update_timelines(store)
+    return get(store, decision_id)
+
+
+def _reopen(store: Store, decision: Decision) -> None:
+    marked, now = decision_sync.marks(store, decision.id), store.now()
+    if decision.until is None and "reopened" in marked and not decision_sync.retirement(store, decision):
+        return
+    reopened = max(now, decision.until or 0)
+    decision_sync.mark(
+        store, decision, reopened=reopened, reopened_on=now, closed=None, was_closed=marked.get("closed")
+    )
+
+
+def _close(store: Store, decision: Decision) -> None:
+    """Close a decision. One that has just been reopened ends as it did before, with the same date and successor."""
+    marked, now = decision_sync.marks(store, decision.id), store.now()
+    if now - marked.get("reopened_on", -math.inf) < SECOND_THOUGHTS:
+        was_closed = marked.get("was_closed")
+        decision_sync.mark(store, decision, reopened=None, reopened_on=None, closed=was_closed, was_closed=None)
+        decision_sync.update_timelines(store)
+        decision_sync.mark_timelines_stale(store, [decision.project_id])
+    if get(store, decision.id).until is None:
+        decision_sync.mark(store, decision, closed=max(now, decision.at))
+
+
+def judge(store: Store, reference: str, verdict: DecisionVerdict) -> tuple[Decision, DecisionJson]:
+    """Confirm, close, reopen or dismiss a decision, and return it with its JSON. Reopening also undoes a dismissal."""
     with store.reflecting:
-        marked = decision_sync.marks(store, reference)
-        if verdict == "reopen" and marked.pop("dismissed", None):
-            store.state.set(MARKS + reference, marked)
-            decision_sync.mark_timelines_stale(
-                store, (finding.project_id for finding in store.cached(Findings).about(reference))
-            )
-            decision_sync.read(store, episodes.by_id(store.graph, [marked["episode"]]))
-            decision_sync.update_timelines(store)
-            return listing.one(store, get(store, reference))
-        decision, now = get(store, reference), store.now()
+        if verdict == "reopen" and (back := _bring_back(store, reference)):
+            return back, listing.one(store, back)
+        decision = get(store, reference)
         shown: DecisionJson = {**listing.one(store, decision), "status": "dismissed"}
         decision_sync.mark_timelines_stale(store, [decision.project_id])
         if verdict == "dismiss":
             _dismiss(store, decision)
         elif verdict == "confirm":
-            decision_sync.mark(store, decision, confirmed=decision.confirmed_at or now)
+            decision_sync.mark(store, decision, confirmed=decision.confirmed_at or store.now())
         elif verdict == "reopen":
-            decision_sync.mark(store, decision, reopened=max(now, decision.until or 0), closed=None)
+            _reopen(store, decision)
         elif decision.until is None:
-            decision_sync.mark(store, decision, closed=max(now, decision.at))
+            _close(store, decision)
         decision_sync.update_timelines(store)
-        return shown if verdict == "dismiss" else listing.one(store, get(store, decision.id))
+        return decision, shown if verdict == "dismiss" else listing.one(store, get(store, decision.id))
 
 
 def place_of(store: Store, project_id: str | None) -> Place | None:
@@ -88,9 +123,11 @@ def record(
         now = store.now()
         key = make_id("decision", project_id, text, str(now // RESEND_SECONDS))
         message = Message(key, key, None, place, now, role, text, "saved", via=detect.RECORDED)
-        store.add([message])
+        is_new = store.add([message])["episodes"]
         if not (stored := episodes.by_id(store.graph, [message.id])):
             raise SoulgraphError("These very words were forgotten just now, so they were not saved. Reword them.")
+        if is_new:
+            journal.note_new(stored[0])
         decision_sync.read(store, stored)
         (new,) = only(Decision, [items.one(store.graph, detect.decision_id(message.id))])
         if old and old.id != new.id:

@@ -112,4 +112,5 @@ def principle_of(group: str, state: PrincipleState, against: Opposition, idle: I
         superseded_by=state.superseded_by,
         tensions=tuple(sorted(set(against.tensions))),
         stale=bool(idle and idle.stale_since and latest.status == "rule"),
+        ends_at=state.ends_at,
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from soulgraph.core.errors import NotFound
 from soulgraph.core.items import Item, Principle
 from soulgraph.core.times import iso
 from soulgraph.graph import items
@@ -12,14 +11,9 @@ from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.store.visibility import Visibility
 
 
-def why(view: Visibility, reference: str) -> Why:
+def why(view: Visibility, item: Item) -> Why:
     """Return an item of any kind with the episodes that it rests on and, for a principle, its history."""
     store = view.store
-    try:
-        item: Item = verdicts.get(store, reference)
-    except NotFound:
-        item = items.one(store.graph, reference)
-    view.checked(item)
     evidence = [QuoteJson(**item.to_json())] if item.kind == "episode" else _quotes(view, item, item.sources)
     if not isinstance(item, Principle):
         return {"item": item.to_full_json(), "evidence": evidence}

@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import LIVE, Origin, PrincipleScope, PrincipleVersion, StateVerdict, Status, Verdict, WordedBy
+from soulgraph.core.items import (
+    EXPIRED,
+    LIVE,
+    Origin,
+    PrincipleScope,
+    PrincipleVersion,
+    StateVerdict,
+    Status,
+    Verdict,
+    WordedBy,
+)
 from soulgraph.reflection.findings import Quote
 from soulgraph.reflection.principles.demand_evidence import DemandEvidence
 from soulgraph.reflection.principles.meaning import is_harmless, opposed, stance, widens_authority
@@ -66,6 +76,7 @@ class PrincipleState:
     worded_by: WordedBy = "quote"
     worded_from: str | None = None  # the episode that it quotes
     superseded_by: str | None = None
+    ends_at: float | None = None  # the end date that the person gave it, until that has passed
     touched: float = 0  # the time of its last evidence or verdict
     _text: str | None = None
     _place: tuple[PrincipleScope, str | None, str | None] | None = None
@@ -173,12 +184,21 @@ class PrincipleState:
             self._record_version(event.at)
             self.evidence, self._verdict = DemandEvidence(), None
 
+    def on_time(self, at: float) -> None:
+        """End the principle if its end date has passed by now. What it had superseded then holds again."""
+        if self.ends_at is None or at < self.ends_at:
+            return
+        if not self._end_reason:
+            self._end_reason = EXPIRED
+            self._record_version(self.ends_at)
+        self.ends_at, self.evidence, self.asserted = None, DemandEvidence(), []
+
     def on_verdict(self, verdict: Verdict) -> None:
         action = verdict.action
         self.cited |= {key: at for key, at in verdict.cites.items() if key in verdict.sources}
         if action in ("state", "approve", "reject", "retire"):
             self.retraction = None
-        if action in ("state", "approve"):
+        if action in ("state", "approve") or (action == "end" and self._end_reason == EXPIRED):
             self._end_reason, self._faded, self.superseded_by = None, False, None
         if verdict.place:
             self._place = verdict.place
@@ -201,6 +221,8 @@ class PrincipleState:
                 self._place = self._place or (latest.scope, latest.project_id, latest.directory)
         elif action == "reject":
             self._verdict = "reject"
+        elif action == "end":
+            self.ends_at = verdict.ends_at
         elif action == "keep" and verdict.has_text:
             self._text = verdict.text
         elif action == "edit":
@@ -329,12 +351,14 @@ def replay(
     rivals: Sequence[Superseded | Doubted] = (),
     *,
     require_approval: bool,
+    now: float = 0,
 ) -> PrincipleState:
     """Apply one group's events in order of time, and return the state. A "delete" verdict discards all before it."""
     state = PrincipleState(require_approval)
     events: list[Demand | Supported | Withdrawn | Superseded | Doubted | Verdict] = [*demands, *read, *rivals]
     events += sorted(verdicts, key=lambda verdict: verdict.action != "keep")  # "keep" first among equal times
     for event in sorted(events, key=lambda event: event.at):
+        state.on_time(event.at)
         if isinstance(event, Demand):
             state.on_demand(event)
         elif isinstance(event, Supported):
@@ -349,4 +373,5 @@ def replay(
             state = PrincipleState(require_approval)
         else:
             state.on_verdict(event)
+    state.on_time(now)
     return state

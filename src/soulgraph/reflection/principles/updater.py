@@ -132,8 +132,8 @@ class PrincipleUpdater(Cached):
         elif verdict.action in ("retire", "delete"):
             self.groups.discard(group)
 
-    def decide(self, verdict: Verdict) -> None:
-        """Give a verdict its id and time, and store it."""
+    def decide(self, verdict: Verdict) -> Verdict:
+        """Give a verdict its id and time, store it, and return it."""
         group, known = verdict.principle_id, self.verdicts[verdict.principle_id]
         latest = max((event.at for event in (*known, *self.demands(group), *self._model_events(group))), default=0.0)
         at = verdict.at or max(self._store.now(), latest)
@@ -143,13 +143,25 @@ class PrincipleUpdater(Cached):
         self._dirty.add(group)
         if verdict.action == "state" and group in self.groups.by_id:
             self._absorb_matches(group)
+        return known[-1]
 
     def withdraw(self, group: str, verdicts: Sequence[Verdict]) -> None:
         """Delete these verdicts of a group."""
         self._store.remove(verdict.id for verdict in verdicts)
-        kept = [verdict for verdict in self.verdicts.pop(group, ()) if verdict not in verdicts]
+        self._set_verdicts(group, [verdict for verdict in self.verdicts[group] if verdict not in verdicts])
+
+    def reload_verdicts(self, changed: Sequence[Verdict]) -> None:
+        """Catch up after these verdicts were stored or removed by other means than `decide` and `withdraw`."""
+        for group in {verdict.principle_id for verdict in changed}:
+            ids = (one.id for one in (*self.verdicts[group], *changed) if one.principle_id == group)
+            stored = only(Verdict, items.by_id(self._store.graph, ids))
+            self._set_verdicts(group, sorted(stored, key=lambda verdict: verdict.at))
+            self.reread([group])
+
+    def _set_verdicts(self, group: str, verdicts: Sequence[Verdict]) -> None:
+        self.verdicts.pop(group, None)
         self.groups.discard(group)
-        for verdict in kept:
+        for verdict in verdicts:
             self._add_verdict(verdict)
         self._dirty.add(group)
 
@@ -246,7 +258,8 @@ class PrincipleUpdater(Cached):
         """Replay a group. A principle first said in an isolated project stays there, unless it was stated or moved."""
         required = self._store.settings.principles.require_approval
         verdicts = self.verdicts.get(group, ())
-        state = replay(self.demands(group), self._model_events(group), verdicts, rivals, require_approval=required)
+        demands, read = self.demands(group), self._model_events(group)
+        state = replay(demands, read, verdicts, rivals, require_approval=required, now=self._store.now())
         said_in = state.occasions[0].project_id if state.occasions else None
         is_placed = any(verdict.action in ("state", "move") for verdict in verdicts)
         if said_in in self._isolated and not is_placed:  # even "in every project" stays where it was said
@@ -262,6 +275,7 @@ class PrincipleUpdater(Cached):
         stored = only(RecordSignal, items.by_id(store.graph, self._moved))
         store.put(in_group(signal, self._moved[signal.id].group) for signal in stored)
         self._moved = {}
+        self._dirty |= {group for group, state in self.states.items() if state.ends_at and state.ends_at <= store.now()}
         if self._dirty:
             self._replay(self._dirty)
             before, self._opposition = self._opposition, opposition(self.states, self.groups)

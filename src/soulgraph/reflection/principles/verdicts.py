@@ -7,6 +7,7 @@ from dataclasses import replace
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import (
+    EXPIRED,
     Item,
     Origin,
     Pattern,
@@ -18,12 +19,15 @@ from soulgraph.core.items import (
     Verdict,
     WrittenIn,
 )
+from soulgraph.core.times import day
 from soulgraph.graph import episodes, forgetting
 from soulgraph.reflection.findings import Findings
 from soulgraph.reflection.principles import derived_items
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.principles.rivals import Opposition
 from soulgraph.reflection.principles.updater import PrincipleUpdater
+from soulgraph.reflection.signals.step import PERSONS_VERDICTS
+from soulgraph.store import journal
 from soulgraph.store.store import Store
 
 LONGEST = 500  # characters
@@ -66,6 +70,17 @@ def batch(store: Store) -> Iterator[None]:
             yield
         finally:
             updater.is_deferring = False
+
+
+def _decide(updater: PrincipleUpdater, verdict: Verdict) -> None:
+    journal.note_new(updater.decide(verdict))
+
+
+def edit_refusal(principle: Principle) -> str | None:
+    """Say why a principle cannot be edited and what to do instead, or return None if it can."""
+    if principle.origin == "file":
+        return "This principle comes from an instructions file. Edit it there; `soulgraph why` names it."
+    return None
 
 
 def _checked(text: str) -> str:
@@ -133,7 +148,7 @@ def add(
         last = next((v for v in reversed(updater.verdicts[group]) if v.action in ("state", "retire", "delete")), None)
         is_known = isinstance(last, StateVerdict) and _compared_fields(last) == _compared_fields(statement)
         if not is_known or (origin == "person" and not get(store, group).is_live):
-            updater.decide(statement if last else replace(statement, at=at or 0))
+            _decide(updater, statement if last else replace(statement, at=at or 0))
         if updater.is_deferring:
             return derived_items.principle_of(group, updater.states[group], Opposition())
     return get(store, group)
@@ -143,7 +158,7 @@ def approve(store: Store, reference: str) -> Principle:
     with _updating(store) as updater:
         principle = get(store, reference)
         if principle.status != "rule" or principle.stale or principle.retraction:
-            updater.decide(Verdict(principle_id=principle.id, action="approve", digest=make_id(principle.text)))
+            _decide(updater, Verdict(principle_id=principle.id, action="approve", digest=make_id(principle.text)))
             updater.write(decay=True)
     return get(store, principle.id)
 
@@ -152,7 +167,7 @@ def reject(store: Store, reference: str) -> Principle:
     with _updating(store) as updater:
         principle = get(store, reference)
         if principle.status != "rejected":
-            updater.decide(Verdict(principle_id=principle.id, action="reject"))
+            _decide(updater, Verdict(principle_id=principle.id, action="reject"))
     return get(store, principle.id)
 
 
@@ -162,10 +177,11 @@ def edit(store: Store, reference: str, text: str) -> Principle:
         if _checked(text) != principle.text:
             # An edit keeps some of the quote that it started from, so it goes when that quote is forgotten.
             quoted = updater.states[principle.id].worded_from
-            updater.decide(
+            _decide(
+                updater,
                 Verdict(
                     principle_id=principle.id, action="edit", text=_checked(text), sources=(quoted,) if quoted else ()
-                )
+                ),
             )
     return get(store, principle.id)
 
@@ -174,7 +190,24 @@ def move(store: Store, reference: str, project_id: str | None, directory: str | 
     """Set a principle's scope. Without a project it is global."""
     with _updating(store) as updater:
         principle = get(store, reference)
-        updater.decide(Verdict(principle_id=principle.id, action="move", place=_place(project_id, directory)))
+        place, known = _place(project_id, directory), updater.verdicts[principle.id]
+        if place != next((verdict.place for verdict in reversed(known) if verdict.place), None):
+            _decide(updater, Verdict(principle_id=principle.id, action="move", place=place))
+    return get(store, principle.id)
+
+
+def set_end(store: Store, reference: str, ends_at: float | None) -> Principle:
+    """Give a principle an end date, or with None take that away. One whose end date had passed holds again."""
+    with _updating(store) as updater:
+        principle = get(store, reference)
+        if why_not := edit_refusal(principle):
+            raise SoulgraphError(why_not)
+        if ends_at is not None and ends_at <= store.now():
+            raise SoulgraphError(
+                f"Nothing was changed: {day(ends_at)} has begun. `soulgraph principles retire` ends a rule now."
+            )
+        if ends_at != principle.ends_at or principle.reason == EXPIRED:
+            _decide(updater, Verdict(principle_id=principle.id, action="end", ends_at=ends_at))
     return get(store, principle.id)
 
 
@@ -182,7 +215,7 @@ def retire(store: Store, reference: str, reason: str) -> Principle:
     with _updating(store) as updater:
         principle = get(store, reference)
         if principle.status != "deprecated":
-            updater.decide(Verdict(principle_id=principle.id, action="retire", text=reason))
+            _decide(updater, Verdict(principle_id=principle.id, action="retire", text=reason))
     return get(store, principle.id)
 
 
@@ -191,10 +224,11 @@ def attach(store: Store, reference: str, episode_ids: Iterable[str]) -> Principl
     with _updating(store) as updater:
         principle = get(store, reference)
         for episode in episodes.by_id(store.graph, (key for key in episode_ids if key not in principle.sources)):
-            updater.decide(
+            _decide(
+                updater,
                 Verdict(
                     principle_id=principle.id, action="attach", cites={episode.id: episode.at}, sources=(episode.id,)
-                )
+                ),
             )
     return get(store, principle.id)
 
@@ -206,15 +240,17 @@ def delete(store: Store, *references: str) -> None:
             updater.withdraw(principle.id, updater.verdicts[principle.id])
             store.cached(Findings).remove(store.cached(Findings).about(principle.id))
             if updater.demands(principle.id):
-                updater.decide(Verdict(principle_id=principle.id, action="delete"))
+                _decide(updater, Verdict(principle_id=principle.id, action="delete"))
 
 
 def reset(store: Store, reference: str) -> Principle:
     """Remove the person's verdicts on a principle, so that its evidence alone decides its state."""
     with _updating(store) as updater:
         principle = get(store, reference)
-        theirs = ("approve", "reject", "edit", "move")
-        updater.withdraw(principle.id, [v for v in updater.verdicts[principle.id] if v.action in theirs])
+        theirs = [verdict for verdict in updater.verdicts[principle.id] if verdict.action in PERSONS_VERDICTS]
+        for verdict in theirs:
+            journal.note_old(verdict)
+        updater.withdraw(principle.id, theirs)
     return store.cached(PrincipleCache).all.get(principle.id, principle)
 
 

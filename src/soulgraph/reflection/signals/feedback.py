@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.items import CorrectionMark
 from soulgraph.graph import episodes
@@ -10,6 +12,7 @@ from soulgraph.reflection.signals.exchanges import PromptInContext, prompts_affe
 from soulgraph.reflection.signals.features import DetectorInput, hashed
 from soulgraph.reflection.signals.marks import CorrectionMarks, likeness
 from soulgraph.reflection.signals.signal import CATEGORIES, corrections, signal_fields
+from soulgraph.store import journal
 from soulgraph.store.store import Store
 
 
@@ -35,16 +38,29 @@ def mark(
             buckets=tuple(buckets.tolist()),
             category=category if category in CATEGORIES else None,
         )
-        store.put([replace(new, role=None)])
-        marks.add(new)
-        if by == "person":
-            alike = [
-                correction.sources[0]
-                for correction in corrections(store)
-                if correction.sources and likeness(hashed(DetectorInput(correction.text).words), buckets)
-            ]
-            found += _exchanges(store, alike)
-        step.record(store, found)
+        if not (old := marks.by_episode.get(episode_id)):
+            journal.note_new(new)
+        elif (old.by, old.is_correction) != (by, is_correction):
+            journal.note_old(old)
+        marks.add(store.put([replace(new, role=None)])[0])
+        step.record(store, found + _alike(store, new) if by == "person" else found)
+
+
+def judge_again(store: Store, mark: CorrectionMark) -> None:
+    """Derive the signals that a mark bears on again, after it was put back or removed."""
+    store.discard(CorrectionMarks)
+    step.record(store, _exchanges(store, list(mark.sources)) + _alike(store, mark))
+
+
+def _alike(store: Store, mark: CorrectionMark) -> list[PromptInContext]:
+    """Return the corrections that are worded like the prompt that was marked."""
+    buckets = np.array(mark.buckets, np.intp)
+    alike = [
+        correction.sources[0]
+        for correction in corrections(store)
+        if correction.sources and likeness(hashed(DetectorInput(correction.text).words), buckets)
+    ]
+    return _exchanges(store, alike)
 
 
 def _exchanges(store: Store, episode_ids: list[str]) -> list[PromptInContext]:

@@ -15,7 +15,7 @@ from soulgraph.reflection.signals.signal import CATEGORIES, signal_fields
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import CURSOR, Store
 
-PERSONS_VERDICTS = ("approve", "reject", "edit", "move")  # the verdicts that only the person gives
+PERSONS_VERDICTS = ("approve", "reject", "edit", "move", "end")  # the verdicts that only the person gives
 _VERSION_KEY = "signals:version"  # state key: the `VERSION` with which the stored demands were derived
 
 
