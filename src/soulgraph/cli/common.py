@@ -8,21 +8,22 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import datetime
-from functools import cache
-from typing import Any
+from functools import cache, wraps
+from typing import Any, Literal
 
 import click
 
+from soulgraph.cli import completion
 from soulgraph.core import progress
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.items import ItemJson
+from soulgraph.core.times import iso, parse_time
 from soulgraph.daemon.client import Client
+from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Call
 from soulgraph.text import clipping
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
-project_option = click.option("--project", help="A project's name or id.")
-as_of_option = click.option("--as-of", metavar="TIME", help="Answer from what had been said by this ISO 8601 time.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
 
 FIRST_PROGRESS_LINE, NEXT_PROGRESS_LINE = 3, 15  # seconds of waiting before each
@@ -41,6 +42,67 @@ def _send(op: str, /, **args: Any) -> Any:
 
 call = Call(_send)
 call_here = Call(_send, lambda: {"cwd": os.getcwd()})  # for an op that goes by the current folder's project
+
+
+class Time(click.ParamType[str]):
+    """An ISO 8601 time, or words such as "last week". The command gets ISO text, worked out in this device's zone."""
+
+    name = "time"
+
+    def __init__(self, edge: Literal["start", "end"]) -> None:
+        self._edge = edge
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return iso(parse_time(value, edge=self._edge)) if value else value
+
+
+TIME = Time("end")
+as_of_option = click.option(
+    "--as-of", type=TIME, help='Answer from what had been said by then: a date, a time, "yesterday" or "last week".'
+)
+
+
+def project_here() -> str | None:
+    """The current folder's project, by its name if no other has that name and else by id. None if it is in none."""
+    if not (found := call_here(ops.project_at)):
+        return None
+    names = {project["id"]: project["name"] for project in call(ops.projects)}
+    return names[found] if list(names.values()).count(names[found]) == 1 else found
+
+
+def project_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `--project` and `--here`. The command gets `project`, which is None without them."""
+
+    @click.option("--project", help="A project's name or id.", shell_complete=completion.projects)
+    @click.option("--here", is_flag=True, help="The current folder's project.")
+    @wraps(command)
+    def with_project(*, project: str | None, here: bool, **others: Any) -> None:
+        if here and project is not None:
+            raise click.UsageError("Give --project or --here, not both.")
+        if here and not (project := project_here()):
+            raise SoulgraphError(
+                "soulgraph knows no project in this folder. `soulgraph projects` lists the known ones."
+            )
+        command(project=project, **others)
+
+    return with_project
+
+
+def here_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Like `project_option`, but the default is the current folder's project, and `--everywhere` gives None.
+
+    The command also gets None in a folder that belongs to no known project.
+    """
+
+    @project_option
+    @click.option("--everywhere", is_flag=True, help="Not only the current folder's project.")
+    @wraps(command)
+    def with_default(*, project: str | None, everywhere: bool, **others: Any) -> None:
+        if everywhere and project is not None:
+            raise click.UsageError("Give one of --project, --here and --everywhere.")
+        command(project=project_here() if project is None and not everywhere else project, **others)
+
+    return with_default
 
 
 def showing_progress() -> AbstractContextManager[None]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import click
 
-from soulgraph.cli.common import call, count, local_day, one_line, plain, showing_progress
+from soulgraph.cli.common import Time, call, count, local_day, one_line, plain, showing_progress
 from soulgraph.cli.principle_text import where
 from soulgraph.core import progress
 from soulgraph.core.errors import SoulgraphError
@@ -15,7 +15,9 @@ from soulgraph.protocol import ops
 from soulgraph.protocol.results.principles import Proposal
 from soulgraph.protocol.results.reading import Estimate, ReadingOutcome
 
-since_option = click.option("--since", metavar="TIME", help="Only what was said from this ISO 8601 time on.")
+since_option = click.option(
+    "--since", type=Time("start"), help='Only what was said from then on: a date, a time or "last week".'
+)
 
 MOST_LISTED = 10
 WHAT_IS_SENT = (
