@@ -11,7 +11,8 @@ from hypothesis import settings as hypothesis_settings
 # Only the model cache is shared with the machine, so that the model is downloaded once.
 os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
 for name in list(os.environ):
-    if name.startswith(("SOULGRAPH_", "CLAUDE", "CODEX", "ANTHROPIC", "OPENAI")):
+    of_an_agent = name.startswith(("CLAUDE", "CODEX", "GEMINI", "OPENCODE", "CURSOR", "COPILOT", "ANTHROPIC", "OPENAI"))
+    if of_an_agent or name.startswith(("SOULGRAPH_", "XDG_CONFIG_", "XDG_DATA_", "XDG_STATE_")):
         del os.environ[name]
 
 from support.claude import Claude  # noqa: E402

@@ -5,13 +5,12 @@ import json
 import os
 import shutil
 import subprocess
-import sys
-import threading
 import uuid
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+
+from support.real_client import RealClient
 
 VERSION = "2.1.358"
 
@@ -58,42 +57,16 @@ def _stream(reply, model, stop_reason):
     return "".join(f"event: {name}\ndata: {json.dumps({'type': name} | data)}\n\n" for name, data in events.items())
 
 
-class Claude:
-    """The model answers each request with the next of `replies` (text, a `tool` call, a status), then "Done."."""
+class Claude(RealClient):
+    """A reply may also be any `tool` call, or an HTTP status."""
 
     def __init__(self, scratch):
         self.binary = npm_package("@anthropic-ai/claude-code", VERSION) / ".bin" / "claude"
-        self.scratch = scratch
-        self.replies = []
-        self.requests = []
+        super().__init__(scratch)
         self.stop_reason = None  # of every reply, in place of the usual one
-        mock = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self):
-                request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                if self.path.partition("?")[0] != "/v1/messages":
-                    return self.send_error(404)
-                mock.requests.append(request)
-                reply = mock.replies.pop(0) if mock.replies else "Done."
-                if isinstance(reply, int):
-                    return self.send_error(reply)
-                self.send_response(200)
-                self.send_header("Content-Type", "text/event-stream")
-                self.end_headers()
-                return self.wfile.write(_stream(reply, request["model"], mock.stop_reason).encode())
-
-            def log_message(self, *_):
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
-        kept = ("HOME", "SOULGRAPH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CACHE_HOME")
-        self.env = {name: os.environ[name] for name in kept} | {
-            "PATH": os.pathsep.join([str(Path(sys.executable).parent), "/usr/bin", "/bin"]),
-            "TMPDIR": str(scratch),
+        self.env |= {
             "ANTHROPIC_API_KEY": "not-a-key",
-            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self._server.server_port}",
+            "ANTHROPIC_BASE_URL": self.url,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "1",
             # On a busy machine the client would otherwise ask the model before the MCP server has listed its tools.
@@ -110,18 +83,21 @@ class Claude:
             "model.claude_variables": ["ANTHROPIC_BASE_URL", "DISABLE_*"],
         }
 
-    def run(self, *args, cwd=None):
-        done = subprocess.run(
-            [self.binary, *map(str, args)],
-            cwd=cwd or self.scratch,
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=180,
+    def answer(self, path, request):
+        if path.partition("?")[0] != "/v1/messages":
+            return 404
+        reply = self.next_reply(request)
+        return (
+            reply
+            if isinstance(reply, int)
+            else ("text/event-stream", _stream(reply, request["model"], self.stop_reason))
         )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+
+    def command(self, line):
+        return tool("Bash", command=line)
+
+    def write(self, path, text):
+        return tool("Write", file_path=str(path), content=text)
 
     def say(self, prompt, *flags, replies=(), cwd=None):
         """One `claude -p` turn. Returns its JSON result; `requests` and `sent` then hold what the model was sent."""
@@ -131,7 +107,3 @@ class Claude:
     @property
     def sent(self):
         return json.dumps([request["messages"] for request in self.requests], ensure_ascii=False)
-
-    def close(self):
-        self._server.shutdown()
-        self._server.server_close()

@@ -7,8 +7,12 @@ to installed libraries, so these modules import libraries only inside the functi
 import functools
 import importlib
 import pkgutil
+from collections.abc import Iterable
+from dataclasses import replace
 
 from soulgraph.agents.common.agent import DEFAULT_AGENT, Agent
+from soulgraph.core.events import Event, Reply, combined, fitted
+from soulgraph.core.records import Record
 
 
 @functools.cache
@@ -22,7 +26,17 @@ def agent_named(name: str) -> Agent:
     return agent
 
 
-def agent_of_hook(argument: str) -> tuple[Agent, str]:
-    """The agent and its name for the event, from a hook's argument such as `Stop` or `gemini:AfterAgent`."""
+def read_hook(argument: str, payload: Record) -> tuple[Agent, Event | None]:
+    """Return the agent and the event, given a hook's JSON and its argument, such as `Stop` or `gemini:AfterAgent`."""
     name, _, hook = argument.rpartition(":")
-    return agent_named(name or DEFAULT_AGENT), hook
+    if not name and (borrower := next((agent for agent in all_agents() if agent.is_sender(payload)), None)):
+        agent, event = borrower, borrower.read_borrowed_event(hook, payload)
+    else:
+        agent = agent_named(name or DEFAULT_AGENT)
+        event = agent.read_event(hook, payload)
+    return agent, event and replace(event, accepts=agent.accepts(event))
+
+
+def write_output(agent: Agent, event: Event, replies: Iterable[Reply]) -> Record:
+    """Return the hook's output for these replies to the event."""
+    return agent.write_reply(event, fitted(combined(replies), event.accepts))

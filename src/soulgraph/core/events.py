@@ -10,6 +10,10 @@ from typing import Literal, Self
 from soulgraph.core.messages import Place
 
 LONGEST_CONTEXT = 10_000  # UTF-16 units. Beyond this, Claude Code shows the model a short preview instead
+CANNOT_ASK = (
+    "This call was not run: it needs the user's consent, and soulgraph cannot ask for that here. Do not try another "
+    "way. The user can run it themselves, and would have been told:"
+)
 
 type CallResult = Literal["unknown", "ok", "failed"]
 type TextChange = Callable[[str], str]
@@ -72,6 +76,16 @@ class Observed:
     files: tuple[str, ...] = ()  # those that a call opens or edits, by their paths in the repository
 
 
+@dataclass(frozen=True, slots=True)
+class Accepts:
+    """Which parts of a `Reply` an agent acts on at one hook. Every agent can deny a tool call."""
+
+    context: bool = True
+    notice: bool = True
+    question: bool = True  # the decision "ask"
+    sending_back: bool = True  # the decision "block"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Event:
     """Base class of the events that hooks report."""
@@ -82,10 +96,11 @@ class Event:
     subagent: str = ""  # the id of the sub-agent that it comes from
     cwd: str | None = None
     transcript: str = ""  # a path
-    # The daemon fills in the rest.
+    interactive: bool = True  # false if no person is there, as under `claude -p`
+    # The rest is not for an agent's module to fill in.
+    accepts: Accepts = Accepts()
     place: Place | None = None
     branch: str | None = None
-    interactive: bool = True  # false under `claude -p`
     late: bool = False  # replayed from the spool, so the store is not asked and the reply is discarded
     observed: Observed = Observed()
 
@@ -181,6 +196,17 @@ class Reply:
     decision: Literal["deny", "ask", "allow", "block"] | None = None
     reason: str = ""
     final: bool = False  # the later steps of the pipeline are skipped
+
+
+def fitted(reply: Reply, accepts: Accepts) -> Reply:
+    """Turn what the agent would ignore into the safest thing that it acts on."""
+    if reply.decision == "ask" and not accepts.question:
+        reply = replace(reply, decision="deny", reason=f'{CANNOT_ASK} "{reply.reason}"')
+    if reply.decision == "block" and not accepts.sending_back:
+        reply = replace(reply, decision=None, reason="")
+    if reply.notice and not accepts.notice:
+        reply = combined([replace(reply, notice=""), Reply(f"Pass this on to the user: {reply.notice}")])
+    return reply
 
 
 def combined(replies: Iterable[Reply]) -> Reply:

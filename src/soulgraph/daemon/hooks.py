@@ -8,8 +8,18 @@ from typing import cast
 
 import orjson
 
-from soulgraph.agents import agent_of_hook
-from soulgraph.core.events import Event, Observed, PromptSubmitted, Reply, StoreEvent, ToolCall, ToolFinished, combined
+from soulgraph.agents import read_hook, write_output
+from soulgraph.core.events import (
+    Event,
+    Observed,
+    PromptSubmitted,
+    Reply,
+    SessionEnded,
+    StoreEvent,
+    ToolCall,
+    ToolFinished,
+    TurnEnded,
+)
 from soulgraph.core.failures import note_failure
 from soulgraph.core.places import branch_of, locate
 from soulgraph.daemon import pipelines
@@ -34,24 +44,30 @@ def answer(device: Device, argument: str, entrypoint: str, raw: bytes) -> bytes:
         payload = json.loads(raw)
     except (ValueError, RecursionError):
         return b""
-    agent, hook = agent_of_hook(argument)
-    if not isinstance(payload, dict) or not (event := agent.read_event(hook, payload)):
+    if not isinstance(payload, dict):
         return b""
-    event = _prepared(event, interactive=not entrypoint.startswith("sdk"))
+    agent, event = read_hook(argument, payload)
+    if not event:
+        return b""
+    event = _prepared(event, interactive=event.interactive and not entrypoint.startswith("sdk"))
     pipeline = pipelines.BY_EVENT[type(event)]
     replies = _run(pipeline.on_device, device, event)
-    if pipeline.in_store and not any(reply.final for reply in replies):
+    # At other events the store only offers context, and would log as given what the agent then drops.
+    needs_store = event.accepts.context or isinstance(event, TurnEnded | SessionEnded)
+    if pipeline.in_store and needs_store and not any(reply.final for reply in replies):
         observed = _attempt(pipeline.observe, device, event) if pipeline.observe else None
         replies += _ask_the_store(device, cast(StoreEvent, replace(event, observed=observed or Observed())))
-    output = agent.write_reply(event, combined(replies))
+    output = write_output(agent, event, replies)
     return orjson.dumps(output) if output else b""
 
 
 def take_back(device: Device, argument: str, raw: bytes, seconds: float) -> None:
     """Tell the store that the answer to this hook call, which began so many seconds ago, never reached the agent."""
-    agent, hook = agent_of_hook(argument)
-    if (event := agent.read_event(hook, json.loads(raw))) and event.session:
-        device.call(ops.take_back_answer, session=event.session, subagent=event.subagent, hook=hook, seconds=seconds)
+    _, event = read_hook(argument, json.loads(raw))
+    if event and event.session:
+        device.call(
+            ops.take_back_answer, session=event.session, subagent=event.subagent, hook=event.hook, seconds=seconds
+        )
 
 
 def answer_in_store(store: Store, event: StoreEvent) -> list[Reply]:
@@ -63,8 +79,8 @@ def replay_spool(device: Device) -> None:
     for path in sorted(device.home.spool.glob("*.json")):
         try:
             payload = json.loads(path.read_bytes())
-            agent, hook = agent_of_hook(payload["hook_event_name"])
-            if event := agent.read_event(hook, payload):
+            _, event = read_hook(payload["hook_event_name"], payload)
+            if event:
                 late = replace(_prepared(event, interactive=False), late=True)
                 _run(pipelines.BY_EVENT[type(event)].on_device, device, late)
         except (OSError, ValueError, KeyError, ImportError):

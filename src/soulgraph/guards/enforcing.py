@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from soulgraph.core.events import ToolCall, ToolStep
+from soulgraph.core.events import Event, ToolCall, ToolStep
 from soulgraph.core.messages import Place
 from soulgraph.core.paths import Home
 from soulgraph.guards.disk_workspace import DiskWorkspace
@@ -90,15 +90,28 @@ def judge_call(
     return call, list(breaches(guards, judge, failed))
 
 
-def decision(broken: Sequence[Breach]) -> tuple[Literal["deny", "ask"], str]:
+def asks(guard: Guard, event: Event) -> bool:
+    """Whether the person is asked about a breach of this guard. Where the agent cannot ask, the call is denied."""
+    return guard.form.ask and event.accepts.question
+
+
+def decision(broken: Sequence[Breach], event: Event) -> tuple[Literal["deny", "ask"], str]:
     """Return the decision on a call that broke these guards, and the reason.
 
     The reason is addressed to the agent if the call is denied, and to the person if they are asked.
     """
-    if denied := [one for one in broken if not one.guard.form.ask]:
-        return "deny", "\n".join(
-            f'The user\'s rule is: "{guard.rule}" This call was not run: it {what}. Keep to the rule; if that '
-            f"cannot be done, tell the user, who can allow one call with `soulgraph guards lift {guard.id} --once`."
-            for guard, what in denied[:3]
-        )
+    if denied := [one for one in broken if not asks(one.guard, event)]:
+        return "deny", "\n".join(_refusal(guard, what) for guard, what in denied[:3])
     return "ask", " ".join(f'Your rule: "{guard.rule}" This call {what}.' for guard, what in broken)
+
+
+def _refusal(guard: Guard, what: str) -> str:
+    advice = (
+        "It needs the user's consent, and soulgraph cannot ask for that here. Tell the user"
+        if guard.form.ask
+        else "Keep to the rule; if that cannot be done, tell the user"
+    )
+    return (
+        f'The user\'s rule is: "{guard.rule}" This call was not run: it {what}. {advice}, who can allow one call '
+        f"with `soulgraph guards lift {guard.id} --once`."
+    )

@@ -8,11 +8,11 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from soulgraph.agents import agent_of_hook
+from soulgraph.agents import read_hook, write_output
 from soulgraph.agents.claude_code.hooks import context_in
 from soulgraph.agents.common.agent import Agent
 from soulgraph.core.errors import SoulgraphError
-from soulgraph.core.events import PromptSubmitted, Reply, SessionStarted, ToolCall, ToolFinished, combined
+from soulgraph.core.events import PromptSubmitted, Reply, SessionStarted, ToolCall, ToolFinished
 from soulgraph.core.failures import explain, full_disk
 from soulgraph.core.limits import NAME_CHARS
 from soulgraph.core.paths import Home, write_atomically
@@ -29,16 +29,15 @@ HUNG_SECONDS = 20  # a daemon that has not answered for this long is reported as
 def without_daemon(argument: str, root: str, raw: bytes, *, timed_out: bool) -> bytes:
     """Handle a hook without the daemon, given the hook's first argument and its input. Return its output."""
     home = Home(root)
-    agent, hook = agent_of_hook(argument)
     payload = json.loads(raw)
-    event = agent.read_event(hook, payload)
+    agent, event = read_hook(argument, payload)
     problem = _problem(home, timed_out)  # before another start clears the last one's error
     try:
         home.create()
         if timed_out and not (home.run / "slow").exists():
             (home.run / "slow").touch(0o600)
-        if not isinstance(event, ToolCall | ToolFinished):  # nothing can be done about a call afterwards
-            _spool(home, argument, agent, payload)
+        if event and not isinstance(event, ToolCall | ToolFinished):  # nothing can be done about a call afterwards
+            _spool(home, f"{agent.name}:{event.hook}", agent, payload)
         launch.start(home)
     except (OSError, SoulgraphError) as error:
         problem = explain(error, home)
@@ -51,7 +50,7 @@ def without_daemon(argument: str, root: str, raw: bytes, *, timed_out: bool) -> 
     if problem and isinstance(event, SessionStarted | PromptSubmitted):
         stopped = [("daemon", f"Capture and recall have stopped. {problem}")]
         replies.append(Reply(notice=notices.new_notice(home, event.session, stopped)))
-    output = agent.write_reply(event, combined(replies)) if event else {}
+    output = write_output(agent, event, replies) if event else {}
     return json.dumps(output).encode() if output else b""
 
 

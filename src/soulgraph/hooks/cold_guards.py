@@ -8,7 +8,7 @@ import json
 import sys
 from dataclasses import replace
 
-from soulgraph.agents import agent_of_hook
+from soulgraph.agents import read_hook
 from soulgraph.core.events import ToolCall
 from soulgraph.core.paths import Home
 from soulgraph.core.places import locate
@@ -18,13 +18,12 @@ from soulgraph.guards.session_history import SessionHistory
 
 
 def main(home: Home, argument: str) -> None:
-    agent, hook = agent_of_hook(argument)
-    event = agent.read_event(hook, json.load(sys.stdin.buffer))
+    _, event = read_hook(argument, json.load(sys.stdin.buffer))
     assert isinstance(event, ToolCall)
     event = replace(event, place=locate(event.cwd) if event.cwd else None)
     guards = [Guard.from_json(guard) for guard in enforcing.guards_from_snapshot(home, event.place)]
     _, broken = enforcing.judge_call(event, guards, SessionHistory(), lambda guard, error: None)
-    json.dump(enforcing.decision(broken) if broken else None, sys.stdout)
+    json.dump(enforcing.decision(broken, event) if broken else None, sys.stdout)
 
 
 if __name__ == "__main__":

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from soulgraph.agents.common.reader import Entry, Reader
 from soulgraph.core import jsonl, zstd
+from soulgraph.core.encoding import encodable
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.records import BrokenRecord, Record
 from soulgraph.ingest import formats
 from soulgraph.ingest.offsets import FilePosition, sample_hash
 from soulgraph.ingest.report import ImportReport
+from soulgraph.text.clipping import one_line
 
 
 class Unreadable(SoulgraphError):
@@ -56,6 +58,9 @@ class FilePass:
             else:
                 yield from self._lines()
             yield from self.reader.rest()
+        self._report.unknown_records.update(
+            {encodable(f"{self.reader.name} {one_line(kind, 40)}"): n for kind, n in self.reader.unknown.items()}
+        )
 
     def _lines(self) -> Iterator[Entry]:
         offset, number = self.file_position.offset, self.file_position.line

@@ -19,6 +19,7 @@ class ImportReport:
     unchanged: int = 0  # of those, the ones with nothing new since they were last read
     skipped: int = 0  # found in a folder, and in no known format
     broken_lines: int = 0
+    unknown_records: Counter[str] = field(default_factory=Counter)  # skipped, by format and type
     withheld: int = 0  # messages of an excluded project, or said during a pause
     formats: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)  # the first few only
@@ -32,4 +33,6 @@ class ImportReport:
         self.errors.append(encodable(f"Cannot import {path}: {problem}"))
 
     def to_json(self) -> ImportResult:
-        return cast(ImportResult, vars(self) | {"formats": dict(self.formats)})
+        return cast(
+            ImportResult, vars(self) | {"formats": dict(self.formats), "unknown_records": dict(self.unknown_records)}
+        )

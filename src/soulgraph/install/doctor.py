@@ -3,6 +3,7 @@
 import subprocess
 from collections.abc import Iterator
 
+from soulgraph.agents import all_agents
 from soulgraph.agents.common import hook_settings
 from soulgraph.config.settings import load_settings
 from soulgraph.core.errors import SoulgraphError
@@ -16,6 +17,7 @@ from soulgraph.protocol.calls import Call
 
 def examine(home: Home, call: Call) -> Iterator[CheckResult]:
     yield _hooks(home)
+    yield from registration.examine_other_agents(home)
     subject = "home"
     try:  # each layer needs the one before
         home.create()
@@ -55,7 +57,8 @@ def _daemon(call: Call) -> Iterator[CheckResult]:
     status = call(ops.status)
     yield CheckResult("ok", "daemon", f"version {status['version']}, {status['episodes']:,} episodes")
     # The hooks were examined already, in this command's environment.
-    problems = [CheckResult(**problem) for problem in status["problems"] if problem["subject"] != "hooks"]
+    examined = {"hooks", *(agent.title for agent in all_agents())}
+    problems = [CheckResult(**problem) for problem in status["problems"] if problem["subject"] not in examined]
     yield from problems
     if all(problem.subject != "capture" for problem in problems):
         yield CheckResult("ok", "capture", "on")

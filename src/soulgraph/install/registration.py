@@ -1,9 +1,12 @@
-"""Checks whether Claude Code's settings will run soulgraph's hooks."""
+"""Checks whether each agent's settings will run soulgraph's hooks."""
 
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 
+from soulgraph.agents import all_agents
 from soulgraph.agents.claude_code import installer
+from soulgraph.agents.common.agent import Agent
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
 from soulgraph.install.context import CheckResult
@@ -36,6 +39,27 @@ def _examine(home: Home) -> CheckResult:
         detail = "The hooks belong to another release, installation or home. Run `soulgraph upgrade`."
         return CheckResult("warning", "hooks", detail)
     return CheckResult("ok", "hooks", f"registered, with the MCP server, in {settings.path.parent}")
+
+
+def examine_other_agents(home: Home) -> Iterator[CheckResult]:
+    """Check each agent besides Claude Code that is set up, and mention those that are installed and could be."""
+    for agent in all_agents():
+        if agent.can_register and agent.folder().is_dir():
+            try:
+                yield _examine_agent(agent, home)
+            except SoulgraphError as error:
+                yield CheckResult("failure", agent.title, str(error))
+
+
+def _examine_agent(agent: Agent, home: Home) -> CheckResult:
+    if not agent.is_registered():
+        return CheckResult("ok", agent.title, f"not set up; `soulgraph init --{agent.name}` does that")
+    if not all(one.is_current() for one in agent.additions(home)):
+        detail = "Its hooks are incomplete, or of another release, installation or home. Run `soulgraph upgrade`."
+        return CheckResult("warning", agent.title, detail)
+    if problem := agent.why_hooks_do_not_run():
+        return CheckResult("warning", agent.title, problem)
+    return CheckResult("ok", agent.title, f"registered, with the MCP server, in {agent.folder()}")
 
 
 def _files_of(command: str) -> list[Path]:

@@ -7,7 +7,7 @@ from soulgraph.agents.claude_code import activity, hooks, installer, paths
 from soulgraph.agents.claude_code.prompt_history import PromptHistory
 from soulgraph.agents.claude_code.transcript import ClaudeTranscript
 from soulgraph.agents.common.agent import Agent
-from soulgraph.core.events import Activity, Event, Reply
+from soulgraph.core.events import Accepts, Activity, Event, Reply
 from soulgraph.core.records import Record
 
 
@@ -35,6 +35,9 @@ class ClaudeCode(Agent):
 
     def read_event(self, hook: str, payload: Record) -> Event | None:
         return hooks.read_event(self.name, hook, payload)
+
+    def accepts(self, event: Event) -> Accepts:
+        return Accepts()
 
     def write_reply(self, event: Event, reply: Reply) -> Record:
         return hooks.write_reply(event.hook, reply)

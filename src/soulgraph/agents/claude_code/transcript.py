@@ -15,6 +15,12 @@ from soulgraph.core.records import Record, epoch_seconds, label, mapping, mappin
 
 # A session that was opened and left has records of these types only.
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode", "last-prompt", "mode")
+_WITHOUT_CONVERSATION = (
+    *_BOOKKEEPING,
+    *("attachment", "progress", "system", "ai-title", "custom-title", "agent-name", "pr-link", "bridge-session"),
+    *("cost-state", "api-request-route", "api-request-blob", "atis-latch", "tools-used", "call-started"),
+    *("declined-call", "api-request", "api-request-shape"),
+)
 _LINE_NUMBER = re.compile(r"^ {0,8}\d{1,8}[\t→]", re.MULTILINE)  # the `  12→` before a line of a snippet
 # How prompts tend to start when a program wrote them.
 _PROGRAM_OPENINGS = ("You are a", "You are the", "Your task", "<", "{", "#")
@@ -61,6 +67,8 @@ class ClaudeTranscript(Reader):
                 yield from self._results(record, results, text_of(content))
             else:
                 yield from self._prompt(record, text_of(content), "prompt")
+        elif kind not in _WITHOUT_CONVERSATION:
+            self.unknown[string(kind)] += 1
 
     def _note_rewind(self, record: Record, *, is_prompt: bool) -> None:
         """Note a rewind: a prompt with the same parent as an earlier one replaces that one and all that followed it.

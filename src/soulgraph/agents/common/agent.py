@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from soulgraph.agents.common.reader import Reader
-from soulgraph.core.events import Activity, Event, Reply
+from soulgraph.core.events import Accepts, Activity, Event, Reply
 from soulgraph.core.paths import Home
 from soulgraph.core.records import Record
+
+if TYPE_CHECKING:
+    from soulgraph.agents.common.additions import Addition
 
 DEFAULT_AGENT = "claude-code"  # the one that `init` always sets up, and that a hook means if it names none
 
@@ -68,6 +71,18 @@ class Agent:
         """The event in a hook's JSON. None for one that soulgraph has no use for."""
         return None
 
+    def is_sender(self, payload: Record) -> bool:
+        """Whether this agent sent the JSON, although the hook names no agent and so counts as Claude Code's."""
+        return False
+
+    def read_borrowed_event(self, hook: str, payload: Record) -> Event | None:
+        """The event in JSON for which `is_sender` holds. None if one of the agent's own hooks reports it too."""
+        return self.read_event(hook, payload)
+
+    def accepts(self, event: Event) -> Accepts:
+        """What the agent acts on in a reply to this event. `write_reply` is given nothing else."""
+        return Accepts(notice=False, question=False, sending_back=False)
+
     def write_reply(self, event: Event, reply: Reply) -> Record:
         """The hook's output. Empty if there is nothing to say."""
         return {}
@@ -81,13 +96,27 @@ class Agent:
     can_register: ClassVar[bool] = False  # whether `init` offers to set this agent up
     after_registering: ClassVar[str] = ""  # a sentence about what the person still has to do after `register`
 
+    def additions(self, home: Home) -> Sequence["Addition"]:
+        """What `init` adds to the agent's files: the hooks and the MCP server."""
+        return ()
+
+    def why_hooks_do_not_run(self) -> str | None:
+        """For `doctor`: what in the agent's settings keeps registered hooks from running, and the remedy."""
+        return None
+
     def is_registered(self) -> bool:
-        return False
+        return any(one.is_present() for one in self.additions(Home()))
 
     def register(self, home: Home) -> list[Path]:
-        """Add the hooks and the MCP server. Returns the files that changed."""
-        return []
+        """Make the additions, and return the files that changed. If one file is unusable, none is changed."""
+        outdated = [one for one in self.additions(home) if not one.is_current()]
+        for one in outdated:
+            one.add()
+        return [one.path for one in outdated]
 
     def unregister(self, home: Home) -> list[Path]:
         """Remove exactly what `register` added. Returns the files that changed."""
-        return []
+        present = [one for one in self.additions(home) if one.is_present()]
+        for one in present:
+            one.remove()
+        return [one.path for one in present]

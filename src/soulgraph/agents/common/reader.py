@@ -1,6 +1,7 @@
 """The base class of the readers, which turn a file's records into messages and actions."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -29,6 +30,7 @@ class Reader(ABC):
         self.place: Place | None = None  # the project of the record that was read last
         self.version: DocumentVersion | None = None  # for a document, once it has been read
         self.rewinds: list[Rewind] = []  # found in this pass; they may cover messages of an earlier one
+        self.unknown: Counter[str] = Counter()  # records that were skipped, by their type or version
         # Tool calls that await their result, by call id. The saved offset never moves past one of them.
         self.calls: dict[str, list[Action]] = {}
 

@@ -14,7 +14,7 @@ def _lines(report: ImportResult) -> Iterator[str]:
         formats = ", ".join(f"{number:,} {name}" for name, number in report["formats"].items())
         yield f"Added {count(report['episodes'], 'episode')} from {count(report['files'], 'file')} ({formats})."
     elif not report["errors"]:
-        yield "Found no Claude Code or Codex history on this device. To import something else, give its path."
+        yield "Found no coding agent's history on this device. To import something else, give its path."
     for number, noun, what in (
         (report["unchanged"], "file", "had nothing new"),
         (report["withheld"], "message", "left out, by `exclude` or a pause"),
@@ -23,6 +23,10 @@ def _lines(report: ImportResult) -> Iterator[str]:
     ):
         if number:
             yield f"{count(number, noun)} {what}."
+    if unknown := report["unknown_records"]:
+        yield plain(
+            f"{count(sum(unknown.values()), 'record')} of unknown types skipped: {', '.join(list(unknown)[:5])}."
+        )
 
 
 @click.command()
@@ -30,11 +34,11 @@ def _lines(report: ImportResult) -> Iterator[str]:
 @click.option("--again", is_flag=True, help="Read files that were read before, too. Nothing is stored twice.")
 @json_option
 def command(paths: tuple[str, ...], again: bool, as_json: bool) -> None:
-    """Import files or folders; with no PATH, this device's Claude Code and Codex history.
+    """Import files or folders; with no PATH, the history of this device's agents.
 
     \b
     The format is detected from the content:
-      Claude Code transcripts and history.jsonl, Codex rollouts, Gemini CLI sessions
+      sessions of Claude Code, Codex, Gemini CLI, OpenCode, Cursor and Copilot CLI
       ChatGPT and claude.ai exports (the zip, or conversations.json)
       Markdown: notes, decision records, CLAUDE.md, Claude Code's memory files
       a claude-soul folder, a file from `soulgraph export`

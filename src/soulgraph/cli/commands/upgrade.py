@@ -1,5 +1,6 @@
 import click
 
+from soulgraph.agents import all_agents
 from soulgraph.agents.claude_code import installer
 from soulgraph.cli.common import json_option, show
 from soulgraph.core.errors import SoulgraphError
@@ -11,12 +12,16 @@ from soulgraph.install import launcher
 @click.command()
 @json_option
 def command(as_json: bool) -> None:
-    """Point Claude Code at this installation, after it was updated or moved. The memory is left alone."""
+    """Point your agents at this installation, after it was updated or moved. The memory is left alone."""
     home = Home()
-    if not installer.installed_hooks():
+    others, has_hooks = [agent for agent in all_agents() if agent.is_registered()], installer.installed_hooks()
+    if not (has_hooks or others):
         raise SoulgraphError(f"{installer.settings_file().path} has no soulgraph hooks. Run `soulgraph init`.")
-    changed = [str(path) for path in installer.register(home)]
-    installer.extend_pre_allowed(home)
+    changed: list[str] = []
+    if has_hooks:
+        changed += map(str, installer.register(home))
+        installer.extend_pre_allowed(home)
+    changed += [str(path) for agent in others for path in agent.register(home)]
     launcher.add(home)
     launch.stop(home)
     show({"changed": changed}, as_json, lambda _: [f"Updated {path}" for path in changed] or "Already up to date.")

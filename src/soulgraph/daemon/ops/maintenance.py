@@ -35,7 +35,8 @@ def status(device: Device) -> DaemonStatus:
     of_store, paused_since = device.call(ops.store_status), None
     with suppress(SoulgraphError):  # `problems.of_device` reports this error below
         paused_since = pauses.paused_since(device.home)
-    of_device = [one for one in (registration.examine(device.home), *problems.of_device(device)) if one.level != "ok"]
+    of_agents = (registration.examine(device.home), *registration.examine_other_agents(device.home))
+    of_device = [one for one in (*of_agents, *problems.of_device(device)) if one.level != "ok"]
     shown: DaemonStatus = {
         "version": __version__,
         "home": str(device.home.root),

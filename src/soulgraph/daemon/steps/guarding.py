@@ -62,7 +62,7 @@ def guard_the_call(device: Device, event: ToolCall) -> Reply | None:
     guards, history = _active_guards(device, event), device.histories[event.session]
     call, broken = enforcing.judge_call(event, guards, history, partial(_note_failed_guard, device))
     broken = _enforced(device, event, broken)
-    decision, reason = enforcing.decision(broken)
+    decision, reason = enforcing.decision(broken, event)
     if decision == "deny":
         return Reply(decision=decision, reason=reason, final=True)
     if any(guard.form.require for guard in guards):
@@ -101,6 +101,10 @@ def guard_the_finish(device: Device, event: TurnEnded) -> Reply | None:
     failed = partial(_note_failed_guard, device)
     broken = list(enforcing.breaches(due, lambda guard: unmet_requirement(guard, calls[guard.root]), failed))
     history.sent_back |= {guard.id: last_edit for guard, _ in broken}
+    if not event.accepts.sending_back:  # nothing is stopped, so nothing is logged
+        return Reply(
+            notice=" ".join(f'soulgraph: Your rule is "{guard.rule}" So far {what}.' for guard, what in broken)
+        )
     enforced = _enforced(device, event, broken)
     reasons = [f'The user\'s rule is: "{guard.rule}" So far {what}.' for guard, what in enforced]
     closing = "Run it now and report the result, or tell the user why it cannot pass."
@@ -180,7 +184,7 @@ def _enforced(device: Device, event: ToolCall | TurnEnded, broken: Sequence[Brea
     def result(guard: Guard) -> FiringResult:
         if guard.form.at_finish:
             return "sent back"
-        return "asked" if guard.form.ask else "denied"
+        return "asked" if enforcing.asks(guard, event) else "denied"
 
     if not broken:
         return []

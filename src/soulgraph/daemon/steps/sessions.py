@@ -89,7 +89,12 @@ def give_handoff_note(store: Store, event: PromptSubmitted) -> Reply | None:
 
 def remind_to_save(store: Store, event: TurnEnded) -> Reply | None:
     """Remind the agent to save, once, when a long session has saved nothing."""
-    is_wanted = store.settings.cognition.stop_reminder and event.interactive and store.nudges.left
+    is_wanted = (
+        store.settings.cognition.stop_reminder
+        and event.accepts.sending_back
+        and event.interactive
+        and store.nudges.left
+    )
     if not (is_wanted and event.session) or event.was_sent_back or event.has_background_work:
         return None
     is_due = reminder.is_due(store, event.session, store.projects.id_at(event.place), event.last_words)

@@ -24,6 +24,7 @@ class ImportResult(TypedDict):
     unchanged: int
     skipped: int
     broken_lines: int
+    unknown_records: dict[str, int]
     withheld: int
     formats: dict[str, int]
     warnings: list[str]
