@@ -92,7 +92,8 @@ def test_changes_by_hand_survive_reflection(app):
     at_day(app, 11)
     app.ask("judge_decision", id=old["id"], verdict="reopen")
     assert choices(app) == ["mysql", "postgres"]
-    assert app.ask("judge_decision", id=old["id"], verdict="close")["invalid_at"] == iso(START + 11 * DAY)
+    at_day(app, 13)
+    assert app.ask("judge_decision", id=old["id"], verdict="close")["invalid_at"] == iso(START + 13 * DAY)
     app.ask("judge_decision", id=new["id"], verdict="dismiss")
     app.store.state.delete("cursor:stated decisions")
     assert [one["choice"] for one in tell(app, [])] == ["mysql"]
@@ -124,6 +125,7 @@ def test_a_recorded_decision_is_redacted_and_can_name_what_it_ends(app):
     at_day(app, 1)
     secret = "ghp_" + "a1B2c3D4e5F6" * 3
     new = app.ask("record_decision", text="Outsource accounts", reason=f"see {secret}", replaces=old["id"])
+    del new["step"]
     assert app.ask("decisions") == [new] and new["project"] == "shop"
     assert secret not in str(app.ask("episodes")) + str(new)
 

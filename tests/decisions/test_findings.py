@@ -90,6 +90,7 @@ def test_a_guess_that_the_person_confirmed_outlasts_the_reading(app):
     app.ask("reflect")
     kept = app.ask("judge_decision", id=app.ask("decisions")[0]["id"], verdict="confirm")
     find(app, 0, "Invoices are kept in PostgreSQL.", said=said)
+    del kept["step"]
     assert kept in app.ask("decisions")
 
 
@@ -99,7 +100,9 @@ def test_a_read_decision_can_be_dismissed_and_reopened(app):
     app.ask("judge_decision", id=finding.item, verdict="dismiss")
     catch_up(app, finding.project_id)
     assert (app.ask("decisions"), edges(app)) == ([], [])
-    assert [app.ask("judge_decision", id=finding.item, verdict="reopen")] == before
+    reopened = app.ask("judge_decision", id=finding.item[:8], verdict="reopen")
+    del reopened["step"]
+    assert [reopened] == before
 
 
 def test_a_read_decision_closes_only_what_it_names(app):

@@ -1,7 +1,7 @@
 """Writes down each project's session-start text and active guards, for the hooks that find no daemon.
 
 Both files map a project's folder to its value. A text is kept as Claude Code's hook output, because that is the form
-in which devices of release 0.1.0 fetch it.
+in which devices of release 0.1.0 fetch it. Its "ends" has the end date of each line that has one.
 """
 
 import json
@@ -13,9 +13,11 @@ from soulgraph.core.events import Reply, combined
 from soulgraph.core.paths import write_atomically
 from soulgraph.core.records import Record
 from soulgraph.guards.enforcing import NO_PROJECT
+from soulgraph.guards.judge import Guard
 from soulgraph.guards.repository import GuardRepository
 from soulgraph.protocol.results.guards import GuardJson
-from soulgraph.recall import session_start
+from soulgraph.recall import principles, session_start
+from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.store.store import Store
 
 
@@ -23,15 +25,24 @@ def session_starts(store: Store) -> dict[str, Record]:
     """Return the session-start hook's output for each project folder."""
 
     def output(project_id: str | None) -> Record:
-        return write_reply("SessionStart", combined(map(Reply, session_start.texts(store, project_id))))
+        reply = write_reply("SessionStart", combined(map(Reply, session_start.texts(store, project_id))))
+        ends = {
+            f"- {principles.line(one)}": one.ends_at for one in principles.to_tell(store, project_id) if one.ends_at
+        }
+        return {**reply, "ends": ends} if ends else reply
 
     return _by_folder(store, output)
 
 
 def active_guards(store: Store) -> dict[str, list[GuardJson]]:
     """Return the active guards for each project folder, or an empty dict if no guard is active anywhere."""
-    guards = store.cached(GuardRepository)
-    snapshot = _by_folder(store, lambda project_id: [one.to_json() for one in guards.active(project_id)])
+    guards, known = store.cached(GuardRepository), store.cached(PrincipleCache).all
+
+    def with_end(guard: Guard) -> GuardJson:
+        ends_at = known[guard.id].ends_at if guard.id in known else None
+        return {**guard.to_json(), "ends_at": ends_at} if ends_at else guard.to_json()
+
+    snapshot = _by_folder(store, lambda project_id: [with_end(one) for one in guards.active(project_id)])
     return snapshot if any(snapshot.values()) else {}
 
 

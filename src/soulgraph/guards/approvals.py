@@ -11,6 +11,8 @@ DECISIONS = (
     "model backfill",
     "guards accept|edit|lift",
     "projects merge|isolate",
+    "soul tensions --settle",
+    "remember|edit|mute|undo",
     "review|forget",
 )
 REASON = "This changes your soulgraph principles, guards or projects. Allow it only if you asked for that."

@@ -2,6 +2,8 @@
 
 import functools
 import json
+import math
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -41,7 +43,7 @@ def guards_from_snapshot(home: Home, place: Place | None) -> list[GuardJson]:
             guards = {guard["id"]: guard for guard in snapshot[known[0]]}
         for path in reversed(known):
             guards |= {guard["id"]: guard | {"root": path} for guard in snapshot[path] if guard["project_id"]}
-        return list(guards.values())
+        return [guard for guard in guards.values() if time.time() < guard.get("ends_at", math.inf)]
     return []
 
 

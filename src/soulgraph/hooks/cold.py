@@ -96,7 +96,13 @@ def session_start_text(home: Home, cwd: str | None) -> str:
         return ""
     for folder in (Path(cwd or ""), *Path(cwd or "").parents):
         if str(folder) in snapshot:
-            return context_in(mapping(snapshot[str(folder)]))
+            return _unexpired(mapping(snapshot[str(folder)]))
         if (folder / ".git").is_dir():
             break  # a repository that is not known yet, rather than part of a project above it
-    return context_in(mapping(snapshot.get("")))
+    return _unexpired(mapping(snapshot.get("")))
+
+
+def _unexpired(saved: Record) -> str:
+    """Return a saved context without the rules whose end date has passed since."""
+    ended = {line for line, at in mapping(saved.get("ends")).items() if at <= time.time()}
+    return "\n".join(line for line in context_in(saved).split("\n") if line not in ended)

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 import click
 
+from soulgraph.cli.changing import show_change
 from soulgraph.cli.common import call, json_option, local_day, one_line, plain, project_option, show
 from soulgraph.core.items import CorrectionJson
 from soulgraph.protocol import ops
@@ -28,6 +29,6 @@ def command(project: str | None, limit: int, false_id: str | None, missed_id: st
     if marked := false_id or missed_id:
         verdict = "a correction" if missed_id else "not a correction"
         item = call(ops.mark_correction, id=marked, is_correction=bool(missed_id))
-        show(item, as_json, lambda item: f"Marked as {verdict}: {one_line(item['text'])}")
+        show_change(item, as_json, lambda item: f"Marked as {verdict}: {one_line(item['text'])}")
     else:
         show(call(ops.corrections, project=project, limit=limit), as_json, _lines)

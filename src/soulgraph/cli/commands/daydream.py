@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 import click
 
+from soulgraph.cli.changing import UNDO_LINE
 from soulgraph.cli.common import call, json_option, local_day, plain, show
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.cognition import SeedJson
@@ -39,3 +40,5 @@ def command(listing: bool, keep: str | None, drop: str | None, local: bool, as_j
     else:
         seeds = call(ops.daydream, local=local)
     show(seeds, as_json, _render)
+    if (keep or drop) and not as_json:
+        click.secho(UNDO_LINE, dim=True)

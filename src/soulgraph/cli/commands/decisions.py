@@ -3,6 +3,7 @@ from typing import Any, cast
 
 import click
 
+from soulgraph.cli.changing import show_change
 from soulgraph.cli.common import (
     as_of_option,
     call,
@@ -80,7 +81,7 @@ def command(
         changed = call_here(ops.record_decision, text=value, project=project, by="user")
     elif name == "correct":
         decision_id, text = value
-        changed = call(ops.record_decision, text=text, corrects=decision_id, by="user")
+        changed = call(ops.record_decision, text=text, corrects=decision_id, project=project, by="user")
     else:
-        changed = call(ops.judge_decision, id=value, verdict=cast(DecisionVerdict, name))
-    show(changed, as_json, decision_lines)
+        changed = call(ops.judge_decision, id=value, verdict=cast(DecisionVerdict, name), project=project)
+    show_change(changed, as_json, decision_lines)

@@ -5,6 +5,7 @@ from typing import TextIO
 
 import click
 
+from soulgraph.cli.changing import show_change
 from soulgraph.cli.common import (
     call,
     confirm,
@@ -55,7 +56,8 @@ def _accept(principle: str, form: str | None, yes: bool, as_json: bool) -> None:
     click.echo("\n".join(guard_lines(preview)), err=as_json)
     confirm("Accept this guard?", yes)
     accepted = call(ops.accept_guard, principle=preview["id"], form=preview["guard"])  # exactly what was shown
-    show({**preview, **accepted}, as_json, lambda _: f"Active. `soulgraph guards lift {accepted['id']}` turns it off.")
+    accepted["replay"] = preview["replay"]
+    show_change(accepted, as_json, lambda _: f"Active. `soulgraph guards lift {accepted['id']}` turns it off.")
 
 
 @command.command()
@@ -98,7 +100,7 @@ def edit(principle: str, file: TextIO | None, yes: bool, as_json: bool) -> None:
 def lift(principle: str, once: bool, as_json: bool) -> None:
     """Turn a guard off. Its principle stays."""
     done = "The next call that breaks it goes through." if once else "Lifted. `soulgraph guards accept` restores it."
-    show(call(ops.lift_guard, principle=principle, once=once), as_json, lambda _: done)
+    show_change(call(ops.lift_guard, principle=principle, once=once), as_json, lambda _: done)
 
 
 @command.command()

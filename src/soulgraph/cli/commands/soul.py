@@ -4,6 +4,7 @@ from datetime import datetime
 
 import click
 
+from soulgraph.cli.changing import show_change
 from soulgraph.cli.common import call, count, json_option, one_line, plain, project_option, show
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.protocol import ops
@@ -94,7 +95,7 @@ def tensions(settle: tuple[str, str] | None, as_json: bool) -> None:
     """Show principles that pull against each other. In a terminal, it asks which to keep."""
     if settle:
         tension_id, keep = settle
-        show(call(ops.settle_tension, id=tension_id, keep=keep), as_json, _tension)
+        show_change(call(ops.settle_tension, id=tension_id, keep=keep), as_json, _tension)
     elif as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
         show(call(ops.tensions), as_json, lambda found: [_tension(one) for one in found] or ["No tensions."])
     else:

@@ -21,6 +21,10 @@ _TRENDS = {
 def _lines(found: Why) -> Iterator[str]:
     item = found["item"]
     yield from principle_lines(cast(PrincipleJson, item)) if item["kind"] == "principle" else item_lines([item])
+    if item["kind"] != "principle" and (until := found.get("until")):
+        yield f"  No longer holds since {local_day(until)}."
+    if successor := found.get("replaced_by"):
+        yield f"  Replaced by {successor['id'][:10]}: {one_line(successor['text'])}"
     if item["kind"] != "episode":
         yield "\nEvidence" if found["evidence"] else "\nIt cites no episode."
         yield from quote_lines(found["evidence"], item["text"])

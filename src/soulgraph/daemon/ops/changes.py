@@ -6,6 +6,7 @@ from pydantic import Field, StringConstraints
 
 from soulgraph.changes import memories, showing
 from soulgraph.changes import steps as history
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.daemon import snapshots
 from soulgraph.daemon.op import store_op
 from soulgraph.daemon.ops.arguments import Limit, LimitOrAll
@@ -40,10 +41,17 @@ def undo(store: Store, *, step: str | None = None, request: str | None = None) -
 
 
 @store_op(web=True)
-def remember(store: Store, *, text: Text, project: str | None = None) -> ChangedItem:
-    """Save the person's own words for a project, or else for all. They are recalled when their subject comes up."""
+def remember(
+    store: Store, view: Visibility, *, text: Text, project: str | None = None, everywhere: bool = False
+) -> ChangedItem:
+    """Save the person's own words, which are recalled when their subject comes up.
+
+    They are for the named project, or else for the caller's. With `everywhere` or no folder, they are for all.
+    """
+    if view.caller.is_agent:
+        raise SoulgraphError("remember is not offered to agents. Use `save`.")
     with history.taking(store) as step:
-        place = manual.place_of(store, store.projects.id_of(project))
+        place = manual.place_of(store, view.project(project)) or (None if everywhere else view.caller.place)
         saved = saving.save(store, redact(text), "raw", place, role="user")
         step.describe("Saved {}", saved)
     return {**saved.to_json(), "step": step.id}

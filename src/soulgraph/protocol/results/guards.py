@@ -1,6 +1,6 @@
 """Results about guards, and about replaying the history through them."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 type GuardState = Literal["proposed", "active", "lifted"]
 
@@ -14,6 +14,7 @@ class GuardJson(TypedDict):
     project_id: str | None
     directory: str
     root: str | None
+    ends_at: NotRequired[float]  # its rule's end date, for a hook that finds no daemon
 
 
 class ListedGuard(TypedDict):
