@@ -23,7 +23,7 @@ def memory(app):
         [
             *session("old", "let's use MySQL for the orders database", "OK.", day=1),
             *session("new", "we're switching the database from MySQL to Postgres", "Moved.", day=2),
-            *session("rule", "add zod", "Ran npm install zod.", "no, never use npm here, use pnpm", "Right.", day=3),
+            *session("rule", "add a bucket", "Applied.", "no, never run terraform apply", "Right.", day=3),
             *session("other", "add a footer", "Added.", project="blog", day=4),
         ]
     )

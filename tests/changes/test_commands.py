@@ -52,14 +52,14 @@ def test_show_gives_any_kind_whole_with_its_state_and_turns(app, memory, run):
     shown = run("show", memory["old"][:8])
     assert f"Replaced by {memory['new'][:10]}" in shown and "let's use MySQL" in shown and "OK." in shown
     assert "Replaced by" in run("why", memory["old"])
-    assert "no, never use npm here" in run("show", memory["principle"][:4])
+    assert "no, never run terraform" in run("show", memory["principle"][:4])
     turns = json.loads(run("show", memory["facts/2"], "--turns", "1", "--json"))["turns"]
     assert [one["source_id"] for one in turns] == ["facts/1", "facts/2", "facts/3"]
     assert "No memory has" in run("show", "nonsense", fails=True)
 
 
 def test_rules_and_decisions_by_command(app, memory, run):
-    rule = json.loads(run("principles", "add", "Never run terraform apply", "--until", "2040-05-06", "--json"))["id"]
+    rule = json.loads(run("principles", "add", "Never run git push --force", "--until", "2040-05-06", "--json"))["id"]
     assert "until 2040-05-06" in run("principles", "approve", rule, "--guard")
     assert "until" not in run("principles", "edit", rule, "--no-end")
     refused = run("edit", rule, "--text", "Never run git rebase", fails=True)

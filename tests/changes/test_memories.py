@@ -58,7 +58,7 @@ def test_an_edit_is_what_is_found_and_it_outlasts_reflection_reading_and_export(
     check(app)
     app.store.revisit(["facts", "new"])
     app.ask("reflect")
-    while app.ask("next_task", project="shop").get("task"):
+    while app.ask("next_task", project="shop"):
         read(app, fact("Nothing much", "no such words"), project="shop")
     check(app)
     assert app.ask("remember", text=old[note], project="shop")["id"] != note
@@ -85,7 +85,7 @@ def test_every_kind_that_recall_injects_can_be_muted_and_unmuted(app, memory):
         memory["fact"]: (QUESTION, "6644"),
         memory["lesson"]: ("why did the Redis pool run out of connections?", "leaked"),
         memory["new"]: ("which database did we choose for orders?", "Postgres"),
-        memory["principle"]: ("install zod with npm", "pnpm"),
+        memory["principle"]: ("apply the terraform plan", "Never run terraform"),
         note: ("print this on the office printer", "Gutenberg"),
     }
     for key, (prompt, word) in cases.items():
@@ -116,7 +116,7 @@ def test_a_replaced_decision_or_fact_says_so(app, memory):
         app.ask("judge_decision", id=memory[key], verdict="confirm")
     app.store.add(session("later", "the reporting replica has moved to port 7755", day=5))
     moved = fact("The replica is on port 7755", "moved to port 7755", subject="replica", replaces="port 6644")
-    while app.ask("next_task", project="shop").get("task") and len(app.ask("knowledge", history=True)) < 3:
+    while app.ask("next_task", project="shop") and len(app.ask("knowledge", history=True)) < 3:
         read(app, moved, project="shop")
     current, replaced = app.ask("knowledge", kind="fact", history=True)
     assert app.ask("knowledge", kind="fact") == [current] and current["replaces"][0]["id"] == replaced["id"]

@@ -40,13 +40,13 @@ def test_an_edit_is_all_or_nothing(app, memory):
 def test_a_guard_outlasts_a_rewording_unless_the_person_agrees_that_it_goes(app):
     rule = guarded(app, "Never run git push --force")
     (guard,) = app.ask("active_guards", place=None)
-    for text in ("Do not run git push --force", "Force pushes are off limits here"):
+    for text in ("Do not run git push --force", "Avoid force pushing, it destroys work"):
         assert app.ask("edit_principle", id=rule, text=text)["effects"] == []
         assert app.ask("active_guards", place=None) == [guard | {"rule": text}]
     for text in ("Never run git rebase", "Write short commit subjects"):
         asked = app.ask("edit_principle", id=rule, text=text)
         assert "turns the rule's guard off" in asked["question"] and not asked["step"]
-        assert app.ask("active_guards", place=None) == [guard | {"rule": "Force pushes are off limits here"}]
+        assert app.ask("active_guards", place=None) == [guard | {"rule": "Avoid force pushing, it destroys work"}]
     assert app.ask("edit_principle", id=rule, text="Never run git rebase", confirm=True)["effects"]
     assert app.ask("active_guards", place=None) == []
     app.ask("undo")

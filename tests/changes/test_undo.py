@@ -35,9 +35,9 @@ def test_each_change_is_one_step_that_is_safe_to_repeat_and_undone_exactly(app, 
     changes = [
         ("add_principle", {"text": "Sign every commit", "until": "2030-01-01"}),
         *(("judge_principle", {"id": rule, "verdict": verdict}) for verdict in ("approve", "reject", "retire")),
-        ("edit_principle", {"id": rule, "text": "Use pnpm, never npm", "everywhere": True, "approve": True}),
+        ("edit_principle", {"id": rule, "text": "Leave terraform to me", "everywhere": True, "approve": True}),
         ("edit_principle", {"id": guarded, "until": "2030-01-01"}),
-        ("edit_principle", {"id": guarded, "text": "Force pushes in git are forbidden"}),
+        ("edit_principle", {"id": guarded, "text": "Avoid force pushing, it destroys work"}),
         ("accept_guard", {"principle": rule}),
         ("lift_guard", {"principle": guarded}),
         ("lift_guard", {"principle": guarded, "once": True}),
@@ -72,7 +72,7 @@ def test_each_change_is_one_step_that_is_safe_to_repeat_and_undone_exactly(app, 
 
 def test_undo_leaves_earlier_steps_refuses_to_skip_one_and_survives_a_restart(app, open_app, memory):
     rule = memory["principle"]
-    reworded = app.ask("edit_principle", id=rule, text="Install with pnpm, not npm")["step"]
+    reworded = app.ask("edit_principle", id=rule, text="Do not run terraform apply")["step"]
     app.ask("edit_principle", id=rule, everywhere=True)
     muted = app.ask("mark", id=memory["fact"], verdict="mute")["step"]
     app.ask("judge_principle", id=rule, verdict="reject")
@@ -84,9 +84,9 @@ def test_undo_leaves_earlier_steps_refuses_to_skip_one_and_survives_a_restart(ap
     assert [one["can_undo"] for one in app.ask("steps")] == [True, True, False, False]
     assert [one["item"] for one in app.ask("steps", project="blog")] == [rule, rule]
     app.ask("undo", step=muted)
-    assert app.ask("undo")["text"] == 'Rejected "Install with pnpm, not npm".'
+    assert app.ask("undo")["text"] == 'Rejected "Do not run terraform apply".'
     (now,) = app.ask("principles")
-    assert (now["text"], now["scope"], now["status"]) == ("Install with pnpm, not npm", "global", "mature")
+    assert (now["text"], now["scope"], now["status"]) == ("Do not run terraform apply", "global", "mature")
     assert [one["id"] for one in app.ask("muted")] == [memory["lesson"]]
 
     app.ask("judge_principle", id=rule, verdict="reset")

@@ -103,6 +103,7 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
         firm = (one for one in only(Decision, turn.decisions) if one.firm and one.sources[:1] == (turn.item.id,))
         # A turn still has the old words of what the person has reworded since.
         reworded = next((one for one in stated[1:] if any(edit.at <= until for edit in rewordings.of(one.id))), None)
+        successor = _in_force(store, last.replaced_by, until) if isinstance(last, Decision | Fact) else reworded
         is_denied = reaction and (reaction.is_correction or _DENIAL.search(_own_words(reaction.item)[:400]))
         # A mark on a prompt covers its replies, which repeat it or carry it out.
         prompts_mark = marks.of(question.item) if question and turn.item.role == "assistant" else None
@@ -115,7 +116,7 @@ def fetch(store: Store, columns: Columns, hits: Sequence[Hit], now: float | None
                 is_objection=bool(reaction and _is_known_objection(store, reaction)),
                 decision=next((one for one in firm if one not in closed), None),
                 ended=last.until if last else None,
-                successor=_in_force(store, last.replaced_by, until) if isinstance(last, Decision | Fact) else reworded,
+                successor=successor if successor and not marks.of(successor) else None,
                 mark=marks.of(turn.item) or prompts_mark,
             )
         )

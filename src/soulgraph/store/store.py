@@ -290,7 +290,7 @@ class Store:
         for listener in self.listeners:
             listener(new)
 
-    def unprocessed_episodes(self, cursor: str, size: int = 2000) -> Iterator[list[Episode]]:
+    def unprocessed_episodes(self, cursor: str, size: int = 500) -> Iterator[list[Episode]]:
         """Yield, in batches, the sessions to `revisit` and then the episodes stored after this cursor, in order of seq.
 
         The cursor moves past a batch only when the next is asked for, so work that fails or is killed gets it again.

@@ -1,6 +1,6 @@
 """Conflicts of a principle: later principles that supersede or contradict it, and remarks that suspend it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from soulgraph.reflection.principles.grouping import Groups
@@ -27,34 +27,49 @@ def _projects_of(state: PrincipleState) -> set[str | None] | None:
     return None if now.scope == "global" else {now.project_id, *state.projects}
 
 
-def opposition(states: Mapping[str, PrincipleState], groups: Groups) -> dict[str, Opposition]:
+class Opposites:
+    """Which principles ask for opposite things. It compares again only the pairs in which a wording has changed."""
+
+    def __init__(self) -> None:
+        self._texts: dict[str, str] = {}
+        self._found: dict[str, list[str]] = {}
+
+    def among(self, texts: dict[str, str], asked: Iterable[str]) -> dict[str, list[str]]:
+        """Return the ids of the opposites of each principle that is `asked` about. `texts` has all wordings, by id."""
+        changed = {key: text for key, text in texts.items() if self._texts.get(key) != text}
+        found = {}
+        for key in asked:
+            is_known = key in self._found and key not in changed
+            found[key] = (
+                [other for other in self._found[key] if other in texts and other not in changed] if is_known else []
+            )
+            terms = subjects(texts[key])
+            for other, text in (changed if is_known else texts).items():
+                # A bare choice such as "use yarn" shares no term with its rival.
+                if other != key and (len(terms) < 3 or terms & subjects(text)) and opposed(texts[key], text):
+                    found[key].append(other)
+        self._texts, self._found = texts, found
+        return found
+
+
+def opposition(states: Mapping[str, PrincipleState], groups: Groups, opposites: Opposites) -> dict[str, Opposition]:
     """Return what opposes each principle, by id. Only one that was asserted firmly can oppose another."""
     established = {
         key: state
         for key, state in states.items()
         if state.history and (state.asserted or state.statement or state.model_evidence.text)
     }
-    by_term: dict[str, list[str]] = {}
-    for key, state in established.items():
-        for term in subjects(state.history[-1].text):
-            by_term.setdefault(term, []).append(key)
+    texts = {key: state.history[-1].text for key, state in established.items()}
+    rivals = opposites.among(texts, (key for key, state in established.items() if state.asserted))
     found: dict[str, Opposition] = {}
     for key, state in established.items():
         now, reach = state.history[-1], _projects_of(state)
         assertions = [] if now.status == "rejected" else state.asserted[-3:]
         for at, is_plain in assertions:
-            # A bare choice such as "use yarn" shares no term with its rival.
-            terms = subjects(now.text)
-            near = established if len(terms) < 3 else {other: 0 for term in terms for other in by_term.get(term, ())}
-            for other in near:
+            for other in rivals[key]:
                 earlier, theirs = established[other], _projects_of(established[other])
                 meet = reach is None or theirs is None or reach & theirs
-                if (
-                    other == key
-                    or earlier.history[0].at >= at
-                    or not meet
-                    or not opposed(now.text, earlier.history[-1].text)
-                ):
+                if earlier.history[0].at >= at or not meet:
                     continue
                 against = found.setdefault(other, Opposition())
                 if not _prevails(state, is_plain, earlier):

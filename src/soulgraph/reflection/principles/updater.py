@@ -17,7 +17,7 @@ from soulgraph.reflection.principles.decay import Idle, idleness
 from soulgraph.reflection.principles.grouping import Groups
 from soulgraph.reflection.principles.lifecycle import Doubted, PrincipleState, Superseded, replay
 from soulgraph.reflection.principles.model_evidence import ModelEvidence, Supported, Withdrawn, events_of
-from soulgraph.reflection.principles.rivals import Opposition, opposition
+from soulgraph.reflection.principles.rivals import Opposites, Opposition, opposition
 from soulgraph.reflection.signals.demands import VERSION, Demand, in_group
 from soulgraph.reflection.signals.step import PERSONS_VERDICTS, ChangedDemands
 from soulgraph.store.cached import Cached
@@ -42,6 +42,7 @@ class PrincipleUpdater(Cached):
         self.verdicts: dict[str, list[Verdict]] = defaultdict(list)
         self.states: dict[str, PrincipleState] = {}  # each group on its own, before rivals and decay
         self._opposition: dict[str, Opposition] = {}
+        self._opposites = Opposites()
         self._idle: dict[str, Idle] = {}
         self._unlisted: set[str] = set()  # groups that are too weak to be stored as candidates
         self._unplaced: dict[str, Demand] = {}  # demands that have no group yet
@@ -278,7 +279,7 @@ class PrincipleUpdater(Cached):
         self._dirty |= {group for group, state in self.states.items() if state.ends_at and state.ends_at <= store.now()}
         if self._dirty:
             self._replay(self._dirty)
-            before, self._opposition = self._opposition, opposition(self.states, self.groups)
+            before, self._opposition = self._opposition, opposition(self.states, self.groups, self._opposites)
             self._dirty |= _differing(before, self._opposition)
             unlisted, self._unlisted = self._unlisted, self._weakest_guesses()
             self._write(self._dirty | (unlisted ^ self._unlisted))
