@@ -44,8 +44,8 @@ def scratch_app(home=None):
 
 
 @contextmanager
-def loaded(args):
-    """A store that holds the folder's history, embedded and reflected on."""
+def loaded_app(args):
+    """An app whose store holds the folder's history, embedded and reflected on."""
     with scratch_app(args.home) as app, tempfile.TemporaryDirectory(prefix="sg") as unpacked:
         if not app.store.index.view.columns.count:
             source = args.folder.resolve() / "messages.jsonl"
@@ -55,4 +55,10 @@ def loaded(args):
             app.send("import", paths=[str(source)])
         app.send("reflect")
         app.store.embed_pending()
+        yield app
+
+
+@contextmanager
+def loaded(args):
+    with loaded_app(args) as app:
         yield app.store

@@ -1,4 +1,4 @@
-"""What the MCP tool `search` gives a model: its size, the answers kept, and how often it says that nothing matches.
+"""How often the MCP tool `search` says that nothing matches, and how many answers that loses.
 
     python benchmarks/search_tool.py FOLDER --strangers QUESTIONS [--home DIR]
 
@@ -6,17 +6,13 @@ The topics never discussed are the strangers' questions, and each question put t
 """
 
 import argparse
-import json
 from collections import Counter
 from pathlib import Path
-from statistics import median
 
 from recall_common import add_arguments, loaded, read_lines
 
-from soulgraph.mcp_server import search_reply
 from soulgraph.recall import match_strength, query
-from soulgraph.recall.search import Scope, results, search
-from soulgraph.store.visibility import Visibility
+from soulgraph.recall.search import Scope, search
 
 LIMIT = 8  # the tool's default
 
@@ -42,16 +38,6 @@ def main():
         strengths("All projects", [(one, None) for one in questions])
         strengths("Another project", [(one, at) for one in questions for at in projects - {one["project"]}])
         strengths("Strangers", [(one, None) for one in read_lines(args.strangers)])
-
-        view = Visibility.shared(store)
-        whole = [results(view, one["query"], Scope(), LIMIT) for one in questions]
-        replies = [
-            search_reply.reply(found, one["query"], "codex") for one, found in zip(questions, whole, strict=True)
-        ]
-        for name, forms in (("Whole", whole), ("Compact", [json.loads(one.content[0].text) for one in replies])):
-            sizes = [len(json.dumps(form, ensure_ascii=False, separators=(",", ":"))) for form in forms]
-            text = sum(len(one["text"]) for form in forms for one in form["results"])
-            print(f"{name}: median {median(sizes):.0f} characters, most {max(sizes)}; text {text / sum(sizes):.2f}")
 
 
 if __name__ == "__main__":

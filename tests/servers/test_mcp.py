@@ -124,7 +124,7 @@ def test_walk_starts_from_a_name_and_keeps_out_of_isolated_projects(tools, app):
         ("save", {"text": "  "}, "text"),
         ("save", {"text": "x", "group": "other"}, "topic_lab"),
         ("search", {"query": "x", "project": "nowhere"}, "No project is called"),
-        ("search", {"query": "x", "as_of": "last week"}, "ISO 8601"),
+        ("search", {"query": "x", "as_of": "whenever"}, "ISO 8601"),
     ],
 )
 def test_bad_input_is_a_real_error_that_names_the_cause(tools, name, arguments, said):

@@ -7,7 +7,6 @@ from support.claude import tool
 from support.history import DAY, START, session, write_messages
 from support.servers import Tools
 
-from soulgraph.mcp_server import search_reply
 from soulgraph.mcp_server.server import build
 
 CAUSES = ("a stale lock", "a full disk", "an expired token", "a slow mirror", "a bad cache", "a missing secret")
@@ -36,14 +35,14 @@ def test_a_program_gets_every_field_and_an_agent_the_compact_form(tools, app):
     whole = reply.structured_content["results"]
     assert set(whole[0]) >= {"id", "kind", "group", "project", "session", "time", "role", "text", "source_id", "score"}
     assert json.loads(reply.content[0].text)["results"] == whole
-    text = search_reply.reply({"results": whole}, query, "claude-code").content[0].text
+    text = json.dumps(Tools(tools.server, client="claude-code").search(query=query))
     assert [tools.fetch(id=one["id"])["item"]["id"] for one in json.loads(text)["results"]] == [o["id"] for o in whole]
     assert len(text) < len(json.dumps(whole)) / 2
 
 
 def test_the_compact_form_keeps_what_may_be_an_objection(tools, store):
     store.add(session("x", "fix the webhook retry", "The webhook retry is fixed.", "it is still failing"))
-    compact = search_reply.reply(tools.search(query="webhook retry"), "webhook retry", "codex").structured_content
+    compact = Tools(tools.server, client="codex-mcp-client").search(query="webhook retry")
     claim = next(one for one in compact["results"] if one["role"] == "assistant")
     assert claim["reaction"]["text"] == "it is still failing"
 

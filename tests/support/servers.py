@@ -83,9 +83,9 @@ class ToolFailed(Exception):
 class Tools:
     """`tools.search(query="…")` through the SDK's client. With `confirms` True or False, the client can ask."""
 
-    def __init__(self, server, *, confirms=None, mode="auto"):
+    def __init__(self, server, *, confirms=None, mode="auto", client="mcp"):
         self.server, self.confirms, self.mode = server, confirms, mode
-        self.questions = []
+        self.questions, self.client = [], mcp.types.Implementation(name=client, version="1")
 
     async def _answer(self, context, params):
         self.questions.append(params.message)
@@ -97,7 +97,9 @@ class Tools:
         async def run():
             server = self.server() if callable(self.server) else self.server
             callback = None if self.confirms is None else self._answer
-            async with mcp.Client(server, mode=self.mode, elicitation_callback=callback) as client:
+            async with mcp.Client(
+                server, mode=self.mode, elicitation_callback=callback, client_info=self.client
+            ) as client:
                 return await work(client)
 
         return asyncio.run(run())

@@ -12,6 +12,7 @@ from soulgraph.config.settings import load_settings
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
 from soulgraph.mcp_server import claude_soul, graphiti
+from soulgraph.mcp_server.compact import Compacting
 from soulgraph.mcp_server.tools import core, decisions, guards, principles, reading, recall, reflect
 from soulgraph.protocol.calls import Call, Send
 
@@ -28,6 +29,11 @@ TOOL_SETS: dict[str, Sequence[Callable[[MCPServer, Call], None]]] = {
     "graphiti": [graphiti.register],
     "claude-soul": [claude_soul.register],
 }
+# The other sets imitate other servers, and so keep those servers' forms.
+OWN_TOOLS = (
+    *("save", "fetch", "walk", "forget", "status", "decisions", "record_decision", "draft_guard", "principles"),
+    *("record_correction", "judge_principle", "record", "learn", "search", "mark", "reflect"),
+)
 
 
 def _working_folder() -> str:
@@ -50,6 +56,7 @@ def build(send: Send, tool_sets: Sequence[str] = (), *, over_http: bool = False)
     for tool_set in dict.fromkeys(tool_sets or load_settings(Home()).mcp.tools):
         for register in TOOL_SETS[tool_set]:
             register(server, Call(send_as_agent))
+    server.middleware.append(Compacting(OWN_TOOLS))
     return server
 
 

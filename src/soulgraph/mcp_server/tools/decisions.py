@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from mcp.server import MCPServer
 from pydantic import Field
 
-from soulgraph.mcp_server.tool_parts import READS, WRITES, AsOf
+from soulgraph.mcp_server.tool_parts import READS, WRITES, AsOf, Id
 from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Call
 from soulgraph.protocol.results.decisions import DecisionJson
@@ -24,29 +24,24 @@ def register(server: MCPServer, call: Call) -> None:
         query: str | None = None,
         project: str | None = None,
         as_of: AsOf = None,
-        history: Annotated[bool, Field(description="Include decisions that no longer hold.")] = False,
+        history: bool = False,
         limit: Annotated[int, Field(ge=1, le=100)] = 10,
     ) -> dict[str, Any]:
-        """What was decided, when, why and instead of what, in every project unless one is named.
-
-        A decision still holds while `invalid_at` is null. `inferred` ones were read from conversation and may be wrong.
-        """
+        """What was decided and why. `history` adds ended ones, which have `invalid_at`. `inferred` may be wrong."""
         found = call(ops.decisions, query=query, project=project, as_of=as_of, history=history, limit=limit)
         return {"decisions": [_brief(decision) for decision in found]}
 
     @server.tool(annotations=WRITES)
     def record_decision(
-        text: Annotated[
-            str, Field(description="One sentence that stands alone: 'Use PostgreSQL for the user service'.")
-        ],
-        subject: Annotated[str, Field(description="What the choice is for.")] = "",
+        text: str,
+        subject: str = "",
         choice: str = "",
-        alternative: Annotated[str, Field(description="What was passed over or given up.")] = "",
+        alternative: str = "",
         reason: str = "",
-        replaces: Annotated[str | None, Field(description="The id of a decision that this one ends.")] = None,
-        project: Annotated[str | None, Field(description="Defaults to the current project.")] = None,
+        replaces: Annotated[Id | None, Field(description="An id.")] = None,
+        project: str | None = None,
     ) -> dict[str, Any]:
-        """Record a design, technology, naming or policy decision that the person has made. Not for proposals."""
+        """Record a decision that the person has made, as one sentence that stands alone. Not for proposals."""
         return _brief(
             call(
                 ops.record_decision,

@@ -10,16 +10,16 @@ from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Call
 
 EXAMPLES = 10
-DESCRIPTION = f"""\
-Draft a guard that enforces one of the user's rules on tool calls. It stops nothing until the user accepts it.
-Returns the past calls it would have stopped: check them for false stops.
-`rule` is a principle's id, or the rule in words. `guard` is YAML.
-{HELP}"""
+DESCRIPTION = """\
+Draft a guard that enforces a rule (its id or words) once the user accepts it. `guard` is YAML, such as \
+`command: npm install`; send "" to get the syntax. Check the result for false stops."""
 
 
 def register(server: MCPServer, call: Call) -> None:
     @server.tool(description=DESCRIPTION, annotations=WRITES)
     def draft_guard(rule: str, guard: str) -> dict[str, Any]:
+        if not guard.strip():
+            return {"syntax": HELP}
         draft = call(ops.draft_guard, rule=rule, form=guard)
         stops = [stop["what"] for stop in draft["replay"]["stops"]]
         return {

@@ -30,7 +30,7 @@ def register(server: MCPServer, call: Call) -> None:
         status: Literal["live", "candidate", "deprecated", "rejected"] = "live",
         id: Id | None = None,
     ) -> dict[str, Any]:
-        """The person's standing rules, for the current project by default. With an id: that one and its evidence."""
+        """The person's rules, by default for the current project. With `id`: one, and its evidence."""
         if id:
             found = call(ops.why, id=id)
             quotes = [
@@ -44,11 +44,7 @@ def register(server: MCPServer, call: Call) -> None:
 
     @server.tool(annotations=WRITES)
     def record_correction(quote: str, rule: str | None = None, category: Category | None = None) -> dict[str, Any]:
-        """Record that the person corrected you, or stated a lasting rule. `record` does this and more.
-
-        `quote` is their exact words. `rule`, only if it should hold in later sessions too, is one short instruction
-        that stands alone, in their terms. `category` is for a correction.
-        """
+        """A narrower `record`. `quote`: the person's exact words. `rule`: only if it should last."""
         recorded = call(ops.record_correction, quote=quote, rule=rule, category=category)
         return {"quoted": recorded["quoted"], "principle": recorded["principle"] and _brief(recorded["principle"])}
 

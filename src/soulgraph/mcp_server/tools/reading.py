@@ -66,8 +66,8 @@ def register(server: MCPServer, call: Call) -> None:
 
     @server.tool(annotations=READS, structured_output=False)
     def learn(
-        project: Annotated[str | None, Field(description="A name or an id. Default: each in turn.")] = None,
-        task: Annotated[bool, Field(description="Fetch the next task, which is long, instead of the plan.")] = False,
+        project: str | None = None,
+        task: Annotated[bool, Field(description="Get the next task (long), not the plan.")] = False,
     ) -> str:
         """When the person asks you to read, or learn from, their past conversations: what is unread, and how."""
         if not task:
