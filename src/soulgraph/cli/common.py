@@ -4,16 +4,16 @@ import json
 import os
 import re
 import sys
+import textwrap
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import datetime
 from functools import cache, wraps
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from soulgraph.cli import completion
 from soulgraph.core import progress
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.items import ItemJson
@@ -22,6 +22,9 @@ from soulgraph.daemon.client import Client
 from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Call
 from soulgraph.text import clipping
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
@@ -55,6 +58,11 @@ class Time(click.ParamType[str]):
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
         return iso(parse_time(value, edge=self._edge)) if value else value
 
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
+        return [CompletionItem(word) for word in ("today", "yesterday", "tomorrow") if word.startswith(incomplete)]
+
 
 TIME = Time("end")
 as_of_option = click.option(
@@ -73,7 +81,7 @@ def project_here() -> str | None:
 def project_option(command: Callable[..., None]) -> Callable[..., None]:
     """Add `--project` and `--here`. The command gets `project`, which is None without them."""
 
-    @click.option("--project", help="A project's name or id.", shell_complete=completion.projects)
+    @click.option("--project", help="A project's name or id.")
     @click.option("--here", is_flag=True, help="The current folder's project.")
     @wraps(command)
     def with_project(*, project: str | None, here: bool, **others: Any) -> None:
@@ -180,13 +188,13 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def item_lines(items: Iterable[ItemJson], empty: str = "Nothing found.") -> Iterator[str]:
-    """Yield a dim heading and a line of text for each item."""
+def item_lines(items: Iterable[ItemJson], empty: str = "Nothing found.", *, whole: bool = False) -> Iterator[str]:
+    """Yield a dim heading and a line of text, or the whole text, for each item."""
     shown = False
     for item in items:
         heading = [local_day(item["time"]), item["project"], item["role"] or item["kind"], item["id"]]
         yield click.style(plain("  ".join(filter(None, heading))), dim=True)
-        yield f"  {one_line(item['text'])}"
+        yield textwrap.indent(plain(item["text"]) if whole else one_line(item["text"]), "  ")
         shown = True
     if not shown:
         yield empty

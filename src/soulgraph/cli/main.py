@@ -12,8 +12,18 @@ from soulgraph.cli import commands
 from soulgraph.core.errors import SoulgraphError
 
 _MODULES = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
-# `--help` describes these, and only names the rest.
-EVERYDAY = ("init", "demo", "learn", "search", "review", "principles", "decisions", "ui", "status", "forget")
+# How `--help` groups the commands.
+JOBS = {
+    "Start": ("init", "demo", "import", "learn", "doctor"),
+    "Every day": ("week", "review", "remember", "search", "show", "edit", "mute", "undo", "ui"),
+    "Rules": ("principles", "guards", "why", "replay", "corrections", "shadow", "routines"),
+    "With a team": ("share", "check"),
+    "Look back": ("decisions", "timeline", "episodes", "recall", "log", "profile"),
+    "Reflect": ("reflect", "meditate", "daydream", "soul", "model"),
+    "Privacy and your data": ("forget", "pause", "resume", "projects", "export", "restore"),
+    "Set up and maintain": ("status", "config", "statusline", "completion", "upgrade", "stop", "uninstall"),
+    "For other programs and devices": ("hook", "mcp", "serve", "connect", "browse"),
+}
 
 
 class Commands(click.Group):
@@ -27,15 +37,24 @@ class Commands(click.Group):
             if name.removesuffix("_") == cmd_name:
                 command: click.Command = importlib.import_module(f"{commands.__name__}.{name}").command
                 command.name = cmd_name
+                if ctx.resilient_parsing:  # the shell is asking for completions
+                    importlib.import_module("soulgraph.cli.completion").add_to(command)
                 return command
         return None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not ctx.resilient_parsing and args[0] not in (names := self.list_commands(ctx)):
+            raise click.NoSuchCommand(args[0], possibilities=names, ctx=ctx)
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        everyday = [(name, command) for name in EVERYDAY if (command := self.get_command(ctx, name))]
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, command.get_short_help_str(70)) for name, command in everyday])
-        with formatter.section("More (each has --help)"):
-            formatter.write_text(", ".join(name for name in self.list_commands(ctx) if name not in EVERYDAY))
+        width = max(map(len, _MODULES))
+        for job, names in JOBS.items():
+            commands = [(name, command) for name in names if (command := self.get_command(ctx, name))]
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), one.get_short_help_str(200)) for name, one in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -48,7 +67,10 @@ class Commands(click.Group):
             raise click.ClickException("The disk is full. Free some space, then try again.") from None
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(__version__)
 def cli() -> None:
-    """Long-term memory for coding agents: say it once."""
+    """Long-term memory for coding agents: say it once.
+
+    Begin with `soulgraph init`. Each command has its own --help.
+    """

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime, time, timedelta
 
+from soulgraph.core import time_words
 from soulgraph.core.errors import SoulgraphError
 
 DAY = 86400
@@ -31,12 +32,9 @@ def last_due(clock: time, now: float) -> date:
 
 
 def parse_day(text: str, now: float) -> date:
-    if text == "today":
-        return local_date(now)
-    if text == "yesterday":
-        return local_date(now) - timedelta(days=1)
     try:
-        day = date.fromisoformat(text)
+        named = time_words.days_named(text, local_date(now))
+        day = named[0] if named and (named[1] - named[0]).days == 1 else date.fromisoformat(text)
         # These raise if the day, or the year before it, is out of the range of timestamps.
         bounds(day - timedelta(days=366))
         bounds(day)

@@ -3,8 +3,6 @@
 import re
 from datetime import date, timedelta
 
-from soulgraph.core.days import local_date
-
 EXAMPLES = "yesterday, last week, 3 days ago, in 2 weeks"
 
 _NEAR = {"today": "this day", "yesterday": "last day", "tomorrow": "next day"}
@@ -13,12 +11,12 @@ _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 _UNIT = "(day|week|month|year)"
 
 
-def days_named(text: str, now: float) -> tuple[date, date] | None:
+def days_named(text: str, today: date) -> tuple[date, date] | None:
     """Return the first day that the words name and the day after the last, or None if they name no time.
 
     "last week" is a calendar week from Monday, whereas "a week ago" is one day.
     """
-    words, today = " ".join(text.lower().split()), local_date(now)
+    words = " ".join(text.lower().split())
     if named := re.fullmatch(f"(last|this|next) {_UNIT}", _NEAR.get(words, words)):
         unit = named[2]
         first = _moved(_start_of(unit, today), _STEPS[named[1]], unit)

@@ -1,7 +1,6 @@
 """Times are epoch seconds inside soulgraph, and ISO 8601 with an offset wherever they leave it."""
 
-import time
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Literal
 
 from soulgraph.core import time_words
@@ -26,7 +25,7 @@ def parse_time(text: str, *, edge: Literal["start", "end"] = "end") -> float:
     Words name whole days, and `edge` says which end of those is meant.
     """
     try:
-        if days := time_words.days_named(text, time.time()):
+        if days := time_words.days_named(text, date.today()):
             return instant(days[0]) if edge == "start" else instant(days[1]) - _INSTANT
         return datetime.fromisoformat(text.strip()).timestamp()
     except (ValueError, OverflowError, OSError):

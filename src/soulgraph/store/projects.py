@@ -7,6 +7,7 @@ and `checkout:MARK:BEGAN:FOLDER`.
 import threading
 from collections.abc import Iterable
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -102,7 +103,10 @@ class Projects:
         """The project with this id or name."""
         found = self.get(reference) or self._only(self._with_name(reference))
         if not found:
-            raise NotFound(f"No project is called {reference[:80]!r}. `soulgraph projects` lists them.")
+            # An agent may read this error, so it names no isolated project.
+            alike = get_close_matches(reference[:80], [one.name for one in self.all() if not one.isolated], n=1)
+            advice = f"Did you mean {alike[0]!r}?" if alike else "`soulgraph projects` lists them."
+            raise NotFound(f"No project is called {reference[:80]!r}. {advice}")
         return found
 
     def _with_name(self, name: str) -> list[Project]:

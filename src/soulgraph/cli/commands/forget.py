@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 import click
 
-from soulgraph.cli.common import call, confirm, count, item_lines, json_option, plain, show, yes_option
+from soulgraph.cli.common import call, confirm, count, item_lines, json_option, plain, project_option, show, yes_option
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.memory import ForgetResult, RenewedFiles
 
@@ -35,7 +35,7 @@ def _outcome(result: ForgetResult, files: RenewedFiles) -> Iterator[str]:
 @click.command()
 @click.argument("item_id", metavar="[ID]", required=False)
 @click.option("--session", help="Everything in this session. Add --project if several have one of that name.")
-@click.option("--project", help="Everything in this project.")
+@project_option
 @click.option("--query", metavar="TEXT", help="Everything that contains this text, in any letter case.")
 @click.option("--dry-run", is_flag=True, help="Only show what would go.")
 @yes_option
@@ -52,7 +52,7 @@ def command(
     """Erase memories, and all that was derived from them, for good.
 
     Their text leaves the graph, the index, the logs, the backups and the profile files, and
-    importing it again does not bring it back.
+    importing it again does not bring it back. With --project or --here alone, the whole project goes.
     """
     if dry_run or not yes:
         preview = call(ops.forget, id=item_id, session=session, project=project, query=query)

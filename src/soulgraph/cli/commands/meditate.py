@@ -12,7 +12,7 @@ def _render(insight: MeditationJson | None) -> str:
 
 
 @click.command()
-@click.option("--day", metavar="YYYY-MM-DD", help="Default: today, or yesterday if today is empty.")
+@click.option("--day", help="A date, or a word such as yesterday. Default: today, or yesterday if today is empty.")
 @click.option("--local", is_flag=True, help="Do not ask the model back end.")
 @json_option
 def command(day: str | None, local: bool, as_json: bool) -> None:

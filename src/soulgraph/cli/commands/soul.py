@@ -1,10 +1,21 @@
 import sys
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 import click
 
-from soulgraph.cli.common import call, count, json_option, one_line, plain, project_option, show
+from soulgraph.cli.common import (
+    call,
+    count,
+    here_option,
+    json_option,
+    one_line,
+    plain,
+    project_here,
+    project_option,
+    show,
+)
+from soulgraph.core import time_words
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.cognition import FrameworkJson, JournalDay, TensionJson
@@ -40,10 +51,10 @@ def edit(file: str) -> None:
 
 
 @command.command("context")
-@project_option
+@here_option
 @json_option
 def session_context(project: str | None, as_json: bool) -> None:
-    """Show what a new session is told."""
+    """Show what a new session in this folder's project is told."""
     show(call(ops.soul_context, project=project), as_json, lambda text: plain(text) or "Nothing.")
 
 
@@ -127,20 +138,24 @@ def _journal(found: list[JournalDay]) -> Iterator[str]:
 
 @command.command()
 @click.argument("query", required=False)
-@click.option("--day", metavar="YYYY-MM-DD", help="Only this day, or with --days the last one.")
+@click.option("--day", help='A date, "yesterday" or "last week". With --days, the last day.')
 @click.option("--days", type=click.IntRange(1, 366), help="How many days. Default: 7.")
 @project_option
 @json_option
 def journal(query: str | None, day: str | None, days: int | None, project: str | None, as_json: bool) -> None:
     """Show each day's sessions, or those that hold every word of QUERY."""
+    if day and not days and (named := time_words.days_named(day, date.today())):
+        day, days = str(named[1] - timedelta(days=1)), (named[1] - named[0]).days
     show(call(ops.journal, query=query, day=day, days=days or (1 if day else 7), project=project), as_json, _journal)
 
 
 @command.command()
-@click.argument("project")
+@click.argument("project", required=False)
 @click.option("--branch", help="Default: the branch that was worked on last.")
 @json_option
-def handoff(project: str, branch: str | None, as_json: bool) -> None:
-    """Show where the last session in PROJECT stopped."""
+def handoff(project: str | None, branch: str | None, as_json: bool) -> None:
+    """Show where the last session in PROJECT stopped, by default in this folder's."""
+    if not (project := project or project_here()):
+        raise SoulgraphError("soulgraph knows no project in this folder. Name one of `soulgraph projects`.")
     note = call(ops.handoff, project=project, branch=branch)
     show(note, as_json, lambda note: plain(note["text"]) if note else "No session to resume.")

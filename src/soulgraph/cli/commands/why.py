@@ -10,6 +10,7 @@ from soulgraph.core.items import PrincipleJson
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.principles import Why
 
+LONGEST_QUOTE = 2000  # characters. Of a longer message, often a paste, only the part that matters is shown
 _TRENDS = {
     "falling": "You say it less often since.",
     "rising": "You say it more often since.",
@@ -20,10 +21,17 @@ _TRENDS = {
 
 def _lines(found: Why) -> Iterator[str]:
     item = found["item"]
-    yield from principle_lines(cast(PrincipleJson, item)) if item["kind"] == "principle" else item_lines([item])
+    yield from (
+        principle_lines(cast(PrincipleJson, item)) if item["kind"] == "principle" else item_lines([item], whole=True)
+    )
     if item["kind"] != "episode":
         yield "\nEvidence" if found["evidence"] else "\nIt cites no episode."
-        yield from quote_lines(found["evidence"], item["text"])
+        for quote in found["evidence"]:
+            if len(quote["text"]) <= LONGEST_QUOTE:
+                yield from item_lines([quote], whole=True)
+            else:
+                yield from quote_lines([quote], item["text"])
+                yield click.style(f"    `soulgraph show {quote['id'][:8]}` has all of this long message.", dim=True)
     if "history" in found:
         yield "\nHistory"
         for _, alike in groupby(found["history"], lambda change: change["status"]):
