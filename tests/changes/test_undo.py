@@ -146,3 +146,12 @@ def test_a_change_gets_in_between_the_steps_of_a_reflection_and_a_forget_does_no
     for thread in threads:
         thread.join()
     assert happened == [("rule", True), ("rule", False)]
+
+
+def test_a_step_is_undone_in_the_project_that_its_own_was_merged_into(app, memory):
+    app.ask("edit_memory", id=memory["fact"], text="The replica listens on port 7755")
+    app.ask("judge_decision", id=memory["new"], verdict="dismiss")
+    app.ask("merge_projects", source="shop", target="blog", confirm=True)
+    app.ask("undo"), app.ask("undo")
+    assert [one["id"] for one in app.ask("decisions", project="blog")] == [memory["new"]]
+    assert ["6644" in one["text"] for one in app.ask("knowledge", project="blog", kind="fact")] == [True]

@@ -1,6 +1,7 @@
 """Puts the person's records back as a journal noted them, and derives again what follows from them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from soulgraph.cognition.frameworks import tensions
@@ -38,6 +39,8 @@ def _restore_item(store: Store, key: str, before: Item | None) -> list[Item]:
     if isinstance(before, Episode):
         entities.forget(store.graph, [key])  # the next reflection finds those that the old words mention
     if before:
+        if before.project_id and (known := items.by_id(store.graph, [key, *before.sources])):
+            before = replace(before, project_id=known[0].project_id)  # its project may have been merged since
         said_in = before.sources if isinstance(before, Decision | Fact) else ()
         return store.put([before], [Link(key, "SAID_IN", source) for source in said_in])
     added = items.by_id(store.graph, [key])

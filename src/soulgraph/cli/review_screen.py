@@ -18,7 +18,7 @@ from soulgraph.protocol.results.changes import ChangedPrinciple
 from soulgraph.protocol.results.principles import Proposal
 
 SHOWN = 5
-_KEYS = "k keep · d drop · e reword · t keep until… · ↑↓ move · K keep all shown · u undo · q quit"
+_KEYS = "k keep  d drop  e reword  t keep until  K keep all  ↑↓ move  u undo  q quit"
 _UP, _DOWN = ("\x1b[A", "\x1bOA"), ("\x1b[B", "\x1bOB", "s", " ")
 
 
@@ -88,7 +88,7 @@ class ReviewScreen:
             return "q"
 
     def _lines(self) -> Iterator[str]:
-        page, width = self._page, shutil.get_terminal_size().columns - 1
+        page, width = self._page, max(40, shutil.get_terminal_size().columns - 1)
         yield click.style(f"Proposed rules {page.start + 1} to {page.stop}, the best first", bold=True)
         for position in page:
             yield from self._row_lines(position, width)
@@ -109,7 +109,7 @@ class ReviewScreen:
             return
         doubt = f"perhaps {proposal['retraction']}" if proposal["retraction"] else "stale" if proposal["stale"] else ""
         yield click.style(f"     {one_line(f'{where(proposal)} · {doubt or proposal["reason"]}', width - 5)}", dim=True)
-        for line in quote_lines(row.proposal["quotes"][-1:], proposal["text"], max(40, width - 17), with_project=False):
+        for line in quote_lines(row.proposal["quotes"][-1:], proposal["text"], width - 17, with_project=False):
             yield f"   {line}"
 
     def _press(self, key: str) -> None:

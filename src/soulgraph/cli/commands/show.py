@@ -1,29 +1,16 @@
 from collections.abc import Iterator
-from textwrap import indent
 from typing import cast
 
 import click
 
-from soulgraph.cli.common import call, json_option, local_day, one_line, plain, show
+from soulgraph.cli.common import call, item_lines, json_option, local_day, one_line, plain, show
 from soulgraph.cli.principle_text import standing
-from soulgraph.core.items import ItemJson, PrincipleJson
+from soulgraph.core.items import PrincipleJson
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.changes import MemoryJson, Shown
 
 NEIGHBOUR = 600  # characters of each turn other than the item and its evidence
 MOST_EVIDENCE = 10
-
-
-def _heading(item: ItemJson) -> str:
-    who = "saved" if item.get("via") == "saved" else item["role"] or item["kind"]
-    return click.style(
-        plain("  ".join(filter(None, [local_day(item["time"]), item["project"], who, item["id"]]))), dim=True
-    )
-
-
-def _whole(item: ItemJson) -> Iterator[str]:
-    yield _heading(item)
-    yield indent(plain(item["text"]), "  ")
 
 
 def _state(item: MemoryJson) -> Iterator[str]:
@@ -47,20 +34,19 @@ def _state(item: MemoryJson) -> Iterator[str]:
 
 def _lines(found: Shown) -> Iterator[str]:
     item, turns = found["item"], found["turns"]
-    yield from _whole(item)
+    yield from item_lines([item], whole=True)
     yield from (f"  {line}" for line in _state(item))
     if evidence := found["evidence"]:
         yield click.style("\nIt rests on", bold=True)
         if len(evidence) > MOST_EVIDENCE:
             yield f"{len(evidence) - MOST_EVIDENCE} earlier messages, which `soulgraph why` lists, and"
-        for quote in evidence[-MOST_EVIDENCE:]:
-            yield from _whole(quote)
+        yield from item_lines(evidence[-MOST_EVIDENCE:], whole=True)
     if len(turns) > 1:
         yield click.style("\nThe turns around it", bold=True)
         above = {one["id"] for one in (item, *evidence[-MOST_EVIDENCE:])}
         for turn in turns:
-            yield _heading(turn)
-            yield "  (shown above)" if turn["id"] in above else f"  {one_line(turn['text'], NEIGHBOUR)}"
+            text = "(shown above)" if turn["id"] in above else one_line(turn["text"], NEIGHBOUR)
+            yield from item_lines([{**turn, "text": text}], whole=True)
 
 
 @click.command()

@@ -12,7 +12,8 @@ from soulgraph.protocol.results.changes import StepJson
 def _lines(steps: list[StepJson]) -> Iterator[str]:
     for step in steps:
         time = datetime.fromisoformat(step["time"]).astimezone().strftime("%Y-%m-%d %H:%M")
-        note = "" if step["can_undo"] else " (undone)" if step["undone"] else " (cannot be undone now)"
+        reason = "undone" if step["undone"] else "changed again since" if step["item"] else "cannot be undone"
+        note = "" if step["can_undo"] else f" ({reason})"
         yield f"{step['id'][:8]}  {click.style(time, dim=True)}  {plain(step['text'])}{click.style(note, dim=True)}"
     if not steps:
         yield "You have changed nothing yet."
