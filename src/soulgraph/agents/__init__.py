@@ -37,6 +37,11 @@ def read_hook(argument: str, payload: Record) -> tuple[Agent, Event | None]:
     return agent, event and replace(event, accepts=agent.accepts(event))
 
 
-def write_output(agent: Agent, event: Event, replies: Iterable[Reply]) -> Record:
-    """Return the hook's output for these replies to the event."""
-    return agent.write_reply(event, fitted(combined(replies), event.accepts))
+def write_output(agent: Agent, event: Event, replies: Iterable[Reply], postponed: Iterable[Reply] = ()) -> Record:
+    """Return the hook's output for these replies to the event, and those to its postponed event.
+
+    Each event's context has its own size limit, as if each had had its own hook.
+    """
+    both = combined(postponed), combined(replies)
+    reply = replace(combined(both), context="\n\n".join(one.context for one in both if one.context))
+    return agent.write_reply(event, fitted(reply, event.accepts))

@@ -52,12 +52,14 @@ def answer(device: Device, argument: str, entrypoint: str, raw: bytes) -> bytes:
     event = _prepared(event, interactive=event.interactive and not entrypoint.startswith("sdk"))
     pipeline = pipelines.BY_EVENT[type(event)]
     replies = _run(pipeline.on_device, device, event)
+    postponed = agent.postponed_event(event, payload)
+    earlier = _answer_postponed(device, _prepared(postponed, interactive=event.interactive)) if postponed else []
     # At other events the store only offers context, and would log as given what the agent then drops.
     needs_store = event.accepts.context or isinstance(event, TurnEnded | SessionEnded)
     if pipeline.in_store and needs_store and not any(reply.final for reply in replies):
         observed = _attempt(pipeline.observe, device, event) if pipeline.observe else None
         replies += _ask_the_store(device, cast(StoreEvent, replace(event, observed=observed or Observed())))
-    output = write_output(agent, event, replies)
+    output = write_output(agent, event, replies, earlier)
     return orjson.dumps(output) if output else b""
 
 
@@ -98,6 +100,13 @@ def _prepared(event: Event, *, interactive: bool) -> Event:
         place=locate(event.cwd) if event.cwd else None,
         branch=branch_of(event.cwd) if event.cwd else None,
     )
+
+
+def _answer_postponed(device: Device, event: Event) -> list[Reply]:
+    """Run the store's steps for an event whose own hook ran only the device's."""
+    observe = pipelines.BY_EVENT[type(event)].observe
+    observed = _attempt(observe, device, event) if observe else None
+    return _ask_the_store(device, cast(StoreEvent, replace(event, observed=observed or Observed())))
 
 
 def _ask_the_store(device: Device, event: StoreEvent) -> list[Reply]:

@@ -43,7 +43,7 @@ def without_daemon(argument: str, root: str, raw: bytes, *, timed_out: bool) -> 
         problem = explain(error, home)
 
     replies = []
-    if isinstance(event, SessionStarted):
+    if event and isinstance(agent.postponed_event(event, payload) or event, SessionStarted):
         replies.append(Reply(session_start_text(home, event.cwd)))
     elif isinstance(event, ToolCall) and event.use.tool != READ:  # no guard is about reading
         replies.append(_check_guards(home, argument, raw, event))

@@ -83,6 +83,10 @@ class Agent:
         """What the agent acts on in a reply to this event. `write_reply` is given nothing else."""
         return Accepts(notice=False, question=False, sending_back=False)
 
+    def postponed_event(self, event: Event, payload: Record) -> Event | None:
+        """An earlier event at which the agent takes no context, and whose context goes with the reply to this one."""
+        return None
+
     def write_reply(self, event: Event, reply: Reply) -> Record:
         """The hook's output. Empty if there is nothing to say."""
         return {}
