@@ -29,6 +29,8 @@ class SessionHistory:
         """Record a tool call. The paths of its edits are kept, but not their text."""
         edits = tuple(Edit(edit.path) for edit in event.use.edits)
         use = replace(event.use, edits=edits, id=event.use.id or str(at))
+        if use.id in dict(self.results.copy()):  # an id made from the call's input comes again with a repeated call
+            self.results.append((use.id, "unknown"))
         self.steps.append(ToolStep(use, at, event.cwd, event.subagent))
 
     def recent(self, agent: str, transcript: str, size: int) -> tuple[list[ToolStep], str]:
