@@ -75,4 +75,5 @@ def in_order(changed: Mapping[Path, float]) -> list[Path]:
 
 def with_subagents(transcript: Path) -> list[Path]:
     """A session's transcript and those of its sub-agents."""
-    return [transcript, *files_in(transcript.parent / transcript.stem / "subagents")]
+    elsewhere = (path for agent in all_agents() for path in agent.subagent_transcripts(transcript))
+    return [transcript, *files_in(transcript.parent / transcript.stem / "subagents"), *elsewhere]

@@ -45,6 +45,10 @@ class Agent:
         """The working folder in which this transcript's session began."""
         return None
 
+    def subagent_transcripts(self, transcript: Path) -> list[Path]:
+        """The transcripts of this session's sub-agents, for live capture. Empty if it is another agent's session."""
+        return []
+
     def recent_activity(self, transcript: str, subagents: Sequence[str], size: int) -> Activity:
         """Read the last `size` bytes of a live session's transcript, and of these sub-agents' transcripts."""
         return Activity()
