@@ -29,6 +29,14 @@ def history_paths() -> list[Path]:
     return [path for path in known if path.is_file() or any(files_in(path))]
 
 
+def history_patterns() -> list[Path]:
+    """`history_paths` for people to read. A folder that an agent keeps for each project is given once, with a `*`."""
+    alike = defaultdict(list)
+    for path in history_paths():
+        alike[path.parent.parent / "*" / path.name].append(path)
+    return [path for pattern, paths in alike.items() for path in ([pattern] if len(paths) > 2 else paths)]
+
+
 def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
     """The files under a folder that may be in a known format. Links are followed."""
     for parent, folders, names in _walk(folder, on_error):

@@ -6,7 +6,7 @@ from soulgraph.agents.claude_code import installer
 from soulgraph.cli.common import call, confirm, count, json_option, plain, show, yes_option
 from soulgraph.cli.reading import offer_rules
 from soulgraph.core.paths import Home
-from soulgraph.ingest.sources import history_paths
+from soulgraph.ingest.sources import history_patterns
 from soulgraph.install import extras, first_reading, launcher
 from soulgraph.install.context import Setup
 from soulgraph.install.setup import check_database, history_table, remote_host
@@ -31,7 +31,7 @@ def command(yes: bool, as_json: bool, **options: Any) -> None:
     if launcher.is_needed(home):
         changes.append(f"link {launcher.link_path()} to this installation")
     if changes:
-        reads = [f"read {path} (secrets are redacted)" for path in history_paths()]
+        reads = [f"read {path} (secrets are redacted)" for path in history_patterns()]
         setup.say("soulgraph will:")
         host = remote_host(home)
         location = f"on {host}" if host else f"in {home.root}"
