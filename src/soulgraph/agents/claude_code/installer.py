@@ -19,8 +19,8 @@ from soulgraph.agents.common.json_file import Document, JsonFile
 from soulgraph.core.paths import Home
 
 # These tools read the memory, or record what the person really said. None approves, lifts a guard or deletes.
-_PRE_ALLOWED_TOOLS = ("search", "fetch", "principles", "learn", "record", "record_correction")
-PRE_ALLOWED = tuple(f"mcp__{SERVER}__{tool}" for tool in _PRE_ALLOWED_TOOLS)
+PRE_ALLOWED_TOOLS = ("search", "fetch", "principles", "learn", "record", "record_correction")
+PRE_ALLOWED = tuple(f"mcp__{SERVER}__{tool}" for tool in PRE_ALLOWED_TOOLS)
 
 
 def settings_file() -> JsonFile:
