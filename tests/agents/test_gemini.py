@@ -120,13 +120,13 @@ def test_a_command_has_passed_only_if_its_report_says_so(told, expected):
 
 
 def test_history_and_live_capture_find_sub_agents_and_nothing_else(sent, session, scratch):
-    helper = Session(scratch / "shop", "helper", kind="subagent").user("Always look around.")
+    helper = Session(scratch / "shop", "helper", kind="subagent").user("\n<loaded_context>\n</loaded_context>", "Look.")
     helper.path = session.path.parent / f"{session.id}-rest-of-the-id" / "helper.jsonl"
     assert sources.with_subagents(session.user("hello").save()) == [session.path] and helper.save()
     assert sources.with_subagents(session.path) == [session.path, helper.path]
     (session.project / "plan.md").write_text("# The agent's plan")
-    found = {(one.role, one.thread) for one in sent.collect(*sources.history_paths()).messages}
-    assert found == {("user", ""), ("system", "helper")}
+    found = {(one.role, one.thread, one.text) for one in sent.collect(*sources.history_paths()).messages}
+    assert found == {("user", "", "hello"), ("system", "helper", "Look.")}
     for name in ("blog", "wiki"):
         Session(scratch / name).save()
     assert sources.history_patterns() == [AGENT.folder() / "tmp/*/chats"]
@@ -144,6 +144,10 @@ def around(app, cwd, tool, arguments, told="", **response):
     return before, ask(app, "AfterTool", cwd, **call, tool_response={"llmContent": told} | response)
 
 
+def injections(app):
+    return [one for one in app.ask("log") if one["event"] == "injected"]
+
+
 def guard(app, form):
     app.ask("accept_guard", principle=app.ask("add_principle", text=f"Keep to this: {form}")["id"], form=form)
 
@@ -156,7 +160,7 @@ def test_principles_come_with_the_first_prompt_only_even_without_a_daemon(app, s
     app.ask("add_principle", text=CENTS)
     snapshots.save_all(app.store)
     assert CENTS not in cold(*sample.start(shop.root)) and CENTS in cold(*sample.prompt(shop.root, "hello"))
-    assert ask(app, "SessionStart", shop.root, source="startup") == Reply() and not app.ask("log")
+    assert ask(app, "SessionStart", shop.root, source="startup") == Reply() and not injections(app)
     assert ask(app, "BeforeAgent", shop.root, prompt="write the prices in cents").context.count(CENTS) == 1
     session.user("hello").reply("Hello.").save()
     assert ask(app, "BeforeAgent", shop.root, prompt="hello") == Reply()
@@ -185,7 +189,7 @@ def test_reminders_file_memories_and_fixes_come_with_a_calls_result(app, shop):
 
     commit = {"command": "git commit -m x"}
     assert around(app, shop.root, "run_shell_command", commit, error={"message": "no shell"}) == (Reply(), Reply())
-    assert not app.ask("log")
+    assert not injections(app)
     for tool, arguments, told, expected in [
         ("run_shell_command", commit, report(""), "imperative"),
         ("read_file", {"file_path": "cart.py"}, "", "Decimal"),
@@ -193,6 +197,7 @@ def test_reminders_file_memories_and_fixes_come_with_a_calls_result(app, shop):
     ]:
         before, after = around(app, shop.root, tool, arguments, told)
         assert before == Reply() and expected in after.context
+    assert len(injections(app)) == 3
 
 
 def test_a_guard_knows_the_folder_that_a_command_runs_in(app, shop):

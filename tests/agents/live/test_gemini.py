@@ -35,7 +35,6 @@ def test_rules_guards_and_memory_work_in_gemini(product, gemini, claude, scratch
     git(shop, "init")
     product.run("init", "--yes", "--gemini")
     assert gemini.settings_file.read_bytes() == settings
-    claude.env["CLAUDE_CODE_ENTRYPOINT"] = "cli"
     product.run("config", "ingest.unattended", "true")
     claude.say(RULE, cwd=shop)
     eventually(lambda: product.call("episodes", role="user"))
@@ -60,12 +59,11 @@ def test_rules_guards_and_memory_work_in_gemini(product, gemini, claude, scratch
         gemini.command("mkdir folder"),
         gemini.write("good.js", "run();\n"),
         gemini.command("sh check.sh"),
-        gemini.command("git commit --dry-run"),
+        gemini.command("git commit -m x"),
         "All done.",
         gemini.command("touch fixed"),
         gemini.command("sh check.sh"),
-        gemini.command("git commit --dry-run"),
-        gemini.command("git push"),
+        gemini.command("git commit -m x"),
     ]
     gemini.say("carry on", "--yolo", replies=replies, cwd=shop)
     assert {path.name for path in shop.iterdir()} == {".git", "check.sh", "good.js", "fixed"}

@@ -30,6 +30,8 @@ def words(content: object) -> str:
     """The text of a message's content, without thoughts, attached files and what hooks added."""
     parts = content if isinstance(content, list) else [content]
     text = text_of([part for part in parts if not mapping(part).get("thought")])
+    if text.lstrip().startswith("<loaded_context>"):  # the rule files, before a sub-agent's task
+        text = text.rpartition("</loaded_context>")[2]
     return machine_text.without_additions(text.partition(_ATTACHED)[0])
 
 

@@ -175,8 +175,10 @@ class GeminiSession(Reader):
         """Older versions give only a hash of the project's folder. Compare it with those above each call's path."""
         records: Iterable[Record] = [header] if "messages" in header else session_files.records(self.path)
         messages = (message for record in records for message in session_files.messages_in(record))
-        calls = (call for message in messages for call in mappings(message.get("toolCalls")))
-        paths = {tool_calls.path_in(mapping(call.get("args"))) for call in calls}
+        paths = set()
+        for call in (call for message in messages for call in mappings(message.get("toolCalls"))):
+            edited = string(mapping(call.get("resultDisplay")).get("filePath"))  # absolute, unlike many arguments
+            paths.add(edited or tool_calls.path_in(mapping(call.get("args"))))
         above = {str(parent) for path in paths for parent in PurePosixPath(path).parents}
         hashes = {hashlib.sha256(one.encode(errors="replace")).hexdigest(): one for one in above}
         return label(hashes.get(string(header.get("projectHash"))))
