@@ -4,9 +4,11 @@ import functools
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pathspec import GitIgnoreSpec
 
+from soulgraph.agents.common import patches
 from soulgraph.core.events import Edit
 from soulgraph.core.guard_form import compile_text_pattern
 from soulgraph.graph.nodes import storable
@@ -28,6 +30,10 @@ _NOT_CODE_SLASH = re.compile(rf"/\*[\s\S]*?(?:\*/|\Z)|//.*|{_STRINGS}|`(?:\\.|[^
 
 def edits_by(command: Command) -> Iterator[Edit]:
     """Yield the edits that a shell command makes, each with the written text if the command line shows it."""
+    if command.program in patches.PROGRAMS:
+        for edit in patches.edits_in(command.stdin or "\n".join(command.words[1:])):
+            if path := full_path(command.cwd, edit.path):
+                yield replace(edit, path=path)
     parsed = invocation(command.words)
     targets = list(command.outputs) if command.program in _WRITES_BY_HAND else []
     if command.program == "tee" or (command.program == "rm" and "-r" not in parsed.options):
@@ -42,6 +48,13 @@ def edits_by(command: Command) -> Iterator[Edit]:
     for target in targets:
         if (path := resolve(command.cwd, target)) and not path.startswith("/dev/"):
             yield Edit(path, command.printed or "")
+
+
+def full_path(cwd: str | None, name: str) -> str | None:
+    """Return the absolute path of a file that a tool or a patch names. In `$id.tsx`, the `$` starts no variable."""
+    if "$" in name and (cwd or name.startswith("/")):
+        return posixpath.normpath(posixpath.join(cwd or "", name))
+    return resolve(cwd, name)
 
 
 def covers(patterns: tuple[str, ...], path: str) -> bool:

@@ -8,9 +8,9 @@ from soulgraph.core.events import Edit, ToolUse
 from soulgraph.core.messages import Action
 from soulgraph.core.tools import EDITING_TOOLS, READ, SHELL_TOOLS
 from soulgraph.guards.branches import branches
-from soulgraph.guards.edits import edits_by
+from soulgraph.guards.edits import edits_by, full_path
 from soulgraph.guards.powershell import as_bash
-from soulgraph.guards.shell import Command, parse, resolve
+from soulgraph.guards.shell import Command, parse
 
 
 @dataclass(frozen=True)
@@ -69,13 +69,8 @@ def parse_call(use: ToolUse, cwd: str | None, workspace: Workspace, passed: bool
         commands = parse(as_bash(use.command) if use.tool == "PowerShell" else use.command, cwd, workspace.home)
         edits = [edit for command in commands for edit in edits_by(command)]
         return ParsedCall(workspace, use.command, commands, edits, passed)
-    edits = [replace(edit, path=path) for edit in use.edits if (path := _full_path(cwd, edit.path))]
-    return ParsedCall(workspace, edits=edits, passed=passed, opens=_full_path(cwd, use.opens) if use.opens else None)
-
-
-def _full_path(cwd: str | None, name: str) -> str | None:
-    is_literal = name.startswith("/") and "$" in name  # `$id.tsx` is a file name here, not a variable
-    return name if is_literal else resolve(cwd, name)
+    edits = [replace(edit, path=path) for edit in use.edits if (path := full_path(cwd, edit.path))]
+    return ParsedCall(workspace, edits=edits, passed=passed, opens=full_path(cwd, use.opens) if use.opens else None)
 
 
 def from_action(action: Action, workspace: Workspace) -> ParsedCall:
