@@ -3,6 +3,7 @@
 Each agent's module translates its own JSON to and from these. Standard library only, because hooks import this.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
@@ -14,6 +15,8 @@ CANNOT_ASK = (
     "This call was not run: it needs the user's consent, and soulgraph cannot ask for that here. Do not try another "
     "way. The user can run it themselves, and would have been told:"
 )
+_BLOCK_TAG = re.compile(r"^<(/?)(soulgraph[\w-]{0,30})", re.MULTILINE)  # </soulgraph-memory>
+_CLOSING_TAG_BYTES = 50
 
 type CallResult = Literal["unknown", "ok", "failed"]
 type TextChange = Callable[[str], str]
@@ -64,6 +67,7 @@ class Activity:
     results: dict[str, CallResult] = field(default_factory=dict)
     background_results: dict[str, CallResult] = field(default_factory=dict)  # announced when the command ended
     last_words: str = ""  # the text of the agent's last message
+    result_if_missing: CallResult = "ok"  # of a call that only a hook reported. Some clients report only failures
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +88,10 @@ class Accepts:
     notice: bool = True
     question: bool = True  # the decision "ask"
     sending_back: bool = True  # the decision "block"
+    context_bytes: int | None = None  # the most context that reaches the model whole, in UTF-8
+
+    def fits(self, context: str) -> bool:
+        return self.context_bytes is None or len(context.encode(errors="replace")) <= self.context_bytes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -206,7 +214,16 @@ def fitted(reply: Reply, accepts: Accepts) -> Reply:
         reply = replace(reply, decision=None, reason="")
     if reply.notice and not accepts.notice:
         reply = combined([replace(reply, notice=""), Reply(f"Pass this on to the user: {reply.notice}")])
+    if accepts.context_bytes and not accepts.fits(reply.context):
+        reply = replace(reply, context=_first_lines(reply.context, accepts.context_bytes))
     return reply
+
+
+def _first_lines(context: str, size: int) -> str:
+    """Return the whole lines that fit in so many bytes, and close the block that they end in."""
+    kept = context.encode(errors="replace")[: size - _CLOSING_TAG_BYTES].rpartition(b"\n")[0].decode().rstrip()
+    slash, name = [("/", ""), *_BLOCK_TAG.findall(kept)][-1]
+    return kept if slash else f"{kept}\n</{name}>"
 
 
 def combined(replies: Iterable[Reply]) -> Reply:

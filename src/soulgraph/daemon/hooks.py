@@ -19,15 +19,20 @@ from soulgraph.core.events import (
     ToolCall,
     ToolFinished,
     TurnEnded,
+    combined,
 )
 from soulgraph.core.failures import note_failure
 from soulgraph.core.places import branch_of, locate
 from soulgraph.daemon import pipelines
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.steps.capture import may_be_kept
+from soulgraph.guards.reminders import Reminders
 from soulgraph.ingest.privacy import clean_failure
 from soulgraph.ingest.redact import redact
 from soulgraph.protocol import ops
+from soulgraph.recall.feedback import Feedback
+from soulgraph.recall.files import OpenedFiles
+from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.store.store import Store
 
 LONGEST_TEXT = 200_000  # of any one field; the whole of a longer prompt still arrives through its transcript
@@ -71,7 +76,19 @@ def take_back(device: Device, argument: str, raw: bytes, seconds: float) -> None
 
 
 def answer_in_store(store: Store, event: StoreEvent) -> list[Reply]:
-    return _run(pipelines.BY_EVENT[type(event)].in_store, store, event)
+    began = store.now()
+    replies = _run(pipelines.BY_EVENT[type(event)].in_store, store, event)
+    if event.accepts.context_bytes and not event.accepts.fits(combined(replies).context):
+        withdraw(store, event, began)  # its end will be left out
+    return replies
+
+
+def withdraw(store: Store, event: Event, since: float) -> None:
+    """Count what this event's hook was given since that time as not given, so that it is offered again."""
+    store.cached(InjectionLog).withdraw(event.conversation, event.hook, since)
+    store.cached(Reminders).reset((event.session, event.subagent))
+    store.cached(OpenedFiles).reset(event.conversation)
+    store.cached(Feedback).watch(event.conversation, "", {})
 
 
 def replay_spool(device: Device) -> None:

@@ -14,7 +14,6 @@ from soulgraph.daemon import hooks
 from soulgraph.daemon.op import store_op
 from soulgraph.daemon.ops.arguments import Limit, LimitOrAll
 from soulgraph.graph import facts, items
-from soulgraph.guards.reminders import Reminders
 from soulgraph.protocol.results.memory import (
     FetchResult,
     GraphPiece,
@@ -29,8 +28,6 @@ from soulgraph.recall import explore, graph_picture, injection, memories, report
 from soulgraph.recall import search as searching
 from soulgraph.recall.context import RecallContext
 from soulgraph.recall.feedback import Feedback
-from soulgraph.recall.files import OpenedFiles
-from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.recall.marks import MemoryMark, MemoryMarks
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
@@ -49,11 +46,7 @@ def answer_event(store: Store, *, event: Annotated[StoreEvent, Field(discriminat
 @store_op()
 def take_back_answer(store: Store, *, session: str, subagent: str, hook: str, seconds: float) -> None:
     """Count what a hook was given in the last so many seconds as not given, so that it is offered again."""
-    conversation = Event(agent="", hook=hook, session=session, subagent=subagent).conversation
-    store.cached(InjectionLog).withdraw(conversation, hook, store.now() - seconds)
-    store.cached(Reminders).reset((session, subagent))
-    store.cached(OpenedFiles).reset(conversation)
-    store.cached(Feedback).watch(conversation, "", {})
+    hooks.withdraw(store, Event(agent="", hook=hook, session=session, subagent=subagent), store.now() - seconds)
 
 
 @store_op(web=True)
