@@ -24,4 +24,6 @@ def command(as_json: bool) -> None:
     changed += [str(path) for agent in others for path in agent.register(home)]
     launcher.add(home)
     launch.stop(home)
-    show({"changed": changed}, as_json, lambda _: [f"Updated {path}" for path in changed] or "Already up to date.")
+    to_do = [f"{agent.title}: {problem}" for agent in others if (problem := agent.why_hooks_do_not_run())]
+    lines = [f"Updated {path}" for path in changed] or ["Already up to date."]
+    show({"changed": changed, "to_do": to_do}, as_json, lambda _: [*lines, *to_do])
