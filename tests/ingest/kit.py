@@ -138,6 +138,16 @@ class Codex:
     def output(self, call, text):
         return self.add("response_item", type="function_call_output", call_id=call, output=text)
 
+    def item(self, kind, started=None, **fields):
+        times = {"started_at_ms": int(started * 1000)} if started else {}
+        return self.event("item_completed", item={"type": kind} | fields, **times)
+
+    def ran(self, call, command, code, output="", **fields):
+        """The item that a command leaves when it has ended."""
+        usual = {"cwd": f"file://{self.records[0]['payload']['cwd']}", "status": "failed" if code else "completed"}
+        given = {"id": call, "command": ["/bin/bash", "-lc", command], "exit_code": code, "aggregated_output": output}
+        return self.item("CommandExecution", **usual | given | fields)
+
 
 def busy_claude():
     question = {"question": "Which queue?", "options": [{"label": "NATS", "description": "small"}, {"label": "Kafka"}]}

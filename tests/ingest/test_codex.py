@@ -77,3 +77,52 @@ def test_a_forks_copy_of_its_parent_counts_once(sent, tmp_path, has_parent):
     if has_parent:
         write(tmp_path / "sessions/2026/03/01/rollout-t-019d-5.jsonl", Codex().user("add a cart").records)
     assert sorted(sent.collect(tmp_path / "sessions").texts) == ["add a cart", "review it"]
+
+
+def test_code_modes_calls_are_read_from_their_items(read):
+    changes = {
+        "/x/a.py": {"type": "update", "unified_diff": "@@ -1 +1 @@\n same\n-old\n+new\n", "move_path": "/x/b.py"},
+        "/x/c.py": {"type": "add", "content": "made\n"},
+        "/x/d.py": {"type": "delete", "content": "gone\n"},
+        "/x/e.py": {"type": "update", "unified_diff": "@@ -0,0 +1 @@\n+A=quokka\n", "move_path": "/x/.env"},
+    }
+    rollout = Codex().add("response_item", type="custom_tool_call", name="exec", call_id="s", input="await work()")
+    rollout.ran("1", "npm test", 1, "TypeError: no cart", cwd="file:///x/my%20shop", started=START + 1)
+    rollout.item("FileChange", id="2", changes=changes, status="completed")
+    rollout.ran("3", "ls", 0, source="user_shell").ran("4", "npm start", None).ran("5", "rm a", None, status="declined")
+    rollout.item("McpToolCall", id="6", server="db", tool="migrate", status="failed")
+    rollout.event("patch_apply_end", call_id="7", changes={"/x/f.py": changes["/x/c.py"]}, status="completed")
+    actions = read(rollout.records).actions
+    assert [(a.tool, a.command or a.path, a.old, a.new, a.outcome) for a in actions] == [
+        ("Bash", "npm test", None, None, "failed"),
+        ("Edit", "/x/a.py", "old", "new", "ok"),
+        ("Write", "/x/c.py", None, "made", "ok"),
+        ("Edit", "/x/d.py", None, None, "ok"),
+        ("Edit", "/x/e.py", None, None, "ok"),
+        ("UserShell", "ls", None, None, "ok"),
+        ("Bash", "npm start", None, None, "unknown"),
+        ("Bash", "rm a", None, None, "rejected"),
+        ("mcp__db__migrate", None, None, None, "failed"),
+        ("Write", "/x/f.py", None, "made", "ok"),
+    ]
+    assert (actions[0].cwd, actions[0].at, actions[0].error) == ("/x/my shop", START + 1, "TypeError: no cart")
+
+
+def test_a_direct_call_and_its_item_are_one_action(read):
+    rollout = Codex().shell("a", "cd web && apply_patch <<EOF\nEOF")
+    rollout.item("FileChange", id="a", changes={"/x/a.py": {"type": "delete"}}, status="completed")
+    rollout.output("a", "Exit code: 0\nOutput:\nSuccess.")
+    rollout.shell("b", "pytest").output("b", "Process running with session ID 7\nOutput:\n")
+    rollout.ran("b", "pytest", 2, process_id="7")  # it was never polled
+    rollout.shell("c", "yarn").output("c", "Command blocked by PreToolUse hook: Never use yarn.")
+    assert [action.outcome for action in read(rollout.records).actions] == ["ok", "failed", "denied"]
+
+
+def test_unknown_records_and_items_are_counted(read):
+    rollout = Codex().add("world_state").add("hologram").item("Reasoning").item("Teleport").user("hello")
+    assert read(rollout.records).report.unknown_records == {"codex hologram": 1, "codex Teleport": 1}
+
+
+def test_the_expansion_of_init_is_not_the_persons(read):
+    rollout = Codex().user("Generate a file named AGENTS.md that serves as a guide. Keep it short.").user("thanks")
+    assert [message.role for message in read(rollout.records).messages] == ["system", "user"]

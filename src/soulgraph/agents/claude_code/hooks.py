@@ -1,4 +1,4 @@
-"""Translates Claude Code's hook JSON to events, and replies back to JSON. Codex uses the same JSON."""
+"""Translates Claude Code's hook JSON to events, and replies back to JSON."""
 
 import re
 from collections.abc import Iterator

@@ -1,37 +1,40 @@
 """The reader of Codex's transcripts, which Codex calls rollouts.
 
-Messages come from the `event_msg` records, where no context is added to them. Tool calls come from the `response_item`
-records.
+Messages come from the `event_msg` records, where no context is added to them. `tool_calls` says where the calls are.
 """
 
 import glob
-import json
 import math
-import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
+from soulgraph.agents.codex import tool_calls
 from soulgraph.agents.common import machine_text, pastes
 from soulgraph.agents.common.reader import Entry, Reader
 from soulgraph.core import jsonl, limits, places
 from soulgraph.core.ids import make_id
 from soulgraph.core.kinds import Role
-from soulgraph.core.messages import Action, Message, Outcome, Rewind
+from soulgraph.core.messages import Action, Message, Rewind
 from soulgraph.core.records import BrokenRecord, Record, epoch_seconds, label, mapping, required, string, text_of
-from soulgraph.core.secret_paths import is_secret_file
 
-_SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _REQUEST = "## My request for Codex:"  # an editor puts its open files and selection before this line
-_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$", re.MULTILINE)  # *** Update File: app.py
-_MOVED_TO = re.compile(r"^\*\*\* Move to: (.*\S)", re.MULTILINE)  # *** Move to: main.py
-_EXIT_CODE = re.compile(r'(?:Process exited with code |Exit code: |"exit_code": ?)(-?\d+)')  # Exit code: 1
-_RUNNING = re.compile(r"Process running with session ID (\d+)")
-_OUTPUT = "\nOutput:\n"  # ends the heading of a command's result
+INIT_PROMPT = "Generate a file named AGENTS.md that serves as"  # starts what /init sends, which has no other mark
 # For each type of item in an `item_completed` event, the kind of event that it is handled as.
-_ITEMS = {"UserMessage": "user_message", "AgentMessage": "agent_message", "Plan": "plan"}
+_ITEMS = {
+    "UserMessage": "user_message",
+    "AgentMessage": "agent_message",
+    "Plan": "plan",
+    "EnteredReviewMode": "entered_review_mode",
+    "ExitedReviewMode": "exited_review_mode",
+} | dict.fromkeys(("CommandExecution", "FileChange", "McpToolCall"), "ended_call")
+# The types of record and of item that are known to hold nothing to keep.
+_SKIPPED = frozenset(
+    {"compacted", "dynamic_tools_updated", "id_allocation", "inter_agent_communication", "realtime_item"}
+    | {"inter_agent_communication_metadata", "security_risk_score", "session_meta", "token_usage_record", "world_state"}
+    | {"CollabAgentToolCall", "ContextCompaction", "DynamicToolCall", "Extension", "FunctionCallOutput", "HookPrompt"}
+    | {"ImageGeneration", "ImageView", "Reasoning", "SubAgentActivity", "WebSearch"}
+)
 _REPLAY_SECONDS = 1.0  # a fork writes its copy of the parent's records within this time
 
 
@@ -62,6 +65,13 @@ class CodexRollout(Reader):
                 raise BrokenRecord("the rollout has no session_meta record before this one")
             if not self._is_replay(record, payload):
                 yield from self._event(record, payload) if kind == "event_msg" else self._tool(record, payload)
+        elif string(kind) not in _SKIPPED:
+            self.unknown[string(kind)] += 1
+
+    def call_of(self, action: Action) -> str:
+        """The id of the call that an action was read from, as the hooks report it."""
+        call = action.key.removeprefix(f"{self.state['id']}:")
+        return call.rpartition(":")[0] if action.path else call
 
     def _begin(self, record: Record, meta: Record) -> None:
         git, source, own_id = mapping(meta.get("git")), meta.get("source"), required(meta, "id")
@@ -72,14 +82,14 @@ class CodexRollout(Reader):
         self.state.update(
             session=parent if is_subagent and parent else own_id,
             thread=own_id if is_subagent else "",
-            scripted=source in ("exec", "mcp") or "internal" in mapping(source),
+            scripted=is_scripted(meta),
             start=label(meta.get("cwd")),
             cwd=label(meta.get("cwd")),
             branch=label(git.get("branch")),
             remote=places.remote_name(label(git.get("repository_url")) or ""),
             # A fork's copy of its parent is worth reading only when the parent's own file is gone.
             replay=epoch_seconds(record.get("timestamp"))
-            if forked and (is_subagent or self._find_rollout(forked))
+            if forked and (is_subagent or find_rollout(self.path, forked))
             else None,
             id=own_id,
         )
@@ -94,15 +104,10 @@ class CodexRollout(Reader):
         """
         start = 0.0  # with no base, the whole session is taken back
         if base:
-            earlier, kept_bytes = self._find_rollout(required(base, "thread_id")), base.get("end_byte_offset")
+            earlier, kept_bytes = find_rollout(self.path, required(base, "thread_id")), base.get("end_byte_offset")
             start = _time_at(earlier, kept_bytes) if earlier and isinstance(kept_bytes, int) else at
         if start < at:
             self.rewinds.append(Rewind(self.name, self.state["session"], start, at))
-
-    def _find_rollout(self, rollout: str) -> Path | None:
-        pattern = f"rollout-*{glob.escape(rollout.replace('/', ''))}.jsonl*"
-        tree = next((folder for folder in self.path.parents[:4] if folder.name == "sessions"), None)
-        return next(tree.glob(f"*/*/*/{pattern}") if tree else self.path.parent.glob(pattern), None)
 
     def _is_replay(self, record: Record, payload: Record) -> bool:
         """Whether a record is part of a fork's copy of its parent, which has new timestamps.
@@ -129,6 +134,12 @@ class CodexRollout(Reader):
         if kind == "item_completed":
             item = mapping(event.get("item"))
             kind, text = _ITEMS.get(string(item.get("type"))), text_of(item.get("content") or item.get("text"))
+            if kind == "ended_call":
+                yield from self._ended_call(record, item, event.get("started_at_ms"))
+            elif not kind and string(item.get("type")) not in _SKIPPED:
+                self.unknown[string(item.get("type"))] += 1
+        elif kind == "patch_apply_end":  # what the older history format has in place of a `FileChange` item
+            yield from self._ended_call(record, event)
         if kind in ("user_message", "agent_message"):
             # Some versions log a message both as an event and as an item.
             last_hash, last_type = self.state.get("last") or (None, None)
@@ -167,7 +178,7 @@ class CodexRollout(Reader):
             self.state["turns"] = turns[:-count]
 
     def _prompt(self, record: Record, text: str) -> Message:
-        if self.state["thread"] or self.state.get("reviewing"):
+        if self.state["thread"] or self.state.get("reviewing") or text.startswith(INIT_PROMPT):
             return self._message(record, "system", "task", text)
         if self.state["scripted"] and not self.unattended:
             return self._message(record, "system", "unattended", text)
@@ -203,21 +214,33 @@ class CodexRollout(Reader):
         if call and kind.endswith("_output"):
             yield from self._result(call, text_of(item.get("output")))
         elif call and item.get("name") == "write_stdin":  # a poll, whose result is that of the running command
-            if running := self.calls.pop(f"process {_arguments(item).get('session_id')}", None):
+            if running := self.calls.pop(f"process {tool_calls.arguments(item).get('session_id')}", None):
                 self.calls[call] = running
         elif call:
-            self._locate()
-            template = Action(
-                key=f"{self.state['id']}:{call}",
-                session=self.state["session"],
-                at=epoch_seconds(record.get("timestamp")),
-                tool="Bash",
-                thread=self.state["thread"],
-                cwd=self.state["cwd"],
-            )
-            if actions := list(_actions(template, item)):
+            template = self._template(call, record.get("timestamp"))
+            if actions := list(tool_calls.actions_of_call(template, item)):
                 self.calls[call] = actions
                 yield from actions
+
+    def _ended_call(self, record: Record, item: Record, started: object = None) -> Iterator[Action]:
+        call = label(item.get("id") or item.get("call_id"))
+        if not call or call in self.calls:  # a direct call, whose output follows
+            return
+        self.calls.pop(f"process {item.get('process_id')}", None)  # it ended without being polled
+        if tool_calls.outcome_of_item(item) == "rejected":
+            self.state["interrupted"] = True
+        yield from tool_calls.actions_of_item(self._template(call, started or record.get("timestamp")), item)
+
+    def _template(self, call: str, time: object) -> Action:
+        self._locate()
+        return Action(
+            key=f"{self.state['id']}:{call}",
+            session=self.state["session"],
+            at=epoch_seconds(time),
+            tool="Bash",
+            thread=self.state["thread"],
+            cwd=self.state["cwd"],
+        )
 
     def _result(self, call: str, output: str) -> Iterator[Action]:
         """Yield a call's actions with their outcome. A command that is still running waits for the next poll.
@@ -225,15 +248,27 @@ class CodexRollout(Reader):
         While it waits, its `error` gathers what it has printed.
         """
         waiting = self.calls.get(call, [])
-        printed = "".join(action.error or "" for action in waiting) + _printed(output)
-        if waiting and (process := _RUNNING.search(output.partition(_OUTPUT)[0])):
+        printed = "".join(action.error or "" for action in waiting) + tool_calls.printed(output)
+        if waiting and (process := tool_calls.running_process(output)):
             so_far = printed[: limits.OUTPUT_CHARS]
-            self.calls[f"process {process[1]}"] = [replace(action, error=so_far) for action in self.calls.pop(call)]
+            self.calls[f"process {process}"] = [replace(action, error=so_far) for action in self.calls.pop(call)]
             return
-        outcome = _outcome(output)
+        outcome = tool_calls.outcome_of_output(output)
         if outcome == "rejected":
             self.state["interrupted"] = True
         yield from self.finish(call, outcome, printed)
+
+
+def is_scripted(meta: Record) -> bool:
+    """Whether a program writes the prompts of the session that has this `session_meta`."""
+    return meta.get("source") in ("exec", "mcp") or "internal" in mapping(meta.get("source"))
+
+
+def find_rollout(beside: Path, rollout: str) -> Path | None:
+    """Find a rollout by its id, in the tree or the folder that holds another."""
+    pattern = f"rollout-*{glob.escape(rollout.replace('/', ''))}.jsonl*"
+    tree = next((folder for folder in beside.parents[:4] if folder.name == "sessions"), None)
+    return next(tree.glob(f"*/*/*/{pattern}") if tree else beside.parent.glob(pattern), None)
 
 
 def _time_at(rollout: Path, offset: int) -> float:
@@ -244,69 +279,3 @@ def _time_at(rollout: Path, offset: int) -> float:
                 return epoch_seconds(mapping(jsonl.parse(line)).get("timestamp"))
             offset -= size
     return math.inf
-
-
-def _parsed(text: str) -> Record:
-    with suppress(ValueError, RecursionError):  # a model can write arguments that do not parse
-        return mapping(json.loads(text))
-    return {}
-
-
-def _arguments(item: Record) -> Record:
-    return _parsed(string(item.get("arguments")))
-
-
-def _printed(output: str) -> str:
-    """Return what a command printed, without Codex's heading. Older versions wrap it in JSON instead."""
-    if output.startswith("{"):
-        return string(_parsed(output).get("output"))
-    return output.partition(_OUTPUT)[2]
-
-
-def _actions(template: Action, item: Record) -> Iterator[Action]:
-    """Yield the actions of one tool call, as copies of `template`."""
-    name, given = item.get("name"), mapping(item.get("action")) or _arguments(item)
-    if name == "apply_patch":
-        yield from _edits(template, string(item.get("input") or given.get("input")))
-    elif name == "spawn_agent":
-        yield replace(template, tool="Agent")
-    elif name in _SHELLS or item.get("type") == "local_shell_call":
-        command = _command(given.get("cmd") or given.get("command"))
-        if command.startswith("apply_patch"):
-            yield from _edits(template, command)
-        elif command:
-            yield replace(template, command=command, cwd=label(given.get("workdir")) or template.cwd)
-
-
-def _command(given: Any) -> str:
-    """Return a command line from a string or an argument list. For ["bash", "-lc", SCRIPT], that is the script."""
-    if not isinstance(given, list):
-        return string(given)
-    return string(given[2]) if len(given) == 3 and given[1] in ("-c", "-lc") else " ".join(map(string, given))
-
-
-def _edits(template: Action, patch: str) -> Iterator[Action]:
-    """Yield an action for each file in an `apply_patch` patch."""
-    pieces = _PATCHED_FILE.split(patch)[1:]
-    for n, (change, path, body) in enumerate(zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)):
-        lines = body.split("\n")
-        old = "\n".join(line[1:] for line in lines if line.startswith("-"))
-        new = "\n".join(line[1:] for line in lines if line.startswith("+"))
-        if any(map(is_secret_file, _MOVED_TO.findall(body))):
-            old = new = ""
-        path = path.strip() if path.startswith("/") or not template.cwd else f"{template.cwd}/{path.strip()}"
-        tool = "Write" if change == "Add" else "Edit"
-        yield replace(
-            template, key=f"{template.key}:{n}", tool=tool, path=label(path), old=old or None, new=new or None
-        )
-
-
-def _outcome(output: str) -> Outcome:
-    opening = output[:100]
-    if opening.startswith("aborted by user") or "rejected by user" in opening.partition("\n")[0]:
-        return "rejected"
-    if code := _EXIT_CODE.search(output):
-        return "ok" if code[1] == "0" else "failed"
-    if "Process running with session ID" in output or opening.startswith("Command: "):
-        return "unknown"
-    return "failed" if "failed" in opening.partition("\n")[0] else "ok"
