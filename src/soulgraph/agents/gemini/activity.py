@@ -14,7 +14,8 @@ _RESULTS: dict[str, CallResult] = {"ok": "ok", "unknown": "unknown"}  # any othe
 
 def recent_activity(transcript: Path, size: int) -> Activity:
     """Hooks do not say which sub-agent makes a call, so the files of all of them are read."""
-    activity, root = Activity(), session_files.project_root(transcript) if transcript.is_absolute() else None
+    activity = Activity(result_if_missing="unknown")
+    root = session_files.project_root(transcript) if transcript.is_absolute() else None
     calls: dict[str, tuple[float, Record]] = {}  # a message is written again as its calls go on
     for path in [*session_files.of_subagents(transcript), transcript]:
         lines = (line for line in session_files.tail(path, size).split(b"\n") if b'"gemini"' in line)
