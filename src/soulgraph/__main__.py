@@ -1,5 +1,6 @@
 """The `soulgraph` command."""
 
+import gc
 import sys
 
 
@@ -8,6 +9,12 @@ def main() -> None:
         from soulgraph.hooks import client
 
         client.main(sys.argv[2:])
+
+    if sys.argv[1:2] == ["check"]:  # it runs on every commit
+        gc.disable()  # collecting during the imports would take time and free nothing
+        from soulgraph.cli import checking
+
+        checking.run_and_exit(sys.argv[2:])
 
     from soulgraph.cli.main import cli
 

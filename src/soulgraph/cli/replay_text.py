@@ -16,8 +16,11 @@ _DELIVERY_LABELS = {
 
 def guard_lines(guard: ReplayedGuard, most: int = 20) -> Iterator[str]:
     """Yield a guard and its replay, as shown before the person accepts it."""
-    yield f"Rule ({guard['project'] or 'every project'}): {one_line(guard['rule'], 300)}"
-    yield from (f"  {one_line(line, 2000)}" for line in guard["guard"].splitlines())
+    where = "/".join(filter(None, [guard["project"] or "every project", guard["directory"]]))
+    source = f", from {guard['file']}" if guard.get("file") else ""
+    # Nothing is clipped, since the person accepts all of it, and someone else may have written it.
+    yield one_line(f"Rule ({where}{source}): {guard['rule']}", 2000)
+    yield from (f"  {one_line(line, len(line))}" for line in guard["guard"].splitlines())
     yield from stop_lines(guard["replay"], most)
 
 

@@ -26,7 +26,18 @@ from soulgraph.core.events import (
 from soulgraph.core.failures import explain
 from soulgraph.daemon import snapshots
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.steps import capture, cleaning, files, fixing, guarding, problems, recalling, reflecting, sessions
+from soulgraph.daemon.steps import (
+    capture,
+    cleaning,
+    files,
+    fixing,
+    guarding,
+    problems,
+    recalling,
+    reflecting,
+    sessions,
+    sharing,
+)
 from soulgraph.graph import items
 from soulgraph.guards import adopt
 from soulgraph.reflection import rewinds
@@ -59,6 +70,7 @@ PROMPT = Pipeline[PromptSubmitted](
         capture.look_at_rule_files,
         guarding.note_background_results,
         problems.tell_of_the_device,
+        sharing.tell_of_broken_files,
         capture.watch_edits,
     ],
     observe=guarding.observe_prompt,
@@ -68,6 +80,7 @@ PROMPT = Pipeline[PromptSubmitted](
         recalling.inject,  # after the reminders, so that it leaves them out
         recalling.ask_to_confirm_a_principle,
         recalling.invite_to_record,
+        sharing.tell_of_waiting_guards,
         problems.tell_of_the_store,  # last, so that a failure on this very prompt is told at once
     ],
 )
@@ -189,6 +202,7 @@ SESSION_START = Pipeline[SessionStarted](
         guarding.remind_after_compaction,
         sessions.log_principles_given,
         sessions.give_context_and_news,
+        sharing.tell_of_waiting_guards,
         problems.tell_when_the_model_is_held_up,
         problems.tell_of_the_store,
     ],

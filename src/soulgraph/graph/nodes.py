@@ -4,16 +4,11 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from soulgraph.core.encoding import encodable
+from soulgraph.core.encoding import storable as storable
 from soulgraph.core.items import Episode, Item
 from soulgraph.graph.item_data import data_of, derived_item
 
 CAPTION_LENGTH = 60
-
-
-def storable(text: str) -> str:
-    """Replace the characters that the database cannot hold, NULs and lone surrogates. The length stays the same."""
-    return encodable(text).replace("\0", " ")
 
 
 def without_nulls(properties: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ Guards:               judge, enforcing, repository (their states and log), revie
 Proposing a guard:    propose, vocabulary
 Built-in checks:      self_approval, approvals, soul_files
 Written rules:        rule_discovery (finds the files), markdown (finds the rules in one), rule_file_sync, adopt
+Shared rules:         shared_rules (adopts them), shareable (what `soulgraph share` may write)
 Reminders:            triggers, reminders
 Stored history:       replay
 """

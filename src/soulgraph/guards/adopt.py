@@ -130,8 +130,8 @@ def _was_adopted_there(rule: Principle) -> bool:
 
 
 def _adopted(store: Store) -> dict[str, Principle]:
-    """Return the principles that came from rule files, by key."""
-    return {one.written_in.key: one for one in verdicts.listed(store) if one.written_in}
+    """Return the principles that came from rule files, by key. `shared_rules` looks after the shared ones."""
+    return {one.written_in.key: one for one in verdicts.listed(store) if one.written_in and not one.shared}
 
 
 def _shelf(rule: Principle) -> str:
@@ -199,6 +199,8 @@ def _without_superseded(
 
     The model's rules win, but a local rule stays if the person has rejected it or decided on its guard. If the model
     found exactly one rule on that line, it is taken to be the same rule and is dropped.
+
+    A shared rule with the same words wins over both, with the same exception.
     """
     guards = store.cached(GuardRepository)
     judged = {
@@ -206,7 +208,14 @@ def _without_superseded(
         for one in known.values()
         if one.project_id == project_id and (one.status == "rejected" or guards.is_decided(one))
     }
-    kept = [rule for rule in rules if not rule.is_replaced or rule.written.text in judged]
+    here = verdicts.listed(store, project_id) if project_id else []
+    shared = {(one.directory or "", one.text) for one in here if one.shared and one.status != "deprecated"}
+    kept = [
+        rule
+        for rule in rules
+        if rule.written.text in judged
+        or not (rule.is_replaced or (rule.written.directory, rule.written.text) in shared)
+    ]
     judged_lines = {rule.location for rule in kept if rule.is_replaced}
     model_counts = Counter(rule.location for rule in kept if rule.details)
     duplicated = {location for location in judged_lines if model_counts[location] == 1}

@@ -12,6 +12,7 @@ DECISIONS = (
     "guards accept|edit|lift",
     "projects merge|isolate",
     "review|forget",
+    "share",
 )
 REASON = "This changes your soulgraph principles, guards or projects. Allow it only if you asked for that."
 

@@ -9,11 +9,11 @@ from soulgraph.core.events import Edit
 from soulgraph.core.guard_form import Form, from_yaml
 from soulgraph.guards.branches import EVERY_BRANCH, folder_of
 from soulgraph.guards.commands import excused, matches
-from soulgraph.guards.edits import added_line, covers
 from soulgraph.guards.exit_status import has_passed
 from soulgraph.guards.parsed_call import ParsedCall, Workspace
 from soulgraph.guards.shell import Command
 from soulgraph.protocol.results.guards import GuardJson
+from soulgraph.text.guard_patterns import added_line, applies_to, covers, relative_to
 from soulgraph.text.phrases import DONE
 
 _MAX_QUOTED = 160  # characters of a command or line that a reason quotes
@@ -138,19 +138,13 @@ def unmet_requirement(guard: Guard, calls: Sequence[ParsedCall], before: Command
     return None
 
 
-def _relative_to_guard(guard: Guard, path: str | None) -> str | None:
-    """Convert a path from the project's root to one from the guard's directory, or None if it is outside that."""
-    if path is None or not guard.directory:
-        return path
-    return path[len(guard.directory) + 1 :] if f"{path}/".startswith(f"{guard.directory}/") else None
-
-
 def _is_in_scope(guard: Guard, call: ParsedCall, command: Command) -> bool:
     """Whether the command runs inside the guard's project and directory."""
     folder = folder_of(command)
-    return guard.project_id is None or bool(
-        folder and _relative_to_guard(guard, call.workspace.inside(folder)) is not None
-    )
+    if guard.project_id is None:
+        return True
+    inside = call.workspace.inside(folder) if folder else None
+    return inside is not None and relative_to(guard.directory, inside) is not None
 
 
 def _guarded_path(guard: Guard, workspace: Workspace, edit: Edit, patterns: tuple[str, ...]) -> str | None:
@@ -162,10 +156,7 @@ def _guarded_path(guard: Guard, workspace: Workspace, edit: Edit, patterns: tupl
         spellings = [edit.path, edit.path.replace(f"{workspace.home}/", "~/", 1)]
         wanted = any(covers(named, spelling) and not covers(guard.form.unless, spelling) for spelling in spellings)
         return edit.path if wanted else None
-    if (relative := _relative_to_guard(guard, path)) is None:
-        return None
-    wanted = not patterns or covers(patterns, path) or covers(patterns, relative)
-    return path if wanted and not covers(guard.form.unless, path) and not covers(guard.form.unless, relative) else None
+    return path if applies_to(guard.form, guard.directory, patterns, path) else None
 
 
 def _guarded_branch(affected: set[str], patterns: tuple[str, ...]) -> str | None:

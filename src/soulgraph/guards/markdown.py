@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.front_matter import front_matter_plugin
 
+from soulgraph.teams import block
 from soulgraph.text.clipping import one_line
 from soulgraph.text.phrases import pattern
 from soulgraph.text.sentences import CODE_SPAN, sentences
@@ -73,7 +74,7 @@ class Document:
 
 def written_by_others(source: str) -> str:
     """Return the text with blank lines in place of what soulgraph wrote into it."""
-    return _OUR_OWN.sub(_blank, source.removeprefix("\ufeff").replace("\r\n", "\n"))
+    return _OUR_OWN.sub(_blank, block.blanked(source.removeprefix("\ufeff").replace("\r\n", "\n")))
 
 
 def without_comments(source: str) -> str:

@@ -65,6 +65,7 @@ class GuardEntry:
             "guard": self.form.to_yaml(),
             "draft": self.draft.to_yaml() if self.draft else None,
             "lifted_once": self.once,
+            "file": self.principle.file,
         }
 
 
@@ -82,6 +83,8 @@ class GuardRepository(Cached):
             return None
         record = self._records.get(principle.id) or StoredGuard(principle.id)
         draft = from_yaml(record.draft) if record.draft else None
+        if principle.shared:
+            return _shared_entry(principle, record, draft)
         # An acceptance covers the rule as it was worded then. If the rule has been reworded to ask for something else,
         # its guard is a proposal again.
         if record.form and (record.basis == _basis(principle) or len({one.text for one in principle.history}) == 1):
@@ -189,6 +192,21 @@ def reaches(store: Store, principle: Principle, project_id: str | None) -> bool:
     return not any(rival and rival.status == "rule" and rival.project_id == project_id for rival in rivals)
 
 
+def _shared_entry(principle: Principle, record: StoredGuard, draft: Form | None) -> GuardEntry | None:
+    """Return the guard of a shared rule. What the person decided holds only for the version of the file that they saw.
+
+    The decision stays stored meanwhile, so it holds again when that version returns, as after a visit to a branch.
+    """
+    offered = principle.shared.guard if principle.shared else ""
+    words, _, guard = record.basis.partition(" ")
+    # The second case is a form of their own that they have since shared.
+    if words == _basis(principle).partition(" ")[0] and (guard == make_id(offered) or record.form == offered):
+        return GuardEntry(principle, record.state, from_yaml(record.form), draft, record.once)
+    if offered:
+        return GuardEntry(principle, "proposed", from_yaml(offered), draft)
+    return GuardEntry(principle, "proposed", draft) if draft else None
+
+
 def _proposed(principle: Principle) -> Form | None:
     """Return the form to propose for a principle.
 
@@ -205,10 +223,12 @@ def _within_paths(form: Form | None, principle: Principle) -> Form | None:
     if not form or not paths or form.path:
         return form
     # A rule file for certain paths says nothing about commands run elsewhere.
-    return None if form.command else form.model_copy(update={"files": paths})
+    return None if form.command else replace(form, files=paths)
 
 
 def _basis(principle: Principle) -> str:
     """Return a digest of what the rule asks for: of the form guessed from its words, or else of the words."""
+    if principle.shared:  # every word counts, since someone else wrote it and a denial repeats it to the agent
+        return f"{make_id(principle.text, principle.directory or '')} {make_id(principle.shared.guard)}"
     form = _within_paths(propose(principle.text), principle)
     return make_id(form.to_yaml() if form else principle.text)

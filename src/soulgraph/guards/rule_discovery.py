@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -14,6 +15,7 @@ from soulgraph.core.places import locate
 from soulgraph.guards import markdown
 from soulgraph.ingest.redact import redact
 from soulgraph.reflection.reading.rule_files import WrittenFile
+from soulgraph.teams import FOLDER, rule_folder
 
 # claude: a file that Claude Code's settings can exclude. other: one that they cannot. memory: one that the agent wrote.
 type FileKind = Literal["claude", "other", "memory"]
@@ -82,6 +84,14 @@ class RuleFileSet:
             loaded_here = {file.name for file in RuleFileSet(None, _settings=self._settings)._read_all()}
             self.left_out = [file.name for file in RuleFileSet(None).read(search=False) if file.name not in loaded_here]
         return self._read_all()
+
+    def watch_shared_rules(self) -> None:
+        """Have `changed` check the files of the shared rules too, until the next `read`."""
+        if self.root:
+            self._stamps[self.root / FOLDER] = _stamp(self.root / FOLDER)
+            with suppress(OSError):
+                files = rule_folder.files_in(self.root)[: rule_folder.MOST_FILES]
+                self._stamps |= {self.root / file: _stamp(self.root / file) for file in files}
 
     def _read_all(self) -> list[WrittenFile]:
         seen: set[str] = set()

@@ -5,6 +5,7 @@ import queue
 import socket
 import threading
 from pathlib import Path
+from typing import Any
 
 from soulgraph.config.sections import IngestSettings
 from soulgraph.core.ids import make_id
@@ -15,6 +16,9 @@ from soulgraph.ingest.privacy import is_excluded
 from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Call
 from soulgraph.reflection.reading.rule_files import WrittenFile
+from soulgraph.teams import sending
+from soulgraph.teams.rule_folder import Problem
+from soulgraph.teams.sending import SentFolder
 
 
 class RuleFileSync:
@@ -23,6 +27,7 @@ class RuleFileSync:
     def __init__(self, settings: IngestSettings, call: Call) -> None:
         self._settings, self._call, self._lock = settings, call, threading.Lock()
         self._file_sets: dict[str | None, RuleFileSet] = {}  # by the project's root; None for the person's own
+        self.broken: dict[str | None, list[Problem]] = {}  # the shared files that cannot be read, likewise
         self._wanted: queue.SimpleQueue[tuple[Place | None, bool]] = queue.SimpleQueue()
 
     def sync_later(self, place: Place | None, *, thorough: bool) -> None:
@@ -70,9 +75,14 @@ class RuleFileSync:
         host = socket.gethostname()
         shelf = make_id(host, str(place.path) if place else "")
         earlier = [make_id(host, str(root)) for root in former_roots]
-        self._call(
-            ops.store_rule_files, place=place, shelf=shelf, files=files, earlier=earlier, left_out=file_set.left_out
-        )
+        more: dict[str, Any] = {"earlier": earlier, "left_out": file_set.left_out}
+        if file_set.root:
+            file_set.watch_shared_rules()
+            rules, problems = sending.read(file_set.root)
+            self.broken[str(file_set.root)] = problems
+            if rules or problems:  # a server of an earlier release refuses this argument
+                more["shared"] = SentFolder(rules, [problem.file for problem in problems])
+        self._call(ops.store_rule_files, place=place, shelf=shelf, files=files, **more)
 
 
 def _with_superprojects(place: Place | None) -> list[Place]:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from soulgraph.core.kinds import Moment
 from soulgraph.guards.commands import matches
-from soulgraph.guards.edits import covers
 from soulgraph.guards.parsed_call import ParsedCall
 from soulgraph.guards.propose import propose
 from soulgraph.guards.vocabulary import TESTS, TYPESCRIPT
+from soulgraph.text.guard_patterns import covers
 from soulgraph.text.phrases import NO, OFFER_WORDS, pattern
 from soulgraph.text.sentences import has_question_mark, sentences
 

@@ -1,21 +1,26 @@
 """The checks of `soulgraph doctor`. It tests each layer in turn, and says what is wrong and how to fix it."""
 
+import os
 import subprocess
 from collections.abc import Iterator
+from pathlib import Path
 
 from soulgraph.agents.common import hook_settings
 from soulgraph.config.settings import load_settings
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
+from soulgraph.core.places import checkout_of
 from soulgraph.install import registration
 from soulgraph.install.context import CheckResult
 from soulgraph.install.setup import check_database
 from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Call
+from soulgraph.teams import FOLDER, sending
 
 
 def examine(home: Home, call: Call) -> Iterator[CheckResult]:
     yield _hooks(home)
+    yield from _shared_rules()
     subject = "home"
     try:  # each layer needs the one before
         home.create()
@@ -49,6 +54,14 @@ def _hook_problem(home: Home) -> str | None:
     if done.returncode == 0:
         return None
     return done.stderr.strip()[-200:] or f"exit code {done.returncode}"
+
+
+def _shared_rules() -> Iterator[CheckResult]:
+    """Check the shared rules of the current folder's checkout, if it has any."""
+    rules, problems = sending.read(checkout_of(os.getcwd()) or Path.cwd())
+    yield from (CheckResult("failure", "shared rules", str(problem)) for problem in problems)
+    if rules and not problems:
+        yield CheckResult("ok", "shared rules", f"{len(rules)} in {FOLDER}/")
 
 
 def _daemon(call: Call) -> Iterator[CheckResult]:

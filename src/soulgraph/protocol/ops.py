@@ -82,6 +82,7 @@ if TYPE_CHECKING:
         lift_guard,
         preview_guard,
         replay,
+        shareable_rules,
         store_draft,
         store_rule_files,
     )

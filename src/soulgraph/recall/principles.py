@@ -1,7 +1,8 @@
 """Which principles to put in front of the agent, at the start of a session and for each prompt."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from soulgraph.core.ids import make_id
 from soulgraph.core.items import Principle
 from soulgraph.core.times import day
 from soulgraph.reflection import context_budget
@@ -13,6 +14,8 @@ from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.store.store import Store
 
 MOST = 20
+# With a project's id, the state key for the shared rules that each instruction file lists, as digests.
+LISTED = "shared:listed:"
 # Characters of principles for one prompt: a little for "commit it", more for a prompt that covers more ground.
 _BUDGET, _PER_TERM, _MOST_BUDGET = 330, 30, 2000
 _HEADING = "How this person wants you to work, from earlier sessions. What they ask now comes first."
@@ -53,16 +56,23 @@ def sources_of_retracted(store: Store, as_of: float | None) -> set[str]:
     return {source for one in retracted for source in one.sources}
 
 
-def session_start_block(store: Store, project_id: str | None, cwd: str | None = None) -> str:
+def session_start_block(
+    store: Store, project_id: str | None, cwd: str | None = None, agent_files: Collection[str] = ()
+) -> str:
     """Return the block of principles for the start of a session.
 
-    It leaves out rules from files, which the agent reads itself, and frameworks, which `soul.context` adds.
+    It leaves out rules from files, which the agent reads itself, and frameworks, which `soul.context` adds. A shared
+    rule is left out if one of the `agent_files` lists it. Those are the agent's names for a rule file, or CLAUDE.md.
     """
+    listed = store.state.get(f"{LISTED}{project_id}", {})
+    loaded = {key for name in agent_files or ["CLAUDE.md"] for key in listed.get(name, ())}
     folder = folder_of(cwd, store.projects.get(project_id or ""))
     ours = [
         principle
         for principle in store.cached(PrincipleCache).in_force(project_id)
-        if principle.origin in ("learned", "person", "agent") and _in_folder(principle, folder)
+        if (principle.origin in ("learned", "person", "agent") or principle.shared)
+        and _in_folder(principle, folder)
+        and make_id(principle.directory or "", principle.text) not in loaded
     ]
     ours.sort(key=lambda principle: (-principle.confidence, -principle.at))
     chosen = _fitting(ours, context_budget.for_principles(store.settings) - len(_HEADING) - 60)  # 60 for the tags
@@ -91,6 +101,8 @@ def line(principle: Principle) -> str:
         how = "from their edits" if principle.worded_by == "edit" else "said"
         when = f"in {sessions} sessions" if sessions > 1 else day(principle.at)
         notes.append(f"unconfirmed, {how} {when}" if principle.sources else "unconfirmed")
+    if principle.shared:
+        notes.append("the team's rule")
     if principle.retraction:
         notes.append("they may have taken this back")
     return f"{principle.text} ({'; '.join(notes)})" if notes else principle.text

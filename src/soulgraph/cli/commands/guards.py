@@ -41,7 +41,7 @@ def _listing(guards: list[ListedGuard]) -> Iterator[str]:
         notes = ["lifted once" if guard["lifted_once"] else "", "with a draft" if guard["draft"] else ""]
         state = ", ".join(filter(None, [guard["state"], *notes]))
         where = "/".join(filter(None, [guard["project"] or "every project", guard["directory"]]))
-        yield click.style(plain(f"{guard['id']}  {state}  {where}"), dim=True)
+        yield click.style(plain(f"{guard['id']}  {state}  {where}  {guard.get('file') or ''}".rstrip()), dim=True)
         yield f"  {one_line(guard['rule'])}"
         yield from (f"    {one_line(line)}" for line in guard["guard"].splitlines())
     if not guards:

@@ -56,6 +56,14 @@ class Details:
 
 
 @dataclass(frozen=True, slots=True)
+class Shared:
+    """What the file of a rule that a team shares says, besides the rule."""
+
+    guard: str  # in YAML; empty if it has none
+    at: float  # when the file that brought this version was written
+
+
+@dataclass(frozen=True, slots=True)
 class WrittenIn:
     """Where a principle is written, for one from a rule file such as CLAUDE.md."""
 
@@ -64,6 +72,7 @@ class WrittenIn:
     file: str
     paths: tuple[str, ...] = ()  # the file's rules are only for paths like these
     details: Details | None = None  # if a model read the file
+    shared: Shared | None = None  # if it is the file of one shared rule
 
 
 class FrameworkEvidence(NamedTuple):
@@ -168,6 +177,10 @@ class Principle(Item):
     def file(self) -> str | None:
         """The name of the rule file that it comes from."""
         return self.written_in.file if self.written_in else None
+
+    @property
+    def shared(self) -> Shared | None:
+        return self.written_in.shared if self.written_in else None
 
     @property
     def paths(self) -> tuple[str, ...]:

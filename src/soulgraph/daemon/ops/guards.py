@@ -10,17 +10,18 @@ from soulgraph.daemon import snapshots
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.op import device_op, store_op
 from soulgraph.graph import guards as guard_nodes
-from soulgraph.guards import adopt, reviewing
+from soulgraph.guards import adopt, reviewing, shareable, shared_rules
 from soulgraph.guards.reminders import Reminders
 from soulgraph.guards.repository import Firing, GuardEntry, GuardRepository
 from soulgraph.ingest.redact import redact
 from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Caller
-from soulgraph.protocol.results.guards import GuardEvent, GuardJson, ListedGuard, Replay, ReplayedGuard
+from soulgraph.protocol.results.guards import GuardEvent, GuardJson, ListedGuard, Replay, ReplayedGuard, ShareableRule
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.reading.rule_files import RuleFile, WrittenFile
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
+from soulgraph.teams.sending import SentFolder
 
 type Yaml = Annotated[str, StringConstraints(max_length=20_000)]
 type Rule = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
@@ -107,6 +108,14 @@ def guards_fired(store: Store, *, firings: list[Firing], session: str | None) ->
     return store.cached(GuardRepository).fired(firings, session)
 
 
+@store_op()
+def shareable_rules(
+    store: Store, *, place: Place, chosen: list[str], sources: list[str], quotes: bool = False
+) -> list[ShareableRule]:
+    """Return the project's approved rules, with the `chosen` principles and the `sources` of its shared files."""
+    return shareable.rules(store, store.projects.id_at(place), chosen, sources, with_quotes=quotes)
+
+
 @device_op()
 def adopt_rules(device: Device, *, cwd: str | None = None) -> None:
     device.rule_files.sync_all(cwd)
@@ -121,17 +130,21 @@ def store_rule_files(
     files: list[WrittenFile],
     earlier: list[str] | None = None,
     left_out: list[str] | None = None,
+    shared: SentFolder | None = None,
 ) -> None:
     """Store the rule files that a device found, and adopt their rules.
 
     `shelf` is the name under which this set of files is stored, and `earlier` lists its names from before its folder
-    was moved. `left_out` lists the person's own files that the project's settings exclude.
+    was moved. `left_out` lists the person's own files that the project's settings exclude. `shared` has the
+    rules that the team keeps in the repository.
     """
     if place and store.projects.owner(place) != place:
         return  # a submodule's files come with those of the repository around it
-    if place and not files and not left_out and not store.projects.find(place):
+    if place and not (files or left_out or shared) and not store.projects.find(place):
         return
     project_id = store.projects.resolve(place).id if place else None
     store.cached(Reminders).left_out[project_id] = left_out or []
+    if project_id:  # first, since a shared rule takes the place of a written one with the same words
+        shared_rules.adopt(store, project_id, [shelf, *(earlier or ())], shared or SentFolder([], []))
     shelf = adopt.shelf_of(store, project_id, shelf, earlier or ())
     adopt.adopt_files(store, project_id, shelf, [RuleFile(shelf, project_id, file) for file in files])

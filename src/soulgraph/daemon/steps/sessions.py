@@ -1,6 +1,7 @@
 """Hook steps for the start and the end of a session, and for resuming earlier work."""
 
 from soulgraph import llm
+from soulgraph.agents import agent_named
 from soulgraph.cognition import schedule
 from soulgraph.cognition.recap import handoff
 from soulgraph.cognition.recap.resuming import asks_to_resume
@@ -18,7 +19,12 @@ from soulgraph.store.store import Store
 
 
 def give_principles(store: Store, event: SessionStarted) -> Reply:
-    return Reply(principles.session_start_block(store, store.projects.id_at(event.place), event.cwd))
+    return Reply(_principles_at_start(store, event))
+
+
+def _principles_at_start(store: Store, event: SessionStarted) -> str:
+    files = agent_named(event.agent).rule_file_names
+    return principles.session_start_block(store, store.projects.id_at(event.place), event.cwd, files)
 
 
 def give_inherited_principles(store: Store, event: SessionStarted | SubagentStarted) -> Reply | None:
@@ -38,7 +44,7 @@ def log_principles_given(store: Store, event: SessionStarted) -> None:
     injected, project_id = store.cached(InjectionLog), store.projects.id_at(event.place)
     if event.source in ("compact", "clear"):
         injected.record(event.session, "compacted", project_id)
-    text = principles.session_start_block(store, project_id, event.cwd)
+    text = _principles_at_start(store, event)
     in_force = store.cached(PrincipleCache).in_force(project_id)
     if given := [one.id for one in in_force if f"- {principles.line(one)}\n" in text]:
         injected.record(event.session, event.hook, project_id, given)

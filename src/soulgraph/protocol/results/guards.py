@@ -25,6 +25,7 @@ class ListedGuard(TypedDict):
     guard: str  # YAML
     draft: str | None
     lifted_once: bool
+    file: str | None  # that the rule is written in
 
 
 class Stop(TypedDict):
@@ -69,3 +70,19 @@ class GuardEvent(TypedDict):
     event: str
     detail: str
     session: str | None
+
+
+class ShareableRule(TypedDict):
+    """A principle, as `soulgraph share` needs it."""
+
+    id: str
+    source: str  # what a file that is written from it calls it
+    text: str
+    directory: str
+    is_global: bool
+    obstacle: str | None  # why it cannot be shared in this project
+    has_ended: bool  # it was retired or rejected, or moved to another project
+    guard: str  # in YAML, if the person accepted one
+    is_lifted: bool
+    file: str | None  # the shared file that it was adopted from
+    quotes: list[str]
