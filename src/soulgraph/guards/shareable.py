@@ -10,6 +10,7 @@ from soulgraph.protocol.results.guards import ShareableRule
 from soulgraph.reflection.principles import verdicts
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.store.store import Store
+from soulgraph.store.visibility import Visibility
 from soulgraph.text.clipping import one_line
 
 _MOST_QUOTES, _LONGEST_QUOTE = 3, 300
@@ -28,15 +29,14 @@ def is_source(store: Store, source: str | None, project_id: str | None) -> bool:
     return project_id in principle.also_in or any(one.project_id in (None, project_id) for one in principle.history)
 
 
-def rules(
-    store: Store, project_id: str | None, chosen: Sequence[str], sources: Sequence[str], *, with_quotes: bool
-) -> list[ShareableRule]:
+def rules(view: Visibility, chosen: Sequence[str], sources: Sequence[str], *, with_quotes: bool) -> list[ShareableRule]:
     """Return the principles that `chosen` names, those that `sources` names, and all that could be shared."""
-    named = {verdicts.get(store, reference).id for reference in chosen}
+    store, project_id = view.store, view.here
+    named = {view.checked(verdicts.get(store, reference)).id for reference in chosen}
     named |= {source.partition(".")[0] for source in sources if is_source(store, source, project_id)}
     store.state.set(_AUTHOR, author := store.state.get(_AUTHOR) or secrets.token_hex(4))
     guards, found = store.cached(GuardRepository), []
-    for one in verdicts.listed(store):
+    for one in view.shown(verdicts.listed(store)):
         obstacle, entry = _obstacle(one, project_id), guards.entry(one)
         if one.id in named or not obstacle:
             found.append(

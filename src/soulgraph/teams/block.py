@@ -38,7 +38,8 @@ def updated(name: str, content: bytes | None, rules: Iterable[SharedRule]) -> by
     if b"\0" in old:
         raise SoulgraphError(f"{name} is not UTF-8. Save it as UTF-8, then try again.")
     span = _span(name, old.decode("latin-1"))
-    eol = b"\r\n" if old.partition(b"\n")[0].endswith(b"\r") else b"\n"
+    line_end = old.find(b"\n", span[0]) if span else old.rfind(b"\n")  # of the block's first line, or the file's last
+    eol = b"\r\n" if old[: line_end + 1].endswith(b"\r\n") else b"\n"
     lines = list(dict.fromkeys(map(line_of, rules)))
     block = eol.join(line.encode() for line in [BEGIN, "", "## Team rules", "", *lines, "", END])
     if not span:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from soulgraph.cli.common import call, confirm, count, json_option, one_line, plain, show, yes_option
+from soulgraph.cli.common import call, call_here, confirm, count, json_option, one_line, plain, show, yes_option
 from soulgraph.core.errors import SoulgraphError
-from soulgraph.core.places import checkout_of, locate
+from soulgraph.core.places import checkout_of
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.guards import ShareableRule
 from soulgraph.teams.sharing import Change, Plan
@@ -47,7 +47,7 @@ def command(
     named_files = [file for file in plan.files if remove and (everything or _names_of(file) & _names_of(*references))]
     ids = [reference for reference in references if not _names_of(reference) & _names_of(*named_files)]
     call(ops.adopt_rules, cwd=cwd)
-    own = call(ops.shareable_rules, place=locate(cwd), chosen=ids, sources=plan.sources, quotes=quotes)
+    own = call_here(ops.shareable_rules, chosen=ids, sources=plan.sources, quotes=quotes)
     chosen = [next(rule for rule in own if rule["id"].startswith(reference)) for reference in ids]
     if remove:
         for file in [*named_files, *(_shared_file(plan, rule) for rule in chosen)]:

@@ -110,10 +110,10 @@ def guards_fired(store: Store, *, firings: list[Firing], session: str | None) ->
 
 @store_op()
 def shareable_rules(
-    store: Store, *, place: Place, chosen: list[str], sources: list[str], quotes: bool = False
+    store: Store, view: Visibility, *, chosen: list[str], sources: list[str], quotes: bool = False
 ) -> list[ShareableRule]:
     """Return the project's approved rules, with the `chosen` principles and the `sources` of its shared files."""
-    return shareable.rules(store, store.projects.id_at(place), chosen, sources, with_quotes=quotes)
+    return shareable.rules(view, chosen, sources, with_quotes=quotes)
 
 
 @device_op()
