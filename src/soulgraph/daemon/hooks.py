@@ -19,15 +19,20 @@ from soulgraph.core.events import (
     ToolCall,
     ToolFinished,
     TurnEnded,
+    combined,
 )
 from soulgraph.core.failures import note_failure
 from soulgraph.core.places import branch_of, locate
 from soulgraph.daemon import pipelines
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.steps.capture import may_be_kept
+from soulgraph.guards.reminders import Reminders
 from soulgraph.ingest.privacy import clean_failure
 from soulgraph.ingest.redact import redact
 from soulgraph.protocol import ops
+from soulgraph.recall.feedback import Feedback
+from soulgraph.recall.files import OpenedFiles
+from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.store.store import Store
 
 LONGEST_TEXT = 200_000  # of any one field; the whole of a longer prompt still arrives through its transcript
@@ -52,12 +57,14 @@ def answer(device: Device, argument: str, entrypoint: str, raw: bytes) -> bytes:
     event = _prepared(event, interactive=event.interactive and not entrypoint.startswith("sdk"))
     pipeline = pipelines.BY_EVENT[type(event)]
     replies = _run(pipeline.on_device, device, event)
+    postponed = agent.postponed_event(event, payload)
+    earlier = _answer_postponed(device, _prepared(postponed, interactive=event.interactive)) if postponed else []
     # At other events the store only offers context, and would log as given what the agent then drops.
     needs_store = event.accepts.context or isinstance(event, TurnEnded | SessionEnded)
     if pipeline.in_store and needs_store and not any(reply.final for reply in replies):
         observed = _attempt(pipeline.observe, device, event) if pipeline.observe else None
         replies += _ask_the_store(device, cast(StoreEvent, replace(event, observed=observed or Observed())))
-    output = write_output(agent, event, replies)
+    output = write_output(agent, event, replies, earlier)
     return orjson.dumps(output) if output else b""
 
 
@@ -71,7 +78,19 @@ def take_back(device: Device, argument: str, raw: bytes, seconds: float) -> None
 
 
 def answer_in_store(store: Store, event: StoreEvent) -> list[Reply]:
-    return _run(pipelines.BY_EVENT[type(event)].in_store, store, event)
+    began = store.now()
+    replies = _run(pipelines.BY_EVENT[type(event)].in_store, store, event)
+    if event.accepts.context_bytes and not event.accepts.fits(combined(replies).context):
+        withdraw(store, event, began)  # its end will be left out
+    return replies
+
+
+def withdraw(store: Store, event: Event, since: float) -> None:
+    """Count what this event's hook was given since that time as not given, so that it is offered again."""
+    store.cached(InjectionLog).withdraw(event.conversation, event.hook, since)
+    store.cached(Reminders).reset((event.session, event.subagent))
+    store.cached(OpenedFiles).reset(event.conversation)
+    store.cached(Feedback).watch(event.conversation, "", {})
 
 
 def replay_spool(device: Device) -> None:
@@ -98,6 +117,13 @@ def _prepared(event: Event, *, interactive: bool) -> Event:
         place=locate(event.cwd) if event.cwd else None,
         branch=branch_of(event.cwd) if event.cwd else None,
     )
+
+
+def _answer_postponed(device: Device, event: Event) -> list[Reply]:
+    """Run the store's steps for an event whose own hook ran only the device's."""
+    observe = pipelines.BY_EVENT[type(event)].observe
+    observed = _attempt(observe, device, event) if observe else None
+    return _ask_the_store(device, cast(StoreEvent, replace(event, observed=observed or Observed())))
 
 
 def _ask_the_store(device: Device, event: StoreEvent) -> list[Reply]:

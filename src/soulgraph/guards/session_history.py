@@ -29,6 +29,8 @@ class SessionHistory:
         """Record a tool call. The paths of its edits are kept, but not their text."""
         edits = tuple(Edit(edit.path) for edit in event.use.edits)
         use = replace(event.use, edits=edits, id=event.use.id or str(at))
+        if use.id in dict(self.results.copy()):  # an id made from the call's input comes again with a repeated call
+            self.results.append((use.id, "unknown"))
         self.steps.append(ToolStep(use, at, event.cwd, event.subagent))
 
     def recent(self, agent: str, transcript: str, size: int) -> tuple[list[ToolStep], str]:
@@ -43,8 +45,7 @@ class SessionHistory:
         background_results = dict(self.background_results.copy()) | seen.background_results
 
         def result(use: ToolUse) -> CallResult:
-            # A call that is not in the transcript is assumed to have passed, since some clients report only failures.
-            found = results.get(use.id, "unknown" if use.id in seen.steps else "ok")
+            found = results.get(use.id, "unknown" if use.id in seen.steps else seen.result_if_missing)
             return background_results.get(use.id, "unknown" if use.in_background and found == "ok" else found)
 
         ordered = sorted((seen.steps | reported).values(), key=lambda step: step.at)
