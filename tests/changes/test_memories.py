@@ -96,6 +96,10 @@ def test_every_kind_that_recall_injects_can_be_muted_and_unmuted(app, memory):
         assert [one["state"] for one in app.ask("guards")] == ["active"]
         app.ask("mark", id=key, verdict="clear")
         assert word in recalled(app, prompt)
+    starter = app.ask("add_starters")[0]
+    assert starter["text"] in app.ask("soul_context")
+    app.ask("mark", id=starter["id"], verdict="mute")
+    assert starter["text"] not in app.ask("soul_context")
     with pytest.raises(SoulgraphError, match="That is a principle"):
         app.ask("mark", id=memory["principle"], verdict="mute", for_agent=True)
 

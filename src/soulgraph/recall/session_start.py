@@ -3,6 +3,7 @@
 from soulgraph.cognition.soul import context
 from soulgraph.cognition.soul.files import SoulFiles
 from soulgraph.recall import principles
+from soulgraph.recall.marks import MemoryMarks
 from soulgraph.store.store import Store
 
 
@@ -16,4 +17,5 @@ def soul_context(store: Store, project_id: str | None, branch: str | None = None
     if not store.settings.cognition.session_context:
         return ""
     beside = principles.session_start_block(store, project_id)
-    return context.text(store, store.cached(SoulFiles), project_id, beside=beside, branch=branch, threads=threads)
+    files, muted = store.cached(SoulFiles), store.cached(MemoryMarks).silenced()
+    return context.text(store, files, project_id, beside=beside, branch=branch, threads=threads, muted=muted)

@@ -28,7 +28,7 @@ def command(words: tuple[str, ...], project: str | None, everywhere: bool, as_js
     if everywhere and project is not None:
         raise click.UsageError("Give one of --project, --here and --everywhere.")
     is_piped = words == ("-",) or not (words or sys.stdin.isatty())
-    text = click.get_text_stream("stdin", errors="replace").read() if is_piped else " ".join(words)
+    text = sys.stdin.buffer.read().decode(errors="replace") if is_piped else " ".join(words)
     if not text.strip():
         raise click.UsageError('Say what to remember, as in: soulgraph remember "Staging is on port 8443".')
     (text,) = call(ops.redacted, texts=[text])  # on this device, before it may go to a server

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Collection
 
 from soulgraph.cognition.frameworks import repository
 from soulgraph.cognition.recap import handoff
@@ -24,12 +25,12 @@ def _pieces(text: str) -> list[str]:
     return [piece.rstrip() for line in lines for piece in passages.split(line, PIECE)]
 
 
-def _frameworks(store: Store, project_id: str | None) -> list[str]:
+def _frameworks(store: Store, project_id: str | None, muted: Collection[str]) -> list[str]:
     """List the frameworks in force, and the starters, which the person asked for. Other hypotheses stay out."""
     shown = [
         one for one in repository.active(store) if (one.is_live or one.origin == "starter") and one.covers(project_id)
     ]
-    return [f"- {one.text} ({_label(one)})" for one in shown[:MOST_FRAMEWORKS]]
+    return [f"- {one.text} ({_label(one)})" for one in shown if one.id not in muted][:MOST_FRAMEWORKS]
 
 
 def _label(framework: Principle) -> str:
@@ -64,15 +65,16 @@ def text(
     beside: str,
     branch: str | None = None,
     threads: bool = True,
+    muted: Collection[str] = (),
 ) -> str:
     """Return as much context as fits in the budget together with `beside`, the other text that is injected.
 
-    Every section gets a line before any gets another.
+    Every section gets a line before any gets another. `muted` holds the ids of frameworks to leave out.
     """
     sections = {
         "From the person's SOUL.md:": _pieces(files.said("SOUL")),
         "Blind spots, from their SHADOW.md:": _pieces(files.said("SHADOW")),
-        "Ways of working:": _frameworks(store, project_id),
+        "Ways of working:": _frameworks(store, project_id, muted),
         "Principles that conflict, which the person has yet to settle:": _tensions(store, project_id),
         "Where earlier sessions stopped, in case the person returns to them:": (
             _threads(store, project_id, branch) if threads and store.settings.cognition.handoff else []

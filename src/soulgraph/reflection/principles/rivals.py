@@ -63,6 +63,8 @@ def opposition(states: Mapping[str, PrincipleState], groups: Groups, opposites: 
     rivals = opposites.among(texts, (key for key, state in established.items() if state.asserted))
     found: dict[str, Opposition] = {}
     for key, state in established.items():
+        if not (rivals.get(key) or state.is_guess):
+            continue
         now, reach = state.history[-1], _projects_of(state)
         assertions = [] if now.status == "rejected" else state.asserted[-3:]
         for at, is_plain in assertions:

@@ -245,10 +245,15 @@ class PrincipleUpdater(Cached):
             self._dirty |= {*self.groups.members, *self.states}
         new = sorted(self._unplaced.values(), key=lambda demand: (demand.at, demand.id))
         for number, demand in enumerate(new):
-            self._assign_group(demand)
-            del self._unplaced[demand.id]
+            if demand.id in self._unplaced:  # or else a change that came in between has placed it
+                self._assign_group(demand)
+                del self._unplaced[demand.id]
             if number % 200 == 199:
                 progress.report("Reflecting: principles", number, len(new))
+                self._store.give_way()
+                if (current := self._store.cached(PrincipleUpdater)) is not self:  # that change failed at a write
+                    current.update()
+                    return
         self.write(decay=True)
 
     def _replay(self, groups: Iterable[str]) -> None:
@@ -350,9 +355,11 @@ class PrincipleUpdater(Cached):
         principles = {one.id: one for one in only(Principle, written)}
         for key in gone:
             self._patterns.pop(key, None)
+        # Reading all the edges takes longer with every principle, so it is skipped if these have none, and had none.
+        touched = [*principles.values(), *(cache.all[key] for key in principles if key in cache.all)]
         if principles or gone:
             cache.set({key: one for key, one in (cache.all | principles).items() if key not in gone})
-        if principles or gone or not self._is_linked:
+        if _edges(touched) or gone or not self._is_linked:
             self._link()
         self._dirty = set()
 
