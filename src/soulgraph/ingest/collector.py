@@ -7,6 +7,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from soulgraph import __version__
+from soulgraph.agents.common import database
 from soulgraph.config.sections import IngestSettings
 from soulgraph.core import jsonl, limits, progress
 from soulgraph.core.errors import SoulgraphError, Unavailable
@@ -55,23 +56,23 @@ class _Run:
         files = self._without_duplicates(dict(self._files()))
         positions = {} if again else self._collector.offsets.get(files)
         for path, last in positions.items():
-            if (last.size, last.changed) == (files[path].st_size, files[path].st_mtime_ns):
+            if (last.size, last.changed) == files[path]:
                 del files[path]
                 self._report.unchanged += 1
                 self._count(path, last.format)
-        self._total = sum(found.st_size for found in files.values())
-        for path in sources.in_order({path: found.st_mtime for path, found in files.items()}):
+        self._total = sum(found.size for found in files.values())
+        for path in sources.in_order({path: found.changed for path, found in files.items()}):
             progress.report("Reading", self._done, self._total)
-            if not files[path].st_size and path in self._given and not self._live:
+            if not files[path].size and path in self._given and not self._live:
                 self._report.warn(path, "it is empty")
             try:
-                self._count(path, self._read(path, positions.get(path)) if files[path].st_size else "empty")
+                self._count(path, self._read(path, positions.get(path)) if files[path].size else "empty")
             except formats.UnknownFormat as error:
                 self._skip(path, error)
             except Unreadable as error:
                 self._usable_folders.update(path.parents)
                 self._report.fail(path, error)
-            self._done += files[path].st_size
+            self._done += files[path].size
         self._outbox.finish()
         progress.report("Reading", self._total, self._total)
         for folder in self._given:
@@ -79,23 +80,23 @@ class _Run:
                 self._report.fail(folder, f"it holds nothing that soulgraph can read. {formats.ADVICE}")
         return self._report
 
-    def _files(self) -> Iterator[tuple[Path, os.stat_result]]:
+    def _files(self) -> Iterator[tuple[Path, sources.FileState]]:
         for path in self._given:
             try:
-                found = path.stat()
+                mode, state = database.split(path)[0].stat().st_mode, sources.state_of(path)
             except (OSError, ValueError) as error:
                 self._report.fail(path, f"{getattr(error, 'strerror', error)}. Check the path.")
                 continue
-            if stat.S_ISREG(found.st_mode):
-                yield path, found
-            elif not stat.S_ISDIR(found.st_mode):
+            if stat.S_ISREG(mode):
+                yield path, state
+            elif not stat.S_ISDIR(mode):
                 self._report.fail(path, "it is a pipe or a device. Write it to a file first.")
             else:
                 for file in sources.files_in(path, lambda error: self._report.fail(error.filename, error.strerror)):
                     with suppress(FileNotFoundError):  # an agent has just cleaned it up
-                        yield file, file.stat()
+                        yield file, sources.state_of(file)
 
-    def _without_duplicates(self, files: dict[Path, os.stat_result]) -> dict[Path, os.stat_result]:
+    def _without_duplicates(self, files: dict[Path, sources.FileState]) -> dict[Path, sources.FileState]:
         """Of several paths to one file, keep the one that is not a link, or else the first."""
         kept: dict[str, Path] = {}
         for path in sorted(files, key=os.path.islink):
@@ -131,13 +132,15 @@ class _Run:
         if file_pass.first_problem and not file_pass.good_records and not last:
             raise Unreadable(f"none of it could be read ({file_pass.first_problem}).")
         # With no saved position, the next import reads the file again. That repeats the warnings for a file that the
-        # person can correct, and suits a database, which can change while its main file does not.
-        saves_position = (file_pass.reader.appends or not file_pass.first_problem) and path.suffix != ".db"
+        # person can correct.
+        saves_position = file_pass.reader.appends or found.is_database or not file_pass.first_problem
         self._outbox.end_file(path, file_pass.file_position if saves_position else None, file_pass.reader.rewinds)
         return file_pass.file_position.format
 
     def _send(self, path: Path, file_pass: FilePass, paused: list[pauses.Pause]) -> None:
-        for entry in file_pass:
+        for number, entry in enumerate(file_pass):
+            if number == 0 and file_pass.is_database:  # only now is it fixed which rows the pass will read
+                paused = pauses.read(self._collector.home)
             if privacy.is_withheld(entry, file_pass.reader, self._collector.settings.exclude, paused):
                 if isinstance(entry, Message):
                     self._report.withheld += 1

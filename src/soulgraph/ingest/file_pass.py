@@ -1,17 +1,17 @@
 """One pass over one file, from where the last pass stopped."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from soulgraph.agents.common import database
 from soulgraph.agents.common.reader import Entry, Reader
 from soulgraph.core import jsonl, zstd
 from soulgraph.core.encoding import encodable
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.records import BrokenRecord, Record
-from soulgraph.ingest import formats
+from soulgraph.ingest import formats, sources
 from soulgraph.ingest.offsets import FilePosition, sample_hash
 from soulgraph.ingest.report import ImportReport
 from soulgraph.text.clipping import one_line
@@ -38,13 +38,14 @@ class FilePass:
     ) -> None:
         assert found.reader
         self._path, self._records, self._report = path, found.records, report
+        self.is_database = found.is_database
         self._resumes = found.reader.appends and not jsonl.is_compressed(path)
         with as_unreadable():
-            stat = path.stat()  # before reading, so that whatever is written meanwhile counts as a change
-            continues = bool(last and self._resumes and _has_only_grown(path, last, stat))
-        self.file_position = FilePosition(found.reader.name, stat.st_size, stat.st_mtime_ns)
+            now = sources.state_of(path)  # before reading, so that whatever is written meanwhile counts as a change
+            continues = self.is_database or bool(last and self._resumes and _has_only_grown(path, last, now))
+        self.file_position = FilePosition(found.reader.name, now.size, now.changed)
         if last and continues:
-            self.file_position = replace(last, size=stat.st_size, changed=stat.st_mtime_ns)
+            self.file_position = replace(last, size=now.size, changed=now.changed)
         self.reader: Reader = found.reader(path, dict(self.file_position.state), unattended=unattended)
         self.bytes_read = 0  # stays 0 unless the file is JSON Lines
         self.good_records = 0
@@ -52,7 +53,9 @@ class FilePass:
 
     def __iter__(self) -> Iterator[Entry]:
         with as_unreadable():
-            if self._records:
+            if self.is_database:
+                yield from self._rows()
+            elif self._records:
                 for number, record in enumerate(self._records(self._path), 1):
                     yield from self._entries(record, f"record {number}")
             else:
@@ -61,6 +64,14 @@ class FilePass:
         self._report.unknown_records.update(
             {encodable(f"{self.reader.name} {one_line(kind, 40)}"): n for kind, n in self.reader.unknown.items()}
         )
+
+    def _rows(self) -> Iterator[Entry]:
+        assert isinstance(self.reader, database.DatabaseReader)
+        file, session = database.split(self._path)
+        with database.snapshot(file) as opened:
+            for number, record in enumerate(self.reader.rows(opened, session), 1):
+                yield from self._entries(record, f"record {number}")
+        self.file_position = replace(self.file_position, state=self.reader.state)
 
     def _lines(self) -> Iterator[Entry]:
         offset, number = self.file_position.offset, self.file_position.line
@@ -105,5 +116,5 @@ class FilePass:
         self._report.warn(f"{self._path}, {where}", f"{error}; skipped")
 
 
-def _has_only_grown(path: Path, last: FilePosition, stat: os.stat_result) -> bool:
-    return stat.st_size > last.size and sample_hash(path, last.offset) == last.sample
+def _has_only_grown(path: Path, last: FilePosition, now: sources.FileState) -> bool:
+    return now.size > last.size and sample_hash(path, last.offset) == last.sample

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from soulgraph.agents import all_agents
+from soulgraph.agents.common import database
 from soulgraph.agents.common.reader import Reader
 from soulgraph.core import jsonl
 from soulgraph.core.errors import SoulgraphError
@@ -40,24 +41,38 @@ class Format:
     """How to read a file: the reader of its records, and the function that gets the records out of it."""
 
     reader: type[Reader] | None  # None for soulgraph's own export, which the store reads
-    records: Callable[[Path], Iterator[Record]] | None = None  # None for JSON Lines
+    records: Callable[[Path], Iterator[Record]] | None = None  # None for JSON Lines, and for a database
+    is_database: bool = False  # the reader is a `DatabaseReader`, and gets the records itself
 
 
 def detect(path: Path) -> Format:
+    if (file := database.split(path)[0]) != path:  # only a database holds sessions
+        return _by_tables(file)
     if path.suffix.lower() in markdown.SUFFIXES:
         return Format(markdown.Markdown, markdown.records)
     with jsonl.opened(path) as file:
         opening = file.read(_OPENING_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
     if opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise UnknownFormat("it is UTF-16. Save it as UTF-8.")
-    if opening.startswith(b"SQLite format 3\0") and path.name == claude_soul.DATABASE:
-        return Format(claude_soul.ClaudeSoul, claude_soul.rows)
+    if opening.startswith(database.HEADER):
+        return _by_tables(path)
     if opening.startswith(b"PK\x03\x04"):  # a zip
         return _by_first_record(path, json_stream.zip_records)
     if _ONE_VALUE.match(opening) and not jsonl.is_compressed(path):
         records = json_stream.array_records if opening.startswith(b"[") else json_stream.object_records
         return _by_first_record(path, records)
     return _by_lines(path)
+
+
+def _by_tables(path: Path) -> Format:
+    if path.name == claude_soul.DATABASE:
+        return Format(claude_soul.ClaudeSoul, claude_soul.rows)
+    with database.snapshot(path) as opened:
+        tables = {row["name"] for row in opened.execute("SELECT name FROM sqlite_master")}
+    for reader in _READERS:
+        if issubclass(reader, database.DatabaseReader) and reader.tables <= tables:
+            return Format(reader, is_database=True)
+    raise UnknownFormat(f"it is a database in no format that soulgraph knows. {ADVICE}")
 
 
 def _by_first_record(path: Path, records: Callable[[Path], Iterator[Record]]) -> Format:

@@ -59,7 +59,7 @@ class LiveCapture:
                 return
             try:
                 self._collector.offsets.follow(transcripts)
-                files = [file for path in transcripts for file in sources.with_subagents(path) if file.is_file()]
+                files = [file for path in transcripts for file in sources.with_subagents(path) if sources.exists(file)]
                 self.error = next(iter(self._collector.collect(files, live=True).errors), None)
                 self._failures = 0
             except Exception as error:  # the transcripts are still there, so a later try loses nothing

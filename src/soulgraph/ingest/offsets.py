@@ -13,6 +13,8 @@ from typing import Any
 
 import orjson
 
+from soulgraph.ingest import sources
+
 _SAMPLE_BYTES = 4096
 _TABLES = """
     CREATE TABLE IF NOT EXISTS marks (path BLOB PRIMARY KEY, mark BLOB NOT NULL);
@@ -93,7 +95,7 @@ class Offsets:
     def followed(self) -> list[Path]:
         """The transcripts that hooks have named and that still exist. Files that are gone are dropped."""
         known = self._run(("SELECT path FROM followed UNION SELECT path FROM marks", ()))
-        gone = [row for row in known if not os.path.exists(row[0])]
+        gone = [row for row in known if not sources.exists(Path(os.fsdecode(row[0])))]
         self._run(*((f"DELETE FROM {table} WHERE path = ?", row) for row in gone for table in ("followed", "marks")))
         return [Path(os.fsdecode(path)) for (path,) in self._run(("SELECT path FROM followed", ()))]
 

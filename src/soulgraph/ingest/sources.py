@@ -4,15 +4,19 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from soulgraph.agents import all_agents
 from soulgraph.agents.claude_code import paths
+from soulgraph.agents.common import database
 from soulgraph.ingest.readers import claude_soul, markdown
 
 _SUFFIXES = (".jsonl", ".jsonl.zst", ".ndjson", *markdown.SUFFIXES)
 # conversations-001.json. Any other .json file is imported only if its path is given explicitly.
 _JSON_NAME = re.compile(r"(?:conversations|session-|messages).*\.json")
+_AGENTS_PATTERNS = [pattern for agent in all_agents() for reader in agent.readers for pattern in reader.file_patterns]
 # Other people's code, and the copies and summaries that agents keep beside their transcripts.
 _SKIPPED = frozenset(
     {".git", ".trash", ".venv", "venv", "__pycache__", "node_modules", "site-packages", "vendor"}
@@ -21,6 +25,11 @@ _SKIPPED = frozenset(
 _PROMPT_LISTS = ("history.jsonl", "correction-log.jsonl")
 _AGENT_HOMES = {agent.folder_name for agent in all_agents()}
 _SKIPPED_IN_AGENT_HOME = frozenset({".tmp", "cache", "extensions", "plugins", "skills", "vendor_imports", "worktrees"})
+
+
+class FileState(NamedTuple):
+    size: int
+    changed: int  # the modification time, in nanoseconds
 
 
 def history_paths() -> list[Path]:
@@ -38,10 +47,15 @@ def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) ->
             folders.clear()
             wanted = [name for name in names if name in claude_soul.DATA_FILES]
         else:
-            wanted = [name for name in names if name.lower().endswith(_SUFFIXES) or _JSON_NAME.fullmatch(name)]
+            wanted = [name for name in names if _may_be_known(parent, name)]
         if parent.name == "files" and claude_soul.is_root(parent.parent):
             wanted = [name for name in wanted if name not in claude_soul.GENERATED_FILES]
         yield from (parent / name for name in wanted if not name.startswith("._") and os.path.isfile(parent / name))
+
+
+def _may_be_known(folder: Path, name: str) -> bool:
+    is_usual = name.lower().endswith(_SUFFIXES) or _JSON_NAME.fullmatch(name)
+    return bool(is_usual) or any(map((folder / name).match, _AGENTS_PATTERNS))
 
 
 def _walk(top: Path, on_error: Callable[[OSError], None] | None) -> Iterator[tuple[Path, list[str], list[str]]]:
@@ -56,6 +70,22 @@ def _walk(top: Path, on_error: Callable[[OSError], None] | None) -> Iterator[tup
             seen.add(real)
             yield Path(parent), folders, names
             starts += [Path(parent, name) for name in sorted(folders) if os.path.islink(os.path.join(parent, name))]
+
+
+def exists(path: Path) -> bool:
+    """Whether the path is a file, or names a session in one."""
+    return os.path.isfile(database.split(path)[0])
+
+
+def state_of(path: Path) -> FileState:
+    """A file's size and time of change. Those of a database include its write-ahead log, where new rows go first."""
+    file, _ = database.split(path)
+    found = file.stat()
+    with suppress(OSError):
+        log = os.stat(f"{file.resolve() if file.is_symlink() else file}-wal")
+        if log.st_size:  # merely reading a database can create an empty one
+            return FileState(found.st_size + log.st_size, max(found.st_mtime_ns, log.st_mtime_ns))
+    return FileState(found.st_size, found.st_mtime_ns)
 
 
 def in_order(changed: Mapping[Path, float]) -> list[Path]:

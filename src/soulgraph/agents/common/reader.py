@@ -21,6 +21,8 @@ class Reader(ABC):
     appends: ClassVar[bool] = False  # the file only ever grows, so reading can go on from an offset
     names_projects: ClassVar[bool] = False  # records give a project's name, which the store refuses if it is ambiguous
     is_transcript: ClassVar[bool] = False  # an agent's hook may name a file of this format
+    # Patterns for `Path.match`. An import of a folder takes these files, besides the usual ones such as *.jsonl.
+    file_patterns: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, path: Path, state: Record | None = None, *, unattended: bool = False) -> None:
         self.path = path

@@ -7,7 +7,7 @@ from soulgraph.agents import agent_named
 from soulgraph.core.events import Event, PromptSubmitted, SessionStarted, TurnEnded
 from soulgraph.core.failures import note_failure
 from soulgraph.daemon.device import Device
-from soulgraph.ingest import privacy
+from soulgraph.ingest import privacy, sources
 from soulgraph.ingest.live_capture import REREAD_SECONDS
 from soulgraph.protocol import ops
 
@@ -51,7 +51,7 @@ def may_be_kept(device: Device, event: Event) -> bool:
     """
     try:
         exclude, transcript = device.settings.ingest.exclude, Path(event.transcript)
-        began = agent_named(event.agent).first_folder(transcript) if exclude and transcript.is_file() else None
+        began = agent_named(event.agent).first_folder(transcript) if exclude and sources.exists(transcript) else None
         is_kept = not device.settings.blocks_capture and privacy.is_remembered(device.home, exclude, event.cwd, began)
     except Exception as error:
         log.exception("The privacy filter failed")
