@@ -38,11 +38,13 @@ class ToolUse:
     id: str = ""
     in_background: bool = False
     opens: str = ""  # the path that a reading tool opens
+    folder: str = ""  # where a command runs, if the call says so. It may be relative to the working folder
 
     def with_texts(self, change: TextChange) -> "ToolUse":
         """Return a copy with `change` applied to the command, and to the path and texts of each edit."""
         edits = tuple(Edit(change(one.path), change(one.new), one.old and change(one.old)) for one in self.edits)
-        return replace(self, command=change(self.command), edits=edits, opens=change(self.opens))
+        command, opens, folder = change(self.command), change(self.opens), change(self.folder)
+        return replace(self, command=command, edits=edits, opens=opens, folder=folder)
 
 
 @dataclass(frozen=True, slots=True)

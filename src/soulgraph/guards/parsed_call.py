@@ -1,5 +1,6 @@
 """One tool call, as guards and triggers see it: the commands it runs and the edits it makes."""
 
+import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -65,6 +66,7 @@ class ParsedCall:
 
 
 def parse_call(use: ToolUse, cwd: str | None, workspace: Workspace, passed: bool | None = True) -> ParsedCall:
+    cwd = posixpath.normpath(posixpath.join(cwd or "", use.folder)) if use.folder else cwd
     if use.tool in SHELL_TOOLS:
         commands = parse(as_bash(use.command) if use.tool == "PowerShell" else use.command, cwd, workspace.home)
         edits = [edit for command in commands for edit in edits_by(command)]
