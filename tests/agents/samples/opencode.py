@@ -68,9 +68,17 @@ class Session:
 
     def save(self, message):
         info = message["info"]
-        self.run("REPLACE INTO message VALUES (?, ?, ?, ?)", info["id"], self.id, info["time"]["created"], json.dumps(info))
+        self.run(
+            "REPLACE INTO message VALUES (?, ?, ?, ?)", info["id"], self.id, info["time"]["created"], json.dumps(info)
+        )
         for n, part in enumerate(message["parts"]):
-            self.run("REPLACE INTO part VALUES (?, ?, ?, ?)", f"prt_{info['id']}_{n:02}", info["id"], self.id, json.dumps(part))
+            self.run(
+                "REPLACE INTO part VALUES (?, ?, ?, ?)",
+                f"prt_{info['id']}_{n:02}",
+                info["id"],
+                self.id,
+                json.dumps(part),
+            )
         return self
 
 

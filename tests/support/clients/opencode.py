@@ -110,8 +110,12 @@ class OpenCode(RealClient):
     def sent(self):
         return json.dumps([request["messages"] for request in self.requests], ensure_ascii=False)
 
-    def close(self):
+    def stop(self):
         if self._process:
             self._process.terminate()
             self._process.communicate()
+        self._process = None
+
+    def close(self):
+        self.stop()
         super().close()

@@ -30,8 +30,8 @@ _OWN_COMMAND = "The following tool was executed by the user"  # OpenCode's promp
 class OpenCodeSessions(DatabaseReader):
     """Reads records of a session's `info` and some or all of its `messages`.
 
-    `state` holds `start` (the folder where the current session began) and, for a database, `sessions`. That has for each
-    session `since` (the time of the message to go on from), `settled` (the id of the last message, if that was
+    `state` holds `start` (the folder where the current session began) and, for a database, `sessions`. That has for
+    each session `since` (the time of the message to go on from), `settled` (the id of the last message, if that was
     complete) and `prompts` (the times of those read, to notice when one is undone).
     """
 
@@ -182,7 +182,7 @@ class OpenCodeSessions(DatabaseReader):
 
 
 def _advance(progress: Record, info: Record, created: int) -> None:
-    """Move a session's place past a message. Only the agent's latest can still change, so the next pass starts there."""
+    """Move a session's place past a message. Only the agent's latest can change, so the next pass starts there."""
     progress["settled"] = info["id"] if _is_complete(info) else None
     if info.get("role") == "assistant":
         progress["since"] = created
