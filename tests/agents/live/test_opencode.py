@@ -13,6 +13,7 @@ from support.shop import git
 
 GRUMBLE = "no, never write prices as floats. always keep prices in whole cents"
 RULE = "Always keep prices in whole cents."
+DECISION = "We decided to use Decimal instead of float for sizes in web/build.sh."
 FACT = "We moved the thumbnail worker from Sharp to libvips-cli because Sharp leaked memory on animated GIFs."
 BUILD = '[ -n "$LEGACY" ] || { echo "Error: error:0308010C:digital envelope routines::unsupported"; exit 1; }'
 
@@ -29,7 +30,8 @@ def opencode(scratch):
 def shop(scratch):
     (folder := scratch / "shop" / "web").mkdir(parents=True)
     (folder / "build.sh").write_text(BUILD)
-    git(folder.parent, "init", "-b", "main")
+    for command in ("init -b main", "add -A", "commit -m Start"):
+        git(folder.parent, *command.split())
     return folder.parent
 
 
@@ -59,27 +61,31 @@ def test_memory_goes_both_ways(product, claude, opencode, shop):
     undone = opencode.say("use tabs everywhere")["info"]["parentID"]
     eventually(lambda: "use tabs everywhere" in said("user"))
     opencode.post(f"/session/{opencode.session}/revert", messageID=undone)
+    opencode.say("go on")
+    assert RULE in json.dumps(opencode.requests[0]["messages"][-1])  # again, after an undo
     opencode.post(f"/session/{opencode.session}/summarize", providerID="mock", modelID="plain")
     opencode.say("thanks")
-    assert RULE in json.dumps(opencode.requests[0]["messages"][-1])  # again, after the compaction
+    assert RULE in json.dumps(opencode.requests[0]["messages"][-1])  # and after a compaction
     eventually(lambda: [one for one in product.call("episodes", limit=0) if one.get("abandoned")])
 
     opencode.session = opencode.post(f"/session/{opencode.session}/fork")["id"]
     product.run("pause")
     opencode.say("this is between us")
     product.run("resume")
-    opencode.say("carry on")
+    opencode.say(DECISION)
     opencode.env["PWD"] = str(shop)
     opencode.run("run", "--session", opencode.session, "scripted", cwd=shop)
     eventually(lambda: "scripted" in said("system"))
-    assert said("user") == [FACT, "keep it short", "use tabs everywhere", "thanks", "carry on"]
+    assert said("user") == [FACT, "keep it short", "use tabs everywhere", "go on", "thanks", DECISION]
     assert said("system") == ["look around", "scripted"]
     assert product.ask("import")["episodes"] == 0
 
     product.call("reflect")
-    replies = [tool("soulgraph_search", query="thumbnail worker"), tool("soulgraph_remember", text="Ship on Fridays.")]
-    opencode.say("hello", replies=[*replies, opencode.command("sh build.sh", workdir="web")], cwd=shop, is_new=True)
-    assert "animated GIFs" in results(opencode)[0] and "LEGACY=1 sh build.sh" in results(opencode)[2]
+    replies = [tool("soulgraph_search", query="thumbnail worker"), tool("soulgraph_save", text="Ship on Fridays.")]
+    replies += [tool("read", filePath="web/build.sh"), builds[0]]
+    opencode.say("hello", replies=replies, cwd=shop, is_new=True)
+    assert "animated GIFs" in results(opencode)[0]
+    assert "Decimal instead of float" in results(opencode)[2] and "LEGACY=1 sh build.sh" in results(opencode)[3]
     assert "Ship on Fridays." in [one["text"] for one in product.call("episodes", project="shop", limit=0)]
     opencode.say("why did the thumbnail worker stop using Sharp?", cwd=shop, is_new=True)
     assert "animated GIFs" in opencode.sent
@@ -119,7 +125,7 @@ def test_guards_hold_and_a_broken_hook_stops_nothing(product, opencode, shop, sc
     opencode.say("hello", replies=[*calls, "Shall I go on?"], cwd=shop)
     told = results(opencode)
     assert "Never use touch." in told[0] and "consent" in told[1] and "was not run" in told[7]
-    assert "root-commit" in told[10] and "Run the checks before committing." in told[6] + told[9]
+    assert "] one" in told[10] and "Run the checks before committing." in told[6] + told[9]
     patch = "*** Begin Patch\n*** Add File:bad.js\n+debugger;\n*** End Patch"
     opencode.say("go on", replies=[tool("apply_patch", patchText=patch), "Shall I go on?"], model="gpt-5")
     assert {path.name for path in [*shop.iterdir(), *shop.glob("web/*")]} == {".git", "app.js", "web", "build.sh"}

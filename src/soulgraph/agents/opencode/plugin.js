@@ -92,7 +92,8 @@ export const Soulgraph = async ({ client, directory }) => {
     if (!session) return
     const { turn } = session
     if (type === "session.idle") await endTurn(session)
-    else if (type === "session.compacted") session.start = "compact"
+    // A compaction or an undo may take away what the model was given.
+    else if (type === "session.compacted" || type === "message.removed") session.start ??= "compact"
     else if (type === "session.error" && turn) turn.failed = true
     else if (type === "message.part.updated" && turn) {
       const { part } = properties

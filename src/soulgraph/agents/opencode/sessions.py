@@ -48,7 +48,7 @@ class OpenCodeSessions(DatabaseReader):
     @staticmethod
     def claims(record: Record) -> bool:
         session = mapping(record.get("info")) if "messages" in record else record
-        return string(session.get("id")).startswith("ses_") and "time" in session
+        return string(session.get("id")).startswith("ses_") and "created" in mapping(session.get("time"))
 
     def rows(self, database: "Connection", session: str | None) -> Iterator[Record]:
         earlier, self.state["sessions"] = self.state.get("sessions", {}), {}
