@@ -46,8 +46,8 @@ class Format:
 
 
 def detect(path: Path) -> Format:
-    if (file := database.split(path)[0]) != path:  # only a database holds sessions
-        return _by_tables(file)
+    if database.split(path)[1]:  # only a database holds sessions
+        return _by_tables(path.parent)
     if path.suffix.lower() in markdown.SUFFIXES:
         return Format(markdown.Markdown, markdown.records)
     with jsonl.opened(path) as file:
