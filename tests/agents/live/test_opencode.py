@@ -11,7 +11,7 @@ from support.product import eventually
 from support.reader import add
 from support.shop import git
 
-GRUMBLE = "no, never write prices as floats. always keep prices in whole cents"
+GRUMBLE = "12.999999 on an invoice? put that back how it was"
 RULE = "Always keep prices in whole cents."
 DECISION = "We decided to use Decimal instead of float for sizes in web/build.sh."
 FACT = "We moved the thumbnail worker from Sharp to libvips-cli because Sharp leaked memory on animated GIFs."
@@ -46,7 +46,7 @@ def test_memory_goes_both_ways(product, claude, opencode, shop):
 
     product.run("config", "ingest.unattended", "true")  # `claude -p` stands in for the person
     product.run("init", "--yes", "--opencode")
-    rule = add(RULE, "keep prices in whole cents")
+    rule = add(RULE, "put that back")
     claude.say(GRUMBLE, replies=[claude_code.tool("mcp__soulgraph__record", operations=[rule])], cwd=shop)
     assert "now mature" in claude.sent
     product.run("config", "ingest.unattended", "false")

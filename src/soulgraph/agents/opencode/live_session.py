@@ -22,7 +22,7 @@ def first_folder(transcript: Path) -> str | None:
 
 
 def recent_activity(transcript: str, subagents: Sequence[str], size: int) -> Activity:
-    activity, path = Activity(), Path(transcript)
+    activity, path = Activity(result_if_missing="unknown"), Path(transcript)
     if path.is_absolute():
         with suppress(BrokenRecord), snapshot(path.parent) as database:
             for session in (*subagents, path.name):
