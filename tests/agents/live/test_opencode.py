@@ -11,8 +11,8 @@ from support.product import eventually
 from support.reader import add
 from support.shop import git
 
-GRUMBLE = "12.999999 on an invoice? put that back how it was"
-RULE = "Always keep prices in whole cents."
+GRUMBLE = "380 lines changed for what, one if statement? put the rest back how it was"
+RULE = "Do not reformat lines that the task does not touch."
 DECISION = "We decided to use Decimal instead of float for sizes in web/build.sh."
 FACT = "We moved the thumbnail worker from Sharp to libvips-cli because Sharp leaked memory on animated GIFs."
 BUILD = '[ -n "$LEGACY" ] || { echo "Error: error:0308010C:digital envelope routines::unsupported"; exit 1; }'
@@ -46,7 +46,7 @@ def test_memory_goes_both_ways(product, claude, opencode, shop):
 
     product.run("config", "ingest.unattended", "true")  # `claude -p` stands in for the person
     product.run("init", "--yes", "--opencode")
-    rule = add(RULE, "put that back")
+    rule = add(RULE, "put the rest back", keywords=["fix", "formatting"])
     claude.say(GRUMBLE, replies=[claude_code.tool("mcp__soulgraph__record", operations=[rule])], cwd=shop)
     assert "now mature" in claude.sent
     product.run("config", "ingest.unattended", "false")
