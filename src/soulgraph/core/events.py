@@ -66,6 +66,7 @@ class Activity:
     results: dict[str, CallResult] = field(default_factory=dict)
     background_results: dict[str, CallResult] = field(default_factory=dict)  # announced when the command ended
     last_words: str = ""  # the text of the agent's last message
+    result_if_missing: CallResult = "ok"  # of a call that only a hook reported. Some clients report only failures
 
 
 @dataclass(frozen=True, slots=True)

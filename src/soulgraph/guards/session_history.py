@@ -43,8 +43,7 @@ class SessionHistory:
         background_results = dict(self.background_results.copy()) | seen.background_results
 
         def result(use: ToolUse) -> CallResult:
-            # A call that is not in the transcript is assumed to have passed, since some clients report only failures.
-            found = results.get(use.id, "unknown" if use.id in seen.steps else "ok")
+            found = results.get(use.id, "unknown" if use.id in seen.steps else seen.result_if_missing)
             return background_results.get(use.id, "unknown" if use.in_background and found == "ok" else found)
 
         ordered = sorted((seen.steps | reported).values(), key=lambda step: step.at)
