@@ -100,7 +100,8 @@ def is_withheld(
 ) -> bool:
     """Whether an entry must not be stored, because it is from a pause or from an excluded project."""
     is_document = isinstance(entry, Message) and entry.via == "document"  # not said at any one moment
-    if not is_document and any(start <= entry.at and (end is None or entry.at <= end) for start, end in paused):
+    earliest, latest = reader.time_range or (entry.at, entry.at)
+    if not is_document and any(start <= latest and (end is None or earliest <= end) for start, end in paused):
         return True
     if not exclude:
         return False

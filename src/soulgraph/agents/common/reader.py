@@ -30,6 +30,8 @@ class Reader(ABC):
         self.state: Record = state or {}
         self.unattended = unattended  # count a script's prompts as the person's
         self.place: Place | None = None  # the project of the record that was read last
+        # If the time of the last entry is an estimate: the earliest and the latest that it can really be.
+        self.time_range: tuple[float, float] | None = None
         self.version: DocumentVersion | None = None  # for a document, once it has been read
         self.rewinds: list[Rewind] = []  # found in this pass; they may cover messages of an earlier one
         self.unknown: Counter[str] = Counter()  # records that were skipped, by their type or version
