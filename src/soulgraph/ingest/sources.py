@@ -46,6 +46,9 @@ def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) ->
         if parent.name == "data" and claude_soul.is_root(parent.parent):
             folders.clear()
             wanted = [name for name in names if name in claude_soul.DATA_FILES]
+        elif parent.parent.name == "session-state":  # the rest of a Copilot CLI session is its notes and summaries
+            folders.clear()
+            wanted = [name for name in names if name == "events.jsonl"]
         else:
             wanted = [name for name in names if _may_be_known(parent, name)]
         if parent.name == "files" and claude_soul.is_root(parent.parent):
