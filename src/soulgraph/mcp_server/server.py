@@ -37,7 +37,8 @@ OWN_TOOLS = (
 
 
 def _working_folder() -> str:
-    return os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+    named = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    return named if os.path.isabs(named) else os.getcwd()  # a client may leave a placeholder in it unfilled
 
 
 def build(send: Send, tool_sets: Sequence[str] = (), *, over_http: bool = False) -> MCPServer:
