@@ -93,7 +93,7 @@ def read(source: str) -> Document:
     prose = " ".join(re.sub(r"`[^`]*`|<!--.*?-->", "", node.content) for node in tree.walk() if node.type == "inline")
     # `globs` and `alwaysApply` are Cursor's. With neither of them nor a description, it loads a file only when asked.
     globs = None if header.get("alwaysApply") is True else header.get("globs")
-    paths = tuple(_patterns(header.get("paths") or globs))
+    paths = tuple(_patterns(header.get("paths") or header.get("applyTo") or globs))  # `applyTo` is Copilot's
     is_manual = header.get("alwaysApply") is False and not paths and not header.get("description")
     return Document(
         [] if header.get("type") == "reference" or is_manual else sorted((line, text) for text, line in rules.items()),

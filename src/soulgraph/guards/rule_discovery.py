@@ -121,7 +121,8 @@ class RuleFileSet:
             cursor = [
                 path for path in self._files_below(folder / ".cursor/rules", ".md", ".mdc") if self._may_read(path)
             ]
-            yield from ((path, "other") for path in [*others, *cursor])
+            copilot = filter(self._may_read, self._files_below(folder / ".github/instructions", ".instructions.md"))
+            yield from ((path, "other") for path in [*others, *cursor, *copilot])
 
     def _first_not_empty(self, folder: Path, names: tuple[str, ...]) -> list[Path]:
         """Return at most one file: the first of `names` that is not empty. That is how Codex picks a folder's file."""
