@@ -46,6 +46,11 @@ def without_additions(text: str) -> str:
     return "".join([*kept, text[position:]]).strip()
 
 
+def as_addition(text: str) -> str:
+    """Mark a text as soulgraph's, for a client that hands it to the model as if the person had typed it."""
+    return f"<soulgraph-reminder>\n{text}\n</soulgraph-reminder>"
+
+
 def is_notice(text: str) -> bool:
     """Whether a message was written by the client, and not by a person.
 
