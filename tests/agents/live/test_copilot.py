@@ -40,9 +40,11 @@ def logged(product, guard_id):
 def test_memory_goes_both_ways(product, claude, copilot, shop):
     product.run("config", "ingest.unattended", "true")  # `-p` stands in for the person
     product.run("init", "--yes", "--copilot")
-    rule = {"op": "add", "text": RULE, "strength": "explicit", "evidence": [{"quote": "keep prices in whole cents"}]}
+    evidence = [{"quote": "keep prices in whole cents"}]
+    rule = {"op": "add", "text": RULE, "strength": "lasting", "harmless": True, "evidence": evidence}
     claude.say(GRUMBLE, replies=[claude_code.tool("mcp__soulgraph__record", operations=[rule])], cwd=shop)
 
+    assert "now mature" in claude.sent
     (shop / "build.sh").write_text(BUILD)
     builds = [copilot.command(line) for line in ("sh build.sh", "LEGACY=1 sh build.sh")]
     task = tool("task", agent_type="task", name="look", description="Look", prompt="look around", mode="sync")
@@ -68,9 +70,13 @@ def test_guards_hold_when_every_tool_is_allowed(product, copilot, shop):
     folders = guard(product, "Never make folders.", "command: mkdir")
     debugger = guard(product, "Never leave debugger statements.", "text: debugger")
     asking = guard(product, "Ask before making links.", "command: ln\nask: true")
-    testing = guard(product, "Run the tests before you finish.", "require: make test\nat_finish: true")
+    testing = guard(product, "Run the tests before you finish.", "require: make test")
     (shop / "Makefile").write_text("test:\n\ttest -e app.js && grep fixed app.js\n")
-    stopped = [copilot.command("mkdir made"), copilot.write(shop / "bad.js", "debugger;\n"), copilot.command("ln -s a b")]
+    stopped = [
+        copilot.command("mkdir made"),
+        copilot.write(shop / "bad.js", "debugger;\n"),
+        copilot.command("ln -s a b"),
+    ]
     failing = [copilot.write(shop / "app.js", "broken();\n"), copilot.command("make test"), "Done."]
     copilot.say("add the app", replies=[*stopped, *failing, "It fails."], cwd=shop)
     assert {path.name for path in shop.iterdir()} == {".git", "Makefile", "app.js"}
