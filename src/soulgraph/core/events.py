@@ -128,6 +128,7 @@ class PromptSubmitted(Event):
     kind: Literal["prompt_submitted"] = "prompt_submitted"
     prompt: str
     background_results: tuple[tuple[str, CallResult], ...] = ()  # (call id, result) of background calls that ended
+    lost_context: bool = False  # the agent has dropped what it was given at the start, and sends no new start
 
     def with_texts(self, change: TextChange) -> Self:
         return replace(self, prompt=change(self.prompt))
