@@ -143,6 +143,19 @@ def test_the_agent_is_sent_back_until_the_transcript_shows_a_pass(app, scratch):
     assert stop() is None
 
 
+@pytest.mark.parametrize(
+    ("kind", "data"), [("session.info", {"infoType": "rewind"}), ("session.compaction_complete", {"success": True})]
+)
+def test_the_principles_come_again_once_after_copilot_drops_them(app, scratch, kind, data):
+    app.ask("add_principle", text="Always write prices in cents.")
+    hook, payload = sample.prompt(scratch, "thanks")
+    session = Session(scratch, "today").user("go").add(kind, **data)
+    session.save()
+    assert app.hook(hook, **payload)["additionalContext"].count("prices in cents") == 1
+    session.user("thanks").save()
+    assert app.hook(hook, **payload) == {}
+
+
 def test_a_borrowed_hook_is_copilots_and_gives_way_to_its_own():
     call = {"session_id": "s", "tool_name": "Write", "tool_input": {"path": "a", "file_text": "b"}}
     assert read_hook("PreToolUse", call)[0].name == "claude-code"

@@ -30,6 +30,17 @@ def is_unattended(transcript: str) -> bool:
     return says_unattended(mapping(next(found, {}).get("data")))
 
 
+def has_lost_context(transcript: str) -> bool:
+    """Whether a rewind or a compaction came after the last prompt. Both drop what the session got at its start."""
+    lost = False
+    for record in last_records(transcript, _LAST_TURN_BYTES):
+        kind, data = record.get("type"), mapping(record.get("data"))
+        is_loss = data.get("infoType") == "rewind" or (kind == "session.compaction_complete" and data.get("success"))
+        if not record.get("agentId") and (is_loss or kind in ("user.message", "session.resume")):
+            lost = bool(is_loss)
+    return lost
+
+
 def last_words(transcript: str, hook_time: object) -> str:
     """Return the reply that has just ended a turn, once the transcript has reached the hook sent at `hook_time`."""
     deadline = time.monotonic() + _WRITE_DELAY

@@ -66,7 +66,7 @@ def read_event(agent: str, hook: str, payload: Record, sessions: Path) -> Event 
         case "sessionStart":
             return SessionStarted(**common, source="resume" if text("source") == "resume" else "startup")
         case "userPromptSubmitted" if not subagent and (prompt := _typed(text("prompt"))):
-            return PromptSubmitted(**common, prompt=prompt)
+            return PromptSubmitted(**common, prompt=prompt, lost_context=activity.has_lost_context(transcript))
         case "subagentStart":
             return SubagentStarted(**common)
         case "preToolUse":
