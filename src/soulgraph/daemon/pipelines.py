@@ -73,9 +73,9 @@ PROMPT = Pipeline[PromptSubmitted](
     ],
     observe=guarding.observe_prompt,
     in_store=[  # unless capture is paused, or the project is excluded
-        start_again,
         sessions.give_handoff_note,
         guarding.remind_of_rules,
+        start_again,
         recalling.inject,  # after the reminders, so that it leaves them out
         recalling.ask_to_confirm_a_principle,
         recalling.invite_to_record,
