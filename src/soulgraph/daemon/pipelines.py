@@ -5,7 +5,7 @@ Each step is a function, and its docstring says more. `daemon.hooks` runs the pi
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from soulgraph.cognition import upkeep
@@ -22,11 +22,23 @@ from soulgraph.core.events import (
     ToolFinished,
     TranscriptGrew,
     TurnEnded,
+    combined,
 )
 from soulgraph.core.failures import explain
 from soulgraph.daemon import snapshots
 from soulgraph.daemon.device import Device
-from soulgraph.daemon.steps import capture, cleaning, files, fixing, guarding, problems, recalling, reflecting, sessions
+from soulgraph.daemon.steps import (
+    capture,
+    cleaning,
+    files,
+    fixing,
+    guarding,
+    problems,
+    recalling,
+    reflecting,
+    sessions,
+    sharing,
+)
 from soulgraph.graph import items
 from soulgraph.guards import adopt
 from soulgraph.reflection import rewinds
@@ -53,21 +65,33 @@ class Pipeline[E: Event]:
 
 # A prompt.
 
+
+def start_again(store: Store, event: PromptSubmitted) -> Reply | None:
+    """Give what a session gets after a compaction, to an agent that reports that only with the next prompt."""
+    if not event.lost_context:
+        return None
+    start = SessionStarted(**{one.name: getattr(event, one.name) for one in fields(Event)}, source="compact")
+    return combined(filter(None, (step(store, start) for step in SESSION_START.in_store)))
+
+
 PROMPT = Pipeline[PromptSubmitted](
     on_device=[
         capture.read_transcript_soon,
         capture.look_at_rule_files,
         guarding.note_background_results,
         problems.tell_of_the_device,
+        sharing.tell_of_broken_files,
         capture.watch_edits,
     ],
     observe=guarding.observe_prompt,
     in_store=[  # unless capture is paused, or the project is excluded
         sessions.give_handoff_note,
         guarding.remind_of_rules,
+        start_again,
         recalling.inject,  # after the reminders, so that it leaves them out
         recalling.ask_to_confirm_a_principle,
         recalling.invite_to_record,
+        sharing.tell_of_waiting_guards,
         problems.tell_of_the_store,  # last, so that a failure on this very prompt is told at once
     ],
 )
@@ -189,6 +213,7 @@ SESSION_START = Pipeline[SessionStarted](
         guarding.remind_after_compaction,
         sessions.log_principles_given,
         sessions.give_context_and_news,
+        sharing.tell_of_waiting_guards,
         problems.tell_when_the_model_is_held_up,
         problems.tell_of_the_store,
     ],

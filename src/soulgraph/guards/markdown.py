@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.front_matter import front_matter_plugin
 
+from soulgraph.teams import block
 from soulgraph.text.clipping import one_line
 from soulgraph.text.phrases import pattern
 from soulgraph.text.sentences import CODE_SPAN, sentences
@@ -73,7 +74,7 @@ class Document:
 
 def written_by_others(source: str) -> str:
     """Return the text with blank lines in place of what soulgraph wrote into it."""
-    return _OUR_OWN.sub(_blank, source.removeprefix("\ufeff").replace("\r\n", "\n"))
+    return _OUR_OWN.sub(_blank, block.blanked(source.removeprefix("\ufeff").replace("\r\n", "\n")))
 
 
 def without_comments(source: str) -> str:
@@ -93,7 +94,7 @@ def read(source: str) -> Document:
     prose = " ".join(re.sub(r"`[^`]*`|<!--.*?-->", "", node.content) for node in tree.walk() if node.type == "inline")
     # `globs` and `alwaysApply` are Cursor's. With neither of them nor a description, it loads a file only when asked.
     globs = None if header.get("alwaysApply") is True else header.get("globs")
-    paths = tuple(_patterns(header.get("paths") or globs))
+    paths = tuple(_patterns(header.get("paths") or header.get("applyTo") or globs))  # `applyTo` is Copilot's
     is_manual = header.get("alwaysApply") is False and not paths and not header.get("description")
     return Document(
         [] if header.get("type") == "reference" or is_manual else sorted((line, text) for text, line in rules.items()),

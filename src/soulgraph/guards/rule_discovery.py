@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -14,6 +15,7 @@ from soulgraph.core.places import locate
 from soulgraph.guards import markdown
 from soulgraph.ingest.redact import redact
 from soulgraph.reflection.reading.rule_files import WrittenFile
+from soulgraph.teams import FOLDER, rule_folder
 
 # claude: a file that Claude Code's settings can exclude. other: one that they cannot. memory: one that the agent wrote.
 type FileKind = Literal["claude", "other", "memory"]
@@ -83,6 +85,14 @@ class RuleFileSet:
             self.left_out = [file.name for file in RuleFileSet(None).read(search=False) if file.name not in loaded_here]
         return self._read_all()
 
+    def watch_shared_rules(self) -> None:
+        """Have `changed` check the files of the shared rules too, until the next `read`."""
+        if self.root:
+            self._stamps[self.root / FOLDER] = _stamp(self.root / FOLDER)
+            with suppress(OSError):
+                files = rule_folder.files_in(self.root)[: rule_folder.MOST_FILES]
+                self._stamps |= {self.root / file: _stamp(self.root / file) for file in files}
+
     def _read_all(self) -> list[WrittenFile]:
         seen: set[str] = set()
         return [file for path, kind, directory in self._files() for file in self._read(path, kind, directory, seen, 0)]
@@ -121,7 +131,8 @@ class RuleFileSet:
             cursor = [
                 path for path in self._files_below(folder / ".cursor/rules", ".md", ".mdc") if self._may_read(path)
             ]
-            yield from ((path, "other") for path in [*others, *cursor])
+            copilot = filter(self._may_read, self._files_below(folder / ".github/instructions", ".instructions.md"))
+            yield from ((path, "other") for path in [*others, *cursor, *copilot])
 
     def _first_not_empty(self, folder: Path, names: tuple[str, ...]) -> list[Path]:
         """Return at most one file: the first of `names` that is not empty. That is how Codex picks a folder's file."""

@@ -38,6 +38,14 @@ def history_paths() -> list[Path]:
     return [path for path in known if path.is_file() or any(files_in(path))]
 
 
+def history_patterns() -> list[Path]:
+    """`history_paths` for people to read. A folder that an agent keeps for each project is given once, with a `*`."""
+    alike = defaultdict(list)
+    for path in history_paths():
+        alike[path.parent.parent / "*" / path.name].append(path)
+    return [path for pattern, paths in alike.items() for path in ([pattern] if len(paths) > 2 else paths)]
+
+
 def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
     """The files under a folder that may be in a known format. Links are followed."""
     for parent, folders, names in _walk(folder, on_error):
@@ -46,6 +54,9 @@ def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) ->
         if parent.name == "data" and claude_soul.is_root(parent.parent):
             folders.clear()
             wanted = [name for name in names if name in claude_soul.DATA_FILES]
+        elif parent.parent.name == "session-state":  # the rest of a Copilot CLI session is its notes and summaries
+            folders.clear()
+            wanted = [name for name in names if name == "events.jsonl"]
         else:
             wanted = [name for name in names if _may_be_known(parent, name)]
         if parent.name == "files" and claude_soul.is_root(parent.parent):
@@ -105,4 +116,5 @@ def in_order(changed: Mapping[Path, float]) -> list[Path]:
 
 def with_subagents(transcript: Path) -> list[Path]:
     """A session's transcript and those of its sub-agents."""
-    return [transcript, *files_in(transcript.parent / transcript.stem / "subagents")]
+    elsewhere = (path for agent in all_agents() for path in agent.subagent_transcripts(transcript))
+    return [transcript, *files_in(transcript.parent / transcript.stem / "subagents"), *elsewhere]
