@@ -1,6 +1,5 @@
 """OpenCode's sessions: in its database, in a file from `opencode export`, or in its older storage folder."""
 
-import os
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from soulgraph.agents.claude_code.tool_calls import answers, questions
 from soulgraph.agents.common import machine_text, pastes
+from soulgraph.agents.common.actions import actions_of
 from soulgraph.agents.common.database import DatabaseReader
 from soulgraph.agents.common.reader import Entry, finished
 from soulgraph.agents.opencode import prompts, storage, tool_calls
@@ -160,14 +160,8 @@ class OpenCodeSessions(DatabaseReader):
         template = replace(_keyed(template, string(part.get("callID"))), at=_time(span, "start", template.at))
         use = tool_calls.tool_use(string(part.get("tool")), given)
         action = _action(template, "UserShell" if self._is_own_command else use.tool)
-        action = replace(action, command=use.command or None, path=_full_path(action.cwd, use.opens))
-        action = replace(action, cwd=_full_path(action.cwd, use.folder) or action.cwd)
-        for n, edit in enumerate(use.edits):
-            tool, path = "Write" if edit.old is None else "Edit", _full_path(action.cwd, edit.path)
-            changed = replace(action, key=f"{action.key}:{n}", tool=tool, path=path, outcome=outcome)
-            yield replace(changed, old=edit.old or None, new=edit.new or None)
-        if not use.edits:
-            yield finished(action, outcome, tool_calls.printed(string(state.get("output"))))
+        output = tool_calls.printed(string(state.get("output")))
+        yield from (finished(one, outcome, output) for one in actions_of(use, action) or [action])
 
         reaction = replace(template, key=f"{template.key}:reaction", at=_time(span, "end", template.at))
         if use.tool == "AskUserQuestion":
@@ -205,10 +199,6 @@ def _action(template: Message, tool: str) -> Action:
 
 def _time(span: Record, field: str, default: float) -> float:
     return epoch_seconds(span[field]) if span.get(field) else default
-
-
-def _full_path(cwd: str | None, path: str) -> str | None:
-    return label(os.path.normpath(os.path.join(cwd or "", path))) if path else None
 
 
 def _answers_by_question(given: Record, state: Record) -> Record:
