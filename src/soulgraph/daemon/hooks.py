@@ -3,22 +3,37 @@
 import json
 import logging
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
 import orjson
 
 from soulgraph.agents import agent_of_hook
-from soulgraph.core.events import Event, Observed, PromptSubmitted, Reply, StoreEvent, ToolCall, ToolFinished, combined
+from soulgraph.core.errors import SoulgraphError
+from soulgraph.core.events import (
+    Event,
+    Observed,
+    PromptSubmitted,
+    Reply,
+    SessionStarted,
+    StoreEvent,
+    ToolCall,
+    ToolFinished,
+    combined,
+)
 from soulgraph.core.failures import note_failure
 from soulgraph.core.places import branch_of, locate
 from soulgraph.daemon import pipelines
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.steps.capture import may_be_kept
+from soulgraph.hooks.cold import session_start_text
 from soulgraph.ingest.privacy import clean_failure
 from soulgraph.ingest.redact import redact
 from soulgraph.protocol import ops
+from soulgraph.reflection import context_budget
 from soulgraph.store.store import Store
+from soulgraph.store.usage import Use
 
 LONGEST_TEXT = 200_000  # of any one field; the whole of a longer prompt still arrives through its transcript
 
@@ -55,21 +70,40 @@ def take_back(device: Device, argument: str, raw: bytes, seconds: float) -> None
 
 
 def answer_in_store(store: Store, event: StoreEvent) -> list[Reply]:
-    return _run(pipelines.BY_EVENT[type(event)].in_store, store, event)
+    replies = _run(pipelines.BY_EVENT[type(event)].in_store, store, event)
+    if replies:
+        sent = combined(replies)
+        count_injected(store, event, context_budget.tokens(sent.context + sent.reason), store.now())
+    return replies
+
+
+def count_injected(store: Store, event: StoreEvent, tokens: int, at: float) -> None:
+    if tokens:
+        project_id = store.projects.id_at(event.place)
+        store.usage.add(Use(at, "injected", tokens, 0, project_id, event.kind, event.conversation, event.hook))
 
 
 def replay_spool(device: Device) -> None:
     """Run the device's steps for the events that hooks saved while no daemon answered."""
     for path in sorted(device.home.spool.glob("*.json")):
         try:
-            payload = json.loads(path.read_bytes())
+            payload, at = json.loads(path.read_bytes()), path.stat().st_mtime
             agent, hook = agent_of_hook(payload["hook_event_name"])
             if event := agent.read_event(hook, payload):
                 late = replace(_prepared(event, interactive=False), late=True)
                 _run(pipelines.BY_EVENT[type(event)].on_device, device, late)
+                if isinstance(late, SessionStarted):
+                    _count_snapshot(device, late, at)
         except (OSError, ValueError, KeyError, ImportError):
             pass  # another thread took it, or it is damaged; the transcript is read at its next event
         path.unlink(missing_ok=True)
+
+
+def _count_snapshot(device: Device, event: SessionStarted, at: float) -> None:
+    """Tell the store the size of the text that a hook served from the snapshot."""
+    if tokens := context_budget.tokens(session_start_text(device.home, event.cwd)):
+        with suppress(SoulgraphError):  # such as a server of an earlier release
+            device.call(ops.count_snapshot, event=replace(event, transcript=""), tokens=tokens, at=at)
 
 
 def _prepared(event: Event, *, interactive: bool) -> Event:

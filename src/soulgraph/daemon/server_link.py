@@ -17,7 +17,8 @@ from soulgraph.hooks.cold import session_start_text
 from soulgraph.protocol import ops
 
 LONGEST_PAUSE = 15  # seconds between attempts to reach the server during an outage
-FOR_HOOKS = (ops.answer_event.name, ops.active_guards.name, ops.guards_fired.name)  # an agent waits for these
+# An agent may be waiting for these.
+FOR_HOOKS = (ops.answer_event.name, ops.active_guards.name, ops.guards_fired.name, ops.count_snapshot.name)
 
 
 class ServerLink:
@@ -59,7 +60,7 @@ class ServerLink:
             return list(self._guards[place]) if place in self._guards else guards_from_snapshot(self._home, place)
         if op == ops.guards_fired.name:
             return [firing.id for firing in args["firings"]]
-        if isinstance(event := args["event"], SessionStarted):
+        if op == ops.answer_event.name and isinstance(event := args["event"], SessionStarted):
             return [{"context": session_start_text(self._home, event.cwd)}]
         return []
 

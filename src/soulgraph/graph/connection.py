@@ -22,7 +22,7 @@ logging.getLogger("graphiti_core").setLevel(logging.CRITICAL)
 INDEXES = {
     "Item": ("uuid", "seq", "kind", "session", "at"),
     "Action": ("uuid", "seq", "session", "path"),
-    "Session": ("uuid",),
+    "Session": ("uuid", "last_at"),
     "Project": ("uuid",),
     "State": ("uuid",),
     "Forgotten": ("uuid",),

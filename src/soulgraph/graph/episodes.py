@@ -173,10 +173,13 @@ def prompts_of(graph: Graph, sessions: Iterable[str], *, origin: str | None = No
     return only_episodes(items.read(graph, cypher, sessions=list(sessions), origin=origin))
 
 
-def sessions(graph: Graph, *, project_id: str | None = None, start: float = 0) -> list[dict[str, Any]]:
-    """Main conversations still going at `start` or later, oldest first: session, project_id, first_at, last_at."""
-    cypher = f"""MATCH (s:Session) WHERE s.session IS NOT NULL AND s.thread = '' AND s.last_at >= $start
+def sessions(
+    graph: Graph, *, project_id: str | None = None, start: float = 0, end: float = items.FAR_FUTURE
+) -> list[dict[str, Any]]:
+    """Main conversations that overlap `start` to `end`, oldest first: session, project_id, first_at, last_at."""
+    cypher = f"""MATCH (s:Session) WHERE s.last_at >= $start WITH s
+        WHERE s.session IS NOT NULL AND s.thread = '' AND s.first_at < $end
         {"AND s.project_id = $project_id" if project_id else ""}
         RETURN s.session AS session, s.project_id AS project_id, s.first_at AS first_at, s.last_at AS last_at
         ORDER BY first_at"""
-    return graph.query(cypher, project_id=project_id, start=start)
+    return graph.query(cypher, project_id=project_id, start=start, end=end)

@@ -39,6 +39,13 @@ def last_prompt_before(graph: Graph, start: float, end: float) -> float | None:
     return found
 
 
+def prompt_counts(graph: Graph, start: float, end: float) -> list[dict[str, Any]]:
+    """For each session and project_id: the number of `prompts`, and the time of the last (`last_at`)."""
+    cypher = f"""{_BETWEEN} WHERE {_SPOKEN} AND n.role = 'user'
+        RETURN n.session AS session, n.project_id AS project_id, count(n) AS prompts, max(n.at) AS last_at"""
+    return graph.query(cypher, start=start, end=end)
+
+
 def tallies(graph: Graph, start: float, end: float) -> list[dict[str, Any]]:
     """For each project: its project_id, its branches, and counts of its prompts, `unread` prompts and corrections."""
     return graph.query(

@@ -8,6 +8,7 @@ from soulgraph.config.sections import ModelSettings
 from soulgraph.core.times import day
 from soulgraph.llm.messages import CapReached, ModelAnswer
 from soulgraph.store.store import Store
+from soulgraph.store.usage import Use
 
 _KEY = "model:spend"
 _NO_SPEND = {"calls": 0, "input_tokens": 0, "output_tokens": 0, "dollars": 0.0}
@@ -67,6 +68,7 @@ def begin_call(store: Store, settings: ModelSettings) -> None:
                 )
                 raise CapReached(message, retry_after=midnight.timestamp() - store.now(), is_outage=True)
         _add(store, calls=1)
+    store.usage.add(Use(store.now(), "model call"))
 
 
 def end_call(store: Store, settings: ModelSettings, answer: ModelAnswer) -> None:
@@ -74,3 +76,4 @@ def end_call(store: Store, settings: ModelSettings, answer: ModelAnswer) -> None
     dollars = answer.dollars or price(settings, answer.input_tokens, answer.output_tokens) or 0.0
     with _counting:
         _add(store, input_tokens=answer.input_tokens, output_tokens=answer.output_tokens, dollars=dollars)
+    store.usage.add(Use(store.now(), "model answer", answer.input_tokens + answer.output_tokens, dollars))

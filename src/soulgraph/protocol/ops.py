@@ -173,6 +173,7 @@ if TYPE_CHECKING:
         unread_for_agent,
         unread_here,
     )
+    from soulgraph.daemon.ops.summary import count_snapshot, week
     from soulgraph.daemon.ops.surveys import store_survey, survey_to_update
 else:
 

@@ -27,6 +27,7 @@ from soulgraph.store.admission import admit
 from soulgraph.store.cached import Cached
 from soulgraph.store.nudges import Nudges
 from soulgraph.store.projects import Projects
+from soulgraph.store.usage import UsageLog
 
 # Keys in `Store.state`, or their prefixes.
 CURSOR = "cursor:"  # the last seq that a step has processed
@@ -78,6 +79,8 @@ class Store:
             self.projects = Projects(self.graph)
             self.state = State(self.graph)
             self.nudges = Nudges(self.state, settings.daily_nudges, self.now)
+            self.usage = UsageLog(home, self.now)
+            self.usage.begin()
             self.index = Index(home.index, self.graph, settings)
             opened.callback(self.index.close)
             self.index.catch_up()

@@ -22,6 +22,7 @@ from soulgraph.daemon.ops import (
     profile,
     projects,
     reading,
+    summary,
     surveys,
 )
 
@@ -43,6 +44,7 @@ OPS: dict[str, DeclaredOp[..., Any]] = {
         profile,
         projects,
         reading,
+        summary,
         surveys,
     )
     for op in vars(module).values()

@@ -33,6 +33,7 @@ from soulgraph.recall.files import OpenedFiles
 from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.recall.marks import MemoryMark, MemoryMarks
 from soulgraph.store.store import Store
+from soulgraph.store.usage import Use
 from soulgraph.store.visibility import Visibility
 
 type Turns = Annotated[int, Field(ge=0, le=10)]
@@ -50,7 +51,9 @@ def answer_event(store: Store, *, event: Annotated[StoreEvent, Field(discriminat
 def take_back_answer(store: Store, *, session: str, subagent: str, hook: str, seconds: float) -> None:
     """Count what a hook was given in the last so many seconds as not given, so that it is offered again."""
     conversation = Event(agent="", hook=hook, session=session, subagent=subagent).conversation
-    store.cached(InjectionLog).withdraw(conversation, hook, store.now() - seconds)
+    now = store.now()
+    store.usage.add(Use(now - seconds, "withdrawn", conversation=conversation, hook=hook, until=now))
+    store.cached(InjectionLog).withdraw(conversation, hook, now - seconds)
     store.cached(Reminders).reset((session, subagent))
     store.cached(OpenedFiles).reset(conversation)
     store.cached(Feedback).watch(conversation, "", {})

@@ -47,14 +47,24 @@ def _trend_and_stage(sessions: Sequence[dict[str, Any]], hit: Collection[str | N
     run = [session["session"] in hit for session in sessions][-2 * _MOST_SESSIONS :]
     if True not in run:
         return "falling", "internalized"
-    run = run[run.index(True) + 1 :]  # start after the first hit, which would bias the trend towards falling
-    trend, repeats = compare(run[: len(run) // 2], run[len(run) // 2 :]), sum(run)
-    if repeats < 2:
-        return trend, "new"
-    quiet = run[::-1].index(True)  # sessions since the last hit
-    if quiet >= max(10, 4 * (len(run) - quiet) / repeats):  # four times its usual gap
+    if has_stopped(run[run.index(True) :]):
         return "falling", "internalized"
+    run = run[run.index(True) + 1 :]  # start after the first hit, which would bias the trend towards falling
+    trend = compare(run[: len(run) // 2], run[len(run) // 2 :])
+    if sum(run) < 2:
+        return trend, "new"
     return trend, "improving" if trend == "falling" else "active"
+
+
+def has_stopped(run: Sequence[bool]) -> bool:
+    """Whether a correction came up three times or more, and then not for ten sessions and four times its usual gap.
+
+    `run` tells for each session whether it came up, and starts with the first in which it did.
+    """
+    if (repeats := sum(run) - 1) < 2:
+        return False
+    quiet = run[::-1].index(True)  # sessions since the last hit
+    return quiet >= max(10, 4 * (len(run) - 1 - quiet) / repeats)
 
 
 def before_and_after(store: Store, principle: Principle) -> Rate | None:
