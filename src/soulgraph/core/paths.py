@@ -32,6 +32,7 @@ class Home:
         self.spool = self.root / "spool"
         self.snapshot = self.root / "snapshot.json"
         self.guards = self.root / "guards.json"  # exists while any guard is active
+        self.reviews = self.root / "reviews"  # the number of proposals that wait, if any do
         self.log = self.root / "daemon.log"
         self.run = self.root / "run"
         self.lock = self.run / "daemon.lock"

@@ -18,6 +18,7 @@ from soulgraph.daemon.device import Device
 from soulgraph.daemon.ops import OPS
 from soulgraph.daemon.secret_erasure import follow_new_redaction_rules
 from soulgraph.daemon.server_link import ServerLink
+from soulgraph.daemon.steps import problems
 from soulgraph.graph.embedded import EmbeddedDatabase
 from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Call
@@ -58,6 +59,10 @@ class App:
         except ValidationError as error:
             problem = error.errors()[0]
             raise SoulgraphError(f"{name}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
+
+    def has_problems(self) -> bool:
+        """Whether `status` would report a problem. It sends no query, and does not ask a server."""
+        return any(problems.of_device(self.device)) or (not self._link and any(problems.of_store(self.store)))
 
     def prepare(self) -> None:
         """Do the upgrade work that must precede the first request.

@@ -14,6 +14,7 @@ from soulgraph.ingest.repository_watch import RepositoryWatch
 from soulgraph.profile.device_files import ProfileWriter
 from soulgraph.protocol.calls import Call
 from soulgraph.reflection.signals.edit_watch import EditWatch
+from soulgraph.summary.routines.skill_files import SkillFiles
 
 
 class Device:
@@ -29,6 +30,7 @@ class Device:
         self.repositories = RepositoryWatch(call)
         self.edit_watch = EditWatch(call)
         self.profiles = ProfileWriter(home, settings.ingest, call)
+        self.skills = SkillFiles(home, call)
         self.histories = PerSession(SessionHistory)
 
     def _refuse(self, op: str, /, **arguments: Any) -> NoReturn:

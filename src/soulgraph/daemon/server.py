@@ -19,6 +19,7 @@ from soulgraph.daemon.app import App
 from soulgraph.daemon.wire import encode
 
 LONGEST_REQUEST = 64 * 2**20
+HEALTH = b"health\n"  # what the status line asks. It does not keep an idle daemon alive
 PROGRESS_SECONDS = 0.1
 LAST_HOOKS_SECONDS = 2  # how long `close` waits for hooks that are being answered
 
@@ -71,10 +72,13 @@ class SocketServer:
             threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
 
     def _serve(self, connection: socket.socket) -> None:
+        line = b""
         try:
             with connection, connection.makefile("rb") as incoming:
                 line = incoming.readline(LONGEST_REQUEST)
-                if line.startswith(b"hook "):
+                if line == HEALTH:
+                    connection.sendall(b"problem" if self._app.has_problems() else b"ok")
+                elif line.startswith(b"hook "):
                     self._answer_hook(connection, line, incoming.read(LONGEST_REQUEST))
                     self._should_retire(None)
                 elif line:
@@ -87,7 +91,8 @@ class SocketServer:
         finally:
             self._open.discard(connection)
             self._ops.discard(connection)
-            self._last_request = time.monotonic()
+            if line != HEALTH:
+                self._last_request = time.monotonic()
 
     def _answer_hook(self, connection: socket.socket, line: bytes, raw: bytes) -> None:
         _, argument, entrypoint = line.decode(errors="replace").rstrip("\n").split(" ", 2)

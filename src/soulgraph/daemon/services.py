@@ -127,7 +127,8 @@ def replay_at_start(device: Device, stopping: threading.Event) -> None:
 
 
 def purge_at_start(device: Device, stopping: threading.Event) -> None:
-    """Rewrite the profile files after an erasure whose command was interrupted, or that an upgrade made."""
+    """Renew the skills and profiles after an erasure whose command was interrupted, or that an upgrade made."""
+    device.skills.renew_all()
     device.profiles.renew_all()
 
 

@@ -1,7 +1,7 @@
 """Writes down each project's session-start text and active guards, for the hooks that find no daemon.
 
 Both files map a project's folder to its value. A text is kept as Claude Code's hook output, because that is the form
-in which devices of release 0.1.0 fetch it.
+in which devices of release 0.1.0 fetch it. A third file holds the number of waiting reviews, for the status line.
 """
 
 import json
@@ -16,6 +16,7 @@ from soulgraph.guards.enforcing import NO_PROJECT
 from soulgraph.guards.repository import GuardRepository
 from soulgraph.protocol.results.guards import GuardJson
 from soulgraph.recall import session_start
+from soulgraph.reflection.principles import explaining
 from soulgraph.store.store import Store
 
 
@@ -43,9 +44,10 @@ def save_all(store: Store) -> None:
     with store.reflecting:
         save_guards(store)
         save(store.home.snapshot, session_starts(store))
+        save(store.home.reviews, explaining.count_waiting(store))
 
 
-def save(path: Path, snapshot: Mapping[str, object]) -> None:
+def save(path: Path, snapshot: Mapping[str, object] | int) -> None:
     """Write the snapshot if it has changed, or delete the file if the snapshot is empty."""
     content = json.dumps(snapshot).encode()
     if not snapshot:

@@ -173,7 +173,17 @@ if TYPE_CHECKING:
         unread_for_agent,
         unread_here,
     )
-    from soulgraph.daemon.ops.summary import count_snapshot, week
+    from soulgraph.daemon.ops.summary import (
+        count_reviews,
+        count_snapshot,
+        mark_routine,
+        remove_routine,
+        routine_wording,
+        routines,
+        save_routine,
+        saved_routines,
+        week,
+    )
     from soulgraph.daemon.ops.surveys import store_survey, survey_to_update
 else:
 

@@ -5,13 +5,17 @@ from itertools import pairwise
 
 from soulgraph.core import days
 from soulgraph.core.items import LIVE, Decision, ItemJson, Principle, only
+from soulgraph.core.times import parse_time
 from soulgraph.graph import periods
-from soulgraph.protocol.results.summary import Week
+from soulgraph.protocol.results.summary import RoutineJson, Week
 from soulgraph.reflection.decisions.listing import has_ended
 from soulgraph.reflection.principles import verdicts
 from soulgraph.store.store import Store
 from soulgraph.summary import counts, recurrence, work
+from soulgraph.summary.routines import offers
 from soulgraph.summary.span import Span
+
+ROUTINES = 2
 
 
 def ending_on(store: Store, last_day: date, project_id: str | None) -> Week:
@@ -36,7 +40,7 @@ def ending_on(store: Store, last_day: date, project_id: str | None) -> Week:
         "cost": counts.cost(store, span),
         "recurring": recurring,
         "stopped": stopped,
-        "routines": [],
+        "routines": _routines(store, span),
     }
 
 
@@ -44,6 +48,11 @@ def _decisions(store: Store, span: Span) -> list[ItemJson]:
     made = only(Decision, periods.between(store.graph, ["decision"], span.start, span.end))
     kept = [one for one in made if span.covers(one.project_id) and not one.repeats and not has_ended(one, span.end)]
     return [one.to_json() for one in reversed(kept)]
+
+
+def _routines(store: Store, span: Span) -> list[RoutineJson]:
+    offered = (one for one in offers.listed(store, span.project_id) if one["state"] == "offered")
+    return [one for one in offered if parse_time(one["last_asked"]) in span][:ROUTINES]
 
 
 def _was_learned(principle: Principle, span: Span) -> bool:

@@ -24,7 +24,7 @@ def _preview(result: ForgetResult) -> Iterator[str]:
 
 def _outcome(result: ForgetResult, files: RenewedFiles) -> Iterator[str]:
     if files["renewed"]:
-        yield f"Renewed {count(len(files['renewed']), 'profile file')}."
+        yield f"Renewed or removed {count(len(files['renewed']), 'profile or routine file')}."
     for path in files["edited"]:
         yield plain(f"You have edited {path}, so it was left as it is. It may still hold the words.")
     for name in result["named_projects"]:

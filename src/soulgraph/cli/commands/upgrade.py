@@ -1,6 +1,6 @@
 import click
 
-from soulgraph.agents.claude_code import installer
+from soulgraph.agents.claude_code import installer, status_line
 from soulgraph.cli.common import json_option, show
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
@@ -16,6 +16,8 @@ def command(as_json: bool) -> None:
     if not installer.installed_hooks():
         raise SoulgraphError(f"{installer.settings_file().path} has no soulgraph hooks. Run `soulgraph init`.")
     changed = [str(path) for path in installer.register(home)]
+    if status_line.is_installed() and status_line.install(home):
+        changed = list(dict.fromkeys([*changed, str(installer.settings_file().path)]))
     installer.extend_pre_allowed(home)
     launcher.add(home)
     launch.stop(home)

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.items import Item
 from soulgraph.core.records import Record
 from soulgraph.daemon import pipelines, snapshots
@@ -88,13 +90,16 @@ def latest_erasure(store: Store) -> str:
 def purge(device: Device) -> RenewedFiles:
     """Rewrite the files that this device generated from the memory. Clients call it after `forget` or `isolate`."""
     device.call(ops.refresh_snapshot)
-    return device.profiles.renew_all()
+    skills, profiles = device.skills.renew_all(), device.profiles.renew_all()
+    return {"renewed": profiles["renewed"] + skills["renewed"], "edited": profiles["edited"] + skills["edited"]}
 
 
 @device_op()
 def refresh_snapshot(device: Device) -> None:
     snapshots.save(device.home.guards, device.call(ops.standing_guards))
     snapshots.save(device.home.snapshot, device.call(ops.standing))
+    with suppress(SoulgraphError):  # such as a server of an earlier release
+        snapshots.save(device.home.reviews, device.call(ops.count_reviews))
 
 
 @store_op()

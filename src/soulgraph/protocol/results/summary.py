@@ -1,9 +1,11 @@
-"""Results about a week's work, and about routines. Every `id` is an item's, unless its comment says otherwise."""
+"""Results about a week's work, and about routines. Every `id` is an item's."""
 
 from typing import Literal, TypedDict
 
 from soulgraph.core.items import ItemJson, PrincipleJson
 from soulgraph.protocol.results.guards import GuardState
+
+type RoutineState = Literal["offered", "saved", "dismissed"]
 
 
 class ProjectWork(TypedDict):
@@ -86,18 +88,35 @@ class Cost(TypedDict):
     model_dollars: float | None  # None if no price is known
 
 
-class RoutineJson(TypedDict):
+class RoutineWording(TypedDict):
+    id: str  # of the prompt that words it best
+    name: str  # proposed for its slash command
+    text: str
+
+
+class RoutineJson(RoutineWording):
     """A request of several steps that the person made in several sessions."""
 
-    id: str  # of the earliest prompt that asks for it
-    name: str  # for its slash command
-    text: str  # the person's most typical wording
     sessions: int
     times: int
     projects: list[str]
     last_asked: str
     quotes: list[ItemJson]  # the latest few prompts
-    state: Literal["offered", "saved", "dismissed"]
+    state: RoutineState
+
+
+class SkillFile(TypedDict):
+    name: str
+    path: str
+    content: str
+    is_written: bool  # False for a preview
+
+
+class SavedRoutine(TypedDict):
+    id: str
+    name: str
+    path: str
+    is_edited: bool
 
 
 class Week(TypedDict):
@@ -114,4 +133,4 @@ class Week(TypedDict):
     cost: Cost | None
     recurring: list[Recurrence]  # said again this week, the most often first
     stopped: list[Recurrence]  # once said often, and no longer
-    routines: list[RoutineJson]  # the best few of those on offer
+    routines: list[RoutineJson]  # the best few on offer, of those that were last asked for in this week

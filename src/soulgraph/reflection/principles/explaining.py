@@ -9,6 +9,7 @@ from soulgraph.graph import items
 from soulgraph.protocol.results.principles import Proposal, QuoteJson, VersionJson, Why
 from soulgraph.reflection.principles import trends, verdicts
 from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
 
@@ -47,6 +48,10 @@ def proposals(view: Visibility, project_id: str | None, limit: int) -> list[Prop
     waiting = [one for one in view.shown(verdicts.listed(view.store, project_id)) if _awaits_verdict(one)]
     waiting.sort(key=lambda one: (not one.retraction, one.stale))
     return [{**one.to_full_json(), "quotes": _quotes(view, one, one.sources[-3:])} for one in waiting[: limit or None]]
+
+
+def count_waiting(store: Store) -> int:
+    return sum(map(_awaits_verdict, verdicts.listed(store)))
 
 
 def _awaits_verdict(principle: Principle) -> bool:

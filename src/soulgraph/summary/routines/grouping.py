@@ -38,6 +38,16 @@ def routines_in(requests: Sequence[Request]) -> list[Routine]:
     return sorted(found, key=lambda one: -one.sessions)
 
 
+def is_same(a: Request, b: Request) -> bool:
+    """Whether each of two requests asks for most of the steps of the other."""
+
+    def share(ours: Request, theirs: Request) -> float:
+        matched = [step for step in ours.steps if any(jaccard(step, other) >= SAME_STEP for other in theirs.steps)]
+        return len(matched) / len(ours.steps)
+
+    return min(share(a, b), share(b, a)) >= SAME_REQUEST
+
+
 def _preference(one: Routine) -> tuple[int, int, int]:
     return -len(one.wording.steps), -one.sessions, len(one.wording.prompt.text)
 

@@ -21,13 +21,21 @@ class Request:
     steps: tuple[Step, ...]
     terms: frozenset[str]  # of the whole prompt
 
+    @property
+    def text(self) -> str:
+        """The person's words, without an opening that asks for nothing, such as "nice," or "ok, can you"."""
+        text = self.prompt.own_words
+        while (pause := en.BREAK.search(text)) and not subjects(text[: pause.start()]) and not en.CONDITION.match(text):
+            text = text[pause.end() :]
+        return en.OPENING.sub("", text)
+
     def share_of(self, steps: list[Step]) -> float:
         """Return how much of the prompt these steps make up, from 0 to 1."""
         return mass(self.terms & frozenset().union(*steps)) / (mass(self.terms) or 1)
 
 
 def request_in(prompt: Episode) -> Request | None:
-    if len(prompt.own_words) > LONGEST:
+    if len(prompt.text) > LONGEST:
         return None
     clauses = (en.OPENING.sub("", one) for line in sentences(prose(prompt.own_words)) for one in en.BREAK.split(line))
     steps = tuple(dict.fromkeys(step for clause in clauses if _is_order(clause) and (step := subjects(clause))))
