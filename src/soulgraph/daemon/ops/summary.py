@@ -62,11 +62,11 @@ def routine_wording(store: Store, *, id: str, place: Place | None) -> RoutineWor
 
 @device_op()
 def save_routine(
-    device: Device, *, id: str, name: str | None, claude: Path, cwd: str | None = None, confirm: bool = False
+    device: Device, *, id: str, name: str | None, claude: str, cwd: str | None = None, confirm: bool = False
 ) -> SkillFile:
     """Write a routine's skill in the folder `claude`, or in the project at `cwd`. Without `confirm`, only show it."""
     place = places.locate(cwd) if cwd else None
-    folder = Path(places.checkout_of(cwd) or cwd, ".claude") if cwd else claude
+    folder = Path(places.checkout_of(cwd) or cwd, ".claude") if cwd else Path(claude)
     return device.skills.save(id, name, folder, place, write=confirm)
 
 

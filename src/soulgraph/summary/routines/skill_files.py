@@ -65,7 +65,7 @@ class SkillFiles:
         return [one.to_json() for one in self._read()]
 
     def save(self, reference: str, name: str | None, folder: Path, place: Place | None, *, write: bool) -> SkillFile:
-        """Make a routine's skill for `folder`, which is the person's `.claude` folder or that of the project at `place`."""
+        """Make a routine's skill in `folder`: the person's `.claude`, or that of the project at `place`."""
         with _lock:
             erasure = self._call(ops.latest_erasure)
             routine = self._call(ops.routine_wording, id=reference, place=place)
