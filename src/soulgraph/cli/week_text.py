@@ -16,7 +16,9 @@ SHORT_ID = 8
 
 def lines(week: Week) -> Iterator[str]:
     where, span = plain(week["project"] or "all projects"), f"{week['first_day']} to {week['last_day']}"
-    body = [*_work(week["work"]), *_changes(week), *_corrections(week), *_calls(week["guards"])]
+    is_one_project = bool(week["project"])
+    body = [*_work(week["work"], is_one_project=is_one_project)]
+    body += [*_changes(week), *_corrections(week), *_calls(week["guards"])]
     if not body and not _has_counts(week["memories"], week["cost"]):
         last = week["last_active_day"]
         earlier = f"The last active day was {last}: add `--as-of {last}` to see that week."
@@ -27,11 +29,11 @@ def lines(week: Week) -> Iterator[str]:
         last = week["last_active_day"]
         yield "No sessions." + (f" The last active day was {last}: add `--as-of {last}` to see it." if last else "")
     yield from body
-    for routine in week["routines"]:
-        yield _heading("Routine", f"asked for in {routine['sessions']} sessions; `soulgraph routines` can save it")
-        yield _entry(routine)
+    if week["routines"]:
+        yield _heading("Often asked for", "`soulgraph routines save ID` makes one a slash command")
+    yield from (_entry(one, f"in {one['sessions']} sessions") for one in week["routines"])
     yield from _memories(week["memories"])
-    yield from _cost(week["cost"], is_one_project=bool(week["project"]))
+    yield from _cost(week["cost"], is_one_project=is_one_project)
     yield click.style("`soulgraph show ID` shows any of these whole.", dim=True)
 
 
@@ -64,7 +66,7 @@ def _since(counted: Guarding | Memories | Cost) -> str:
     return f" (counted since {datetime.fromisoformat(since).astimezone():%Y-%m-%d %H:%M})"
 
 
-def _work(work: Work) -> Iterator[str]:
+def _work(work: Work, *, is_one_project: bool) -> Iterator[str]:
     if not work["sessions"]:
         return
     counts = (
@@ -73,10 +75,11 @@ def _work(work: Work) -> Iterator[str]:
         count(work["corrections"], "correction"),
     )
     yield _heading("Worked on", ", ".join(counts))
-    has_several = len(work["projects"]) > 1
     for one in work["largest"]:
-        notes = [one["project"] if has_several else "", count(one["commits"], "commit") if one["commits"] else ""]
-        yield _entry(one, ", ".join(filter(None, [*notes, count(one["prompts"], "prompt")])))
+        notes = ["" if is_one_project else one["project"], count(one["commits"], "commit") if one["commits"] else ""]
+        # Without a model's summary, the commits tell more than the opening request.
+        text = one["text"] if one["is_summary"] else "; ".join(one["commit_subjects"]) or one["text"]
+        yield _entry({**one, "text": text}, ", ".join(filter(None, notes)))
 
 
 def _changes(week: Week) -> Iterator[str]:
@@ -87,7 +90,7 @@ def _changes(week: Week) -> Iterator[str]:
 
 def _corrections(week: Week) -> Iterator[str]:
     def total(found: list[Recurrence]) -> str:
-        return count(len(found), "correction") + ("; `soulgraph shadow` has all" if found[MOST:] else "")
+        return count(len(found), "correction") + ("; --json has all" if found[MOST:] else "")
 
     if week["recurring"]:
         yield _heading("Said again", total(week["recurring"]))

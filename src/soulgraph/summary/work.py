@@ -15,6 +15,7 @@ from soulgraph.summary.span import Span
 
 LARGEST = 4  # sessions that get a line. Only their messages are loaded
 REPLIES = 200  # the latest messages of each that are loaded beside its prompts
+COMMITS = 3  # subjects of each
 LONGEST = 300  # characters of a line
 
 
@@ -39,25 +40,26 @@ def of(store: Store, span: Span, counted: Sequence[dict[str, Any]]) -> Work:
 
 
 def _line(store: Store, span: Span, session: str, project_id: str | None) -> SessionWork | None:
-    """Describe a session by a model's summary, or else by its weightiest request. None if it names no subject."""
+    """Describe a session by a model's summary, or else by its first request. None if it names no subject."""
     said = periods.conversation(store.graph, session, REPLIES)
     within = (one for one in said if one.at in span and one.project_id == project_id)
     for part in session_parts_of(store, within, span.start, span.end):
-        tasks = sorted(part.tasks, key=lambda task: -task.weight)
         if part.summaries:
             summary = part.summaries[0]
             text, source = summary.text, [one for one in part.episodes if one.at <= summary.at][-1]
-        elif request := next((task.request for task in tasks if task.request), None):
-            text, source = request
+        elif part.goal:
+            text, source = part.goal
         else:
             return None
+        commits = action_summary.commits(part.actions)
         return {
             "id": source.id,
             "session": session,
             "project": source.project,
             "time": iso(source.at),
             "prompts": len(part.prompts),
-            "commits": len(action_summary.commits(part.actions)),
+            "commits": len(commits),
+            "commit_subjects": commits[:COMMITS],
             "text": quotes.one_line(text, LONGEST),
             "is_summary": bool(part.summaries),
         }

@@ -23,8 +23,9 @@ class SessionWork(TypedDict):
     time: str
     prompts: int
     commits: int
+    commit_subjects: list[str]  # the first few
     text: str
-    is_summary: bool  # a model wrote `text`. Otherwise it quotes the request that led to the most work
+    is_summary: bool  # a model wrote `text`. Otherwise it quotes the first request
 
 
 class Work(TypedDict):
@@ -131,6 +132,6 @@ class Week(TypedDict):
     guards: Guarding | None  # None if the week was not counted, as for the next two
     memories: Memories | None
     cost: Cost | None
-    recurring: list[Recurrence]  # said again this week, the most often first
+    recurring: list[Recurrence]  # said again this week, live rules first
     stopped: list[Recurrence]  # once said often, and no longer
     routines: list[RoutineJson]  # the best few on offer, of those that were last asked for in this week

@@ -52,7 +52,7 @@ _LIST = TypeAdapter(list[_Saved])
 def _inert(text: str) -> str:
     """Escape what Claude Code would expand in a skill: !`command`, a ```! block, @file and $ARGUMENTS."""
     text = re.sub(r"(?<=!)(?=`)|(?<=[`~])(?=!)", " ", text)
-    return re.sub(r"(?<!\w)(?=@\S)|(?=\$(?:ARGUMENTS|\d))", r"\\", text).replace("${", "$\\{")
+    return re.sub(r"(?<!\w)(?=@\S)|(?<!\\)(?=\$(?:ARGUMENTS|\d))", r"\\", text).replace("${", "$\\{")
 
 
 class SkillFiles:
