@@ -23,16 +23,21 @@ from soulgraph.core.events import (
     ToolFinished,
     TurnEnded,
     combined,
+    fitted,
 )
 from soulgraph.core.failures import note_failure
 from soulgraph.core.places import branch_of, locate
 from soulgraph.daemon import pipelines
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.steps.capture import may_be_kept
+from soulgraph.guards.reminders import Reminders
 from soulgraph.hooks.cold import session_start_text
 from soulgraph.ingest.privacy import clean_failure
 from soulgraph.ingest.redact import redact
 from soulgraph.protocol import ops
+from soulgraph.recall.feedback import Feedback
+from soulgraph.recall.files import OpenedFiles
+from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.reflection import context_budget
 from soulgraph.store.store import Store
 from soulgraph.store.usage import Use
@@ -78,9 +83,12 @@ def take_back(device: Device, argument: str, raw: bytes, seconds: float) -> None
 
 
 def answer_in_store(store: Store, event: StoreEvent) -> list[Reply]:
+    began = store.now()
     replies = _run(pipelines.BY_EVENT[type(event)].in_store, store, event)
+    if event.accepts.context_bytes and not event.accepts.fits(combined(replies).context):
+        withdraw(store, event, began)  # its end will be left out
     if replies:
-        sent = combined(replies)
+        sent = fitted(combined(replies), event.accepts)
         count_injected(store, event, context_budget.tokens(sent.context + sent.reason), store.now())
     return replies
 
@@ -89,6 +97,14 @@ def count_injected(store: Store, event: StoreEvent, tokens: int, at: float) -> N
     if tokens:
         project_id = store.projects.id_at(event.place)
         store.usage.add(Use(at, "injected", tokens, 0, project_id, event.kind, event.conversation, event.hook))
+
+
+def withdraw(store: Store, event: Event, since: float) -> None:
+    """Count what this event's hook was given since that time as not given, so that it is offered again."""
+    store.cached(InjectionLog).withdraw(event.conversation, event.hook, since)
+    store.cached(Reminders).reset((event.session, event.subagent))
+    store.cached(OpenedFiles).reset(event.conversation)
+    store.cached(Feedback).watch(event.conversation, "", {})
 
 
 def replay_spool(device: Device) -> None:
