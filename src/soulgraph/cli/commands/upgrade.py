@@ -1,7 +1,7 @@
 import click
 
 from soulgraph.agents import all_agents
-from soulgraph.agents.claude_code import installer
+from soulgraph.agents.claude_code import installer, status_line
 from soulgraph.cli.common import json_option, show
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
@@ -22,6 +22,8 @@ def command(as_json: bool) -> None:
         changed += map(str, installer.register(home))
         installer.extend_pre_allowed(home)
     changed += [str(path) for agent in others for path in agent.register(home)]
+    if status_line.is_installed() and status_line.install(home):
+        changed = list(dict.fromkeys([*changed, str(installer.settings_file().path)]))
     launcher.add(home)
     launch.stop(home)
     to_do = [f"{agent.title}: {problem}" for agent in others if (problem := agent.why_hooks_do_not_run())]

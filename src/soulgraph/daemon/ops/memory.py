@@ -30,6 +30,7 @@ from soulgraph.recall.context import RecallContext
 from soulgraph.recall.feedback import Feedback
 from soulgraph.recall.marks import MemoryMark, MemoryMarks
 from soulgraph.store.store import Store
+from soulgraph.store.usage import Use
 from soulgraph.store.visibility import Visibility
 
 type Turns = Annotated[int, Field(ge=0, le=10)]
@@ -46,7 +47,9 @@ def answer_event(store: Store, *, event: Annotated[StoreEvent, Field(discriminat
 @store_op()
 def take_back_answer(store: Store, *, session: str, subagent: str, hook: str, seconds: float) -> None:
     """Count what a hook was given in the last so many seconds as not given, so that it is offered again."""
-    hooks.withdraw(store, Event(agent="", hook=hook, session=session, subagent=subagent), store.now() - seconds)
+    now, event = store.now(), Event(agent="", hook=hook, session=session, subagent=subagent)
+    store.usage.add(Use(now - seconds, "withdrawn", conversation=event.conversation, hook=hook, until=now))
+    hooks.withdraw(store, event, now - seconds)
 
 
 @store_op(web=True)
