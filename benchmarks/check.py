@@ -14,6 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from soulgraph.demo.scratch_home import move_home
 from soulgraph.teams import FOLDER
 
 FILES, LINES, CHANGED = 100, 300, 50  # in each file, CHANGED lines are removed and as many are added
@@ -73,7 +74,6 @@ def main(root, runs):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="sg") as scratch:
-        os.environ.update(HOME=scratch, SOULGRAPH_HOME=f"{scratch}/soulgraph")
-        os.environ.update(CLAUDE_CONFIG_DIR=f"{scratch}/.claude", CODEX_HOME=f"{scratch}/.codex")
+        move_home(Path(scratch))
         (shop := Path(scratch, "shop")).mkdir()
         main(shop, int(sys.argv[1]) if sys.argv[1:] else 30)

@@ -25,6 +25,7 @@ from pathlib import Path
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.client import Client
+from soulgraph.demo.scratch_home import move_home
 
 TOKEN = os.urandom(16).hex()
 HEADERS = {
@@ -134,10 +135,9 @@ def main():
     options = parser.parse_args()
     messages = [json.loads(line) for line in options.messages.read_text().splitlines()]
     texts, saved = [message["text"] for message in messages], []
-    os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
     with tempfile.TemporaryDirectory() as scratch:
-        folders = {"HOME": "", "SOULGRAPH_HOME": "home", "CLAUDE_CONFIG_DIR": "claude", "CODEX_HOME": "codex"}
-        os.environ.update({name: str(Path(scratch, folder)) for name, folder in folders.items()}, SOULGRAPH_TOKEN=TOKEN)
+        move_home(Path(scratch))
+        os.environ["SOULGRAPH_TOKEN"] = TOKEN
         (cwd := Path(scratch, messages[0]["project"])).mkdir()
         command = [sys.executable, "-m", "soulgraph", "serve", "--port", "0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:

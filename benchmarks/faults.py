@@ -19,10 +19,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from soulgraph.core.errors import SoulgraphError
-from soulgraph.core.paths import Home, cache_dir
+from soulgraph.core.paths import Home
 from soulgraph.core.times import iso
 from soulgraph.daemon import launch
 from soulgraph.daemon.client import Client
+from soulgraph.demo.scratch_home import move_home
 
 WORK = ("import", "save", "reflect", "forget")
 VICTIMS = {"daemon": [0], "database": [1], "both": [0, 1]}
@@ -123,8 +124,7 @@ def run(rounds: int, seed: int) -> dict[str, int]:
     with tempfile.TemporaryDirectory(prefix="sg") as folder:
         for name in [name for name in os.environ if name.startswith("SOULGRAPH_")]:
             del os.environ[name]
-        os.environ["XDG_CACHE_HOME"] = str(cache_dir().parent)
-        os.environ.update(HOME=folder, CLAUDE_CONFIG_DIR=f"{folder}/claude", CODEX_HOME=f"{folder}/codex")
+        move_home(Path(folder))
         harness = Harness(Path(folder), seed)
         try:
             for number in range(rounds):

@@ -7,7 +7,6 @@ Commands are only read as text. Both work in a temporary home.
 """
 
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -23,6 +22,7 @@ from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.app import App
 from soulgraph.daemon.client import Client
+from soulgraph.demo.scratch_home import move_home
 from soulgraph.graph import actions, episodes
 from soulgraph.guards import triggers
 from soulgraph.guards.commands import matches
@@ -143,8 +143,6 @@ def foresight(graph):
 if __name__ == "__main__":
     if sys.argv[1:2] not in (["speed"], ["history"]):
         sys.exit(__doc__)
-    os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
     with tempfile.TemporaryDirectory(prefix="sg") as folder:
-        homes = {"HOME": "", "SOULGRAPH_HOME": "soulgraph", "CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex"}
-        os.environ.update({name: os.path.join(folder, path) for name, path in homes.items()})
+        move_home(Path(folder))
         {"speed": speed, "history": history}[sys.argv[1]](Path(folder).resolve(), *sys.argv[2:])

@@ -7,7 +7,6 @@ home, so it includes starting the daemon and the database.
 """
 
 import argparse
-import os
 import shutil
 import subprocess
 import sys
@@ -21,6 +20,7 @@ from soulgraph.core import progress
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.daemon.client import Client
+from soulgraph.demo.scratch_home import move_home
 from soulgraph.graph import episodes
 from soulgraph.index import passages
 from soulgraph.index.embedder import LocalEmbedder
@@ -45,8 +45,7 @@ def main():
     embedder.embed(["warm up"])
 
     scratch = Path(tempfile.mkdtemp(prefix="sg"))
-    for variable in ("SOULGRAPH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-        os.environ[variable] = str(scratch / variable.lower())
+    move_home(scratch)
     home, read_at = Home(), []
     try:
         start = time.perf_counter()

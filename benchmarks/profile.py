@@ -27,6 +27,7 @@ from soulgraph.config.settings import load_settings
 from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
 from soulgraph.daemon.steps import reflecting
+from soulgraph.demo.scratch_home import move_home
 from soulgraph.profile import digest
 
 RUNS = 3
@@ -164,8 +165,7 @@ def main():
         reflecting.promote_principles = lambda store: None
     with tempfile.TemporaryDirectory(prefix="sg") as temporary:
         scratch = (args.keep or Path(temporary)).absolute()
-        homes = {"HOME": "", "SOULGRAPH_HOME": "home", "CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex"}
-        os.environ |= {name: str(scratch / folder) for name, folder in homes.items()}
+        move_home(scratch)
         os.environ["SOULGRAPH_EMBEDDING__MODEL"] = str(scratch / "no-model")  # the profile uses no vectors
         folder = scratch / "transcripts" if args.history.isdigit() else Path(args.history).absolute()
         if args.history.isdigit() and not folder.exists():

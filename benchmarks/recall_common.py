@@ -1,7 +1,6 @@
 """What the recall benchmarks share: a scratch memory that holds a data set."""
 
 import json
-import os
 import tarfile
 import tempfile
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 from soulgraph.config.settings import load_settings
 from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
+from soulgraph.demo.scratch_home import move_home
 
 # What a model is told when it judges injections, after a sentence on what each case shows.
 JUDGING = """\
@@ -33,8 +33,7 @@ def add_arguments(parser):
 @contextmanager
 def scratch_app(home=None):
     with tempfile.TemporaryDirectory(prefix="sg") as scratch:
-        for variable in ("SOULGRAPH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-            os.environ[variable] = str(Path(scratch, variable.lower()))
+        move_home(Path(scratch))
         app = App(Home(home), load_settings(Home(home)))
         try:
             yield app

@@ -28,6 +28,7 @@ from soulgraph.daemon.app import App  # noqa: E402
 from soulgraph.daemon.client import Client  # noqa: E402
 from soulgraph.daemon.hooks import answer  # noqa: E402
 from soulgraph.daemon.server import SocketServer  # noqa: E402
+from soulgraph.demo.scratch_home import move_home
 from soulgraph.mcp_server.server import build  # noqa: E402
 
 SCRATCH = Path(tempfile.gettempdir(), "soulgraph-snapshot")  # always the same, because ids derive from paths
@@ -226,9 +227,7 @@ def main():
     out, history = args.out.resolve(), [path.resolve() for path in args.history]
     out.mkdir()
     shutil.rmtree(SCRATCH, ignore_errors=True)
-    os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
-    for variable in ("HOME", "SOULGRAPH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-        os.environ[variable] = str(SCRATCH / variable.lower())
+    move_home(SCRATCH)
     app = App(Home(), load_settings(Home()))
     try:
         SocketServer(app, Home(), lambda version: False)

@@ -6,7 +6,6 @@ labelled prompts that have no transcripts. docs/principles.md names the sources.
 """
 
 import json
-import os
 import tarfile
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -21,6 +20,7 @@ from soulgraph.config.settings import load_settings
 from soulgraph.core.messages import Message, Place
 from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
+from soulgraph.demo.scratch_home import move_home
 from soulgraph.graph import episodes
 from soulgraph.reflection.signals.exchanges import PromptInContext, prompts_affected_by
 from soulgraph.reflection.signals.features import DetectorInput
@@ -60,10 +60,8 @@ def rows(path: Path) -> list[dict]:
 
 @contextmanager
 def scratch_app() -> Iterator[tuple[App, Path]]:
-    os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
     with tempfile.TemporaryDirectory(prefix="sg") as folder:
-        for name in ("HOME", "SOULGRAPH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-            os.environ[name] = str(Path(folder, name.lower()))
+        move_home(Path(folder))
         app = App(Home(), load_settings(Home()))
         try:
             yield app, Path(folder)

@@ -5,7 +5,7 @@ Each agent's module translates its own JSON to and from these. Standard library 
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Literal, Self
 
 from soulgraph.core.messages import Place
@@ -92,9 +92,6 @@ class Accepts:
     sending_back: bool = True  # the decision "block"
     context_bytes: int | None = None  # the most context that reaches the model whole, in UTF-8
 
-    def fits(self, context: str) -> bool:
-        return self.context_bytes is None or len(context.encode(errors="replace")) <= self.context_bytes
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Event:
@@ -135,7 +132,6 @@ class PromptSubmitted(Event):
     kind: Literal["prompt_submitted"] = "prompt_submitted"
     prompt: str
     background_results: tuple[tuple[str, CallResult], ...] = ()  # (call id, result) of background calls that ended
-    lost_context: bool = False  # the agent has dropped what it was given at the start, and sends no new start
 
     def with_texts(self, change: TextChange) -> Self:
         return replace(self, prompt=change(self.prompt))
@@ -191,6 +187,11 @@ class SessionEnded(Event):
     kind: Literal["session_ended"] = "session_ended"
 
 
+def start_before(prompt: PromptSubmitted, source: str) -> SessionStarted:
+    """Return the start of a prompt's session, for an agent that can be given the start's context only with a prompt."""
+    return SessionStarted(**{one.name: getattr(prompt, one.name) for one in fields(Event)}, source=source)
+
+
 # The events that are sent to the store. Their `kind` tells them apart in JSON.
 type StoreEvent = (
     SessionStarted | PromptSubmitted | SubagentStarted | ToolCall | ToolFinished | TurnEnded | SessionEnded
@@ -217,7 +218,7 @@ def fitted(reply: Reply, accepts: Accepts) -> Reply:
         reply = replace(reply, decision=None, reason="")
     if reply.notice and not accepts.notice:
         reply = combined([replace(reply, notice=""), Reply(f"Pass this on to the user: {reply.notice}")])
-    if accepts.context_bytes and not accepts.fits(reply.context):
+    if accepts.context_bytes and len(reply.context.encode(errors="replace")) > accepts.context_bytes:
         reply = replace(reply, context=_first_lines(reply.context, accepts.context_bytes))
     return reply
 

@@ -5,7 +5,7 @@ Each step is a function, and its docstring says more. `daemon.hooks` runs the pi
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 from soulgraph.cognition import upkeep
@@ -22,7 +22,6 @@ from soulgraph.core.events import (
     ToolFinished,
     TranscriptGrew,
     TurnEnded,
-    combined,
 )
 from soulgraph.core.failures import explain
 from soulgraph.daemon import snapshots
@@ -65,15 +64,6 @@ class Pipeline[E: Event]:
 
 # A prompt.
 
-
-def start_again(store: Store, event: PromptSubmitted) -> Reply | None:
-    """Give what a session gets after a compaction, to an agent that reports that only with the next prompt."""
-    if not event.lost_context:
-        return None
-    start = SessionStarted(**{one.name: getattr(event, one.name) for one in fields(Event)}, source="compact")
-    return combined(filter(None, (step(store, start) for step in SESSION_START.in_store)))
-
-
 PROMPT = Pipeline[PromptSubmitted](
     on_device=[
         capture.read_transcript_soon,
@@ -87,7 +77,6 @@ PROMPT = Pipeline[PromptSubmitted](
     in_store=[  # unless capture is paused, or the project is excluded
         sessions.give_handoff_note,
         guarding.remind_of_rules,
-        start_again,
         recalling.inject,  # after the reminders, so that it leaves them out
         recalling.ask_to_confirm_a_principle,
         recalling.invite_to_record,

@@ -10,10 +10,28 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from soulgraph.agents import all_agents
 from soulgraph.agents.claude_code.paths import claude_dir
 from soulgraph.core.paths import Home, cache_dir
 from soulgraph.core.times import iso
 from soulgraph.daemon import launch
+
+
+def move_home(folder: Path) -> None:
+    """Have this process and its children use the folder as the home of soulgraph and of every agent.
+
+    Only the cache of models stays where it was.
+    """
+    cache = str(cache_dir().parent)
+    for variable in (variable for agent in all_agents() for variable in agent.folder_variables):
+        os.environ.pop(variable, None)
+    os.environ.update(
+        XDG_CACHE_HOME=cache,
+        HOME=str(folder),
+        SOULGRAPH_HOME=str(folder / ".soulgraph"),
+        CLAUDE_CONFIG_DIR=str(folder / ".claude"),
+        CODEX_HOME=str(folder / ".codex"),
+    )
 
 
 @contextmanager
@@ -24,12 +42,7 @@ def scratch_home() -> Iterator[Path]:
         scratch = Path(name).resolve()
         for variable in [variable for variable in before if variable.startswith("SOULGRAPH_")]:
             del os.environ[variable]  # one of them may name the person's real database
-        os.environ.update(
-            XDG_CACHE_HOME=str(cache_dir().parent),
-            HOME=str(scratch),
-            CLAUDE_CONFIG_DIR=str(scratch / ".claude"),
-            CODEX_HOME=str(scratch / ".codex"),
-        )
+        move_home(scratch)
         try:
             history = tomllib.loads(Path(__file__).with_name("history.toml").read_text(encoding="utf-8"))
             for number, session in enumerate(history["session"]):

@@ -14,6 +14,7 @@ from soulgraph.core.records import Record
 class ClaudeCode(Agent):
     name = "claude-code"
     title = "Claude Code"
+    folder_variables = ("CLAUDE_CONFIG_DIR",)
     readers = (PromptHistory, ClaudeTranscript)
     spooled_fields = hooks.SPOOLED_FIELDS
 

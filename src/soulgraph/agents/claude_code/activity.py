@@ -1,17 +1,17 @@
 """Reads the tool calls and their results from the end of a live transcript."""
 
-import json
-import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
 from soulgraph.agents.claude_code.hooks import NOTIFICATION, announced_results, result_of, tool_use
+from soulgraph.agents.common.transcript_parts import last_records
 from soulgraph.core.events import Activity, CallResult, ToolStep
 from soulgraph.core.records import Record, mapping, mappings, string, text_of
 from soulgraph.core.tools import JUDGED_TOOLS
 
+_OF_THE_WORK = (b'"assistant"', b'"tool_result"', NOTIFICATION.encode())
 _MOVED_TO_BACKGROUND = re.compile(r"Command .{0,80}\bbackground")  # Command running in background with ID: …
 
 
@@ -26,7 +26,7 @@ def recent_activity(transcript: str, subagents: Sequence[str], size: int) -> Act
 
 
 def _read(path: str, size: int, activity: Activity) -> None:
-    for record in _records(path, size):
+    for record in last_records(path, size, _OF_THE_WORK):
         content = mapping(record.get("message")).get("content")
         if record.get("type") == "assistant":
             for block in mappings(content):
@@ -50,24 +50,6 @@ def _result(record: Record, block: Record) -> CallResult:
     if _MOVED_TO_BACKGROUND.match(text_of(block.get("content"))):  # not every record has the response's fields
         return "unknown"
     return result_of(record.get("toolUseResult"))
-
-
-def _records(transcript: str, size: int) -> Iterator[Record]:
-    """Yield the records in the last `size` bytes that may hold a reply, a tool result or a notification."""
-    if not os.path.isabs(transcript) or not os.path.isfile(transcript):
-        return
-    try:
-        with open(transcript, "rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - size))
-            lines = file.read(size).split(b"\n")
-    except OSError:
-        return
-    for line in lines:
-        if b'"assistant"' in line or b'"tool_result"' in line or NOTIFICATION.encode() in line:
-            try:
-                yield mapping(json.loads(line))
-            except (ValueError, RecursionError):  # the first line and the last may be cut
-                continue
 
 
 def _time(record: Record) -> float:

@@ -1,22 +1,25 @@
 """soulgraph's entries in Claude Code's settings: the hooks, the MCP server and the pre-allowed tools."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from soulgraph.agents.claude_code.paths import claude_dir
 from soulgraph.agents.common import hook_settings
+from soulgraph.agents.common.additions import JsonEntries
 from soulgraph.agents.common.hook_settings import (
     SERVER,
     add_hooks,
     ensure_child,
     hooks_in,
-    is_our_server,
     remove_hooks,
     server_entry,
 )
 from soulgraph.agents.common.json_file import Document, JsonFile
+from soulgraph.agents.common.server_settings import server_addition
 from soulgraph.core.paths import Home
+from soulgraph.core.records import mapping
 
 # These tools read the memory, or record what the person really said. None approves, lifts a guard or deletes.
 PRE_ALLOWED_TOOLS = ("search", "fetch", "principles", "learn", "record", "record_correction")
@@ -33,9 +36,9 @@ def servers_file() -> JsonFile:
 
 def planned(home: Home) -> list[str]:
     """What `register` would change. Raises if a file cannot be understood."""
-    changes = {
+    changes: dict[str, tuple[JsonFile, Callable[[Document], None]]] = {
         f"add hooks ({', '.join(hook_settings.EVENTS)}) to": (settings_file(), partial(_add_hooks, home)),
-        "add the MCP server to": (servers_file(), partial(_add_server, home)),
+        "add the MCP server to": (servers_file(), _server(home).change),
     }
     return [f"{what} {file.path}" for what, (file, change) in changes.items() if file.would_change(change)]
 
@@ -45,7 +48,7 @@ def register(home: Home) -> list[Path]:
     planned(home)  # raises if either file is unusable, before the other is changed
     edits = (
         (settings_file(), partial(_add_hooks, home), remove_hooks),
-        (servers_file(), partial(_add_server, home), _remove_server),
+        (servers_file(), _server(home).change, _server(home).undo),
     )
     return [file.path for file, change, undo in edits if file.add(change, undo)]
 
@@ -82,10 +85,10 @@ def unregister(home: Home) -> list[Path]:
 
     def undo(settings: Document) -> None:
         remove_hooks(settings)
-        if added and "allow" in settings.get("permissions", {}):
+        if added and "allow" in mapping(settings.get("permissions")):
             _allowed(settings)[:] = [rule for rule in _allowed(settings) if rule not in added]
 
-    edits = ((settings_file(), undo), (servers_file(), _remove_server))
+    edits = ((settings_file(), undo), (servers_file(), _server(home).undo))
     changed = [file.path for file, remove in edits if file.remove(remove)]
     _install_record(home).path.unlink(missing_ok=True)
     return changed
@@ -110,13 +113,5 @@ def _add_hooks(home: Home, settings: Document) -> None:
     add_hooks(settings_file(), hook_settings.registration(home), settings)
 
 
-def _add_server(home: Home, state: Document) -> None:
-    servers: Document = ensure_child(servers_file(), state, "mcpServers", {})
-    if SERVER not in servers or is_our_server(servers[SERVER]):  # one that the person set up stays theirs
-        servers[SERVER] = server_entry(home)
-
-
-def _remove_server(state: Document) -> None:
-    servers = state.get("mcpServers")
-    if isinstance(servers, dict) and is_our_server(servers.get(SERVER)):
-        del servers[SERVER]
+def _server(home: Home) -> JsonEntries:
+    return server_addition(servers_file().path, server_entry(home))

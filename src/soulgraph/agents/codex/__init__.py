@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 class Codex(Agent):
     name = "codex"
     title = "Codex"
+    folder_variables = ("CODEX_HOME",)
     readers = (CodexRollout,)
     rule_file_names = ("AGENTS.override.md", "AGENTS.md")
     spooled_fields = claude_hooks.SPOOLED_FIELDS

@@ -1,12 +1,13 @@
 """Reads what the hooks leave out from a live rollout: how the session began, and how its calls ended."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from soulgraph.agents.codex import tool_calls
 from soulgraph.agents.codex.rollout import CodexRollout, find_rollout
+from soulgraph.agents.common.transcript_parts import last_records
 from soulgraph.core import jsonl
 from soulgraph.core.events import Activity, CallResult, Edit, ToolStep, ToolUse
 from soulgraph.core.limits import MIB
@@ -28,7 +29,7 @@ def opening(transcript: str) -> Record:
 
 def result_of_command(transcript: str, call: str) -> CallResult:
     """Codex writes a command's item, which has its exit code, just before it calls the `PostToolUse` hook."""
-    for record in _last_records(transcript, _RESULT_TAIL, [call.encode()] if call else []):
+    for record in last_records(transcript, _RESULT_TAIL, [call.encode()] if call else []):
         item = mapping(mapping(record.get("payload")).get("item"))
         if item.get("id") == call:
             return _result(tool_calls.outcome_of_item(item))
@@ -47,7 +48,7 @@ def recent_activity(transcript: str, subagents: Sequence[str], size: int) -> Act
 
 def _read(transcript: str, size: int, activity: Activity) -> None:
     reader, edits = CodexRollout(Path(transcript)), dict[str, dict[str, Edit]]()
-    for record in (opening(transcript), *reversed(list(_last_records(transcript, size, _OF_THE_WORK)))):
+    for record in (opening(transcript), *last_records(transcript, size, _OF_THE_WORK)):
         with suppress(BrokenRecord):
             for entry in reader.read(record):
                 if isinstance(entry, Message) and entry.role == "assistant":
@@ -64,19 +65,3 @@ def _read(transcript: str, size: int, activity: Activity) -> None:
 
 def _result(outcome: Outcome) -> CallResult:
     return outcome if outcome in ("ok", "unknown") else "failed"
-
-
-def _last_records(transcript: str, size: int, marks: Sequence[bytes]) -> Iterator[Record]:
-    """Yield the records in the last `size` bytes that contain one of the marks, the newest first."""
-    if not os.path.isabs(transcript) or not os.path.isfile(transcript):
-        return
-    try:
-        with open(transcript, "rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - size))
-            lines = file.read(size).split(b"\n")
-    except OSError:
-        return
-    for line in reversed(lines):
-        if any(mark in line for mark in marks):
-            with suppress(BrokenRecord):  # the first line and the last may be cut
-                yield jsonl.parse(line) or {}

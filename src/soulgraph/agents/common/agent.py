@@ -24,6 +24,9 @@ class Agent:
     name: ClassVar[str]  # its module's name, with hyphens for underscores. Its episodes have this as their origin
     title: ClassVar[str]  # as people write it
 
+    # The environment variables that move its files out of the person's home folder.
+    folder_variables: ClassVar[tuple[str, ...]] = ()
+
     def folder(self) -> Path:
         """Where it keeps its settings and its history."""
         return Path.home() / self.folder_name

@@ -1,10 +1,14 @@
 """Reads an agent's settings as the agent would: what it cannot understand has no effect."""
 
+import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from soulgraph.core.records import mapping
+
+_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//.*|/\*[\s\S]*?\*/')
 
 
 def read_leniently(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
@@ -13,6 +17,10 @@ def read_leniently(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
         return mapping(parse(path.read_text(encoding="utf-8-sig"))) if path.is_file() else {}
     except (OSError, ValueError, RecursionError):
         return {}
+
+
+def json_with_comments(text: str) -> Any:
+    return json.loads(_STRING_OR_COMMENT.sub(r"\1", text))
 
 
 def strings_in(value: object) -> list[str]:

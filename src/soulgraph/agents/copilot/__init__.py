@@ -1,7 +1,6 @@
 """GitHub Copilot CLI. It loads every file in its `hooks` folder, so soulgraph's hooks have a file of their own."""
 
 import json
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,19 +8,18 @@ from soulgraph.agents.common import hook_settings
 from soulgraph.agents.common.additions import Addition, OwnFile, mentions_soulgraph
 from soulgraph.agents.common.agent import Agent
 from soulgraph.agents.common.server_settings import server_addition
-from soulgraph.agents.common.settings_files import read_leniently
+from soulgraph.agents.common.settings_files import json_with_comments, read_leniently
 from soulgraph.agents.copilot import activity, hooks
 from soulgraph.agents.copilot.transcript import CopilotTranscript
 from soulgraph.core.events import Accepts, Activity, Event, Reply, SessionEnded, TranscriptGrew, TurnEnded
 from soulgraph.core.paths import Home, folder_from_environment
 from soulgraph.core.records import Record
 
-_COMMENT_LINE = re.compile(r"^[ \t]*//.*", re.MULTILINE)
-
 
 class Copilot(Agent):
     name = "copilot"
     title = "Copilot CLI"
+    folder_variables = ("COPILOT_HOME",)
     readers = (CopilotTranscript,)
     rule_file_names = ("copilot-instructions.md",)
     spooled_fields = hooks.SPOOLED_FIELDS
@@ -62,6 +60,9 @@ class Copilot(Agent):
         is_an_end = isinstance(event, TurnEnded | TranscriptGrew | SessionEnded)
         return Accepts(context=not is_an_end, notice=False, question=event.interactive)
 
+    def postponed_event(self, event: Event, payload: Record) -> Event | None:
+        return hooks.postponed_event(event)
+
     def write_reply(self, event: Event, reply: Reply) -> Record:
         return hooks.write_reply(reply)
 
@@ -77,7 +78,7 @@ class Copilot(Agent):
 
     def why_hooks_do_not_run(self) -> str | None:
         settings = self.folder() / "settings.json"
-        if read_leniently(settings, lambda text: json.loads(_COMMENT_LINE.sub("", text))).get("disableAllHooks"):
+        if read_leniently(settings, json_with_comments).get("disableAllHooks"):
             return f"{settings} sets disableAllHooks. Remove that setting."
         return None
 

@@ -17,6 +17,7 @@ from soulgraph.core.events import (
     ToolFinished,
     TranscriptGrew,
     TurnEnded,
+    start_before,
 )
 from soulgraph.core.paths import Home
 from soulgraph.core.records import Record, mapping, string
@@ -66,7 +67,7 @@ def read_event(agent: str, hook: str, payload: Record, sessions: Path) -> Event 
         case "sessionStart":
             return SessionStarted(**common, source="resume" if text("source") == "resume" else "startup")
         case "userPromptSubmitted" if not subagent and (prompt := _typed(text("prompt"))):
-            return PromptSubmitted(**common, prompt=prompt, lost_context=activity.has_lost_context(transcript))
+            return PromptSubmitted(**common, prompt=prompt)
         case "subagentStart":
             return SubagentStarted(**common)
         case "preToolUse":
@@ -84,6 +85,13 @@ def read_event(agent: str, hook: str, payload: Record, sessions: Path) -> Event 
             return TurnEnded(**common, last_words=last_words, was_sent_back=bool(payload.get("stop_hook_active")))
         case "sessionEnd":
             return SessionEnded(**common)
+    return None
+
+
+def postponed_event(event: Event) -> Event | None:
+    """Copilot drops the start's context at a rewind or a compaction, and has no hook before the next prompt."""
+    if isinstance(event, PromptSubmitted) and activity.has_lost_context(event.transcript):
+        return start_before(event, "compact")
     return None
 
 

@@ -17,6 +17,7 @@ from soulgraph.core.records import Record
 class Cursor(Agent):
     name = "cursor"
     title = "Cursor"
+    folder_variables = ("CURSOR_DATA_DIR",)
     readers = (CursorTranscript,)
     spooled_fields = hooks.SPOOLED_FIELDS
     can_register = True

@@ -16,6 +16,7 @@ from soulgraph.core.records import Record, string
 class Gemini(Agent):
     name = "gemini"
     title = "Gemini CLI"
+    folder_variables = ("GEMINI_CLI_HOME",)
     readers = (GeminiSession,)
     rule_file_names = ("GEMINI.md",)
     spooled_fields = ("session_id", "transcript_path", "cwd", "source")

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from soulgraph.agents.common.transcript_parts import last_records
 from soulgraph.agents.gemini import session_files, tool_calls
 from soulgraph.core.events import Activity, CallResult, ToolStep
 from soulgraph.core.records import BrokenRecord, Record, epoch_seconds, mapping, mappings, string
@@ -18,8 +19,7 @@ def recent_activity(transcript: Path, size: int) -> Activity:
     root = session_files.project_root(transcript) if transcript.is_absolute() else None
     calls: dict[str, tuple[float, Record]] = {}  # a message is written again as its calls go on
     for path in [*session_files.of_subagents(transcript), transcript]:
-        lines = (line for line in session_files.tail(path, size).split(b"\n") if b'"gemini"' in line)
-        for message in session_files.parsed(lines):
+        for message in last_records(path, size, [b'"gemini"']):
             if message.get("type") == "gemini":
                 if path == transcript:
                     activity.last_words = string(message.get("content")) or activity.last_words
@@ -28,11 +28,10 @@ def recent_activity(transcript: Path, size: int) -> Activity:
                         calls[f"{message.get('id')}:{n}"] = epoch_seconds(message.get("timestamp")), call
     # Of equal calls, the latest has the id that hooks use.
     for key, (at, call) in reversed(sorted(calls.items(), key=lambda entry: entry[1][0])):  # noqa: C413 (ties too)
-        arguments = mapping(call.get("args"))
-        use = tool_calls.tool_use(string(call.get("name")), arguments)
+        use = tool_calls.tool_use(string(call.get("name")), mapping(call.get("args")))
         if use.tool in JUDGED_TOOLS:
             use = replace(use, id=key) if use.id in activity.steps else use
-            activity.steps[use.id] = ToolStep(use, at, tool_calls.folder_of(arguments, root))
+            activity.steps[use.id] = ToolStep(use, at, root)
             if call.get("status") in ("success", "error", "cancelled"):  # until then, a hook may know more
                 activity.results[use.id] = _RESULTS.get(tool_calls.outcome(call)[0], "failed")
     activity.steps = dict(reversed(activity.steps.items()))

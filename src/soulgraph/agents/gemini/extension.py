@@ -1,14 +1,13 @@
 """soulgraph's extension for Gemini CLI, and what Gemini's settings say about it."""
 
 import json
-import re
 from pathlib import Path
 
 from soulgraph.agents.claude_code.installer import PRE_ALLOWED_TOOLS
 from soulgraph.agents.common import hook_settings
 from soulgraph.agents.common.additions import OwnFile
 from soulgraph.agents.common.hook_settings import SERVER
-from soulgraph.agents.common.settings_files import read_leniently, strings_in
+from soulgraph.agents.common.settings_files import json_with_comments, read_leniently, strings_in
 from soulgraph.agents.gemini.tool_calls import TOOLS
 from soulgraph.core.paths import Home
 from soulgraph.core.records import Record, mapping
@@ -17,7 +16,6 @@ SETTINGS = "settings.json"
 HOOKS = f"extensions/{SERVER}/hooks/hooks.json"
 _MANIFEST = f"extensions/{SERVER}/gemini-extension.json"
 _MARK = "Written by `soulgraph init`"
-_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//.*|/\*[\s\S]*?\*/')
 
 
 def files(folder: Path, home: Home) -> list[OwnFile]:
@@ -73,4 +71,4 @@ def context_file_names(folder: Path) -> list[str]:
 
 
 def _settings(folder: Path) -> Record:
-    return read_leniently(folder / SETTINGS, lambda text: json.loads(_STRING_OR_COMMENT.sub(r"\1", text)))
+    return read_leniently(folder / SETTINGS, json_with_comments)

@@ -17,6 +17,7 @@ from soulgraph.core.events import (
     ToolFinished,
     TranscriptGrew,
     TurnEnded,
+    start_before,
 )
 from soulgraph.core.records import Record, mapping, string, text_of
 from soulgraph.core.tools import BASH
@@ -74,14 +75,13 @@ def postponed_event(event: Event, payload: Record) -> Event | None:
     Context given at the start is lost after `/clear` and on resuming. Under `gemini -p` it is put before the prompt,
     which then is no slash command any more, and is dropped on resuming too.
     """
-    common = _common(event.agent, event.hook, payload)
     if isinstance(event, PromptSubmitted) and session_files.awaits_first_reply(Path(event.transcript)):
-        return SessionStarted(**common, source="startup")
+        return start_before(event, "startup")
     if isinstance(event, ToolFinished):
         response = mapping(payload.get("tool_response"))
         is_cancelled = "Command was cancelled" in text_of(response.get("llmContent"))[:50]
         if not (response.get("error") or is_cancelled):  # otherwise the model is told only that
-            return _call(common, payload)
+            return _call(_common(event.agent, event.hook, payload), payload)
     return None
 
 
@@ -104,10 +104,8 @@ def _common(agent: str, hook: str, payload: Record) -> _Common:
 
 
 def _call(common: _Common, payload: Record) -> ToolCall:
-    arguments = mapping(payload.get("tool_input"))
-    use = tool_calls.tool_use(string(payload.get("tool_name")), arguments).with_texts(encodable)
-    folder = tool_calls.folder_of(arguments, common["cwd"])
-    return ToolCall(**common | {"cwd": folder and encodable(folder)}, use=use)
+    use = tool_calls.tool_use(string(payload.get("tool_name")), mapping(payload.get("tool_input")))
+    return ToolCall(**common, use=use.with_texts(encodable))
 
 
 def _result(tool: str, response: Record) -> tuple[CallResult, str]:

@@ -2,12 +2,12 @@
 
 import glob
 import json
-import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from soulgraph.agents.common.transcript_parts import tail
 from soulgraph.core import jsonl
 from soulgraph.core.records import BrokenRecord, Record, label, mapping, mappings
 
@@ -45,26 +45,13 @@ def was_typed(prompt: str, transcript: Path) -> bool:
     return end in tail(transcript.parent.parent / "logs.json", _PROMPT_LOG_TAIL)
 
 
-def tail(path: Path, size: int) -> bytes:
-    with suppress(OSError):
-        if path.is_absolute() and path.is_file():
-            with path.open("rb") as file:
-                file.seek(max(0, file.seek(0, os.SEEK_END) - size))
-                return file.read(size)
-    return b""
-
-
 def records(path: Path) -> Iterator[Record]:
-    with jsonl.opened(path) as file:
-        yield from parsed(line for line, _, _ in jsonl.lines(file))
-
-
-def parsed(lines: Iterable[bytes | None]) -> Iterator[Record]:
     """Yield the records of the lines that have one."""
-    for line in lines:
-        with suppress(BrokenRecord):
-            if record := jsonl.parse(line):
-                yield record
+    with jsonl.opened(path) as file:
+        for line, _, _ in jsonl.lines(file):
+            with suppress(BrokenRecord):
+                if record := jsonl.parse(line):
+                    yield record
 
 
 def messages_in(record: Record) -> list[Record]:

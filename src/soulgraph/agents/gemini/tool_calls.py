@@ -1,7 +1,6 @@
 """Translates Gemini CLI's tool calls and their results, for hooks and transcripts alike."""
 
 import hashlib
-import posixpath
 import re
 from dataclasses import replace
 
@@ -22,24 +21,20 @@ def tool_use(name: str, arguments: Record) -> ToolUse:
     """Build a `ToolUse`. Hooks are told no call ids, so its id is made from the call, and a repeat has the same one."""
     tool, path = TOOLS.get(name, name), path_in(arguments)
     if tool == BASH:
-        use = ToolUse(tool, string(arguments.get("command")), in_background=bool(arguments.get("is_background")))
+        folder = string(arguments.get("dir_path") or arguments.get("directory")).replace("\0", "")
+        in_background = bool(arguments.get("is_background"))
+        use = ToolUse(tool, string(arguments.get("command")), in_background=in_background, folder=folder)
     elif tool == "Write" and path:
         use = ToolUse(tool, edits=(Edit(path, string(arguments.get("content")), None),))
     elif tool == "Edit" and path:
         use = ToolUse(tool, edits=(Edit(path, *(string(arguments.get(key)) for key in ("new_string", "old_string"))),))
     else:
         use = ToolUse(tool, opens=path if tool == READ else "")
-    return replace(use, id=hashlib.sha256(ascii((use, folder_of(arguments, None))).encode()).hexdigest()[:16])
+    return replace(use, id=hashlib.sha256(ascii(use).encode()).hexdigest()[:16])
 
 
 def path_in(arguments: Record) -> str:
     return string(arguments.get("file_path") or arguments.get("absolute_path"))
-
-
-def folder_of(arguments: Record, cwd: str | None) -> str | None:
-    """The folder that a call runs in, given the session's."""
-    folder = string(arguments.get("dir_path") or arguments.get("directory")).replace("\0", "")
-    return posixpath.normpath(posixpath.join(cwd or "", folder)) if folder else cwd
 
 
 def command_result(report: str) -> tuple[CallResult, str]:

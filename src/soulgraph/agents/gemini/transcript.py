@@ -1,7 +1,6 @@
 """Gemini CLI's sessions: one JSON object in older versions, JSON Lines in newer ones."""
 
 import hashlib
-import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -9,6 +8,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from soulgraph.agents.common import pastes
+from soulgraph.agents.common.actions import actions_of
 from soulgraph.agents.common.reader import Entry, Reader, finished
 from soulgraph.agents.gemini import prompts, session_files, tool_calls
 from soulgraph.core import places
@@ -106,8 +106,11 @@ class GeminiSession(Reader):
         calls = mappings(record.get("toolCalls"))
         self.state["interrupted"] = any(call.get("status") == "cancelled" for call in calls)
         for n, call in enumerate(calls):
-            if tool := tool_calls.TOOLS.get(string(call.get("name"))):
-                yield finished(_action(message, n, tool, mapping(call.get("args"))), *tool_calls.outcome(call))
+            if (name := string(call.get("name"))) in tool_calls.TOOLS:
+                use = tool_calls.tool_use(name, mapping(call.get("args")))
+                template = Action(f"{message.key}:{n}", self._session, message.at, use.tool, self._thread, message.cwd)
+                for action in actions_of(use, template):  # at most one, so the call's own key is enough
+                    yield finished(replace(action, key=template.key), *tool_calls.outcome(call))
             elif call.get("name") == "ask_user" and (answer := prompts.answers(call))[0]:
                 said = replace(message, key=f"{message.key}:{n}", source_id=f"{message.source_id}:{n}", via="answer")
                 at = epoch_seconds(call.get("timestamp") or message.at)
@@ -182,19 +185,3 @@ class GeminiSession(Reader):
         above = {str(parent) for path in paths for parent in PurePosixPath(path).parents}
         hashes = {hashlib.sha256(one.encode(errors="replace")).hexdigest(): one for one in above}
         return label(hashes.get(string(header.get("projectHash"))))
-
-
-def _action(reply: Message, n: int, tool: str, arguments: Record) -> Action:
-    path = tool_calls.path_in(arguments)
-    return Action(
-        key=f"{reply.key}:{n}",
-        session=reply.session or "",
-        at=reply.at,
-        tool=tool,
-        thread=reply.thread,
-        cwd=label(tool_calls.folder_of(arguments, reply.cwd)),
-        command=string(arguments.get("command")) or None,
-        path=label(posixpath.join(reply.cwd or "", path)) if path else None,
-        old=string(arguments.get("old_string")) or None,
-        new=string(arguments.get("new_string") or arguments.get("content")) or None,
-    )

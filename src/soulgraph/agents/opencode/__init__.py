@@ -19,6 +19,7 @@ from soulgraph.core.records import Record
 class OpenCode(Agent):
     name = "opencode"
     title = "OpenCode"
+    folder_variables = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "OPENCODE_DB")
     readers = (OpenCodeSessions,)
     rule_file_names = ("AGENTS.md",)  # without one it loads CLAUDE.md, which is adopted as Claude Code's
     spooled_fields = hooks.SPOOLED_FIELDS

@@ -6,5 +6,5 @@ from soulgraph.hooks import client
 @click.command()
 @click.argument("event")
 def command(event: str) -> None:
-    """Answer a Claude Code hook EVENT, such as UserPromptSubmit: JSON in, JSON out, always exit 0."""
+    """Answer an agent's hook EVENT, such as UserPromptSubmit: JSON in, JSON out, always exit 0."""
     client.main([event])

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from soulgraph.agents import all_agents
 from soulgraph.agents.claude_code import installer
 from soulgraph.cli.common import call, confirm, count, json_option, plain, show, yes_option
 from soulgraph.cli.reading import offer_rules
@@ -19,14 +20,16 @@ WORTH_WAITING = 1000  # episodes still to embed; more than this, and init leaves
 @yes_option
 @json_option
 def command(yes: bool, as_json: bool, **options: Any) -> None:
-    """Set soulgraph up for Claude Code, and import your history.
+    """Set soulgraph up for your agents, and import your history.
 
-    It says what it will change and asks first. Running it again changes nothing.
+    It sets up Claude Code, and offers each other agent that it finds. It says what it will change and asks first.
+    Running it again changes nothing.
     """
     home = Home()
     setup = Setup(home, call, yes, options, quiet=as_json)
     check_database(home)
     changes = installer.planned(home)
+    others_before = [agent.title for agent in all_agents() if agent.is_registered()]
     is_first = not installer.installed_hooks()
     if launcher.is_needed(home):
         changes.append(f"link {launcher.link_path()} to this installation")
@@ -58,7 +61,11 @@ def command(yes: bool, as_json: bool, **options: Any) -> None:
         step(setup)
     first_reading.offer(setup)
     offer_rules(interactive=setup.interactive, err=setup.quiet)
-    setup.say("\nReady: your next Claude Code session has a memory." if changes else "\nAlready set up.")
+    others = [agent.title for agent in all_agents() if agent.is_registered()]
+    if changes or others != others_before:
+        setup.say(f"\nReady: your next {' or '.join(['Claude Code', *others])} session has a memory.")
+    else:
+        setup.say("\nAlready set up.")
     if not launcher.on_path():
         setup.say(f"To run `soulgraph` by name, add {launcher.link_path().parent} to your PATH.")
     show({**imported, "changed": [str(path) for path in changed]}, as_json, lambda _: ())

@@ -9,7 +9,7 @@ from soulgraph.core.events import Observed, StoreEvent, ToolFinished, Transcript
 from soulgraph.core.items import PrincipleJson
 from soulgraph.core.messages import Place
 from soulgraph.core.records import mapping
-from soulgraph.daemon import hooks
+from soulgraph.daemon import answering
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.op import device_op, store_op
 from soulgraph.guards import adopt
@@ -49,7 +49,7 @@ def hook(store: Store, *, event: HookJson) -> list[dict[str, Any]]:
         interactive=event.interactive,
         observed=Observed(tuple(seen.get("triggers", ())), seen.get("folder", "")),
     )
-    return [asdict(reply) for reply in hooks.answer_in_store(store, cast(StoreEvent, typed))]
+    return [asdict(reply) for reply in answering.answer_in_store(store, cast(StoreEvent, typed))]
 
 
 @store_op()

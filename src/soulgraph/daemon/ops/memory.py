@@ -10,7 +10,7 @@ from soulgraph.core.events import Event, StoreEvent
 from soulgraph.core.items import ItemJson
 from soulgraph.core.kinds import Group, Kind, Role
 from soulgraph.core.times import parse_optional_time
-from soulgraph.daemon import hooks
+from soulgraph.daemon import answering
 from soulgraph.daemon.op import store_op
 from soulgraph.daemon.ops.arguments import Limit, LimitOrAll
 from soulgraph.graph import facts, items
@@ -41,7 +41,7 @@ MOST_RECENT = 30
 @store_op()
 def answer_event(store: Store, *, event: Annotated[StoreEvent, Field(discriminator="kind")]) -> list[ReplyJson]:
     """Run the store's steps of a hook's pipeline."""
-    return [cast(ReplyJson, asdict(reply)) for reply in hooks.answer_in_store(store, event)]
+    return [cast(ReplyJson, asdict(reply)) for reply in answering.answer_in_store(store, event)]
 
 
 @store_op()
@@ -49,7 +49,7 @@ def take_back_answer(store: Store, *, session: str, subagent: str, hook: str, se
     """Count what a hook was given in the last so many seconds as not given, so that it is offered again."""
     now, event = store.now(), Event(agent="", hook=hook, session=session, subagent=subagent)
     store.usage.add(Use(now - seconds, "withdrawn", conversation=event.conversation, hook=hook, until=now))
-    hooks.withdraw(store, event, now - seconds)
+    answering.withdraw(store, event, now - seconds)
 
 
 @store_op(web=True)

@@ -7,7 +7,7 @@ from soulgraph.core.errors import NotFound
 from soulgraph.core.events import SessionStarted
 from soulgraph.core.messages import Place
 from soulgraph.core.times import day, parse_time
-from soulgraph.daemon import hooks
+from soulgraph.daemon import answering
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.op import device_op, store_op
 from soulgraph.graph import items
@@ -29,7 +29,7 @@ def week(store: Store, *, project: str | None = None, as_of: str | None = None) 
 @store_op()
 def count_snapshot(store: Store, *, event: SessionStarted, tokens: int, at: float) -> None:
     """Count the session-start text that a hook served from the snapshot, while no daemon answered."""
-    hooks.count_injected(store, event, tokens, at)
+    answering.count_injected(store, event, tokens, at)
 
 
 @store_op()
