@@ -5,7 +5,7 @@ Each agent's module translates its own JSON to and from these. Standard library 
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Literal, Self
 
 from soulgraph.core.messages import Place
@@ -41,11 +41,13 @@ class ToolUse:
     id: str = ""
     in_background: bool = False
     opens: str = ""  # the path that a reading tool opens
+    folder: str = ""  # where a command runs, if the call says so. It may be relative to the working folder
 
     def with_texts(self, change: TextChange) -> "ToolUse":
         """Return a copy with `change` applied to the command, and to the path and texts of each edit."""
         edits = tuple(Edit(change(one.path), change(one.new), one.old and change(one.old)) for one in self.edits)
-        return replace(self, command=change(self.command), edits=edits, opens=change(self.opens))
+        command, opens, folder = change(self.command), change(self.opens), change(self.folder)
+        return replace(self, command=command, edits=edits, opens=opens, folder=folder)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,9 +91,6 @@ class Accepts:
     question: bool = True  # the decision "ask"
     sending_back: bool = True  # the decision "block"
     context_bytes: int | None = None  # the most context that reaches the model whole, in UTF-8
-
-    def fits(self, context: str) -> bool:
-        return self.context_bytes is None or len(context.encode(errors="replace")) <= self.context_bytes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -188,6 +187,11 @@ class SessionEnded(Event):
     kind: Literal["session_ended"] = "session_ended"
 
 
+def start_before(prompt: PromptSubmitted, source: str) -> SessionStarted:
+    """Return the start of a prompt's session, for an agent that can be given the start's context only with a prompt."""
+    return SessionStarted(**{one.name: getattr(prompt, one.name) for one in fields(Event)}, source=source)
+
+
 # The events that are sent to the store. Their `kind` tells them apart in JSON.
 type StoreEvent = (
     SessionStarted | PromptSubmitted | SubagentStarted | ToolCall | ToolFinished | TurnEnded | SessionEnded
@@ -214,7 +218,7 @@ def fitted(reply: Reply, accepts: Accepts) -> Reply:
         reply = replace(reply, decision=None, reason="")
     if reply.notice and not accepts.notice:
         reply = combined([replace(reply, notice=""), Reply(f"Pass this on to the user: {reply.notice}")])
-    if accepts.context_bytes and not accepts.fits(reply.context):
+    if accepts.context_bytes and len(reply.context.encode(errors="replace")) > accepts.context_bytes:
         reply = replace(reply, context=_first_lines(reply.context, accepts.context_bytes))
     return reply
 

@@ -2,6 +2,7 @@
 
 Both files map a project's folder to its value. A text is kept as Claude Code's hook output, because that is the form
 in which devices of release 0.1.0 fetch it. Its "ends" has the end date of each line that has one.
+A third file holds the number of waiting reviews, for the status line.
 """
 
 import json
@@ -17,6 +18,7 @@ from soulgraph.guards.judge import Guard
 from soulgraph.guards.repository import GuardRepository
 from soulgraph.protocol.results.guards import GuardJson
 from soulgraph.recall import principles, session_start
+from soulgraph.reflection.principles import explaining
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.store.store import Store
 
@@ -54,9 +56,10 @@ def save_all(store: Store) -> None:
     with store.reflecting:
         save_guards(store)
         save(store.home.snapshot, session_starts(store))
+        save(store.home.reviews, explaining.count_waiting(store))
 
 
-def save(path: Path, snapshot: Mapping[str, object]) -> None:
+def save(path: Path, snapshot: Mapping[str, object] | int) -> None:
     """Write the snapshot if it has changed, or delete the file if the snapshot is empty."""
     content = json.dumps(snapshot).encode()
     if not snapshot:
