@@ -28,7 +28,7 @@ from soulgraph.daemon.app import App  # noqa: E402
 from soulgraph.daemon.client import Client  # noqa: E402
 from soulgraph.daemon.hooks import answer  # noqa: E402
 from soulgraph.daemon.server import SocketServer  # noqa: E402
-from soulgraph.demo.scratch_home import move_home
+from soulgraph.demo.scratch_home import move_home  # noqa: E402
 from soulgraph.mcp_server.server import build  # noqa: E402
 
 SCRATCH = Path(tempfile.gettempdir(), "soulgraph-snapshot")  # always the same, because ids derive from paths

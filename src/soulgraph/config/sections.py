@@ -97,7 +97,7 @@ class IngestSettings(BaseModel):
         description="Projects never to remember, by name, folder or git remote. Shell wildcards work.",
     )
     unattended: bool = Field(
-        default=False, description="Count the prompts of `claude -p` and `codex exec` as typed by you."
+        default=False, description="Count the prompts of `claude -p`, `codex exec` and the like as typed by you."
     )
 
 
