@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import threading
 import uuid
 from collections.abc import Coroutine, Iterator
@@ -18,6 +19,8 @@ FORMAT = 1
 
 # Graphiti's driver logs the parameters of a failed query, and those are people's text.
 logging.getLogger("graphiti_core").setLevel(logging.CRITICAL)
+
+_WRITE_CLAUSE = re.compile(r"\b(?:CREATE|MERGE|SET|DELETE|REMOVE) ")
 
 INDEXES = {
     "Item": ("uuid", "seq", "kind", "session", "at"),
@@ -38,6 +41,7 @@ class Graph:
 
     def __init__(self, target: Path | str) -> None:
         self.has_failed = False  # a query or a write failed, and `Store.recover` has not run since
+        self.writes = 0  # queries that may have changed the graph; the web page redraws when this moves
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="graph", daemon=True).start()
         self.driver = self.run(connect(target))
@@ -78,6 +82,8 @@ class Graph:
         Cut and join text in Python: on multi-byte text, FalkorDB's own functions for that can abort the server.
         """
         result = self.run(self.driver.execute_query(cypher, **params))
+        if _WRITE_CLAUSE.search(cypher):
+            self.writes += 1
         if not result:
             return []
         rows: list[dict[str, Any]] = [dict(row) for row in result[0]] if self.is_neo4j else result[0]

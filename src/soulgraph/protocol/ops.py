@@ -128,6 +128,7 @@ if TYPE_CHECKING:
         take_back_answer,
         walk,
     )
+    from soulgraph.daemon.ops.page import checks, memory_version, read_session, sessions
     from soulgraph.daemon.ops.principles import (
         add_principle,
         corrections,

@@ -107,12 +107,13 @@ def _scan(store: Store, asked: query.Query, scope: Scope, limit: int) -> list[Re
     return sorted(found.values(), key=lambda memory: (-memory.hit.score, -memory.item.at))[:limit]
 
 
-def results(view: Visibility, text: str, scope: Scope, limit: int) -> SearchResults:
-    """Search, and format the results. An agent gets excerpts in place of whole texts, and no unrelated results."""
+def results(view: Visibility, text: str, scope: Scope, limit: int, *, only_related: bool = False) -> SearchResults:
+    """Search, and format the results. An agent gets excerpts in place of whole texts, and always `only_related`."""
     asked = query.read(text)
     shown: SearchResults = {"results": []}
     found, notices = search(view.store, text, scope, limit), [_model_notice(view.store)]
-    if view.caller.is_agent and not (found and scope.kind in _UNINDEXED):  # a scan gives no evidence to judge by
+    is_scanned = found and scope.kind in _UNINDEXED  # a scan gives no evidence to judge by
+    if (only_related or view.caller.is_agent) and not is_scanned:
         strength = match_strength.of(found, asked)
         notices.insert(0, match_strength.NOTICES.get(strength))
         if strength == "none":

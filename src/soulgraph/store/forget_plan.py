@@ -51,6 +51,10 @@ class ForgetPlan:
     def is_empty(self) -> bool:
         return not (self.items or self.actions or self.project_id or self.others or self.emptied)
 
+    def leaves_evidence_for(self, item: Item) -> bool:
+        """Whether an item that the plan deletes may be derived again, from those of its episodes that stay."""
+        return item.id not in self.marks and not set(item.sources) <= set(self.items)
+
 
 def plan(
     store: Store,

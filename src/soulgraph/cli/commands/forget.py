@@ -16,7 +16,10 @@ def _total(result: ForgetResult) -> str:
 
 
 def _preview(result: ForgetResult) -> Iterator[str]:
-    yield from item_lines(result["items"][:SHOWN], empty="")
+    for item in result["items"][:SHOWN]:
+        yield from item_lines([item])
+        if item["id"] in result.get("partly", ()):  # a server of an earlier release does not say
+            yield "  It also rests on messages that stay, and may be learned again from those."
     yield f"This would forget {_total(result) or 'nothing'}."
     if result["items"] and not result["counts"]["episodes"]:
         yield "The conversations behind it stay. `soulgraph why ID` lists them."

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from soulgraph.core.items import Item
+from soulgraph.core.items import Item, Principle
 from soulgraph.core.records import Record
 from soulgraph.daemon import pipelines, snapshots
 from soulgraph.daemon.device import Device
@@ -18,6 +18,8 @@ from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
 MOST_PREVIEWED = 50
+# What a person would miss most comes first in a preview.
+PREVIEW_ORDER = ("principle", "decision", "fact", "lesson", "insight", "seed", "episode", "pattern", "signal")
 LAST_REQUEST = "forgetting:last"  # state key: the latest request, its counts, and the erasure id before it ran
 
 
@@ -43,7 +45,7 @@ def forget(
         pipelines.finish_forgetting(store)
         last = store.state.get(LAST_REQUEST, {})
         if request and last.get("request") == request and last["after"] != erasures.latest(store):
-            return {"removed": True, "counts": last["counts"], "items": [], "named_projects": []}
+            return {"removed": True, "counts": last["counts"], "items": [], "partly": [], "named_projects": []}
         if session and beside and not forget_plan.is_unique(session):
             node = walk.find(store.graph, beside)
             project = node.project_id if node else None
@@ -55,12 +57,23 @@ def forget(
         if removed:
             store.state.set(LAST_REQUEST, {"request": request, "counts": counts, "after": erasures.latest(store)})
             pipelines.forget(store, plan)
-    shown = [item.to_json() for item in view.shown(selected)[:MOST_PREVIEWED]]
-    return {"removed": removed, "counts": counts, "items": shown, "named_projects": _projects_named(store, query)}
+    shown = sorted(view.shown(selected), key=_preview_rank)[:MOST_PREVIEWED]
+    return {
+        "removed": removed,
+        "counts": counts,
+        "items": [item.to_json() for item in shown],
+        "partly": [item.id for item in shown if plan.leaves_evidence_for(item)],
+        "named_projects": _projects_named(store, query),
+    }
+
+
+def _preview_rank(item: Item) -> tuple[int, bool]:
+    return PREVIEW_ORDER.index(item.kind), not (isinstance(item, Principle) and item.is_live)
 
 
 def _counts(plan: ForgetPlan, selected: Sequence[Item]) -> dict[str, int]:
-    counts = {"episodes": 0, **Counter(f"{item.kind}s" for item in selected), "actions": len(plan.actions)}
+    kinds = Counter(f"{item.kind}s" for item in sorted(selected, key=_preview_rank))
+    counts = {**kinds, "episodes": kinds["episodes"], "actions": len(plan.actions)}
     if details := sum(map(len, [*plan.others.values(), *plan.emptied.values()])):
         counts["details"] = details
     return counts

@@ -67,9 +67,10 @@ def search(
     group: Group | None = None,
     as_of: str | None = None,
     limit: Limit = 10,
+    only_related: bool = False,
 ) -> SearchResults:
     scope = searching.Scope(view.project(project), view.hidden, kind, group, parse_optional_time(as_of))
-    return searching.results(view, query, scope, limit)
+    return searching.results(view, query, scope, limit, only_related=only_related)
 
 
 @store_op(web=True)

@@ -145,12 +145,12 @@ def store_record(store: Store, view: Visibility, *, given: Operations, task: str
     return in_turn.record(store, in_turn.project_quoted(view), [operations.parse(one) for one in given])
 
 
-@store_op()
+@store_op(web=True)
 def reading_log(store: Store, *, project: str | None = None, limit: LimitOrAll = 5) -> list[LoggedReading]:
     return log.listed(store, store.projects.id_of(project), limit)
 
 
-@store_op()
+@store_op(web=True)
 def undo_reading(store: Store, *, id: str) -> list[LoggedChange]:
     undone = log.undo(store, id)
     adopt.readopt_after_reading(store)

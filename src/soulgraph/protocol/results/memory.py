@@ -119,7 +119,8 @@ class GraphPiece(TypedDict):
 class ForgetResult(TypedDict):
     removed: bool  # false for a preview
     counts: dict[str, int]  # keyed by the plural of a kind, such as "episodes"
-    items: list[ItemJson]  # the first few
+    items: list[ItemJson]  # the first few: principles and decisions before messages
+    partly: list[str]  # ids of those items that also rest on episodes that stay, and so may be derived again
     named_projects: list[str]  # projects whose name, folder or remote still holds the forgotten words
 
 
