@@ -25,7 +25,7 @@ _WRITE_CLAUSE = re.compile(r"\b(?:CREATE|MERGE|SET|DELETE|REMOVE) ")
 INDEXES = {
     "Item": ("uuid", "seq", "kind", "session", "at"),
     "Action": ("uuid", "seq", "session", "path"),
-    "Session": ("uuid",),
+    "Session": ("uuid", "last_at"),
     "Project": ("uuid",),
     "State": ("uuid",),
     "Forgotten": ("uuid",),

@@ -23,6 +23,7 @@ from soulgraph.daemon.ops import (
     profile,
     projects,
     reading,
+    summary,
     surveys,
 )
 
@@ -45,6 +46,7 @@ OPS: dict[str, DeclaredOp[..., Any]] = {
         profile,
         projects,
         reading,
+        summary,
         surveys,
     )
     for op in vars(module).values()
