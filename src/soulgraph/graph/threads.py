@@ -26,8 +26,8 @@ def _read(graph: Graph, match: str, order: str, /, **params: Any) -> list[Thread
     return [Thread(**row) for row in graph.query(f"{match} RETURN {fields} ORDER BY {order}, id", **params)]
 
 
-def by_id(graph: Graph, thread_id: str) -> Thread | None:
-    return next(iter(_read(graph, "MATCH (s:Session {uuid: $id})", "first_at", id=thread_id)), None)
+def by_id(graph: Graph, ids: Iterable[str]) -> list[Thread]:
+    return _read(graph, "UNWIND $ids AS key MATCH (s:Session {uuid: key})", "first_at", ids=list(ids))
 
 
 def main(graph: Graph, project_id: str | None) -> list[Thread]:

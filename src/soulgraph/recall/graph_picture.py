@@ -5,21 +5,24 @@ from collections.abc import Iterable, Sequence
 
 from soulgraph.core.errors import NotFound
 from soulgraph.core.items import Decision, Item, Meditation, Principle, Seed
-from soulgraph.core.kinds import Kind
+from soulgraph.core.kinds import KNOWLEDGE, Kind
 from soulgraph.core.times import iso
-from soulgraph.graph import items, subgraph, walk
+from soulgraph.graph import items, subgraph, threads, walk
 from soulgraph.graph.subgraph import DrawnEdge, NodeRef
 from soulgraph.protocol.results.memory import GraphPiece
+from soulgraph.recall import session_pages
 from soulgraph.recall.explore import edge_json
 from soulgraph.reflection.principles import verdicts
 from soulgraph.store.store import Store
 
 # The opening picture holds about as many labels as fit on a laptop's screen.
-PRINCIPLES = 10
-LATEST: dict[Kind, int] = {"decision": 12, "insight": 2, "seed": 3, "episode": 8}
+PRINCIPLES = 9
+LATEST: dict[Kind, int] = {"decision": 8, "lesson": 2, "fact": 2, "insight": 1, "seed": 1}
+PER_SESSION = 2  # items of one kind, so that a day of planning does not crowd out the rest
+LOOKED_AT = 200  # of each kind, the latest
+QUOTES = 3  # messages drawn for a principle, a meditation or a seed; the other kinds get one
+FEWEST_LABELS = 12  # a picture with fewer conclusions than this is filled up with the latest sessions
 FAN = 4  # edges of one relation that are followed from each node
-SHARED_ENTITIES = 20
-FULL = 130  # nodes; a smaller picture is filled up with the turns that followed
 STEP = 12  # neighbours that one expansion adds
 MOST_FACTS = 500
 TO_EVIDENCE = ("PROMOTED_FROM", "EVIDENCE", "SAID_IN", "DRAWS_ON")
@@ -68,6 +71,9 @@ class Subgraph:
                 project, time = self._graph.project_names.get(row["project_id"]), row["first_at"]
                 node = {"id": row["id"], "kind": label.lower(), "group": "raw", "text": row["name"] or ""}
                 nodes.append(node | {"project": project, "session": row["session"], "time": time and iso(time)})
+        sessions = threads.by_id(self._graph, (ref.id for ref in self.refs if ref.label == "Session"))
+        titles = {one["id"]: one["title"] for one in session_pages.described(self._graph, sessions)}
+        nodes = [node | {"label": titles[node["id"]]} if node["id"] in titles else node for node in nodes]
         facts = sorted((edge for edge in self.edges if edge.fact), key=lambda edge: edge.target not in self.refs)
         drawn = [*(edge for edge in self.edges if not edge.fact), *facts[:MOST_FACTS]]
         fields = [edge._asdict() | {"source": edge.source.id, "target": edge.target.id} for edge in drawn]
@@ -81,28 +87,57 @@ def _item_node(item: Item) -> dict[str, object]:
         history = [{"time": iso(version.at), "status": version.status} for version in item.history]
         return node | {"time": history[0]["time"], "history": history}
     if isinstance(item, Decision):
-        return node | {"label": item.topic and item.choice}
+        return node | {"label": _decision_label(item)}
     if isinstance(item, Seed):
         return node | {"label": next((step["label"] for step in item.path if step["kind"] == "entity"), None)}
     return node | {"label": item.day if isinstance(item, Meditation) else None}
 
 
+def _decision_label(decision: Decision) -> str | None:
+    """Return a label for a decision whose text does not open with what was chosen."""
+    if decision.how == "answered":  # the text opens with the agent's question
+        return decision.text.partition(" → ")[2] or decision.choice
+    return decision.choice if decision.topic and decision.heading_length else None
+
+
 def opening(store: Store, project_id: str | None) -> GraphPiece:
-    """The strongest principles and the latest of everything else, each with the way down to its conversations."""
-    piece = Subgraph(store)
+    """The strongest principles and the latest other conclusions, each with a few messages, their sessions and projects.
+
+    The patterns and signals in between are left for `around`, since they only repeat the words at either end.
+    """
     principles = [one for one in verdicts.listed(store, project_id) if one.status not in ("rejected", "deprecated")]
     principles.sort(key=lambda one: (not one.is_live, -one.sessions, -one.confidence))
     roots: list[Item] = [*principles[:PRINCIPLES]]
     for kind, most in LATEST.items():
-        roots += items.select(store.graph, kind, project_id=project_id, newest=most)
-    piece.descend(NodeRef("Item", item.id) for item in roots)
-    edges = piece.edges
-    while edges and (room := FULL - len(piece.refs)) > 0:
-        following = [edge.target for edge in edges if edge.relation == "NEXT" and edge.target not in piece.refs]
-        edges = piece.add(following[:room])
-    mentioned = Counter(edge.target for edge in piece.edges if edge.relation == "MENTIONS")
-    piece.add(ref for ref, times in mentioned.most_common(SHARED_ENTITIES) if times > 1)
+        roots += _spread(items.select(store.graph, kind, project_id=project_id, newest=LOOKED_AT))[:most]
+    piece = Subgraph(store)
+    piece.add(NodeRef("Item", item.id) for item in roots)
+    drawn = {(edge.source, edge.target) for edge in piece.edges}
+    quotes = [
+        (NodeRef("Item", item.id), NodeRef("Item", key))
+        for item in roots
+        for key in item.sources[-(1 if item.kind in KNOWLEDGE else QUOTES) :]
+    ]
+    piece.edges += [DrawnEdge(item, "CITES", quote) for item, quote in quotes if (item, quote) not in drawn]
+    piece.descend(quote for _, quote in quotes)
+    if (room := FEWEST_LABELS - len(roots)) > 0:
+        piece.descend(NodeRef("Session", one.id) for one in threads.main(store.graph, project_id)[:room])
+    if not piece.refs:  # only saved memories and documents
+        latest = items.select(store.graph, "episode", project_id=project_id, newest=FEWEST_LABELS)
+        piece.descend(NodeRef("Item", item.id) for item in latest)
     return piece.to_json()
+
+
+def _spread(found: Sequence[Item]) -> list[Item]:
+    """Return the items newest first, without repeated decisions, and only a few from each session."""
+    taken: Counter[str] = Counter()
+    kept = []
+    for item in reversed(found):
+        if not (isinstance(item, Decision) and item.repeats):
+            taken[item.session or item.id] += 1
+            if taken[item.session or item.id] <= PER_SESSION:
+                kept.append(item)
+    return kept
 
 
 def around(store: Store, node_id: str, shown: Sequence[str]) -> GraphPiece:

@@ -62,9 +62,10 @@ def listed(graph: Graph, project_id: str | None, page: int) -> SessionList:
 def read(graph: Graph, reference: str, page: int | None) -> SessionPage:
     """Return a page of the thread that has this id, or this message. By default, the page that holds the message."""
     message = next(iter(episodes.by_id(graph, [reference])), None)
-    thread = threads.by_id(graph, episodes.thread_id(message) if message else reference)
-    if not thread or not (summary := described(graph, [thread])):
+    found = threads.by_id(graph, [episodes.thread_id(message) if message else reference])
+    if not (summary := described(graph, found)):
         raise NotFound("There is no such session. It may have been forgotten.")
+    (thread,) = found
     order = sorted(episodes.positions(graph, thread.id))
     position = next((n for n, one in enumerate(order) if one.id == reference), 0)
     page, pages, part = _paged(len(order), page or position // PAGE + 1)

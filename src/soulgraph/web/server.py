@@ -7,7 +7,8 @@ import threading
 import webbrowser
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import uvicorn
 from starlette.routing import BaseRoute, Route, Router, request_response
@@ -86,9 +87,16 @@ class WebServer:
         self._uvicorn.should_exit = True
 
 
+def _send_unless_stopped(client: Client, op: str, /, **args: Any) -> Any:
+    """Send an op, but do not let the page's poll for changes start the daemon: that would undo `soulgraph stop`."""
+    if args.get("name") == ops.memory_version.name and not client.home.socket().exists():
+        return None
+    return client.send(op, **args)
+
+
 def serve_page(home: Home, *, port: int = 0, browser: bool = True, announce: Callable[[str], object]) -> None:
     """Serve the web page on loopback until interrupted. `announce` is given a link that signs its holder in."""
-    call = Client(home).call
+    call = Call(partial(_send_unless_stopped, Client(home)))
     call(ops.ping)
     access = Access(new_token())
     with bind("127.0.0.1", port) as listener:

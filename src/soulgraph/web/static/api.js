@@ -7,10 +7,12 @@ export async function call(op, args = {}) {
     const body = JSON.stringify(Object.fromEntries(given));
     response = await fetch(`api/${op}`, { method: "POST", headers: { "content-type": "application/json" }, body });
   } catch {
-    throw new Error("soulgraph does not answer. Run “soulgraph ui” again.");
+    const message = "soulgraph does not answer. If “soulgraph ui” or “soulgraph serve” has ended, run it again.";
+    throw Object.assign(new Error(message), { isPassing: true });
   }
   const answer = await response.json().catch(() => ({ error: "The server failed. Run “soulgraph doctor”." }));
-  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
+  const { ok, status } = response;
+  if (!ok) throw Object.assign(new Error(answer.error), { status, isPassing: status >= 500 });
   return answer;
 }
 

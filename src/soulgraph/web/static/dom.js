@@ -63,15 +63,31 @@ export function button(label, action, { look, key } = {}) {
   return element;
 }
 
-/** A modal dialog. `actions` takes the function that closes it, and returns a [label, action, look] per button. */
-export function dialog(title, body, actions = () => []) {
-  const close = () => element.close();
-  const problem = h("p.problem", { role: "alert" });
-  const guarded = ([label, action, look]) =>
-    button(label, () => (fill(problem), action().catch((error) => fill(problem, error.message))), { look });
-  const buttons = actions(close).map(guarded);
-  const footer = h("div.actions", button(buttons.length ? "Cancel" : "Close", close), buttons);
+/**
+ * A modal dialog. `actions` has a [label, action, look] per button. An action closes the dialog unless it fails or
+ * returns false. Nothing can stop one that has begun, so meanwhile the dialog offers no way to cancel.
+ */
+export function dialog(title, body, actions = []) {
+  const [problem, progress] = [h("p.problem", { role: "alert" }), h("span.note", { role: "status" })];
+  const cancel = button(actions.length ? "Cancel" : "Close", () => element.close());
+  const run = async (action) => {
+    if (cancel.hidden) return;
+    cancel.hidden = true;
+    fill(problem);
+    fill(progress, "Working…");
+    const isDone = (await action().catch((error) => (fill(problem, error.message), false))) !== false;
+    cancel.hidden = false;
+    fill(progress);
+    if (isDone) element.close();
+  };
+  const buttons = actions.map(([label, action, look]) => button(label, () => run(action), { look }));
+  const footer = h("div.actions", progress, cancel, buttons);
   const element = h("dialog", { "aria-label": title }, h("h2", title), body, problem, footer);
+  element.onkeydown = (event) => {
+    const isSubmit = event.key === "Enter" && !event.shiftKey && !event.isComposing && event.target.matches(".line");
+    if (isSubmit || (event.key === "Escape" && cancel.hidden)) event.preventDefault();
+    if (isSubmit) buttons.at(-1).click();
+  };
   element.onclose = () => element.remove();
   document.body.append(element);
   element.showModal();
@@ -81,6 +97,7 @@ const days = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export const day = (time) => days.format(new Date(time));
+export const localDay = (date) => day(`${date}T12:00`); // of a date such as "2026-05-04"
 export const moment = (time) => moments.format(new Date(time));
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const count = (number, one, many = `${one}s`) => `${number.toLocaleString()} ${number === 1 ? one : many}`;

@@ -2,36 +2,56 @@
 
 import { call, changed } from "./api.js";
 import { clip, count, dialog, h, toast } from "./dom.js";
-import { origin } from "./parts.js";
-import { go } from "./route.js";
+import { fold, origin, section } from "./parts.js";
+import { current, go } from "./route.js";
+
+const CONCLUSIONS = ["principle", "decision", "fact", "lesson", "insight", "seed"];
+const NAMES = { episodes: "message", actions: "tool call", insights: "meditation" };
 
 function total({ counts }) {
   const some = Object.entries(counts).filter(([, number]) => number);
-  return some.map(([kinds, number]) => count(number, kinds.slice(0, -1))).join(", ");
+  return some.map(([kinds, number]) => count(number, NAMES[kinds] ?? kinds.slice(0, -1))).join(", ");
+}
+
+/** The rules, decisions and the like that go, and then the messages, folded if there is anything before them. */
+function preview({ items, partly, counts }) {
+  const line = (item) => h("li", origin(item), h("p.said", clip(item.text, 160)));
+  const list = (some) => h("ul.doomed", some.map(line));
+  const concluded = items.filter(({ kind }) => CONCLUSIONS.includes(kind));
+  const gone = concluded.filter(({ id }) => !partly.includes(id));
+  const weakened = concluded.filter(({ id }) => partly.includes(id));
+  const unlisted = CONCLUSIONS.reduce((sum, kind) => sum + (counts[`${kind}s`] ?? 0), 0) - concluded.length;
+  const said = items.filter(({ kind }) => kind === "episode");
+  const title = (said.length < counts.episodes ? `${said.length} of ` : "") + count(counts.episodes, "message");
+  return h(
+    "div.preview",
+    gone.length > 0 && section("These go", list(gone)),
+    weakened.length > 0 && section("These lose evidence, and go unless the rest supports them", list(weakened)),
+    unlisted > 0 && h("p.note", `And ${unlisted} more like these.`),
+    said.length > 0 && (concluded.length ? fold("messages", title, list(said)) : section(title, list(said))),
+  );
 }
 
 /** `which` is one of {id}, {session}, {project} and {query}. */
 export async function forget(which) {
   const plan = await call("forget", which);
   if (!total(plan) && !which.project) return toast("Nothing matches, so nothing would be forgotten.");
+  const what = total(plan) || "the project";
   const body = [
-    h(
-      "p",
-      `This erases ${total(plan) || "the project"} from the graph, the index and the backups. It cannot be undone.`,
-    ),
+    h("p", `This erases ${what} from the graph, the index and the backups. It cannot be undone.`),
     !plan.counts.episodes && h("p.note", "The conversations behind it stay."),
-    h(
-      "ul.doomed",
-      plan.items.map((item) => h("li", origin(item), h("p.said", clip(item.text, 160)))),
-    ),
+    preview(plan),
   ];
   const erase = async () => {
     const result = await call("forget", { ...which, confirm: true, request: String(Math.random()) });
     const { edited } = await call("purge");
-    go({ item: null, around: null, ...(which.project && { project: null }) });
+    const { view, params } = current();
+    const isViewGone = view === "session" && (which.session || which.id === params.id);
+    const changes = { item: null, around: null, ...(which.project && { project: null }) };
+    go(changes, isViewGone ? "sessions" : undefined);
     changed();
     const left = edited.length ? ` You have edited ${edited.join(", ")}, which may still hold the words.` : "";
     toast(`Forgot ${total(result) || "it"}.${left}`);
   };
-  dialog("Forget for good?", body, (close) => [["Forget for good", () => erase().then(close), "danger"]]);
+  dialog("Forget for good?", body, [["Forget for good", erase, "danger"]]);
 }

@@ -1,106 +1,109 @@
 // Keeps the page in step with its address, and with the memory.
-//
-// A view is an async function of the route's parameters. It returns its elements, or else
-// {element, select(id), refresh(), close()} if it keeps state of its own.
 
 import { call } from "./api.js";
 import { attempt, fill, h } from "./dom.js";
+import { follow } from "./follow.js";
 import { details, failure } from "./inspector.js";
-import { focusedStop, showKeys, stops } from "./keys.js";
+import { showKeys } from "./keys.js";
+import { find } from "./menu.js";
 import { empty, welcome } from "./parts.js";
-import { current, go, href } from "./route.js";
-import decisions from "./views/decisions.js";
-import graph from "./views/graph.js";
-import principles from "./views/principles.js";
-import prompt from "./views/prompt.js";
-import reflections from "./views/reflections.js";
-import search from "./views/search.js";
-import status from "./views/status.js";
-
-const VIEWS = new Map([
-  ["graph", ["Graph", graph]],
-  ["search", ["Search", search]],
-  ["prompt", ["Try a prompt", prompt]],
-  ["principles", ["Principles", principles]],
-  ["decisions", ["Decisions", decisions]],
-  ["reflections", ["Reflections", reflections]],
-  ["status", ["Status", status]],
-]);
-const EMPTY_POLL_MS = 3000;
+import { redraw } from "./place.js";
+import { current, go } from "./route.js";
 
 const [main, aside, nav, chooser] = ["main", "aside", ".top nav", "#project"].map((one) => document.querySelector(one));
-// place: the current view and its parameters, as JSON. item: the id shown in the side panel. live: the current view,
-// if it keeps state. opener: the element that had the focus before the panel opened. poll: the timer of `survey`.
-let [place, item, live, isEmpty, opener, poll] = [];
+// place: the view and parameters in the address, as JSON. drawnPlace: those on the screen. item and drawnItem: the same
+// for the id in the side panel. live: the view on the screen, if it keeps state. opener: the element that had the
+// focus before the panel opened. isBehind: a view could not be loaded, and is tried again.
+let [place, drawnPlace, item, drawnItem, live, isEmpty, opener, isBehind] = [];
 let [viewTurn, itemTurn] = [0, 0]; // request counters: a response is dropped if a newer request has started
 
-/** Loads the list of projects. While the memory is empty, it polls until something is stored. */
+/** Loads the list of projects, and finds out whether anything is stored. */
 async function survey() {
-  const [projects, { episodes, principles: rules }] = await Promise.all([call("projects"), call("status")]);
-  isEmpty = !episodes && !rules;
+  const [projects, { episodes, principles }] = await Promise.all([call("projects"), call("status")]);
+  isEmpty = !episodes && !principles;
   const twice = (name) => projects.filter((one) => one.name === name).length > 1;
   const option = ({ id, name, paths }) =>
     h("option", { value: id }, twice(name) ? `${name} (${paths[0] ?? id})` : name);
-  fill(chooser, h("option", { value: "" }, "All projects"), projects.map(option));
-  clearTimeout(poll);
-  if (isEmpty) poll = setTimeout(() => attempt(() => survey().then(() => isEmpty || update(true))), EMPTY_POLL_MS);
+  redraw(chooser, h("option", { value: "" }, "All projects"), projects.map(option));
 }
 
-async function drawView(name, params, isSamePlace) {
-  const turn = ++viewTurn;
-  const [title, view] = VIEWS.get(name) ?? VIEWS.get("graph");
-  const [scroll, stop, field] = [main.scrollTop, focusedStop(), document.activeElement.name];
+/** Resolves once no dialog is open. A dialog gives the focus back to its button, which must still be there. */
+function dialogClosed() {
+  const open = document.querySelector("dialog[open]");
+  return open && new Promise((done) => open.addEventListener("close", done)).then(dialogClosed);
+}
+
+async function drawView({ name, title, draw, beside }, params) {
+  const [turn, isSamePlace] = [++viewTurn, place === drawnPlace];
   document.title = `${title} · soulgraph`;
-  main.ariaBusy = "true";
+  if (!isSamePlace) main.ariaBusy = "true";
   let drawn;
   try {
-    if (isEmpty && view !== status) drawn = welcome();
-    else drawn = isSamePlace && live ? await live.refresh().then(() => live) : await view(params);
+    isBehind = false;
+    if (isEmpty && name !== "status") drawn = welcome();
+    else drawn = isSamePlace && live ? await live.refresh().then(() => live) : await draw(params);
   } catch (error) {
-    drawn = empty("That did not work", error.message);
+    isBehind = error.isPassing;
+    drawn = isBehind && isSamePlace ? null : empty("That did not work", error.message);
   }
-  if (turn !== viewTurn) return drawn !== live && drawn.close?.();
+  if (isSamePlace) await dialogClosed();
+  if (turn !== viewTurn) return drawn !== live && drawn?.close?.();
   main.ariaBusy = null;
-  if (drawn === live) return;
+  if (!drawn || drawn === live) return;
   live?.close();
   live = drawn.element && drawn;
-  fill(main, live?.element ?? h("div.page", drawn));
+  const contents = live?.element ?? h("div.page", beside, drawn);
+  if (isSamePlace) redraw(main, contents);
+  else arrive(contents);
   live?.select(item);
-  main.scrollTop = isSamePlace ? scroll : 0;
-  if (isSamePlace && stop >= 0) (stops()[stop] ?? stops().at(-1))?.focus();
-  else if (!isSamePlace && !item) {
-    const same = field && main.querySelector(`[name="${CSS.escape(field)}"]`);
-    (same || main.querySelector("[data-first]") || main).focus({ preventScroll: true });
-  }
 }
 
-async function drawItem(isNew) {
+/** Shows a new place from its top, or from the element that it marks as `data-first`. */
+function arrive(contents) {
+  const field = document.activeElement.name;
+  drawnPlace = place;
+  fill(main, contents).scrollTop = 0;
+  const first = main.querySelector("[data-first]");
+  if (first?.matches(".linked")) first.scrollIntoView({ block: "start" });
+  const same = field && main.querySelector(`[name="${CSS.escape(field)}"]`);
+  if (!item) (same || first || main).focus({ preventScroll: true });
+}
+
+async function drawItem() {
   const turn = ++itemTurn;
   const contents = item ? await details(item).catch(failure) : [];
+  if (item === drawnItem) await dialogClosed();
   if (turn !== itemTurn) return;
+  if (item === drawnItem) return redraw(aside, contents);
+  drawnItem = item;
   const hadFocus = aside.contains(document.activeElement);
   if (aside.hidden) opener = document.activeElement;
   fill(aside, contents).hidden = !item;
-  if (isNew) aside.scrollTop = 0;
-  if (item && (hadFocus || (isNew && !live))) aside.focus();
-  else if (!item && hadFocus) opener?.focus();
+  aside.scrollTop = 0;
+  if (item && (hadFocus || !live)) aside.focus();
+  else if (!item && hadFocus) successor(opener).focus({ preventScroll: true });
+}
+
+/** Returns an element of the view or, if the view was redrawn since, the card that it was in. */
+function successor(element) {
+  const id = element.closest("[data-stop]")?.dataset.stop;
+  return element.isConnected ? element : (main.querySelector(`[data-stop="${CSS.escape(id)}"]`) ?? main);
 }
 
 /** Redraws what the address has changed or, if `isStale`, everything. */
 function update(isStale) {
-  const { view, params: all } = current();
+  const { view: name, params: all } = current();
   const { item: wanted, ...params } = all;
-  const [wasAt, wasOn] = [place, item];
-  [place, item] = [JSON.stringify([view, params]), wanted];
-  chooser.value = params.project ?? "";
-  if (place !== wasAt) {
-    const link = ([name, [title]]) => h("a", { href: href({}, name), "aria-current": name === view && "page" }, title);
-    fill(nav, [...VIEWS].map(link));
-  }
-  if (isStale || place !== wasAt) drawView(view, params, place === wasAt);
-  if (isStale || item !== wasOn || place !== wasAt) drawItem(item !== wasOn);
+  const [view, wasAt, wasOn] = [find(name), place, item];
+  [place, item] = [JSON.stringify([name, params]), wanted];
+  if (chooser.value !== (params.project ?? "")) chooser.value = params.project ?? "";
+  if (place !== wasAt) fill(nav, view.menu);
   if (item !== wasOn) live?.select(item);
+  const isMoved = isStale || place !== wasAt;
+  return Promise.all([isMoved && drawView(view, params), (isMoved || item !== wasOn) && drawItem()]);
 }
+
+const refresh = () => survey().then(() => update(true));
 
 function switchTheme() {
   const root = document.documentElement;
@@ -115,8 +118,11 @@ if (localStorage.theme) document.documentElement.dataset.theme = localStorage.th
 matchMedia("(prefers-color-scheme: dark)").onchange = () => dispatchEvent(new Event("themechange"));
 document.getElementById("theme").onclick = switchTheme;
 document.getElementById("keys").onclick = showKeys;
-chooser.onchange = () => go({ project: chooser.value, item: null, around: null });
-await attempt(survey);
+chooser.onchange = () => {
+  if (current().view === "session") go({ project: chooser.value }, "sessions");
+  else go({ project: chooser.value, item: null, around: null, page: null });
+};
 addEventListener("hashchange", () => update(false));
-addEventListener("memorychange", () => attempt(survey).then(() => update(true)));
-update(false);
+addEventListener("memorychange", () => attempt(refresh));
+// Status also shows what is outside the graph, such as the hooks and the index.
+follow((hasChanged) => (hasChanged || isBehind || current().view === "status") && refresh());

@@ -1,6 +1,6 @@
 // Pieces that several views share.
 
-import { button, clip, day, fill, h } from "./dom.js";
+import { button, clip, count, day, fill, h, moment } from "./dom.js";
 import { go, href, opens } from "./route.js";
 
 export const GROUPS = {
@@ -30,8 +30,16 @@ export function origin(item, ...more) {
 /** A remembered item, which opens its details. */
 export function card(item, text = item.text, ...more) {
   const body = [origin(item, ...more), h("p.said", text)];
-  if (item.kind === "fact") return h("div.card", body); // an edge, which has no details
-  return h("a.card", { ...opens(item.id), "data-stop": true }, body);
+  if (item.kind === "fact" && !item.evidence.length) return h("div.card", body); // a bare edge, which has no details
+  return h("a.card", { ...opens(item.id), "data-stop": item.id }, body);
+}
+
+/** A link that opens a session, given its id or that of a message in it. */
+export const sessionHref = (id) => href({ id }, "session");
+
+export function sessionCard({ id, title, project, time, messages }) {
+  const about = meta(h("span.kind", moment(time)), project, count(messages, "message"));
+  return h("a.card", { href: sessionHref(id), "data-stop": id }, about, h("p.said", title));
 }
 
 /** Clips a text to `length`, starting at the sentence from which it shows most of the words of `about`. */
@@ -72,6 +80,8 @@ export function prose(text, citations) {
 
 export const heading = (title, note, ...tools) => h("div.heading", h("div", h("h1", title), h("p", note)), tools);
 export const section = (title, ...body) => h("section", h("h3", title), body);
+/** Content that starts folded. `key` is unique on the page, and keeps it open through a redraw. */
+export const fold = (key, summary, ...body) => h("details", { "data-fold": key }, h("summary", summary), body);
 export const empty = (title, ...body) =>
   h(
     "div.empty",
@@ -101,18 +111,34 @@ export function filters(...fields) {
   return form;
 }
 
-/** A long list, a page at a time. `draw` turns a page of rows into elements. */
-export async function paged(rows, draw) {
-  const list = h("div.list");
-  const rest = h("div.actions");
+let expanded = {}; // the view whose list was last made longer, and to how many rows
+
+/** A long list, a page at a time. `draw` turns a page of rows into elements. A redraw keeps the list's length. */
+export async function paged(rows, draw, size = PAGE) {
+  const [list, rest, place] = [h("div.list"), h("div.actions"), href({ item: null })];
   let shown = 0;
-  const more = async () => {
-    list.append(...(await draw(rows.slice(shown, shown + PAGE))));
-    shown += PAGE;
+  const extend = async () => {
+    while (shown < Math.min(rows.length, expanded.place === place ? expanded.rows : size)) {
+      list.append(...(await draw(rows.slice(shown, shown + size))));
+      shown += size;
+    }
     fill(rest, shown < rows.length && button(`Show more (${rows.length - shown} left)`, more));
   };
-  await more();
+  const more = async () => {
+    const first = shown;
+    expanded = { place, rows: shown + size };
+    await extend();
+    list.children[first].focus({ preventScroll: true });
+  };
+  await extend();
   return [list, rest];
+}
+
+/** Links to the pages before and after, for a list that the daemon cuts into pages. */
+export function pager({ page, pages }, before, after) {
+  const link = (label, to) => h("a.button", { href: to >= 1 && to <= pages && href({ page: to, item: null }) }, label);
+  const position = h("span.note", `Page ${page} of ${pages}`);
+  return pages > 1 && h("nav.pager", { "aria-label": "Pages" }, link(before, page - 1), position, link(after, page + 1));
 }
 
 /** What any view shows while nothing is stored. */

@@ -3,7 +3,7 @@
 export function current() {
   // Matches "#/search?q=redis".
   const [, view, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
-  return { view: view || "graph", params: Object.fromEntries(new URLSearchParams(query)) };
+  return { view: view || "week", params: Object.fromEntries(new URLSearchParams(query)) };
 }
 
 /** A link to the same view with some parameters changed, or to another view of the same project. */

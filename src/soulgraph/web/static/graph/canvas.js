@@ -1,14 +1,14 @@
 // The drawing surface: force-graph lays the nodes out, and handles zooming and dragging.
 
 import { exists } from "./model.js";
-import { paintLabels, paintLink, paintNode, palette, radius } from "./paint.js";
+import { overlap, paintLabels, paintLink, paintNode, palette, radius } from "./paint.js";
 
 // By relation: the length that the layout aims for.
-const LENGTHS = { PROMOTED_FROM: 34, EVIDENCE: 24, SAID_IN: 18, IN: 20, NEXT: 18, DRAWS_ON: 45, MENTIONS: 40 };
+const LENGTHS = { PROMOTED_FROM: 34, EVIDENCE: 24, SAID_IN: 26, CITES: 34, IN: 20, NEXT: 18, DRAWS_ON: 45, MENTIONS: 40 };
 // By relation: a weaker pull, for edges that would otherwise tangle the projects together.
 const SLACK = { DRAWS_ON: 0.5, MENTIONS: 0.35, RELATES_TO: 0.2, NEXT: 0.6 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const MARGIN = 42;
+const MARGIN = 64;
 const CLOSEST_FIT = 2.4;
 
 /** Pulls loose parts towards the middle, into a shape wider than high. */
@@ -24,6 +24,7 @@ export class Canvas {
   #graph;
   #model;
   #observer;
+  #labels = []; // those of the last frame, each a box with its node
   #isSteered = false; // once the person has moved the view, it is no longer fitted by itself
   #closing = new AbortController();
   #scene = { at: Infinity, colours: palette() };
@@ -31,6 +32,7 @@ export class Canvas {
   constructor(element, model, { select, expand }) {
     const scene = this.#scene;
     const holder = element.appendChild(document.createElement("div"));
+    const click = (node) => (node && node === scene.selected ? expand(node) : select(node));
     const graph = new ForceGraph(holder)
       .nodeLabel(() => null) // no tooltips: force-graph would parse their text as HTML
       .linkLabel(() => null)
@@ -41,10 +43,10 @@ export class Canvas {
       .nodeVal((node) => (radius(node) + 3) ** 2)
       .nodeRelSize(1)
       .linkPointerAreaPaint(() => {})
-      .onRenderFramePost((pen, zoom) => paintLabels(graph.graphData().nodes, pen, zoom, scene))
+      .onRenderFramePost((pen, zoom) => (this.#labels = paintLabels(graph.graphData().nodes, pen, zoom, scene)))
       .onNodeHover((hovered) => this.show({ hovered }))
-      .onNodeClick((node) => (node === scene.selected ? expand(node) : select(node)))
-      .onBackgroundClick(() => select(null))
+      .onNodeClick((node, event) => click(this.#labelled(event) ?? node))
+      .onBackgroundClick((event) => click(this.#labelled(event)))
       .minZoom(0.15)
       .maxZoom(8)
       .d3Force("center", null)
@@ -76,6 +78,12 @@ export class Canvas {
       else if (!this.#isSteered) this.fit(0);
     });
     this.#observer.observe(element);
+  }
+
+  /** Returns the node whose label is under the pointer, if any. */
+  #labelled({ offsetX, offsetY }) {
+    const point = { ...this.#graph.screen2GraphCoords(offsetX, offsetY), width: 0, height: 0 };
+    return this.#labels.findLast((label) => overlap(label, point))?.node;
   }
 
   /** Loads the model's nodes. Either they are laid out before the first frame, or they glide into place. */

@@ -62,8 +62,10 @@ export class Model {
     }
   }
 
-  get start() {
-    return Math.min(Date.now(), ...[...this.nodes.values()].map((node) => node.from).filter(Boolean));
+  /** The times of the first and the last thing that happened to these nodes. */
+  get span() {
+    const times = [...this.nodes.values()].flatMap((node) => [node.from, node.to]).filter((at) => at <= Date.now());
+    return times.length ? [Math.min(...times), Math.max(...times)] : [Date.now(), Date.now()];
   }
 
   /** A node's neighbours, and all that it rests on. */

@@ -9,18 +9,22 @@ const LOOKS = {
   candidate: [6, 5, 0], // a principle that is not in force
   project: [9, 8, 0],
   decision: [6.5, 7, 0],
+  fact: [5.5, 6.5, 0],
+  lesson: [5.5, 6.5, 0],
   insight: [7, 6, 0],
   seed: [7, 6, 0],
   entity: [3.5, 4, 0.8],
   pattern: [6, 3, 3],
   episode: [3.8, 2, 2.6],
   signal: [3.2, 1, 4],
-  session: [3, 0, 3.5],
+  session: [3.5, 0, 2.6],
 };
 const isWeak = (node) => node.history && !["mature", "rule"].includes(node.history.at(-1).status);
 const look = (node) => (isWeak(node) ? LOOKS.candidate : (LOOKS[node.kind] ?? LOOKS.entity));
 const MOST_LABELS = 80;
 const DIMMED = 0.8;
+const LINE = 30; // characters in a line of a label, which has two at most
+const FEW_NODES = 40; // up to so many, there is room to name every session
 
 export const radius = (node) => look(node)[0];
 
@@ -32,11 +36,20 @@ export function palette() {
   return { ...Object.fromEntries(colours), font: getComputedStyle(document.body).fontFamily };
 }
 
-export function caption(node) {
-  if (node.kind === "session") return `Session, ${day(node.time)}`;
+function caption(node) {
+  if (node.kind === "session") return `${day(node.time)}: ${node.label}`;
   if (node.kind === "insight") return `Meditation, ${day(node.label ? `${node.label}T12:00` : node.time)}`;
   if (node.kind === "seed") return node.label ? `Seed: ${clip(node.label, 26)}` : "Seed";
-  return clip(node.label || node.text, look(node) === LOOKS.principle ? 56 : 32);
+  return node.label || node.text;
+}
+
+/** Breaks a label into two lines at most, between words where it has any. */
+function wrap(text) {
+  const letters = [...clip(text, 2 * LINE)];
+  if (letters.length <= LINE) return [letters.join("")];
+  const space = letters.lastIndexOf(" ", LINE);
+  const end = space > LINE / 2 ? space : LINE;
+  return [letters.slice(0, end).join(""), clip(letters.slice(end).join(""), LINE)];
 }
 
 function outline(pen, { kind, x, y }, size) {
@@ -97,9 +110,13 @@ export function paintLink(link, pen, zoom, scene) {
   pen.globalAlpha = 1;
 }
 
-const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+export const overlap = (a, b) =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
-/** Draws the labels, most important first, each on the side of its node where it hides least, avoiding other labels. */
+/**
+ * Draws the labels, most important first, each on the side of its node where it hides least, avoiding other labels.
+ * Returns their boxes.
+ */
 export function paintLabels(nodes, pen, zoom, scene) {
   const { colours, at, trail } = scene;
   const isFocus = (node) => node === scene.hovered || node === scene.selected;
@@ -127,17 +144,19 @@ export function paintLabels(nodes, pen, zoom, scene) {
   const taken = present.filter((node) => radius(node) > 5).map((node) => around(node));
   // An entity need not repeat its decision's label.
   const chosen = new Set(present.filter((node) => node.kind === "decision").map((node) => node.label));
-  const isNamed = (node) => zoom >= look(node)[2] && !(node.kind === "entity" && chosen.has(node.text));
+  const hasRoom = (node) => zoom >= look(node)[2] || (node.kind === "session" && nodes.length <= FEW_NODES);
+  const isNamed = (node) => hasRoom(node) && !(node.kind === "entity" && chosen.has(node.text));
   const wanted = present.filter((node) => isNamed(node) || isFocus(node) || isQuote(node));
+  const drawn = [];
   Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
   for (const node of wanted.sort((a, b) => rank(b) - rank(a)).slice(0, MOST_LABELS)) {
     const isBoxed = look(node) === LOOKS.principle || node === scene.hovered;
     const isBold = look(node) === LOOKS.principle || node.kind === "project";
-    const words = node === scene.hovered && node.text && node.kind !== "insight" ? clip(node.text, 80) : caption(node);
-    const text = node.kind === "episode" ? `“${words}”` : words;
-    const size = (node.kind === "project" ? 15 : isBold ? 12.5 : 11.5) / zoom;
+    const lines = wrap(node.kind === "episode" ? `“${clip(node.text, 2 * LINE - 12)}”` : caption(node));
+    const size = (node.kind === "project" ? 15 : isBold ? 12 : 11.5) / zoom;
     pen.font = `${isBold ? 600 : 450} ${size}px ${colours.font}`;
-    const [width, height] = [pen.measureText(text).width + (isBoxed ? 16 : 4) / zoom, size * (isBoxed ? 1.9 : 1.3)];
+    const width = Math.max(...lines.map((line) => pen.measureText(line).width)) + (isBoxed ? 16 : 4) / zoom;
+    const [leading, height] = [1.25 * size, size * (1.25 * lines.length + (isBoxed ? 0.65 : 0))];
     const gap = 1.2 * radius(node) + 4 / zoom;
     const sides = [
       [-width / 2, gap],
@@ -156,7 +175,9 @@ export function paintLabels(nodes, pen, zoom, scene) {
     const box = ranked[0]?.[1] ?? (isFocus(node) ? boxes[0] : null);
     if (!box) continue;
     taken.push(box);
-    const [x, y, closed] = [box.x + width / 2, box.y + height / 2, isClosed(node, at)];
+    drawn.push({ ...box, node });
+    const [x, closed] = [box.x + width / 2, isClosed(node, at)];
+    const rows = lines.map((line, n) => [line, box.y + height / 2 + leading * (n - (lines.length - 1) / 2)]);
     if (isBoxed) {
       Object.assign(pen, { fillStyle: colours.panel, strokeStyle: colours[node.group], lineWidth: 1 / zoom });
       pen.beginPath();
@@ -166,12 +187,15 @@ export function paintLabels(nodes, pen, zoom, scene) {
       pen.stroke();
     } else {
       Object.assign(pen, { strokeStyle: colours.back, lineWidth: 4 / zoom });
-      pen.strokeText(text, x, y);
+      for (const [line, y] of rows) pen.strokeText(line, x, y);
     }
     pen.globalAlpha = Math.max(0.9, strength(node, scene));
     pen.fillStyle = closed || (look(node)[1] < 5 && !isQuote(node) && !isBoxed) ? colours.muted : colours.text;
-    pen.fillText(text, x, y);
-    if (closed) pen.fillRect(box.x, y, width, 1 / zoom);
+    for (const [line, y] of rows) {
+      pen.fillText(line, x, y);
+      if (closed) pen.fillRect(box.x, y, width, 1 / zoom);
+    }
     pen.globalAlpha = 1;
   }
+  return drawn;
 }

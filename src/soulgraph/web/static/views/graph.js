@@ -15,8 +15,8 @@ function dateSlider(model, show) {
   const [first, chosen] = [h("span"), h("output")];
   let timer;
   const update = () => {
-    const { start } = model;
-    const at = range.valueAsNumber === STEPS ? Infinity : start + ((Date.now() - start) * range.valueAsNumber) / STEPS;
+    const [start, end] = model.span;
+    const at = range.valueAsNumber === STEPS ? Infinity : start + ((end - start) * range.valueAsNumber) / STEPS;
     range.ariaValueText = at === Infinity ? "Today" : day(at);
     fill(first, day(start));
     fill(chosen, range.ariaValueText);
@@ -38,7 +38,7 @@ function dateSlider(model, show) {
 
 export default async function graph({ project, around }) {
   const opening = () => (around ? call("atlas_around", { id: around }) : call("atlas", { project }));
-  const [model, expanded] = [new Model(), new Set()];
+  const [model, expansions] = [new Model(), []]; // the arguments of each, to load them again
   model.add([await opening()]);
   if (!model.nodes.size) return empty("Nothing to draw", "This project has no memories yet.");
   let selectedId;
@@ -72,9 +72,10 @@ export default async function graph({ project, around }) {
 
   /** Adds pieces of the graph to the model and redraws. Returns how many more nodes there are. */
   function take(pieces, options) {
-    const size = model.nodes.size;
+    const shape = () => [model.links.length, ...model.nodes.keys()].join();
+    const [size, before] = [model.nodes.size, shape()];
     model.add(pieces, options);
-    if (model.nodes.size !== size || options.replace) canvas.load();
+    if (shape() !== before) canvas.load();
     canvas.show({ selected: model.nodes.get(selectedId) });
     slider.update();
     return model.nodes.size - size;
@@ -82,14 +83,15 @@ export default async function graph({ project, around }) {
 
   async function expand(node) {
     if (model.nodes.size > MOST_NODES) return toast("That is as much as draws smoothly. Use Focus to go on from here.");
-    const piece = await call("atlas_around", { id: node.id, shown: [...model.nodes.keys()] });
-    expanded.add(node.id);
+    const asked = { id: node.id, shown: [...model.nodes.keys()] };
+    const piece = await call("atlas_around", asked);
+    expansions.push(asked);
     if (!take([piece], { anchor: node })) toast("All of its neighbours are shown.");
     else if (piece.more) toast("It has more neighbours. Expand it again to add them.");
   }
 
   async function refresh() {
-    const again = await Promise.allSettled([...expanded].map((id) => call("atlas_around", { id }))); // some may be gone
+    const again = await Promise.allSettled(expansions.map((asked) => call("atlas_around", asked))); // some may be gone
     take([await opening(), ...again.map(({ value }) => value).filter(Boolean)], { replace: true });
   }
 

@@ -8,7 +8,7 @@ function candidate(one) {
   const meter = h("span.meter", h("span", { style: { width: percent(one.chance) } }));
   return h(
     "a.card",
-    { ...opens(one.id), "data-stop": true },
+    { ...opens(one.id), "data-stop": one.id },
     meta(
       badge(one.outcome),
       h("span.kind", meter, `confidence ${percent(one.chance)}`),

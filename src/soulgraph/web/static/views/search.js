@@ -1,33 +1,51 @@
 import { call } from "../api.js";
 import { count, day, h } from "../dom.js";
-import { GROUPS, badge, card, empty, filters, heading, select } from "../parts.js";
+import { GROUPS, badge, card, empty, filters, heading, select, sessionHref } from "../parts.js";
+import { href } from "../route.js";
 
-const KINDS = ["episode", "decision", "lesson", "principle", "pattern", "insight", "seed", "signal", "entity", "fact"];
+const KINDS = ["episode", "decision", "fact", "lesson", "principle", "pattern", "insight", "seed", "signal", "entity"];
 const LIMIT = 40;
+
+const WORDS = new Intl.Segmenter(undefined, { granularity: "word" }); // it also splits Chinese, Japanese and Thai
+// Words too short or too common to mark. One Han character is a word, but one or two hiragana are grammar.
+const MINOR = /^(?:the|and|for|why|did|what|how|[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Hiragana}]{1,2}|\P{sc=Han})$/iu;
 
 /** The text, with the query's words marked. */
 function marked(text, query) {
-  const words = query.match(/[\p{L}\p{N}_]{3,}/gu)?.filter((word) => !/^(the|and|for|why|did|what|how)$/i.test(word));
-  if (!words?.length) return text;
-  return text.split(new RegExp(`(${words.join("|")})`, "iu")).map((part, n) => (n % 2 ? h("mark", part) : part));
+  const found = [...WORDS.segment(query)].filter(({ isWordLike }) => isWordLike).map(({ segment }) => segment);
+  const major = found.filter((word) => !MINOR.test(word));
+  const words = (major.length ? major : found).sort((a, b) => b.length - a.length);
+  if (!words.length) return text;
+  const pattern = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
+  return text.split(new RegExp(`(${pattern})`, "iu")).map((part, n) => (n % 2 ? h("mark", part) : part));
 }
 
-async function results({ q, project, group, kind, as_of: asOf }) {
+function hit(item, query) {
+  const ended = item.invalid_at && badge(`ended ${day(item.invalid_at)}`, "deprecated");
+  const isSaid = item.kind === "episode" && item.session;
+  return h(
+    "div.hit",
+    card(item, marked(item.excerpt ?? item.text, query), ended, badge(item.mark)),
+    isSaid && h("a.to-session", { href: sessionHref(item.id) }, "Read the session"),
+  );
+}
+
+async function results({ q, project, group, kind, as_of: asOf, any }) {
   if (!q?.trim())
     return empty("Ask in your own words", "Such as “why did we leave RabbitMQ?”, a file’s name, or an error.");
   const end = asOf && new Date(`${asOf}T23:59:59`).toISOString();
-  const answer = await call("search", { query: q, project, group, kind, as_of: end, limit: LIMIT });
-  const found = answer.results;
-  const row = (item) =>
-    card(
-      item,
-      marked(item.excerpt ?? item.text, q),
-      item.invalid_at && badge(`ended ${day(item.invalid_at)}`, "deprecated"),
-      badge(item.mark),
-    );
-  if (!found.length) return empty("Nothing found", answer.notice ?? "Try other words, or fewer filters.");
+  const asked = { query: q, project, group, kind, as_of: end, limit: LIMIT, only_related: any !== q };
+  const { results: found, notice } = await call("search", asked);
+  const anyway = any !== q && h("a.button", { href: href({ any: q }) }, "Show the nearest anyway");
+  if (!found.length) return empty("Nothing matches", "Try other words, or fewer filters.", anyway);
   const summary = found.length === LIMIT ? `The best ${LIMIT} results.` : `${count(found.length, "result")}.`;
-  return [h("p.note", { role: "status" }, summary, " ", answer.notice), h("div.list", found.map(row))];
+  return [
+    h("p.note", { role: "status" }, summary, " ", notice),
+    h(
+      "div.list",
+      found.map((item) => hit(item, q)),
+    ),
+  ];
 }
 
 export default async function search(params) {

@@ -1,19 +1,44 @@
-import { call, change } from "../api.js";
-import { attempt, button, count, day, fill, h, moment } from "../dom.js";
+import { call, change, changed } from "../api.js";
+import { attempt, button, count, h, localDay, moment, toast } from "../dom.js";
 import { forget } from "../forget.js";
-import { heading, meta, quote, section, welcome } from "../parts.js";
+import { badge, fold, heading, meta, quote, section, welcome } from "../parts.js";
 
-const POLL_MS = 3000;
 const TILES = ["episodes", "projects", "entities", "signals", "decisions", "principles", "guards"];
+const CHECKS_KEPT_MS = 60_000;
 
-function health(status) {
-  const { index, model, cognition } = status;
-  const problems = [...status.problems.map(({ detail }) => detail), model.problem];
-  const stops = (subject) => status.problems.some((problem) => problem.subject === subject);
-  const capture = stops("capture") ? "stopped" : stops("hooks") ? "needs attention" : "on";
+let checked; // {problems, at, checks}: doctor's checks start a process, so they are not run at every redraw
+
+async function doctor(status) {
+  const problems = JSON.stringify([status.problems, status.model.problem, !status.index.pending]);
+  if (checked?.problems !== problems || Date.now() - checked.at > CHECKS_KEPT_MS)
+    checked = { problems, at: Date.now(), checks: await call("checks") };
+  return checked.checks;
+}
+
+const facts = (pairs) =>
+  h(
+    "dl.facts",
+    pairs.map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
+
+function health(checks) {
+  const problems = checks.filter(({ level }) => level !== "ok");
+  // Capture is only as good as the hooks that start it.
+  const hasHooks = checks.some(({ level, subject }) => level === "ok" && subject.includes("hooks"));
+  const passed = checks.filter(({ level, subject }) => level === "ok" && (hasHooks || subject !== "capture"));
+  const problem = ({ level, subject, detail }) =>
+    h("div.finding", meta(badge(level), h("span.kind", subject)), h("p.said", detail));
+  return h(
+    "div.card.health",
+    h("h2", problems.length ? `${count(problems.length, "thing needs", "things need")} attention` : "Everything works"),
+    problems.map(problem),
+    fold("passed", `${count(passed.length, "check")} passed`, facts(passed.map((one) => [one.subject, one.detail]))),
+  );
+}
+
+function upkeep({ index, model, cognition, ...status }) {
   const next = (time) => (time ? moment(time) : "off");
-  const facts = {
-    Capture: status.paused_since ? `paused since ${moment(status.paused_since)}` : capture,
+  const rows = {
     Index: index.pending
       ? `${count(index.pending, "item")} still to embed`
       : `up to date, ${count(index.items, "item")}`,
@@ -25,44 +50,30 @@ function health(status) {
     Database: status.database,
     Version: status.version,
   };
-  return [
-    problems.filter(Boolean).map((problem) => h("p.problem", problem)),
-    h(
-      "div.tiles",
-      TILES.map((name) => h("div.card", h("b", status[name].toLocaleString()), h("span", name))),
-    ),
-    section(
-      "Ingest and upkeep",
-      h(
-        "dl.facts.card",
-        Object.entries(facts).map(([name, value]) => [h("dt", name), h("dd", value)]),
-      ),
-    ),
-  ];
+  return h("div.card", facts(Object.entries(rows)));
 }
 
-/** Keeps the figures current for as long as they are on the page. */
-function watched(status) {
-  const box = h("div", health(status));
-  const look = async () => {
-    if (!box.isConnected) return;
-    try {
-      if (!document.hidden) fill(box, health(await call("status")));
-    } catch (error) {
-      fill(box, h("p.problem", error.message));
-    }
-    setTimeout(look, POLL_MS);
-  };
-  setTimeout(look, POLL_MS);
-  return box;
+async function reflect(before) {
+  toast("Reflecting…");
+  const after = await change("reflect");
+  const kinds = ["principle", "decision", "pattern", "signal"];
+  const news = kinds.map((kind) => [after[`${kind}s`] - before[`${kind}s`], kind]).filter(([more]) => more > 0);
+  const found = news.map(([more, kind]) => count(more, `new ${kind}`)).join(", ");
+  toast(`Reflected on everything: ${found || "nothing new"}.`);
+}
+
+function checkAgain() {
+  checked = null;
+  changed();
+  toast("Checking again.");
 }
 
 function projects(overview) {
   const cells = ({ project, sessions, first, last }) => [
     project,
     sessions.toLocaleString(),
-    day(`${first}T12:00`),
-    day(`${last}T12:00`),
+    localDay(first),
+    localDay(last),
   ];
   const line = (tag, texts) =>
     h(
@@ -81,6 +92,7 @@ function projects(overview) {
 
 function forgetting(project) {
   const phrase = h("input", {
+    name: "phrase",
     required: true,
     "aria-label": "Text to forget",
     placeholder: "Everything that contains this text",
@@ -112,10 +124,19 @@ export default async function status({ project }) {
   return [
     heading(
       "Status",
-      "What is stored, and what is still being worked on.",
-      button("Reflect now", () => change("reflect")),
+      "What “soulgraph doctor” finds, and what is stored.",
+      h(
+        "div.actions",
+        button("Check again", checkAgain),
+        button("Reflect now", () => reflect(now)),
+      ),
     ),
-    watched(now),
+    health(await doctor(now)),
+    h(
+      "div.tiles",
+      TILES.map((name) => h("div.card", h("b", now[name].toLocaleString()), h("span", name))),
+    ),
+    section("Upkeep", upkeep(now)),
     overview.length ? [section("Projects", projects(overview)), section("Forget", forgetting(project))] : welcome(),
     injected.length > 0 && section("Lately given to your agent", h("div.list", injected.map(entry))),
   ];
