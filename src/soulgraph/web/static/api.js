@@ -1,7 +1,9 @@
 // Talking to the daemon.
 
+import { agrees, toast } from "./dom.js";
+
 export async function call(op, args = {}) {
-  const given = Object.entries(args).filter(([, value]) => value != null && value !== "");
+  const given = Object.entries(args).filter(([, value]) => value != null);
   let response;
   try {
     const body = JSON.stringify(Object.fromEntries(given));
@@ -23,5 +25,27 @@ export const changed = () => dispatchEvent(new Event("memorychange"));
 export async function change(op, args) {
   const answer = await call(op, args);
   changed();
+  return answer;
+}
+
+const taken = []; // the steps taken on this page, for `undoLatest`
+
+export async function undo(step) {
+  if (taken.includes(step)) taken.splice(taken.indexOf(step), 1);
+  toast(`Undone: ${(await change("undo", { step })).text}`);
+}
+
+export const undoLatest = async () => (taken.length ? undo(taken.at(-1)) : toast("There is nothing to undo here."));
+
+/**
+ * Takes a step: calls an op that the daemon can undo, and offers that beside `message`. If the op first asks a
+ * question, the person must agree. Returns the op's answer, or false if they did not.
+ */
+export async function act(op, args, message) {
+  const answer = await change(op, args);
+  const { question, step, effects = [] } = answer;
+  if (question) return (await agrees(question)) && act(op, { ...args, confirm: true }, message);
+  if (step) taken.push(step);
+  toast([message, ...effects].join(" "), { undo: step && (() => undo(step)) });
   return answer;
 }

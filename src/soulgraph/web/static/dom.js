@@ -37,7 +37,7 @@ let toastTimer;
 export function toast(message, { undo, failed } = {}) {
   const box = document.getElementById("toast");
   const close = () => fill(box);
-  fill(box, h(failed ? "div.failed" : "div", message, undo && button("Undo", () => undo().then(close))));
+  fill(box, h(failed ? "div.failed" : "div", message, undo && button("Undo", () => (close(), undo()))));
   clearTimeout(toastTimer);
   toastTimer = setTimeout(close, 9000);
 }
@@ -91,6 +91,15 @@ export function dialog(title, body, actions = []) {
   element.onclose = () => element.remove();
   document.body.append(element);
   element.showModal();
+  return element;
+}
+
+/** Asks a question, and resolves to whether the person agreed. */
+export function agrees(question) {
+  return new Promise((answer) => {
+    const asked = dialog("Before this is saved", h("p.said", question), [["Go ahead", async () => answer(true)]]);
+    asked.addEventListener("close", () => answer(false));
+  });
 }
 
 const days = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
@@ -98,6 +107,7 @@ const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeSt
 
 export const day = (time) => days.format(new Date(time));
 export const localDay = (date) => day(`${date}T12:00`); // of a date such as "2026-05-04"
+export const dateOf = (time) => new Date(time).toLocaleDateString("sv"); // Swedish writes a date as 2026-05-04
 export const moment = (time) => moments.format(new Date(time));
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const count = (number, one, many = `${one}s`) => `${number.toLocaleString()} ${number === 1 ? one : many}`;

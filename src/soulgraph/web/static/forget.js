@@ -2,10 +2,9 @@
 
 import { call, changed } from "./api.js";
 import { clip, count, dialog, h, toast } from "./dom.js";
-import { fold, origin, section } from "./parts.js";
+import { CONCLUSIONS, fold, origin, section } from "./parts.js";
 import { current, go } from "./route.js";
 
-const CONCLUSIONS = ["principle", "decision", "fact", "lesson", "insight", "seed"];
 const NAMES = { episodes: "message", actions: "tool call", insights: "meditation" };
 
 function total({ counts }) {

@@ -1,86 +1,106 @@
 // The side panel: one item in full, with what it rests on.
 
-import { call, change } from "./api.js";
+import { act, call } from "./api.js";
 import { rateChart } from "./chart.js";
-import { button, count, day, fill, h, moment, toast } from "./dom.js";
+import { button, count, day, h } from "./dom.js";
 import { forget } from "./forget.js";
-import { badge, meta, origin, prose, quote, section } from "./parts.js";
+import { decisionButtons, editButton, lineage, muteButton, states } from "./memory.js";
+import { badge, fold, meta, origin, prose, quote, section, sessionCard, sessionHref } from "./parts.js";
 import { remarks, standing, verdicts } from "./principle.js";
-import { current, go, href, opens } from "./route.js";
+import { current, go, href } from "./route.js";
 
 const QUOTES = 12;
 const LONGEST = 16000; // characters shown at once: a pasted log can be megabytes
 
-function whole(text) {
-  const shown = h("p.said.whole", text.slice(0, LONGEST));
-  const more = button("Show all of it", () => (fill(shown, text), more.remove()));
-  return [shown, text.length > LONGEST && more];
+const sessionLink = (id) => h("a.button", { href: sessionHref(id) }, "Read the session");
+
+function quotes(title, list, options) {
+  return (
+    list.length > 0 &&
+    section(
+      title,
+      list.map((one) => quote(one, options)),
+    )
+  );
 }
 
 function evidence(item, found) {
-  const quotes = (list) => list.map((one) => quote(one, { about: item.text }));
+  const draw = (list) => list.map((one) => quote(one, { about: item.text }));
   const older = found.slice(0, -QUOTES);
-  const more = button(`Show ${older.length} earlier`, () => more.replaceWith(...quotes(older)));
-  return found.length > 0 && section("Evidence", older.length > 0 && more, quotes(found.slice(-QUOTES)));
+  const earlier = older.length > 0 && fold("earlier", `${older.length} earlier`, h("div.list", draw(older)));
+  return found.length > 0 && section("Evidence", earlier, draw(found.slice(-QUOTES)));
 }
 
-async function principle({ item, evidence: found, history, supersedes, tensions }) {
+/** The rules that ask for the opposite. An open conflict can be settled here. */
+async function conflicts(item, others) {
+  const open = (await call("tensions")).filter(({ status }) => status === "open");
+  const conflict = (other) => {
+    const tension = open.find(({ principles }) => principles.every(({ id }) => id === item.id || id === other.id));
+    const keep = (label, kept) =>
+      button(label, () => act("settle_tension", { id: tension.id, keep: kept }, "Settled."), { look: "quiet" });
+    return [quote(other), tension && h("div.actions", keep("Reject that one", item.id), keep("Keep both", "both"))];
+  };
+  return section("In tension with", others.map(conflict));
+}
+
+async function principle(item, { evidence: found, history, supersedes, tensions }) {
   const [rates, guards] = await Promise.all([call("rates", { ids: [item.id] }), call("guards")]);
   const guard = guards.find(({ id }) => id === item.id);
   const chart = rateChart(rates[item.id]);
   const turns = history.filter(
     (step, n) => step.status !== history[n - 1]?.status || step.text !== history[n - 1].text,
   );
-  const others = (title, list) =>
-    list.length > 0 &&
-    section(
-      title,
-      list.map((one) => quote(one)),
-    );
+  const turn = ({ status, time, reason, text }) =>
+    h("div.step", meta(badge(status), day(time)), h("p", reason), text !== item.text && h("p.note", `“${text}”`));
   return [
     h("h2.said", item.text),
     standing(item, guard),
     remarks(item),
+    lineage({ ...item, replaces: [], earlier_words: [] }),
     h("div.actions", verdicts(item, guard)),
     chart && section("How often you had to say it", chart),
     evidence(item, found),
-    others("In tension with", tensions),
-    others("Replaces", supersedes),
-    section(
-      "History",
-      turns.map((step) => h("div.step", meta(badge(step.status), day(step.time)), h("p", step.reason))),
-    ),
+    tensions.length > 0 && (await conflicts(item, tensions)),
+    quotes("Replaces", supersedes),
+    section("History", turns.map(turn)),
   ];
 }
 
-async function episode({ item }) {
+async function episode(item) {
   const { before, after } = await call("fetch", { id: item.id });
-  const turns = (title, list) =>
-    list.length > 0 &&
-    section(
-      title,
-      list.map((one) => quote(one, { length: 400 })),
-    );
-  return [whole(item.text), turns("Before", before), turns("After", after)];
+  const [start, rest] = [item.text.slice(0, LONGEST), item.text.slice(LONGEST)];
+  return [
+    h("p.said.whole", start),
+    rest && fold("rest", "The rest of it", h("p.said.whole", rest)),
+    lineage(item),
+    h("div.actions", item.session && sessionLink(item.id), !item.not_editable && editButton(item)),
+    quotes("Before", before, { length: 400 }),
+    quotes("After", after, { length: 400 }),
+  ];
 }
 
-function other({ item, evidence: found }) {
+function other(item, { evidence: found }) {
   const isBrief = item.kind === "insight" || item.kind === "seed";
   // A citation looks like [1a2b3c4d].
   const keys = [...item.text.matchAll(/\[([0-9a-f]{8})\]/g)].map(([, key]) => [key, key]);
-  return [isBrief ? prose(item.text, Object.fromEntries(keys)) : h("h2.said", item.text), evidence(item, found)];
+  const title = h(item.invalid_at ? "h2.said.ended" : "h2.said", item.text);
+  return [
+    isBrief ? prose(item.text, Object.fromEntries(keys)) : title,
+    lineage(item),
+    h("div.actions", item.kind === "decision" ? decisionButtons(item) : !item.not_editable && editButton(item)),
+    evidence(item, found),
+  ];
 }
 
 function footer(item) {
-  const mark = (verdict) => change("mark", { id: item.id, verdict });
-  const mute = () => mark("mute").then(() => toast("It will not be injected again.", { undo: () => mark("clear") }));
+  const isSaid = item.kind === "episode" && item.session;
   return h(
     "div.actions.footer",
     current().view !== "graph" &&
       h("a.button", { href: href({ around: item.id, item: item.id }, "graph") }, "Show in graph"),
-    item.kind === "episode" && button("Mute", mute),
+    !["signal", "pattern"].includes(item.kind) && muteButton(item),
     button("Forget…", () => forget({ id: item.id })),
-    item.kind === "episode" && item.session && button("Forget session…", () => forget({ session: item.session, beside: item.id })),
+    isSaid && button("Forget session…", () => forget({ session: item.session, beside: item.id })),
   );
 }
 
@@ -93,24 +113,19 @@ function fact({ fact: text, valid_at: from, invalid_at: until }) {
 }
 
 /** The panel's contents for a node that is not an item: an entity, a session or a project. */
-function hub(node, { nodes, edges }) {
+async function hub(node, { nodes, edges }) {
   const facts = edges.filter((edge) => edge.fact && [edge.source, edge.target].includes(node.id));
   const said = nodes.filter((one) => one.kind === "episode").sort((a, b) => new Date(a.time) - new Date(b.time));
-  const sessions = node.kind === "project" ? nodes.filter((one) => one.kind === "session") : [];
-  const sessionLink = (one) => h("a.quote", opens(one.id), moment(one.time));
-  const title = node.kind === "session" ? `A session in ${node.project ?? "no project"}` : node.text;
+  const { sessions = [] } = node.kind === "project" ? await call("sessions", { project: node.id }) : {};
   const session = node.session && { session: node.session, beside: node.id };
   const which = { project: { project: node.id }, session }[node.kind];
   return [
-    h("h2.said", title),
+    h("h2.said", node.label ?? node.text),
     facts.length > 0 && section("Facts", facts.map(fact)),
     node.kind === "project" && h("a.button", { href: href({ project: node.id }, "graph") }, "Show only this project"),
-    sessions.length > 0 && section("The latest sessions", sessions.map(sessionLink)),
-    said.length > 0 &&
-      section(
-        `The latest ${count(said.length, "message")}`,
-        said.map((one) => quote(one)),
-      ),
+    node.kind === "session" && sessionLink(node.id),
+    sessions.length > 0 && section("The latest sessions", sessions.slice(0, QUOTES).map(sessionCard)),
+    quotes(`The latest ${count(said.length, "message")}`, said),
     which &&
       h(
         "div.actions.footer",
@@ -124,19 +139,18 @@ const bar = (title) =>
 
 /** The panel's contents for any node of the graph. */
 export async function details(id) {
-  let why;
+  let why, item;
   try {
-    why = await call("why", { id });
+    [why, { item }] = await Promise.all([call("why", { id }), call("show", { id, turns: 0 })]);
   } catch (error) {
     if (error.status !== 404) throw error;
     const piece = await call("atlas_around", { id });
     const node = piece.nodes.find((one) => one.id === id);
-    return [bar(origin(node)), hub(node, piece)];
+    return [bar(origin(node)), await hub(node, piece)];
   }
-  const { item } = why;
-  const body = await ({ principle, episode }[item.kind] ?? other)(why);
-  const title = item.kind === "principle" ? origin({ kind: item.kind, group: item.group }) : origin(item, item.branch);
-  return [bar(title), body, footer(item)];
+  const body = await ({ principle, episode }[item.kind] ?? other)(item, why);
+  const about = item.kind === "principle" ? { kind: item.kind, group: item.group } : item;
+  return [bar(origin(about, item.branch, ...states(item))), body, footer(item)];
 }
 
 export const failure = (error) => [bar(h("span")), h("p.problem", error.message)];

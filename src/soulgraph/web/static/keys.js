@@ -1,6 +1,7 @@
 // Keyboard shortcuts.
 
-import { dialog, h } from "./dom.js";
+import { undoLatest } from "./api.js";
+import { attempt, dialog, h } from "./dom.js";
 import { go } from "./route.js";
 
 const KEYS = {
@@ -8,7 +9,9 @@ const KEYS = {
   "/": "Search",
   "j, k": "Next or previous card",
   Enter: "Open the card",
-  "a, e, r": "Approve, edit or reject the principle that has the focus",
+  "a, r": "Approve or reject the principle that has the focus",
+  "e, m": "Edit or mute what has the focus",
+  u: "Undo your latest change on this page",
   Esc: "Close the details",
   t: "Light or dark",
   "Arrows, in the graph": "Go to the nearest node that way",
@@ -26,9 +29,11 @@ export function showKeys() {
   );
 }
 
-/** The cards that j and k move between. */
-export const stops = () => [...document.querySelectorAll("main [data-stop]")];
-export const focusedStop = () => stops().findIndex((stop) => stop.contains(document.activeElement));
+/** Moves the focus to the next card that is not folded away, or to the one before. */
+function move(by) {
+  const cards = [...document.querySelectorAll("main [data-stop]")].filter((card) => card.checkVisibility());
+  cards[Math.max(0, cards.indexOf(document.activeElement.closest("[data-stop]")) + by)]?.focus();
+}
 
 function search() {
   const field = document.querySelector("main input[type=search]");
@@ -41,10 +46,11 @@ function press({ key, target }) {
   if (key === "/") search();
   else if (key === "?") showKeys();
   else if (key === "t") document.getElementById("theme").click();
-  else if (key === "j" || key === "k") stops()[Math.max(0, focusedStop() + (key === "j" ? 1 : -1))]?.focus();
+  else if (key === "j" || key === "k") move(key === "j" ? 1 : -1);
+  else if (key === "u") attempt(undoLatest);
   else if (/^[1-9]$/.test(key)) document.querySelectorAll(".top nav a")[key - 1]?.click();
-  else if (/^[aer]$/.test(key)) target.closest("[data-stop], aside")?.querySelector(`[data-key=${key}]`)?.click();
-  else if (key === "Enter" && target.matches("article[data-stop]")) target.querySelector("a")?.click();
+  else if (/^[aerm]$/.test(key)) target.closest("[data-stop], aside")?.querySelector(`[data-key=${key}]`)?.click();
+  else if (key === "Enter" && target.matches("[data-stop]:not(a)")) target.querySelector("a")?.click();
   else return false;
   return true;
 }
@@ -55,5 +61,5 @@ addEventListener("keydown", (event) => {
   if (event.key === "Escape") {
     if (isTyping) document.querySelector("main").focus();
     else go({ item: null });
-  } else if (!isTyping && !(event.repeat && /^[aer]$/.test(event.key)) && press(event)) event.preventDefault();
+  } else if (!isTyping && !(event.repeat && /^[aermu]$/.test(event.key)) && press(event)) event.preventDefault();
 });

@@ -9,6 +9,7 @@ export const GROUPS = {
   topic_lab: "Seeds",
   raw: "Conversations and decisions",
 };
+export const CONCLUSIONS = ["principle", "decision", "fact", "lesson", "insight", "seed"];
 const SPEAKERS = { user: "You", assistant: "Agent", system: "Document or program" };
 const PAGE = 25;
 
@@ -42,9 +43,9 @@ export function sessionCard({ id, title, project, time, messages }) {
   return h("a.card", { href: sessionHref(id), "data-stop": id }, about, h("p.said", title));
 }
 
-/** Clips a text to `length`, starting at the sentence from which it shows most of the words of `about`. */
-function passage(text, about, length) {
-  const words = [...new Set(about.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu))];
+/** Clips a message to `length`, from the sentence that shows most of the words that a model quoted, or of `about`. */
+export function passage({ text, words: quoted }, about, length) {
+  const words = [...new Set((quoted ?? about).toLowerCase().match(/[\p{L}\p{N}]{3,}/gu))];
   const starts = [
     0,
     ...[...text.slice(0, 20000).matchAll(/[.!?:]\s+|\n+|。/g)].map((end) => end.index + end[0].length),
@@ -62,7 +63,7 @@ function passage(text, about, length) {
 
 export function quote(item, { about = "", length = 220 } = {}) {
   const source = meta(kindOf(item), item.project, day(item.time));
-  return h("a.quote", opens(item.id), h("p.said", passage(item.text, item.words ?? about, length)), source);
+  return h("a.quote", opens(item.id), h("p.said", passage(item, about, length)), source);
 }
 
 /** Text in which each [1a2b3c4d] links to its source. "- " starts a bullet; a final ":" marks a short heading. */
@@ -79,6 +80,10 @@ export function prose(text, citations) {
 }
 
 export const heading = (title, note, ...tools) => h("div.heading", h("div", h("h1", title), h("p", note)), tools);
+export const tile = (number, one, many = `${one}s`) => [
+  h("b", number.toLocaleString()),
+  h("span", number === 1 ? one : many),
+];
 export const section = (title, ...body) => h("section", h("h3", title), body);
 /** Content that starts folded. `key` is unique on the page, and keeps it open through a redraw. */
 export const fold = (key, summary, ...body) => h("details", { "data-fold": key }, h("summary", summary), body);

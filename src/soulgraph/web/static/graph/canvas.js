@@ -1,15 +1,17 @@
 // The drawing surface: force-graph lays the nodes out, and handles zooming and dragging.
 
-import { exists } from "./model.js";
+import { exists, isConclusion } from "./model.js";
 import { overlap, paintLabels, paintLink, paintNode, palette, radius } from "./paint.js";
 
 // By relation: the length that the layout aims for.
 const LENGTHS = { PROMOTED_FROM: 34, EVIDENCE: 24, SAID_IN: 26, CITES: 34, IN: 20, NEXT: 18, DRAWS_ON: 45, MENTIONS: 40 };
 // By relation: a weaker pull, for edges that would otherwise tangle the projects together.
-const SLACK = { DRAWS_ON: 0.5, MENTIONS: 0.35, RELATES_TO: 0.2, NEXT: 0.6 };
+const SLACK = { CITES: 0.6, DRAWS_ON: 0.5, MENTIONS: 0.35, RELATES_TO: 0.2, NEXT: 0.6 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const MARGIN = 64;
+const MARGIN = 42;
+const LABEL_WIDTH = 280; // the margin left and right
 const CLOSEST_FIT = 2.4;
+const MANY_CONCLUSIONS = 10;
 
 /** Pulls loose parts towards the middle, into a shape wider than high. */
 function gravity() {
@@ -18,6 +20,29 @@ function gravity() {
     for (const node of nodes) [node.vx, node.vy] = [node.vx - node.x * 0.04 * alpha, node.vy - node.y * 0.075 * alpha];
   };
   return Object.assign(force, { initialize: (given) => (nodes = given) });
+}
+
+/**
+ * Where there are many conclusions, draws them into two arcs, left and right of their evidence. They keep their order
+ * around the middle, and are evenly spaced in height, so that each label has a row of its own.
+ */
+function arcs() {
+  let [conclusions, reach] = [[], 0];
+  const clockwise = (node) => Math.atan2(-node.x, node.y); // from the top
+  const force = (alpha) => {
+    conclusions.sort((a, b) => clockwise(a) - clockwise(b));
+    conclusions.forEach((node, n) => {
+      const round = (4 * (n + 0.5)) / conclusions.length; // 0 to 2 down the right side, 2 to 4 up the left
+      const [side, height] = round < 2 ? [1, round - 1] : [-1, 3 - round];
+      const [x, y] = [0.62 * side * reach * Math.sqrt(1 - 0.7 * height ** 2), reach * height];
+      [node.vx, node.vy] = [node.vx + (x - node.x) * 2 * alpha, node.vy + (y - node.y) * 3 * alpha];
+    });
+  };
+  const initialize = (nodes) => {
+    const found = nodes.filter(isConclusion);
+    [conclusions, reach] = [found.length >= MANY_CONCLUSIONS ? found : [], 38 * Math.sqrt(nodes.length)];
+  };
+  return Object.assign(force, { initialize });
 }
 
 export class Canvas {
@@ -50,7 +75,8 @@ export class Canvas {
       .minZoom(0.15)
       .maxZoom(8)
       .d3Force("center", null)
-      .d3Force("gravity", gravity());
+      .d3Force("gravity", gravity())
+      .d3Force("arcs", arcs());
     graph.d3Force("charge").strength((node) => -22 * radius(node));
     graph
       .d3Force("link")
@@ -107,10 +133,11 @@ export class Canvas {
   fit(duration = 300) {
     const [graph, box] = [this.#graph, this.#graph.getGraphBbox()];
     if (!box || !Number.isFinite(box.x[0])) return;
-    const room = (size, [low, high]) => Math.max(size - 2 * MARGIN, size / 2) / (high - low);
+    const room = (size, margin, [low, high]) => Math.max(size - 2 * margin, size / 3) / (high - low);
     const middle = ([low, high]) => (low + high) / 2;
     graph.centerAt(middle(box.x), middle(box.y), duration);
-    graph.zoom(Math.min(CLOSEST_FIT, room(graph.width(), box.x), room(graph.height(), box.y)), duration);
+    const [across, down] = [room(graph.width(), LABEL_WIDTH, box.x), room(graph.height(), MARGIN, box.y)];
+    graph.zoom(Math.min(CLOSEST_FIT, across, down), duration);
     this.#isSteered = false;
   }
 

@@ -1,5 +1,7 @@
 // The part of the graph that has been loaded, and how it stood at any time.
 
+import { CONCLUSIONS } from "../parts.js";
+
 const time = (text) => (text ? new Date(text).getTime() : undefined);
 
 /** Returns a function that gives a node's starting position: projects on a ring, each circled by its sessions. */
@@ -81,6 +83,7 @@ export class Model {
   }
 }
 
+export const isConclusion = ({ kind }) => CONCLUSIONS.includes(kind);
 export const statusAt = (node, at) => node.history?.findLast((step) => time(step.time) <= at)?.status;
 
 /** Whether a node or a link had been created by the time `at`. A link needs both its ends too. */

@@ -1,7 +1,7 @@
 // How nodes, edges and labels look. Sizes of nodes are in the graph's units; labels keep their size on the screen.
 
 import { clip, day } from "../dom.js";
-import { exists, isClosed, statusAt } from "./model.js";
+import { exists, isClosed, isConclusion, statusAt } from "./model.js";
 
 // By kind: the radius, the label's rank where labels would collide, and the zoom from which it has one.
 const LOOKS = {
@@ -23,7 +23,7 @@ const isWeak = (node) => node.history && !["mature", "rule"].includes(node.histo
 const look = (node) => (isWeak(node) ? LOOKS.candidate : (LOOKS[node.kind] ?? LOOKS.entity));
 const MOST_LABELS = 80;
 const DIMMED = 0.8;
-const LINE = 30; // characters in a line of a label, which has two at most
+const LINE = 34; // characters in a line of a label, which has two at most
 const FEW_NODES = 40; // up to so many, there is room to name every session
 
 export const radius = (node) => look(node)[0];
@@ -121,7 +121,7 @@ export function paintLabels(nodes, pen, zoom, scene) {
   const { colours, at, trail } = scene;
   const isFocus = (node) => node === scene.hovered || node === scene.selected;
   const isQuote = (node) => trail?.has(node) && node.kind === "episode";
-  const rank = (node) => look(node)[1] + 20 * isFocus(node) + (isQuote(node) ? 4.5 : 0);
+  const rank = (node) => look(node)[1] + 20 * isFocus(node) + (isQuote(node) ? 10 : 0);
   const present = nodes.filter(
     (node) => exists(node, at) && scene.holds({ x: node.x, y: node.y, width: 0, height: 0 }),
   );
@@ -164,6 +164,7 @@ export function paintLabels(nodes, pen, zoom, scene) {
       [gap, -height / 2],
       [-gap - width, -height / 2],
     ];
+    if (isConclusion(node) && present.length > 1) sides.unshift(sides[node.x > 0 ? 2 : 3]); // outwards, if it can
     for (const dy of [0.7 * gap, -0.7 * gap - height]) sides.push([0, dy], [-width, dy]);
     const boxes = sides.map(([dx, dy]) => ({ x: node.x + dx, y: node.y + dy, width, height }));
     const free = boxes.filter((one) => !taken.some((other) => overlap(one, other)));

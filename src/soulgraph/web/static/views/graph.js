@@ -99,6 +99,7 @@ export default async function graph({ project, around }) {
   const legend = h(
     "div.legend",
     Object.entries(GROUPS).map(([group, name]) => h("span.kind", dot(group), name)),
+    h("span.kind", dot("frame"), "Sessions"),
     tally,
   );
   const element = h("div.atlas", h("div.toolbar", legend, tools), surface, slider.element);

@@ -1,5 +1,5 @@
-import { call, change } from "../api.js";
-import { button, day, h, toast } from "../dom.js";
+import { act, call, change } from "../api.js";
+import { button, count, day, h, localDay, toast } from "../dom.js";
 import { badge, empty, heading, origin, paged, prose, tabs } from "../parts.js";
 import { go, href } from "../route.js";
 
@@ -9,7 +9,7 @@ const MOST = 200;
 function note(item, title, ...actions) {
   return h(
     "article.card",
-    { tabindex: -1, "data-stop": true },
+    { tabindex: -1, "data-stop": item.id },
     origin({ ...item, time: null }, title, AUTHORS[item.by], item.status && badge(item.status)),
     prose(item.text, item.citations),
     h(
@@ -20,21 +20,25 @@ function note(item, title, ...actions) {
   );
 }
 
-const meditation = (item) => note(item, day(`${item.day}T12:00`));
+const meditation = (item) => note(item, localDay(item.day));
 
 function seed(item) {
-  const judge = (label, verdict, look) => button(label, () => change("judge_seed", { id: item.id, verdict }), { look });
-  return note(item, day(item.time), item.status !== "kept" && judge("Keep", "keep", "primary"), judge("Drop", "drop"));
+  const judge = (label, verdict, done, look) =>
+    button(label, () => act("judge_seed", { id: item.id, verdict }, done), { look });
+  const keep = item.status !== "kept" && judge("Keep", "keep", "The seed is kept.", "primary");
+  return note(item, day(item.time), keep, judge("Drop", "drop", "The seed is dropped."));
 }
 
 async function meditate() {
-  if (await change("meditate")) go({ tab: null });
-  else toast("Nothing was said today or yesterday.");
+  if (!(await change("meditate"))) return toast("Nothing was said today or yesterday.");
+  go({ tab: null });
+  toast("The meditation is written.");
 }
 
 async function daydream() {
-  if ((await change("daydream")).length) go({ tab: "seeds" });
-  else toast("No new connection was found this time.");
+  const { length } = await change("daydream");
+  if (length) go({ tab: "seeds" });
+  toast(length ? `Found ${count(length, "new seed")}.` : "No new connection was found this time.");
 }
 
 export default async function reflections({ tab, project }) {

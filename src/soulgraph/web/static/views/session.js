@@ -8,6 +8,15 @@ import { opens } from "../route.js";
 
 const PLAIN = ["prompt", "reply"]; // the values of `via` that need no badge
 
+/** An agent's Markdown with its code, bold text and headings set off. Everything else stays as it was written. */
+function styled(text) {
+  const marks = /^```.*\n([^]*?)\n```$\n?|`([^`\n]+)`|\*\*(.+?)\*\*|^#{1,4} (.+)/gm;
+  const looks = [(plain) => plain, (block) => h("pre", block), (code) => h("code", code), bold, bold];
+  return text.split(marks).map((part, n) => part && looks[n % looks.length](part));
+}
+
+const bold = (text) => h("b", styled(text));
+
 function toolCalls({ id, calls }) {
   const tools = Object.entries(Object.groupBy(calls, ({ tool }) => tool));
   const failed = calls.filter(({ outcome }) => outcome === "failed").length;
@@ -18,7 +27,7 @@ function toolCalls({ id, calls }) {
       meta(h("span.kind", tool), !["ok", "unknown"].includes(outcome) && badge(outcome, "wrong")),
       h("div", h("code", what), error && h("pre", error)),
     );
-  const summary = `${count(calls.length, "tool call")}: ${names}${failed ? ` (${failed} failed)` : ""}`;
+  const summary = `Then ${count(calls.length, "tool call")}: ${names}${failed ? ` (${failed} failed)` : ""}`;
   return fold(`calls of ${id}`, summary, h("ul.calls", calls.map(line)));
 }
 
@@ -33,7 +42,7 @@ function turn(message, isLinked) {
       !PLAIN.includes(via) && badge(via),
       message.abandoned && badge("rewound"),
     ),
-    h("p.said.whole", message.text),
+    h("div.said.whole", role === "assistant" ? styled(message.text) : message.text),
     message.is_cut && h("p.note", h("a", opens(id), "Read the whole message")),
     message.calls.length > 0 && toolCalls(message),
   );

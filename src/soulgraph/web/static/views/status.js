@@ -1,9 +1,18 @@
 import { call, change, changed } from "../api.js";
 import { attempt, button, count, h, localDay, moment, toast } from "../dom.js";
 import { forget } from "../forget.js";
-import { badge, fold, heading, meta, quote, section, welcome } from "../parts.js";
+import { badge, fold, heading, meta, quote, section, tile, welcome } from "../parts.js";
 
-const TILES = ["episodes", "projects", "entities", "signals", "decisions", "principles", "guards"];
+// By field of the status: what one is called, and several.
+const TILES = {
+  episodes: ["episode"],
+  projects: ["project"],
+  entities: ["entity", "entities"],
+  signals: ["signal"],
+  decisions: ["decision"],
+  principles: ["principle"],
+  guards: ["guard"],
+};
 const CHECKS_KEPT_MS = 60_000;
 
 let checked; // {problems, at, checks}: doctor's checks start a process, so they are not run at every redraw
@@ -23,9 +32,9 @@ const facts = (pairs) =>
 
 function health(checks) {
   const problems = checks.filter(({ level }) => level !== "ok");
-  // Capture is only as good as the hooks that start it.
-  const hasHooks = checks.some(({ level, subject }) => level === "ok" && subject.includes("hooks"));
-  const passed = checks.filter(({ level, subject }) => level === "ok" && (hasHooks || subject !== "capture"));
+  // The check of capture only says that it is not paused. Without hooks, "on" would mislead.
+  const lacksHooks = problems.some(({ subject }) => subject === "hooks");
+  const passed = checks.filter(({ level, subject }) => level === "ok" && !(lacksHooks && subject === "capture"));
   const problem = ({ level, subject, detail }) =>
     h("div.finding", meta(badge(level), h("span.kind", subject)), h("p.said", detail));
   return h(
@@ -134,7 +143,7 @@ export default async function status({ project }) {
     health(await doctor(now)),
     h(
       "div.tiles",
-      TILES.map((name) => h("div.card", h("b", now[name].toLocaleString()), h("span", name))),
+      Object.entries(TILES).map(([field, names]) => h("div.card", tile(now[field], ...names))),
     ),
     section("Upkeep", upkeep(now)),
     overview.length ? [section("Projects", projects(overview)), section("Forget", forgetting(project))] : welcome(),

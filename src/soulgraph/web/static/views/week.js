@@ -1,13 +1,13 @@
 // The first screen: what soulgraph did in seven days. It shows only what was counted.
 
 import { call } from "../api.js";
-import { button, clip, count, day, h, localDay, moment } from "../dom.js";
+import { button, clip, count, dateOf, day, h, localDay, moment } from "../dom.js";
 import { offerGuard } from "../guard.js";
-import { badge, empty, heading, meta, section, sessionHref } from "../parts.js";
+import { badge, empty, fold, heading, meta, section, sessionHref, tile } from "../parts.js";
 import { judge } from "../principle.js";
 import { href, opens } from "../route.js";
 
-const SHOWN = 5; // rows of each list
+const SHOWN = 4; // rows of each list
 const DAY_MS = 86_400_000;
 
 const shift = (date, days) => new Date(Date.parse(date) + days * DAY_MS).toISOString().slice(0, 10);
@@ -22,29 +22,28 @@ function row(id, link, text, facts, action) {
 
 const itemRow = (item, ...facts) => row(item.id, opens(item.id), item.text, facts);
 
-/** A titled card with the first few rows, and a link to the view that has them all. Nothing if there are no rows. */
-function panel(title, rows, { all, total = rows.length, note } = {}) {
-  const more = total > Math.min(SHOWN, rows.length);
-  const footer = (more || note) && h("p.note", note, " ", more && (all ? h("a", { href: all }, "See all") : `${total} in all.`));
-  return rows.length > 0 && section(title, h("div.card", rows.slice(0, SHOWN), footer));
+/** A titled card with the first few rows, and the others folded. Nothing if there are no rows. */
+function panel(title, rows, ...note) {
+  const more = rows.length > SHOWN && fold(title, `${rows.length - SHOWN} more`, rows.slice(SHOWN));
+  const footer = note.some(Boolean) && h("p.note", note);
+  return rows.length > 0 && section(title, h("div.card", rows.slice(0, SHOWN), more, footer));
 }
 
 function tiles({ work, decisions, learned, guards, memories }) {
-  const tile = (number, one, many, link) =>
-    h("a.card", { href: link }, h("b", number.toLocaleString()), h("span", number === 1 ? one : many));
+  const link = (view, tab, ...figure) => h("a.card", { href: href({ tab }, view) }, tile(...figure));
   return h(
     "div.tiles",
-    tile(work.sessions, "session", "sessions", href({}, "sessions")),
-    tile(decisions.length, "decision", "decisions", href({}, "decisions")),
-    tile(work.corrections, "correction", "corrections", href({ tab: "corrections" }, "principles")),
-    tile(learned.length, "rule learned", "rules learned", href({ tab: "live" }, "principles")),
-    guards && tile(sum(guards.rules, stopsOf), "call stopped", "calls stopped", href({ tab: "guards" }, "principles")),
-    memories && tile(memories.used, "memory used", "memories used", href({}, "status")),
+    link("sessions", null, work.sessions, "session"),
+    link("decisions", null, decisions.length, "decision"),
+    link("principles", "corrections", work.corrections, "correction"),
+    link("principles", "live", learned.length, "rule learned", "rules learned"),
+    guards && link("principles", "guards", sum(guards.rules, stopsOf), "call stopped", "calls stopped"),
+    memories && link("status", null, memories.used, "memory used", "memories used"),
   );
 }
 
 function recurring(one) {
-  const said = `said in ${one.said_in} of the last ${count(one.sessions, "session")}, ${one.said_this_week} in this week`;
+  const said = `said in ${count(one.said_this_week, "session")} this week, and ${one.said_in} of the last ${one.sessions}`;
   const action =
     one.next_step &&
     (one.guard === "proposed"
@@ -84,21 +83,21 @@ function spending(cost) {
 function summary(week) {
   const { work, guards, memories } = week;
   const given = memories && `${count(memories.given, "memory", "memories")} given to your agent, ${memories.used} used.`;
-  const stopped = (one) => itemRow(one, `said in ${count(one.said_in, "session")}, and not in the ${one.sessions_since} since`);
-  const principles = (tab) => ({ all: href({ tab }, "principles") });
+  const stopped = (one) =>
+    itemRow(one, `said in ${count(one.said_in, "session")}, and not in the ${one.sessions_since} since`);
+  const decided = (one) => itemRow(one, one.project, day(one.time));
+  const learned = (one) => itemRow(one, badge(one.status), one.project);
+  const retired = (one) => itemRow(one, one.reason);
+  const used = (one) => itemRow(one, `given ${count(one.given, "time")}`, `used ${count(one.used, "time")}`);
   const panels = [
     panel("You had to say these again", week.recurring.map(recurring)),
     panel("You no longer have to say these", week.stopped.map(stopped)),
-    panel("Worked on", work.largest.map(worked), { all: href({}, "sessions"), total: work.sessions }),
-    panel("Decided", week.decisions.map((one) => itemRow(one, one.project, day(one.time))), { all: href({}, "decisions") }),
-    panel("Rules learned", week.learned.map((one) => itemRow(one, badge(one.status), one.project)), principles("live")),
-    panel("Rules retired", week.retired.map((one) => itemRow(one, one.reason)), principles("retired")),
-    panel("Calls stopped", guards?.rules.map(stoppedCalls) ?? [], { note: since(guards) }),
-    panel(
-      "Memories used",
-      memories?.most_used.map((one) => itemRow(one, `given ${count(one.given, "time")}`, `used ${one.used}`)) ?? [],
-      { note: [given, " ", since(memories)] },
-    ),
+    panel("Worked on", work.largest.map(worked), h("a", { href: href({}, "sessions") }, "All sessions")),
+    panel("Decided", week.decisions.map(decided)),
+    panel("Rules learned", week.learned.map(learned)),
+    panel("Rules retired", week.retired.map(retired)),
+    panel("Calls stopped", guards?.rules.map(stoppedCalls) ?? [], since(guards)),
+    panel("Memories used", memories?.most_used.map(used) ?? [], given, " ", since(memories)),
   ];
   return [tiles(week), h("div.panels", panels), spending(week.cost)];
 }
@@ -109,7 +108,7 @@ export default async function weekView({ project, as_of: asOf }) {
   const fallsBack = !asOf && asked.last_active_day;
   const week = fallsBack ? await call("week", { project, as_of: asked.last_active_day }) : asked;
   const to = (date) => ({ href: href({ as_of: date, item: null }) });
-  const today = new Date().toLocaleDateString("sv"); // Swedish dates are written 2026-05-04
+  const today = dateOf(Date.now());
   const later = week.last_day < today && to([shift(week.last_day, 7), today].sort()[0]);
   const isQuiet = !week.work.prompts && !week.decisions.length && !week.learned.length && !week.retired.length;
   const active = week.last_active_day && h("a.button", to(week.last_active_day), `Go to ${localDay(week.last_active_day)}`);
