@@ -16,13 +16,13 @@ from soulgraph.protocol.results.guards import GuardJson
 from soulgraph.protocol.results.memory import ForgetResult, RenewedFiles
 from soulgraph.store import erasures, forget_plan, forgetting
 from soulgraph.store.forget_plan import ForgetPlan, folded
+from soulgraph.store.forgetting import LAST_REQUEST
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 
 MOST_PREVIEWED = 50
 # What a person would miss most comes first in a preview.
 PREVIEW_ORDER = ("principle", "decision", "fact", "lesson", "insight", "seed", "episode", "pattern", "signal")
-LAST_REQUEST = "forgetting:last"  # state key: the latest request, its counts, and the erasure id before it ran
 
 
 @store_op(web=True)
@@ -57,7 +57,8 @@ def forget(
         counts = _counts(plan, selected)
         removed = confirm and not plan.is_empty
         if removed:
-            store.state.set(LAST_REQUEST, {"request": request, "counts": counts, "after": erasures.latest(store)})
+            last = {"request": request, "at": store.now(), "counts": counts, "after": erasures.latest(store)}
+            store.state.set(LAST_REQUEST, last)
             pipelines.forget(store, plan)
     shown = sorted(view.shown(selected), key=_preview_rank)[:MOST_PREVIEWED]
     return {
