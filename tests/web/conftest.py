@@ -1,12 +1,22 @@
 import os
 import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support.history import session
+from support.product import COMMAND, scratch_environment
 from support.servers import TOKEN, http_server
 
-expect.set_options(timeout=30_000)
+from soulgraph.core.paths import Home
+from soulgraph.daemon import launch
+from soulgraph.daemon.client import Client
+
+expect.set_options(timeout=8_000)
 
 
 @pytest.fixture(scope="module")
@@ -19,18 +29,18 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium)
 
 
-@pytest.fixture
-def page(browser, app):
+@contextmanager
+def signed_in(browser, base, token):
     """Signed in, once `page.visit("view?…")` has been called. Any script error or outside request fails the test."""
-    with http_server(app.ask) as client, browser.new_context(locale="en-US", timezone_id="UTC") as context:
-        page, base, problems = context.new_page(), str(client.base_url).rstrip("/"), []
+    with browser.new_context(locale="en-US", timezone_id="UTC") as context:
+        page, problems = context.new_page(), []
         page.on("pageerror", lambda error: problems.append(error.stack))
         page.on("console", lambda line: problems.append(line.text) if "Security Policy" in line.text else None)
         page.on("request", lambda sent: None if sent.url.startswith(base) else problems.append(sent.url))
 
         def visit(route):
             if page.url == "about:blank":
-                page.goto(f"{base}/#token={TOKEN}")
+                page.goto(f"{base}/#token={token}")
                 page.wait_for_selector("main > div")
             page.evaluate("route => new Promise(done => { location.hash = route; setTimeout(done, 50) })", f"#/{route}")
             page.wait_for_selector("main:not([aria-busy])")
@@ -38,6 +48,54 @@ def page(browser, app):
         page.visit = visit
         yield page
     assert problems == []
+
+
+@pytest.fixture
+def page(browser, app):
+    """The page of a memory that this test has to itself, served in the test's own process."""
+    with http_server(app.ask) as client, signed_in(browser, str(client.base_url).rstrip("/"), TOKEN) as page:
+        yield page
+
+
+class Site:
+    """A real daemon, and the real command that serves its page."""
+
+    def __init__(self, door, folder):
+        self.door, self.folder = door, folder
+        self.environment = os.environ | scratch_environment(folder) | {"SOULGRAPH_TOKEN": TOKEN, "TZ": "UTC"}
+        self.home = Home(self.environment["SOULGRAPH_HOME"])
+        self.ask = Client(self.home).send
+
+    def run(self, *args):
+        return subprocess.run([COMMAND, *args], env=self.environment, capture_output=True, text=True).stdout
+
+    def add(self, messages, actions=()):
+        self.ask("add", messages=[asdict(one) for one in messages], actions=[asdict(one) for one in actions])
+        self.ask("reflect")
+        self.ask("settle")
+
+
+@pytest.fixture(scope="module", params=["ui", "serve"])
+def site(request):
+    """Shared by a module's tests, each of which keeps to a project of its own."""
+    with tempfile.TemporaryDirectory(prefix="sg") as folder:
+        site = Site(request.param, Path(folder).resolve())
+        command = [COMMAND, site.door, *{"ui": ["--no-browser"], "serve": ["--port", "0"]}[site.door]]
+        with subprocess.Popen(command, env=site.environment, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                base, _, token = server.stdout.readline().split()[-1].partition("#token=")
+                site.base, site.token = base.rstrip("/"), token or TOKEN
+                yield site
+            finally:
+                server.terminate()
+                launch.stop(site.home)
+
+
+@pytest.fixture
+def tab(browser, site):
+    """The page of the shared site."""
+    with signed_in(browser, site.base, site.token) as page:
+        yield page
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ from support.product import COMMAND
 from support.servers import BEARER, http_server
 
 from soulgraph.daemon.ops import OPS
-from soulgraph.recall import graph_picture
 from soulgraph.web.page import STATIC
 
 
@@ -38,7 +37,7 @@ def test_only_the_listed_ops_answer_and_only_to_json_with_the_token(app):
 def test_each_listed_op_exists_is_used_and_takes_no_path(app):
     scripts = "".join(path.read_text() for path in STATIC.rglob("*.js") if "vendor" not in path.parts)
     offered = {name for name, op in OPS.items() if op.web}
-    assert set(re.findall(r'\b(?:call|change)\("(\w+)"', scripts)) <= offered
+    assert set(re.findall(r'\b(?:call|change|act)\("(\w+)"', scripts)) <= offered
     for name in offered:
         assert f'"{name}"' in scripts
         assert "Path" not in str(inspect.signature(OPS[name].function))
@@ -57,7 +56,8 @@ def test_a_principle_leads_down_to_its_conversations(app, history):
 def test_pieces_stay_small_and_expanding_again_reaches_every_neighbour(app):
     for number in range(40):
         app.store.add(session(f"s{number}", *(f"turn {number}.{n}" for n in range(10)), day=number), ())
-    assert len(app.ask("atlas")["nodes"]) <= graph_picture.FULL
+    *sessions, project = sorted(app.ask("atlas")["nodes"], key=lambda node: node["kind"] == "project")
+    assert {one["label"] for one in sessions} == {f"turn {number}.0" for number in range(28, 40)}
     shown, sizes, piece = set(), [], {"more": True}
     while piece["more"]:
         piece = app.ask("atlas_around", id=app.store.projects.id_of("shop"), shown=list(shown))

@@ -33,7 +33,7 @@ function evidence(item, found) {
 
 /** The rules that ask for the opposite. An open conflict can be settled here. */
 async function conflicts(item, others) {
-  const open = (await call("tensions")).filter(({ status }) => status === "open");
+  const open = await call("tensions");
   const conflict = (other) => {
     const tension = open.find(({ principles }) => principles.every(({ id }) => id === item.id || id === other.id));
     const keep = (label, kept) =>
