@@ -1,4 +1,4 @@
-"""What the web page's graph costs on a large memory, beside a small one.
+"""What the web page's graph and sessions cost on a large memory, beside a small one.
 
     uv run benchmarks/web.py [--episodes 100000]
 
@@ -57,7 +57,7 @@ def timed(app, op, **args):
         start = time.perf_counter()
         piece = app.send(op, **args)
         runs.append(1000 * (time.perf_counter() - start))
-    return statistics.median(runs), len(piece["nodes"])
+    return statistics.median(runs), len(piece.get("nodes", ()))
 
 
 def frame_time(app):
@@ -67,6 +67,7 @@ def frame_time(app):
         (thread := threading.Thread(target=server.run, daemon=True)).start()
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(f"{address(listener)}/#token={access.token}")
+        page.get_by_role("link", name="Graph", exact=True).click()
         page.wait_for_selector("canvas", timeout=120_000)
         frames = page.evaluate(FRAMES)
         server.stop()
@@ -75,12 +76,14 @@ def frame_time(app):
 
 
 def measure(app):
-    principle = max(app.send("principles"), key=lambda one: len(one.sources))
+    principle = max(app.send("principles"), key=lambda one: len(one["evidence"]))
     return {
         "opening picture": timed(app, "atlas"),
-        "expand a principle": timed(app, "atlas_around", id=principle.id),
+        "expand a principle": timed(app, "atlas_around", id=principle["id"]),
         "expand a project": timed(app, "atlas_around", id=app.store.projects.id_of("bookshop")),
         "expand the busiest entity": timed(app, "atlas_around", id=HUB.id),
+        "list the sessions": timed(app, "sessions"),
+        "read a session": timed(app, "read_session", id=app.send("sessions")["sessions"][0]["id"]),
         "frame": frame_time(app),
     }
 

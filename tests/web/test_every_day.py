@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import Error, expect
 from support.history import session, write_messages
 from support.page import MARKUP, follow, press
-from support.reader import add, fact, read
+from support.reader import add, fact, operation, read
 
 from soulgraph.core.messages import Action
 
@@ -28,7 +28,7 @@ def undo(tab):
 
 def test_status_agrees_with_doctor_and_outlasts_a_failure(tab, site):
     def doctors_problems():
-        checks = json.loads(site.run("doctor", "--json"))["checks"]
+        checks = json.loads(site.run("doctor", "--json"))
         return [one["detail"] for one in checks if one["level"] != "ok"]
 
     tab.visit("status")
@@ -219,9 +219,8 @@ def test_proposals_are_reviewed_by_key_and_each_step_is_undone_alone(tab, site):
 
 
 def test_the_week_offers_a_guard_which_a_rewording_keeps(tab, site):
-    said = ("don't use npm in this repo, install packages with pnpm", "npm again? we install with pnpm here")
-    for day, correction in enumerate((*said, "wrong package manager. use pnpm, not npm")):
-        turns = f"add chart {day}", "I ran `npm install chart.js`.", correction, "Done."
+    for day in range(3):
+        turns = f"add chart {day}", "I ran `npm install chart.js`.", "Never use npm, use pnpm.", "Done."
         site.add(session(f"charts-{day}", *turns, project="charts", day=day - 400))
     (rule,) = (one for one in site.ask("principles", project="charts") if one["status"] == "mature")
     tab.visit(f"?project={project_id(site, 'charts')}")
@@ -290,7 +289,9 @@ def test_facts_show_their_history_and_a_models_change_is_taken_back(tab, site):
     read(site, fact("Staging listens on 8443", "listens on 8443", subject="staging"), project="ports")
     site.add(session("ports-2", "staging is on 9443 now", "Noted.", "the hang was a stale lock", project="ports", day=1))
     moved = fact("Staging listens on 9443", "on 9443 now", subject="staging", replaces="8443")
-    read(site, moved, fact("If it hangs, delete the lock", "a stale lock", op="lesson"), project="ports")
+    parts = {"symptom": "it hangs", "cause": "a stale lock", "fix": "delete it"}
+    lesson = operation("lesson", "a stale lock", text="If it hangs, delete the lock", **parts)
+    read(site, moved, lesson, project="ports")
     where = f"project={project_id(site, 'ports')}"
     tab.visit(f"facts?{where}")
     expect(tab.locator("article.ended")).to_contain_text("Replaced by: Staging listens on 9443")

@@ -3,9 +3,11 @@
 import re
 
 from playwright.sync_api import expect
-from support.history import session
+from support.history import START, session
 from support.page import press
 from support.reader import add, operation, read
+
+from soulgraph.core.items import Seed
 
 
 def status_of(app, principle):
@@ -150,6 +152,34 @@ def test_decisions_are_judged_and_forgetting_asks_first(page, app, history):
     press(page, "Forget…")
     press(page, "Forget for good")
     expect(page.locator(".tiles .card").first).to_have_text(f"{episodes - 1}episodes")
+
+
+def test_dropping_a_seed_and_denying_a_correction_are_undone(page, app, history):
+    app.store.put([Seed(id="abcdef0123456789", text="Share the retry code", at=START, by="local", status="new", citations={})])
+    page.visit("reflections?tab=seeds")
+    press(page, "Drop")
+    expect(page.locator("main")).to_contain_text("No seeds yet")
+    press(page, "Undo")
+    expect(page.locator("article")).to_contain_text("Share the retry code")
+
+    corrections = app.ask("corrections")
+    page.visit("principles?tab=corrections")
+    press(page.locator("article").first, "Not a correction")
+    expect(page.locator("#toast")).to_contain_text("no longer counts")
+    assert len(app.ask("corrections")) == len(corrections) - 1
+    page.keyboard.press("u")
+    expect(page.locator("#toast")).to_contain_text("Undone")
+    assert app.ask("corrections") == corrections
+
+
+def test_a_conflict_between_rules_is_settled_in_the_side_panel(page, app):
+    app.store.add(session("s", "hello"))
+    kept = app.ask("add_principle", text="Always use tabs for indentation")
+    other = app.ask("add_principle", text="Never use tabs for indentation", project="shop")
+    page.visit(f"principles?tab=live&item={kept['id']}")
+    press(page, "Reject that one")
+    expect(page.locator("#toast")).to_contain_text("Settled")
+    assert [status_of(app, one) for one in (kept, other)] == ["rule", "rejected"]
 
 
 def test_an_empty_memory_says_what_to_do_and_fills_by_itself(page, app):

@@ -7,10 +7,13 @@ import subprocess
 from pathlib import Path
 
 import httpx
+import pytest
 from support.history import session
 from support.product import COMMAND
 from support.servers import BEARER, http_server
 
+from soulgraph.core.errors import NotFound
+from soulgraph.core.messages import Action
 from soulgraph.daemon.ops import OPS
 from soulgraph.web.page import STATIC
 
@@ -51,6 +54,43 @@ def test_a_principle_leads_down_to_its_conversations(app, history):
         reached = {e["target"] for e in piece["edges"] if e["source"] in reached and e["relation"] == relation}
         way.append([nodes[key]["kind"] for key in reached])
     assert way == [["pattern"], ["signal"] * 3, ["episode"] * 3, ["session"] * 3, ["project"]]
+
+
+def test_the_graph_opens_on_conclusions_and_the_messages_behind_them(app, history):
+    app.store.add(session("chatter", *(f"turn {n}" for n in range(200)), day=30))
+    piece = app.ask("atlas")
+    kinds = {node["id"]: node["kind"] for node in piece["nodes"]}
+    drawn = [(edge["source"], edge["target"]) for edge in piece["edges"] if edge["target"] in kinds]
+    cited = {target for source, target in drawn if kinds[source] in ("principle", "decision")}
+    assert set(kinds.values()) == {"principle", "decision", "episode", "session", "project"}
+    assert {key for key, kind in kinds.items() if kind == "episode"} <= cited
+    assert [kinds[target] for source, target in drawn if source == history["id"]] == ["episode"] * 3
+
+
+def test_the_pages_of_a_session_hold_each_message_and_call_once(app):
+    said = session("long", *(f"turn {n}" for n in range(85)))
+    calls = [Action(f"c{n}", "long", one.at + 1, "Bash", command=f"echo {n}") for n, one in enumerate(said)]
+    app.store.add([*said, *session("long", "the same name elsewhere", project="blog", day=1)], calls)
+    (listed,) = app.ask("sessions", project="shop")["sessions"]
+    turns = [turn for page in (1, 2, 99) for turn in app.ask("read_session", id=listed["id"], page=page)["turns"]]
+    assert [(one["text"], [call["what"] for call in one["calls"]]) for one in turns] == [
+        (f"turn {n}", [f"echo {n}"]) for n in range(85)
+    ]
+    assert [app.ask("read_session", id=said[n].id)["page"] for n in (39, 40)] == [1, 2]
+    with pytest.raises(NotFound, match="no such session"):
+        app.ask("read_session", id="nothing")
+
+
+def test_only_a_change_moves_the_version_that_the_page_follows(app, history):
+    def look():
+        for op in ("status", "checks", "week", "sessions", "atlas", "proposals", "guards", "decisions", "steps", "log"):
+            app.ask(op)
+        return app.ask("memory_version")
+
+    before = look()
+    assert look() == before  # or the page would redraw for ever
+    app.ask("judge_principle", id=history["id"], verdict="approve")
+    assert look() != before
 
 
 def test_pieces_stay_small_and_expanding_again_reaches_every_neighbour(app):

@@ -9,7 +9,7 @@ const LENGTHS = { PROMOTED_FROM: 34, EVIDENCE: 24, SAID_IN: 26, CITES: 34, IN: 2
 const SLACK = { CITES: 0.6, DRAWS_ON: 0.5, MENTIONS: 0.35, RELATES_TO: 0.2, NEXT: 0.6 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const MARGIN = 42;
-const LABEL_WIDTH = 280; // the margin left and right
+const LABEL_WIDTH = 280;
 const CLOSEST_FIT = 2.4;
 const MANY_CONCLUSIONS = 10;
 
@@ -136,7 +136,8 @@ export class Canvas {
     const room = (size, margin, [low, high]) => Math.max(size - 2 * margin, size / 3) / (high - low);
     const middle = ([low, high]) => (low + high) / 2;
     graph.centerAt(middle(box.x), middle(box.y), duration);
-    const [across, down] = [room(graph.width(), LABEL_WIDTH, box.x), room(graph.height(), MARGIN, box.y)];
+    const beside = graph.width() > 3 * LABEL_WIDTH ? LABEL_WIDTH : MARGIN; // a phone has no room for labels there
+    const [across, down] = [room(graph.width(), beside, box.x), room(graph.height(), MARGIN, box.y)];
     graph.zoom(Math.min(CLOSEST_FIT, across, down), duration);
     this.#isSteered = false;
   }

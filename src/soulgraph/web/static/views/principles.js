@@ -65,7 +65,7 @@ function listed(principles, guardOf, withForm) {
         title(principle),
         standing(principle, guard),
         remarks(principle),
-        h("p.note", principle.reason),
+        principle.status !== "mature" && h("p.note", principle.reason), // a mature one's only repeats its sessions
         withForm && [meta(badge(`guard ${guard.state}`, guard.state)), h("pre", guard.guard)],
         h("div.actions", verdicts(principle, guard)),
       ),
@@ -84,13 +84,17 @@ async function corrections(project) {
     h(
       "article.card",
       stop(category),
-      h("div.row", h("h2", category.replaceAll("_", " ")), button("Not a correction", () => deny(example), { look: "quiet" })),
+      h("h2", category.replaceAll("_", " ")),
       meta(
         h("span.meter.wide", h("span", { style: { width: `${(100 * times) / categories[0].count}%` } })),
         `${count(times, "time")} in ${count(sessions, "session")}`,
         trend !== "unknown" && badge(trend),
       ),
-      quote({ ...example, kind: "episode", role: "user" }),
+      h(
+        "div.row",
+        quote({ ...example, kind: "episode", role: "user" }),
+        button("Not a correction", () => deny(example), { look: "quiet" }),
+      ),
     );
   return categories.length > 0 && h("div.list", categories.map(row));
 }
