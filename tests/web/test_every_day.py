@@ -54,8 +54,15 @@ def test_forgetting_shows_the_rules_first_and_cannot_be_cancelled_once_begun(tab
     chatter = [f"step {n} of the payroll export" for n in range(60)]
     said = session("payroll-1", *chatter, "sign every payslip", "Yes.", "round wages down", project="payroll")
     site.add([*said, *session("payroll-2", "again: round wages down", project="payroll", day=1)])
-    rules = add("Sign every payslip.", "sign every payslip"), add("Round wages down.", "round wages down", "again: round")
+    rules = (
+        add("Sign every payslip.", "sign every payslip"),
+        add("Round wages down.", "round wages down", "again: round"),
+    )
     read(site, *rules, fact("Payslips are PDFs.", "step 58", op="decision"), project="payroll")
+    preview = site.run("forget", "--session", "payroll-1", "--dry-run")
+    assert re.search("Round wages down.\n.*may be learned again", preview)
+    assert preview.index("Sign every payslip.") < preview.index("step 0 of")
+
     tab.visit(f"session?id={said[0].id}")
     press(tab, "Forget session…")
     dialog = tab.get_by_role("dialog")
@@ -287,7 +294,9 @@ def test_a_decision_reads_as_replaced_is_corrected_and_comes_back(tab, site):
 def test_facts_show_their_history_and_a_models_change_is_taken_back(tab, site):
     site.add(session("ports-1", "staging listens on 8443", project="ports"))
     read(site, fact("Staging listens on 8443", "listens on 8443", subject="staging"), project="ports")
-    site.add(session("ports-2", "staging is on 9443 now", "Noted.", "the hang was a stale lock", project="ports", day=1))
+    site.add(
+        session("ports-2", "staging is on 9443 now", "Noted.", "the hang was a stale lock", project="ports", day=1)
+    )
     moved = fact("Staging listens on 9443", "on 9443 now", subject="staging", replaces="8443")
     parts = {"symptom": "it hangs", "cause": "a stale lock", "fix": "delete it"}
     lesson = operation("lesson", "a stale lock", text="If it hangs, delete the lock", **parts)

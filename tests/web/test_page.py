@@ -53,7 +53,7 @@ def test_the_graph_expands_and_goes_back_in_time(page, app, history):
         expect(title).to_be_visible()
         if f"item={app.store.projects.id_of('notes')}" not in page.evaluate("location.hash"):
             break
-    expect(title).to_have_text("A session in notes")
+    expect(title).to_have_text("turn 0")  # the session, by its first prompt
     before = canvas.screenshot()
     page.keyboard.press("Enter")
     expect(tally).to_have_text("14 nodes")
@@ -155,7 +155,9 @@ def test_decisions_are_judged_and_forgetting_asks_first(page, app, history):
 
 
 def test_dropping_a_seed_and_denying_a_correction_are_undone(page, app, history):
-    app.store.put([Seed(id="abcdef0123456789", text="Share the retry code", at=START, by="local", status="new", citations={})])
+    app.store.put(
+        [Seed(id="abcdef0123456789", text="Share the retry code", at=START, by="local", status="new", citations={})]
+    )
     page.visit("reflections?tab=seeds")
     press(page, "Drop")
     expect(page.locator("main")).to_contain_text("No seeds yet")

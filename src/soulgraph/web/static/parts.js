@@ -143,7 +143,9 @@ export async function paged(rows, draw, size = PAGE) {
 export function pager({ page, pages }, before, after) {
   const link = (label, to) => h("a.button", { href: to >= 1 && to <= pages && href({ page: to, item: null }) }, label);
   const position = h("span.note", `Page ${page} of ${pages}`);
-  return pages > 1 && h("nav.pager", { "aria-label": "Pages" }, link(before, page - 1), position, link(after, page + 1));
+  return (
+    pages > 1 && h("nav.pager", { "aria-label": "Pages" }, link(before, page - 1), position, link(after, page + 1))
+  );
 }
 
 /** What any view shows while nothing is stored. */

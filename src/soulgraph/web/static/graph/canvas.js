@@ -4,7 +4,16 @@ import { exists, isConclusion } from "./model.js";
 import { overlap, paintLabels, paintLink, paintNode, palette, radius } from "./paint.js";
 
 // By relation: the length that the layout aims for.
-const LENGTHS = { PROMOTED_FROM: 34, EVIDENCE: 24, SAID_IN: 26, CITES: 34, IN: 20, NEXT: 18, DRAWS_ON: 45, MENTIONS: 40 };
+const LENGTHS = {
+  PROMOTED_FROM: 34,
+  EVIDENCE: 24,
+  SAID_IN: 26,
+  CITES: 34,
+  IN: 20,
+  NEXT: 18,
+  DRAWS_ON: 45,
+  MENTIONS: 40,
+};
 // By relation: a weaker pull, for edges that would otherwise tangle the projects together.
 const SLACK = { CITES: 0.6, DRAWS_ON: 0.5, MENTIONS: 0.35, RELATES_TO: 0.2, NEXT: 0.6 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };

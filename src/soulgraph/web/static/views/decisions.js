@@ -14,7 +14,11 @@ function row(decision, start, end, textOf) {
     { tabindex: -1, "data-stop": id },
     h(
       "div",
-      meta(h("span.kind", decision.project), decision.topic, badge(until ? (successor ? "replaced" : "ended") : decision.status)),
+      meta(
+        h("span.kind", decision.project),
+        decision.topic,
+        badge(until ? (successor ? "replaced" : "ended") : decision.status),
+      ),
       h("h2.said.plain", h("a", opens(id), clip(decision.text, 260))),
       decision.disputed && h("p.note", `May no longer hold. You said: “${decision.disputed}”`),
       successor && related("Replaced by: ", successor, clip(textOf.get(successor) ?? "a later decision", 100)),

@@ -18,7 +18,11 @@ function card(item) {
     h(
       "div.row",
       origin(item, ...states(item)),
-      h("div.actions", !item.not_editable && item.kind !== "principle" && editButton(item, "quiet"), muteButton(item, "quiet")),
+      h(
+        "div.actions",
+        !item.not_editable && item.kind !== "principle" && editButton(item, "quiet"),
+        muteButton(item, "quiet"),
+      ),
     ),
     h("h2.said.plain", h("a", opens(item.id), clip(item.text, 600))),
     lineage(item),

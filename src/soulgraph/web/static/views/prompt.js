@@ -9,12 +9,7 @@ function candidate(one) {
   return h(
     "a.card",
     { ...opens(one.id), "data-stop": one.id },
-    meta(
-      badge(one.outcome),
-      h("span.kind", meter, `confidence ${percent(one.chance)}`),
-      one.project,
-      day(one.time),
-    ),
+    meta(badge(one.outcome), h("span.kind", meter, `confidence ${percent(one.chance)}`), one.project, day(one.time)),
     h("p.said", one.excerpt),
     meta(one.cosine != null && `similarity ${one.cosine}`, `${percent(one.coverage)} of the terms`, steps.join(", ")),
   );

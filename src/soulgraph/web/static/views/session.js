@@ -58,7 +58,12 @@ export default async function session({ id, page }) {
       h(
         "div",
         h("h1.said.title", about.title),
-        meta(about.is_subagent && badge("sub-agent"), about.project, moment(about.time), count(about.messages, "message")),
+        meta(
+          about.is_subagent && badge("sub-agent"),
+          about.project,
+          moment(about.time),
+          count(about.messages, "message"),
+        ),
       ),
       about.session && button("Forget session…", erase),
     ),

@@ -82,7 +82,8 @@ function spending(cost) {
 
 function summary(week) {
   const { work, guards, memories } = week;
-  const given = memories && `${count(memories.given, "memory", "memories")} given to your agent, ${memories.used} used.`;
+  const given =
+    memories && `${count(memories.given, "memory", "memories")} given to your agent, ${memories.used} used.`;
   const stopped = (one) =>
     itemRow(one, `said in ${count(one.said_in, "session")}, and not in the ${one.sessions_since} since`);
   const decided = (one) => itemRow(one, one.project, day(one.time));
@@ -111,19 +112,28 @@ export default async function weekView({ project, as_of: asOf }) {
   const today = dateOf(Date.now());
   const later = week.last_day < today && to([shift(week.last_day, 7), today].sort()[0]);
   const isQuiet = !week.work.prompts && !week.decisions.length && !week.learned.length && !week.retired.length;
-  const active = week.last_active_day && h("a.button", to(week.last_active_day), `Go to ${localDay(week.last_active_day)}`);
+  const active =
+    week.last_active_day && h("a.button", to(week.last_active_day), `Go to ${localDay(week.last_active_day)}`);
   const callout = (tab, text) => h("a.callout", { href: href({ tab }, "principles") }, text);
   return [
     heading(
       "What it did for you",
       `${localDay(week.first_day)} to ${localDay(week.last_day)}${fallsBack ? ", your latest week with a session" : ""}`,
-      h("nav.actions", { "aria-label": "Weeks" }, h("a.button", to(shift(week.last_day, -7)), "Earlier"), h("a.button", later, "Later")),
+      h(
+        "nav.actions",
+        { "aria-label": "Weeks" },
+        h("a.button", to(shift(week.last_day, -7)), "Earlier"),
+        h("a.button", later, "Later"),
+      ),
     ),
     h(
       "div.callouts",
-      waiting.length > 0 && callout(null, `${count(waiting.length, "proposed rule awaits", "proposed rules await")} your review`),
+      waiting.length > 0 &&
+        callout(null, `${count(waiting.length, "proposed rule awaits", "proposed rules await")} your review`),
       week.routines.length > 0 && callout("routines", "A request that you repeat could be a slash command"),
     ),
-    isQuiet ? empty("No sessions in this week", "Work with your agent, and it is summed up here.", active) : summary(week),
+    isQuiet
+      ? empty("No sessions in this week", "Work with your agent, and it is summed up here.", active)
+      : summary(week),
   ];
 }
