@@ -36,9 +36,10 @@ function gravity() {
  * around the middle, and are evenly spaced in height, so that each label has a row of its own.
  */
 function arcs() {
-  let [conclusions, reach] = [[], 0];
+  let [conclusions, evidence, reach] = [[], [], 0];
   const clockwise = (node) => Math.atan2(-node.x, node.y); // from the top
   const force = (alpha) => {
+    for (const node of evidence) node.vx -= node.x * 0.3 * alpha; // or several projects would spread past the arcs
     conclusions.sort((a, b) => clockwise(a) - clockwise(b));
     conclusions.forEach((node, n) => {
       const round = (4 * (n + 0.5)) / conclusions.length; // 0 to 2 down the right side, 2 to 4 up the left
@@ -48,8 +49,9 @@ function arcs() {
     });
   };
   const initialize = (nodes) => {
-    const found = nodes.filter(isConclusion);
-    [conclusions, reach] = [found.length >= MANY_CONCLUSIONS ? found : [], 38 * Math.sqrt(nodes.length)];
+    const arranged = nodes.filter(isConclusion).length >= MANY_CONCLUSIONS ? nodes : [];
+    [conclusions, evidence] = [arranged.filter(isConclusion), arranged.filter((node) => !isConclusion(node))];
+    reach = 38 * Math.sqrt(nodes.length);
   };
   return Object.assign(force, { initialize });
 }

@@ -23,9 +23,9 @@ function row(id, link, text, facts, action) {
 const itemRow = (item, ...facts) => row(item.id, opens(item.id), item.text, facts);
 
 /** A titled card with the first few rows, and the others folded. Nothing if there are no rows. */
-function panel(title, rows, ...note) {
+function panel(title, rows, note) {
   const more = rows.length > SHOWN && fold(title, `${rows.length - SHOWN} more`, rows.slice(SHOWN));
-  const footer = note.some(Boolean) && h("p.note", note);
+  const footer = note && h("p.note", note);
   return rows.length > 0 && section(title, h("div.card", rows.slice(0, SHOWN), more, footer));
 }
 
@@ -63,8 +63,8 @@ function stoppedCalls(one) {
   return itemRow(one, ...Object.entries(parts).map(([name, number]) => number && `${number} ${name}`));
 }
 
-function spending(cost) {
-  if (!cost) return h("p.note", "Stopped calls, memories used and costs were not counted in this week.");
+function spending({ cost, memories }) {
+  if (!cost) return h("p.note", "What your agent was given, and what that cost, was not counted in this week.");
   const at = Object.entries(cost.injected_at).map(([occasion, tokens]) => `${tokens.toLocaleString()} at ${occasion}`);
   const injected = `About ${count(cost.injected_tokens, "token")} added to your sessions`;
   const dollars = cost.model_dollars ? `, about $${cost.model_dollars.toFixed(2)}` : "";
@@ -74,6 +74,7 @@ function spending(cost) {
     h(
       "div.card",
       h("p", at.length ? `${injected}: ${at.join(", ")}.` : "Nothing was added to your sessions."),
+      memories && at.length > 0 && h("p", `They held ${count(memories.rules, "rule")} and ${count(memories.given, "memory", "memories")}.`),
       h("p", cost.model_calls ? calls : "No model calls."),
       since(cost) && h("p.note", since(cost)),
     ),
@@ -82,8 +83,6 @@ function spending(cost) {
 
 function summary(week) {
   const { work, guards, memories } = week;
-  const given =
-    memories && `${count(memories.given, "memory", "memories")} given to your agent, ${memories.used} used.`;
   const stopped = (one) =>
     itemRow(one, `said in ${count(one.said_in, "session")}, and not in the ${one.sessions_since} since`);
   const decided = (one) => itemRow(one, one.project, day(one.time));
@@ -98,9 +97,9 @@ function summary(week) {
     panel("Rules learned", week.learned.map(learned)),
     panel("Rules retired", week.retired.map(retired)),
     panel("Calls stopped", guards?.rules.map(stoppedCalls) ?? [], since(guards)),
-    panel("Memories used", memories?.most_used.map(used) ?? [], given, " ", since(memories)),
+    panel("Memories used", memories?.most_used.map(used) ?? [], since(memories)),
   ];
-  return [tiles(week), h("div.panels", panels), spending(week.cost)];
+  return [tiles(week), h("div.panels", panels), spending(week)];
 }
 
 export default async function weekView({ project, as_of: asOf }) {
@@ -111,7 +110,8 @@ export default async function weekView({ project, as_of: asOf }) {
   const to = (date) => ({ href: href({ as_of: date, item: null }) });
   const today = dateOf(Date.now());
   const later = week.last_day < today && to([shift(week.last_day, 7), today].sort()[0]);
-  const isQuiet = !week.work.prompts && !week.decisions.length && !week.learned.length && !week.retired.length;
+  const lists = [week.decisions, week.learned, week.retired, week.guards?.rules];
+  const isQuiet = !week.work.prompts && !week.cost?.injected_tokens && !lists.some((list) => list?.length);
   const active =
     week.last_active_day && h("a.button", to(week.last_active_day), `Go to ${localDay(week.last_active_day)}`);
   const callout = (tab, text) => h("a.callout", { href: href({ tab }, "principles") }, text);
