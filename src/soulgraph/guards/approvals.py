@@ -14,6 +14,7 @@ DECISIONS = (
     "soul tensions --settle",
     "remember|edit|mute|undo",
     "review|forget",
+    "share",
 )
 REASON = "This changes your soulgraph principles, guards or projects. Allow it only if you asked for that."
 

@@ -45,6 +45,10 @@ class Agent:
         """The working folder in which this transcript's session began."""
         return None
 
+    def subagent_transcripts(self, transcript: Path) -> list[Path]:
+        """The transcripts of this session's sub-agents, for live capture. Empty if it is another agent's session."""
+        return []
+
     def recent_activity(self, transcript: str, subagents: Sequence[str], size: int) -> Activity:
         """Read the last `size` bytes of a live session's transcript, and of these sub-agents' transcripts."""
         return Activity()
@@ -82,6 +86,10 @@ class Agent:
     def accepts(self, event: Event) -> Accepts:
         """What the agent acts on in a reply to this event. `write_reply` is given nothing else."""
         return Accepts(notice=False, question=False, sending_back=False)
+
+    def postponed_event(self, event: Event, payload: Record) -> Event | None:
+        """An earlier event at which the agent takes no context, and whose context goes with the reply to this one."""
+        return None
 
     def write_reply(self, event: Event, reply: Reply) -> Record:
         """The hook's output. Empty if there is nothing to say."""
