@@ -74,7 +74,9 @@ function spending({ cost, memories }) {
     h(
       "div.card",
       h("p", at.length ? `${injected}: ${at.join(", ")}.` : "Nothing was added to your sessions."),
-      memories && at.length > 0 && h("p", `They held ${count(memories.rules, "rule")} and ${count(memories.given, "memory", "memories")}.`),
+      memories &&
+        at.length > 0 &&
+        h("p", `They held ${count(memories.rules, "rule")} and ${count(memories.given, "memory", "memories")}.`),
       h("p", cost.model_calls ? calls : "No model calls."),
       since(cost) && h("p.note", since(cost)),
     ),
