@@ -70,8 +70,8 @@ def forget(
     }
 
 
-def _preview_rank(item: Item) -> tuple[int, bool]:
-    return PREVIEW_ORDER.index(item.kind), not (isinstance(item, Principle) and item.is_live)
+def _preview_rank(item: Item) -> tuple[int, bool, float]:
+    return PREVIEW_ORDER.index(item.kind), not (isinstance(item, Principle) and item.is_live), item.at
 
 
 def _counts(plan: ForgetPlan, selected: Sequence[Item]) -> dict[str, int]:
