@@ -21,6 +21,8 @@ class Reader(ABC):
     appends: ClassVar[bool] = False  # the file only ever grows, so reading can go on from an offset
     names_projects: ClassVar[bool] = False  # records give a project's name, which the store refuses if it is ambiguous
     is_transcript: ClassVar[bool] = False  # an agent's hook may name a file of this format
+    # Patterns for `Path.match`. An import of a folder takes these files, besides the usual ones such as *.jsonl.
+    file_patterns: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, path: Path, state: Record | None = None, *, unattended: bool = False) -> None:
         self.path = path
@@ -28,6 +30,8 @@ class Reader(ABC):
         self.state: Record = state or {}
         self.unattended = unattended  # count a script's prompts as the person's
         self.place: Place | None = None  # the project of the record that was read last
+        # If the time of the last entry is an estimate: the earliest and the latest that it can really be.
+        self.time_range: tuple[float, float] | None = None
         self.version: DocumentVersion | None = None  # for a document, once it has been read
         self.rewinds: list[Rewind] = []  # found in this pass; they may cover messages of an earlier one
         self.unknown: Counter[str] = Counter()  # records that were skipped, by their type or version
