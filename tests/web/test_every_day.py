@@ -184,10 +184,13 @@ def test_proposals_are_reviewed_by_key_and_each_step_is_undone_alone(tab, site):
     first, second, third = (one["id"] for one in site.ask("proposals", project="depot")[:3])
     tab.visit(f"principles?{where}")
     expect(tab.locator(".proposal .quote")).to_have_text([re.compile("mind the")] * 5)
+    tab.route("**/api/proposals", lambda route: route.abort())  # so that three cards go in one redraw
     tab.keyboard.type("are")
     tab.get_by_label("Wording").fill("Tell the depot first.")
     tab.get_by_label("Last day").fill("2099-03-31")
     tab.get_by_label("Wording").press("Enter")
+    expect(tab.get_by_role("dialog")).to_have_count(0)
+    tab.unroute("**/api/proposals")
     expect(tab.locator(".proposal")).to_have_count(4)
     expect(tab.locator(".proposal").first).to_be_focused()
     assert [item(site, key)["status"] for key in (first, second, third)] == ["rule", "rejected", "rule"]

@@ -56,7 +56,9 @@ function press({ key, target }) {
 }
 
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  // What is typed while an edit's dialog loads is meant for that dialog.
+  const isInDialog = document.querySelector("dialog[open], [data-key=e][aria-busy]");
+  if (event.ctrlKey || event.metaKey || event.altKey || isInDialog) return;
   const isTyping = event.target.matches("input:not([type=range]), textarea, select");
   if (event.key === "Escape") {
     if (isTyping) document.querySelector("main").focus();

@@ -12,25 +12,29 @@ const cardLike = (root, card) => root.querySelector(`[data-stop="${CSS.escape(ca
 /** Returns a function that scrolls `root` so that the first visible card that still exists is where it was. */
 function holdScroll(root) {
   const { scrollTop } = root;
-  const visible = scrollTop ? all(root, "[data-stop]").filter((card) => top(card) >= top(root)) : [];
-  const tops = visible.slice(0, 1).map((card) => [card, top(card)]);
+  const tops = scrollTop ? all(root, "[data-stop]").map((card) => [card, top(card)]) : [];
+  const below = tops.filter(([, was]) => was >= top(root));
   return () => {
     root.scrollTop = scrollTop;
-    for (const [card, was] of tops) if (cardLike(root, card)) root.scrollTop += top(cardLike(root, card)) - was;
+    const [card, was] = below.find(([card]) => cardLike(root, card)) ?? [];
+    if (card) root.scrollTop += top(cardLike(root, card)) - was;
   };
 }
 
-/** Returns a function that focuses the same control again, or else its card, or the card that took its place. */
+/** Returns a function that focuses the same control again, or else its card, or the next card that is still there. */
 function holdFocus(root) {
   const focused = document.activeElement;
   if (focused === root || !root.contains(focused)) return () => {};
   const card = focused.closest("[data-stop]");
-  const position = all(root, "[data-stop]").indexOf(card);
+  const cards = all(root, "[data-stop]");
+  const position = cards.indexOf(card);
+  const nearest = [...cards.slice(position), ...cards.slice(0, position).reverse()];
   return () => {
-    const [cards, within] = [all(root, "[data-stop]"), card ? cardLike(root, card) : root];
+    const within = card ? cardLike(root, card) : root;
     const controls = within && focused !== card ? all(within, "a, button, input, select, summary") : [];
     const same = controls.find((control) => labelOf(control) === labelOf(focused));
-    (same ?? within ?? cards[position] ?? cards.at(-1) ?? root).focus({ preventScroll: true });
+    const next = () => nearest.map((one) => cardLike(root, one)).find(Boolean);
+    (same ?? within ?? next() ?? root).focus({ preventScroll: true });
     if (same && focused.selectionStart != null) same.setSelectionRange(focused.selectionStart, focused.selectionEnd);
   };
 }
