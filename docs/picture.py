@@ -24,13 +24,15 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as ui:
                 viewport={"width": 1360, "height": 850}, device_scale_factor=1.5, color_scheme="dark"
             )
             page.goto(link)
-            page.get_by_role("link", name="Principles").click()
+            page.get_by_role("link", name="Principles", exact=True).click()
             page.locator("h2").get_by_role("link", name=PRINCIPLE).click()
-            page.wait_for_selector("aside figure")
+            page.locator("aside").get_by_role("button", name="Approve").click()
+            page.wait_for_selector("aside [data-tone=rule]")
             page.evaluate("location.hash = location.hash.replace('principles', 'graph')")
             page.wait_for_selector("canvas")
+            page.wait_for_selector("#toast div", state="detached")
             page.mouse.move(0, 0)
-            page.wait_for_timeout(3000)
+            page.wait_for_timeout(1000)
             page.screenshot(path=Path(__file__).with_name("graph.png"))
     finally:
         ui.terminate()

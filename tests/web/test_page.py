@@ -1,19 +1,13 @@
-"""The page in real Chromium, over the real server and database."""
+"""The page in real Chromium, over the real server and database, where a test needs a memory of its own."""
 
 import re
 
-import pytest
-from playwright.sync_api import Error, expect
-from support.history import DAY, START, session
+from playwright.sync_api import expect
+from support.history import START, session
+from support.page import press
 from support.reader import add, operation, read
 
-from soulgraph.ingest import pauses
-
-MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script><b>zebra</b>'
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
+from soulgraph.core.items import Seed
 
 
 def status_of(app, principle):
@@ -59,7 +53,7 @@ def test_the_graph_expands_and_goes_back_in_time(page, app, history):
         expect(title).to_be_visible()
         if f"item={app.store.projects.id_of('notes')}" not in page.evaluate("location.hash"):
             break
-    expect(title).to_have_text("A session in notes")
+    expect(title).to_have_text("turn 0")  # the session, by its first prompt
     before = canvas.screenshot()
     page.keyboard.press("Enter")
     expect(tally).to_have_text("14 nodes")
@@ -71,7 +65,7 @@ def test_the_graph_expands_and_goes_back_in_time(page, app, history):
     expect(tally).to_contain_text("1 closed")  # MongoDB
     today = int(tally.inner_text().split()[0])
     steps = int(page.get_by_label("Date").get_attribute("max"))
-    page.get_by_label("Date").fill(str(int(steps * 8.9 * DAY / (app.store.now() - START))))
+    page.get_by_label("Date").fill(str(int(steps * 0.9)))  # the last thing to happen was the change to Postgres
     expect(tally).not_to_contain_text("closed")
     assert 0 < int(tally.inner_text().split()[0]) < today
 
@@ -91,9 +85,6 @@ def test_a_click_selects_the_node_under_it(page, app):
 def test_a_principle_is_approved_edited_guarded_and_rejected(page, app, history):
     page.visit("principles")
     card = page.locator("article", has_text=history["text"])
-    expect(card.locator(".quote")).to_have_count(3)
-    expect(card.locator(".figures")).to_have_text(re.compile("100%before3 of 3 sessions0%after0 of 2 sessions"))
-    page.keyboard.press("j")
     page.keyboard.press("a")
     expect(card).to_have_count(0)
     assert status_of(app, history) == "rule"
@@ -104,6 +95,7 @@ def test_a_principle_is_approved_edited_guarded_and_rejected(page, app, history)
     press(card, "Approve")
     expect(card).to_have_count(0)
     page.get_by_role("link", name="In force").click()
+    expect(card.locator(".figures")).to_have_text(re.compile("100%before3 of 3 sessions0%after0 of 2 sessions"))
     press(card, "Edit")
     page.get_by_label("Wording").fill("Use pnpm, never npm")
     press(page, "Save")
@@ -142,31 +134,6 @@ def test_a_retraction_of_an_approved_rule_is_confirmed_on_the_page(page, app):
     assert status_of(app, {"id": key}) == "deprecated"
 
 
-def test_markup_stays_text_in_every_view(page, app):
-    said = f"let's use Postgres for the ledger database {MARKUP}"
-    messages = session("s", said, f"The zebra is {MARKUP}", project="<img src=x onerror=window.ran=1>")
-    app.store.add(messages, ())
-    rule = app.ask("add_principle", text=f"Never write {MARKUP}")
-    app.ask("meditate", day="2026-05-04")
-    for route in (
-        "search?q=zebra",
-        "prompt?q=what is the zebra",
-        "principles?tab=live",
-        "decisions",
-        "reflections",
-        "status",
-        f"graph?item={rule['id']}",
-        f"search?item={messages[1].id}",
-    ):
-        page.visit(route)
-        expect(page.locator("aside" if "item=" in route else "main")).to_contain_text("<img src=x")
-        assert page.locator("main, aside").locator("img, script, b:text('zebra')").count() == 0
-    expect(page.locator("aside .whole")).to_have_text(f"The zebra is {MARKUP}")
-    assert page.evaluate("window.ran") is None
-    with pytest.raises(Error, match="TrustedHTML"):
-        page.evaluate("markup => document.body.innerHTML = markup", MARKUP)
-
-
 def test_decisions_are_judged_and_forgetting_asks_first(page, app, history):
     page.visit("decisions?q=database")
     expect(page.locator("article.ended")).to_contain_text("May 7, 2026 to May 13, 2026")
@@ -175,11 +142,7 @@ def test_decisions_are_judged_and_forgetting_asks_first(page, app, history):
     press(current, "Confirm")
     expect(current).to_contain_text("confirmed")
 
-    pauses.pause(app.store.home, START)
     page.visit("status")
-    expect(page.locator("p.problem")).to_have_text([one["detail"] for one in app.ask("status")["problems"]])
-    expect(page.locator("p.problem").last).to_contain_text("soulgraph resume")
-    expect(page.locator("dt:text('Next meditation') + dd")).to_contain_text(":")
     episodes = app.ask("status")["episodes"]
     page.get_by_label("Text to forget").fill("rabbitmq")
     press(page, "Forget…")
@@ -189,6 +152,36 @@ def test_decisions_are_judged_and_forgetting_asks_first(page, app, history):
     press(page, "Forget…")
     press(page, "Forget for good")
     expect(page.locator(".tiles .card").first).to_have_text(f"{episodes - 1}episodes")
+
+
+def test_dropping_a_seed_and_denying_a_correction_are_undone(page, app, history):
+    app.store.put(
+        [Seed(id="abcdef0123456789", text="Share the retry code", at=START, by="local", status="new", citations={})]
+    )
+    page.visit("reflections?tab=seeds")
+    press(page, "Drop")
+    expect(page.locator("main")).to_contain_text("No seeds yet")
+    press(page, "Undo")
+    expect(page.locator("article")).to_contain_text("Share the retry code")
+
+    corrections = app.ask("corrections")
+    page.visit("principles?tab=corrections")
+    press(page.locator("article").first, "Not a correction")
+    expect(page.locator("#toast")).to_contain_text("no longer counts")
+    assert len(app.ask("corrections")) == len(corrections) - 1
+    page.keyboard.press("u")
+    expect(page.locator("#toast")).to_contain_text("Undone")
+    assert app.ask("corrections") == corrections
+
+
+def test_a_conflict_between_rules_is_settled_in_the_side_panel(page, app):
+    app.store.add(session("s", "hello"))
+    kept = app.ask("add_principle", text="Always use tabs for indentation")
+    other = app.ask("add_principle", text="Never use tabs for indentation", project="shop")
+    page.visit(f"principles?tab=live&item={kept['id']}")
+    press(page, "Reject that one")
+    expect(page.locator("#toast")).to_contain_text("Settled")
+    assert [status_of(app, one) for one in (kept, other)] == ["rule", "rejected"]
 
 
 def test_an_empty_memory_says_what_to_do_and_fills_by_itself(page, app):
@@ -201,6 +194,6 @@ def test_an_empty_memory_says_what_to_do_and_fills_by_itself(page, app):
     expect(page.locator("body")).not_to_have_css("background-color", light)
 
     app.store.add(session("s", "hello", "Hello."), ())
-    expect(page.locator(".tally")).to_have_text("4 nodes")
+    expect(page.locator(".tally")).to_have_text("2 nodes")  # the session and its project
     page.visit("graph?item=0123456789abcdef")
     expect(page.locator("aside")).to_contain_text("not in the graph")

@@ -37,7 +37,7 @@ let toastTimer;
 export function toast(message, { undo, failed } = {}) {
   const box = document.getElementById("toast");
   const close = () => fill(box);
-  fill(box, h(failed ? "div.failed" : "div", message, undo && button("Undo", () => undo().then(close))));
+  fill(box, h(failed ? "div.failed" : "div", message, undo && button("Undo", () => (close(), undo()))));
   clearTimeout(toastTimer);
   toastTimer = setTimeout(close, 9000);
 }
@@ -63,24 +63,51 @@ export function button(label, action, { look, key } = {}) {
   return element;
 }
 
-/** A modal dialog. `actions` takes the function that closes it, and returns a [label, action, look] per button. */
-export function dialog(title, body, actions = () => []) {
-  const close = () => element.close();
-  const problem = h("p.problem", { role: "alert" });
-  const guarded = ([label, action, look]) =>
-    button(label, () => (fill(problem), action().catch((error) => fill(problem, error.message))), { look });
-  const buttons = actions(close).map(guarded);
-  const footer = h("div.actions", button(buttons.length ? "Cancel" : "Close", close), buttons);
+/**
+ * A modal dialog. `actions` has a [label, action, look] per button. An action closes the dialog unless it fails or
+ * returns false. Nothing can stop one that has begun, so meanwhile the dialog offers no way to cancel.
+ */
+export function dialog(title, body, actions = []) {
+  const [problem, progress] = [h("p.problem", { role: "alert" }), h("span.note", { role: "status" })];
+  const cancel = button(actions.length ? "Cancel" : "Close", () => element.close());
+  const run = async (action) => {
+    if (cancel.hidden) return;
+    cancel.hidden = true;
+    fill(problem);
+    fill(progress, "Working…");
+    const isDone = (await action().catch((error) => (fill(problem, error.message), false))) !== false;
+    cancel.hidden = false;
+    fill(progress);
+    if (isDone) element.close();
+  };
+  const buttons = actions.map(([label, action, look]) => button(label, () => run(action), { look }));
+  const footer = h("div.actions", progress, cancel, buttons);
   const element = h("dialog", { "aria-label": title }, h("h2", title), body, problem, footer);
+  element.onkeydown = (event) => {
+    const isSubmit = event.key === "Enter" && !event.shiftKey && !event.isComposing && event.target.matches(".line");
+    if (isSubmit || (event.key === "Escape" && cancel.hidden)) event.preventDefault();
+    if (isSubmit) buttons.at(-1).click();
+  };
   element.onclose = () => element.remove();
   document.body.append(element);
   element.showModal();
+  return element;
+}
+
+/** Asks a question, and resolves to whether the person agreed. */
+export function agrees(question) {
+  return new Promise((answer) => {
+    const asked = dialog("Before this is saved", h("p.said", question), [["Go ahead", async () => answer(true)]]);
+    asked.addEventListener("close", () => answer(false));
+  });
 }
 
 const days = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export const day = (time) => days.format(new Date(time));
+export const localDay = (date) => day(`${date}T12:00`); // of a date such as "2026-05-04"
+export const dateOf = (time) => new Date(time).toLocaleDateString("sv"); // Swedish writes a date as 2026-05-04
 export const moment = (time) => moments.format(new Date(time));
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const count = (number, one, many = `${one}s`) => `${number.toLocaleString()} ${number === 1 ? one : many}`;

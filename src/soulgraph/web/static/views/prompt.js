@@ -8,13 +8,8 @@ function candidate(one) {
   const meter = h("span.meter", h("span", { style: { width: percent(one.chance) } }));
   return h(
     "a.card",
-    { ...opens(one.id), "data-stop": true },
-    meta(
-      badge(one.outcome),
-      h("span.kind", meter, `confidence ${percent(one.chance)}`),
-      one.project,
-      day(one.time),
-    ),
+    { ...opens(one.id), "data-stop": one.id },
+    meta(badge(one.outcome), h("span.kind", meter, `confidence ${percent(one.chance)}`), one.project, day(one.time)),
     h("p.said", one.excerpt),
     meta(one.cosine != null && `similarity ${one.cosine}`, `${percent(one.coverage)} of the terms`, steps.join(", ")),
   );
