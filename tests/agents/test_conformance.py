@@ -12,11 +12,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from agents.samples import claude_code
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support.shop import Shop
 
 from soulgraph.agents import all_agents, read_hook, write_output
+from soulgraph.agents.claude_code import installer
 from soulgraph.agents.common.hook_settings import CLIENT
 from soulgraph.core.events import Reply
 from soulgraph.core.paths import Home
@@ -71,6 +73,15 @@ def test_history_is_found_redacted_stored_once_and_recalled(agent, sample, app, 
     assert ("no index on customer_id" in ask(asked).context) == accepts(asked).context
     assert bool(app.ask("log")) == accepts(asked).context  # the log has only what reached the model
     assert ask(sample.prompt(shop.root, "thanks")) == Reply()
+
+
+def test_doctor_counts_the_unknown_records_of_a_live_session(app, shop):
+    transcript = claude_code.write_session(shop.root, PROBLEM, "make", ERROR, CAUSE, with_unknown_record=True)
+    installer.register(Home())
+    app.hook("Stop", session_id="s1", cwd=str(shop.root), transcript_path=str(transcript))
+    app.ask("capture_now")
+    (capture,) = (one for one in app.ask("checks") if one["subject"] == "capture")
+    assert capture["detail"].endswith("1 claude-code from-the-future")
 
 
 @every_agent

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import Counter
 from pathlib import Path
 
 from soulgraph.ingest import sources
@@ -25,6 +26,7 @@ class LiveCapture:
         self._changed = threading.Condition()
         self._reading = threading.Lock()
         self._failures = 0
+        self.unknown_records = Counter[str]()  # skipped since the daemon started, by format and type
         self.error: Exception | str | None = None  # why the last attempt failed, until one succeeds
 
     def schedule(self, transcript: Path, delays: tuple[float, ...] = (0.0,)) -> None:
@@ -60,7 +62,9 @@ class LiveCapture:
             try:
                 self._collector.offsets.follow(transcripts)
                 files = [file for path in transcripts for file in sources.with_subagents(path) if sources.exists(file)]
-                self.error = next(iter(self._collector.collect(files, live=True).errors), None)
+                report = self._collector.collect(files, live=True)
+                self.error = next(iter(report.errors), None)
+                self.unknown_records = self.unknown_records + report.unknown_records
                 self._failures = 0
             except Exception as error:  # the transcripts are still there, so a later try loses nothing
                 log.exception("Live capture failed")

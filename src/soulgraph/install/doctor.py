@@ -20,7 +20,7 @@ from soulgraph.teams import FOLDER, sending
 
 
 def examine(home: Home, call: Call) -> Iterator[CheckResult]:
-    yield _hooks(home)
+    yield (hooks := _hooks(home))
     yield from registration.examine_other_agents(home)
     yield from _shared_rules()
     subject = "home"
@@ -33,7 +33,7 @@ def examine(home: Home, call: Call) -> Iterator[CheckResult]:
         subject = "database"
         check_database(home)
         subject = "daemon"
-        yield from _daemon(call)
+        yield from _daemon(call, has_hooks=hooks.level == "ok" or any(agent.is_registered() for agent in all_agents()))
         subject = "database server"  # its settings may lose rows, or keep forgotten text
         yield from (CheckResult("warning", "database", warning) for warning in call(ops.database_warnings))
         subject = "model"
@@ -66,15 +66,16 @@ def _shared_rules() -> Iterator[CheckResult]:
         yield CheckResult("ok", "shared rules", f"{len(rules)} in {FOLDER}/")
 
 
-def _daemon(call: Call) -> Iterator[CheckResult]:
+def _daemon(call: Call, *, has_hooks: bool) -> Iterator[CheckResult]:
     status = call(ops.status)
     yield CheckResult("ok", "daemon", f"version {status['version']}, {status['episodes']:,} episodes")
     # The hooks were examined already, in this command's environment.
     examined = {"hooks", *(agent.title for agent in all_agents())}
     problems = [CheckResult(**problem) for problem in status["problems"] if problem["subject"] not in examined]
     yield from problems
-    if all(problem.subject != "capture" for problem in problems):
-        yield CheckResult("ok", "capture", "on")
+    if has_hooks and all(problem.subject != "capture" for problem in problems):
+        unknown = ", ".join(f"{number:,} {kind}" for kind, number in status["unknown_records"].items())
+        yield CheckResult("ok", "capture", f"on; skipped records of unknown types: {unknown}" if unknown else "on")
     index = status["index"]
     if index["pending"] and not index["problem"]:
         yield CheckResult("ok", "model", f"{index['model']}, still embedding {index['pending']:,} items")

@@ -44,6 +44,7 @@ def status(device: Device) -> DaemonStatus:
         "problems": [*map(_problem, of_device), *of_store["problems"]],
         "paused_since": iso(paused_since) if paused_since else None,
         "capture_error": problems.capture_error(device),
+        "unknown_records": dict(device.live_capture.unknown_records),
     }
     if url := device.settings.server.url:
         shown["server"], shown["pids"] = url, [os.getpid()]

@@ -46,7 +46,7 @@ def short(tool: str, arguments: Mapping[str, Any], result: Fields) -> Fields:
             return shown
         case "status":
             return {name: result[name] for name in _STATUS} | {"still_to_embed": result["index"]["pending"]}
-    return result
+    return {name: value for name, value in result.items() if name != "step"}  # an agent's change is no step
 
 
 def _item(fields: Fields) -> Fields:

@@ -122,6 +122,7 @@ class DaemonStatus(StoreStatus):
     home: str
     paused_since: str | None
     capture_error: str | None
+    unknown_records: dict[str, int]  # that live capture has skipped since the daemon started
     server: NotRequired[str]  # only on a device that is connected to a server
 
 

@@ -32,9 +32,7 @@ const facts = (pairs) =>
 
 function health(checks) {
   const problems = checks.filter(({ level }) => level !== "ok");
-  // The check of capture only says that it is not paused. Without hooks, "on" would mislead.
-  const lacksHooks = problems.some(({ subject }) => subject === "hooks");
-  const passed = checks.filter(({ level, subject }) => level === "ok" && !(lacksHooks && subject === "capture"));
+  const passed = checks.filter(({ level }) => level === "ok");
   const problem = ({ level, subject, detail }) =>
     h("div.finding", meta(badge(level), h("span.kind", subject)), h("p.said", detail));
   return h(
