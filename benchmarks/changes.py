@@ -10,11 +10,13 @@ import statistics
 import tempfile
 import threading
 import time
+from pathlib import Path
 
 from soulgraph.config.settings import load_settings
 from soulgraph.core.messages import Message, Place
 from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
+from soulgraph.demo.scratch_home import move_home
 
 VERBS = ("Always validate", "Never cache", "Always document", "Never rename", "Always log", "Never inline")
 KINDS = [
@@ -78,7 +80,8 @@ def main():
     arguments = parser.parse_args()
     for measure in (adding, lambda app: approving(app, arguments.prompts)):
         with tempfile.TemporaryDirectory(prefix="sg") as scratch:
-            app = App(Home(scratch), load_settings(Home(scratch)))
+            move_home(Path(scratch))
+            app = App(Home(), load_settings(Home()))
             try:
                 app.store.index.embedder.fetch()
                 measure(app)

@@ -3,8 +3,9 @@
 import time
 
 import pytest
-from support.history import DAY
+from support.history import DAY, session
 from support.marked_memory import repository
+from support.reader import add, read
 
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.places import locate
@@ -21,6 +22,15 @@ def guarded(app, text, **arguments):
 
 def statuses(app):
     return {one["text"]: one["status"] for one in app.ask("principles")}
+
+
+def test_a_proposal_shows_the_quote_closest_to_its_words_and_a_candidate_is_not_counted_as_waiting(app):
+    said = ["lint the billing module first", "and that too, like before"]
+    app.store.add([one for day, text in enumerate(said) for one in session(f"s{day}", text, "OK.", day=day)])
+    read(app, add("Lint the billing module first.", *said, harmless=False), project="shop")
+    (proposal,) = app.ask("proposals")
+    assert (proposal["status"], len(proposal["quotes"]), proposal["quote"]["text"]) == ("candidate", 2, said[0])
+    assert app.ask("count_reviews") == 0
 
 
 def test_an_edit_is_all_or_nothing(app, memory):

@@ -54,12 +54,12 @@ class _Action:
 
 
 class ReviewScreen:
-    def __init__(self, proposals: Sequence[Proposal], until: str | None) -> None:
-        """`until` is the end date for each rule that is kept."""
+    def __init__(self, proposals: Sequence[Proposal], until: str | None, advice: str) -> None:
+        """`until` is the end date for each rule that is kept. `advice` is shown below the first proposals."""
         self._rows, self._until = [_Row(one) for one in proposals], until
         self._current = 0
         self._actions: list[_Action] = []
-        self._messages: list[str] = []
+        self._messages = textwrap.wrap(advice, shutil.get_terminal_size().columns - 1)
 
     @property
     def _page(self) -> range:
@@ -109,8 +109,8 @@ class ReviewScreen:
             return
         doubt = f"perhaps {proposal['retraction']}" if proposal["retraction"] else "stale" if proposal["stale"] else ""
         yield click.style(f"     {one_line(f'{where(proposal)} · {doubt or proposal["reason"]}', width - 5)}", dim=True)
-        for line in quote_lines(row.proposal["quotes"][-1:], proposal["text"], width - 17, with_project=False):
-            yield f"   {line}"
+        if quote := row.proposal.get("quote"):
+            yield from (f"   {line}" for line in quote_lines([quote], proposal["text"], width - 17, with_project=False))
 
     def _press(self, key: str) -> None:
         page, waiting = self._page, [position for position in self._page if not self._rows[position].result]

@@ -61,7 +61,7 @@ class App:
             raise SoulgraphError(f"{name}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
 
     def has_problems(self) -> bool:
-        """Whether `status` would report a problem. It sends no query, and does not ask a server."""
+        """Whether any of the daemon's work is failing. It sends no query, and does not ask a server."""
         return any(problems.of_device(self.device)) or (not self._link and any(problems.of_store(self.store)))
 
     def prepare(self) -> None:

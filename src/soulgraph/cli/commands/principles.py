@@ -89,7 +89,7 @@ def retire(id: str, as_json: bool) -> None:
 @command.command()
 @click.argument("id")
 @click.argument("text", required=False)
-@click.option("--project", help="Make it hold in this project.")
+@project_option
 @directory_option
 @click.option("--global", "everywhere", is_flag=True, help="Make it hold everywhere.")
 @until_option
@@ -107,7 +107,10 @@ def edit(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Change a principle's wording, scope or end date."""
+    """Change a principle's wording, scope or end date.
+
+    --project or --here makes it hold in that project only.
+    """
     if until and no_end:
         raise click.UsageError("Give --until or --no-end, not both.")
     if text is None and not (project or directory or everywhere or until or no_end):

@@ -6,8 +6,9 @@ import click
 from soulgraph.cli.changing import effect_lines, until_option
 from soulgraph.cli.common import call, count, json_option, plain, project_option, show
 from soulgraph.cli.principle_text import principle_lines, quote_lines
-from soulgraph.cli.review_screen import ReviewScreen, drop_verdict
+from soulgraph.cli.review_screen import SHOWN, ReviewScreen, drop_verdict
 from soulgraph.core.errors import SoulgraphError
+from soulgraph.install.first_reading import BY_AGENT
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.principles import Proposal
 
@@ -54,6 +55,14 @@ def _one_by_one(waiting: list[Proposal], until: str | None) -> tuple[int, int]:
     return choices.count("a") + choices.count("e"), choices.count("r")
 
 
+def _advice(waiting: list[Proposal]) -> str:
+    """Point to a model's reading if the best proposals are only local guesses."""
+    is_guesswork = all(one["status"] == "candidate" and one["worded_by"] != "model" for one in waiting[:SHOWN])
+    if is_guesswork and call(ops.status)["unread_prompts"]:
+        return f"These are only guesses from your own words. A model finds better rules: {BY_AGENT}."
+    return ""
+
+
 @click.command()
 @project_option
 @click.option("--limit", type=click.IntRange(min=0), default=0, help="Only the best N.")
@@ -69,7 +78,9 @@ def command(project: str | None, limit: int, until: str | None, as_json: bool) -
         show(waiting, as_json, lambda _: "Nothing to review.")
         return
     is_terminal = sys.stdin.isatty() and sys.stdout.isatty()
-    approved, rejected = ReviewScreen(waiting, until).run() if is_terminal else _one_by_one(waiting, until)
+    approved, rejected = (
+        ReviewScreen(waiting, until, _advice(waiting)).run() if is_terminal else _one_by_one(waiting, until)
+    )
     left = len(waiting) - approved - rejected
     click.echo(f"Approved {approved}, rejected {rejected}; {count(left, 'proposal')} left.")
     if approved or rejected:

@@ -21,7 +21,7 @@ def _announce(link: str) -> None:
 @click.option("--no-browser", is_flag=True, help="Only print the link.")
 @click.option("--demo", is_flag=True, help="Show an invented history. Nothing of yours is touched.")
 def command(port: int, no_browser: bool, demo: bool) -> None:
-    """See your memory in a browser: the graph, search, principles and decisions."""
+    """See your memory in a browser: your week, rules, sessions and the graph."""
     from soulgraph.web.server import serve_page
 
     with ExitStack() as stack:

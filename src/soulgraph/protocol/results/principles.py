@@ -16,6 +16,7 @@ class QuoteJson(ItemJson):
 
 
 class Proposal(PrincipleJson):
+    quote: QuoteJson | None  # the one of `quotes` that is closest to its words
     quotes: list[QuoteJson]
 
 

@@ -8,8 +8,10 @@ from soulgraph.graph import items
 from soulgraph.protocol.results.principles import Proposal, QuoteJson, VersionJson, Why
 from soulgraph.reflection.principles import trends, verdicts
 from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
+from soulgraph.text.similarity import jaccard
 
 
 def why(view: Visibility, item: Item) -> Why:
@@ -41,11 +43,20 @@ def proposals(view: Visibility, project_id: str | None, limit: int) -> list[Prop
     """
     waiting = [one for one in view.shown(verdicts.listed(view.store, project_id)) if _awaits_verdict(one)]
     waiting.sort(key=lambda one: (not one.retraction, one.stale))
-    return [{**one.to_full_json(), "quotes": _quotes(view, one, one.sources[-3:])} for one in waiting[: limit or None]]
+    return [_proposal(view, one) for one in waiting[: limit or None]]
+
+
+def _proposal(view: Visibility, principle: Principle) -> Proposal:
+    def closeness(quote: QuoteJson) -> float:
+        return jaccard(subjects(principle.text), subjects((quote.get("words") or quote["text"])[:2000]))
+
+    quotes = _quotes(view, principle, principle.sources[-3:])
+    return {**principle.to_full_json(), "quotes": quotes, "quote": max(reversed(quotes), key=closeness, default=None)}
 
 
 def count_waiting(store: Store) -> int:
-    return sum(map(_awaits_verdict, verdicts.listed(store)))
+    """Count the proposals that are in force. A candidate has no effect, so there is no hurry to review it."""
+    return sum(one.is_live and _awaits_verdict(one) for one in verdicts.listed(store))
 
 
 def _awaits_verdict(principle: Principle) -> bool:

@@ -30,7 +30,7 @@ const title = ({ id, text }) => h("h2.said", h("a", opens(id), text));
 const stop = (id) => ({ tabindex: -1, "data-stop": id });
 
 function proposal(principle, guard, isFirst) {
-  const said = principle.quotes.findLast(({ words }) => words) ?? principle.quotes.at(-1);
+  const said = principle.quote;
   // The focus moves on at once, so that the next key need not wait for the daemon.
   const onclick = ({ target, currentTarget: card }) =>
     target.matches("[data-key=a], [data-key=r]") && card.nextElementSibling?.focus();
@@ -52,7 +52,11 @@ async function review(waiting, guardOf) {
   const keys = { a: "approve", e: "edit", r: "reject", j: "skip", u: "undo" };
   const hints = Object.entries(keys).map(([key, effect]) => h("span", h("kbd", key), effect));
   const draw = (page) => page.map((one) => proposal(one, guardOf.get(one.id), one === waiting[0]));
-  return [h("div.meta.hints", "The best first.", hints), await paged(waiting, draw, REVIEWED)];
+  const isGuess = ({ status, worded_by: author }) => status === "candidate" && author !== "model";
+  const advice =
+    waiting.slice(0, REVIEWED).every(isGuess) &&
+    h("p.note", "These are only guesses from your own words. A model finds better rules: see “soulgraph learn”.");
+  return [advice, h("div.meta.hints", "The best first.", hints), await paged(waiting, draw, REVIEWED)];
 }
 
 function listed(principles, guardOf, withForm) {

@@ -105,7 +105,8 @@ function summary(week) {
 }
 
 export default async function weekView({ project, as_of: asOf }) {
-  const [asked, waiting] = await Promise.all([call("week", { project, as_of: asOf }), call("proposals", { project })]);
+  const [asked, proposed] = await Promise.all([call("week", { project, as_of: asOf }), call("proposals", { project })]);
+  const waiting = proposed.filter(({ status }) => status !== "candidate"); // those that are in force already
   // After an import of old history or a holiday, the last seven days have nothing to show.
   const fallsBack = !asOf && asked.last_active_day;
   const week = fallsBack ? await call("week", { project, as_of: asked.last_active_day }) : asked;
