@@ -40,6 +40,10 @@ class OpenCode(Agent):
     def recent_activity(self, transcript: str, subagents: Sequence[str], size: int) -> Activity:
         return live_session.recent_activity(transcript, subagents, size)
 
+    def project_rule_file_names(self) -> tuple[str, ...]:
+        """Codex ignores an AGENTS.md beside an AGENTS.override.md, so that counts only where OpenCode is installed."""
+        return self.rule_file_names if self.folder().is_dir() else ()
+
     def read_event(self, hook: str, payload: Record) -> Event | None:
         return hooks.read_event(self.name, hook, payload)
 
