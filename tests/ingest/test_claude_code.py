@@ -65,6 +65,11 @@ def test_what_surrounds_a_prompt_is_taken_off(read):
     assert read(session.records).texts == ["why?", "to staging", "what does <system-reminder> mean?", "See above"]
 
 
+@pytest.mark.parametrize("tag", ["system_instruction", "system-instruction"])
+def test_a_wrapper_apps_instructions_are_not_the_persons(read, tag):
+    assert read(Claude().user(f"<{tag}>\nRename the branch.\n</{tag}>\n\nrun lint").records).texts == ["run lint"]
+
+
 @pytest.mark.parametrize(
     ("content", "fields", "words", "outcome"),
     [

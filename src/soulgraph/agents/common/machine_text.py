@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 # The opening tag of a block that a client or a hook adds to what the person typed: <system-reminder>
 _ADDED = re.compile(
-    r"<(system-reminder|ide_[a-z_]{1,30}|user-prompt-submit-hook|session-start-hook|system_instruction"
+    r"<(system-reminder|ide_[a-z_]{1,30}|user-prompt-submit-hook|session-start-hook|system[_-]instruction"
     r"|environment_context|hook_context|soulgraph[\w-]{0,30})(?: [^<>\n]{0,200})?>"
 )
 # How a message starts when no person wrote any of it: <task-notification>, "Stop hook feedback"
