@@ -20,6 +20,7 @@ from soulgraph.guards.triggers import in_calls, in_conversation, triggers_of
     [
         ("Use pnpm, never npm.", {"command": ["npm"], "except": ["npm view|info|show|search"]}),
         ("Never use npm or yarn, use pnpm", {"command": ["npm", "yarn"]}),
+        ("Never use npm in this repo, use pnpm", {"command": ["npm"]}),
         ("Never use npm here; we use pnpm.", {"command": ["npm"]}),
         ("Stop using npm! This repo uses pnpm.", {"command": ["npm"]}),
         ("Use pnpm (never npm/yarn)", {"command": ["npm", "yarn"]}),

@@ -30,7 +30,7 @@ _CLAUSE_END = pattern(r"[.;!](?: |$)| [—–-] |,? because ")  # "Never use npm
 # Words that take nothing away from a ban: "never use npm in this repo"
 _FILLER = pattern(
     r"^(?:always|please|no,) "
-    r"|,? (?:here|ever|directly|manually|by hand|for package management|in this (?:repo|repository|project))(?= |$)"
+    r"|,? (?:here|ever|directly|manually|by hand|for package management|in this (?:repo|repository|project))(?=[ ,]|$)"
 )
 _NEVER = r"(?:never|do not|don't|no|stop(?= using))"
 _BRANCH = r"`?(?:main|master|develop)`?"
