@@ -270,7 +270,7 @@ def test_settings_pauses_and_interrupts(open_app, scratch):
 
 def test_the_store_hears_only_of_failures_and_only_the_redacted_error(work, monkeypatch):
     events = []
-    monkeypatch.setattr("soulgraph.daemon.hooks.answer_in_store", lambda _, event: events.append(event) or [])
+    monkeypatch.setattr("soulgraph.daemon.answering.answer_in_store", lambda _, event: events.append(event) or [])
     work.app.hook("PostToolUse", session_id="s", tool_name="Bash", tool_input={"command": "ls"}, tool_response={})
     work.fail("grep cart src", "")
     work.fail("source .env", "command not found: hunter2")

@@ -124,7 +124,7 @@ def test_failures_are_results_with_an_error(tools):
         tools.get_entity_edge(uuid="none"),
         tools.delete_episode(uuid="none"),
         tools.add_memory(name="empty", episode_body=" "),
-        tools.add_memory(name="late", episode_body="x", reference_time="yesterday"),
+        tools.add_memory(name="late", episode_body="x", reference_time="a while back"),
         tools.search_memory_facts(query="step", max_facts=0),
         tools.search_memory_facts(query="step", valid_at_after="soon"),
     ):

@@ -3,7 +3,9 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
+from operator import ne
 from typing import TYPE_CHECKING
 
 from soulgraph.agents.claude_code.tool_calls import answers, questions
@@ -58,7 +60,7 @@ class OpenCodeSessions(DatabaseReader):
             if not times and storage.has_newer_messages(database, info["id"]):
                 self.unknown["session_message"] += 1
             self._note_rewinds(info, progress, set(times.values()))
-            kept = list(takewhile(mapping(info["revert"]).get("messageID").__ne__, times))
+            kept = list(takewhile(partial(ne, mapping(info["revert"]).get("messageID")), times))
             if kept and kept[-1] != progress.get("settled"):
                 self.state["start"] = storage.first_folder(database, info["parentID"] or info["id"])
                 for message_id in [one for one in kept if times[one] >= progress["since"]]:

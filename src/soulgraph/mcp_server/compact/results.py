@@ -31,8 +31,9 @@ def short(tool: str, arguments: Mapping[str, Any], result: Fields) -> Fields:
             return result | {"results": found}
         case "fetch":
             item = _item(result["item"])
-            beside = {name: [_beside(item, one) for one in result[name]] for name in ("before", "after", "evidence")}
-            return result | {"item": item} | beside
+            beside = {name: [_beside(item, one) for one in result[name]] for name in ("before", "after")}
+            evidence = [_unlike(item, _item(one)) for one in result["evidence"]]
+            return result | {"item": item, "evidence": evidence} | beside
         case "walk":
             start, *others = (_item(node) | {"id": node["id"]} for node in result["nodes"])  # not all nodes are items
             nodes = [start, *(_unlike(start, node) | {"text": one_line(node["text"], _NODE)} for node in others)]
