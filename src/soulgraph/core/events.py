@@ -187,6 +187,11 @@ class SessionEnded(Event):
     kind: Literal["session_ended"] = "session_ended"
 
 
+def is_an_end(event: Event) -> bool:
+    """Whether the event comes after the agent's work, when no request to the model follows that could carry context."""
+    return isinstance(event, TurnEnded | TranscriptGrew | SessionEnded)
+
+
 def start_before(prompt: PromptSubmitted, source: str) -> SessionStarted:
     """Return the start of a prompt's session, for an agent that can be given the start's context only with a prompt."""
     return SessionStarted(**{one.name: getattr(prompt, one.name) for one in fields(Event)}, source=source)

@@ -1,5 +1,6 @@
 """Reads values out of other programs' JSON, in which any field may be missing or of another type."""
 
+import json
 from datetime import datetime
 from typing import Any
 
@@ -17,6 +18,14 @@ class BrokenRecord(ValueError):
 def mapping(value: object) -> Record:
     """Return the value if it is a JSON object, or else an empty one."""
     return value if isinstance(value, dict) else {}
+
+
+def mapping_in(text: str) -> Record:
+    """Return the JSON object in a text, or an empty one if the text holds anything else or does not parse."""
+    try:
+        return mapping(json.loads(text))
+    except (ValueError, RecursionError):
+        return {}
 
 
 def mappings(value: object) -> list[Record]:

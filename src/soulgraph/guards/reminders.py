@@ -46,10 +46,6 @@ def due(principles: Iterable[Principle], now: Triggers, folder: str) -> list[tup
     return sorted(found, key=lambda pair: (-len(pair[0].sources), -pair[0].confidence))
 
 
-def live(store: Store, project_id: str | None) -> list[Principle]:
-    return to_tell(store, project_id)
-
-
 def inherited(store: Store, place: Place | None) -> list[Principle]:
     """Return the project-wide principles of the projects around a repository.
 
@@ -60,7 +56,7 @@ def inherited(store: Store, place: Place | None) -> list[Principle]:
     for _, project in store.projects.around(place):
         if project.id == own:
             continue
-        for principle in live(store, project.id):
+        for principle in to_tell(store, project.id):
             is_project_wide = principle.project_id and not principle.directory
             if principle.origin in ("learned", "person", "agent") and is_project_wide and not principle.covers(own):
                 found[principle.id] = principle
@@ -90,7 +86,7 @@ class Reminders(Cached):
     def loaded(self, project_id: str | None) -> list[Principle]:
         """Return the principles in force, except those from files that the agent does not load in this project."""
         left_out = self.left_out.get(project_id, ())
-        return [one for one in live(self._store, project_id) if one.file not in left_out]
+        return [one for one in to_tell(self._store, project_id) if one.file not in left_out]
 
     def count_prompt(self, thread: object) -> None:
         self._threads[thread].prompts += 1
@@ -112,7 +108,7 @@ class Reminders(Cached):
     def given(self, thread: object, project_id: str | None) -> list[tuple[Principle, str]]:
         """Return the conversation's latest reminders, to repeat after a compaction or for a sub-agent."""
         given = dict(self._threads[thread].given)
-        reminded = [principle for principle in live(self._store, project_id) if principle.id in given]
+        reminded = [principle for principle in to_tell(self._store, project_id) if principle.id in given]
         reminded.sort(key=lambda principle: -given[principle.id].at)
         return [(principle, given[principle.id].moment) for principle in reminded[:MOST_AT_ONCE]]
 

@@ -38,6 +38,10 @@ class SharedRule(NamedTuple):
     source: str = ""  # see `teams.sending.sealed`
     notes: str = ""
 
+    @property
+    def guard_yaml(self) -> str:
+        return self.guard.to_yaml() if self.guard else ""
+
 
 def parse(content: str) -> SharedRule:
     """Read a file whose lines end in LF. Raises BrokenRule."""
@@ -75,7 +79,7 @@ def render(rule: SharedRule) -> str:
     if rule.directory:
         front.append(yaml.safe_dump({"directory": rule.directory}, allow_unicode=True, width=10_000))
     if rule.guard:
-        front += ["guard:\n", textwrap.indent(rule.guard.to_yaml(), "  ")]
+        front += ["guard:\n", textwrap.indent(rule.guard_yaml, "  ")]
     if not rule.is_checked:
         front.append("check: false\n")
     if rule.source:

@@ -31,7 +31,7 @@ class SentFolder:
 
 def sealed(source: str, rule: SharedRule) -> str:
     """Return a file's `source` field: the name of the principle that it is written from, and a digest of the rule."""
-    return f"{source}-{make_id(rule.text, rule.directory, rule.guard.to_yaml() if rule.guard else '')[:8]}"
+    return f"{source}-{make_id(rule.text, rule.directory, rule.guard_yaml)[:8]}"
 
 
 def source_of(rule: SharedRule) -> str:
@@ -49,7 +49,7 @@ def read(root: Path) -> tuple[list[SentRule], list[Problem]]:
     listed = block.listed_lines(root) if rules else {}
     sent = []
     for file, rule in rules.items():
-        guard = rule.guard.to_yaml() if rule.guard else ""
+        guard = rule.guard_yaml
         if any(redact(part) != part for part in (guard, rule.directory, file)):  # redacted, they would be wrong
             problems.append(Problem(file, 1, "Its guard, directory or name seems to hold a secret. Remove that."))
             continue

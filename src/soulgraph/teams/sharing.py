@@ -110,7 +110,7 @@ class Plan:
     def _check(self, principle_id: str, rule: SharedRule) -> None:
         """Raise if the rule would give something away, or if a colleague could not read its file."""
         advice = f"Change it with `soulgraph principles edit {principle_id}` or `soulgraph guards edit {principle_id}`"
-        written = "\n".join([rule.text, rule.directory, rule.guard.to_yaml() if rule.guard else ""])
+        written = "\n".join([rule.text, rule.directory, rule.guard_yaml])
         if redact(written) != written:
             raise SoulgraphError(f"{principle_id} or its guard seems to hold a secret. {advice}.")
         if not self._allows_private_paths and (found := self._home_folders().search(written)):

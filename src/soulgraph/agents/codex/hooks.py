@@ -11,13 +11,13 @@ from soulgraph.core.events import (
     Accepts,
     Event,
     PromptSubmitted,
-    SessionEnded,
     SessionStarted,
     ToolCall,
     ToolFinished,
     ToolUse,
     TranscriptGrew,
     TurnEnded,
+    is_an_end,
 )
 from soulgraph.core.records import Record, mapping, string
 
@@ -34,8 +34,7 @@ def is_sender(payload: Record) -> bool:
 
 def accepts(event: Event) -> Accepts:
     """Codex takes "ask" for a failure of the hook, and runs the call."""
-    is_an_end = isinstance(event, TurnEnded | TranscriptGrew | SessionEnded)
-    return Accepts(context=not is_an_end, question=False, context_bytes=CONTEXT_BYTES)
+    return Accepts(context=not is_an_end(event), question=False, context_bytes=CONTEXT_BYTES)
 
 
 def read_event(agent: str, hook: str, payload: Record) -> Event | None:

@@ -4,11 +4,9 @@ A model that calls tools directly leaves a call and its output. In code mode it 
 record of each is the item that Codex writes when the call has ended.
 """
 
-import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import unquote
 
@@ -16,7 +14,7 @@ from soulgraph.agents.common import patches
 from soulgraph.agents.common.patches import FilePatch
 from soulgraph.agents.common.reader import finished
 from soulgraph.core.messages import Action, Outcome
-from soulgraph.core.records import Record, label, mapping, string
+from soulgraph.core.records import Record, label, mapping, mapping_in, string
 from soulgraph.core.secret_paths import is_secret_file
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
@@ -27,7 +25,7 @@ _BY_STATUS: dict[str, Outcome] = {"completed": "ok", "failed": "failed", "declin
 
 
 def arguments(call: Record) -> Record:
-    return _parsed(string(call.get("arguments")))
+    return mapping_in(string(call.get("arguments")))
 
 
 def actions_of_call(template: Action, call: Record) -> Iterator[Action]:
@@ -93,14 +91,8 @@ def running_process(output: str) -> str | None:
 def printed(output: str) -> str:
     """Return what a command printed, without Codex's heading. Older versions wrap it in JSON instead."""
     if output.startswith("{"):
-        return string(_parsed(output).get("output"))
+        return string(mapping_in(output).get("output"))
     return output.partition(_OUTPUT)[2]
-
-
-def _parsed(text: str) -> Record:
-    with suppress(ValueError, RecursionError):  # a model can write arguments that do not parse
-        return mapping(json.loads(text))
-    return {}
 
 
 def _command(given: object) -> str:

@@ -11,7 +11,7 @@ from soulgraph.agents.common.server_settings import server_addition
 from soulgraph.agents.common.settings_files import json_with_comments, read_leniently
 from soulgraph.agents.copilot import activity, hooks
 from soulgraph.agents.copilot.transcript import CopilotTranscript
-from soulgraph.core.events import Accepts, Activity, Event, Reply, SessionEnded, TranscriptGrew, TurnEnded
+from soulgraph.core.events import Accepts, Activity, Event, Reply, is_an_end
 from soulgraph.core.paths import Home, folder_from_environment
 from soulgraph.core.records import Record
 
@@ -57,8 +57,7 @@ class Copilot(Agent):
 
     def accepts(self, event: Event) -> Accepts:
         # It never lets a call through on "ask", but with nobody there it denies the call without asking.
-        is_an_end = isinstance(event, TurnEnded | TranscriptGrew | SessionEnded)
-        return Accepts(context=not is_an_end, notice=False, question=event.interactive)
+        return Accepts(context=not is_an_end(event), notice=False, question=event.interactive)
 
     def postponed_event(self, event: Event, payload: Record) -> Event | None:
         return hooks.postponed_event(event)

@@ -1,13 +1,11 @@
 """Parses the arguments and results of Copilot's tool calls, which are the same in its hooks and its transcripts."""
 
-import json
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 
 from soulgraph.agents.common import patches
 from soulgraph.core.events import CallResult, Edit, ToolUse
-from soulgraph.core.records import mapping, string
+from soulgraph.core.records import mapping, mapping_in, string
 from soulgraph.core.tools import BASH, READ
 
 # Hooks that it borrows from Claude Code get Claude Code's name for a tool, with Copilot's own arguments.
@@ -30,10 +28,8 @@ class ShellResult:
 
 
 def tool_use(tool: str, arguments: object, call_id: str = "") -> ToolUse:
-    given = mapping(arguments)
-    if isinstance(arguments, str):  # a patch, or in earlier versions the arguments as JSON
-        with suppress(ValueError, RecursionError):
-            given = mapping(json.loads(arguments))
+    # A text is a patch or, in earlier versions, the arguments as JSON.
+    given = mapping_in(arguments) if isinstance(arguments, str) else mapping(arguments)
     if tool in SHELLS:
         return ToolUse(SHELLS[tool], command=string(given.get("command")), id=call_id)
     if tool not in (*FILE_TOOLS, *_BORROWED_FILE_TOOLS):

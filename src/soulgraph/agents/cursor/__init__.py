@@ -9,7 +9,7 @@ from soulgraph.agents.common.agent import Agent
 from soulgraph.agents.common.server_settings import server_addition
 from soulgraph.agents.cursor import activity, hooks, installer, paths
 from soulgraph.agents.cursor.transcript import CursorTranscript
-from soulgraph.core.events import Accepts, Activity, Event, Reply, SessionEnded, TranscriptGrew, TurnEnded
+from soulgraph.core.events import Accepts, Activity, Event, Reply, is_an_end
 from soulgraph.core.paths import Home, folder_from_environment
 from soulgraph.core.records import Record
 
@@ -47,8 +47,7 @@ class Cursor(Agent):
 
     def accepts(self, event: Event) -> Accepts:
         # At `preToolUse` it takes "ask" as a valid answer, and then runs the call.
-        is_an_end = isinstance(event, TurnEnded | TranscriptGrew | SessionEnded)
-        return Accepts(context=not is_an_end, notice=False, question=False)
+        return Accepts(context=not is_an_end(event), notice=False, question=False)
 
     def write_reply(self, event: Event, reply: Reply) -> Record:
         return hooks.write_reply(reply)

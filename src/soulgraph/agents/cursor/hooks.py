@@ -1,7 +1,5 @@
 """Translates Cursor's hook JSON to events, and replies back to JSON. Borrowed hooks get the same JSON."""
 
-import json
-from contextlib import suppress
 from typing import Any
 
 from soulgraph.agents.common import machine_text
@@ -21,7 +19,7 @@ from soulgraph.core.events import (
     TranscriptGrew,
     TurnEnded,
 )
-from soulgraph.core.records import Record, mapping, string
+from soulgraph.core.records import Record, mapping, mapping_in, string
 
 # The events to register, each with the pattern of tool names that it is limited to, if any.
 MATCHERS: dict[str, str | None] = {
@@ -108,8 +106,7 @@ def _workspace(roots: list[str], payload: Record) -> str | None:
 
 def _result(tool_output: str) -> tuple[CallResult, str]:
     """A command's result and what it printed. One that goes on in the background has no exit code."""
-    with suppress(ValueError, RecursionError):
-        output = mapping(json.loads(tool_output))
-        if isinstance(code := output.get("exitCode"), int):
-            return "failed" if code else "ok", string(output.get("output"))
+    output = mapping_in(tool_output)
+    if isinstance(code := output.get("exitCode"), int):
+        return "failed" if code else "ok", string(output.get("output"))
     return "unknown", ""

@@ -1,12 +1,9 @@
 """Tells the person's words from everything else that Gemini CLI sends to the model in their name."""
 
-import json
-from contextlib import suppress
-
 from soulgraph.agents.claude_code import tool_calls as claude_code
 from soulgraph.agents.common import machine_text
 from soulgraph.agents.gemini import tool_calls
-from soulgraph.core.records import Record, mapping, mappings, string, text_of
+from soulgraph.core.records import Record, mapping, mapping_in, mappings, string, text_of
 from soulgraph.core.spans import Span
 
 _ATTACHED = "--- Content from referenced files ---"
@@ -55,8 +52,7 @@ def typed(message: Record) -> tuple[str, str]:
 
 def answers(call: Record) -> tuple[str, tuple[Span, ...]]:
     """Format the answers to an `ask_user` call like those in Claude Code. Return the text and its pasted spans."""
-    questions, given = mappings(mapping(call.get("args")).get("questions")), {}
-    with suppress(ValueError, RecursionError):
-        given = mapping(mapping(json.loads(tool_calls.output_of(call))).get("answers"))
+    questions = mappings(mapping(call.get("args")).get("questions"))
+    given = mapping(mapping_in(tool_calls.output_of(call)).get("answers"))
     by_question = {string(one.get("question")): given[str(n)] for n, one in enumerate(questions) if str(n) in given}
     return claude_code.answers({"questions": questions, "answers": by_question})
