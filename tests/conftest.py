@@ -19,6 +19,7 @@ from support.claude import Claude  # noqa: E402
 from support.cypher import all_cypher_suits_neo4j  # noqa: E402, F401
 from support.history import START  # noqa: E402
 from support.model import Model  # noqa: E402
+from support.neo4j_server import Neo4jServer, missing_programs  # noqa: E402
 from support.product import Product, scratch_environment  # noqa: E402
 
 _outside_any_test = tempfile.TemporaryDirectory(prefix="sg")
@@ -38,20 +39,47 @@ def scratch(monkeypatch):
     shutil.rmtree(folder, ignore_errors=True)
 
 
+@pytest.fixture(scope="session")
+def neo4j_server(tmp_path_factory):
+    """One real Neo4j for the whole run. A test that kills it must start it again."""
+    from support.servers import free_port
+
+    if missing := missing_programs():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Neo4j needs {' and '.join(missing)}")
+    server = Neo4jServer(tmp_path_factory.mktemp("neo4j"), free_port()).start()
+    yield server
+    server.kill()
+
+
 @pytest.fixture
-def open_app(scratch):
+def neo4j_url(neo4j_server):
+    """The URL of an empty Neo4j database."""
+    neo4j_server.wipe()
+    return neo4j_server.url
+
+
+@pytest.fixture(params=["embedded", "neo4j"])
+def database_url(request):
+    """Runs a test on both databases: `open_app({"database.url": database_url})`."""
+    return request.getfixturevalue("neo4j_url") if request.param == "neo4j" else None
+
+
+@pytest.fixture
+def open_app(scratch, request):
     """Opens the daemon's insides in this process, with dotted settings: `open_app({"recall.limit": 3})`.
 
     Opening again closes the earlier one, like a restart. No background work runs: call the op `reflect`.
+    With TEST_ON_NEO4J=1 in the environment, the database is Neo4j unless the test names one.
     """
     from support.app import LocalApp
 
     opened = []
+    database = {"database.url": request.getfixturevalue("neo4j_url")} if os.environ.get("TEST_ON_NEO4J") else {}
 
     def open_with(settings=None):
         while opened:
             opened.pop().close()
-        opened.append(LocalApp(settings or {}))
+        opened.append(LocalApp(database | (settings or {})))
         return opened[0]
 
     yield open_with

@@ -1,4 +1,4 @@
-"""The same behaviour on the embedded database, on a FalkorDB server, and on both servers in Docker, if it runs."""
+"""The same behaviour on the embedded database, on FalkorDB and Neo4j servers, and on both in Docker, if it runs."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -43,21 +43,24 @@ def _opened(url):
         return None
 
 
-@pytest.fixture(scope="module", params=["embedded", "tcp", *CONTAINERS])
+@pytest.fixture(scope="module", params=["embedded", "tcp", "neo4j", *(f"docker-{name}" for name in CONTAINERS)])
 def url(request, tmp_path_factory):
     if request.param == "embedded":
         yield None
     elif request.param == "tcp":
         with FalkorServer(tmp_path_factory.mktemp("falkordb")) as server:
             yield server.url
+    elif request.param == "neo4j":
+        yield request.getfixturevalue("neo4j_server").url
     else:
         if not (os.environ.get("DOCKER_HOST") or os.path.exists("/var/run/docker.sock")):
             pytest.skip("there is no Docker engine")
         from testcontainers.core.container import DockerContainer
 
-        stack = yaml.safe_load((COMPOSE / f"{request.param}.yaml").read_text())
-        port, env, template = CONTAINERS[request.param]
-        with DockerContainer(stack["services"][request.param]["image"], env=env, ports=[port]) as container:
+        name = request.param.removeprefix("docker-")
+        stack = yaml.safe_load((COMPOSE / f"{name}.yaml").read_text())
+        port, env, template = CONTAINERS[name]
+        with DockerContainer(stack["services"][name]["image"], env=env, ports=[port]) as container:
             found = template.format(container.get_container_host_ip(), container.get_exposed_port(port))
             eventually(lambda: _opened(found), 180).close()
             yield found
