@@ -17,7 +17,7 @@ from soulgraph.config.settings import load_settings, save_settings
 from soulgraph.core.errors import SoulgraphError, Unavailable
 from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
-from soulgraph.graph import servers, transfer
+from soulgraph.graph import neo4j_server, transfer
 from soulgraph.graph.connection import Graph
 from soulgraph.install import doctor
 from soulgraph.protocol.calls import Call
@@ -154,7 +154,7 @@ def test_neo4js_parser_tells_the_dialects_apart():
 
 def test_neo4j_times_are_read_as_falkordbs_are():
     time = datetime(2026, 5, 4, 9, tzinfo=UTC)
-    assert servers.as_in_falkordb({"n": [DateTime.from_native(time), 1]}) == {"n": [time.isoformat(), 1]}
+    assert neo4j_server.as_in_falkordb({"n": [DateTime.from_native(time), 1]}) == {"n": [time.isoformat(), 1]}
 
 
 def test_a_servers_faults_are_named_without_its_password(tmp_path):
@@ -191,7 +191,7 @@ def test_the_compose_files_settings_draw_no_warning(tmp_path):
     stack = yaml.safe_load((COMPOSE / "falkordb.yaml").read_text())
     with FalkorServer(tmp_path, stack["services"]["falkordb"]["environment"]["FALKORDB_ARGS"].split()) as server:
         graph = Graph(server.url)
-        assert graph.driver.warnings == []
+        assert graph.client.warnings == []
         graph.close()
 
 

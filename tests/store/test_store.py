@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pytest
+from graphiti_core.driver.falkordb import STOPWORDS
 from graphiti_core.nodes import EpisodicNode
 from support.history import START, session
 
@@ -133,3 +134,16 @@ def test_writes_made_at_once_to_two_groups_are_read_back_after_a_restart(open_ap
     for group in GROUPS:
         found = app.ask("search", query="quokka", project=name, group=group)["results"]
         assert [item["text"] for item in found] == [f"quokka {group}"]
+
+
+def test_the_indexes_of_entities_and_facts_are_graphitis_own(app):
+    def indexes():
+        rows = app.store.graph.query("CALL db.indexes() YIELD label, types, stopwords")
+        return {row["label"]: (dict(row["types"]), row["stopwords"]) for row in rows}
+
+    ours = indexes()
+    assert app.store.graph.driver  # Graphiti's driver creates whichever of its indexes are missing
+    with_graphitis = indexes()
+    assert ours.items() <= with_graphitis.items()
+    assert with_graphitis.keys() - ours.keys() == {"Episodic", "MENTIONS", "HAS_MEMBER", "HAS_EPISODE", "NEXT_EPISODE"}
+    assert set(ours["Entity"][1]) == set(STOPWORDS)

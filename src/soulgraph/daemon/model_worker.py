@@ -8,7 +8,7 @@ from soulgraph.guards import adopt
 from soulgraph.llm import budget, consent, queue
 from soulgraph.llm.client import FAILURES
 from soulgraph.protocol.results.model import ModelStatus, ModelSummary, QueueStatus
-from soulgraph.reflection.graphiti_extraction import extraction, planning
+from soulgraph.reflection.graphiti_extraction import planning
 from soulgraph.reflection.reading import by_backend
 from soulgraph.store.store import Store
 
@@ -22,7 +22,7 @@ JOBS: queue.Handlers = {
     "read": by_backend.read_in_background,
     "compare": by_backend.compare_in_background,
     "extract": planning.extract,
-    "resolve": extraction.resolve,
+    "resolve": planning.resolve,
     **{kind: _cognition_handler(kind) for kind in schedule.JOBS},
 }
 _RETIRED_JOBS = ("decisions", "corrections", "principles")  # kinds that release 0.1.0 queued; they are deleted unrun

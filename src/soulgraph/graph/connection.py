@@ -1,24 +1,25 @@
-"""The connection to the graph database: blocking calls on top of Graphiti's asynchronous driver."""
+"""The connection to the graph database."""
 
 import asyncio
-import logging
 import re
 import threading
 import uuid
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import redis
 
 from soulgraph.core.errors import SoulgraphError, Unavailable
-from soulgraph.graph.driver import connect
+from soulgraph.graph.clients import Rows
+from soulgraph.graph.servers import open_database
+
+if TYPE_CHECKING:
+    from graphiti_core.driver.driver import GraphDriver
 
 FORMAT = 1
-
-# Graphiti's driver logs the parameters of a failed query, and those are people's text.
-logging.getLogger("graphiti_core").setLevel(logging.CRITICAL)
 
 _WRITE_CLAUSE = re.compile(r"\b(?:CREATE|MERGE|SET|DELETE|REMOVE) ")
 
@@ -34,27 +35,26 @@ INDEXES = {
 
 
 class Graph:
-    """A connection to the embedded database's socket, or to a server's URL.
+    """A connection to the embedded database's socket, or to a server's URL. Any thread may use it.
 
-    The driver runs on an event loop in a thread of its own, so any other thread may call `query`.
+    `query` runs soulgraph's own Cypher. `driver` and `run` are for Graphiti's code, which is loaded only if it is used.
     """
 
     def __init__(self, target: Path | str) -> None:
         self.has_failed = False  # a query or a write failed, and `Store.recover` has not run since
         self.writes = 0  # queries that may have changed the graph; the web page redraws when this moves
-        self._loop = asyncio.new_event_loop()
-        threading.Thread(target=self._loop.run_forever, name="graph", daemon=True).start()
-        self.driver = self.run(connect(target))
-        self.is_neo4j = self.driver.provider.value == "neo4j"
+        self.client = open_database(target)
+        self.is_neo4j = self.client.name == "neo4j"
+        self._driver: GraphDriver | None = None
+        self._opening_driver = threading.Lock()
         found = self.query("MATCH (m:Meta) RETURN m.format AS format, m.store_id AS id, m.last_seq AS last_seq")
         meta = found[0] if found else self._create_meta()
         refuse_newer(meta["format"])
         self.store_id: str = meta["id"]
         self.last_seq: int = meta["last_seq"]  # every write with a seq up to this one has ended
-        self.has_new_index = False  # a database index was created, so the store must compact the append-only log
         self.project_names: dict[str, str] = {}  # by id; kept up to date by graph.projects
-        for label, properties in INDEXES.items():
-            self.ensure_index(label, *properties)
+        # If a database index was created, the store must compact the append-only log.
+        self.has_new_index = self.client.create_indexes(INDEXES)
 
     def _create_meta(self) -> dict[str, Any]:
         meta = {"format": FORMAT, "id": uuid.uuid4().hex, "last_seq": 0}
@@ -66,8 +66,23 @@ class Graph:
         self.store_id = uuid.uuid4().hex
         self.query("MATCH (m:Meta) SET m.store_id = $id", id=self.store_id)
 
+    @property
+    def driver(self) -> "GraphDriver":
+        """Graphiti's driver for this graph. Take it outside `run`, and use it inside."""
+        with self._opening_driver:
+            if self._driver is None:
+                self._driver = self.run(self.client.graphiti_driver())
+                self.has_new_index = True  # it has created those of Graphiti's that were missing
+            return self._driver
+
+    @cached_property
+    def _loop(self) -> asyncio.AbstractEventLoop:
+        loop = asyncio.new_event_loop()
+        threading.Thread(target=loop.run_forever, name="graphiti", daemon=True).start()
+        return loop
+
     def run[T](self, work: Coroutine[Any, Any, T]) -> T:
-        """Run a coroutine on the driver's event loop and wait for it. Anything that uses `self.driver` runs here."""
+        """Run a coroutine that uses `driver` on the driver's event loop, and wait for it."""
         try:
             return asyncio.run_coroutine_threadsafe(work, self._loop).result()
         except Exception as error:
@@ -76,25 +91,22 @@ class Graph:
                 raise Unavailable(f"The database does not answer ({error}). Run `soulgraph doctor`.") from error
             raise
 
-    def query(self, cypher: str, /, **params: Any) -> list[dict[str, Any]]:
+    def query(self, cypher: str, /, **params: Any) -> Rows:
         """Run one query. People's text goes in `params`, never in `cypher`.
 
         Cut and join text in Python: on multi-byte text, FalkorDB's own functions for that can abort the server.
         """
-        result = self.run(self.driver.execute_query(cypher, **params))
+        try:
+            rows = self.client.query(cypher, params)
+        except Exception:
+            self.has_failed = True
+            raise
         if _WRITE_CLAUSE.search(cypher):
             self.writes += 1
-        if not result:
-            return []
-        rows: list[dict[str, Any]] = [dict(row) for row in result[0]] if self.is_neo4j else result[0]
         return rows
 
     def ensure_index(self, label: str, *properties: str) -> None:
-        if_not_exists = "IF NOT EXISTS " if self.is_neo4j else ""
-        for name in properties:
-            cypher = f"CREATE INDEX {if_not_exists}FOR (n:{label}) ON (n.{name})"
-            # FalkorDB's driver answers None for an index that exists.
-            self.has_new_index |= self.run(self.driver.execute_query(cypher)) is not None
+        self.has_new_index |= self.client.create_indexes({label: properties})
 
     @contextmanager
     def reserve_seqs(self, count: int) -> Iterator[Iterator[int]]:
@@ -116,10 +128,12 @@ class Graph:
             self.last_seq = last
 
     def close(self) -> None:
-        try:
-            self.run(self.driver.close())
-        finally:
-            self._loop.call_soon_threadsafe(self._loop.stop)
+        self.client.close()
+        if self._driver:
+            try:
+                self.run(self._driver.close())
+            finally:
+                self._loop.call_soon_threadsafe(self._loop.stop)
 
 
 def refuse_newer(found: int) -> None:

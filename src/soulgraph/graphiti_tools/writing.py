@@ -3,11 +3,6 @@
 from itertools import count
 from typing import cast
 
-from soulgraph.protocol.results.graphiti import Addition
-
-import soulgraph.graph.driver  # noqa: F401  # isort: skip  # before Graphiti, which it keeps from loading a .env
-from graphiti_core.edges import EntityEdge
-
 from soulgraph.core.errors import NotFound, SoulgraphError
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Episode
@@ -17,6 +12,7 @@ from soulgraph.core.times import parse_time
 from soulgraph.graph import entities, episodes, graphiti_tools
 from soulgraph.graph.nodes import storable
 from soulgraph.graphiti_tools.groups import OWN_GROUPS, key_of
+from soulgraph.protocol.results.graphiti import Addition
 from soulgraph.reflection.entities import mentions
 from soulgraph.reflection.entities.extract import named
 from soulgraph.store.store import Store
@@ -95,6 +91,9 @@ def add_triplet(
 
     The fact is also stored as an episode, which is returned. That makes it searchable and forgettable.
     """
+    driver = view.store.graph.driver  # loads Graphiti, which is large and seldom needed
+    from graphiti_core.edges import EntityEdge
+
     store, ends = view.store, (_triplet_entity(view, *source), _triplet_entity(view, *target))
     episode = add(view, Addition(name=f"{source[0]} {relation} {target[0]}", text=fact, group=group))
     embedder, said = store.index.embedder, entities.to_datetime(episode.at)
@@ -118,5 +117,5 @@ def add_triplet(
             raise NotFound("The fact was deleted while it was being added.")
         entities.ensure(store.graph, ends, store.now())
         entities.mention(store.graph, [(episode.id, end.id) for end in ends], store.now())
-        store.graph.run(edge.save(store.graph.driver))
+        store.graph.run(edge.save(driver))
     return episode

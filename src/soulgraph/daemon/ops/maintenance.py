@@ -58,7 +58,7 @@ def store_status(store: Store) -> StoreStatus:
         **items.plural_counts(store.graph),
         "projects": len(store.projects.all()),
         "format": FORMAT,
-        "database": "embedded" if store.database else store.graph.driver.provider.value,
+        "database": "embedded" if store.database else store.graph.client.name,
         "database_socket": str(store.database.socket) if store.database else None,
         "pids": [os.getpid(), store.database.pid] if store.database else [os.getpid()],
         "index": store.index.status(),
@@ -100,7 +100,7 @@ def ping(store: Store) -> None:
 
 @store_op()
 def database_warnings(store: Store) -> list[str]:
-    return list(getattr(store.graph.driver, "warnings", ()))
+    return store.graph.client.warnings
 
 
 @store_op()

@@ -7,7 +7,6 @@ from typing import Any
 from soulgraph.graph import decisions as decision_nodes
 from soulgraph.graph import episodes, facts
 from soulgraph.llm import Backend, consent, queue
-from soulgraph.reflection.graphiti_extraction import extraction
 from soulgraph.reflection.signals.signal import corrections
 from soulgraph.store.store import Store
 
@@ -16,7 +15,15 @@ LONGEST_WAIT = 1800  # seconds that new work waits for its batch to fill
 
 
 def extract(store: Store, backend: Backend, payload: dict[str, Any]) -> None:
+    from soulgraph.reflection.graphiti_extraction import extraction  # Graphiti is large, and most never need it
+
     extraction.extract(store, payload["ids"], payload["urgent"])
+
+
+def resolve(store: Store, backend: Backend, fact_id: str) -> None:
+    from soulgraph.reflection.graphiti_extraction import extraction
+
+    extraction.resolve(store, backend, fact_id)
 
 
 def enqueue(store: Store, *, at_once: bool = False) -> float | None:
