@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from support.browsed import assert_copies_agree
 from support.history import DAY, START, session, write_messages
 from support.reader import answering, fact
 
@@ -38,6 +39,7 @@ def say(app, name, text, **where):
 
 
 def facts(app):
+    assert_copies_agree(app.store.graph)
     events = app.ask("timeline", entity="ledger")["events"]
     return [
         (e["project"], e["text"].split()[-1], e["invalid_at"], e["evidence"]) for e in events if e["event"] == "fact"

@@ -51,7 +51,7 @@ def make(folder):
             principle = next(one for one in call("principles") if word in one["text"])
             call("judge_principle", id=principle["id"], verdict=verdict)
             if verdict == "approve":
-                call("accept_guard", principle=principle["id"])
+                call("accept_guard", principle=principle["id"], form="command: npm")
         call("judge_decision", id=call("decisions", query="database", project="billing")[0]["id"], verdict="confirm")
         Memory().forget(call("search", query="docs build takes four minutes", kind="episode")["results"][0]["id"])
         folder.mkdir(parents=True)

@@ -38,6 +38,7 @@ class Home:
         self.lock = self.run / "daemon.lock"
         self.last_good_config = self.run / "last-good.toml"
         self.start_error = self.run / "start-error"
+        self.start_progress = self.run / "start-progress"  # exists while a start upgrades the memory
 
     def create(self) -> None:
         try:

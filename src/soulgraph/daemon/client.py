@@ -10,6 +10,7 @@ import os
 import socket
 import subprocess
 import time
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -76,6 +77,8 @@ class Client:
                 if self.home.start_error.exists() and self.home.start_error.stat().st_size:
                     raise SoulgraphError(self.home.start_error.read_text())
                 raise ConnectionError
+            with suppress(OSError, ValueError):  # the file is seldom there, and may be half written
+                progress.report(*json.loads(self.home.start_progress.read_bytes()))
             time.sleep(0.02)
         raise Unavailable(f"The daemon did not start in time. Run `soulgraph stop`, and see {self.home.log}.")
 

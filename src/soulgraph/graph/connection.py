@@ -19,7 +19,7 @@ from soulgraph.graph.servers import open_database
 if TYPE_CHECKING:
     from graphiti_core.driver.driver import GraphDriver
 
-FORMAT = 1
+FORMAT = 2
 
 _WRITE_CLAUSE = re.compile(r"\b(?:CREATE|MERGE|SET|DELETE|REMOVE) ")
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from soulgraph.core.items import Decision, Episode, Fact, Item, only
 from soulgraph.core.kinds import Kind
-from soulgraph.graph import episodes, items
+from soulgraph.graph import entity_edges, episodes, items
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.entities import to_datetime, vector
 from soulgraph.graph.items import BATCH, ID_BATCH, checked
@@ -89,7 +89,7 @@ def delete_facts(graph: Graph, ids: Iterable[str]) -> None:
             doomed=batch,
         )
         # The facts go last, so that after a failure a retry can still find their mentions.
-        graph.query(f"{match_facts} DELETE e", ids=batch)
+        graph.query(f"{match_facts} {entity_edges.DELETE}", ids=batch)
 
 
 def write_facts(graph: Graph, facts: Sequence[FactEdge], now: float) -> None:
@@ -97,7 +97,8 @@ def write_facts(graph: Graph, facts: Sequence[FactEdge], now: float) -> None:
     rows = [[fact.source, fact.target, _properties(fact, now), fact.embedding] for fact in facts]
     graph.query(
         f"""UNWIND $rows AS row MATCH (a:Entity {{uuid: row[0]}}) WITH a, row MATCH (b:Entity {{uuid: row[1]}})
-        CREATE (a)-[e:RELATES_TO]->(b) SET e = row[2] SET e.fact_embedding = {vector(graph, "row[3]")}""",
+        CREATE (a)-[e:RELATES_TO]->(b) SET e = row[2] SET e.fact_embedding = {vector(graph, "row[3]")}
+        {entity_edges.ADD}""",
         rows=rows,
     )
 

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from datetime import UTC, datetime
 from itertools import batched, islice
 from typing import Any, NamedTuple
 
 from soulgraph.core.ids import make_id
+from soulgraph.graph import entity_edges
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH, ID_BATCH
 from soulgraph.graph.nodes import storable
+from soulgraph.graph.nodes import to_datetime as to_datetime
 
 TYPES = ("File", "Package", "Command", "Service", "Error", "Concept", "Repository")
 
@@ -23,11 +24,6 @@ class StoredEntity(NamedTuple):
 def vector(graph: Graph, expression: str) -> str:
     """Wrap a Cypher expression for a list so that it gives the database's own vector type."""
     return expression if graph.is_neo4j else f"vecf32({expression})"
-
-
-def to_datetime(at: float | None) -> datetime | None:
-    """Convert a Unix time to the UTC datetime that Graphiti's time properties hold."""
-    return None if at is None else datetime.fromtimestamp(at, UTC)
 
 
 def ensure(graph: Graph, nodes: Iterable[StoredEntity], now: float) -> None:
@@ -162,7 +158,7 @@ def forget(graph: Graph, episode_ids: Iterable[str]) -> set[str]:
             SET old.invalid_at = e.invalid_at, old.expired_at = e.expired_at""",
             ids=ids,
         )
-        graph.query(f"{citing} SET a.summary = '', b.summary = '' DELETE e", ids=ids)
+        graph.query(f"{citing} SET a.summary = '', b.summary = '' {entity_edges.DELETE}", ids=ids)
     prune(graph)
     return read_from
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import batched
 
 from soulgraph.core.ids import make_id
-from soulgraph.graph import episodes
+from soulgraph.graph import entity_edges, episodes
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import ID_BATCH
 
@@ -14,7 +14,7 @@ def exists(graph: Graph, fact_id: str) -> bool:
 
 
 def delete(graph: Graph, fact_id: str) -> None:
-    graph.query("MATCH ()-[e:RELATES_TO {uuid: $id}]->() DELETE e", id=fact_id)
+    graph.query(f"MATCH ()-[e:RELATES_TO {{uuid: $id}}]->() {entity_edges.DELETE}", id=fact_id)
 
 
 def touching(graph: Graph, entity_ids: Sequence[str], project_id: str, newest: int) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Literal
 from soulgraph.core.ids import make_id
 from soulgraph.core.times import iso
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.nodes import without_nulls
+from soulgraph.graph.nodes import to_datetime, without_nulls
 from soulgraph.protocol.results.guards import GuardEvent
 
 LOG_LENGTH = 1000
@@ -43,7 +43,7 @@ def delete(graph: Graph, principles: Iterable[str]) -> None:
 def note(graph: Graph, principle: str, at: float, event: str, detail: str = "", session: str | None = None) -> None:
     """Add an event to the guard log, which keeps the latest `LOG_LENGTH` events."""
     row = {"principle": principle, "at": at, "name": event, "detail": detail, "session": session}
-    row = without_nulls(row | {"uuid": make_id("guard event", *map(str, row.values()))})
+    row = without_nulls(row | {"uuid": make_id("guard event", *map(str, row.values())), "created_at": to_datetime(at)})
     graph.query("MERGE (e:GuardEvent {uuid: $id}) SET e = $row", id=row["uuid"], row=row)
     graph.query(f"MATCH (e:GuardEvent) WITH e ORDER BY e.at DESC SKIP {LOG_LENGTH} DETACH DELETE e")
 

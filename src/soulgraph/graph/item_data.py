@@ -1,8 +1,10 @@
-"""The `data` property of a node: the fields that an item's class adds to `Item`, as one JSON object.
+"""How the fields that an item's class adds to `Item` are stored on its node.
 
-Where there is a `type`, it comes first, because queries find signals and insights by how their `data` starts.
+Those that people query, such as `status`, are properties of their own. The others are one JSON object, in `data`.
+Only a `type`, which never changes, is in both. It comes first in `data`, because queries test how `data` starts.
 """
 
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
@@ -55,14 +57,22 @@ _CLASSES: dict[tuple[str, ...], type[Item]] = {
     ("signal", "verdict", "mark"): CorrectionMark,
 }
 
+# The fields that are properties of their own, by kind or by type. A principle's are those of its latest version.
+_PROPERTIES = {
+    "principle": ("status", "confidence", "scope", "directory"),
+    "decision": ("status", "confidence", "topic", "repeats"),
+    "seed": ("status",),
+    "correction": ("confidence", "category"),
+}
+_NONE_IF_ABSENT = ("directory", "category")  # a property cannot hold None
 
 _ADAPTERS = {item_class: TypeAdapter(item_class) for item_class in _CLASSES.values()}
 
 
-def data_of(item: Item) -> str | None:
-    """Return the JSON for an item's `data` property, or None if its class has no fields to store there."""
+def own_properties(item: Item) -> dict[str, Any]:
+    """Return the properties that hold the fields of an item's own class."""
     if type(item) in (Item, Episode):
-        return None
+        return {}
     if isinstance(item, RecordSignal):
         data = dict(item.record)
     else:
@@ -70,16 +80,34 @@ def data_of(item: Item) -> str | None:
         data = {item.stored_names.get(name, name): value for name, value in own.items()}
     if isinstance(item, Signal | Meditation | Handoff):
         data = {"type": item.type} | data
-    return orjson.dumps(data, default=list, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return data_properties(item.kind, data)
 
 
-def derived_item(common: dict[str, Any], stored: str | None) -> Item:
-    """Build an item of the right class from the fields of `Item` itself (`common`) and its `data` (`stored`)."""
-    data = orjson.loads(stored or "{}")
+def _property_fields(kind: str, data: dict[str, Any]) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """Return the part of `data` whose fields are stored as properties, and the names of those fields."""
+    return data["history"][-1] if kind == "principle" else data, _PROPERTIES.get(data.get("type", kind), ())
+
+
+def data_properties(kind: str, data: dict[str, Any]) -> dict[str, Any]:
+    """Take the fields that are properties out of `data`. Returns them, and what is left as the property `data`."""
+    part, names = _property_fields(kind, data)
+    properties = {name: part.pop(name) for name in names if name in part}
+    if "type" in data:
+        properties["type"] = data["type"]
+    return properties | {"data": orjson.dumps(data, default=list, option=orjson.OPT_SERIALIZE_NUMPY).decode()}
+
+
+def derived_item(common: dict[str, Any], node: Mapping[str, Any]) -> Item:
+    """Build an item of the right class from the fields of `Item` itself (`common`) and its node's properties."""
+    data = orjson.loads(node.get("data") or "{}")
     key = (common["kind"], data.get("type"), data.get("action"))
     item_class = _CLASSES.get(key) or _CLASSES.get(key[:2]) or _CLASSES.get(key[:1])
     if not data or not item_class:
         return Item(**common)
+    part, names = _property_fields(common["kind"], data)
+    for name in names:  # format 1 has them in `data`, in its exports and in the nodes that it noted for `undo`
+        if name in node or name in _NONE_IF_ABSENT:
+            part.setdefault(name, node.get(name))
     if item_class is RecordSignal:
         return RecordSignal(type=data.pop("type"), record=data, **common)
     if data.get("extra") == {}:  # how release 0.1.0 stored None

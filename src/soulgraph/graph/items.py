@@ -10,7 +10,7 @@ from soulgraph.core.errors import NotFound
 from soulgraph.core.items import Item
 from soulgraph.core.kinds import Kind
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.nodes import from_node, to_node
+from soulgraph.graph.nodes import NAME_PROJECT, from_node, to_node
 from soulgraph.protocol.results.store import Counts
 
 INDEXED_KINDS = ("episode", "decision", "fact", "lesson", "pattern", "insight", "seed", "principle")
@@ -126,7 +126,12 @@ def write(graph: Graph, items: Iterable[Item]) -> None:
     for item in items:
         by_label["Episodic" if item.kind == "episode" else checked(item.kind.title())].append(to_node(item))
     for label, rows in by_label.items():
-        graph.query(f"UNWIND $rows AS row MERGE (n:Item {{uuid: row.uuid}}) SET n = row SET n:{label}", rows=rows)
+        graph.query(
+            f"""UNWIND $rows AS row MERGE (n:Item {{uuid: row.uuid}})
+            WITH n, row, coalesce(n.entity_edges, row.entity_edges) AS facts SET n = row SET n:{label}
+            {"SET n.entity_edges = facts" if label == "Episodic" else NAME_PROJECT}""",
+            rows=rows,
+        )
 
 
 def link(graph: Graph, links: Iterable[Link]) -> None:

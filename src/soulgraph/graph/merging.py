@@ -9,6 +9,7 @@ from soulgraph.core.ids import make_id
 from soulgraph.graph import episodes
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH, ID_BATCH
+from soulgraph.graph.nodes import NAME_PROJECT
 
 
 def counts(graph: Graph, project_id: str) -> dict[str, int]:
@@ -30,7 +31,12 @@ def move_items(graph: Graph, source: str, target: str) -> None:
         graph.query("UNWIND $rows AS row MATCH (n:Item {uuid: row[0]}) SET n.data = row[1]", rows=rows)
     found = graph.query("MATCH (n:Item) WHERE n.project_id = $source RETURN n.uuid AS id", source=source)
     for ids in batched((row["id"] for row in found), ID_BATCH):
-        graph.query("UNWIND $ids AS id MATCH (n:Item {uuid: id}) SET n.project_id = $target", ids=ids, target=target)
+        graph.query(
+            f"""UNWIND $ids AS id MATCH (n:Item {{uuid: id}}) SET n.project_id = $target
+            WITH n WHERE n.kind <> 'episode' {NAME_PROJECT}""",
+            ids=ids,
+            target=target,
+        )
 
 
 def _renamed(value: Any, source: str, target: str) -> Any:

@@ -6,9 +6,22 @@ from typing import Any
 
 from soulgraph.core.encoding import storable as storable
 from soulgraph.core.items import Episode, Item
-from soulgraph.graph.item_data import data_of, derived_item
+from soulgraph.graph.item_data import derived_item, own_properties
 
 CAPTION_LENGTH = 60
+# Ends a query that writes the derived item `n`. It copies the name of the item's project, for people who browse.
+# Episodes are too many to hold a copy each, and reach their project through their session.
+NAME_PROJECT = "WITH n OPTIONAL MATCH (p:Project {uuid: n.project_id}) SET n.project = p.name"
+
+
+def to_datetime(at: float | None) -> datetime | None:
+    """Convert a Unix time to the UTC datetime that Graphiti's time properties hold."""
+    return None if at is None else datetime.fromtimestamp(at, UTC)
+
+
+def validity(kind: str, at: float, until: float | None) -> dict[str, Any]:
+    """Return `at` and `until` as Graphiti names and stores them. A signal only marks a moment, and has neither."""
+    return {} if kind == "signal" else without_nulls({"valid_at": to_datetime(at), "invalid_at": to_datetime(until)})
 
 
 def without_nulls(properties: Mapping[str, Any]) -> dict[str, Any]:
@@ -21,7 +34,6 @@ def without_nulls(properties: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def to_node(item: Item) -> dict[str, Any]:
-    said = datetime.fromtimestamp(item.at, UTC)
     properties: dict[str, Any] = {
         "uuid": item.id,
         "seq": item.seq,
@@ -37,16 +49,16 @@ def to_node(item: Item) -> dict[str, Any]:
         "source_id": item.source_id,
         "sources": list(item.sources) or None,
         "evidence": list(item.evidence) or None,
-        "data": data_of(item),
+        **validity(item.kind, item.at, item.until),
+        **own_properties(item),
     }
     if isinstance(item, Episode):
         properties |= {
             # What Graphiti's EpisodicNode requires.
             "source": "message",
             "source_description": item.origin,
-            "created_at": said,
-            "valid_at": said,
-            "entity_edges": [],
+            "created_at": properties["valid_at"],
+            "entity_edges": [],  # see `graph.entity_edges`
             # Defaults are left out, which adds up over a hundred thousand nodes.
             "via": item.via,
             "thread": item.thread or None,
@@ -79,7 +91,7 @@ def from_node(node: Mapping[str, Any], project_names: Mapping[str, str]) -> Item
     }
     if node["kind"] != "episode":
         common |= {"kind": node["kind"], "sources": tuple(get("sources", ())), "evidence": tuple(get("evidence", ()))}
-        return derived_item(common, node.get("data"))
+        return derived_item(common, node)
     offsets = get("pasted", ())
     return Episode(
         origin=node["source_description"],

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import batched
 from typing import Any, NamedTuple
 
+from soulgraph.graph import entity_edges
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH, ID_BATCH, checked
 from soulgraph.graph.nodes import storable
@@ -18,6 +19,8 @@ OWN_FIELDS = frozenset(
         *("created_at", "valid_at", "invalid_at", "expired_at", "reference_time", "day", "labels"),
     }
 )
+# Properties that are set from elsewhere: from a Project node, a principle's signals, or the catalogue of tools.
+_COPIED_PROPERTIES = ("project", "directory", "topic")
 JSON_FIELDS = ("data", "digest")
 _WINDOW = 4 * BATCH  # sequence numbers per query
 _LABELS_WITHOUT_SEQ = ("Entity", "Community", "Session", "Guard", "GuardEvent", "Reading", "Survey", "RepositoryFile")
@@ -40,7 +43,8 @@ def holders(graph: Graph, *, conversations: bool = True) -> Iterator[TextHolder]
     """Yield every node and fact edge that may hold people's words. Episodes and actions need `conversations`."""
 
     def read(label: str, where: str = "", **params: int) -> Iterator[TextHolder]:
-        for row in graph.query(f"{_match(label)} {where} RETURN {_TEXTS}", own=sorted(OWN_FIELDS), **params):
+        skipped = sorted(OWN_FIELDS.union(_COPIED_PROPERTIES))
+        for row in graph.query(f"{_match(label)} {where} RETURN {_TEXTS}", own=skipped, **params):
             yield TextHolder(label, row["id"], {name: value for name, value in row["fields"] if isinstance(value, str)})
 
     numbered = {"Item": "", "Action": ""} if conversations else {"Item": "WITH n WHERE n.kind <> 'episode'"}
@@ -62,6 +66,9 @@ def change(graph: Graph, label: str, changes: Mapping[str, Mapping[str, Any]]) -
 
 
 def delete(graph: Graph, label: str, ids: Iterable[str]) -> None:
-    clause = "DELETE" if label == FACT else "DETACH DELETE"
+    match = f"UNWIND $ids AS id {_match(label, '{uuid: id}')}"
     for batch in batched(ids, ID_BATCH):
-        graph.query(f"UNWIND $ids AS id {_match(label, '{uuid: id}')} {clause} n", ids=batch)
+        if label == "Entity":
+            graph.query(f"{match} WITH n MATCH (n)-[e:{FACT}]-() {entity_edges.DELETE}", ids=batch)
+        clause = f"WITH n AS e {entity_edges.DELETE}" if label == FACT else "DETACH DELETE n"
+        graph.query(f"{match} {clause}", ids=batch)

@@ -1,20 +1,27 @@
 """The whole graph as JSON records, and back, the same on every database.
 
 A node is `{"node": [label, …], "properties": {…}}`. An edge is `{"edge": type, "from": [label, uuid], "to":
-[label, uuid], "properties": {…}}`. Times are ISO 8601 text and embeddings are lists.
+[label, uuid], "properties": {…}}`. Times are ISO 8601 text and embeddings are lists. An export is JSON Lines: a
+header, these records, and an end mark.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from soulgraph.graph import episodes
+import orjson
+
+from soulgraph import __version__
+from soulgraph.core import progress
+from soulgraph.graph import entity_edges, episodes, migration
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH, checked
+from soulgraph.graph.nodes import NAME_PROJECT
 
 type ExportRecord = dict[str, Any]
 
+HEADER, END = "soulgraph_export", "soulgraph_export_end"
 TIMES = ("created_at", "valid_at", "invalid_at", "expired_at", "reference_time")  # Graphiti's own
 EMBEDDINGS = ("name_embedding", "fact_embedding")
 # Labels that are not restored. Their nodes cite no episodes, so nothing would show that one holds a forgotten path.
@@ -48,6 +55,19 @@ def records(graph: Graph) -> Iterator[ExportRecord]:
                 yield {"edge": row["type"], **ends, "properties": _with_text_times(row["p"])}
 
 
+def lines(
+    graph: Graph, stored_format: int, label: str, is_left_out: Callable[[ExportRecord], bool] = lambda _: False
+) -> Iterator[bytes]:
+    """Yield the lines of an export, and report the progress under this label."""
+    yield orjson.dumps({HEADER: stored_format, "version": __version__}) + b"\n"
+    for number, record in enumerate(records(graph)):
+        if not is_left_out(record):
+            yield orjson.dumps(record) + b"\n"
+        if number % BATCH == 0:  # the total is an estimate of three records for each seq
+            progress.report(label, number, max(number + 1, 3 * graph.last_seq))
+    yield orjson.dumps({END: True}) + b"\n"
+
+
 def absent(graph: Graph, nodes: Sequence[ExportRecord]) -> list[ExportRecord]:
     """Those of the nodes that are not stored, and will not be derived again."""
     nodes = [node for node in nodes if main_label(node["node"]) not in DERIVED_AGAIN]
@@ -65,10 +85,10 @@ def _with_parsed_times(properties: ExportRecord) -> ExportRecord:
     return properties | times
 
 
-def _assignments(graph: Graph, embeddings: Sequence[str]) -> str:
-    """Return the Cypher that sets `x` to `row.properties`, and on FalkorDB converts embeddings to its vector type."""
-    vectors = [] if graph.is_neo4j else [f", x.{name} = vecf32(row.properties.{name})" for name in embeddings]
-    return "x = row.properties" + "".join(vectors)
+def _assignments(graph: Graph, variable: str, embeddings: Sequence[str]) -> str:
+    """Return the Cypher that sets a variable to `row.properties`. On FalkorDB, embeddings get its vector type."""
+    vectors = [] if graph.is_neo4j else [f", {variable}.{name} = vecf32(row.properties.{name})" for name in embeddings]
+    return f"{variable} = row.properties" + "".join(vectors)
 
 
 def _embeddings(record: ExportRecord) -> tuple[str, ...]:
@@ -77,15 +97,21 @@ def _embeddings(record: ExportRecord) -> tuple[str, ...]:
 
 
 def write_nodes(graph: Graph, nodes: Sequence[ExportRecord]) -> None:
-    """Create or replace nodes. Those with the same labels and embedding properties share a query."""
+    """Create or replace nodes, in the present format. Those with the same labels and embeddings share a query."""
     groups = defaultdict(list)
     for node in nodes:
         labels = tuple(map(checked, node["node"]))
-        groups[labels, _embeddings(node)].append({"properties": _with_parsed_times(node["properties"])})
+        properties = node["properties"] | migration.changed_properties(main_label(labels), node["properties"])
+        if "Episodic" in labels:
+            properties["entity_edges"] = []  # `write_edges` lists the facts as they arrive
+        groups[labels, _embeddings(node)].append({"properties": _with_parsed_times(properties)})
     for (labels, embeddings), rows in groups.items():
-        merge = f"MERGE (x:{main_label(labels)} {{uuid: row.properties.uuid}})"
-        cypher = f"UNWIND $rows AS row {merge} SET {_assignments(graph, embeddings)} SET x:{':'.join(labels)}"
-        graph.query(cypher, rows=rows)
+        graph.query(
+            f"""UNWIND $rows AS row MERGE (n:{main_label(labels)} {{uuid: row.properties.uuid}})
+            SET {_assignments(graph, "n", embeddings)} SET n:{":".join(labels)}
+            {NAME_PROJECT if "Item" in labels and "Episodic" not in labels else ""}""",
+            rows=rows,
+        )
 
 
 def write_edges(graph: Graph, edges: Sequence[ExportRecord]) -> None:
@@ -99,6 +125,7 @@ def write_edges(graph: Graph, edges: Sequence[ExportRecord]) -> None:
         key = " {uuid: row.properties.uuid}" if has_uuid else ""
         graph.query(
             f"""UNWIND $rows AS row MATCH (a:{start} {{uuid: row.a}}) WITH a, row MATCH (b:{end} {{uuid: row.b}})
-            MERGE (a)-[x:{relation}{key}]->(b) ON CREATE SET {_assignments(graph, embeddings)}""",
+            MERGE (a)-[e:{relation}{key}]->(b) ON CREATE SET {_assignments(graph, "e", embeddings)}
+            {entity_edges.ADD if relation == "RELATES_TO" else ""}""",
             rows=rows,
         )

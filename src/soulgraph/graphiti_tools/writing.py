@@ -9,7 +9,7 @@ from soulgraph.core.items import Episode
 from soulgraph.core.kinds import Group
 from soulgraph.core.messages import Message, Place
 from soulgraph.core.times import parse_time
-from soulgraph.graph import entities, episodes, graphiti_tools
+from soulgraph.graph import entities, entity_edges, episodes, graphiti_tools
 from soulgraph.graph.nodes import storable
 from soulgraph.graphiti_tools.groups import OWN_GROUPS, key_of
 from soulgraph.protocol.results.graphiti import Addition
@@ -118,4 +118,5 @@ def add_triplet(
         entities.ensure(store.graph, ends, store.now())
         entities.mention(store.graph, [(episode.id, end.id) for end in ends], store.now())
         store.graph.run(edge.save(driver))
+        entity_edges.add(store.graph, [(edge.uuid, edge.episodes)])
     return episode

@@ -2,7 +2,7 @@
 
 import uuid
 
-from soulgraph.store import backups
+from soulgraph.store import backups, migration
 from soulgraph.store.store import Store
 
 LATEST = "erasure:latest"
@@ -18,6 +18,7 @@ def erase_traces(store: Store) -> None:
         store.index.rebuild()
     if store.database:
         backups.replace_all(store.home, store.database)
+    migration.delete_exports(store.home)
     for copy in (store.home.snapshot, store.home.guards):
         copy.unlink(missing_ok=True)
     for log in store.home.root.glob(f"{store.home.log.name}*"):

@@ -23,6 +23,7 @@ from soulgraph.graph.nodes import storable
 from soulgraph.graph.state import State
 from soulgraph.index.index import Index
 from soulgraph.protocol.results.store import Added
+from soulgraph.store import migration
 from soulgraph.store.admission import admit
 from soulgraph.store.cached import Cached
 from soulgraph.store.nudges import Nudges
@@ -71,6 +72,7 @@ class Store:
                 opened.callback(self.database.stop)
                 self.graph = Graph(self.database.socket)
             opened.callback(self.graph.close)
+            migration.bring_up_to_date(home, self.graph, self.database)
             if self.database:
                 self.database.stamp(FORMAT)
                 if self.database.lost_writes_marker.exists():

@@ -1,22 +1,18 @@
-"""Export and restore. An export is JSON Lines: a header, the records of `graph.transfer`, and an end mark."""
+"""Export and restore. `graph.transfer` describes the file."""
 
 import threading
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import batched, chain
 
-import orjson
-
-from soulgraph import __version__
-from soulgraph.core import progress
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.items import Item
 from soulgraph.graph import episodes, items, transfer
 from soulgraph.graph.connection import FORMAT, refuse_newer
 from soulgraph.graph.nodes import from_node
-from soulgraph.graph.transfer import ExportRecord
+from soulgraph.graph.transfer import END, HEADER, ExportRecord
 from soulgraph.protocol.results.store import Restored
 from soulgraph.store import erasures, forget_plan
 from soulgraph.store.cached import Cached
@@ -24,7 +20,6 @@ from soulgraph.store.forget_plan import ForgetPlan
 from soulgraph.store.forgetting import PLAN, Cleaner
 from soulgraph.store.store import CURSOR, REVISIT, UNLINKED, Store
 
-HEADER, END = "soulgraph_export", "soulgraph_export_end"
 PAGE = 2000  # records
 CONSENT = ("model:consent", "model:since")  # state keys; consent is given for one home and its model
 # Prefixes of the state keys that mean nothing in another store, and so are neither exported nor restored.
@@ -57,21 +52,12 @@ class Exports(Cached):
         """Return the whole export as compressed pages, by offset. The last page is empty."""
         pages, offset = {}, 0
         with self._store.reflecting, self._store.without_writers():
-            for lines in chain(batched(self._lines(), PAGE), [()]):
+            export = transfer.lines(self._store.graph, FORMAT, "Exporting", _is_local)
+            for lines in chain(batched(export, PAGE), [()]):
                 page = b"".join(lines)
                 pages[offset] = zlib.compress(page, level=1)
                 offset += len(page)
         return pages
-
-    def _lines(self) -> Iterator[bytes]:
-        graph = self._store.graph
-        yield orjson.dumps({HEADER: FORMAT, "version": __version__}) + b"\n"
-        for number, record in enumerate(transfer.records(graph)):
-            if not _is_local(record):
-                yield orjson.dumps(record) + b"\n"
-            # The total is an estimate of three records for each seq.
-            progress.report("Exporting", number, max(number + 1, 3 * graph.last_seq))
-        yield orjson.dumps({END: True}) + b"\n"
 
 
 class Restorer(Cached):

@@ -22,7 +22,7 @@ from pydantic import BaseModel, create_model
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Episode
 from soulgraph.graph import entities as entity_nodes
-from soulgraph.graph import episodes, facts
+from soulgraph.graph import entity_edges, episodes, facts
 from soulgraph.graph.entities import StoredEntity
 from soulgraph.graph.nodes import storable
 from soulgraph.llm import Backend, BackendError, consent, queue
@@ -147,6 +147,7 @@ def _save(store: Store, read: list[Episode], nodes: list[StoredEntity], edges: l
     for edge in sorted(edges, key=lambda edge: str(edge.valid_at)):
         if not facts.exists(store.graph, edge.uuid):
             store.graph.run(edge.save(store.graph.driver))
+        entity_edges.add(store.graph, [(edge.uuid, edge.episodes)])
         queue.add(store, "resolve", edge.uuid, urgent=urgent)
     mentions.embed(store)
 
@@ -181,5 +182,6 @@ def resolve(store: Store, backend: Backend, fact_id: str) -> None:
             if facts.exists(store.graph, changed.uuid):
                 changed.fact_embedding = mentions.rounded_lists(store.index.embedder.embed([changed.fact]))[0]
                 run(changed.save(driver))
+                entity_edges.add(store.graph, [(changed.uuid, changed.episodes)])
         if kept.uuid != fact_id:
             facts.delete(store.graph, fact_id)
