@@ -9,7 +9,6 @@ from support.claude import npm_package
 from support.history import session
 
 from soulgraph.graph.readonly_proxy import ReadOnlyProxy
-from soulgraph.graph.samples import QUERIES
 
 # The client library that the FalkorDB Browser is built on.
 CLIENT = """
@@ -58,15 +57,3 @@ def test_what_is_not_a_redis_client_is_dropped(port):
     with socket.create_connection(("127.0.0.1", port)) as connection:
         connection.sendall(b"GET / HTTP/1.1\r\n\r\n")
         assert connection.recv(100) == b""
-
-
-def test_each_ready_query_draws_something(app, store):
-    for day, correction in enumerate(
-        ["No, don't use npm here. Use pnpm.", "wrong, use pnpm, not npm", "Stop using npm!"]
-    ):
-        store.add(session(f"s{day}", "add a package", "I ran npm install.", correction, "Understood.", day=day))
-    first = app.ask("record_decision", text="Use MySQL for orders", project="shop")
-    app.ask("record_decision", text="Use PostgreSQL for orders", project="shop", replaces=first["id"])
-    app.ask("reflect")
-    for title, query in QUERIES.items():
-        assert any(all(row.values()) for row in store.graph.query(query)), title

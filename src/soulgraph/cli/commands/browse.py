@@ -8,22 +8,24 @@ import click
 from soulgraph.cli.common import call
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.paths import Home
-from soulgraph.graph.samples import QUERIES
+from soulgraph.graph import saved_queries
 from soulgraph.protocol import ops
 
-
-def _show_queries() -> None:
-    for title, query in QUERIES.items():
-        click.echo(f"\n{click.style('// ' + title, dim=True)}\n{query}")
+_QUERIES_HINT = "\n`soulgraph browse --queries` prints queries to try."
 
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=6380, show_default=True)
-def command(port: int) -> None:
-    """Let the FalkorDB Browser read the embedded database, and print queries to try.
+@click.option("--queries", is_flag=True, help="Only print the saved queries, for the FalkorDB or Neo4j Browser.")
+def command(port: int, queries: bool) -> None:
+    """Let the FalkorDB Browser read the embedded database, or print queries to try.
 
     The port is on loopback, read-only and behind a password, and closes with this command.
     """
+    if queries:
+        click.echo("\n\n".join(saved_queries.by_title().values()))
+        return
+
     from soulgraph.config.settings import load_settings
     from soulgraph.graph.readonly_proxy import ReadOnlyProxy
 
@@ -33,7 +35,7 @@ def command(port: int) -> None:
         raise SoulgraphError(f"The memory is on {url}. Run `soulgraph browse` there, or `soulgraph ui` here.")
     if url := settings.database.url:
         click.echo(f"The memory is in the database at {urlsplit(url).netloc.rpartition('@')[2]}: use its own browser.")
-        _show_queries()
+        click.echo(_QUERIES_HINT)
         return
 
     def wake_database() -> Path:
@@ -49,5 +51,5 @@ def command(port: int) -> None:
     with proxy, suppress(KeyboardInterrupt):
         click.echo("Sign in to the FalkorDB Browser with these, and choose the graph `soulgraph`. Ctrl-C ends it.\n")
         click.echo(f"Host      127.0.0.1\nPort      {proxy.server_address[1]}\nUser      default\nPassword  {password}")
-        _show_queries()
+        click.echo(_QUERIES_HINT)
         proxy.serve_forever()
