@@ -106,6 +106,17 @@ def product(scratch):
 
 
 @pytest.fixture
+def machines(scratch):
+    """A server, a laptop and a desktop."""
+    from support.machine import Machine
+
+    made = [Machine(scratch / name) for name in ("server", "laptop", "desktop")]
+    yield made
+    for machine in reversed(made):
+        machine.stop()
+
+
+@pytest.fixture
 def claude(scratch):
     """The real Claude Code client, in the scratch home, with a mock for its model."""
     client = Claude(scratch)

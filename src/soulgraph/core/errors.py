@@ -15,3 +15,7 @@ class Unavailable(SoulgraphError):
 
 class ServerUnavailable(Unavailable):
     """The server that this device is connected to cannot be used."""
+
+
+class DatabaseUnavailable(Unavailable):
+    """The graph database does not answer."""

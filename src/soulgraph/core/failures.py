@@ -3,10 +3,11 @@
 import errno
 import shutil
 
-from soulgraph.core.errors import ServerUnavailable, SoulgraphError, Unavailable
+from soulgraph.core.errors import DatabaseUnavailable, ServerUnavailable, SoulgraphError, Unavailable
 from soulgraph.core.paths import Home
 
 MIN_FREE_BYTES = 2**20  # with less, the disk counts as full
+REPORTED_SEPARATELY = (ServerUnavailable, DatabaseUnavailable)
 
 
 def full_disk(home: Home) -> str | None:
@@ -39,7 +40,7 @@ def explain(error: BaseException, home: Home) -> str:
 def note_failure(failures: dict[str, str], subject: str, what: str, error: Exception, home: Home) -> None:
     """Add a message to `failures` under `subject`, for the person to be told later. `what` is its first sentence.
 
-    An unavailable server is not added, because that is reported separately, and only once.
+    An unavailable server or database is not added: it fails many things at once, and is reported once for them all.
     """
-    if not isinstance(error, ServerUnavailable):
+    if not isinstance(error, REPORTED_SEPARATELY):
         failures[subject] = f"{what} {explain(error, home)}"

@@ -10,9 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import redis
-
-from soulgraph.core.errors import SoulgraphError, Unavailable
+from soulgraph.core.errors import DatabaseUnavailable, SoulgraphError
 from soulgraph.graph.clients import Rows
 from soulgraph.graph.servers import open_database
 
@@ -22,6 +20,10 @@ if TYPE_CHECKING:
 FORMAT = 2
 
 _WRITE_CLAUSE = re.compile(r"\b(?:CREATE|MERGE|SET|DELETE|REMOVE) ")
+_RETURN_META = "RETURN m.format AS format, m.store_id AS id, m.last_seq AS last_seq"
+# Setting a property first makes Neo4j lock the node, so that two writers cannot both pass the test that follows.
+_CLAIM_SEQS = """MATCH (m:Meta) SET m.lock = true REMOVE m.lock
+    WITH m WHERE m.last_seq < $first SET m.last_seq = $last RETURN 1 AS claimed"""
 
 INDEXES = {
     "Item": ("uuid", "seq", "kind", "session", "at"),
@@ -42,24 +44,26 @@ class Graph:
 
     def __init__(self, target: Path | str) -> None:
         self.has_failed = False  # a query or a write failed, and `Store.recover` has not run since
+        self.outage: str | None = None  # why the latest query got no answer
         self.writes = 0  # queries that may have changed the graph; the web page redraws when this moves
         self.client = open_database(target)
         self.is_neo4j = self.client.name == "neo4j"
         self._driver: GraphDriver | None = None
         self._opening_driver = threading.Lock()
-        found = self.query("MATCH (m:Meta) RETURN m.format AS format, m.store_id AS id, m.last_seq AS last_seq")
-        meta = found[0] if found else self._create_meta()
-        refuse_newer(meta["format"])
-        self.store_id: str = meta["id"]
-        self.last_seq: int = meta["last_seq"]  # every write with a seq up to this one has ended
-        self.project_names: dict[str, str] = {}  # by id; kept up to date by graph.projects
+        found = self.query(f"MATCH (m:Meta) {_RETURN_META}")
+        if found:
+            refuse_newer(found[0]["format"])
         # If a database index was created, the store must compact the append-only log.
         self.has_new_index = self.client.create_indexes(INDEXES)
+        meta = found[0] if found else self._create_meta()
+        self.store_id: str = meta["id"]
+        self.last_seq: int = meta["last_seq"]  # every write with a seq up to this one has ended
+        self._last_asked_for = 0  # a seq; above `last_seq` when the database did not answer a claim
+        self.project_names: dict[str, str] = {}  # by id; kept up to date by graph.projects
 
     def _create_meta(self) -> dict[str, Any]:
-        meta = {"format": FORMAT, "id": uuid.uuid4().hex, "last_seq": 0}
-        self.query("CREATE (:Meta {uuid: 'meta', format: $format, store_id: $id, last_seq: $last_seq})", **meta)
-        return meta
+        create = "MERGE (m:Meta {uuid: 'meta'}) ON CREATE SET m.format = $format, m.store_id = $id, m.last_seq = 0"
+        return self.query(f"{create} {_RETURN_META}", format=FORMAT, id=uuid.uuid4().hex)[0]
 
     def renew_id(self) -> None:
         """Give the store a new id after writes were lost. The index and the transcript offsets then start afresh."""
@@ -84,11 +88,10 @@ class Graph:
     def run[T](self, work: Coroutine[Any, Any, T]) -> T:
         """Run a coroutine that uses `driver` on the driver's event loop, and wait for it."""
         try:
-            return asyncio.run_coroutine_threadsafe(work, self._loop).result()
-        except Exception as error:
+            with self.client.naming_faults():
+                return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+        except Exception:
             self.has_failed = True
-            if isinstance(error, redis.ConnectionError | redis.TimeoutError):
-                raise Unavailable(f"The database does not answer ({error}). Run `soulgraph doctor`.") from error
             raise
 
     def query(self, cypher: str, /, **params: Any) -> Rows:
@@ -98,9 +101,11 @@ class Graph:
         """
         try:
             rows = self.client.query(cypher, params)
-        except Exception:
+        except Exception as error:
             self.has_failed = True
+            self.outage = str(error) if isinstance(error, DatabaseUnavailable) else None
             raise
+        self.outage = None
         if _WRITE_CLAUSE.search(cypher):
             self.writes += 1
         return rows
@@ -114,15 +119,18 @@ class Graph:
 
         The caller must hold the store's write lock.
         """
-        first, last = self.last_seq + 1, self.last_seq + count
-        claim = "MATCH (m:Meta) WHERE m.last_seq < $first SET m.last_seq = $last RETURN 1 AS claimed"
+        # A claim that got no answer may or may not be stored. So its numbers are skipped, but `last_seq` does not move:
+        # cursors copy it, and one that is ahead of the database would miss episodes after a restart.
+        used = max(self.last_seq, self._last_asked_for)
+        first, last = used + 1, used + count
+        self._last_asked_for = last
+        if not self.query(_CLAIM_SEQS, first=first, last=last):
+            self._last_asked_for = used
+            raise SoulgraphError(
+                "Another soulgraph has written to this database. Only one home may use it; other devices use "
+                "`soulgraph connect`. Run `soulgraph stop`, then try again."
+            )
         try:
-            if not self.query(claim, first=first, last=last):
-                last = self.last_seq
-                raise SoulgraphError(
-                    "Another soulgraph has written to this database. Only one home may use it; other devices use "
-                    "`soulgraph connect`. Run `soulgraph stop`, then try again."
-                )
             yield iter(range(first, last + 1))
         finally:
             self.last_seq = last

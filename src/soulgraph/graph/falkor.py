@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 import redis
 from falkordb import FalkorDB
 
-from soulgraph.core.errors import SoulgraphError, Unavailable
+from soulgraph.core.errors import DatabaseUnavailable, SoulgraphError
 from soulgraph.graph.clients import GRAPH_NAME, LONGEST_QUERY_SECONDS, Indexes, Rows
 
 if TYPE_CHECKING:
@@ -72,16 +73,20 @@ class FalkorClient:
         self.warnings = [warning for warning, applies in faults.items() if applies]
 
     def query(self, cypher: str, params: dict[str, Any]) -> Rows:
-        try:
-            with self._slots:
-                result = self._graph.query(cypher, _sendable(params), self._timeout_ms)
-        except (redis.ConnectionError, redis.TimeoutError) as error:
-            raise Unavailable(f"The database does not answer ({error}). Run `soulgraph doctor`.") from error
+        with self.naming_faults(), self._slots:
+            result = self._graph.query(cypher, _sendable(params), self._timeout_ms)
         # The server silently truncates a result at its cap, so a result of just that length may be incomplete.
         if len(result.result_set) == self._row_cap > 0:
             raise SoulgraphError(ROW_CAP_WARNING.format(self._row_cap))
         names = [name for _, name in result.header]
         return [dict(zip(names, row, strict=True)) for row in result.result_set]
+
+    @contextmanager
+    def naming_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (redis.ConnectionError, redis.TimeoutError) as error:
+            raise DatabaseUnavailable(f"The database does not answer ({error}). Run `soulgraph doctor`.") from error
 
     def create_indexes(self, indexes: Indexes) -> bool:
         missing = list(self._missing_indexes({**GRAPHITI_NODE_INDEXES, **indexes}))

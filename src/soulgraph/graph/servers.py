@@ -7,12 +7,8 @@ import redis
 
 from soulgraph.config.sections import NEO4J_SCHEMES
 from soulgraph.core.errors import SoulgraphError, Unavailable
-from soulgraph.graph.clients import GRAPH_NAME, DatabaseClient
+from soulgraph.graph.clients import GRAPH_NAME, NO_ANSWER, UNUSABLE, WRONG_PASSWORD, DatabaseClient
 from soulgraph.graph.falkor import FalkorClient
-
-WRONG_PASSWORD = "{} refuses the user or password. Correct them in database.url."
-NO_ANSWER = "{} does not answer. Start it, or correct database.url."
-UNUSABLE = "{} cannot be used: {}. Correct database.url."
 
 
 def open_database(target: Path | str) -> DatabaseClient:
@@ -20,10 +16,11 @@ def open_database(target: Path | str) -> DatabaseClient:
     if isinstance(target, Path):
         return FalkorClient(f"unix://{quote(str(target))}")
     url = urlsplit(target)
-    address = url.netloc.rpartition("@")[2]
     if url.scheme in NEO4J_SCHEMES:
-        return _open_neo4j(url, f"The Neo4j server at {address}")
-    return _open_falkordb(url, f"The FalkorDB server at {address}")
+        from soulgraph.graph.neo4j_server import Neo4jClient
+
+        return Neo4jClient(url)
+    return _open_falkordb(url, f"The FalkorDB server at {url.netloc.rpartition('@')[2]}")
 
 
 def _open_falkordb(url: SplitResult, server: str) -> DatabaseClient:
@@ -37,18 +34,3 @@ def _open_falkordb(url: SplitResult, server: str) -> DatabaseClient:
     except redis.ResponseError as error:
         why = "it is Redis without the FalkorDB module" if "unknown command" in str(error) else str(error)[:200]
         raise SoulgraphError(UNUSABLE.format(server, why)) from None
-
-
-def _open_neo4j(url: SplitResult, server: str) -> DatabaseClient:
-    from neo4j.exceptions import AuthError, ClientError, DriverError
-
-    from soulgraph.graph.neo4j_server import Neo4jClient
-
-    try:
-        return Neo4jClient(url)
-    except AuthError:
-        raise SoulgraphError(WRONG_PASSWORD.format(server)) from None
-    except (DriverError, OSError):
-        raise Unavailable(NO_ANSWER.format(server)) from None
-    except ClientError as error:
-        raise SoulgraphError(UNUSABLE.format(server, str(error)[:200])) from None

@@ -4,9 +4,9 @@ import shutil
 from collections.abc import Iterable, Iterator
 
 from soulgraph import llm
-from soulgraph.core.errors import ServerUnavailable, SoulgraphError
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.events import Event, Reply, SessionStarted
-from soulgraph.core.failures import explain
+from soulgraph.core.failures import REPORTED_SEPARATELY, explain
 from soulgraph.core.paths import Home
 from soulgraph.core.times import day
 from soulgraph.daemon import model_worker
@@ -62,13 +62,16 @@ def of_device(device: Device) -> Iterator[CheckResult]:
     elif device.settings.blocks_capture:
         detail = "Capture and recall wait until config.toml is right, since it may exclude a project. Nothing is lost."
         yield CheckResult("failure", "capture", detail)
-    elif (why := capture_error(device)) and not isinstance(device.live_capture.error, ServerUnavailable):
+    elif (why := capture_error(device)) and not isinstance(device.live_capture.error, REPORTED_SEPARATELY):
         detail = f"The last transcript was not stored: {why} Once that is put right, `soulgraph import` catches up."
         yield CheckResult("failure", "capture", detail)
     yield from (CheckResult("failure", subject, detail) for subject, detail in list(device.failures.items()))
 
 
 def of_store(store: Store) -> Iterator[CheckResult]:
+    if outage := store.graph.outage:
+        detail = f"Recall has stopped. {outage} Conversations are stored once it is back."
+        yield CheckResult("failure", "database", detail)
     if problem := store.index.problem:
         yield CheckResult("warning", "model", f"{problem}. Recall uses keywords alone, and the model is tried again.")
     for step, why in store.state.get("failed_steps", {}).items():
