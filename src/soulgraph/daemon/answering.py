@@ -1,6 +1,7 @@
 """The store's half of a hook: it answers the event, and keeps its logs true to what reached the agent."""
 
 from soulgraph.core.events import Event, Reply, StoreEvent, combined, fitted
+from soulgraph.core.foreground import answering_a_hook
 from soulgraph.daemon import pipelines
 from soulgraph.daemon.step_runner import run_steps
 from soulgraph.guards.reminders import Reminders
@@ -14,7 +15,8 @@ from soulgraph.store.usage import Use
 
 def answer_in_store(store: Store, event: StoreEvent) -> list[Reply]:
     began = store.now()
-    replies = run_steps(pipelines.BY_EVENT[type(event)].in_store, store, event)
+    with answering_a_hook():  # the hook may be another device's
+        replies = run_steps(pipelines.BY_EVENT[type(event)].in_store, store, event)
     sent = fitted(combined(replies), event.accepts)
     if any(reply.context.strip() not in sent.context for reply in replies):  # it is over the agent's limit
         withdraw(store, event, began)

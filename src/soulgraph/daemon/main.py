@@ -4,6 +4,7 @@ It never repairs itself in place. When the database dies, or soulgraph or its se
 fresh daemon takes over, so recovery is the same code as every start.
 """
 
+import gc
 import logging
 import logging.handlers
 import os
@@ -17,6 +18,7 @@ from pathlib import Path
 import soulgraph
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.failures import explain
+from soulgraph.core.foreground import USUAL_SWITCH
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.protocol import ops
@@ -60,11 +62,14 @@ class DaemonProcess:
             self.ending.set()
 
     def run(self) -> None:
+        gc.disable()  # importing makes no garbage
         from soulgraph.config.settings import keep_as_last_good, load_settings
         from soulgraph.daemon.app import App
         from soulgraph.daemon.server import SocketServer
         from soulgraph.llm import claude_cli  # imported here, so that a failure is reported
 
+        gc.freeze()  # a full collection would otherwise go through all the code's objects, and hold up a hook
+        gc.enable()
         settings = load_settings(self.home)
         with suppress(OSError):
             keep_as_last_good(self.home)
@@ -105,7 +110,7 @@ def _version_tuple(version: str) -> tuple[int, ...]:
 
 def main(lock: int) -> None:
     os.set_inheritable(lock, False)
-    sys.setswitchinterval(0.0005)  # a prompt's thread gets the interpreter back quickly from background work
+    sys.setswitchinterval(USUAL_SWITCH)
     home = Home()
     process, last_stop = DaemonProcess(home), launch.last_stop(home)
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=process.ending.set).start())

@@ -13,6 +13,7 @@ from soulgraph import __version__
 from soulgraph.core import progress
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.failures import explain
+from soulgraph.core.foreground import answering_a_hook
 from soulgraph.core.paths import Home
 from soulgraph.daemon import hooks
 from soulgraph.daemon.app import App
@@ -79,7 +80,10 @@ class SocketServer:
                 if line == HEALTH:
                     connection.sendall(b"problem" if self._app.has_problems() else b"ok")
                 elif line.startswith(b"hook "):
-                    self._answer_hook(connection, line, incoming.read(LONGEST_REQUEST))
+                    with answering_a_hook():
+                        self._answer_hook(connection, line, incoming.read(LONGEST_REQUEST))
+                        with suppress(OSError):
+                            connection.shutdown(socket.SHUT_WR)  # the hook waits for this
                     self._should_retire(None)
                 elif line:
                     self._ops.add(connection)

@@ -12,6 +12,7 @@ from soulgraph.daemon.device import Device
 from soulgraph.daemon.model_worker import keep_asking_the_model
 from soulgraph.daemon.scheduler import keep_schedule
 from soulgraph.daemon.steps import files, reflecting
+from soulgraph.daemon.unused_memory import keep_small
 from soulgraph.daemon.write_watch import QUIET_SECONDS, WriteWatch
 from soulgraph.graph import items
 from soulgraph.hooks import notices
@@ -116,6 +117,7 @@ OF_STORE: Sequence[Callable[[Store, threading.Event], None]] = [
     keep_backups,
     keep_asking_the_model,
     keep_merging,
+    keep_small,
     warm_up,
 ]
 

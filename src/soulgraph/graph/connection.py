@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from soulgraph.core.errors import DatabaseUnavailable, SoulgraphError
+from soulgraph.core.foreground import let_hooks_go_first
 from soulgraph.graph.clients import Rows
 from soulgraph.graph.servers import open_database
 
@@ -99,6 +100,7 @@ class Graph:
 
         Cut and join text in Python: on multi-byte text, FalkorDB's own functions for that can abort the server.
         """
+        let_hooks_go_first()
         try:
             rows = self.client.query(cypher, params)
         except Exception as error:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import redis
 from falkordb import FalkorDB
+from falkordb.helpers import stringify_param_value
+from falkordb.query_result import ResultSetScalarTypes, parse_scalar
 
 from soulgraph.core.errors import DatabaseUnavailable, SoulgraphError
 from soulgraph.graph.clients import GRAPH_NAME, LONGEST_QUERY_SECONDS, Indexes, Rows
@@ -44,6 +46,9 @@ GRAPHITI_TEXT_INDEXES = {
     "RELATES_TO": "()-[n:RELATES_TO]-() ON (n.name, n.fact, n.group_id)",
 }
 
+_PLAIN = {ResultSetScalarTypes[name].value for name in ("VALUE_NULL", "VALUE_STRING", "VALUE_INTEGER")}
+_LIST, _MAP = ResultSetScalarTypes.VALUE_ARRAY.value, ResultSetScalarTypes.VALUE_MAP.value
+
 
 class FalkorClient:
     """A connection to the graph of this name. `url` is a server's, or `unix://` and the embedded database's socket."""
@@ -73,13 +78,32 @@ class FalkorClient:
         self.warnings = [warning for warning, applies in faults.items() if applies]
 
     def query(self, cypher: str, params: dict[str, Any]) -> Rows:
+        header = " ".join(f"`{name}`={stringify_param_value(_sendable(value))}" for name, value in params.items())
+        text, options = f"CYPHER {header} {cypher}", ("--compact", "timeout", self._timeout_ms)
         with self.naming_faults(), self._slots:
-            result = self._graph.query(cypher, _sendable(params), self._timeout_ms)
+            reply = self._database.execute_command("GRAPH.QUERY", self._graph_name, text, *options)
+        if isinstance(reply[-1], redis.ResponseError):  # in place of the statistics, if the query failed as it ran
+            raise reply[-1]
+        if len(reply) == 1:  # it has no RETURN
+            return []
+        columns, rows, _ = reply
         # The server silently truncates a result at its cap, so a result of just that length may be incomplete.
-        if len(result.result_set) == self._row_cap > 0:
+        if len(rows) == self._row_cap > 0:
             raise SoulgraphError(ROW_CAP_WARNING.format(self._row_cap))
-        names = [name for _, name in result.header]
-        return [dict(zip(names, row, strict=True)) for row in result.result_set]
+        names = [name for _, name in columns]
+        return [dict(zip(names, self._values(row), strict=True)) for row in rows]
+
+    def _values(self, cells: list[Any]) -> list[Any]:
+        """Decode a reply's pairs of a type and a value.
+
+        The library's own decoder takes three times as long, which was most of the cost of a read.
+        """
+        return [value if kind in _PLAIN else self._compound(kind, value) for kind, value in cells]
+
+    def _compound(self, kind: int, value: Any) -> Any:
+        if kind == _MAP:
+            return dict(zip(value[::2], self._values(value[1::2]), strict=True))
+        return self._values(value) if kind == _LIST else parse_scalar([kind, value], self._graph)
 
     @contextmanager
     def naming_faults(self) -> Iterator[None]:

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from soulgraph.core.encoding import encodable
 from soulgraph.core.errors import Unavailable
+from soulgraph.core.foreground import let_hooks_go_first
 from soulgraph.core.paths import cache_dir
 from soulgraph.index.bert import Bert
 from soulgraph.index.calibration import DEFAULT_SCALE, Scale, measure
@@ -146,6 +147,7 @@ class LocalEmbedder:
         # Each text is run alone. That needs no padding, and a text always gets the same vector: the quantised model
         # scales its activations by the range of the whole batch.
         def mean(text: str) -> Any:
+            let_hooks_go_first()
             return encode(tokenizer.encode(encodable(text[:_MAX_CHARACTERS])).ids).mean(axis=0)
 
         # With no texts, a dummy is embedded and then cut off, so that the empty result has the right width.
@@ -228,6 +230,8 @@ def _onnx(path: Path) -> Encode:
     options = onnxruntime.SessionOptions()
     # A run stays on one thread: the runtime's own pool spins when idle.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
+    # Its own pool of memory would keep 25 MB after one long text, and is no faster.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     options.log_severity_level = 3  # errors only
     session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
     wanted = [given.name for given in session.get_inputs()]

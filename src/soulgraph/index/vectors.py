@@ -132,8 +132,9 @@ class VectorSet:
         limit = np.partition(sample, wanted)[wanted] if len(sample) > wanted else np.inf
         near = np.flatnonzero(distances <= limit)
         near = near[permitted[np.minimum(rows[near], len(allowed))]]
-        near = near[np.argsort(distances[near], kind="stable")[: 2 * SHORTLIST]]
-        return np.unique(rows[near]).astype(np.intp)
+        if len(near) > 2 * SHORTLIST:
+            near = near[np.argsort(distances[near], kind="stable")[: 2 * SHORTLIST]]
+        return distinct(rows[near])
 
     def copy_without_removed(self, folder: Path, columns: Columns) -> None:
         """Copy the set into a new folder, keeping only the vectors of the items in `columns`."""
@@ -165,9 +166,15 @@ class VectorSet:
     def _cosines(self, query: Vectors, passages: Positions) -> Scores:
         matrix, _, scales = self._mapped
         quantised, scale = _quantise(query[None])
-        dots = np.asarray(simsimd.cdist(quantised, matrix[passages], "dot"))[0]
+        dots = np.asarray(simsimd.cdist(quantised, matrix.take(passages, axis=0), "dot"))[0]
         cosines: Scores = (dots * scales[passages] * scale[0]).astype(np.float32)
         return cosines
+
+
+def distinct(rows: NDArray[Any]) -> Positions:
+    """Return the different rows, in rising order. `np.unique` takes several times as long."""
+    ordered = np.sort(rows).astype(np.intp)
+    return ordered[np.diff(ordered, prepend=NONE - 1) > 0]
 
 
 def _quantise(vectors: Vectors) -> tuple[NDArray[np.int8], NDArray[Any]]:

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.index.index import View
 from soulgraph.index.rows import NONE, Columns, Mask, code, digest
 from soulgraph.recall import elsewhere, gate, keyword_matches, rarity, told
 from soulgraph.recall.context import RecallContext
 from soulgraph.recall.evidence import EvidenceEdges
 from soulgraph.recall.memories import RecalledMemory, conclusion
-from soulgraph.recall.pool import exchanges
+from soulgraph.recall.pool import exchanges, is_one_of
 from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit, rank
 from soulgraph.recall.search import Scope
@@ -50,9 +51,7 @@ def eligible(store: Store, columns: Columns, asked: Query, occasion: RecallConte
     Principles have their own test of relevance. What reflection wrote about the history is only for search.
     """
     allowed = Scope(hidden=Visibility.within(store, occasion.project_id).hidden, as_of=occasion.as_of).mask(columns)
-    is_decision = columns.kind == code("decision")
-    is_memory = np.isin(columns.kind, [code("episode"), code("fact"), code("lesson")])
-    allowed &= is_decision if asked.is_terse else is_decision | is_memory
+    allowed &= is_one_of(columns.kind, ["decision"] if asked.is_terse else ["episode", *KNOWLEDGE])
     if occasion.session:
         own = np.flatnonzero(columns.session == digest(occasion.session))
         allowed[own[columns.at[own] >= occasion.held_since]] = False
@@ -85,7 +84,7 @@ def find(store: Store, view: View, asked: Query, occasion: RecallContext) -> lis
     # Chores are worded alike in every project, and need nothing from another.
     if not named and (is_answered or not (is_met_before or is_error or asked.is_question or asked.looks_back)):
         return found
-    others = allowed & (np.isin(columns.project, [code(key) for key in named]) if named else ~is_own)
+    others = allowed & (is_one_of(columns.project, named) if named else ~is_own)
     foreign = rank(view, asked, others, now=now, limit=MOST_FOREIGN + SPARE, edges=edges)
     for hit in _with_answers(columns, foreign, allowed)[:MOST_FOREIGN]:
         confidence = gate.confidence(hit, asked, columns, None, is_foreign=not named)

@@ -10,6 +10,7 @@ from soulgraph.index.index import View
 from soulgraph.index.rows import Mask, code, digest
 from soulgraph.recall import principles, query
 from soulgraph.recall.excerpt import excerpt
+from soulgraph.recall.pool import is_one_of
 from soulgraph.recall.ranking import rank
 from soulgraph.recall.search import Scope
 from soulgraph.reflection import context_budget
@@ -84,7 +85,7 @@ def _nearest(store: Store, text: str, project_id: str | None) -> list[Item]:
     view, cache = store.index.view, store.cached(PrincipleCache).all
     columns = view.columns
     allowed = Scope(hidden=Visibility.within(store, project_id).hidden).mask(columns)
-    is_ours = np.isin(columns.kind, [code(kind) for kind in KNOWLEDGE]) & (columns.project == code(project_id))
+    is_ours = is_one_of(columns.kind, KNOWLEDGE) & (columns.project == code(project_id))
     allowed &= is_ours | (columns.kind == code("principle"))
     near = items.by_seq(store.graph, columns.seq[_close_rows(store, view, text, allowed)].tolist())
     ranked = [cache.get(item.id, item) for item in near]

@@ -43,7 +43,7 @@ def reason(
     if wording.is_paste(item) and not asked.looks_back:
         return "an old paste"
     is_answer = memory.question is not None and "?" in memory.question.text
-    if not is_answer and not query.read(item.text[:300]).subjects:
+    if not is_answer and not query.names_a_subject(item.text[:300]):
         return "says nothing by itself"
     if any(item.id in rule.sources for rule in rules):
         return "a principle says it"
@@ -61,10 +61,11 @@ def earlier_requests(view: View, asked: Query, found: list[RecalledMemory]) -> s
         request = memory.item if memory.item.role == "user" else memory.question
         if request:
             requests[memory.item.id] = request
-    same_words = {key for key, request in requests.items() if _is_same_request(request, asked)}
     prompts = {key for key, request in requests.items() if request.id == key}
     if asked.is_question or asked.looks_back:
-        return {key for key in same_words & prompts if query.read(requests[key].text).is_question}
+        questions = (key for key in prompts if Query(requests[key].text).is_question)
+        return {key for key in questions if _is_same_request(requests[key], asked)}
+    same_words = {key for key, request in requests.items() if _is_same_request(request, asked)}
     same_meaning = set()
     if asked.vector is not None and requests:
         rows = view.columns.find([request.seq for request in requests.values()])

@@ -1,6 +1,7 @@
 """The candidates for a query: the best rows by keyword and by vector, and what the graph's edges lead to from them."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from soulgraph.index.index import View
 from soulgraph.index.keywords import unpack
 from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code
+from soulgraph.index.vectors import distinct
 from soulgraph.recall.evidence import Edges
 from soulgraph.recall.periods import Period
 from soulgraph.recall.query import Query
@@ -58,6 +60,14 @@ def best_of_group(values: Scores, groups: NDArray[Any]) -> Scores:
     opens = np.r_[True, groups[1:] != groups[:-1]]
     best: Scores = np.maximum.reduceat(values, np.flatnonzero(opens))[np.cumsum(opens) - 1]
     return best
+
+
+def is_one_of(codes: NDArray[Any], names: Iterable[str]) -> Mask:
+    """Whether each entry of a column is the code of one of a few names. It is several times as fast as `np.isin`."""
+    found = np.zeros(len(codes), bool)
+    for name in names:
+        found |= codes == code(name)
+    return found
 
 
 def exchanges(columns: Columns, rows: Positions) -> Positions:
@@ -149,7 +159,7 @@ def _around(columns: Columns, starts: Positions, allowed: Mask, edges: Edges) ->
             rows = link[rows]
             rows = rows[rows != NONE]
             found.append(rows)
-    rows = np.unique(np.concatenate(found))
+    rows = distinct(np.concatenate(found))
     rows = rows[allowed[rows]]
     in_order: Positions = rows[np.lexsort((columns.at[rows], columns.thread[rows], columns.session[rows]))]
     return in_order

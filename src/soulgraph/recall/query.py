@@ -20,6 +20,7 @@ CHARACTER_WEIGHT = 0.4  # a single Han character, beside the pairs that hold it
 MOST_PER_WORD = 3  # the most weight that one word's terms have together; a URL alone gives a dozen terms
 BORROWED_WEIGHT = 0.6  # of a term that a follow-up question takes from the conversation's topic
 
+_OPENING = 40  # characters
 _READ = 3000  # characters from each end of a long prompt; its middle is usually a paste
 _EMBEDDED = 200  # likewise for its vector, which costs a millisecond for every 20 characters
 
@@ -87,9 +88,17 @@ class Query:
 
 def read(text: str, topic: str = "") -> Query:
     """A query without its vector. `topic` is what the conversation was about, for a follow-up to borrow."""
-    text, topic = ends(text, _READ, _READ, " "), ends(topic, _EMBEDDED, _EMBEDDED, " ")
+    text = ends(text, _READ, _READ, " ")
+    if not topic:
+        return Query(text.strip(), _weights(text))
+    topic = ends(topic, _EMBEDDED, _EMBEDDED, " ")
     borrowed = {term: BORROWED_WEIGHT * weight for term, weight in _weights(topic).items()}
     return Query(f"{topic}\n{text}".strip(), borrowed | _weights(text))
+
+
+def names_a_subject(text: str) -> bool:
+    """Whether `read(text)` has any subject. This is quicker, since the first few words usually settle it."""
+    return bool(read(text[:_OPENING].rpartition(" ")[0]).subjects or read(text).subjects)
 
 
 def embedded(query: Query, embedder: Embedder) -> Query:

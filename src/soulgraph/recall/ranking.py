@@ -11,7 +11,7 @@ from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code
 from soulgraph.recall import periods
 from soulgraph.recall.evidence import NO_EDGES, Edges
 from soulgraph.recall.periods import Period
-from soulgraph.recall.pool import REACH, Pool, best_of_group, exchanges, gather
+from soulgraph.recall.pool import REACH, Pool, best_of_group, exchanges, gather, is_one_of
 from soulgraph.recall.query import FILLER_WEIGHT, Query
 from soulgraph.text.terms import terms
 
@@ -200,9 +200,9 @@ def _source_quality(columns: Columns, pool: Pool, now: float) -> Scores:
         (-1.0, concludes & is_short),
         (-3.0, _is_aside(columns, rows)),
         (-1.3, columns.delegated[rows]),  # a sub-agent's working, which its parent reports again
-        (-1.0, np.isin(via, [code("question"), code("plan"), code("task")])),  # proposals, not outcomes
-        (1.0, np.isin(via, [code("saved"), code("document")])),
-        (-1.0, np.isin(columns.kind[rows], [code("seed"), code("insight"), code("pattern")])),  # second-hand
+        (-1.0, is_one_of(via, ["question", "plan", "task"])),  # proposals, not outcomes
+        (1.0, is_one_of(via, ["saved", "document"])),
+        (-1.0, is_one_of(columns.kind[rows], ["seed", "insight", "pattern"])),  # second-hand
         (-2.0, columns.until[rows] <= now),
     )
     return np.sum([weight * applies for weight, applies in parts], axis=0, dtype=np.float32)

@@ -7,15 +7,18 @@ from soulgraph.index.index import View
 FEWEST_ROWS = 1000  # a smaller memory counts as having this many rows, so that no term seems common
 
 
+def counted_rows(view: View) -> int:
+    return max(view.columns.count, FEWEST_ROWS)
+
+
 def share(view: View, term: str) -> float:
     """Return the share of all rows that hold the term."""
-    return len(view.keywords.postings(term)) / max(view.columns.count, FEWEST_ROWS)
+    return len(view.keywords.postings(term)) / counted_rows(view)
 
 
 def rarity(view: View, term: str) -> float:
     """Return 1 for a term that no row holds, falling to 0 for one that every row holds."""
-    rows = max(view.columns.count, FEWEST_ROWS)
-    return 1 - math.log1p(len(view.keywords.postings(term))) / math.log1p(rows)
+    return 1 - math.log1p(len(view.keywords.postings(term))) / math.log1p(counted_rows(view))
 
 
 def chance_cosine(rows: int) -> float:

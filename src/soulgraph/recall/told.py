@@ -88,12 +88,13 @@ def _scores(view: View, asked: Query, told: Positions) -> Scores:
     """Score each statement together with its reply, which often says it again in plainer words."""
     columns, following = view.columns, view.columns.next[told]
     replies = np.where((following != NONE) & columns.notes[following], following, told)
-    cosines = np.fmax(asked.cosines(view.vectors, told), asked.cosines(view.vectors, replies))
     both = np.stack([told, replies])
+    cosines = np.fmax(*asked.cosines(view.vectors, both.ravel()).reshape(both.shape))
     shared, subjects = np.zeros(len(told), np.float32), asked.subjects[: 4 * USUAL_SUBJECTS]
     for term in subjects:
-        if 0 < (share := rarity.share(view, term)) < COMMON:
-            holders, _ = unpack(view.keywords.postings(term))  # in rising order
+        entries = view.keywords.postings(term)
+        if 0 < (share := len(entries) / rarity.counted_rows(view)) < COMMON:
+            holders, _ = unpack(entries)  # in rising order
             has_term = (holders.take(np.searchsorted(holders, both), mode="clip") == both).any(axis=0)
             shared += has_term * asked.weights[term] / (1 + share / EVERYDAY)
     dilution = min(1, USUAL_SUBJECTS / max(1, len(subjects)))

@@ -7,7 +7,7 @@ from soulgraph.core.times import day
 from soulgraph.recall import principles
 from soulgraph.recall.excerpt import excerpt
 from soulgraph.recall.memories import RecalledMemory
-from soulgraph.recall.query import Query, read
+from soulgraph.recall.query import Query, names_a_subject
 from soulgraph.reflection import context_budget
 from soulgraph.reflection.decisions.listing import note
 
@@ -37,7 +37,7 @@ def line(memory: RecalledMemory, query: Query, size: int, as_of: float | None) -
     """
     item = memory.item
     asked = excerpt(memory.question.text, query.weights, QUESTION) if memory.question else ""
-    asked = f'Asked "{asked}", ' if read(asked).subjects else ""  # "yes, go on" explains nothing
+    asked = f'Asked "{asked}", ' if names_a_subject(asked) else ""  # "yes, go on" explains nothing
     said = f"{asked}{source(item, as_of)}: {excerpt(item.text, query.weights, size)}"
     if memory.decision:
         said += f" — a {source(memory.decision, as_of)}"

@@ -4,6 +4,7 @@ A project is recognised by its aliases: `path:FOLDER`, `remote:HOST/OWNER/NAME`,
 and `checkout:MARK:BEGAN:FOLDER`.
 """
 
+import posixpath
 import threading
 from collections.abc import Iterable
 from dataclasses import replace
@@ -176,7 +177,8 @@ class Projects:
 
     def _enclosing(self, path: str, place: Place) -> Project | None:
         """The project that a folder lies in, for a folder that git says nothing about."""
-        parents = (parent for parent in PurePosixPath(path).parents if len(parent.parts) > _HOME_DEPTH)
+        parts = PurePosixPath(path).parts
+        parents = (posixpath.join(*parts[:depth]) for depth in range(len(parts) - 1, _HOME_DEPTH, -1))
         alias = next((f"path:{parent}" for parent in parents if f"path:{parent}" in self._by_alias), None)
         if not alias:
             return None
