@@ -1,32 +1,28 @@
-"""Recall's time against Graphiti's stock hybrid search and an exact vector scan, and the daemon's start and memory.
+"""Recall's time against Graphiti's stock hybrid search, and against an exact vector scan.
 
     python benchmarks/recall_speed.py FOLDER [--episodes 100000] [--copies 10] [--home DIR]
 
-Episodes and facts are sentences from FOLDER/replies.jsonl, with random vectors; queries are FOLDER/questions.jsonl,
-embedded for real. For the scan, the index is repeated `--copies` times over and the graph is not.
+The memory is that of large.py, whose `--home` can be used again here. It is given half as many fact edges as it has
+episodes, since Graphiti searches those. Queries are FOLDER/questions.jsonl, and every vector is the real model's.
+For the scan, the index is repeated `--copies` times over with random vectors, and the graph is not.
 """
 
 import argparse
-import os
 import random
-import subprocess
-import sys
 import tempfile
 import time
+from collections import defaultdict
+from datetime import UTC, datetime
 from itertools import batched
 from pathlib import Path
-from statistics import median, quantiles
 from unittest.mock import patch
 
 import numpy as np
 import simsimd
+from large_common import percentiles, sentences_of, write_history
 from recall_common import add_arguments, read_lines, scratch_app
 
-from soulgraph.core.messages import Message, Place
-from soulgraph.core.paths import Home
-from soulgraph.daemon import launch
-from soulgraph.daemon.client import Client
-from soulgraph.graph import search
+from soulgraph.graph import entities, facts, search
 from soulgraph.index.embedder import unit_rows
 from soulgraph.index.index import View
 from soulgraph.index.keywords import Keywords
@@ -36,41 +32,32 @@ from soulgraph.llm.graphiti import open_graphiti
 from soulgraph.recall.context import RecallContext
 from soulgraph.recall.injection import recall
 
-LIBRARIES = "import graphiti_core, falkordb, numpy, onnxruntime, pydantic_settings, simsimd, Stemmer, tokenizers"
 ENTITIES = """UNWIND range(0, 999) AS n
 CREATE (:Entity {uuid: 'e' + toString(n), name: 'e' + toString(n), group_id: 'raw', summary: '', created_at: $at})"""
-FACTS = """UNWIND $rows AS row MATCH (a:Entity {uuid: row[1]}) WITH a, row MATCH (b:Entity {uuid: row[2]})
-CREATE (a)-[:RELATES_TO {uuid: row[0], name: 'ABOUT', fact: row[3], group_id: 'raw', episodes: [], created_at: $at,
-    fact_embedding: vecf32([n IN range(1, 384) | rand() - 0.5])}]->(b)"""
+FACTS = """UNWIND $rows AS row UNWIND row.numbers AS n
+MATCH (a:Entity {{uuid: 'e' + toString(n % 1000)}}) WITH a, n, row MATCH (b:Entity {{uuid: 'e' + toString(n / 1000)}})
+CREATE (a)-[:RELATES_TO {{uuid: 'f' + toString(n), name: 'ABOUT', fact: row.text, group_id: 'raw', episodes: [],
+    created_at: $at, fact_embedding: {vector}}}]->(b)"""
+
+
+def add_facts(store, sentences, size):
+    """Add fact edges between a thousand entities. Each fact is one of the sentences."""
+    graph, chance, numbers, at = store.graph, random.Random(0), defaultdict(list), datetime(2025, 1, 1, tzinfo=UTC)
+    for n in range(size):
+        numbers[chance.choice(sentences)].append(n)
+    graph.query(ENTITIES, at=at)
+    for texts in batched(numbers, 100):
+        vectors = store.index.embedder.embed(texts).astype(float).round(5).tolist()
+        rows = [
+            {"text": text, "numbers": numbers[text], "vector": one} for text, one in zip(texts, vectors, strict=True)
+        ]
+        graph.query(FACTS.format(vector=entities.vector(graph, "row.vector")), rows=rows, at=at)
 
 
 def embed_at_random(vectors, columns):
     chance = np.random.default_rng(0)
     for rows in batched(np.flatnonzero(vectors.missing(columns)), 50_000):
         vectors.add(columns, np.array(rows), unit_rows(chance.standard_normal((len(rows), 384), np.float32)))
-
-
-def sentences_of(folder):
-    replies = read_lines(folder / "replies.jsonl")
-    return [text for reply in replies for text in reply["text"].split(". ") if 30 < len(text) < 160]
-
-
-def messages(sentences, numbers):
-    for n in numbers:
-        place = Place("shop" if n // 20 % 3 == 0 else f"p{n // 20 % 12}")
-        text = ". ".join(random.Random(n).sample(sentences, 2))
-        role, via = (("user", "prompt"), ("assistant", "reply"))[n % 2]
-        yield Message(str(n), str(n), str(n // 20), place, 1.7e9 + 300 * n, role, text, "messages", via)
-
-
-def fill(store, sentences, size, facts):
-    chance, at = random.Random(0), "2025-01-01T00:00:00+00:00"
-    store.add(messages(sentences, range(size)))
-    embed_at_random(store.index.view.vectors, store.index.view.columns)
-    store.graph.query(ENTITIES, at=at)
-    edges = ([f"f{n}", f"e{n % 1000}", f"e{n // 1000}", chance.choice(sentences)] for n in range(facts))
-    for rows in batched(edges, 1000):
-        store.graph.query(FACTS, rows=rows, at=at)
 
 
 def repeated(view, copies, folder):
@@ -99,18 +86,27 @@ def timed(label, work, queries):
         start = time.perf_counter()
         work(query)
         times.append(1000 * (time.perf_counter() - start))
-    p50, p95 = median(times), quantiles(times, n=20, method="inclusive")[-1]
+    p50, p95 = percentiles(times)
     print(f"{label:42} p50 {p50:7.1f} ms  p95 {p95:7.1f} ms", flush=True)
     return np.array([p50, p95])
 
 
-def compare(store, queries, copies):
-    view, occasion, graphiti = store.index.view, RecallContext(store.projects.id_of("shop")), open_graphiti(store)
-    spoken = sum(bool(recall(store, query, occasion).memories) for query in queries)
-    print(f"recall speaks on {spoken} of {len(queries)} queries")
-    ours = timed(f"recall, {view.columns.count:,} episodes", lambda query: recall(store, query, occasion), queries)
-    stock = timed("Graphiti's hybrid search", lambda query: store.graph.run(graphiti.search(query)), queries[::8])
+def against_graphiti(store, queries, occasion):
+    """Both are timed on the queries for which recall injects a memory and Graphiti finds a fact."""
+    graphiti = open_graphiti(store)
+
+    def hybrid_search(query):
+        return store.graph.run(graphiti.search(query))
+
+    answered = [query for query in queries if recall(store, query, occasion).memories and hybrid_search(query)]
+    print(f"both answer {len(answered)} of {len(queries)} queries")
+    ours = timed(f"recall, {store.index.view.columns.count:,} rows", lambda one: recall(store, one, occasion), answered)
+    stock = timed("Graphiti's hybrid search", hybrid_search, answered)
     print("times faster, p50 and p95:", (stock / ours).round(1))
+
+
+def against_a_scan(store, queries, occasion, copies):
+    view = store.index.view
     turns = search.turns
 
     def originals(graph, seqs):
@@ -126,24 +122,6 @@ def compare(store, queries, copies):
         print("times faster, p50 and p95:", (scan / ours).round(2))
 
 
-def wake(home, query):
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-c", LIBRARIES], check=True)
-    importing = time.perf_counter() - start
-    os.environ["SOULGRAPH_HOME"] = str(home.root)
-    try:
-        start = time.perf_counter()
-        Client().send("recall", query=query, project="shop")
-        ready = time.perf_counter() - start
-        print(f"cold start to first recall {ready:.1f} s, {ready / importing:.1f} times importing its libraries")
-        if Path("/proc").is_dir():
-            pids = Client().send("status")["pids"]
-            pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids)
-            print(f"resident, daemon and database: {pages * os.sysconf('SC_PAGE_SIZE') / 2**20:.0f} MB")
-    finally:
-        launch.stop(home)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_arguments(parser)
@@ -151,14 +129,17 @@ def main():
     parser.add_argument("--copies", type=int, default=10)
     args = parser.parse_args()
     queries = [question["query"] for question in read_lines(args.folder / "questions.jsonl")]
-    with tempfile.TemporaryDirectory(prefix="sg") as scratch:
-        home = Home(args.home or scratch)
-        with scratch_app(home.root) as app:
-            if not app.store.index.view.columns.count:
-                app.prepare()  # or the next start would take this for an earlier release's memory
-                fill(app.store, sentences_of(args.folder), args.episodes, facts=args.episodes // 2)
-            compare(app.store, queries, args.copies)
-        wake(home, queries[0])
+    sentences = sentences_of(args.folder)
+    with scratch_app(args.home) as app, tempfile.TemporaryDirectory(prefix="sg") as scratch:
+        if not app.store.index.view.columns.count:
+            write_history(history := Path(scratch, "history.jsonl"), sentences, args.episodes)
+            app.send("import", paths=[history])
+        if not facts.exists(app.store.graph, "f0"):
+            add_facts(app.store, sentences, args.episodes // 2)
+        occasion = RecallContext(app.store.projects.id_of("shop"))
+        against_graphiti(app.store, queries, occasion)
+        if args.copies:
+            against_a_scan(app.store, queries, occasion, args.copies)
 
 
 if __name__ == "__main__":
