@@ -12,6 +12,7 @@ from soulgraph.core.messages import Action, Place
 from soulgraph.core.times import iso
 from soulgraph.graph import episodes, saved_queries, texts, transfer
 from soulgraph.llm.graphiti import open_graphiti
+from soulgraph.store.transfer import Restorer
 
 SHOP = Place("shop", "/home/me/code/shop")
 NPM = ["No, don't use npm here. Use pnpm.", "wrong, I told you to use pnpm, not npm", "Stop using npm! Use pnpm."]
@@ -76,15 +77,15 @@ def test_each_saved_query_gives_the_right_rows(open_app, database_url):
     ]
     assert rows("Guards, and how often each was broken") == [(text, "shop", "active", "command: npm\n", 1, on(7))]
     assert rows("One topic's decisions across projects") == [
-        ("blog", SQLITE, "confirmed", on(6), None),
-        ("shop", MYSQL, "confirmed", on(4), on(5)),
-        ("shop", POSTGRES, "confirmed", on(5), None),
+        ("blog", "confirmed", on(6), None, SQLITE),
+        ("shop", "confirmed", on(4), on(5), MYSQL),
+        ("shop", "confirmed", on(5), None, POSTGRES),
     ]
     now = graph.query(queries["The decisions that held on a day"])
     assert [row["decision"] for row in now][:3] == [REDIS, SQLITE, POSTGRES]
     assert sorted(row["decision"] for row in now) == sorted(one["text"] for one in app.ask("decisions"))
-    assert rows("The decisions that held on a day", "2100-01-01", on(5)[:10])[0] == ("shop", "database", MYSQL, on(4))
-    assert rows("What replaced what") == [("decision", "shop", MYSQL, POSTGRES, on(5))]
+    assert rows("The decisions that held on a day", "2100-01-01", on(5)[:10])[0] == ("shop", "database", on(4), MYSQL)
+    assert rows("What replaced what") == [("decision", "shop", on(5), MYSQL, POSTGRES)]
     assert drawn("Decisions that changed, with what was said", "history", "said") == {
         (POSTGRES, MYSQL),
         (POSTGRES, words(POSTGRES)),
@@ -97,8 +98,9 @@ def test_each_saved_query_gives_the_right_rows(open_app, database_url):
     corrections = [(one["project"], one["category"] or "other") for one in app.ask("corrections")]
     assert len(corrections) == 4
     assert set(rows("What you correct most, by project")) == {(*key, corrections.count(key)) for key in corrections}
-    facts = drawn("The newest facts that still hold, between their entities", "path")
-    assert {chosen for _, chosen in facts} & {"MySQL", "PostgreSQL", "SQLite"} == {"PostgreSQL", "SQLite"}
+    files = drawn("The files with the most memories", "path")
+    assert files >= {("src/cart.ts", NPM[0]), ("src/cart.ts", NPM[1]), ("src/pay.ts", NPM[2])}
+    assert {file for file, _ in files} == {"src/cart.ts", "src/pay.ts"}
     assert drawn("The end of the latest conversation, and what it mentions", "path") == {
         ("Indent it", "Indented."),
         ("Indented.", "No, use spaces, not tabs."),
@@ -129,6 +131,18 @@ def test_a_projects_name_follows_a_rename_a_merge_and_a_forget(open_app, databas
     assert named() == {"blog"}
     app.ask("forget", project="blog", confirm=True)
     assert named() == set()
+
+
+def test_an_import_into_a_memory_that_has_part_of_it_keeps_this_side_right(app):
+    fill(app)
+    graph = app.store.graph
+    export = list(transfer.records(graph))
+    texts.delete(graph, texts.FACT, [one["properties"]["uuid"] for one in export if one.get("edge") == texts.FACT])
+    app.store.remove(one["id"] for one in app.ask("decisions", history=True))
+    app.store.projects.save(replace(app.store.projects.named("shop"), name="store"))
+    app.store.cached(Restorer).add([*export, {transfer.END: True}], [])
+    assert_copies_agree(graph)
+    assert graph.query("MATCH (d:Decision {project: 'store'})-[:SAID_IN]->(e) WHERE size(e.entity_edges) > 0 RETURN 1")
 
 
 def test_graphiti_finds_an_episodes_facts_as_they_come_and_go(open_app, database_url):
