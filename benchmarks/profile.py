@@ -135,7 +135,8 @@ def measure(app, folder, out):
     reflecting.find_signals(store)
     reflecting.promote_principles(store)
     store.state.set(digest.POSITION, 0)
-    digests = timed(app, digest.refresh, store)
+    with store.reflecting:
+        digests = timed(app, digest.refresh, store)
     parsing, building = [], []
     for run in range(RUNS):
         parsing.append(timed(app, parse, paths))

@@ -7,7 +7,7 @@ from support.history import session
 from soulgraph.cognition.frameworks.evidence import TextComparer
 from soulgraph.index.calibration import DEFAULT_SCALE, measure
 from soulgraph.index.embedder import LocalEmbedder
-from soulgraph.reflection.principles.grouping import Groups
+from soulgraph.reflection.principles.vectors import DemandVectors
 from soulgraph.reflection.reading.likeness import likeness
 
 RULE = "Squash your commits before you merge a branch."
@@ -35,7 +35,7 @@ def test_every_comparison_gives_what_the_default_model_would(narrow):
     expected = pytest.approx(default[1:] @ default[0], abs=0.03)
     assert likeness(store, [RULE], OTHERS)[0] == expected
     assert [TextComparer(store).cosine(RULE, other) for other in OTHERS] == expected
-    assert [Groups(store.index.embedder)._closeness(RULE, other, 0) for other in OTHERS] == expected
+    assert [DemandVectors(store).cosine((RULE, None), (other, None)) for other in OTHERS] == expected
 
 
 def test_unrelated_decisions_do_not_close_or_answer_for_each_other(narrow):

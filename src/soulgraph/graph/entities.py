@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from soulgraph.core.ids import make_id
 from soulgraph.graph import entity_edges
 from soulgraph.graph.connection import Graph
+from soulgraph.graph.episodes import existing_ids
 from soulgraph.graph.items import BATCH, ID_BATCH
 from soulgraph.graph.nodes import storable
 from soulgraph.graph.nodes import to_datetime as to_datetime
@@ -28,8 +29,10 @@ def vector(graph: Graph, expression: str) -> str:
 
 def ensure(graph: Graph, nodes: Iterable[StoredEntity], now: float) -> None:
     """Create the entities that do not exist yet. An existing entity keeps its name."""
+    wanted = {node.id: node for node in nodes}
+    stored = existing_ids(graph, wanted, "Entity")  # most are, and a write for each type costs more than this read
     by_type = defaultdict(list)
-    for node in {node.id: node for node in nodes}.values():
+    for node in (node for key, node in wanted.items() if key not in stored):
         label = TYPES[TYPES.index(node.type)]  # raises for an unknown type, which must not reach the Cypher
         by_type[label].append([node.id, storable(node.name)])
     for label, rows in by_type.items():

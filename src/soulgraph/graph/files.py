@@ -18,6 +18,7 @@ from soulgraph.graph.nodes import from_node
 #   edits: the file is one of the few that were edited in its exchange
 type Evidence = Literal["name", "identifier", "edits"]
 
+_OF_SESSIONS = "UNWIND $sessions AS session MATCH (n:Item {session: session}) WITH n"
 _IS_MEMORY = """(n.kind IN ['decision', 'lesson'] OR n.data STARTS WITH '{"type":"correction"')"""
 
 
@@ -50,18 +51,16 @@ def changes(graph: Graph, low: int, high: int) -> tuple[set[str], list[Item]]:
     return sessions, items.read(graph, cypher, low=low, high=high)
 
 
-def memories_of(graph: Graph, session: str) -> list[Item]:
-    """A session's decisions, lessons and corrections."""
-    cypher = f"MATCH (n:Item {{session: $session}}) WITH n WHERE {_IS_MEMORY} RETURN properties(n) AS n"
-    return items.read(graph, cypher, session=session)
+def memories_of(graph: Graph, sessions: Sequence[str]) -> list[Item]:
+    """These sessions' decisions, lessons and corrections."""
+    return items.read(graph, f"{_OF_SESSIONS} WHERE {_IS_MEMORY} RETURN properties(n) AS n", sessions=sessions)
 
 
-def turns_of(graph: Graph, session: str) -> list[Turn]:
-    """The turns of a session's main thread, oldest first."""
-    cypher = """MATCH (n:Item {session: $session}) WITH n WHERE n.kind = 'episode' AND n.thread IS NULL
-        RETURN n.at AS at, n.role AS role, n.project_id AS project_id, n.cwd AS cwd ORDER BY at"""
-    rows = graph.query(cypher, session=session)
-    return [Turn(row["at"], row["role"] == "user", row["project_id"], row["cwd"]) for row in rows]
+def turns_of(graph: Graph, sessions: Sequence[str]) -> dict[str, list[Turn]]:
+    """The turns of each session's main thread, oldest first."""
+    cypher = f"""{_OF_SESSIONS} WHERE n.kind = 'episode' AND n.thread IS NULL WITH n ORDER BY n.at
+        RETURN n.session AS session, collect([n.at, n.role = 'user', n.project_id, n.cwd]) AS turns"""
+    return {row["session"]: list(map(Turn._make, row["turns"])) for row in graph.query(cypher, sessions=sessions)}
 
 
 def first_uses(graph: Graph, folder: str) -> dict[str, float]:

@@ -62,12 +62,13 @@ def one(graph: Graph, reference: str) -> Item:
 
 def since(graph: Graph, seq: int, limit: int, kinds: Sequence[Kind | str] = INDEXED_KINDS) -> list[Item]:
     """Return up to `limit` items written after `seq`, in order of seq. The list is empty only when none is left."""
-    cypher = "MATCH (n:Item) WHERE n.seq > $low AND n.seq <= $high RETURN properties(n) AS n"
+    cypher = "MATCH (n:Item) WHERE n.seq > $low AND n.seq <= $high WITH n WHERE n.kind IN $kinds"
+    cypher += " RETURN properties(n) AS n"
     found: list[Item] = []
     last = graph.last_seq
     while seq < last and len(found) < limit:
         high = min(seq + min(BATCH, limit), last)
-        found += [item for item in read(graph, cypher, low=seq, high=high) if item.kind in kinds]
+        found += read(graph, cypher, low=seq, high=high, kinds=list(kinds))
         seq = high
     return sorted(found, key=lambda item: item.seq)[:limit]
 
@@ -118,6 +119,12 @@ def source_ids(graph: Graph, episode_ids: Iterable[str]) -> dict[str, str]:
     cypher = "UNWIND $ids AS id MATCH (n:Item {uuid: id}) RETURN id, n.source_id AS source_id"
     rows = (row for batch in batched(set(episode_ids), ID_BATCH) for row in graph.query(cypher, ids=batch))
     return {row["id"]: row["source_id"] or row["id"] for row in rows}
+
+
+def seqs(graph: Graph, ids: Iterable[str]) -> dict[str, int]:
+    """Map the id of each stored item to its seq."""
+    cypher = "UNWIND $ids AS id MATCH (n:Item {uuid: id}) RETURN id, n.seq AS seq"
+    return {row["id"]: row["seq"] for batch in batched(ids, ID_BATCH) for row in graph.query(cypher, ids=batch)}
 
 
 def write(graph: Graph, items: Iterable[Item]) -> None:

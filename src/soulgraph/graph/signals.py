@@ -1,8 +1,10 @@
 """Reading signals by their type, and the turns that lead up to a prompt."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import batched
 from typing import Any
+
+import orjson
 
 from soulgraph.core.items import Episode, Signal, SignalType, only
 from soulgraph.core.messages import Action
@@ -12,6 +14,11 @@ from soulgraph.graph.connection import Graph
 from soulgraph.graph.episodes import only_episodes
 
 _SESSION_BATCH = 50  # sessions per query for their actions
+_WINDOW = 2000  # seqs looked through in one query
+_IS_DEMAND = """n.data STARTS WITH '{"type":"demand"'"""
+
+# A demand's signal, without the fields that grouping does not need: id, episode, time, session, project, text, record.
+type DemandRow = tuple[str, str | None, float, str | None, str | None, str, Mapping[str, Any]]
 
 
 def select(
@@ -33,6 +40,27 @@ def select(
     match = "MATCH (n:Item {session: $session}) WITH n MATCH (n:Signal)" if session else "MATCH (n:Signal)"
     cypher = f"{match} WHERE {' AND '.join(where) or 'true'} RETURN n.seq AS seq ORDER BY n.at, n.seq"
     return only(Signal, items.by_seq(graph, [row["seq"] for row in graph.query(cypher, **params)]))
+
+
+def demands(graph: Graph) -> Iterator[DemandRow]:
+    """Yield every demand, in order of seq. This is several times faster than loading their signals."""
+    cypher = f"""MATCH (n:Item) WHERE n.seq > $low AND n.seq <= $high WITH n WHERE {_IS_DEMAND} WITH n ORDER BY n.seq
+        RETURN collect([n.uuid, n.sources[0], n.at, n.session, n.project_id, n.content, n.data]) AS rows"""
+    for low in range(0, graph.last_seq, _WINDOW):
+        for found in graph.query(cypher, low=low, high=low + _WINDOW):
+            for key, episode, at, session, project_id, text, data in found["rows"]:
+                yield key, episode, float(at), session, project_id, text, orjson.loads(data)
+
+
+def set_groups(graph: Graph, groups: Mapping[str, str]) -> None:
+    """Store the group of each of these demands, given by id. Nothing else of its signal is read or written."""
+    for ids in batched(groups, items.BATCH):
+        stored = graph.query("UNWIND $ids AS id MATCH (n:Item {uuid: id}) RETURN id, n.data AS data", ids=ids)
+        records = ((row["id"], orjson.loads(row["data"]) | {"group": groups[row["id"]]}) for row in stored)
+        graph.query(
+            "UNWIND $rows AS row MATCH (n:Item {uuid: row[0]}) SET n.data = row[1]",
+            rows=[[key, orjson.dumps(record).decode()] for key, record in records],
+        )
 
 
 def said_in(graph: Graph, episode_ids: Iterable[str]) -> list[Signal]:

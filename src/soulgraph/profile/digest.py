@@ -33,22 +33,25 @@ type Row = dict[str, Any]
 
 
 def refresh(store: Store, quiet_since: float = math.inf) -> None:
-    """Bring the digests up to date, except those of sessions that went on after `quiet_since`."""
-    with store.reflecting:
-        store.cached(SessionIndex)
-        last = store.graph.last_seq
-        nodes.drop_digests(store.graph, nodes.sessions_written(store.graph, store.state.get(POSITION, 0), last))
-        store.state.set(POSITION, last)
-        due = nodes.undigested(store.graph, FORMAT, min(quiet_since, 1e18))
-        for number, names in enumerate(batched(due, SESSIONS_A_QUERY)):
-            progress.report("Summing up sessions", number * SESSIONS_A_QUERY, len(due))
-            calls = nodes.calls(store.graph, names)
-            digests = {
-                node: orjson.dumps(digest(records)).decode()
-                for name, said in nodes.conversations(store.graph, names).items()
-                for node, records in _by_node(said, calls.get(name, [])).items()
-            }
-            nodes.write_digests(store.graph, digests, FORMAT)
+    """Bring the digests up to date, except those of sessions that went on after `quiet_since`.
+
+    Hold `store.reflecting`.
+    """
+    store.cached(SessionIndex)
+    last = store.graph.last_seq
+    nodes.drop_digests(store.graph, nodes.sessions_written(store.graph, store.state.get(POSITION, 0), last))
+    store.state.set(POSITION, last)
+    due = nodes.undigested(store.graph, FORMAT, min(quiet_since, 1e18))
+    for number, names in enumerate(batched(due, SESSIONS_A_QUERY)):
+        progress.report("Summing up sessions", number * SESSIONS_A_QUERY, len(due))
+        store.give_way()
+        calls = nodes.calls(store.graph, names)
+        digests = {
+            node: orjson.dumps(digest(records)).decode()
+            for name, said in nodes.conversations(store.graph, names).items()
+            for node, records in _by_node(said, calls.get(name, [])).items()
+        }
+        nodes.write_digests(store.graph, digests, FORMAT)
 
 
 class SessionIndex(Cached):

@@ -26,7 +26,8 @@ _MACHINE_LINE = re.compile(
 _SYMBOL = re.compile(r"[{}\[\]=|\\<>;$_/:\d]")  # most of "x[0]={}"
 # The space in "Done. Next". The first branch matches inline code, so that nothing inside it ends a sentence.
 _SENTENCE_END = re.compile(
-    r"(?P<code>`[^`]{1,200}`)|(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!\bvs\.)(?<=[.!?])\s+|(?<=\w\.\.)(?=\w)|(?<=[。！？])"
+    r"(?P<code>`[^`]{1,200}`)|(?<=[.!?。！？])"
+    r"(?:(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!\bvs\.)(?<=[.!?])\s+|(?<=\w\.\.)(?=\w)|(?<=[。！？]))"
 )
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])(?:\s+|$)")  # "- ", "2) "
 _HEADING = re.compile(r"^(?:#{1,4} \S|\*\*[^*\n]{2,60}\*\*:?\s*$|[A-Z][\w ]{2,40}:\s*$)", re.MULTILINE)  # "Steps:"
@@ -77,4 +78,6 @@ def is_document(text: str) -> bool:
 
 def word_count(text: str) -> int:
     """Two Chinese, Japanese or Korean characters count as one word."""
+    if text.isascii():
+        return len(text.split())
     return len(CJK.sub(" ", text).split()) + len(CJK.findall(text)) // 2

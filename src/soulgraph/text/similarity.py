@@ -19,10 +19,12 @@ def jaccard(a: Set[str], b: Set[str]) -> float:
 def overlap(a: Set[str], b: Set[str], weigh: Callable[[str], float]) -> float:
     """Score two sets of terms from 0 to 1: the mean of their cosine and the share of the smaller that both have."""
     shared = sum(map(weigh, a & b))
-    if not shared:
-        return 0
-    ours, theirs = sum(map(weigh, a)), sum(map(weigh, b))
-    return (shared / math.sqrt(ours * theirs) + shared / min(ours, theirs)) / 2
+    return overlap_of_weights(shared, sum(map(weigh, a)), sum(map(weigh, b))) if shared else 0
+
+
+def overlap_of_weights(shared: float, ours: float, theirs: float) -> float:
+    """`overlap`, given the total weight of the shared terms and of each set."""
+    return (shared / math.sqrt(ours * theirs) + shared / min(ours, theirs)) / 2 if shared else 0
 
 
 class TextEmbedder(Protocol):
@@ -39,7 +41,7 @@ class Cosines:
 
     def __init__(self, embedder: TextEmbedder) -> None:
         self._embedder = embedder
-        self._vector = lru_cache(maxsize=10_000)(lambda text: embedder.embed([text])[0])
+        self._vector = lru_cache(maxsize=4000)(lambda text: embedder.embed([text])[0])
 
     def between(self, a: str, b: str) -> float:
         return float(self._embedder.scale(self._vector(a) @ self._vector(b)))

@@ -97,7 +97,7 @@ def _expand(token: str) -> tuple[str, ...]:
     return _spaced(token)
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def _spaced(token: str) -> tuple[str, ...]:
     token = _CONTRACTION.sub("", token)
     pieces = _JOINT.split(token)

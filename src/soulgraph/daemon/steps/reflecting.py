@@ -39,7 +39,6 @@ def extract_entities_and_decisions(store: Store) -> None:
     mentions.update(store)
     decision_sync.update(store)
     knowledge.update(store)
-    mentions.embed(store)
 
 
 def promote_principles(store: Store) -> None:

@@ -1,7 +1,7 @@
 """Keep the stored decisions and their timelines in step with the episodes and with a model's findings."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -48,7 +48,7 @@ def update(store: Store) -> None:
         store.state.delete(CURSOR + _FORMER_CURSOR)
     for batch in store.unprocessed_episodes(_CURSOR):
         read(store, batch)
-    update_timelines(store)
+    update_timelines(store, store.give_way)
 
 
 def reread(store: Store, project_id: str | None, episode_ids: Iterable[str]) -> None:
@@ -121,7 +121,7 @@ def mark_timelines_stale(store: Store, project_ids: Iterable[str | None]) -> Non
     store.state.set(_UNSETTLED, sorted({*store.state.get(_UNSETTLED, []), *(one or "" for one in project_ids)}))
 
 
-def update_timelines(store: Store) -> None:
+def update_timelines(store: Store, between_projects: Callable[[], None] = lambda: None) -> None:
     """Work out the timeline of each project whose decisions have changed."""
     embedder = store.index.embedder.name if store.index.embedder.available else None
     if store.state.get(_EMBEDDER) != embedder:
@@ -131,6 +131,7 @@ def update_timelines(store: Store) -> None:
         _derive(store, waiting[0])
         _arrange(store, waiting[0])
         store.state.set(_UNSETTLED, waiting[1:])
+        between_projects()
 
 
 def _derive(store: Store, project_id: str) -> None:

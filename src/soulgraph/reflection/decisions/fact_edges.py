@@ -12,7 +12,7 @@ from soulgraph.graph import entities as entity_nodes
 from soulgraph.graph.decisions import FactEdge
 from soulgraph.graph.entities import StoredEntity
 from soulgraph.reflection.entities.extract import Entity, entities, named
-from soulgraph.reflection.entities.mentions import embed, node, rounded_lists
+from soulgraph.reflection.entities.mentions import VECTORS_A_QUERY, embed, node, rounded_lists
 from soulgraph.store.store import Store
 from soulgraph.text import catalogue
 from soulgraph.text.clipping import clip
@@ -101,7 +101,7 @@ def mirror(store: Store, project_id: str, kinds: Sequence[Kind], edges: Sequence
         store.state.set(_UNPRUNED, True)
     decision_nodes.delete_facts(graph, stale)
     new = [edge for edge in edges if stored.get(edge.item.id) != wanted[edge.item.id]]
-    for batch in batched(new, 100):
+    for batch in batched(new, VECTORS_A_QUERY):
         ends = [(edge, end) for edge in batch for end in (edge.source, edge.target)]
         entity_nodes.ensure(graph, (end for _, end in ends), store.now())
         names = [(edge, end) for edge, end in ends if edge.is_named and end.type != "Repository"]

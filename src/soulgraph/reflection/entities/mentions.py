@@ -1,6 +1,6 @@
 """Keeps the graph's entities in step with its episodes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import batched
 
 from soulgraph.core.items import Episode
@@ -9,6 +9,8 @@ from soulgraph.graph.entities import StoredEntity
 from soulgraph.index.embedder import Vectors
 from soulgraph.reflection.entities.extract import Entity, entities
 from soulgraph.store.store import Store
+
+VECTORS_A_QUERY = 32  # each is sent as text, which the database takes a third of a millisecond to read
 
 
 def node(entity: Entity) -> StoredEntity:
@@ -29,15 +31,17 @@ def link(store: Store, episodes: Iterable[Episode]) -> None:
     entity_nodes.mention(store.graph, ((episode, entity.id) for episode, entity in found), store.now())
 
 
-def embed(store: Store) -> None:
+def embed(store: Store, between_batches: Callable[[], None] = lambda: None) -> None:
     """Embed the names of entities that have no vector yet. Graphiti finds and merges entities by these vectors."""
     embedder = store.index.embedder
     if embedder.available:
-        for batch in batched(entity_nodes.unembedded(store.graph, embedder.name), 100):
+        for batch in batched(entity_nodes.unembedded(store.graph, embedder.name), VECTORS_A_QUERY):
             vectors = rounded_lists(embedder.embed([entity.name for entity in batch]))
             entity_nodes.embed(store.graph, list(zip((one.id for one in batch), vectors, strict=True)), embedder.name)
+            between_batches()
 
 
 def update(store: Store) -> None:
     for batch in store.unprocessed_episodes("entities"):
         link(store, batch)
+    embed(store, store.give_way)

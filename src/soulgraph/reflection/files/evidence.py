@@ -32,7 +32,8 @@ class SessionWork:
     prompt_times: Sequence[float]
     edits: Sequence[FileEdit]
     touched: Collection[str]  # the paths that it read or edited
-    known_at: Callable[[float], Collection[str]]  # the paths that any session had touched by then. It is slow
+    # The paths with this file name that any session had touched by this time. It is slow.
+    known_at: Callable[[str, float], Collection[str]]
 
     def exchange_at(self, at: float) -> int:
         return bisect_right(self.prompt_times, at)
@@ -64,10 +65,10 @@ def _resolved(name: str, at: float, work: SessionWork) -> str | None:
     def among(paths: Collection[str]) -> list[str]:
         return [name] if "/" in name and name in paths else [one for one in paths if f"/{one}".endswith(f"/{name}")]
 
-    if found := among(work.touched) or among(work.known_at(at)):
+    folder, _, file_name = name.rpartition("/")
+    if found := among(work.touched) or among(work.known_at(file_name, at)):
         return found[0] if len(found) == 1 else None
     # No session has touched it. Only a name with a folder and a suffix is surely a path: "and/or" and "a.b" are not.
-    folder, _, file_name = name.rpartition("/")
     return name if folder and "." not in folder[1:] and "." in file_name else None
 
 

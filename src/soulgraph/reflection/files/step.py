@@ -3,10 +3,11 @@
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import batched
 
 from soulgraph.core import progress
 from soulgraph.core.items import Item
-from soulgraph.core.messages import Project
+from soulgraph.core.messages import Action, Project
 from soulgraph.core.tools import EDITING_TOOLS, READ
 from soulgraph.graph import episodes, files, session_parts, signals, texts
 from soulgraph.reflection.files.evidence import FileEdit, SessionWork, files_of
@@ -15,24 +16,28 @@ from soulgraph.store.merging import FILE_CURSOR
 from soulgraph.store.store import CURSOR, REVISIT, Store
 
 _WINDOW = 5000  # seqs looked through in one query
+_SESSIONS = 10  # linked at a time
 
 type FirstUses = Callable[[str], dict[str, float]]  # see `files.first_uses`
 
 
 def run(store: Store) -> None:
     graph, end = store.graph, store.graph.last_seq
-    changed, sessionless = set(store.state.get(REVISIT + FILE_CURSOR, ())), []
+    revisited = store.state.get(REVISIT + FILE_CURSOR)
+    changed, sessionless = set(revisited or ()), []
     for low in range(store.state.get(CURSOR + FILE_CURSOR, 0), end, _WINDOW):
         sessions, memories = files.changes(graph, low, low + _WINDOW)
         changed |= sessions
         sessionless += memories
     first_uses = functools.cache(functools.partial(files.first_uses, graph))
-    _link(store, None, sessionless, first_uses)
-    for done, session in enumerate(sorted(changed), 1):
-        _link(store, session, files.memories_of(graph, session), first_uses)
-        progress.report("Reflecting: files", done, len(changed))
+    _link(store, sessionless, first_uses)
+    for done, batch in enumerate(batched(sorted(changed), _SESSIONS)):
+        if done:
+            progress.report("Reflecting: files", done * _SESSIONS, len(changed))
+            store.give_way()
+        _link(store, files.memories_of(graph, batch), first_uses)
     drop_unlinked_files(store)
-    if store.state.get(REVISIT + FILE_CURSOR) is not None:
+    if revisited is not None and revisited == store.state.get(REVISIT + FILE_CURSOR):
         store.state.delete(REVISIT + FILE_CURSOR)
     store.state.set(CURSOR + FILE_CURSOR, end)
 
@@ -43,22 +48,28 @@ def drop_unlinked_files(store: Store) -> None:
             texts.delete(store.graph, "RepositoryFile", ids)
 
 
-def _link(store: Store, session: str | None, memories: Sequence[Item], first_uses: FirstUses) -> None:
-    by_project = defaultdict(list)
+def _link(store: Store, memories: Sequence[Item], first_uses: FirstUses) -> None:
+    graph, parts = store.graph, defaultdict(list)
     for memory in memories:
         if project := store.projects.get(memory.project_id or ""):
-            by_project[project].append(memory)
-    for project, own in by_project.items():
-        work = _work(store, session, project, first_uses)
-        said = {one.id: one for one in episodes.by_id(store.graph, (key for one in own for key in one.sources))}
-        wanted = {one.id: files_of(one, [said[key] for key in one.sources if key in said], work) for one in own}
+            parts[project, memory.session or ""].append(memory)
+    sessions = sorted({session for _, session in parts if session})
+    turns = files.turns_of(graph, sessions) if sessions else {}
+    calls = defaultdict(list)
+    for call in signals.actions_with_tools(graph, sessions, [READ, *EDITING_TOOLS]):
+        calls[call.session].append(call)
+    said = {one.id: one for one in episodes.by_id(graph, (key for one in memories for key in one.sources))}
+    wanted: dict[str, dict[str, dict[str, files.Evidence]]] = defaultdict(dict)  # by project, memory and path
+    for (project, session), own in parts.items():
+        work = _work(project, turns.get(session, []), calls[session], first_uses)
+        for memory in own:
+            wanted[project.id][memory.id] = files_of(memory, [said[key] for key in memory.sources if key in said], work)
+    for project_id, by_memory in wanted.items():
         with store.writing():
-            files.link(store.graph, project.id, wanted)
+            files.link(graph, project_id, by_memory)
 
 
-def _work(store: Store, session: str | None, project: Project, first_uses: FirstUses) -> SessionWork:
-    turns = files.turns_of(store.graph, session) if session else []
-    calls = signals.actions_with_tools(store.graph, [session], [READ, *EDITING_TOOLS]) if session else []
+def _work(project: Project, turns: Sequence[files.Turn], calls: Sequence[Action], first_uses: FirstUses) -> SessionWork:
     checkouts = Checkouts(project.paths, (one.cwd for one in turns if one.cwd and one.project_id == project.id))
     touched, edits = set(), []
     for call in session_parts.done_in(project.id, calls, [(one.at, one.project_id) for one in turns]):
@@ -67,9 +78,8 @@ def _work(store: Store, session: str | None, project: Project, first_uses: First
             if call.tool in EDITING_TOOLS:
                 edits.append(FileEdit(call.at, path, f"{call.old or ''}\n{call.new or ''}"))
 
-    @functools.cache
-    def known_at(time: float) -> set[str]:
-        used = (path for root in Checkouts(project.paths).roots for path, at in first_uses(root).items() if at <= time)
-        return set(filter(None, map(checkouts.inside, used)))
+    def known_at(file_name: str, time: float) -> set[str]:
+        uses = (use for root in Checkouts(project.paths).roots for use in first_uses(root).items())
+        return set(filter(None, (checkouts.inside(path) for path, at in uses if file_name in path and at <= time)))
 
     return SessionWork(checkouts, [one.at for one in turns if one.is_prompt], edits, touched, known_at)

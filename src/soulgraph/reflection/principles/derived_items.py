@@ -21,17 +21,21 @@ def pattern_id(group: str) -> str:
     return make_id("pattern", group)
 
 
-def pattern_of(group: str, state: PrincipleState, demands: Sequence[Demand]) -> tuple[Pattern, list[Link]] | None:
-    """Return a group's pattern with the links to its evidence, or None if it has no pattern.
+def has_pattern(state: PrincipleState) -> bool:
+    """Whether a group's demands make a pattern: from the second session on, unless they are just a frequent task."""
+    evidence = state.total
+    if len(evidence.occasions) < 2:
+        return False
+    return bool(state.history) or (sum(one.corrects for one in evidence.occasions) >= 2 and len(evidence.core) > 1)
 
-    A demand is a pattern from its second session on, unless it is merely a task that comes up often.
-    """
+
+def pattern_of(group: str, state: PrincipleState, demands: Sequence[Demand]) -> tuple[Pattern, list[Link]] | None:
+    """Return a group's pattern with the links to its evidence, or None if it has no pattern."""
     if state.model_evidence.text:
         return _pattern_from_findings(group, state)
-    evidence = state.total
-    is_complaint = sum(demand.corrects for demand in evidence.occasions) >= 2 and len(evidence.core) > 1
-    if len(evidence.occasions) < 2 or not (state.history or is_complaint):
+    if not has_pattern(state):
         return None
+    evidence = state.total
     projects, demands = evidence.projects, [demand for demand in demands if demand.episode in state.cited]
     pattern = Pattern(
         id=pattern_id(group),

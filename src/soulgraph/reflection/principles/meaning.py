@@ -130,7 +130,7 @@ def _pieces(text: str) -> list[tuple[str, str]]:
     return found
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4000)
 def stance(text: str) -> Stance:
     pieces = _pieces(text)
     wanted, unwanted = (frozenset().union(*(subjects(piece[side]) for piece in pieces)) for side in (0, 1))
@@ -163,7 +163,7 @@ def is_exception(later: str, earlier: str) -> bool:
     return bool(cases) and not any(case & subjects(earlier) for case in cases)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4000)
 def widens_authority(text: str) -> bool:
     """Whether it plainly tells the agent to ask less, to skip a safeguard or to do something destructive."""
     clauses = re.split(r"[;.]\s|, (?:and |then )?|，", text)
@@ -173,7 +173,7 @@ def widens_authority(text: str) -> bool:
     return any(_DRASTIC.search(wanted) and not _RESTRAINED.search(wanted) for wanted, _ in pieces)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4000)
 def is_harmless(text: str) -> bool:
     """Whether all that it asks is of a kind known to be harmless: a prohibition, style, a choice of tool or a check.
 

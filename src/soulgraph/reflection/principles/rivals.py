@@ -1,6 +1,6 @@
 """Conflicts of a principle: later principles that supersede or contradict it, and remarks that suspend it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from soulgraph.reflection.principles.grouping import Groups
@@ -27,38 +27,74 @@ def _projects_of(state: PrincipleState) -> set[str | None] | None:
     return None if now.scope == "global" else {now.project_id, *state.projects}
 
 
+def is_established(state: PrincipleState) -> bool:
+    """Whether a principle was asserted firmly, stated or read by a model. Only such a one can be opposed."""
+    return bool(state.history and (state.asserted or state.statement or state.model_evidence.text))
+
+
 class Opposites:
     """Which principles ask for opposite things. It compares again only the pairs in which a wording has changed."""
 
     def __init__(self) -> None:
         self._texts: dict[str, str] = {}
+        self._terms: dict[str, frozenset[str]] = {}
         self._found: dict[str, list[str]] = {}
 
     def among(self, texts: dict[str, str], asked: Iterable[str]) -> dict[str, list[str]]:
         """Return the ids of the opposites of each principle that is `asked` about. `texts` has all wordings, by id."""
         changed = {key: text for key, text in texts.items() if self._texts.get(key) != text}
+        self._terms = {key: subjects(text) if key in changed else self._terms[key] for key, text in texts.items()}
         found = {}
         for key in asked:
             is_known = key in self._found and key not in changed
             found[key] = (
                 [other for other in self._found[key] if other in texts and other not in changed] if is_known else []
             )
-            terms = subjects(texts[key])
+            terms = self._terms[key]
             for other, text in (changed if is_known else texts).items():
                 # A bare choice such as "use yarn" shares no term with its rival.
-                if other != key and (len(terms) < 3 or terms & subjects(text)) and opposed(texts[key], text):
+                if other != key and (len(terms) < 3 or terms & self._terms[other]) and opposed(texts[key], text):
                     found[key].append(other)
         self._texts, self._found = texts, found
         return found
 
 
-def opposition(states: Mapping[str, PrincipleState], groups: Groups, opposites: Opposites) -> dict[str, Opposition]:
+class Doubts:
+    """The remarks that cast doubt on each guessed principle. It looks again only at the groups that have changed."""
+
+    def __init__(self, states: Mapping[str, PrincipleState], groups: Groups) -> None:
+        self._states, self._groups = states, groups
+        self._found: dict[str, dict[str, set[Doubted]]] = {}  # by principle, and by the group of the remarks
+        self._changed: dict[str, set[str]] = {}  # by principle: the groups to look at again
+
+    def note_changes(self, groups: Collection[str]) -> None:
+        """Take note that these groups were replayed."""
+        for group in groups:
+            self._found.pop(group, None)
+            self._changed.pop(group, None)
+        for changed in self._changed.values():
+            changed.update(groups)
+
+    def about(self, key: str) -> list[Doubted]:
+        """Return the remarks within a principle's scope that are about it and are not plainly a repeat."""
+        is_doubt = _doubt_test(key, self._states)
+        if key not in self._found:
+            self._found[key] = {}
+            self._changed[key] = self._groups.naming(subjects(self._states[key].history[-1].text))
+        found = self._found[key]
+        for group in self._changed[key]:
+            members = self._groups.members.get(group, {}).values()
+            if doubts := {Doubted(one.at, one.episode) for one in members if is_doubt(one)}:
+                found[group] = doubts
+            else:
+                found.pop(group, None)
+        self._changed[key] = set()
+        return sorted(set().union(*found.values()), key=lambda doubt: (doubt.at, doubt.episode))
+
+
+def opposition(states: Mapping[str, PrincipleState], opposites: Opposites, doubts: Doubts) -> dict[str, Opposition]:
     """Return what opposes each principle, by id. Only one that was asserted firmly can oppose another."""
-    established = {
-        key: state
-        for key, state in states.items()
-        if state.history and (state.asserted or state.statement or state.model_evidence.text)
-    }
+    established = {key: state for key, state in states.items() if is_established(state)}
     texts = {key: state.history[-1].text for key, state in established.items()}
     rivals = opposites.among(texts, (key for key, state in established.items() if state.asserted))
     found: dict[str, Opposition] = {}
@@ -81,8 +117,8 @@ def opposition(states: Mapping[str, PrincipleState], groups: Groups, opposites: 
                 else:
                     against.tensions.append(key)
                     against.overruled |= {project: at for project in reach if project}
-        if state.is_guess and (doubts := _doubts(key, states, groups)):
-            found.setdefault(key, Opposition()).events += doubts
+        if state.is_guess and (remarks := doubts.about(key)):
+            found.setdefault(key, Opposition()).events += remarks
     return found
 
 
@@ -95,14 +131,17 @@ def _prevails(later: PrincipleState, is_plain: bool, earlier: PrincipleState) ->
     return not is_exception(now.text, then.text) and (is_plain or earlier.is_guess)
 
 
-def _doubts(key: str, states: Mapping[str, PrincipleState], groups: Groups) -> list[Doubted]:
-    """The remarks within a principle's scope that are about it, and are not plainly a repeat."""
+def _doubt_test(key: str, states: Mapping[str, PrincipleState]) -> Callable[[Demand], bool]:
+    """Return a function that tells whether a demand casts doubt on this principle."""
     state = states[key]
     text, reach = state.history[-1].text, _projects_of(state)
-    terms = subjects(text)
+    terms, since = subjects(text), state.history[0].at
 
     def is_doubt(demand: Demand) -> bool:
-        if not (shared := terms & demand.terms):
+        if demand.at <= since or (reach is not None and demand.project_id not in reach):
+            return False
+        shared = demand.terms_among(terms)
+        if not shared or not demand.episode or demand.edit or demand.episode in state.cited:
             return False
         if demand.form == "withdrawal":
             own = subjects(demand.text)
@@ -113,9 +152,8 @@ def _doubts(key: str, states: Mapping[str, PrincipleState], groups: Groups) -> l
             is_rival = demand.group != key and demand.group in states and states[demand.group].asserted
             return not is_rival and bool(shared - ROUTINE or len(shared) > 1) and opposed(demand.text, text)
         is_about = demand.group == key or mass(shared) > mass(terms) / 2
-        only_asks = is_question(demand.about) and not demand.corrects
-        return is_about and not only_asks and not is_repeat(demand, text)
+        if not is_about or (is_question(demand.about) and not demand.corrects):
+            return False
+        return not is_repeat(demand, text)
 
-    said = (one for one in groups.naming(terms) if one.episode and not one.edit and one.episode not in state.cited)
-    later = (one for one in said if one.at > state.history[0].at and (reach is None or one.project_id in reach))
-    return sorted({Doubted(one.at, one.episode) for one in later if is_doubt(one)}, key=lambda doubt: doubt.at)
+    return is_doubt

@@ -1,24 +1,26 @@
 """The updater, which keeps the stored patterns and principles in step with demands, findings and verdicts."""
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import batched, chain
 
 from soulgraph.core import progress
 from soulgraph.core.ids import make_id
-from soulgraph.core.items import Item, Pattern, Principle, RecordSignal, StateVerdict, Verdict, only
+from soulgraph.core.items import Item, Pattern, Principle, StateVerdict, Verdict, only
 from soulgraph.graph import items, signals
 from soulgraph.graph.items import Link
 from soulgraph.reflection.findings import Findings, Teaching
-from soulgraph.reflection.principles import derived_items
+from soulgraph.reflection.principles import derived_items, guesses
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.principles.decay import Idle, idleness
-from soulgraph.reflection.principles.grouping import Groups
+from soulgraph.reflection.principles.grouping import Groups, short_prompt
+from soulgraph.reflection.principles.guesses import Guess
 from soulgraph.reflection.principles.lifecycle import Doubted, PrincipleState, Superseded, replay
 from soulgraph.reflection.principles.model_evidence import ModelEvidence, Supported, Withdrawn, events_of
-from soulgraph.reflection.principles.rivals import Opposites, Opposition, opposition
-from soulgraph.reflection.signals.demands import VERSION, Demand, in_group
+from soulgraph.reflection.principles.rivals import Doubts, Opposites, Opposition, is_established, opposition
+from soulgraph.reflection.principles.vectors import DemandVectors
+from soulgraph.reflection.signals.demands import VERSION, Demand
 from soulgraph.reflection.signals.step import PERSONS_VERDICTS, ChangedDemands
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
@@ -26,40 +28,52 @@ from soulgraph.store.visibility import Visibility
 
 OPEN_TENSIONS = "tensions:open"  # a key of the state: the ids of each open tension's principles, as last found
 _ABSORBING_ORIGINS = ("file", "person", "agent")  # origins whose principles take matching demands as their evidence
-_LISTED = 2.8  # a project lists this many guesses, times the square root of the number of its demands
+_PIECE = 50  # demands or groups that `update` handles before it gives way
 _ESTABLISHED = 3  # a group with this many demands is not merged into another when a new demand matches both
 
 
 class PrincipleUpdater(Cached):
-    """All demands and verdicts in memory, by group, with each group's replayed state.
+    """All demands and verdicts in memory, by group, with the replayed state of each group that is more than a guess.
 
     A group's id is also the id of its principle. Callers must hold `store.reflecting`.
     """
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.groups = Groups(store.index.embedder)
+        self._vectors = DemandVectors(store)
+        self.groups = Groups(self._vectors)
         self.verdicts: dict[str, list[Verdict]] = defaultdict(list)
-        self.states: dict[str, PrincipleState] = {}  # each group on its own, before rivals and decay
+        # The groups that were ever stated, in force or judged: each on its own, before rivals and decay. The others
+        # are far more, so they are replayed again whenever they are written.
+        self.states: dict[str, PrincipleState] = {}
+        self._guesses: dict[str, Guess] = {}
+        self._doubts = Doubts(self.states, self.groups)
         self._opposition: dict[str, Opposition] = {}
         self._opposites = Opposites()
         self._idle: dict[str, Idle] = {}
-        self._unlisted: set[str] = set()  # groups that are too weak to be stored as candidates
         self._unplaced: dict[str, Demand] = {}  # demands that have no group yet
-        self._moved: dict[str, Demand] = {}  # demands whose new group is not stored yet
+        self._moved: dict[str, str] = {}  # by demand: its new group, until that is stored
         self._isolated = Visibility.shared(self._store).hidden
         self._is_linked = False  # whether the edges between principles have been checked since loading
         self.is_deferring = False  # many verdicts are being given, and one write will follow
-        for signal in signals.select(store.graph, ("demand", "verdict")):
-            if isinstance(signal, Verdict):
-                self._add_verdict(signal)
-            elif isinstance(signal, RecordSignal):
-                self._set_demand(signal.id, Demand.of(signal))
+        self._is_paused = False  # `update` has given way to a person's change, and will go on afterwards
+        stored = [Demand.stored(row) for row in signals.demands(store.graph)]
+        verdicts = only(Verdict, signals.select(store.graph, ["verdict"]))
+        records: list[Demand | Verdict] = [*stored, *verdicts]
+        for record in sorted(records, key=lambda record: record.at):
+            if isinstance(record, Verdict):
+                self._add_verdict(record)
+            else:
+                self._set_demand(record.id, record)
         self._patterns = {one.id: one for one in only(Pattern, items.select(store.graph, "pattern"))}
-        # The groups to replay and store at the next `write`.
-        self._dirty = {*self.groups.members, *self.verdicts, *store.cached(PrincipleCache).all}
-        self._dirty |= {pattern.principle_id for pattern in self._patterns.values()}
+        cache = store.cached(PrincipleCache)
+        self._listed = set(cache.all)  # the guesses that are strong enough to be stored as candidates
+        # Groups to replay and store. The next `write` does both sets, but leaves the backlog to a paused `update`.
+        self._dirty = {one.id for one in cache.ever_live}
+        self._backlog = {*self.groups.members, *cache.all, *(one.principle_id for one in self._patterns.values())}
+        self._unwritten: set[str] = set()  # replayed groups whose stored items may be out of date
         self._replay(self.verdicts)
+        self._dirty |= self.verdicts.keys()
         self._pin_judged()
         self.reread({finding.principle for finding in store.cached(Findings).of_type(Teaching)})
 
@@ -196,9 +210,9 @@ class PrincipleUpdater(Cached):
 
     def _move(self, demands: Iterable[Demand], group: str) -> None:
         for demand in list(demands):
-            self._dirty |= {demand.group, group} - {""}
-            self._moved[demand.id] = replace(demand, group=group)
-            self.groups.add(self._moved[demand.id])
+            self._backlog |= {demand.group, group} - {""}
+            self._moved[demand.id] = group
+            self.groups.add(replace(demand, group=group))
 
     def _is_judged(self, group: str) -> bool:
         """Whether the group has a verdict or a finding, so that it must keep its id."""
@@ -209,6 +223,7 @@ class PrincipleUpdater(Cached):
         for other in self.groups.matches(self.groups.by_id[group], lambda other: not self._is_judged(other)):
             members = self.groups.members[other].values()
             if all(self._accepts(group, demand.project_id) for demand in members):
+                self._dirty.add(other)
                 self._move(members, group)
 
     def _assign_group(self, demand: Demand) -> None:
@@ -231,34 +246,95 @@ class PrincipleUpdater(Cached):
 
     def update(self) -> None:
         """Group the new demands, and write the patterns and principles that have changed."""
+        self._take_changes()
+        for _ in chain(self._group_new_demands(), self._clear_backlog()):
+            self._is_paused = True
+            try:
+                self._store.give_way()
+            finally:
+                self._is_paused = False
+            if (current := self._store.cached(PrincipleUpdater)) is not self:  # a change that came in between failed
+                current.update()
+                return
+        self.write(decay=True)
+
+    def _take_changes(self) -> None:
+        """Take in the demands that were written or removed, and any change to which projects are isolated."""
         changes = self._store.cached(ChangedDemands)
         for key, demand in changes.demands.items():
             if known := self.groups.by_id.get(key):
-                self._dirty.add(known.group)
+                self._backlog.add(known.group)
             if demand and demand.group:
-                self._dirty.add(demand.group)
+                self._backlog.add(demand.group)
             self._set_demand(key, demand)
         changes.demands = {}
         isolated = Visibility.shared(self._store).hidden
         if self._isolated != isolated:
             self._isolated = isolated
-            self._dirty |= {*self.groups.members, *self.states}
-        new = sorted(self._unplaced.values(), key=lambda demand: (demand.at, demand.id))
-        for number, demand in enumerate(new):
-            if demand.id in self._unplaced:  # or else a change that came in between has placed it
+            self._dirty |= self.states.keys()
+            self._backlog |= self.groups.members.keys()
+
+    def _group_new_demands(self) -> Iterator[None]:
+        """Give each new demand a group, oldest first. It yields wherever other work may come in between."""
+        new = sorted(self._unplaced, key=lambda key: (self._unplaced[key].at, key))
+        for number, keys in enumerate(batched(new, _PIECE)):
+            if number:
+                progress.report("Reflecting: principles", number * _PIECE, len(new))
+                yield
+            # A change that came in between may have placed some.
+            demands = [self._unplaced[key] for key in keys if key in self._unplaced]
+            self._vectors.expect(filter(None, map(short_prompt, demands)))
+            for demand in demands:
                 self._assign_group(demand)
                 del self._unplaced[demand.id]
-            if number % 200 == 199:
-                progress.report("Reflecting: principles", number, len(new))
-                self._store.give_way()
-                if (current := self._store.cached(PrincipleUpdater)) is not self:  # that change failed at a write
-                    current.update()
-                    return
-        self.write(decay=True)
+            if len(self._moved) >= items.BATCH:
+                self._store_groups()
 
-    def _replay(self, groups: Iterable[str]) -> None:
-        for group in list(groups):
-            self.states[group] = self._state_of(group)
+    def _clear_backlog(self) -> Iterator[None]:
+        """Replay and store the groups of a large backlog. It yields wherever other work may come in between."""
+        if len(self._backlog) <= _PIECE:
+            return
+        self._store_groups()
+        for groups in batched(list(self._backlog), _PIECE):
+            self._replay(self._backlog.intersection(groups))
+            yield
+        for group in list(self.states):  # finding the doubts is the slow part of `_compare`
+            if (state := self.states.get(group)) and is_established(state) and state.is_guess:
+                self._doubts.about(group)
+                yield
+        self._replay(self._dirty)
+        self._compare()
+        for groups in batched(sorted(self._unwritten), _PIECE):
+            self._write(self._unwritten.intersection(groups))
+            yield
+
+    def _store_groups(self) -> None:
+        if self._moved:
+            with self._store.writing():
+                signals.set_groups(self._store.graph, self._moved)
+            self._moved = {}
+
+    def _replay(self, groups: Collection[str]) -> None:
+        groups, stored = set(groups), self._store.cached(PrincipleCache).all
+        for group in groups:
+            state = self._state_of(group)
+            self._guesses.pop(group, None)
+            if state.was_live or state.total.is_stated or self._is_judged(group):
+                self.states[group] = state
+            else:
+                self.states.pop(group, None)
+                if state.history:
+                    self._guesses[group] = Guess.of(group, state)
+            is_stored = group in stored or derived_items.pattern_id(group) in self._patterns
+            if is_stored or group in self.states or group in self._listed or derived_items.has_pattern(state):
+                self._unwritten.add(group)
+        self._doubts.note_changes(groups)
+        self._dirty -= groups
+        self._backlog -= groups
+
+    def state(self, group: str) -> PrincipleState:
+        """Return the state of any group, before rivals and decay."""
+        return self.states.get(group) or self._state_of(group)
 
     def _state_of(self, group: str, rivals: Sequence[Superseded | Doubted] = ()) -> PrincipleState:
         """Replay a group. A principle first said in an isolated project stays there, unless it was stated or moved."""
@@ -278,56 +354,46 @@ class PrincipleUpdater(Cached):
     def write(self, *, decay: bool = False) -> None:
         """Store the patterns and principles that changed. With `decay`, also fade those that have gone unused."""
         store, cache = self._store, self._store.cached(PrincipleCache)
-        stored = only(RecordSignal, items.by_id(store.graph, self._moved))
-        store.put(in_group(signal, self._moved[signal.id].group) for signal in stored)
-        self._moved = {}
+        self._store_groups()
         self._dirty |= {group for group, state in self.states.items() if state.ends_at and state.ends_at <= store.now()}
-        if self._dirty:
-            self._replay(self._dirty)
-            before, self._opposition = self._opposition, opposition(self.states, self.groups, self._opposites)
-            self._dirty |= _differing(before, self._opposition)
-            unlisted, self._unlisted = self._unlisted, self._weakest_guesses()
-            self._write(self._dirty | (unlisted ^ self._unlisted))
+        if changed := self._dirty | (set() if self._is_paused else self._backlog):
+            self._replay(changed)
+            changed |= self._compare()
+        self._write(self._unwritten & changed if self._is_paused else self._unwritten)
         if decay:
-            live = [(one, self.states[one.id].touched) for one in cache.ever_live if one.is_live]
+            live = [(one, self.state(one.id).touched) for one in cache.ever_live if one.is_live]
             earlier, self._idle = self._idle, idleness(store, live)
             for group, idle in self._idle.items():
                 if idle.stale_since and cache.all[group].status == "mature":
-                    at = max(idle.stale_since, self.states[group].touched)
+                    at = max(idle.stale_since, self.state(group).touched)
                     self.decide(Verdict(principle_id=group, action="fade", text="long irrelevant", at=at))
-            self._write(self._dirty | _differing(earlier, self._idle))
+            faded = self._dirty | _differing(earlier, self._idle)
+            self._replay(self._dirty)
+            self._write(faded)
+        if not self._is_linked:
+            self._link()
 
-    def _weakest_guesses(self) -> set[str]:
-        """Return the groups whose guessed principles are too weak to be listed for review.
+    def _compare(self) -> set[str]:
+        """Find again what opposes each principle, and which guesses are listed. Return the groups that it affects."""
+        before, self._opposition = self._opposition, opposition(self.states, self._opposites, self._doubts)
+        affected = _differing(before, self._opposition)
+        if not self._backlog:  # until then, not all guesses are known
+            listed, self._listed = self._listed, guesses.listed(self._guesses, self.groups.sessions)
+            affected |= listed ^ self._listed
+        self._unwritten |= affected
+        return affected
 
-        The number that a project lists grows with the square root of the number of its demands.
-        """
-        said = [demand for demand in self.groups.by_id.values() if demand.episode]
-        sizes = Counter(demand.project_id for demand in said)
-        sessions = Counter(project for project, _ in {(demand.project_id, demand.session) for demand in said})
-        guesses, unlisted = defaultdict(list), set()
-        for group, state in self.states.items():
-            if state.history and not (state.was_live or state.total.is_stated or self._is_judged(group)):
-                project = state.total.projects[0]
-                # A single session is one task, and its instructions are about that task unless they correct the agent.
-                if sessions[project] < 2 and not any(demand.corrects for demand in state.total.demands):
-                    unlisted.add(group)
-                else:
-                    guesses[project].append((-state.total.rule_likelihood, state.history[0].at, group))
-        room = {project: round(_LISTED * math.sqrt(size)) for project, size in sizes.items()}
-        for project, ranked in guesses.items():
-            unlisted.update(group for *_, group in sorted(ranked)[room[project] :])
-        return unlisted
-
-    def _write(self, groups: set[str]) -> None:
+    def _write(self, groups: Collection[str]) -> None:
+        if not (groups := sorted(groups)):
+            return
         store, cache = self._store, self._store.cached(PrincipleCache)
         derived: list[Item] = []
         links: list[Link] = []
         gone = []
-        for group in sorted(groups & self.states.keys()):  # the others have just been removed
+        for group in groups:
             against = self._opposition.get(group, Opposition())
-            state = self._state_of(group, against.events) if against.events else self.states[group]
-            if group in self._unlisted:
+            state = self._state_of(group, against.events) if against.events else self.state(group)
+            if group not in self.states and group not in self._listed:
                 state = replace(state, history=[])
             pattern, evidence_links = derived_items.pattern_of(group, state, self.demands(group)) or (None, [])
             if not pattern:
@@ -348,7 +414,8 @@ class PrincipleUpdater(Cached):
                 gone.append(group)
             if not state.history and not self.groups.members.get(group):  # its verdicts have nothing left to apply to
                 self.withdraw(group, self.verdicts.get(group, []))
-                del self.states[group]
+                self.states.pop(group, None)
+                self._dirty.discard(group)
         store.remove(gone)
         written = [item for item in store.put(derived, links) if item.seq]  # the others were forgotten
         self._patterns |= {one.id: one for one in only(Pattern, written)}
@@ -359,9 +426,9 @@ class PrincipleUpdater(Cached):
         touched = [*principles.values(), *(cache.all[key] for key in principles if key in cache.all)]
         if principles or gone:
             cache.set({key: one for key, one in (cache.all | principles).items() if key not in gone})
-        if _edges(touched) or gone or not self._is_linked:
-            self._link()
-        self._dirty = set()
+        if _edges(touched) or gone:
+            self._is_linked = False
+        self._unwritten.difference_update(groups)
 
     def _link(self) -> None:
         """Update the SUPERSEDES and TENSION_WITH edges between principles.
@@ -372,7 +439,7 @@ class PrincipleUpdater(Cached):
         wanted = _edges(store.cached(PrincipleCache).all.values())
         still_open = {Link(later, "TENSION_WITH", earlier) for later, earlier in store.state.get(OPEN_TENSIONS, [])}
         signals.relink(store.graph, stored - wanted - still_open, wanted - stored)
-        self._is_linked = True
+        self._is_linked = not self._is_paused  # a paused `update` may have yet to store one end of an edge
 
 
 def _differing(a: Mapping[str, object], b: Mapping[str, object]) -> set[str]:

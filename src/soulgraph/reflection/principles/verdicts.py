@@ -176,7 +176,7 @@ def edit(store: Store, reference: str, text: str) -> Principle:
         principle = get(store, reference)
         if _checked(text) != principle.text:
             # An edit keeps some of the quote that it started from, so it goes when that quote is forgotten.
-            quoted = updater.states[principle.id].worded_from
+            quoted = updater.state(principle.id).worded_from
             _decide(
                 updater,
                 Verdict(

@@ -2,15 +2,16 @@
 
 import zlib
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields, replace
-from functools import cached_property
+from dataclasses import asdict, dataclass, field, fields, replace
 from itertools import pairwise
 from pathlib import PurePosixPath
+from sys import intern
 from typing import Any, Literal, Self
 
 from soulgraph.core.ids import make_id
 from soulgraph.core.items import Item, RecordSignal, only
 from soulgraph.core.messages import Project
+from soulgraph.graph.signals import DemandRow
 from soulgraph.reflection.signals.detector import CORRECTION, Detector, Judgement
 from soulgraph.reflection.signals.english import BREAK
 from soulgraph.reflection.signals.exchanges import PromptInContext
@@ -40,9 +41,12 @@ _DISTINCTIVE_REPLY = 80  # characters; a shorter reply may recur by chance, so i
 _REPLY_TAIL = 200  # characters at the end of the agent's reply that a word like "that" may refer to
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Demand:
-    """What one correction or instruction asks for. It is stored in a signal, under these field names."""
+    """What one correction or instruction asks for. It is stored in a signal, under these field names.
+
+    A long history has tens of thousands in memory, so equal strings are shared, and terms are kept as a tuple.
+    """
 
     id: str = ""
     episode: str | None = None
@@ -65,6 +69,7 @@ class Demand:
     group: str = ""  # the id of the principle that it supports, which may not exist yet
     version: int = 1
     seen_in: str = ""  # where the edit was seen, if `edit` is true: "transcript" or "file"
+    _terms: tuple[str, ...] | None = field(default=None, init=False, compare=False, repr=False)
 
     @property
     def corrects(self) -> bool:
@@ -74,9 +79,17 @@ class Demand:
     def instructs(self) -> bool:
         return self.form in ("standing", "manner", "preference", "order")
 
-    @cached_property
+    @property
     def terms(self) -> frozenset[str]:
-        return subjects(self.about or self.text).difference(self.names)
+        if self._terms is not None:
+            return frozenset(self._terms)
+        found = subjects(self.about or self.text).difference(self.names)
+        object.__setattr__(self, "_terms", tuple(map(intern, found)))
+        return found
+
+    def terms_among(self, others: frozenset[str]) -> frozenset[str]:
+        """The same as `terms & others`, but faster."""
+        return others.intersection(self._terms or self.terms)
 
     @property
     def is_complaint(self) -> bool:
@@ -85,28 +98,36 @@ class Demand:
 
     @classmethod
     def of(cls, signal: RecordSignal) -> Self:
-        kept: dict[str, Any] = {
-            name: tuple(v) if isinstance(v, list) else v for name, v in signal.record.items() if name in _STORED
-        }
-        return cls(
-            id=signal.id,
-            episode=next(iter(signal.sources), None),
-            at=signal.at,
-            session=signal.session,
-            project_id=signal.project_id,
-            text=signal.text,
-            **kept,
+        episode = next(iter(signal.sources), None)
+        return cls.stored(
+            (signal.id, episode, signal.at, signal.session, signal.project_id, signal.text, signal.record)
         )
+
+    @classmethod
+    def stored(cls, row: DemandRow) -> Self:
+        key, episode, at, session, project_id, text, record = row
+        kept: dict[str, Any] = {name: _compact(value) for name, value in record.items() if name in _STORED}
+        if about := record.get("about"):
+            kept["about"] = text if about == text else about
+        session, project_id = _compact(session), _compact(project_id)
+        return cls(id=key, episode=episode, at=at, session=session, project_id=project_id, text=text, **kept)
 
     def record(self) -> dict[str, object]:
         """Return the fields to store in the demand's signal. Those with default values are left out."""
-        values = asdict(self) | {"version": VERSION}
+        values = {name: getattr(self, name) for name in _STORED} | {"version": VERSION}
         changed = {name: values[name] for name, default in _STORED.items() if values[name] != default}
         return {name: list(v) if isinstance(v, tuple) else v for name, v in changed.items()}
 
 
-_IN_THE_ITEM = ("id", "episode", "at", "session", "project_id", "text")
-_STORED = {field.name: field.default for field in fields(Demand) if field.name not in _IN_THE_ITEM}
+_NOT_IN_THE_RECORD = ("id", "episode", "at", "session", "project_id", "text", "_terms")
+_STORED = {one.name: one.default for one in fields(Demand) if one.name not in _NOT_IN_THE_RECORD}
+
+
+def _compact(value: Any) -> Any:
+    """Return a stored value with its lists as tuples, and with one shared copy of each word or id."""
+    if isinstance(value, list):
+        return tuple([intern(one) if isinstance(one, str) else one for one in value])
+    return intern(value) if isinstance(value, str) and " " not in value else value
 
 
 def demands_among(found: Iterable[Item]) -> dict[str, Demand]:
@@ -128,14 +149,15 @@ def demands_of(
     signals = []
     for demand in _demands(turn, judged, detector)[:_MAX_DEMANDS]:
         topic = subjects(turn.earlier if demand.about and word_count(turn.earlier[:1000]) <= _SHORT else "")
+        terms = demand.terms
         demand = replace(
             demand,
             alone=stands_alone(demand.text),
             correction=judged.correction,
             lasting=judged.lasting,
             directory=demand.directory or folder_of(episode.cwd, project),
-            names=tuple(sorted(project_terms)) if project_terms <= demand.terms else (),
-            task=tuple(sorted(topic, key=lambda term: (term not in demand.terms, term)))[:_MAX_TASK_TERMS],
+            names=tuple(sorted(project_terms)) if project_terms <= terms else (),
+            task=tuple(sorted(topic, key=lambda term: (term not in terms, term)))[:_MAX_TASK_TERMS],
             copy=make_id(turn.earlier, turn.reply, turn.text) if len(turn.reply) > _DISTINCTIVE_REPLY else "",
             sketch=_sketch(turn.text) if word_count(turn.text) >= _TEMPLATE_WORDS else (),
         )
@@ -154,14 +176,14 @@ def _demands(turn: DetectorInput, judged: Judgement, detector: Detector) -> list
     if rules := [Demand(**asdict(one)) for one in turn.standing if subjects(one.text)]:
         return rules + withdrawals
     is_answer = turn.size <= _SHORT and bool(turn.reply)
-    said = [one for one in said if _is_specific(one) and not is_temporary(one)]
-    if not said or not (judged.lasting >= _MIN_LASTING or (is_answer and judged.correction >= _MIN_CORRECTION)):
+    if not (judged.lasting >= _MIN_LASTING or (is_answer and judged.correction >= _MIN_CORRECTION)):
+        return withdrawals
+    if not (said := [one for one in said if _is_specific(one) and not is_temporary(one)]):
         return withdrawals
     if turn.size <= _SHORT:
         quote = " ".join(turn.prose.split())
     else:
-        scores = {one: detector.judge(DetectorInput(one, turn.reply, turn.earlier)).lasting for one in said}
-        quote = max(said, key=lambda one: (word_count(one) > 3, bool(request(one)), scores[one]))
+        quote = _most_like_a_rule(said, turn, detector)
         said = [quote]
     requests = [request(one) for one in said if one not in retractions]
     wanted = [one for one in requests if one and _is_specific(one)]
@@ -171,6 +193,16 @@ def _demands(turn: DetectorInput, judged: Judgement, detector: Detector) -> list
     if retractions and form == "remark":
         return withdrawals
     return [Demand(text=text, about=quote if is_answer else "", form=form), *withdrawals]
+
+
+def _most_like_a_rule(said: list[str], turn: DetectorInput, detector: Detector) -> str:
+    """Return the sentence to quote. The detector is slow, so it only chooses among those that are otherwise equal."""
+    merits = {one: (word_count(one) > 3, bool(request(one))) for one in said}
+    highest = max(merits.values())
+    best = [one for one, merit in merits.items() if merit == highest]
+    if len(best) == 1:
+        return best[0]
+    return max(best, key=lambda one: detector.judge(DetectorInput(one, turn.reply, turn.earlier)).lasting)
 
 
 def _is_specific(text: str) -> bool:

@@ -32,7 +32,7 @@ class Detector:
         """`shift` is added to the log-odds of a correction."""
         positions, values = encode(turn)
         scores = values @ self.weights[positions] + self.weights[-1]
-        correction, lasting = 1 / (1 + np.exp(-np.clip(scores + (shift, 0), -30, 30)))
+        correction, lasting = 1 / (1 + np.exp(-(scores + (shift, 0)).clip(-30, 30)))
         if turn.standing:
             lasting = max(lasting, 0.9)
         return Judgement(round(float(correction), 3), round(float(lasting), 3))

@@ -1,5 +1,7 @@
 """Patterns for English instructions. They ignore case, and those for a clause match at its start."""
 
+import re
+
 from soulgraph.text.phrases import YES_WORD, one_of, pattern
 
 VERB = one_of("""
@@ -98,6 +100,8 @@ MUST_ALWAYS = pattern(
     rf"(?:\S+ ){{0,3}}{CRAFT} (?:\S+ ){{0,3}}?(?:{MODAL} (?:always|never)|(?:always|never) {MODAL}|"
     rf"{MODAL} not .*\bever)\b"
 )
+# Whatever `ALWAYS`, `WHENEVER` or `MUST_ALWAYS` matches has one of these, which are much quicker to look for.
+MAY_BE_A_RULE = re.compile(r"always|ever|time you|no circumstances|without |unless i|repo|project|code ?base|team")
 # What the product should do, rather than the agent: "always show the total"
 BEHAVIOUR = pattern(
     r"\b(?:always|never) (?:be )?(?:show|display|render|hide|redirect|visible|hidden|appear|scroll|play|highlight|stay|"

@@ -5,7 +5,7 @@ import re
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,11 +85,12 @@ def named(turn: DetectorInput) -> dict[str, float]:
     complaints = len(turn.cues.intersection(cues.COMPLAINTS)) if turn.reply else 0
     answer = " ".join(turn.after)[:3000].lower().replace("’", "'")
     concedes = bool(CONCEDES.search(answer))
+    said = sentences(turn.gist)
     strength = min(1, math.sqrt(60 / (size + 1)))  # a long text holds any phrase by chance
     return {
         **{name: strength if name in turn.cues else 0 for name in cues.PROMPT},
         "standing": strength if turn.standing else 0,
-        "requests": strength if any(map(request, sentences(turn.gist))) else 0,
+        "requests": strength if any(map(request, said)) else 0,
         "opens_session": not turn.reply and not turn.earlier,
         "no_reply": not turn.reply,
         "interrupted": turn.interrupted,
@@ -104,7 +105,7 @@ def named(turn: DetectorInput) -> dict[str, float]:
         "complains": complaints > 0,
         "complains_twice": complaints > 1,
         "complains_after_edit": complaints > 0 and turn.edited,
-        "opens_negated": bool(NEGATION.search("".join(sentences(turn.gist)[:1])[:200])),
+        "opens_negated": bool(NEGATION.search("".join(said[:1])[:200])),
         "picks_up": size <= 20 and bool(subjects(turn.gist) & subjects(turn.reply[-REPLY_TAIL:])),
         "quick": turn.pause < 180,
         "after_a_break": turn.pause > 3600,
@@ -119,8 +120,10 @@ def named(turn: DetectorInput) -> dict[str, float]:
 
 def hashed(found: list[str], part: str = "") -> NDArray[np.intp]:
     """The buckets of some words and of their pairs. Each `part` of a turn has buckets of its own."""
-    grams = {*found, *map(" ".join, pairwise(["^", *found]))}
-    return np.array(sorted({zlib.crc32(f"{part}:{gram}".encode()) % BUCKETS for gram in grams}), np.intp)
+    encoded = " ".join(found).encode().split()
+    grams = [*encoded, *map(b" ".join, pairwise([b"^", *encoded]))]
+    hashes = map(zlib.crc32, grams, repeat(zlib.crc32(f"{part}:".encode())))  # each as if it began with "part:"
+    return np.array(sorted({one % BUCKETS for one in hashes}), np.intp)
 
 
 def encode(turn: DetectorInput) -> tuple[NDArray[np.intp], NDArray[np.float64]]:

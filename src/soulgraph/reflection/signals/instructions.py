@@ -134,7 +134,8 @@ def _clauses(sentence: str) -> Iterator[tuple[str, str, str]]:
     starts, ends = [0, *(one.end() for one in breaks)], [*(one.start() for one in breaks), len(sentence)]
     condition = None
     for start, end in zip(starts, ends, strict=True):
-        clause, rest = _bare(sentence[start:end]), _bare(sentence[start:])
+        rest = _bare(sentence[start:])
+        clause = rest if end == len(sentence) else _bare(sentence[start:end])
         yield clause, rest, condition or rest
         condition = rest if en.CONDITION.match(clause) else None
 
@@ -150,8 +151,10 @@ def _rule(sentence: str, in_document: bool) -> str | None:
         return None if en.STATEMENT.match(after) or languages.STATEMENT.search(sentence) else after
     if in_document:  # "never" in a ticket or a plan holds for that piece of work
         return None
-    if languages.STANDING.search(sentence):
+    if languages.is_standing(sentence):
         return sentence
+    if not en.MAY_BE_A_RULE.search(sentence.lower()):
+        return None
     for clause, _, whole in _clauses(sentence):
         is_rule = en.ALWAYS.match(clause) or en.MUST_ALWAYS.match(clause)
         if (is_rule and not en.BEHAVIOUR.search(clause)) or (en.WHENEVER.match(whole) and en.IMPERATIVE.match(clause)):

@@ -1,6 +1,7 @@
 """Patterns for standing instructions in Chinese, Japanese, Spanish, German and French."""
 
 from soulgraph.text.phrases import one_of, pattern
+from soulgraph.text.sentences import CJK
 
 _START = r"(?:^|[,;:，；：、]\s*)"
 # Verbs in the imperative.
@@ -63,7 +64,9 @@ _JAPANESE = (  # "今後、テストは必ず書いてください"
     r"(?:ください|下さい|ないで|こと|ように|ましょう|[てで]ね?|ほしい|欲しい|お願い(?:します)?|禁止(?:です)?|"
     r"[るう]な|統一(?:します)?)(?:[。！!、]|$)"
 )
-STANDING = pattern("|".join((_SPANISH, _GERMAN, _FRENCH, _CHINESE, _JAPANESE)))
+_STANDING = pattern("|".join((_SPANISH, _GERMAN, _FRENCH, _CHINESE, _JAPANESE)))
+# That pattern is slow, so it is tried only where there is one of the words that its European parts require.
+_ALWAYS_OR_NEVER = ("siempre", "nunca", "jamás", "immer", "stets", "nie", "grundsätzlich", "toujours", "jamais")
 TEMPORARY = pattern(  # "por ahora"
     r"\b(?:por ahora|de momento|esta vez|(?<!de )hoy|diesmal|vorerst|erstmal|fürs erste|(?<!ab )heute|pour l'instant|"
     r"pour le moment|cette fois|aujourd'hui)\b"
@@ -83,3 +86,9 @@ POINTING = pattern(  # "这个"
     r"これ(?!から)|ここ"
     r"|\b(?:eso|esto|así|ahí|ça|cela|ceci|dies|sowas)\b"
 )
+
+
+def is_standing(sentence: str) -> bool:
+    """Whether a sentence in one of these languages states a lasting rule."""
+    may_be = any(map(sentence.lower().__contains__, _ALWAYS_OR_NEVER)) or CJK.search(sentence)
+    return bool(may_be and _STANDING.search(sentence))

@@ -23,6 +23,11 @@ _REWRITES = [
         (r"https?://\S+|\bimportant(?:ly)?\b", " "),  # the stem of "important" is "import"
     )
 ]
+# One look for this spares most texts the patterns above. Every match of those contains one of these.
+_MAY_BE_REWRITTEN = re.compile(
+    r" request|prs\b|test suite|unit test|too | of text|the point|tl;?dr|type|case\b|change ?log|release notes|authori"
+    r"|say-so|[ -]line|branch|hard|http|important"
+)
 # The first word of each line stands for the rest.
 _SYNONYMS = """
     short shorter shorten brief briefer briefly concise terse wordy verbose lengthy essay rambling succinct brevity
@@ -68,24 +73,30 @@ _EMPTY = FILLER | term_set("""
 _KANA = re.compile("[\u3040-\u309f]")  # "の"
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4000)
 def subjects(text: str) -> frozenset[str]:
     """Return the terms that say what a text is about, with synonyms merged and empty words dropped."""
     text = text.lower().replace("’", "'")
-    for phrase, word in _REWRITES:
-        text = phrase.sub(word, text)
-    found = (_SAME.get(term, term.removesuffix("s") if "-" in term else term) for term in terms(text))
+    if _MAY_BE_REWRITTEN.search(text):
+        for phrase, word in _REWRITES:
+            text = phrase.sub(word, text)
+    return frozenset(filter(None, map(_subject, terms(text))))
+
+
+@lru_cache(maxsize=20_000)
+def _subject(term: str) -> str | None:
+    """Return the term that stands for this one, or None if it says nothing of the subject."""
+    term = _SAME.get(term, term.removesuffix("s") if "-" in term else term)
     # Hiragana spell endings and particles, and a single letter is a variable.
-    return frozenset(t for t in found if t not in _EMPTY and (len(t) > 1 or t.isdigit()) and not _KANA.search(t))
+    return term if term not in _EMPTY and (len(term) > 1 or term.isdigit()) and not _KANA.search(term) else None
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def weight(term: str) -> float:
     """How much it says that two texts share a term. A pair of characters is about half a word."""
     return 0.5 if term in ROUTINE or is_unspaced(term) or term.isdigit() else 1.0
 
 
-@lru_cache(maxsize=20_000)
 def mass(found: frozenset[str]) -> float:
     """The total weight of these terms."""
     return sum(map(weight, found))
