@@ -62,6 +62,12 @@ def test_everyday_commands_load_no_heavy_library(command):
     assert "click" in loaded and not loaded & HEAVY
 
 
+def test_the_daemon_starts_without_the_large_libraries_that_few_need():
+    loaded = loaded_by("-c", "import soulgraph.daemon.app, soulgraph.daemon.server, soulgraph.llm.claude_cli")
+    assert "numpy" in loaded
+    assert not loaded & {"graphiti_core", "neo4j", "httpx", "mcp", "huggingface_hub"}
+
+
 def test_agents_load_without_any_library():
     code = f"import sys; sys.path.append({str(SOURCE.parent)!r}); from soulgraph import agents; agents.all_agents()"
     done = subprocess.run([sys.executable, "-S", "-I", "-c", code], capture_output=True, text=True)

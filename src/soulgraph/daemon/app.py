@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
@@ -17,13 +17,15 @@ from soulgraph.daemon.callers import take_caller
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.ops import OPS
 from soulgraph.daemon.secret_erasure import follow_new_redaction_rules
-from soulgraph.daemon.server_link import ServerLink
 from soulgraph.daemon.steps import problems
 from soulgraph.graph.embedded import EmbeddedDatabase
 from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Call
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
+
+if TYPE_CHECKING:
+    from soulgraph.daemon.server_link import ServerLink
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +40,9 @@ class App:
         self.database: EmbeddedDatabase | None = None
         self._link: ServerLink | None = None
         if settings.server.url:
-            self._link = ServerLink(self.device)
+            from soulgraph.daemon import server_link
+
+            self._link = server_link.ServerLink(self.device)
         else:
             self.store = Store(home, settings)
             self.database = self.store.database

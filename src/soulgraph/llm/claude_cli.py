@@ -13,7 +13,6 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from soulgraph.config.sections import ModelSettings
-from soulgraph.core.network import local_host
 from soulgraph.llm.messages import BackendError, ModelAnswer, ModelRequest, as_count, is_outage, key
 from soulgraph.llm.schema import compact
 
@@ -70,6 +69,8 @@ class ClaudeCli:
             passed["ANTHROPIC_API_KEY"] = secret
         direct = passed.get("no_proxy") or passed.get("NO_PROXY") or ""
         if direct != "*":  # requests to a gateway on this machine must bypass any proxy
+            from soulgraph.core.network import local_host
+
             gateway = local_host(passed.get("ANTHROPIC_BASE_URL", ""))
             hosts = filter(None, (direct, "localhost", "127.0.0.1", "::1", gateway))
             passed["no_proxy"] = passed["NO_PROXY"] = ",".join(hosts)
