@@ -128,7 +128,7 @@ def test_a_projects_name_follows_a_rename_a_merge_and_a_forget(open_app, databas
     assert named() == {"zorblat", "blog"}
     assert not any(app.ask("forget", query="zorblat")["counts"].values())  # nobody said it
     app.ask("merge_projects", source="zorblat", target="blog", confirm=True)
-    assert named() == {"blog"}
+    assert named() == {"blog"} == {episode["project"] for episode in app.ask("episodes", limit=0)}
     app.ask("forget", project="blog", confirm=True)
     assert named() == set()
 

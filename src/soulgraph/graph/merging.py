@@ -9,7 +9,6 @@ from soulgraph.core.ids import make_id
 from soulgraph.graph import episodes
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH, ID_BATCH
-from soulgraph.graph.nodes import NAME_PROJECT
 
 
 def counts(graph: Graph, project_id: str) -> dict[str, int]:
@@ -32,10 +31,11 @@ def move_items(graph: Graph, source: str, target: str) -> None:
     found = graph.query("MATCH (n:Item) WHERE n.project_id = $source RETURN n.uuid AS id", source=source)
     for ids in batched((row["id"] for row in found), ID_BATCH):
         graph.query(
-            f"""UNWIND $ids AS id MATCH (n:Item {{uuid: id}}) SET n.project_id = $target
-            WITH n WHERE n.kind <> 'episode' {NAME_PROJECT}""",
+            """UNWIND $ids AS id MATCH (n:Item {uuid: id})
+            SET n.project_id = $target, n.project = CASE WHEN n.kind <> 'episode' THEN $name END""",
             ids=ids,
             target=target,
+            name=graph.project_names[target],
         )
 
 
