@@ -6,10 +6,12 @@ from support.history import session
 
 from soulgraph.core.ids import make_id
 from soulgraph.core.paths import Home
+from soulgraph.graph import items, texts
 from soulgraph.index import vectors
 from soulgraph.index.embedder import unit_rows
 from soulgraph.index.keywords import Keywords, unpack
 from soulgraph.index.rows import RECORD, Rows
+from soulgraph.text.terms import terms
 
 HISTORY = session("s", "the mascot is a quokka", "Noted.", "invoices go out on Fridays", "They are scheduled.")
 
@@ -67,6 +69,30 @@ def test_a_rebuild_erases_what_was_removed_and_embeds_nothing_again(store):
     assert store.index.pending == 0
     assert store.index.vectors([1, 2]).any(axis=1).tolist() == [False, True]
     assert [path.stat().st_size for path in Home().index.glob("vectors-*/bytes.*")] == [3 * 384]
+
+
+def test_compacting_gives_the_index_that_a_rebuild_would(store, monkeypatch):
+    monkeypatch.setattr("soulgraph.index.keywords._COPY_BATCH", 3)
+    monkeypatch.setattr("soulgraph.index.rows._COPY_BATCH", 3)
+    said = [*HISTORY, *session("t", "ok", "the", "a wombat"), *session("u", "the quokka is a mascot", "A quokka.")]
+    for messages in (said[:7], said[7:8], said[8:]):  # so that there are several segments
+        store.add(messages)
+    store.embed_pending()
+    store.remove([said[0].id, said[4].id, said[7].id])
+    texts.change(store.graph, "Item", {said[2].id: {"content": "bills go out"}, said[5].id: {"speaker": "Ada"}})
+
+    def contents():
+        view = store.index.view
+        words = {word for one in said for word in terms(one.text + " bills Ada")}
+        columns = {name: getattr(view.columns, name).tolist() for name in (*RECORD.names, "previous", "prompt")}
+        postings = {word: view.keywords.postings(word).tolist() for word in words}
+        return columns, postings, store.index.vectors(view.columns.seq).tolist()
+
+    store.index.compact(items.by_id(store.graph, [said[n].id for n in (1, 2, 5, 8)]))
+    compacted, size = contents(), sum(path.stat().st_size for path in Home().index.glob("terms-*/keywords/*"))
+    assert size == 8 * sum(map(len, compacted[1].values())) and store.index.pending == 1
+    store.index.rebuild()
+    assert contents() == compacted
 
 
 def test_the_newest_are_embedded_first_and_keywords_work_meanwhile(app, monkeypatch):

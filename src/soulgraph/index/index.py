@@ -153,15 +153,38 @@ class Index:
     def rebuild(self) -> None:
         """Start again from the graph, leaving no trace of what was removed. Vectors of what remains are kept."""
         with self._lock:
-            self._open(self._build())
-            for position, model in enumerate(self._models):
-                folder, spare = model.vectors.folder, self._folder / "spare"
-                model.vectors.copy_without_removed(spare, self._rows.now)
-                shutil.rmtree(folder, ignore_errors=True)
-                spare.rename(folder)
-                self._models[position] = replace(model, vectors=self._open_vectors(model.choice))
-            self._publish()
-            self._write_stamp()
+            self._switch_to(self._build())
+
+    def compact(self, changed: Sequence[Item] = ()) -> None:
+        """Like `rebuild`, but from the index's own files, which is far quicker.
+
+        `changed` are the items that were altered in the graph and kept their seq. They are indexed again.
+        """
+        with self._lock:
+            self.catch_up()
+            columns, generation = self._rows.now, self._new_generation()
+            rows = columns.find([item.seq for item in changed]).tolist()
+            live = {row: item for row, item in zip(rows, changed, strict=True) if row != NONE and columns.alive[row]}
+            documents = {row: _document(item) for row, item in live.items()}
+            self._keywords.copy(self._folder / generation / "keywords", columns.alive, documents)
+            self._rows.copy(self._folder / generation / "rows", {row: (live[row], len(documents[row])) for row in live})
+            self._switch_to(generation)
+
+    def _switch_to(self, generation: str) -> None:
+        """Make these rows and keywords the index, and drop the vectors that belong to none of the rows."""
+        self._open(generation)
+        self._is_torn = True  # until the vectors follow the new numbers of the rows
+        for position, model in enumerate(self._models):
+            folder, spare, old = model.vectors.folder, self._folder / "spare", self._folder / "old"
+            model.vectors.copy_without_removed(spare, self._rows.now)
+            shutil.rmtree(old, ignore_errors=True)
+            with suppress(FileNotFoundError):
+                folder.rename(old)  # quicker than deleting it, and a kill at this point would cost all the vectors
+            spare.rename(folder)
+            self._models[position] = replace(model, vectors=self._open_vectors(model.choice))
+        self._publish()
+        self._write_stamp()
+        self._is_torn = False
 
     def embed_some(self) -> int:
         """Embed one short batch, newest first. Returns how many items; 0 when none is left or no model answers."""
@@ -233,10 +256,15 @@ class Index:
             self.remove(set(seqs) - {seq for seq, _ in pieces})
         return len(seqs)
 
-    def _build(self) -> str:
-        """Write rows and keywords for the whole graph into a new folder, and return its name."""
+    def _new_generation(self) -> str:
+        """Make an empty folder for rows and keywords, and return its name."""
         generation = f"terms-{np.random.default_rng().bytes(4).hex()}"
         (self._folder / generation).mkdir(parents=True)
+        return generation
+
+    def _build(self) -> str:
+        """Write rows and keywords for the whole graph into a new folder, and return its name."""
+        generation = self._new_generation()
         rows = Rows(self._folder / generation / "rows")
         keywords = Keywords(self._folder / generation / "keywords", 0)
         while batch := items.since(self._graph, rows.last_seq, READ_BATCH):
@@ -250,7 +278,7 @@ class Index:
         rows = Rows(self._folder / generation / "rows")
         self._keywords = Keywords(self._folder / generation / "keywords", rows.now.count)
         self._rows, self._generation = rows, generation
-        self._is_torn = False  # whether a failed write left keywords and rows out of step
+        self._is_torn = False  # whether a failed write left keywords, rows and vectors out of step
 
     def _open_vectors(self, choice: EmbeddingSettings) -> VectorSet:
         folder = self._folder / _vector_folder(choice)
@@ -288,8 +316,12 @@ class Index:
                 shutil.rmtree(path, ignore_errors=True)
 
 
+def _document(item: Item) -> list[str]:
+    return with_characters(terms(passages.spoken(item)))
+
+
 def _append(rows: Rows, keywords: Keywords, new: Sequence[Item]) -> None:
-    documents = [with_characters(terms(passages.spoken(item))) for item in new]
+    documents = list(map(_document, new))
     keywords.add(rows.now.count, documents)
     rows.add(new, [len(document) for document in documents])
 

@@ -7,7 +7,7 @@ A segment is one sorted array of 64-bit entries: a term's hash (32 bits), a row 
 
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,11 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from soulgraph.core.paths import write_atomically
-from soulgraph.index.files import Damaged
-from soulgraph.index.rows import Positions, Scores
+from soulgraph.index.files import Damaged, RecordFile
+from soulgraph.index.rows import Mask, Positions, Scores
 
 _MOST_REPEATS = 15  # the largest count that fits in 4 bits, and so also their mask
 _LARGEST_MERGE = 8_000_000  # entries; a merge holds them in memory twice
+_COPY_BATCH = 250_000  # entries; a few milliseconds of work, so that a prompt's thread is not kept waiting
+_ROW_BITS = np.uint64(0xFFFFFFF0)
 
 
 class Segment(NamedTuple):
@@ -54,12 +56,26 @@ class Keywords:
     def add(self, start: int, documents: Sequence[Sequence[str]]) -> None:
         """Store the terms of the rows from `start` on. Call it before the rows themselves are written."""
         self._merge()
-        entries = [
-            zlib.crc32(term.encode()) << 32 | row << 4 | min(count, _MOST_REPEATS)
-            for row, terms in enumerate(documents, start)
-            for term, count in Counter(terms).items()
-        ]
-        self._segments = [*self._segments, self._write(start, start + len(documents), np.array(entries, np.uint64))]
+        entries = _entries(enumerate(documents, start))
+        self._segments = [*self._segments, self._write(start, start + len(documents), entries)]
+
+    def copy(self, folder: Path, kept: Mask, rewritten: Mapping[int, Sequence[str]]) -> None:
+        """Copy the lists into a new folder with only the `kept` rows, which are numbered afresh.
+
+        The rows in `rewritten` get the terms given there in place of their own.
+        """
+        folder.mkdir()
+        new_rows = np.r_[0, np.cumsum(kept)].astype(np.uint64)  # by row: how many kept rows come before it
+        unchanged = kept.copy()
+        unchanged[list(rewritten)] = False
+        for start, end, entries in self._segments:
+            if new_rows[start] == new_rows[end]:
+                continue
+            added = np.sort(_entries((row, terms) for row, terms in rewritten.items() if start <= row < end))
+            file = RecordFile(folder / "partial", np.uint64)
+            for batch in _filtered(entries, unchanged, added):
+                file.append(batch & ~_ROW_BITS | new_rows[unpack(batch)[0]] << np.uint64(4))
+            file.path.rename(folder / f"{new_rows[start]}-{new_rows[end]}-{file.count}")
 
     def postings(self, term: str) -> NDArray[np.uint64]:
         """A term's entries in rising order of row, for `unpack`."""
@@ -99,6 +115,26 @@ class Keywords:
         for path in self._folder.iterdir():
             if path.name not in used:
                 path.unlink()
+
+
+def _entries(documents: Iterable[tuple[int, Sequence[str]]]) -> NDArray[np.uint64]:
+    """Return the entries, unsorted, for pairs of a row and its terms."""
+    entries = [
+        zlib.crc32(term.encode()) << 32 | row << 4 | min(count, _MOST_REPEATS)
+        for row, terms in documents
+        for term, count in Counter(terms).items()
+    ]
+    return np.array(entries, np.uint64)
+
+
+def _filtered(entries: NDArray[np.uint64], rows: Mask, added: NDArray[np.uint64]) -> Iterator[NDArray[np.uint64]]:
+    """Yield the entries of these rows in batches, with the `added` ones sorted in among them."""
+    for start in range(0, len(entries), _COPY_BATCH):
+        batch = entries[start : start + _COPY_BATCH]
+        due, added = np.split(added, [added.searchsorted(batch[-1], "right")])
+        batch = batch[rows[unpack(batch)[0]]]
+        yield np.insert(batch, batch.searchsorted(due), due)
+    yield added
 
 
 def unpack(entries: NDArray[np.uint64]) -> tuple[Positions, Scores]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -35,9 +35,10 @@ RECORD = np.dtype(
         ("notes", "?"),  # a prompt that asks to be remembered, or a reply that takes note of its prompt
         ("dates", "?"),  # it says when something happened
         ("loose", "?"),  # a reply with no turn before it in the graph, as when its prompt was forgotten
-        ("alive", "?"),  # False once the item is removed; its row stays until the next rebuild
+        ("alive", "?"),  # False once the item is removed; its row stays until the index is compacted
     ]
 )
+_COPY_BATCH = 25_000  # rows
 _STORED = RECORD.names or ()
 # Derived on opening: the graph's NEXT edges both ways, and the last thing the person said at or before each turn.
 _LINKS = ("previous", "next", "prompt")
@@ -116,6 +117,16 @@ class Rows:
                 records[name] = self._columns[name][run]
             self._file.write(int(run[0]), records)
         self._rechain(self.now.thread[rows])
+
+    def copy(self, path: Path, rewritten: Mapping[int, tuple[Item, int]]) -> None:
+        """Copy the live rows into a new file. Those in `rewritten` are made again, from an item and its term count."""
+        stored, target = self._file.mapped(), RecordFile(path, RECORD)
+        for start in range(0, self.now.count, _COPY_BATCH):
+            end = min(start + _COPY_BATCH, self.now.count)
+            records = stored[start:end].copy()
+            for row in (row for row in rewritten if start <= row < end):
+                records[row - start] = _record(*rewritten[row])
+            target.append(records[self.now.alive[start:end]])
 
     def _rechain(self, threads: NDArray[Any]) -> None:
         _chain(self.now, np.flatnonzero(np.isin(self.now.thread, np.unique(threads[threads != 0])) & self.now.alive))
