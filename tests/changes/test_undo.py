@@ -121,31 +121,21 @@ def test_no_step_or_rewording_keeps_forgotten_words_and_forget_cannot_be_undone(
     assert app.ask("undo", step=other)["undone"]
 
 
-def test_a_change_gets_in_between_the_steps_of_a_reflection_and_a_forget_does_not(app, memory, monkeypatch):
+def test_a_change_gets_in_between_the_steps_of_a_reflection(app, memory, monkeypatch):
     happened = []
-
-    def change():
-        app.ask("judge_principle", id=memory["principle"], verdict="approve")
-
-    def forget():
-        app.ask("forget", id=memory["other/0"], confirm=True)
-
-    threads = [threading.Thread(target=forget), threading.Thread(target=change)]
+    change = threading.Thread(target=lambda: app.ask("judge_principle", id=memory["principle"], verdict="approve"))
 
     def first(store):
-        if not happened:
-            for thread in threads:
-                thread.start()
-            eventually(lambda: store._reflecting._urgent)
+        change.start()
+        eventually(lambda: store._reflecting._urgent)
 
     def second(store):
-        happened.append((app.ask("principles")[0]["status"], "add a footer" in app.texts()))
+        happened.append(app.ask("principles")[0]["status"])
 
     monkeypatch.setattr(pipelines, "REFLECTION", [first, second])
     app.ask("reflect")
-    for thread in threads:
-        thread.join()
-    assert happened == [("rule", True), ("rule", False)]
+    change.join()
+    assert happened == ["rule"]
 
 
 def test_a_step_is_undone_in_the_project_that_its_own_was_merged_into(app, memory):

@@ -132,7 +132,7 @@ def test_a_request_that_is_sent_again_after_a_kill_says_what_it_forgot(open_app,
     app = open_app()
     app.store.add(session("s", "a regret", "Noted."))
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(erasures, "erase_traces", lambda _: 1 / 0)
+        patch.setattr(erasures, "erase_traces", lambda *_: 1 / 0)
         app.ask("forget", query="regret", confirm=True, request="first")
     app = open_app()
     assert app.ask("forget", query="regret", confirm=True, request="first")["counts"]["episodes"] == 1

@@ -33,6 +33,7 @@ from soulgraph.daemon.steps import (
     files,
     fixing,
     guarding,
+    mending,
     problems,
     recalling,
     reflecting,
@@ -119,21 +120,31 @@ REFLECTION: Sequence[Callable[[Store], object]] = [
 
 def reflect(store: Store) -> dict[str, str]:
     """Run every step. One that fails does not hold up the others; the failures are returned, and kept for `status`."""
-    store.embed_pending()
-    failures = {}
-    with store.reflecting:
-        for step in REFLECTION:
-            try:
-                store.give_way()
-                store.recover()
-                step(store)
-            except Exception as error:
-                if store.closed:
-                    raise
-                log.exception("The step %s failed", step.__name__)
-                failures[step.__name__] = explain(error, store.home)
+
+    def run() -> dict[str, str]:
+        failures = _run_steps(store, REFLECTION)
         store.state.set("failed_steps", failures)
+        return failures
+
     store.embed_pending()
+    failures = store.restarting(run)
+    store.embed_pending()
+    return failures
+
+
+def _run_steps(store: Store, to_run: Sequence[Callable[[Store], object]]) -> dict[str, str]:
+    """Run each step, and return why any failed, by name."""
+    failures = {}
+    for step in to_run:
+        try:
+            store.give_way()
+            store.recover()
+            step(store)
+        except Exception as error:
+            if store.closed:
+                raise
+            log.exception("The step %s failed", step.__name__)
+            failures[step.__name__] = explain(error, store.home)
     return failures
 
 
@@ -155,34 +166,68 @@ CLEANERS: Sequence[forgetting.Cleaner] = [
 ]
 
 
+# After the deletion. These are the steps of a reflection that put right what rested on the forgotten items, without
+# those that work through new episodes, which can take minutes.
+MENDING: Sequence[Callable[[Store], object]] = [
+    mending.reflect_on_nearby_episodes,
+    reflecting.promote_principles,
+    reflecting.derive_what_was_read,
+    mending.link_nearby_memories_to_files,
+    reflecting.drop_guards_of_removed_principles,
+    upkeep.update_notes_and_soul_files,
+    upkeep.rewrite_after_reading,
+    reflecting.wake_the_model,
+]
+
+
 def forget(store: Store, plan: ForgetPlan) -> None:
-    """Finish any earlier `forget`, then store this plan and carry it out."""
-    with store.reflecting:
-        finish_forgetting(store)
-        forgetting.begin(store, plan)
-        finish_forgetting(store)
+    """Take what the plan names out of every answer, and then off the disk."""
+    try:
+        take_out(store, plan)
+    finally:
+        erasures.finish(store)
 
 
 def finish_forgetting(store: Store) -> None:
-    """Carry out the stored plan, if there is one. A daemon that was killed half-way starts again from the top."""
-    with store.reflecting:
-        if not (plan := forgetting.pending(store)):
-            return
+    """Return once every `forget` that was begun is complete, on the disk too."""
+    try:
+        if forgetting.pending(store):
+            take_out(store)
+    finally:
+        erasures.finish(store)
+
+
+def take_out(store: Store, plan: ForgetPlan | None = None) -> None:
+    """Carry out any plan that was interrupted, and then this one. The traces on the disk are left to be erased."""
+    with store.overtaking():
+        _carry_out(store)
+        if plan:
+            forgetting.begin(store, plan)
+            _carry_out(store)
+
+
+def _carry_out(store: Store) -> None:
+    """Carry out the stored plan, if there is one. Each step can be repeated after a kill."""
+    if not (plan := forgetting.pending(store)):
+        return
+    with store.reflecting:  # held twice, so that no other change is let in half-way
         try:
+            store.home.snapshot.unlink(missing_ok=True)
             with store.writing():
                 forgetting.mark(store, plan)
                 forgotten = items.by_id(store.graph, plan.items)
                 for clean in CLEANERS:
                     clean(store, forgotten)
                 forgetting.delete(store, plan)
-            # Reflection rewrites the notes on nearby turns, which may repeat the forgotten words, so it gets a retry.
-            failed = reflect(store)
-            if failed:
-                failed = reflect(store)
-            erasures.erase_traces(store)
-            forgetting.end(store)
+            mending.renew_caches(store, plan, forgotten)
+            # The notes on nearby turns may repeat the forgotten words, so rewriting them gets a retry.
+            if failed := _run_steps(store, MENDING) and _run_steps(store, MENDING):
+                mending.leave_to_reflection(store, failed)
         finally:
+            store.home.guards.unlink(missing_ok=True)
             snapshots.save_all(store)
+        forgetting.end(store, plan)
+    store.announce([])  # wakes the service that erases the traces
     if failed:
         raise SoulgraphError(
             "It is forgotten, but reflection failed afterwards, so notes on the turns around it may keep some of "

@@ -11,7 +11,7 @@ from soulgraph.daemon import hooks, pipelines, snapshots
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.model_worker import keep_asking_the_model
 from soulgraph.daemon.scheduler import keep_schedule
-from soulgraph.daemon.steps import files, reflecting
+from soulgraph.daemon.steps import files, fixing, reflecting
 from soulgraph.daemon.unused_memory import keep_small
 from soulgraph.daemon.write_watch import QUIET_SECONDS, WriteWatch
 from soulgraph.graph import items
@@ -23,7 +23,7 @@ from soulgraph.recall.context import RecallContext
 from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.reflection.principles.cache import PrincipleCache
 from soulgraph.reflection.signals import detector
-from soulgraph.store import backups
+from soulgraph.store import backups, erasures
 from soulgraph.store.store import Store
 from soulgraph.store.surveys import Surveys
 
@@ -90,8 +90,15 @@ def keep_merging(store: Store, stopping: threading.Event) -> None:
 
 
 def finish_forgetting(store: Store, stopping: threading.Event) -> None:
-    """Finish a `forget` that was interrupted."""
+    """Finish each `forget` that was interrupted, or whose caller did not wait for the erasure."""
+    writes, seen = WriteWatch(store), erasures.latest(store)
     pipelines.finish_forgetting(store)
+    while not stopping.is_set():
+        writes.wait()
+        erasures.finish(store)
+        if seen != (seen := erasures.latest(store)):  # it has dropped caches, which a hook would have to load
+            warm_up(store, stopping)
+            fixing.index_failures(store)
 
 
 def warm_up(store: Store, stopping: threading.Event) -> None:

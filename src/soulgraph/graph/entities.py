@@ -6,7 +6,7 @@ from itertools import batched, islice
 from typing import Any, NamedTuple
 
 from soulgraph.core.ids import make_id
-from soulgraph.graph import entity_edges
+from soulgraph.graph import entity_edges, texts
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.episodes import existing_ids
 from soulgraph.graph.items import BATCH, ID_BATCH
@@ -147,7 +147,8 @@ def forget(graph: Graph, episode_ids: Iterable[str]) -> set[str]:
     The summaries of the entities involved are emptied, since a model wrote each from everything it had read. Returns
     the ids of all the episodes that the deleted facts were read from.
     """
-    citing = "MATCH (a)-[e:RELATES_TO]->(b) WHERE any(id IN e.episodes + coalesce(e.read_from, []) WHERE id IN $ids)"
+    citing = """MATCH (a:Entity)-[e:RELATES_TO]->(b)
+        WHERE any(id IN e.episodes + coalesce(e.read_from, []) WHERE id IN $ids)"""
     read_from: set[str] = set()
     for ids in batched(episode_ids, ID_BATCH):
         mentioned = "UNWIND $ids AS id MATCH (e:Item {uuid: id}) WITH e MATCH (e)-[m:MENTIONS]->(n)"
@@ -168,7 +169,8 @@ def forget(graph: Graph, episode_ids: Iterable[str]) -> set[str]:
 
 def prune(graph: Graph) -> None:
     """Delete the entities that nothing mentions and no fact joins."""
-    graph.query("MATCH (n:Entity) WHERE NOT (n)<-[:MENTIONS]-() AND NOT (n)-[:RELATES_TO]-() DETACH DELETE n")
+    unused = "MATCH (n:Entity) WHERE NOT (n)<-[:MENTIONS]-() WITH n WHERE NOT (n)-[:RELATES_TO]-() RETURN n.uuid AS id"
+    texts.delete(graph, "Entity", [row["id"] for row in graph.query(unused)])  # a read first, since it blocks no prompt
 
 
 def count(graph: Graph) -> int:

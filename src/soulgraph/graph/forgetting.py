@@ -6,6 +6,9 @@ from itertools import batched
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import ID_BATCH
 
+_WINDOW = 10_000  # seqs looked through in one query
+_FEW_IDS = 50  # the database compares each source with each id, so more than these are looked up here
+
 
 def _ids(graph: Graph, cypher: str, /, **params: object) -> list[str]:
     return [row["id"] for row in graph.query(f"{cypher} RETURN DISTINCT n.uuid AS id", **params)]
@@ -19,7 +22,13 @@ def items_where(graph: Graph, *, session: str | None = None, project_id: str | N
 
 def derived_from(graph: Graph, episode_ids: set[str]) -> list[str]:
     """The derived items that have one of these episodes among their sources."""
-    rows = graph.query("MATCH (n:Item) WHERE n.sources IS NOT NULL RETURN n.uuid AS id, n.sources AS sources")
+    is_few = len(episode_ids) <= _FEW_IDS
+    cypher = f"""MATCH (n:Item) WHERE n.seq > $low AND n.seq <= $high WITH n
+        WHERE {"any(id IN n.sources WHERE id IN $ids)" if is_few else "n.sources IS NOT NULL"}
+        RETURN n.uuid AS id, n.sources AS sources"""
+    windows = range(0, graph.last_seq if episode_ids else 0, _WINDOW)
+    ids = list(episode_ids) if is_few else []
+    rows = (row for low in windows for row in graph.query(cypher, low=low, high=low + _WINDOW, ids=ids))
     return [row["id"] for row in rows if not episode_ids.isdisjoint(row["sources"])]
 
 

@@ -50,7 +50,13 @@ def erase(store: Store) -> bool:
         return False
     with store.writing():
         digests = {key: dict.fromkeys(["digest", "digest_format"]) for key in derived.pop("Session", ())}
-        plan = ForgetPlan([], sessions=sorted(said.sessions), others={"Entity": entities}, emptied={"Session": digests})
+        plan = ForgetPlan(
+            [],
+            sessions=sorted(said.sessions),
+            changed=[*derived.get("Item", ()), *said.changes.get("Item", ())],
+            others={"Entity": entities},
+            emptied={"Session": digests},
+        )
         forgetting.begin(store, plan)
         # Conversations are changed last. If the process is killed, a rerun needs them to find the secret values.
         for label, changes in (*derived.items(), *said.changes.items()):

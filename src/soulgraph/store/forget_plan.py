@@ -4,15 +4,16 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
 from typing import Any
 
 import orjson
 
 from soulgraph.core.errors import NotFound, SoulgraphError
-from soulgraph.core.items import Episode, Item
-from soulgraph.graph import episodes, forgetting, items, session_parts, texts
+from soulgraph.core.items import EditSignal, Episode, Item, only
+from soulgraph.core.tools import EDITING_TOOLS, PERSONS_TOOLS
+from soulgraph.graph import episodes, forgetting, items, session_parts, signals, texts
 from soulgraph.graph.items import FAR_FUTURE
+from soulgraph.store import session_rows
 from soulgraph.store.admission import marks_of
 from soulgraph.store.projects import isolation_marks
 from soulgraph.store.store import Store
@@ -41,7 +42,9 @@ class ForgetPlan:
     actions: list[str] = field(default_factory=list)
     marks: list[str] = field(default_factory=list)  # ids of the `Forgotten` nodes to create
     threads: list[str] = field(default_factory=list)  # ids of the Session nodes whose chains need repair
-    sessions: list[str] = field(default_factory=list)  # to reflect on again
+    nearby: list[str] = field(default_factory=list)  # episodes that stay, to reflect on again
+    sessions: list[str] = field(default_factory=list)  # to reflect on again as a whole
+    changed: list[str] = field(default_factory=list)  # items that stay, but are altered and must be indexed again
     project_id: str | None = None  # set when the whole project is forgotten
     unanswered: list[str] = field(default_factory=list)  # replies that stay, and no longer follow any prompt
     others: dict[str, list[str]] = field(default_factory=dict)  # by label: what is neither an item nor an action
@@ -92,16 +95,14 @@ def of_items(store: Store, chosen: Sequence[Item]) -> ForgetPlan:
     """
     echoes, acted = [], []
     for prompt in (one for one in episodes.only_episodes(chosen) if one.role == "user" and one.session):
-        said = episodes.select(store.graph, session=prompt.session, start=prompt.at)
-        later = [
-            one for one in said if (one.at, one.seq) > (prompt.at, prompt.seq) and one.project_id == prompt.project_id
-        ]
-        answer = list(takewhile(lambda one: one.role != "user", later))
-        rest, words = later[len(answer) :], set(terms(prompt.text))
+        words = set(terms(prompt.text))
         enough = max(RETOLD_TERMS, RETOLD_SHARE * len(words))
-        echoes += [one for one in answer if words.intersection(terms(one.text))]
-        echoes += [one for one in rest if one.role != "user" and len(words.intersection(terms(one.text))) >= enough]
-        end = rest[0].at if rest else FAR_FUTURE
+        session = session_rows.SessionRows(store, prompt.session or "", prompt.project_id)
+        answer, rest = session.after(prompt)
+        alike = session.load(session.having(rest, words, enough))
+        echoes += [one for one in session.load(answer) if words.intersection(terms(one.text))]
+        echoes += [one for one in alike if one.role != "user" and len(words.intersection(terms(one.text))) >= enough]
+        end = next((one.at for one in session.load(rest[:1])), FAR_FUTURE)
         done = session_parts.actions_of(store.graph, prompt.session or "", prompt.project_id, prompt.at, end)
         for one in done:
             if words.intersection(terms(f"{one.command or ''} {one.new or ''} {one.error or ''}")):
@@ -199,7 +200,9 @@ def with_dependents(
     """
     graph, said = store.graph, episodes.only_episodes(chosen)
     derived = [*items.by_id(graph, forgetting.derived_from(graph, {episode.id for episode in said})), *indirect]
-    cited = items.by_id(graph, {source for item in [*chosen, *derived] for source in item.sources})
+    cited = {source for item in derived if item.kind in ("signal", "decision") for source in item.sources}
+    following = forgetting.following(graph, (episode.id for episode in said))
+    gone = {episode.id for episode in said}
     # An item derived from forgotten episodes may be derived again from those that remain. An item that was chosen
     # directly gets a mark, so that it does not come back.
     named = {item.id for item in chosen if item.kind != "episode"} - {item.id for item in derived}
@@ -208,19 +211,44 @@ def with_dependents(
         actions=list(acted),
         marks=[*(mark for episode in said for mark in marks_of(episode)), *sorted(named), *acted],
         threads=sorted({episodes.thread_id(episode) for episode in said}),
-        sessions=sorted({item.session for item in [*said, *cited] if item.session}),
-        unanswered=list(_orphaned_replies(store, said)),
+        nearby=sorted(cited.union(_neighbours(store, said, set(acted))) - gone),
+        # An edit has one signal in a session, however often it was made, so any other turn may now yield it.
+        sessions=sorted({signal.session for signal in only(EditSignal, derived) if signal.session}),
+        changed=sorted(following.union(rest.get("emptied", {}).get("Item", ())) - gone),
+        unanswered=list(_orphaned_replies(store, said, following - gone)),
         **rest,
     )
 
 
-def _orphaned_replies(store: Store, gone: Collection[Episode]) -> Iterable[str]:
+def _neighbours(store: Store, gone: Sequence[Episode], acted: Collection[str]) -> Iterator[str]:
+    """Yield the ids of the episodes that reflection may read differently without these episodes and actions."""
+    for session, members in session_rows.split(store, gone):
+        times = _times_of_dependent_actions(store, session.name, acted) if acted else ()
+        yield from (episode.id for episode in session.load(session.around(members, times)))
+
+
+def _times_of_dependent_actions(store: Store, session: str, acted: Collection[str]) -> Iterator[float]:
+    """Yield the times of the actions that reflection compares with a deleted edit.
+
+    These are the next edit of the same file, and the person's later commands, which may have reverted it.
+    """
+    paths = set()
+    for action in signals.actions_with_tools(store.graph, [session], EDITING_TOOLS + PERSONS_TOOLS):
+        if action.id in acted:
+            paths.add(action.path)
+        elif paths and (action.path in paths or action.tool == "UserShell"):
+            yield action.at
+            if action.tool in EDITING_TOOLS and action.outcome in ("ok", "unknown"):
+                paths.discard(action.path)
+
+
+def _orphaned_replies(store: Store, gone: Collection[Episode], following: Collection[str]) -> Iterable[str]:
     """Yield the ids of the replies that stay although their prompt is deleted.
 
     If they were joined to the turn before the gap, they would look like the answer to another prompt.
     """
     previous = {episode.id: episode for episode in gone}
-    for after in episodes.by_id(store.graph, sorted(forgetting.following(store.graph, previous) - previous.keys())):
+    for after in episodes.by_id(store.graph, sorted(following)):
         turn = previous.get(after.previous or "")
         while turn and turn.role != "user":
             turn = previous.get(turn.previous or "")

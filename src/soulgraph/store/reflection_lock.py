@@ -8,7 +8,7 @@ from contextlib import contextmanager
 class ReflectionLock:
     """A reentrant lock whose holder can let urgent work through in the middle of a long job.
 
-    Only urgent work gets in then. Anything else, such as a `forget`, waits for the whole job.
+    Only urgent work gets in then. Anything else waits until the job ends, or a `forget` stops it (`Overtaking`).
     """
 
     def __init__(self) -> None:

@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import batched
 from typing import cast
@@ -27,6 +27,7 @@ from soulgraph.store import migration
 from soulgraph.store.admission import admit
 from soulgraph.store.cached import Cached
 from soulgraph.store.nudges import Nudges
+from soulgraph.store.overtaking import Overtaken, Overtaking
 from soulgraph.store.projects import Projects
 from soulgraph.store.reflection_lock import ReflectionLock
 from soulgraph.store.usage import UsageLog
@@ -54,12 +55,14 @@ class Store:
         self.closed = False
         self.busy_until = 0.0  # on the monotonic clock; background reflection waits until then
         self._reflecting = ReflectionLock()
+        self._overtaking = Overtaking()
         self._writing = threading.RLock()
         self._embedding = threading.Lock()
         self._index_is_behind = False
         self._log_checked_at = 0  # a seq
         self._cached: dict[type[Cached], Cached] = {}
-        self._cache_lock = threading.RLock()
+        # One for each class, so that a prompt does not wait for a slow cache that it has no use for.
+        self._cache_locks: dict[type[Cached], threading.RLock] = {}
         home.create()
         url = settings.database.url
         with ExitStack() as opened:
@@ -108,8 +111,26 @@ class Store:
                 self.recover()
             yield
 
+    @contextmanager
+    def overtaking(self) -> Iterator[None]:
+        """`reflecting`, for a `forget`. A job that runs in `restarting` stops for it at its next `give_way`."""
+        with self._overtaking.as_forget(), self.reflecting:
+            yield
+
+    def restarting[T](self, job: Callable[[], T]) -> T:
+        """Run a long job with `reflecting` held. If a `forget` is `overtaking` it, run it again afterwards."""
+        while True:
+            with suppress(Overtaken), self._reflecting.held() as is_first:
+                if not is_first:  # the caller's own hold would keep the `forget` out
+                    return job()
+                with self._overtaking.as_job():
+                    self.recover()
+                    return job()
+            self._overtaking.wait_for_forgets()
+
     def give_way(self) -> None:
         """Let the changes that are `interrupting` go first. Call it between pieces of work, without `writing`."""
+        self._overtaking.check()
         if self._reflecting.give_way():
             self.recover()
 
@@ -124,7 +145,7 @@ class Store:
     def cached[T: Cached](self, kind: type[T]) -> T:
         """The store's one instance of this class. It is made on first use, and again after `reload`."""
         while (found := self._cached.get(kind)) is None:
-            with self._cache_lock:
+            with self._cache_locks.setdefault(kind, threading.RLock()):
                 instances = self._cached
                 if kind not in instances:
                     instances[kind] = kind(self)  # if a `reload` comes meanwhile, this one is dropped with the others
@@ -132,16 +153,16 @@ class Store:
 
     def discard(self, *kinds: type[Cached]) -> None:
         """Drop the instances of these classes, so that they are made again on their next use."""
-        with self._cache_lock:
-            for kind in kinds:
+        for kind in kinds:
+            with self._cache_locks.setdefault(kind, threading.RLock()):
                 self._cached.pop(kind, None)
 
-    def reload(self) -> None:
-        """Drop all that is held in memory, after the graph was changed wholesale."""
+    def reload(self, keep: Collection[type[Cached]] = ()) -> None:
+        """Drop all that is held in memory, after the graph was changed wholesale, except the caches in `keep`."""
         with self._writing:
             self.projects.reload()
             self.state.reload()
-            self._cached = {}
+            self._cached = {kind: one for kind, one in self._cached.copy().items() if kind in keep}
 
     def add(self, messages: Iterable[Message], actions: Iterable[Action] = ()) -> Added:
         """Store what is new. On return it is on the disk and found by keyword; vectors follow."""

@@ -1,9 +1,11 @@
 import uuid
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
 from soulgraph.cli.common import call, confirm, count, item_lines, json_option, plain, project_option, show, yes_option
+from soulgraph.core.errors import SoulgraphError
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.memory import ForgetResult, RenewedFiles
 
@@ -64,8 +66,14 @@ def command(
             return
         click.echo("\n".join(_preview(preview)), err=True)
         confirm("It cannot be undone. Forget it?", yes)
-    result = call(
-        ops.forget, id=item_id, confirm=True, request=uuid.uuid4().hex, session=session, project=project, query=query
-    )
+    which: dict[str, Any] = {"id": item_id, "session": session, "project": project, "query": query}
+    try:
+        result = call(ops.forget, **which, confirm=True, request=uuid.uuid4().hex, wait=False)
+    except SoulgraphError as error:
+        if not str(error).startswith("forget: wait:"):  # a server of an earlier release, which always waits
+            raise
+        result = call(ops.forget, **which, confirm=True, request=uuid.uuid4().hex)
+    if result["removed"]:
+        click.echo("It is gone from every answer. Erasing it from the disk; you need not wait.", err=True)
     files = call(ops.purge)
     show({**result, **files}, as_json, lambda _: _outcome(result, files))

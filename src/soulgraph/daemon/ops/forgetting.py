@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.items import Item, Principle
@@ -37,14 +37,20 @@ def forget(
     beside: str | None = None,
     confirm: bool = False,
     request: str | None = None,
+    wait: bool = True,
 ) -> ForgetResult:
     """Erase memories or, without `confirm`, only say what would be removed.
 
     `beside` is the id of a node in the session that is meant. `request` is any unique text: if the daemon dies and
-    the request is sent again, it gets the counts of what it removed the first time.
+    the request is sent again, it gets the counts of what it removed the first time. Without `wait`, it returns as soon
+    as they are gone from every answer, and the daemon goes on to erase them from the disk.
     """
-    with store.reflecting:
-        pipelines.finish_forgetting(store)
+    with ExitStack() as stack:
+        if confirm and wait:
+            stack.callback(erasures.finish, store)
+        if confirm or forgetting.pending(store):
+            stack.enter_context(store.overtaking())
+            pipelines.take_out(store)
         last = store.state.get(LAST_REQUEST, {})
         if request and last.get("request") == request and last["after"] != erasures.latest(store):
             return {"removed": True, "counts": last["counts"], "items": [], "partly": [], "named_projects": []}
@@ -59,7 +65,7 @@ def forget(
         if removed:
             last = {"request": request, "at": store.now(), "counts": counts, "after": erasures.latest(store)}
             store.state.set(LAST_REQUEST, last)
-            pipelines.forget(store, plan)
+            pipelines.take_out(store, plan)
     shown = sorted(view.shown(selected), key=_preview_rank)[:MOST_PREVIEWED]
     return {
         "removed": removed,
@@ -95,15 +101,19 @@ def _projects_named(store: Store, query: str | None) -> list[str]:
 
 @store_op()
 def latest_erasure(store: Store) -> str:
-    if forgetting.pending(store):
-        pipelines.finish_forgetting(store)
+    """Wait until every `forget` is complete, and return a value that changes with each."""
+    pipelines.finish_forgetting(store)
     return erasures.latest(store)
 
 
 @device_op(web=True, agents=True)
 def purge(device: Device) -> RenewedFiles:
-    """Rewrite the files that this device generated from the memory. Clients call it after `forget` or `isolate`."""
+    """Rewrite the files that this device generated from the memory. Clients call it after `forget` or `isolate`.
+
+    It also waits until the store has erased what was forgotten from its disk.
+    """
     device.call(ops.refresh_snapshot)
+    device.call(ops.latest_erasure)
     skills, profiles = device.skills.renew_all(), device.profiles.renew_all()
     return {"renewed": profiles["renewed"] + skills["renewed"], "edited": profiles["edited"] + skills["edited"]}
 

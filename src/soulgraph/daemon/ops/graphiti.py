@@ -114,7 +114,7 @@ def graphiti_delete_edge(store: Store, view: Visibility, *, uuid: str) -> None:
 @store_op()
 def graphiti_clear(store: Store, view: Visibility, *, groups: list[str], confirm: bool = False) -> int:
     """Forget what Graphiti's tools added to these groups, and never the captured conversations. Returns how many."""
-    with store.reflecting:
+    with store.overtaking():
         pipelines.finish_forgetting(store)
         added = view.shown(items.by_id(store.graph, graphiti_tools.added(store.graph)))
         chosen = [item for item in added if grouping.group_of(item) in groups]

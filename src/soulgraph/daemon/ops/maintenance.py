@@ -25,7 +25,7 @@ from soulgraph.install.context import CheckResult
 from soulgraph.protocol import ops
 from soulgraph.protocol.results.store import CognitionStatus, DaemonStatus, Problem, Restored, StoreStatus
 from soulgraph.reflection.principles.cache import PrincipleCache
-from soulgraph.store import backups
+from soulgraph.store import backups, forgetting
 from soulgraph.store.store import Store
 from soulgraph.store.transfer import Exports, Restorer
 
@@ -63,6 +63,7 @@ def store_status(store: Store) -> StoreStatus:
         "pids": [os.getpid(), store.database.pid] if store.database else [os.getpid()],
         "index": store.index.status(),
         "failed_steps": store.state.get("failed_steps", {}),
+        "erasing": forgetting.is_unfinished(store),
         "cognition": _cognition_status(store),
         "entities": entities.count(store.graph),
         "unread_prompts": count_unread(store.graph),

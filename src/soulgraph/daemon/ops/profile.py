@@ -53,9 +53,8 @@ def profile(
 @store_op()
 def profile_report(store: Store, *, project: str | None = None, zone: str = "UTC", read: bool = False) -> ReportResult:
     scope = store.projects.id_of(project)
-    with store.reflecting:  # a full reflection would wait for embeddings, which a profile does not need
-        reflecting.find_signals(store)
-        reflecting.promote_principles(store)
+    # A full reflection would wait for embeddings, which a profile does not need.
+    store.restarting(lambda: [step(store) for step in (reflecting.find_signals, reflecting.promote_principles)])
     notes = deep.read_with_backend(store, scope) if read else []
     erasure = erasures.latest(store)
     return {"report": report(store, scope, zone).model_dump(), "notes": notes, "project_id": scope, "erasure": erasure}

@@ -107,6 +107,7 @@ class StoreStatus(Counts):
     pids: list[int]
     index: IndexStatus
     failed_steps: dict[str, str]
+    erasing: bool  # something that was forgotten is still being erased from the disk
     cognition: CognitionStatus
     entities: int
     unread_prompts: int

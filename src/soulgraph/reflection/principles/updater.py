@@ -106,6 +106,7 @@ class PrincipleUpdater(Cached):
 
     def reread(self, groups: Iterable[str]) -> None:
         """Take note that the findings about these principles have changed."""
+        self._is_linked = False  # a `forget` may have deleted one, with its edges
         for group in groups:
             self._dirty.add(group)
             model_evidence = ModelEvidence.of(group, self._store.cached(Findings).about(group))

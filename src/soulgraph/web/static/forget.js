@@ -1,7 +1,7 @@
 // Forgetting: always a preview first.
 
 import { call, changed } from "./api.js";
-import { clip, count, dialog, h, toast } from "./dom.js";
+import { attempt, clip, count, dialog, h, toast } from "./dom.js";
 import { CONCLUSIONS, fold, origin, section } from "./parts.js";
 import { current, go } from "./route.js";
 
@@ -42,15 +42,19 @@ export async function forget(which) {
     preview(plan),
   ];
   const erase = async () => {
-    const result = await call("forget", { ...which, confirm: true, request: String(Math.random()) });
-    const { edited } = await call("purge");
+    const result = await call("forget", { ...which, confirm: true, wait: false, request: String(Math.random()) });
     const { view, params } = current();
     const isViewGone = view === "session" && (which.session || which.id === params.id);
     const changes = { item: null, around: null, ...(which.project && { project: null }) };
     go(changes, isViewGone ? "sessions" : undefined);
     changed();
-    const left = edited.length ? ` You have edited ${edited.join(", ")}, which may still hold the words.` : "";
-    toast(`Forgot ${total(result) || "it"}.${left}`);
+    const forgot = `Forgot ${total(result) || "it"}.`;
+    toast(`${forgot} Erasing it from the disk…`);
+    // Not awaited, so that the dialog closes while the disk is cleared.
+    attempt(async () => {
+      const { edited } = await call("purge");
+      toast(forgot + (edited.length ? ` You have edited ${edited.join(", ")}, which may still hold the words.` : ""));
+    });
   };
   dialog("Forget for good?", body, [["Forget for good", erase, "danger"]]);
 }
