@@ -13,6 +13,7 @@ from soulgraph.core.messages import Action
 from soulgraph.daemon import pipelines
 from soulgraph.daemon.steps import reflecting
 from soulgraph.graph import items, signals
+from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.reflection.signals import exchanges, step
 from soulgraph.store import erasures, forgetting
 
@@ -95,6 +96,23 @@ def test_the_daemon_finishes_what_nobody_waits_for(product, scratch):
     product.call("forget", query="zorblat", confirm=True, wait=False)
     eventually(lambda: not product.call("status")["erasing"])
     assert marked_files(product.home.root) == []
+
+
+def test_a_session_ten_times_as_long_is_not_read(app, monkeypatch):
+    turns = ("fix page {}", "Page {} is fixed.", "no, don't cache view{}", "Uncached view{}.")
+    short, long = (
+        session(f"s{rounds}", *(turn.format(f"{rounds}x{n}") for n in range(rounds) for turn in turns), day=rounds)
+        for rounds in (5, 50)
+    )
+    app.store.add(short + long)
+    app.ask("reflect")
+    updater, read, loaded = app.store.cached(PrincipleUpdater), items.read, []
+    monkeypatch.setattr(items, "read", lambda *args, **kwargs: loaded.extend(found := read(*args, **kwargs)) or found)
+    for messages in (short, long):
+        loaded.clear()
+        assert app.ask("forget", id=messages[6].id, confirm=True)["counts"]["episodes"] == 2
+        assert len({one.id for one in loaded if one.kind == "episode"}) < 15
+    assert app.store.cached(PrincipleUpdater) is updater
 
 
 TALK = (

@@ -58,7 +58,7 @@ def delete(store: Store, plan: ForgetPlan) -> None:
     if "changed" not in store.state.get(PLAN):  # an earlier release left the plan, and did not list what it alters
         store.index.rebuild()
     # What is derived again from here on may have the id of a deleted item, and must not be deleted after a kill.
-    begin(store, ForgetPlan([], nearby=plan.nearby, sessions=plan.sessions, changed=plan.changed))
+    begin(store, ForgetPlan([], plan.actions, nearby=plan.nearby, sessions=plan.sessions, changed=plan.changed))
 
 
 def end(store: Store, plan: ForgetPlan) -> None:

@@ -1,12 +1,13 @@
 """Steps of a `forget` that put right what stays. Each does only what the turns around the forgotten ones need."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import batched
 
-from soulgraph.core.items import Episode, Item, Pattern, Principle, Signal, Verdict, only
+from soulgraph.core.items import CorrectionSignal, Episode, Item, Pattern, Principle, Signal, Verdict, only
 from soulgraph.core.tools import EDITING_TOOLS, PERSONS_TOOLS
 from soulgraph.fixes.past_failures import PastFailures
-from soulgraph.graph import episodes, signals
+from soulgraph.graph import episodes, files, items, signals
 from soulgraph.recall.evidence import EvidenceEdges
 from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.recall.keyword_matches import KeywordIndex
@@ -22,10 +23,10 @@ from soulgraph.reflection.signals.step import ChangedDemands, record
 from soulgraph.store import forgetting, session_rows
 from soulgraph.store.cached import Cached
 from soulgraph.store.forget_plan import ForgetPlan
-from soulgraph.store.merging import FILE_CURSOR
-from soulgraph.store.store import REVISIT, Store
+from soulgraph.store.store import Store
 
 _BATCH = 500  # episodes
+_ABOUT_FILES = ("decision", "lesson")
 # The caches that are slow to load, and are kept when only messages are forgotten.
 _KEPT: Sequence[type[Cached]] = (
     *(EvidenceEdges, InjectionLog),  # they hold no words
@@ -87,9 +88,14 @@ def reflect_on_nearby_episodes(store: Store) -> None:
 
 
 def link_nearby_memories_to_files(store: Store) -> None:
-    sessions = {one.session for one in _nearby(store) if one.session}
-    store.state.set(REVISIT + FILE_CURSOR, sorted(sessions.union(store.state.get(REVISIT + FILE_CURSOR, ()))))
-    file_links.run(store)
+    graph, nearby = store.graph, _nearby(store)
+    if _plan(store).actions:  # any memory of the session may be about a file that only those had named
+        memories = files.memories_of(graph, sorted({one.session for one in nearby if one.session}))
+    else:
+        said = {one.id: one for near in nearby for one in items.neighbours(graph, near.id, "SAID_IN", incoming=True)}
+        memories = [one for one in said.values() if isinstance(one, CorrectionSignal) or one.kind in _ABOUT_FILES]
+    file_links.link(store, memories, cache(partial(files.first_uses, graph)))
+    file_links.drop_unlinked_files(store)
 
 
 def leave_to_reflection(store: Store, failures: Mapping[str, str]) -> None:

@@ -30,12 +30,12 @@ def run(store: Store) -> None:
         changed |= sessions
         sessionless += memories
     first_uses = functools.cache(functools.partial(files.first_uses, graph))
-    _link(store, sessionless, first_uses)
+    link(store, sessionless, first_uses)
     for done, batch in enumerate(batched(sorted(changed), _SESSIONS)):
         if done:
             progress.report("Reflecting: files", done * _SESSIONS, len(changed))
             store.give_way()
-        _link(store, files.memories_of(graph, batch), first_uses)
+        link(store, files.memories_of(graph, batch), first_uses)
     drop_unlinked_files(store)
     if revisited is not None and revisited == store.state.get(REVISIT + FILE_CURSOR):
         store.state.delete(REVISIT + FILE_CURSOR)
@@ -48,7 +48,7 @@ def drop_unlinked_files(store: Store) -> None:
             texts.delete(store.graph, "RepositoryFile", ids)
 
 
-def _link(store: Store, memories: Sequence[Item], first_uses: FirstUses) -> None:
+def link(store: Store, memories: Sequence[Item], first_uses: FirstUses) -> None:
     graph, parts = store.graph, defaultdict(list)
     for memory in memories:
         if project := store.projects.get(memory.project_id or ""):
