@@ -17,6 +17,7 @@ INDEXED_KINDS = ("episode", "decision", "fact", "lesson", "pattern", "insight", 
 # Items per query. A write locks the whole graph, and a reply is parsed in one piece, so queries are kept small to let
 # a prompt's recall run between them.
 BATCH = 250
+WRITE_BATCH = 100  # items per write, which updates each of their entries in the database's indexes
 ID_BATCH = 1000  # rows per query when each row is little more than an id
 FAR_FUTURE = 1e18  # the end of a time range that has no end
 
@@ -132,7 +133,7 @@ def write(graph: Graph, items: Iterable[Item]) -> None:
     by_label = defaultdict(list)
     for item in items:
         by_label["Episodic" if item.kind == "episode" else checked(item.kind.title())].append(to_node(item))
-    for label, rows in by_label.items():
+    for label, rows in ((label, rows) for label, found in by_label.items() for rows in batched(found, WRITE_BATCH)):
         graph.query(
             f"""UNWIND $rows AS row MERGE (n:Item {{uuid: row.uuid}})
             WITH n, row, coalesce(n.entity_edges, row.entity_edges) AS facts SET n = row SET n:{label}

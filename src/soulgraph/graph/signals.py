@@ -54,7 +54,7 @@ def demands(graph: Graph) -> Iterator[DemandRow]:
 
 def set_groups(graph: Graph, groups: Mapping[str, str]) -> None:
     """Store the group of each of these demands, given by id. Nothing else of its signal is read or written."""
-    for ids in batched(groups, items.BATCH):
+    for ids in batched(groups, items.WRITE_BATCH):
         stored = graph.query("UNWIND $ids AS id MATCH (n:Item {uuid: id}) RETURN id, n.data AS data", ids=ids)
         records = ((row["id"], orjson.loads(row["data"]) | {"group": groups[row["id"]]}) for row in stored)
         graph.query(
@@ -107,7 +107,8 @@ def mentioned(graph: Graph, episode_ids: Iterable[str]) -> dict[str, set[str]]:
 
 def between_principles(graph: Graph) -> set[items.Link]:
     """Return every edge that leads from one principle to another."""
-    cypher = """MATCH (a:Principle)-[e]->(b:Principle) RETURN a.uuid AS source, type(e) AS relation, b.uuid AS target"""
+    cypher = """MATCH (a:Principle)-[e:SUPERSEDES|TENSION_WITH]->(b:Principle)
+        RETURN a.uuid AS source, type(e) AS relation, b.uuid AS target"""
     return {items.Link(row["source"], row["relation"], row["target"]) for row in graph.query(cypher)}
 
 

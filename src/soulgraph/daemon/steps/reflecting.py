@@ -32,6 +32,7 @@ def _derive_after_merge(store: Store, source: str, target: str) -> None:
 
 def find_signals(store: Store) -> None:
     """Detect what each new prompt shows: a correction, a demand, an approval and so on."""
+    store.cached(PrincipleUpdater)  # loaded first, so that it need not read the new demands back from the graph
     step.run(store)
 
 

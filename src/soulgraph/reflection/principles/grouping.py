@@ -103,20 +103,15 @@ class Groups:
     def _overlapping(self, demand: Demand) -> list[str]:
         """Return the other groups that have a member with enough of the demand's terms, the most first."""
         terms = demand.terms
-        ours, weights = mass(terms), {term: weight(term) for term in terms}
-
-        def rough_overlap(other: Demand) -> float:
-            common = sum(map(weights.__getitem__, other.terms_among(terms)))
-            return overlap_of_weights(common, ours, self._masses[other.id])
-
         shared: Counter[str] = Counter()
         for term in sorted(terms):
             shared.update(list(islice(reversed(self._by_term.get(term, {})), _GROUPS_PER_TERM)) * int(2 * weight(term)))
-        rough = {
-            group: max(map(rough_overlap, self._sample(group)))
-            for group in sorted(shared, key=shared.__getitem__, reverse=True)[: 4 * _CLOSEST]
-            if group in self.members and group != demand.group
-        }
+        ours, rough = mass(terms), defaultdict[str, float](float)
+        for group in sorted(shared, key=shared.__getitem__, reverse=True)[: 4 * _CLOSEST]:
+            for other in self._sample(group) if group in self.members and group != demand.group else ():
+                common, theirs = other.terms_among(terms), self._masses[other.id]
+                if len(common) >= _MIN_OVERLAP * ours or len(common) >= _MIN_OVERLAP * theirs:  # most fail this
+                    rough[group] = max(rough[group], overlap_of_weights(mass(common), ours, theirs))
         return sorted((group for group in rough if rough[group] >= _MIN_OVERLAP), key=lambda group: -rough[group])
 
     def may_join(self, demand: Demand, group: str) -> bool:

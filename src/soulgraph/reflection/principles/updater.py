@@ -56,7 +56,6 @@ class PrincipleUpdater(Cached):
         self._isolated = Visibility.shared(self._store).hidden
         self._is_linked = False  # whether the edges between principles have been checked since loading
         self.is_deferring = False  # many verdicts are being given, and one write will follow
-        self._is_paused = False  # `update` has given way to a person's change, and will go on afterwards
         stored = [Demand.stored(row) for row in signals.demands(store.graph)]
         verdicts = only(Verdict, signals.select(store.graph, ["verdict"]))
         records: list[Demand | Verdict] = [*stored, *verdicts]
@@ -65,12 +64,13 @@ class PrincipleUpdater(Cached):
                 self._add_verdict(record)
             else:
                 self._set_demand(record.id, record)
-        self._patterns = {one.id: one for one in only(Pattern, items.select(store.graph, "pattern"))}
+        patterns = only(Pattern, items.select(store.graph, "pattern"))
+        self._patterns = {one.id: _fingerprint(one) for one in patterns}
         cache = store.cached(PrincipleCache)
         self._listed = set(cache.all)  # the guesses that are strong enough to be stored as candidates
-        # Groups to replay and store. The next `write` does both sets, but leaves the backlog to a paused `update`.
+        # Groups to replay and store. The next `write` does both sets, but leaves a large backlog to `update`.
         self._dirty = {one.id for one in cache.ever_live}
-        self._backlog = {*self.groups.members, *cache.all, *(one.principle_id for one in self._patterns.values())}
+        self._backlog = {*self.groups.members, *cache.all, *(one.principle_id for one in patterns)}
         self._unwritten: set[str] = set()  # replayed groups whose stored items may be out of date
         self._replay(self.verdicts)
         self._dirty |= self.verdicts.keys()
@@ -249,11 +249,7 @@ class PrincipleUpdater(Cached):
         """Group the new demands, and write the patterns and principles that have changed."""
         self._take_changes()
         for _ in chain(self._group_new_demands(), self._clear_backlog()):
-            self._is_paused = True
-            try:
-                self._store.give_way()
-            finally:
-                self._is_paused = False
+            self._store.give_way()
             if (current := self._store.cached(PrincipleUpdater)) is not self:  # a change that came in between failed
                 current.update()
                 return
@@ -290,10 +286,17 @@ class PrincipleUpdater(Cached):
                 del self._unplaced[demand.id]
             if len(self._moved) >= items.BATCH:
                 self._store_groups()
+        if len(new) > _PIECE:
+            self._vectors.clear()
+
+    @property
+    def _is_far_behind(self) -> bool:
+        """Whether catching up would take too long for someone who waits, as after a start or a large import."""
+        return len(self._backlog) + len(self._unwritten) > _PIECE
 
     def _clear_backlog(self) -> Iterator[None]:
         """Replay and store the groups of a large backlog. It yields wherever other work may come in between."""
-        if len(self._backlog) <= _PIECE:
+        if not self._is_far_behind:
             return
         self._store_groups()
         for groups in batched(list(self._backlog), _PIECE):
@@ -357,10 +360,11 @@ class PrincipleUpdater(Cached):
         store, cache = self._store, self._store.cached(PrincipleCache)
         self._store_groups()
         self._dirty |= {group for group, state in self.states.items() if state.ends_at and state.ends_at <= store.now()}
-        if changed := self._dirty | (set() if self._is_paused else self._backlog):
+        is_behind = self._is_far_behind
+        if changed := self._dirty | (set() if is_behind else self._backlog):
             self._replay(changed)
             changed |= self._compare()
-        self._write(self._unwritten & changed if self._is_paused else self._unwritten)
+        self._write(self._unwritten & changed if is_behind else self._unwritten)
         if decay:
             live = [(one, self.state(one.id).touched) for one in cache.ever_live if one.is_live]
             earlier, self._idle = self._idle, idleness(store, live)
@@ -400,7 +404,7 @@ class PrincipleUpdater(Cached):
             if not pattern:
                 if (pattern_id := derived_items.pattern_id(group)) in self._patterns:
                     gone.append(pattern_id)
-            elif _has_changed(pattern, self._patterns.get(pattern.id)):
+            elif _fingerprint(pattern) != self._patterns.get(pattern.id):
                 derived.append(pattern)
                 links += evidence_links
             if state.history:
@@ -419,7 +423,7 @@ class PrincipleUpdater(Cached):
                 self._dirty.discard(group)
         store.remove(gone)
         written = [item for item in store.put(derived, links) if item.seq]  # the others were forgotten
-        self._patterns |= {one.id: one for one in only(Pattern, written)}
+        self._patterns |= {one.id: _fingerprint(one) for one in only(Pattern, written)}
         principles = {one.id: one for one in only(Principle, written)}
         for key in gone:
             self._patterns.pop(key, None)
@@ -440,11 +444,16 @@ class PrincipleUpdater(Cached):
         wanted = _edges(store.cached(PrincipleCache).all.values())
         still_open = {Link(later, "TENSION_WITH", earlier) for later, earlier in store.state.get(OPEN_TENSIONS, [])}
         signals.relink(store.graph, stored - wanted - still_open, wanted - stored)
-        self._is_linked = not self._is_paused  # a paused `update` may have yet to store one end of an edge
+        self._is_linked = not (self._backlog or self._unwritten)  # or else one end of an edge may not be stored yet
 
 
 def _differing(a: Mapping[str, object], b: Mapping[str, object]) -> set[str]:
     return {key for key in a.keys() | b.keys() if a.get(key) != b.get(key)}
+
+
+def _fingerprint(pattern: Pattern) -> int:
+    """Return a hash of a pattern, without the fields that the store fills in."""
+    return hash(replace(pattern, project=None, evidence=(), seq=0))
 
 
 def _has_changed(new: Item, old: Item | None) -> bool:

@@ -27,6 +27,12 @@ class DemandVectors:
         """Find these prompts in one query, which spares a query for each later."""
         self._seqs |= items.seqs(self._store.graph, (key for key in prompt_ids if key not in self._seqs))
 
+    def clear(self) -> None:
+        """Free the memory after a large job."""
+        self._seqs = {}
+        self._of_text.cache_clear()
+        self._of_quote.cache_clear()
+
     def cosine(self, a: tuple[str, str | None], b: tuple[str, str | None]) -> float:
         """Compare two texts on the default model's scale. Each comes with the id of a prompt that it may be all of."""
         ours, theirs = (self._of_quote(text, prompt) if prompt else self._of_text(text) for text, prompt in (a, b))

@@ -1,7 +1,8 @@
 """Demands: the things that a turn asks of the agent's way of working. Principles are made of them."""
 
 import zlib
-from collections.abc import Iterable
+from array import array
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from itertools import pairwise
 from pathlib import PurePosixPath
@@ -65,7 +66,7 @@ class Demand:
     names: tuple[str, ...] = ()  # its terms that only name the project
     task: tuple[str, ...] = ()  # terms of the previous prompt, which led to the correction
     copy: str = ""  # equal for the same turn in a forked session
-    sketch: tuple[int, ...] = ()  # the MinHash of a long prompt; similar for prompts made from one template
+    sketch: Sequence[int] = ()  # the MinHash of a long prompt; similar for prompts made from one template
     group: str = ""  # the id of the principle that it supports, which may not exist yet
     version: int = 1
     seen_in: str = ""  # where the edit was seen, if `edit` is true: "transcript" or "file"
@@ -107,6 +108,8 @@ class Demand:
     def stored(cls, row: DemandRow) -> Self:
         key, episode, at, session, project_id, text, record = row
         kept: dict[str, Any] = {name: _compact(value) for name, value in record.items() if name in _STORED}
+        if "sketch" in record:
+            kept["sketch"] = array("I", record["sketch"])
         if about := record.get("about"):
             kept["about"] = text if about == text else about
         session, project_id = _compact(session), _compact(project_id)
@@ -116,7 +119,7 @@ class Demand:
         """Return the fields to store in the demand's signal. Those with default values are left out."""
         values = {name: getattr(self, name) for name in _STORED} | {"version": VERSION}
         changed = {name: values[name] for name, default in _STORED.items() if values[name] != default}
-        return {name: list(v) if isinstance(v, tuple) else v for name, v in changed.items()}
+        return {name: list(v) if isinstance(v, tuple | array) else v for name, v in changed.items()}
 
 
 _NOT_IN_THE_RECORD = ("id", "episode", "at", "session", "project_id", "text", "_terms")
