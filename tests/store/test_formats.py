@@ -75,9 +75,11 @@ def home_of_format_1(folder):
 def test_a_migration_changes_no_item_and_its_backup_gives_the_old_format_back(scratch):
     home = home_of_format_1(scratch / "home")
     with opened(home) as (graph, database):
+        assert "Episodic" in [row["label"] for row in graph.query("CALL db.indexes() YIELD label")]
         before, old_items = contents(graph), items.by_seq(graph, items.all_seqs(graph))
         migration.bring_up_to_date(home, graph, database)
         assert items.by_seq(graph, items.all_seqs(graph)) == old_items
+        assert not {"Episodic", "MENTIONS"} & {row["label"] for row in graph.query("CALL db.indexes() YIELD label")}
         (decision, *_) = graph.query("MATCH (d:Decision) RETURN properties(d) AS d")
         assert "status" not in json.loads(decision["d"]["data"])
         assert from_node(decision["d"] | {"status": "confirmed"}, {}).status == "confirmed"
