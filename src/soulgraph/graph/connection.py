@@ -99,6 +99,7 @@ class Graph:
         """Run one query. People's text goes in `params`, never in `cypher`.
 
         Cut and join text in Python: on multi-byte text, FalkorDB's own functions for that can abort the server.
+        Put WITH between two removals of a property: asked to remove two at once, FalkorDB 4.16 can drop a third.
         """
         let_hooks_go_first()
         try:

@@ -159,7 +159,7 @@ def forget(graph: Graph, episode_ids: Iterable[str]) -> set[str]:
         graph.query(
             f"""{citing} AND e.stated_in IS NOT NULL WITH e MATCH ()-[old:RELATES_TO]->()
             WHERE old.stated_in = e.stated_in AND old.invalid_at = e.valid_at
-            SET old.invalid_at = e.invalid_at, old.expired_at = e.expired_at""",
+            SET old.invalid_at = e.invalid_at WITH old, e SET old.expired_at = e.expired_at""",  # both may be null
             ids=ids,
         )
         graph.query(f"{citing} SET a.summary = '', b.summary = '' {entity_edges.DELETE}", ids=ids)

@@ -27,7 +27,8 @@ def sessions_written(graph: Graph, after: int, upto: int) -> set[str]:
 def drop_digests(graph: Graph, sessions: Iterable[str]) -> None:
     for batch in batched(sessions, BATCH):
         graph.query(
-            "UNWIND $names AS name MATCH (s:Session {session: name}) SET s.digest_format = null, s.digest = null",
+            """UNWIND $names AS name MATCH (s:Session {session: name})
+            SET s.digest_format = null WITH s SET s.digest = null""",  # one at a time: see `Graph.query`
             names=batch,
         )
 

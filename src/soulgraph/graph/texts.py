@@ -1,5 +1,6 @@
 """Access to the text properties of nodes and fact edges, to find and remove words that must be erased."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import batched
 from typing import Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 from soulgraph.graph import entity_edges
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.items import BATCH, ID_BATCH, checked
-from soulgraph.graph.nodes import storable
+from soulgraph.graph.nodes import without_nulls
 
 FACT = "RELATES_TO"  # stands in for a label, since a fact is an edge
 # Properties, and keys of the JSON in them, whose values soulgraph chooses itself. All others may hold people's words.
@@ -57,12 +58,15 @@ def holders(graph: Graph, *, conversations: bool = True) -> Iterator[TextHolder]
 
 def change(graph: Graph, label: str, changes: Mapping[str, Mapping[str, Any]]) -> None:
     """Set properties, given by the id of their node or edge. A value of None removes the property."""
-    rows = [
-        [key, {name: storable(value) if isinstance(value, str) else value for name, value in fields.items()}]
-        for key, fields in changes.items()
-    ]
-    for batch in batched(rows, BATCH):
-        graph.query(f"UNWIND $rows AS row {_match(label, '{uuid: row[0]}')} SET n += row[1]", rows=batch)
+    cypher = f"UNWIND $rows AS row {_match(label, '{uuid: row[0]}')} SET n += row[1]"
+    settings = [[key, kept] for key, fields in changes.items() if (kept := without_nulls(fields))]
+    removals = defaultdict(list)  # by property, since each needs a query of its own: see `Graph.query`
+    for key, fields in changes.items():
+        for name in (name for name, value in fields.items() if value is None):
+            removals[name].append([key, {name: None}])
+    for rows in (settings, *removals.values()):
+        for batch in batched(rows, BATCH):
+            graph.query(cypher, rows=batch)
 
 
 def delete(graph: Graph, label: str, ids: Iterable[str]) -> None:
