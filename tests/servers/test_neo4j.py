@@ -83,6 +83,13 @@ def test_a_wrong_password_or_database_is_named(neo4j_url):
         assert routed.query("RETURN 1 AS n") == [{"n": 1}]
 
 
+def test_a_name_too_long_for_an_index_is_refused_with_the_cause(open_app, neo4j_url):
+    store = open_app({"database.url": neo4j_url}).store
+    with pytest.raises(SoulgraphError, match="more than 8 KB"):
+        store.add(session("语" * 4000, FACT))
+    assert store.add(session("short", FACT))["episodes"] == 1
+
+
 def test_a_server_killed_during_an_import_loses_and_doubles_nothing(product, scratch, neo4j_url, neo4j_server):
     product.home.create()
     save_settings(product.home, {"database.url": neo4j_url})

@@ -15,7 +15,9 @@ from soulgraph.graph.clients import LONGEST_QUERY_SECONDS, Indexes, Rows
 # Labels that need a constraint from the start, besides those that `Graph` asks to have indexed.
 OTHER_LABELS = ("Meta", "Entity", "Community", "Guard", "GuardEvent", "Survey", "Reading")
 FACT_INDEX = "CREATE INDEX relation_uuid IF NOT EXISTS FOR ()-[e:RELATES_TO]-() ON (e.uuid)"  # as Graphiti names it
-EPISODE_TEXT_INDEX = "episode_content"  # Graphiti's; it would slow every import, and soulgraph has an index of its own
+# Indexes of Graphiti's that soulgraph does not create. The first holds every episode's words, and would slow each
+# import. The others would make Neo4j refuse a name of more than 8 KB.
+LEFT_OUT = ("episode_content", "name_entity_index", "name_edge_index", "saga_name")
 DOUBLED_WARNING = (
     "Neo4j holds {} nodes that share a uuid. Run `soulgraph export FILE`, and import the file into an empty database."
 )
@@ -58,7 +60,7 @@ class Schema:
         with self._lock:
             for cypher in statements:
                 name = re.findall(r"INDEX (\w+)", cypher)[0]
-                if name not in self._names and name != EPISODE_TEXT_INDEX:
+                if name not in self._names and name not in LEFT_OUT:
                     self._query(cypher)
             self._wait()
 

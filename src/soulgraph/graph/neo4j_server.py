@@ -79,6 +79,10 @@ class Neo4jClient:
             raise DatabaseUnavailable(NO_ANSWER.format(self._server)) from error
         except TransientError as error:  # it is starting or stopping, or short of memory
             raise DatabaseUnavailable(f"{self._server} is not ready ({error.code}). See its log.") from error
+        except Neo4jError as error:
+            if "too large to index" in (error.message or ""):
+                raise SoulgraphError("Neo4j cannot store a name or path of more than 8 KB. Shorten it.") from None
+            raise
 
     def create_indexes(self, indexes: Indexes) -> bool:
         return self._schema.create(indexes)
