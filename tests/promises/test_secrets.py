@@ -1,6 +1,8 @@
 """Secrets stay out by every way in, and those that an earlier release stored are erased."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from support import marked_memory
@@ -12,9 +14,11 @@ from soulgraph.agents.claude_code.paths import claude_dir
 from soulgraph.agents.common.hook_settings import EVENTS
 from soulgraph.cognition.soul import files
 from soulgraph.core.messages import Action
+from soulgraph.daemon import secret_erasure
 from soulgraph.graph import actions, episodes
 from soulgraph.mcp_server.server import build
 from soulgraph.protocol.calls import Call
+from soulgraph.reflection import stored_secrets
 
 VALUE = "Zorblat7qFRu9Xk"  # the helpers look for its start
 ELEMENT = f"<password>{VALUE}</password>"
@@ -61,6 +65,34 @@ def test_an_upgrade_erases_stored_secrets_and_keeps_the_rest(open_app, scratch):
     assert ".env" in actions.of_session(app.store.graph, "a")[0].command
     assert "Never use yarn" in [one["text"] for one in app.ask("principles") if one["status"] == "rule"]
     assert app.ask("search", query="redis-cli ping", kind="episode")["results"]
+
+
+def test_a_large_memory_answers_hooks_while_it_is_checked_and_hands_out_no_secret(open_app, scratch, monkeypatch):
+    app = open_app()
+    as_an_earlier_release_stored_it(app)
+    app.store.add(
+        session("d", "which port does the reporting replica use?", "The reporting replica is on 6644.", day=3)
+    )
+    prompts = "how do we ping with redis-cli before deploying?", "which port does the reporting replica use?"
+    app.store.embed_pending()
+    assert VALUE in app.context("UserPromptSubmit", session_id="before", prompt=prompts[0], cwd=str(scratch / "shop"))
+
+    app, may_go_on, erase = open_app(), threading.Event(), stored_secrets.erase
+    monkeypatch.setattr(secret_erasure, "SMALL", 0)
+    monkeypatch.setattr(stored_secrets, "erase", lambda store: may_go_on.wait(60) and erase(store))
+    app.prepare()
+    with ThreadPoolExecutor() as pool:
+        search = pool.submit(app.ask, "search", query="redis-cli ping")
+        hooks = [
+            app.context("UserPromptSubmit", session_id="s", prompt=one, cwd=str(scratch / "shop")) for one in prompts
+        ]
+        recalled = [app.ask("recall", query=one, project="shop") for one in prompts]
+        has_waited = not search.done()
+        may_go_on.set()
+        assert has_waited and "[redacted]" in str(search.result())
+    assert "6644" in hooks[1] and "6644" in recalled[1]["context"]
+    assert "zorblat" not in str([hooks, recalled, search.result()]).lower()
+    assert marked_records(app.store) == []
 
 
 def test_an_export_of_an_earlier_release_loses_its_secrets_on_import(open_app, scratch, monkeypatch):

@@ -3,7 +3,6 @@
 import logging
 import threading
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
@@ -16,7 +15,7 @@ from soulgraph.daemon import services
 from soulgraph.daemon.callers import take_caller
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.ops import OPS
-from soulgraph.daemon.secret_erasure import follow_new_redaction_rules
+from soulgraph.daemon.secret_erasure import SecretCheck
 from soulgraph.daemon.steps import problems
 from soulgraph.graph.embedded import EmbeddedDatabase
 from soulgraph.protocol import ops
@@ -46,6 +45,7 @@ class App:
         else:
             self.store = Store(home, settings)
             self.database = self.store.database
+            self._secrets = SecretCheck(self.store, self.stopping)
 
     def send(self, name: str, /, **args: Any) -> Any:
         """Run the op with this name."""
@@ -57,6 +57,7 @@ class App:
                 return op.validated(self.device, caller, **args) if caller else op.validated(self.device, **args)
             if self._link:
                 return self._link.send(name, **args, **(caller.arguments() if caller else {}))
+            op = self._secrets.admit(op, args)
             if caller:
                 return op.validated(self.store, Visibility.of(self.store, caller), **args)
             return op.validated(self.store, **args)
@@ -75,15 +76,15 @@ class App:
         """
         if self._link:
             return
-        for task in (partial(follow_new_redaction_rules, self.store), partial(self.send, ops.note_known_places.name)):
-            try:
-                task()
-            except Exception as error:
-                log.exception("A task failed at the start")
-                why = explain(error, self.store.home)
-                self.store.failures["upgrade"] = (
-                    f"The memory could not be brought up to date. {why} `soulgraph stop` retries."
-                )
+        try:
+            self.send(ops.note_known_places.name)
+        except Exception as error:
+            log.exception("A task failed at the start")
+            why = explain(error, self.store.home)
+            self.store.failures["upgrade"] = (
+                f"The memory could not be brought up to date. {why} `soulgraph stop` retries."
+            )
+        self._secrets.start()
 
     def start_services(self) -> None:
         if self._link:
@@ -102,6 +103,11 @@ class App:
             while not self.stopping.is_set():
                 try:
                     side.failures.pop(name, None)
+                    if isinstance(side, Store) and name not in (
+                        services.warm_up.__name__,
+                        services.warm_principles.__name__,
+                    ):
+                        self._secrets.wait()
                     return service(side, self.stopping)
                 except Exception as error:
                     if not self.stopping.is_set():
