@@ -115,6 +115,15 @@ def test_a_session_ten_times_as_long_is_not_read(app, monkeypatch):
     assert app.store.cached(PrincipleUpdater) is updater
 
 
+def test_a_message_that_no_principle_rests_on_does_not_wait_for_the_principles(open_app, monkeypatch):
+    app = open_app()
+    app.store.add(session("s", "call Zorblat", "Called Zorblat.") + session("t", "add zod", "Ran npm.", NPM))
+    app.ask("reflect")
+    app = open_app()
+    monkeypatch.setattr(PrincipleUpdater, "__init__", lambda *_: 1 / 0)
+    assert app.ask("forget", query="zorblat", confirm=True)["counts"]["episodes"] == 2
+
+
 TALK = (
     *("add lodash to src/cart.py", "Ran npm install. Shall I use Postgres or SQLite?", "go with the first one"),
     *("Postgres it is.", NPM, "thanks, that worked", "no, you broke the cart", "Sorry. Fixed.", "lgtm", "Done."),

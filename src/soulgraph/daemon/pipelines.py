@@ -170,7 +170,7 @@ CLEANERS: Sequence[forgetting.Cleaner] = [
 # those that work through new episodes, which can take minutes.
 MENDING: Sequence[Callable[[Store], object]] = [
     mending.reflect_on_nearby_episodes,
-    reflecting.promote_principles,
+    mending.update_principles,
     reflecting.derive_what_was_read,
     mending.link_nearby_memories_to_files,
     reflecting.drop_guards_of_removed_principles,
@@ -216,6 +216,7 @@ def _carry_out(store: Store) -> None:
             with store.writing():
                 forgetting.mark(store, plan)
                 forgotten = items.by_id(store.graph, plan.items)
+                mending.note_principles_at_stake(store, forgotten)
                 for clean in CLEANERS:
                     clean(store, forgotten)
                 forgetting.delete(store, plan)

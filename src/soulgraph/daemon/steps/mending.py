@@ -16,8 +16,10 @@ from soulgraph.reflection.entities import mentions
 from soulgraph.reflection.files import step as file_links
 from soulgraph.reflection.findings import Findings
 from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.derived_items import pattern_id
 from soulgraph.reflection.principles.updater import PrincipleUpdater
 from soulgraph.reflection.signals import exchanges
+from soulgraph.reflection.signals.demands import demands_among
 from soulgraph.reflection.signals.exchanges import PromptInContext
 from soulgraph.reflection.signals.step import ChangedDemands, record
 from soulgraph.store import forgetting, session_rows
@@ -27,12 +29,22 @@ from soulgraph.store.store import Store
 
 _BATCH = 500  # episodes
 _ABOUT_FILES = ("decision", "lesson")
+_PRINCIPLES_DUE = "forgetting:principles"  # state key: stored principles or patterns may have to change
 # The caches that are slow to load, and are kept when only messages are forgotten.
 _KEPT: Sequence[type[Cached]] = (
     *(EvidenceEdges, InjectionLog),  # they hold no words
     *(Findings, KeywordIndex),  # the cleaners have updated the first, and the second follows it
     *(PrincipleCache, PrincipleUpdater, ChangedDemands),  # `renew_caches` updates them
 )
+
+
+def note_principles_at_stake(store: Store, changing: Sequence[Item]) -> None:
+    """Note for `update_principles` if any stored principle or pattern is among these items, or rests on one."""
+    groups = {demand.group for demand in demands_among(only(Signal, changing)).values() if demand.group}
+    has_record = any(signal.type in ("verdict", "finding") for signal in only(Signal, changing))
+    is_among = any(item.kind in ("principle", "pattern") for item in changing)
+    if has_record or is_among or episodes.existing_ids(store.graph, [*groups, *map(pattern_id, groups)]):
+        store.state.set(_PRINCIPLES_DUE, True)
 
 
 def renew_caches(store: Store, plan: ForgetPlan, forgotten: Sequence[Item]) -> None:
@@ -78,6 +90,8 @@ def reflect_on_nearby_episodes(store: Store) -> None:
     """Derive the signals and decisions of the turns around the forgotten ones again."""
     nearby = _nearby(store)
     for prompts in batched(_prompts_near(store, nearby), _BATCH):
+        stored = signals.said_in(store.graph, (one.episode.id for one in prompts))
+        note_principles_at_stake(store, [signal for signal in stored if signal.type == "demand"])
         record(store, prompts)
     for batch in batched(nearby, _BATCH):
         decision_sync.read(store, batch)
@@ -85,6 +99,15 @@ def reflect_on_nearby_episodes(store: Store) -> None:
     if _plan(store).sessions:  # their texts may have been redacted
         mentions.link(store, nearby)
         mentions.embed(store)
+
+
+def update_principles(store: Store) -> None:
+    """Derive the principles again if any is at stake. Otherwise leave that to a reflection, since it can be slow."""
+    if store.state.get(_PRINCIPLES_DUE):
+        store.cached(PrincipleUpdater).update()
+        store.state.delete(_PRINCIPLES_DUE)
+    else:
+        store.announce(_nearby(store))  # a reflection follows any episodes that are announced
 
 
 def link_nearby_memories_to_files(store: Store) -> None:
