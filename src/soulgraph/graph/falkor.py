@@ -120,12 +120,7 @@ class FalkorClient:
 
     def _missing_indexes(self, by_label: Indexes) -> Iterator[str]:
         """Yield the statements that create them. Range indexes come first, as FalkorDB 6 requires."""
-        present = {
-            (row["label"], name, kind)
-            for row in self.query("CALL db.indexes() YIELD label, types", {})
-            for name, kinds in row["types"].items()
-            for kind in kinds
-        }
+        present = self._present_indexes()
         for label, names in {**by_label, "RELATES_TO": GRAPHITI_FACT_INDEX}.items():
             if wanted := [f"n.{name}" for name in names if (label, name, "RANGE") not in present]:
                 pattern = f"()-[n:{label}]-()" if label == "RELATES_TO" else f"(n:{label})"
@@ -133,6 +128,18 @@ class FalkorClient:
         for label, definition in GRAPHITI_TEXT_INDEXES.items():
             if (label, "name", "FULLTEXT") not in present:
                 yield f"CREATE FULLTEXT INDEX FOR {definition}"
+
+    def _present_indexes(self) -> set[tuple[str, str, str]]:
+        """Return the label, the property and the kind of each index."""
+        rows = self.query("CALL db.indexes() YIELD label, types", {})
+        return {(row["label"], name, kind) for row in rows for name, kinds in row["types"].items() for kind in kinds}
+
+    def drop_unused_indexes(self) -> None:
+        """Drop Graphiti's indexes of episodes and mentions, which format 1 had. They took a quarter of the memory."""
+        patterns = {"Episodic": "(n:Episodic)", "MENTIONS": "()-[n:MENTIONS]-()"}
+        for label, name, kind in self._present_indexes():
+            if label in patterns and name in ("uuid", "group_id", "created_at", "valid_at") and kind == "RANGE":
+                self.query(f"DROP INDEX FOR {patterns[label]} ON (n.{name})", {})
 
     async def graphiti_driver(self) -> "GraphDriver":
         from soulgraph.graph.driver import open_falkordb

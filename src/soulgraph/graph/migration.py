@@ -12,12 +12,12 @@ import orjson
 from soulgraph.core import progress
 from soulgraph.graph import entity_edges
 from soulgraph.graph.connection import FORMAT, Graph
+from soulgraph.graph.falkor import FalkorClient
 from soulgraph.graph.item_data import data_properties
 from soulgraph.graph.items import ID_BATCH
 from soulgraph.graph.nodes import to_datetime, validity
 
 _WINDOW = 5000  # seqs per query
-_GRAPHITIS_INDEXED = ("uuid", "group_id", "created_at", "valid_at")
 
 
 def stored_format(graph: Graph) -> int:
@@ -38,8 +38,8 @@ def finish(graph: Graph) -> None:
     _rewrite_items(graph)
     _rewrite_guard_events(graph)
     entity_edges.add_all(graph)
-    if not graph.is_neo4j:
-        _drop_unused_indexes(graph)
+    if isinstance(graph.client, FalkorClient):
+        graph.client.drop_unused_indexes()
     graph.query("MATCH (m:Meta) SET m.is_migrating = null")
 
 
@@ -71,15 +71,6 @@ def _rewrite_items(graph: Graph) -> None:
             rows.append([node["seq"], changed])
         for batch in batched(rows, ID_BATCH):
             graph.query("UNWIND $rows AS row MATCH (n:Item {seq: row[0]}) SET n += row[1]", rows=batch)
-
-
-def _drop_unused_indexes(graph: Graph) -> None:
-    """Drop Graphiti's indexes of episodes and mentions, a quarter of FalkorDB's memory. See `graph.falkor`."""
-    patterns = {"Episodic": "(n:Episodic)", "MENTIONS": "()-[n:MENTIONS]-()"}
-    for row in graph.query("CALL db.indexes() YIELD label, types"):
-        for name, kinds in row["types"].items():
-            if row["label"] in patterns and name in _GRAPHITIS_INDEXED and "RANGE" in kinds:
-                graph.query(f"DROP INDEX FOR {patterns[row['label']]} ON (n.{name})")
 
 
 def _rewrite_guard_events(graph: Graph) -> None:
