@@ -10,6 +10,7 @@ from typing import Any
 
 from soulgraph.changes import memories, steps
 from soulgraph.cognition import upkeep
+from soulgraph.cognition.meditation import insights
 from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.events import (
     Event,
@@ -167,15 +168,16 @@ CLEANERS: Sequence[forgetting.Cleaner] = [
 
 
 # After the deletion. These are the steps of a reflection that put right what rested on the forgotten items, without
-# those that work through new episodes, which can take minutes.
+# those that work through new episodes or fill the soul files, which can be slow.
 MENDING: Sequence[Callable[[Store], object]] = [
     mending.reflect_on_nearby_episodes,
     mending.update_principles,
     reflecting.derive_what_was_read,
     mending.link_nearby_memories_to_files,
     reflecting.drop_guards_of_removed_principles,
-    upkeep.update_notes_and_soul_files,
+    insights.restore,
     upkeep.rewrite_after_reading,
+    mending.ask_for_a_reflection,
     reflecting.wake_the_model,
 ]
 

@@ -106,8 +106,6 @@ def update_principles(store: Store) -> None:
     if store.state.get(_PRINCIPLES_DUE):
         store.cached(PrincipleUpdater).update()
         store.state.delete(_PRINCIPLES_DUE)
-    else:
-        store.announce(_nearby(store))  # a reflection follows any episodes that are announced
 
 
 def link_nearby_memories_to_files(store: Store) -> None:
@@ -119,6 +117,11 @@ def link_nearby_memories_to_files(store: Store) -> None:
         memories = [one for one in said.values() if isinstance(one, CorrectionSignal) or one.kind in _ABOUT_FILES]
     file_links.link(store, memories, cache(partial(files.first_uses, graph)))
     file_links.drop_unlinked_files(store)
+
+
+def ask_for_a_reflection(store: Store) -> None:
+    """Have the daemon reflect soon, as it does whenever episodes are announced, and so fill the soul files again."""
+    store.announce(_nearby(store))
 
 
 def leave_to_reflection(store: Store, failures: Mapping[str, str]) -> None:
