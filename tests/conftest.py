@@ -1,5 +1,6 @@
 """Every test runs in scratch homes, against the real database and the real embedding model."""
 
+import functools
 import os
 import shutil
 import tempfile
@@ -40,15 +41,26 @@ def scratch(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def neo4j_server(tmp_path_factory):
-    """One real Neo4j for the whole run. A test that kills it must start it again."""
-    from support.servers import free_port
+def start_neo4j(tmp_path_factory):
+    """Returns the run's one real Neo4j, which starts at the first call. Without Java it skips, except in CI."""
 
-    if missing := missing_programs():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Neo4j needs {' and '.join(missing)}")
-    server = Neo4jServer(tmp_path_factory.mktemp("neo4j"), free_port()).start()
-    yield server
-    server.kill()
+    @functools.cache
+    def start():
+        from support.servers import free_port
+
+        if missing := missing_programs():
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Neo4j needs {' and '.join(missing)}")
+        return Neo4jServer(tmp_path_factory.mktemp("neo4j"), free_port()).start()
+
+    yield start
+    if start.cache_info().currsize:
+        start().kill()
+
+
+@pytest.fixture(scope="session")
+def neo4j_server(start_neo4j):
+    """A test that kills it must start it again."""
+    return start_neo4j()
 
 
 @pytest.fixture

@@ -1,13 +1,12 @@
 """The same behaviour on the embedded database, on FalkorDB and Neo4j servers, and on both in Docker, if it runs."""
 
+import json
 import os
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 import yaml
-from neo4j.time import DateTime
 from support.cypher import neo4j_errors
 from support.history import session
 from support.product import eventually
@@ -17,7 +16,7 @@ from soulgraph.config.settings import load_settings, save_settings
 from soulgraph.core.errors import SoulgraphError, Unavailable
 from soulgraph.core.paths import Home
 from soulgraph.daemon.app import App
-from soulgraph.graph import neo4j_server, transfer
+from soulgraph.graph import profile, texts, transfer
 from soulgraph.graph.connection import Graph
 from soulgraph.install import doctor
 from soulgraph.protocol.calls import Call
@@ -88,6 +87,12 @@ def known(app):
     return [app.ask("episodes", limit=0), app.ask("principles"), app.ask("decisions", history=True)]
 
 
+def stored(app):
+    """Every node and edge, without what each store numbers for itself."""
+    records = (record for record in transfer.records(app.store.graph) if record.get("node") != ["State"])
+    return sorted(json.dumps(one | {"properties": one["properties"] | {"seq": 0}}, sort_keys=True) for one in records)
+
+
 def test_the_whole_loop_and_a_restart(app, open_app):
     fill(app)
     assert app.store.add(session("queue", FACT))["episodes"] == 0
@@ -108,6 +113,17 @@ def test_forgetting_leaves_nothing(app):
     app.ask("forget", query="JetStream", confirm=True)
     assert "jetstream" not in str(list(transfer.records(app.store.graph))).lower()
     assert app.store.add(session("queue", FACT))["episodes"] == 0
+
+
+def test_removing_two_properties_leaves_the_others(app):
+    """Their order in a node matters to FalkorDB, and this is one that an export from Neo4j can have."""
+    graph = app.store.graph
+    for name in "ab":
+        graph.query("CREATE (:Session {digest: '{}', session: $name, uuid: $name, digest_format: 2})", name=name)
+    profile.drop_digests(graph, ["a", "a"])
+    texts.change(graph, "Session", {"b": {"digest": None, "digest_format": None}})
+    left = graph.query("MATCH (s:Session) RETURN properties(s) AS s ORDER BY s.session")
+    assert [row["s"] for row in left] == [{"session": name, "uuid": name} for name in "ab"]
 
 
 def test_many_readers_and_writers_at_once(app):
@@ -134,27 +150,15 @@ def test_export_and_import_move_a_memory_there_and_back(app, scratch):
         move(first, app, "there")
         move(app, last, "back")
         assert known(first) == known(app) == known(last)
+        assert stored(first) == stored(app) == stored(last)
     finally:
         first.close()
         last.close()
 
 
-def test_every_stored_value_is_one_that_neo4j_can_hold(open_app):
-    fill(app := open_app())
-    for record in transfer.records(app.store.graph):
-        for value in record["properties"].values():
-            kinds = {type(one) for one in value} if isinstance(value, list) else {type(value)}
-            assert len(kinds) <= 1 and kinds <= {str, int, float, bool}, record
-
-
-def test_neo4js_parser_tells_the_dialects_apart():
-    fine, falkordb_only = "MATCH (n {uuid: $id}) RETURN n", "MATCH (n) SET n.a = 1 MATCH (m) RETURN missing"
-    assert list(neo4j_errors({fine: {"id"}, falkordb_only: ()})) == [falkordb_only]
-
-
-def test_neo4j_times_are_read_as_falkordbs_are():
-    time = datetime(2026, 5, 4, 9, tzinfo=UTC)
-    assert neo4j_server.as_in_falkordb({"n": [DateTime.from_native(time), 1]}) == {"n": [time.isoformat(), 1]}
+def test_the_check_of_every_query_tells_the_dialects_apart(start_neo4j):
+    fine, falkordb_only = "MATCH (n {uuid: $id}) RETURN n", "MATCH (n) RETURN vec.cosineDistance(n.a, n.b)"
+    assert list(neo4j_errors({fine: {"id": "a"}, falkordb_only: {}}, start_neo4j)) == [falkordb_only]
 
 
 def test_a_servers_faults_are_named_without_its_password(tmp_path):

@@ -43,10 +43,15 @@ def missing_programs():
     return [name for name in ("java", "mvn") if not shutil.which(name)]
 
 
-def jars():
-    """The cache folder that holds the server's jars, which are downloaded once."""
+def cache_folder():
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "soulgraph-tests", f"neo4j-{VERSION}")
     folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def jars():
+    """The folder that holds the server's jars, which are downloaded once."""
+    folder = cache_folder()
     with (folder / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (folder / "installed").exists():
@@ -98,7 +103,8 @@ class Neo4jServer:
 
     def _client(self, password):
         address = f"bolt://127.0.0.1:{self.port}"
-        return neo4j.GraphDatabase.driver(address, auth=("neo4j", password), telemetry_disabled=True)
+        quiet = {"telemetry_disabled": True, "notifications_min_severity": "OFF"}
+        return neo4j.GraphDatabase.driver(address, auth=("neo4j", password), **quiet)
 
     def query(self, cypher, /, **params):
         """Ask the server directly, without soulgraph's code."""
