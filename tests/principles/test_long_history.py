@@ -6,8 +6,10 @@ from support.history import session
 from soulgraph.daemon import pipelines
 from soulgraph.graph import signals
 from soulgraph.index.embedder import LocalEmbedder
-from soulgraph.reflection.principles import updater, verdicts
+from soulgraph.reflection.principles import guesses, updater, verdicts
 from soulgraph.reflection.principles.vectors import DemandVectors
+from soulgraph.reflection.signals import recency
+from soulgraph.reflection.signals.demands import Demand
 from soulgraph.reflection.signals.subjects import subjects
 
 TOLD = [
@@ -52,6 +54,49 @@ def test_verdicts_at_every_pause_of_a_first_reflection_change_nothing_else(app, 
     store.reload()
     app.send("reflect")
     assert learned(store) == interrupted
+
+
+def test_old_prompts_give_rules_and_corrections_but_no_guesses(app, monkeypatch):
+    store, guess = app.store, "keep the components small and put each in its own file"
+
+    def quoted():
+        app.send("reflect")
+        return {Demand.stored(row).text.lower().rstrip(".") for row in signals.demands(store.graph)}
+
+    def tell(name, day):
+        told = (
+            f"Never edit a merged {name} migration.",
+            "OK.",
+            "add httpx",
+            "I ran pip.",
+            f"no, not pip {name}, use uv",
+        )
+        store.add(session(name, f"{guess} for {name}", "OK.", *told, day=day))
+
+    monkeypatch.setattr(guesses, "_LISTED", 0)  # a guess that is listed for review would stay
+    tell("alpha", 1)
+    everything = quoted()
+    assert len(everything) == 3 and f"{guess} for alpha" in everything
+
+    monkeypatch.setattr(recency, "RECENT_PROMPTS", 2)
+    store.add(session("later", "hello", "Hi.", "thanks", day=9))
+    assert quoted() == everything - {f"{guess} for alpha"}
+    tell("beta", 2)  # imported late, and old from the start
+    assert len(quoted()) == 4 and not any(guess in text for text in quoted())
+
+
+def test_an_old_guess_stays_while_it_is_evidence(app, monkeypatch):
+    store = app.store
+    store.add(session("a", "keep the components small and put each in its own file", "OK.", day=1))
+    store.add(session("b", "keep the components small, each in its own file", "OK.", day=2))
+    app.send("reflect")
+    before = learned(store)
+    assert [len(sources) for _, _, _, sources, _ in before[0]] == [2]
+    monkeypatch.setattr(recency, "RECENT_PROMPTS", 1)
+    store.add(session("later", "hello", day=9))
+    store.revisit(["a", "b"])
+    app.send("reflect")
+    assert learned(store) == before
 
 
 def test_a_prompt_that_is_quoted_whole_is_not_embedded_again(app, monkeypatch):

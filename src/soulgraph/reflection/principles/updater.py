@@ -21,6 +21,7 @@ from soulgraph.reflection.principles.model_evidence import ModelEvidence, Suppor
 from soulgraph.reflection.principles.rivals import Doubts, Opposites, Opposition, is_established, opposition
 from soulgraph.reflection.principles.vectors import DemandVectors
 from soulgraph.reflection.signals.demands import VERSION, Demand
+from soulgraph.reflection.signals.recency import guessing_starts
 from soulgraph.reflection.signals.step import PERSONS_VERDICTS, ChangedDemands
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
@@ -248,7 +249,7 @@ class PrincipleUpdater(Cached):
     def update(self) -> None:
         """Group the new demands, and write the patterns and principles that have changed."""
         self._take_changes()
-        for _ in chain(self._group_new_demands(), self._clear_backlog()):
+        for _ in chain(self._group_new_demands(), self._drop_old_guesses(), self._clear_backlog()):
             self._store.give_way()
             if (current := self._store.cached(PrincipleUpdater)) is not self:  # a change that came in between failed
                 current.update()
@@ -288,6 +289,29 @@ class PrincipleUpdater(Cached):
                 self._store_groups()
         if len(new) > _PIECE:
             self._vectors.clear()
+
+    def _drop_old_guesses(self) -> Iterator[None]:
+        """Remove the guesses that are no longer recent, unless a stored item or a verdict may rest on them.
+
+        It yields wherever other work may come in between.
+        """
+        start = guessing_starts(self._store)
+
+        def is_unused(key: str) -> bool:
+            if not (demand := self.groups.by_id.get(key)):
+                return False
+            group, principles = demand.group, self._store.cached(PrincipleCache).all
+            is_stored = group in principles or derived_items.pattern_id(group) in self._patterns
+            return not (is_stored or group in self.states or self._is_judged(group))
+
+        old = [key for key, demand in self.groups.by_id.items() if demand.at < start and demand.is_guess]
+        for keys in batched(filter(is_unused, old), _PIECE):
+            self._store_groups()
+            self._store.remove(keys)
+            for key in keys:
+                self._backlog.add(self.groups.by_id[key].group)
+                self.groups.discard(key)
+            yield
 
     @property
     def _is_far_behind(self) -> bool:

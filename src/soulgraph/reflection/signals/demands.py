@@ -77,6 +77,11 @@ class Demand:
         return self.correction >= CORRECTION
 
     @property
+    def is_guess(self) -> bool:
+        """Whether it is only the most rule-like part of a prompt that corrects nothing."""
+        return self.form in ("manner", "remark") and bool(self.episode) and not (self.corrects or self.edit)
+
+    @property
     def instructs(self) -> bool:
         return self.form in ("standing", "manner", "preference", "order")
 
@@ -144,13 +149,13 @@ def in_group(signal: RecordSignal, group: str) -> RecordSignal:
 
 
 def demands_of(
-    exchange: PromptInContext, judged: Judgement, detector: Detector, project: Project | None
+    exchange: PromptInContext, judged: Judgement, detector: Detector, project: Project | None, *, guess: bool = True
 ) -> list[RecordSignal]:
-    """Return a signal for each demand in a prompt."""
+    """Return a signal for each demand in a prompt. Without `guess`, none for which `is_guess` would hold."""
     turn, episode = exchange.turn, exchange.episode
     project_terms = subjects(episode.project or "")
     signals = []
-    for demand in _demands(turn, judged, detector)[:_MAX_DEMANDS]:
+    for demand in _demands(turn, judged, detector, guess or judged.correction >= CORRECTION)[:_MAX_DEMANDS]:
         topic = subjects(turn.earlier if demand.about and word_count(turn.earlier[:1000]) <= _SHORT else "")
         terms = demand.terms
         demand = replace(
@@ -171,13 +176,15 @@ def demands_of(
     return signals
 
 
-def _demands(turn: DetectorInput, judged: Judgement, detector: Detector) -> list[Demand]:
+def _demands(turn: DetectorInput, judged: Judgement, detector: Detector, may_quote: bool) -> list[Demand]:
     """Return a prompt's standing instructions or else its most rule-like words, followed by any withdrawals."""
     said = [one[:300] for one in sentences(turn.prose)[:_MAX_SENTENCES]]
     retractions = [one for one in said if takes_back(one) and not (is_question(one) or is_temporary(one))]
     withdrawals = [_withdrawal(one, turn.reply) for one in retractions if not is_document(turn.prose)]
     if rules := [Demand(**asdict(one)) for one in turn.standing if subjects(one.text)]:
         return rules + withdrawals
+    if not may_quote:
+        return withdrawals
     is_answer = turn.size <= _SHORT and bool(turn.reply)
     if not (judged.lasting >= _MIN_LASTING or (is_answer and judged.correction >= _MIN_CORRECTION)):
         return withdrawals

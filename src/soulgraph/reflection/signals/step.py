@@ -11,6 +11,7 @@ from soulgraph.reflection.signals.detector import CORRECTION, LASTING, Detector,
 from soulgraph.reflection.signals.exchanges import PromptInContext, prompts_affected_by
 from soulgraph.reflection.signals.marks import CorrectionMarks
 from soulgraph.reflection.signals.reactions import reactions
+from soulgraph.reflection.signals.recency import guessing_starts
 from soulgraph.reflection.signals.signal import CATEGORIES, signal_fields
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import CURSOR, Store
@@ -40,12 +41,14 @@ def run(store: Store) -> None:
 def record(store: Store, exchanges: Sequence[PromptInContext], detector: Detector | None = None) -> None:
     """Derive the signals of these prompts, store them, and remove stored ones that no longer follow."""
     marks, detector = store.cached(CorrectionMarks), detector or shipped()
+    old = signals.said_in(store.graph, {one.episode.id for one in exchanges})
+    old_demands, start = demands_among(old), guessing_starts(store)
+    quoted = {demand.episode for demand in old_demands.values()}  # an old guess that was kept may be evidence
     new: dict[str, Signal] = {}
     for exchange in exchanges:
-        judged = marks.judge(detector, exchange)
-        new |= {signal.id: signal for signal in _signals(store, exchange, judged, detector)}
-    old = signals.said_in(store.graph, {one.episode.id for one in exchanges})
-    old_demands, new_demands = demands_among(old), demands_among(new.values())
+        judged, guess = marks.judge(detector, exchange), exchange.episode.at >= start or exchange.episode.id in quoted
+        new |= {signal.id: signal for signal in _signals(store, exchange, judged, detector, guess)}
+    new_demands = demands_among(new.values())
 
     kept, repeated = _kept_from_earlier_release(store, old_demands, new_demands)
     old = [signal for signal in old if signal.id not in kept]
@@ -109,7 +112,9 @@ def write(store: Store, found: Sequence[Signal]) -> None:
     store.cached(ChangedDemands).demands |= demands_among(signal for signal in stored if signal.seq)
 
 
-def _signals(store: Store, exchange: PromptInContext, judged: Judgement, detector: Detector) -> Iterator[Signal]:
+def _signals(
+    store: Store, exchange: PromptInContext, judged: Judgement, detector: Detector, guess: bool
+) -> Iterator[Signal]:
     episode = exchange.episode
     is_correction = judged.correction >= CORRECTION
     if is_correction:
@@ -122,6 +127,6 @@ def _signals(store: Store, exchange: PromptInContext, judged: Judgement, detecto
             reply=exchange.reply.id if exchange.reply else None,
         )
     yield from (Signal(**signal_fields(episode, reaction)) for reaction in reactions(exchange, is_correction))
-    yield from demands_of(exchange, judged, detector, store.projects.get(episode.project_id or ""))
+    yield from demands_of(exchange, judged, detector, store.projects.get(episode.project_id or ""), guess=guess)
     for path, rework in diffs.in_transcript(exchange):
         yield from diffs.signals_of(episode, path, rework, seen_in="transcript")
