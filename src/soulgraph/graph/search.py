@@ -37,12 +37,6 @@ def turns(graph: Graph, seqs: Iterable[int]) -> dict[int, ItemWithContext]:
     return found
 
 
-def seqs_of(graph: Graph, ids: Iterable[str]) -> dict[str, int]:
-    """Map the id of each stored item to its seq."""
-    cypher = "UNWIND $ids AS id MATCH (n:Item {uuid: id}) RETURN id, n.seq AS seq"
-    return {row["id"]: row["seq"] for batch in batched(ids, items.ID_BATCH) for row in graph.query(cypher, ids=batch)}
-
-
 def _has_word(field: str) -> str:
     """Return the Cypher condition that this field contains one of `$words`."""
     return f"any(word IN $words WHERE toLower({field}) CONTAINS word)"

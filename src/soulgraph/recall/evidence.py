@@ -7,7 +7,7 @@ import numpy as np
 
 from soulgraph.core.items import Decision, Fact, Item
 from soulgraph.core.kinds import KNOWLEDGE
-from soulgraph.graph import items, search
+from soulgraph.graph import items
 from soulgraph.index.rows import NONE, Columns, Positions, code
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
@@ -49,7 +49,7 @@ class EvidenceEdges(Cached):
             return
         is_knowledge = np.isin(columns.kind[start:], [code(kind) for kind in KNOWLEDGE]) & columns.alive[start:]
         new = list(filter(is_distilled, items.by_seq(self._graph, columns.seq[start:][is_knowledge].tolist())))
-        seqs = search.seqs_of(self._graph, {source for item in new for source in item.sources[:MOST_SOURCES]})
+        seqs = items.seqs(self._graph, {source for item in new for source in item.sources[:MOST_SOURCES]})
         pairs = [(item.seq, seqs[source]) for item in new for source in item.sources[:MOST_SOURCES] if source in seqs]
         if pairs:
             self._pairs = np.concatenate([self._pairs, pairs])
