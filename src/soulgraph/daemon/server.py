@@ -15,7 +15,7 @@ from soulgraph.core.errors import SoulgraphError
 from soulgraph.core.failures import explain
 from soulgraph.core.foreground import answering_a_hook
 from soulgraph.core.paths import Home
-from soulgraph.daemon import hooks
+from soulgraph.daemon import hooks, unused_memory
 from soulgraph.daemon.app import App
 from soulgraph.daemon.wire import encode
 
@@ -109,7 +109,7 @@ class SocketServer:
 
     def _run(self, connection: socket.socket, line: bytes) -> None:
         """Run the op that `line` requests, and send its progress and then its result or error."""
-        last_report = 0.0
+        last_report, began = 0.0, time.monotonic()
 
         def send(frame: dict[str, Any]) -> None:
             connection.sendall(encode(frame) + b"\n")
@@ -129,7 +129,10 @@ class SocketServer:
                 return  # the client sends it again, to this daemon's successor
             send({"accepted": True})
             with progress.listening(report):
-                send({"result": self._app.send(request["op"], **request["args"])})
+                result = self._app.send(request["op"], **request["args"])
+            if time.monotonic() - began > unused_memory.LONG_JOB_SECONDS:
+                unused_memory.release_after_a_long_job()
+            send({"result": result})
         except ConnectionError:
             raise
         except Exception as error:

@@ -4,14 +4,23 @@ import ctypes
 import threading
 
 from soulgraph.daemon.write_watch import WriteWatch
+from soulgraph.ingest import redact
 from soulgraph.store.store import Store
+
+LONG_JOB_SECONDS = 1
+
+_trim = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: 0)  # only glibc has it, and only glibc needs it
 
 
 def keep_small(store: Store, stopping: threading.Event) -> None:
     """Release what is free after the start, and whenever the writing pauses."""
     writes = WriteWatch(store)
-    trim = getattr(ctypes.CDLL(None), "malloc_trim", None)  # only glibc has it, and only glibc needs it
-    while trim and not stopping.is_set():
+    while not stopping.is_set():
         writes.wait()
         writes.wait_for_quiet()
-        trim(0)
+        _trim(0)
+
+
+def release_after_a_long_job() -> None:
+    redact.compile_again()
+    _trim(0)

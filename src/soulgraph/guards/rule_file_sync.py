@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from soulgraph.config.sections import IngestSettings
+from soulgraph.core.foreground import let_hooks_go_first
 from soulgraph.core.ids import make_id
 from soulgraph.core.messages import Place
 from soulgraph.core.places import locate
@@ -40,6 +41,7 @@ class RuleFileSync:
             place, thorough = self._wanted.get()
             if stopping.is_set():
                 return
+            let_hooks_go_first()  # such as the one that has just asked for this
             self._sync(place, thorough=thorough)
 
     def sync_all(self, cwd: str | None) -> None:

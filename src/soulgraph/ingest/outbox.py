@@ -3,6 +3,7 @@
 from itertools import batched
 from pathlib import Path
 
+from soulgraph.core.foreground import let_hooks_go_first
 from soulgraph.core.messages import Action, DocumentVersion, Message, Rewind
 from soulgraph.ingest import privacy
 from soulgraph.ingest.offsets import FilePosition, Offsets
@@ -31,6 +32,7 @@ class Outbox:
 
     def put(self, entry: Message | Action) -> bool:
         """Add an entry. If that fills the batch, send the batch and return True."""
+        let_hooks_go_first()
         if isinstance(entry, Action):
             if entry.outcome != "unknown" or entry.key not in self._actions:
                 self._actions[entry.key] = privacy.shortened(entry)

@@ -71,6 +71,13 @@ def _compiled() -> list[tuple[Any, list[tuple[Any, Rule]]]]:
     return compiled
 
 
+def compile_again() -> None:
+    """Free the states that the automata have built up, which come to about 50 MB over a large import."""
+    _compiled.cache_clear()
+    re2.purge()
+    _compiled()
+
+
 def _secrets(text: str) -> Iterator[Span]:
     encoded = text.encode()
     for automaton, rules in _compiled():

@@ -18,7 +18,7 @@ from soulgraph.graph import actions as action_nodes
 from soulgraph.graph import episodes, items
 from soulgraph.graph.connection import FORMAT, Graph, refuse_newer
 from soulgraph.graph.embedded import LOG_GROWTH_WHILE_WRITING, EmbeddedDatabase, stamped_format
-from soulgraph.graph.items import BATCH, INDEXED_KINDS, Link
+from soulgraph.graph.items import BATCH, INDEXED_KINDS, WRITE_BATCH, Link
 from soulgraph.graph.nodes import storable
 from soulgraph.graph.state import State
 from soulgraph.index.index import Index
@@ -167,7 +167,10 @@ class Store:
     def add(self, messages: Iterable[Message], actions: Iterable[Action] = ()) -> Added:
         """Store what is new. On return it is on the disk and found by keyword; vectors follow."""
         acted = sum(self._add_actions(batch) for batch in batched(actions, BATCH))
-        return {"episodes": sum(self._add_messages(batch) for batch in batched(messages, BATCH)), "actions": acted}
+        return {
+            "episodes": sum(self._add_messages(batch) for batch in batched(messages, WRITE_BATCH)),
+            "actions": acted,
+        }
 
     def _add_messages(self, messages: Sequence[Message]) -> int:
         with self.writing():
