@@ -167,10 +167,7 @@ class Store:
     def add(self, messages: Iterable[Message], actions: Iterable[Action] = ()) -> Added:
         """Store what is new. On return it is on the disk and found by keyword; vectors follow."""
         acted = sum(self._add_actions(batch) for batch in batched(actions, BATCH))
-        return {
-            "episodes": sum(self._add_messages(batch) for batch in batched(messages, WRITE_BATCH)),
-            "actions": acted,
-        }
+        return {"episodes": sum(map(self._add_messages, batched(messages, WRITE_BATCH))), "actions": acted}
 
     def _add_messages(self, messages: Sequence[Message]) -> int:
         with self.writing():
