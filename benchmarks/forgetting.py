@@ -7,21 +7,18 @@ must be stopped.
 """
 
 import argparse
-import json
 import os
 import random
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
-from soulgraph.agents.claude_code import installer
-from soulgraph.agents.claude_code.paths import claude_dir
+from large_common import Installed, empty_python_start, percentiles
+
 from soulgraph.core.messages import Message, Place
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
@@ -55,30 +52,19 @@ def forget(message):
     return gone, time.perf_counter() - start
 
 
-def timed(command, stdin=""):
-    start = time.perf_counter()
-    subprocess.run(command, input=stdin, capture_output=True, text=True, check=True)
-    return time.perf_counter() - start
-
-
-def time_hooks(label, cwd, work):
-    hook = json.loads((claude_dir() / "settings.json").read_text())["hooks"]["UserPromptSubmit"][0]["hooks"][0]
-    command = [hook["command"], *hook["args"]] if "args" in hook else ["sh", "-c", hook["command"]]
+def time_hooks(label, product, work):
     chance, hooks, starts = random.Random(0), [], []
     with ThreadPoolExecutor() as pool:
         running = pool.submit(work)
         while not running.done():
-            prompt = f"what did we do about the {chance.choice(KINDS)} {chance.choice(PARTS)}?"
-            event = {"session_id": f"{label} {len(hooks)}", "cwd": str(cwd), "prompt": prompt}
-            hooks.append(timed(command, json.dumps(event)))
-            starts.append(timed([sys.executable, "-c", "pass"]))
+            hooks.append(product.prompt(f"what did we do about the {chance.choice(KINDS)} {chance.choice(PARTS)}?")[0])
+            starts.append(empty_python_start())
         running.result()
-    figures = median(hooks), quantiles(hooks, n=20, method="inclusive")[-1], max(hooks)
-    p50, p95, most = (one / median(starts) for one in figures)
+    p50, p95, most = (one / median(starts) for one in (*percentiles(hooks), max(hooks)))
     print(f"{len(hooks)} hooks {label}: p50 {p50:.1f}, p95 {p95:.1f} and at most {most:.1f} Python starts")
 
 
-def measure(length, cwd):
+def measure(length, product):
     sessions = [list(session("short", length)), list(session("long", 10 * length))]
     for messages in sessions:
         Client().send("add", messages=list(map(asdict, messages)))
@@ -97,8 +83,8 @@ def measure(length, cwd):
             forget(sessions[1][10 * n + 4])
             time.sleep(SECONDS_AFTER)
 
-    time_hooks("during and after a forget", cwd, forget_more)
-    time_hooks("at rest", cwd, lambda: time.sleep(ROUNDS * SECONDS_AFTER))
+    time_hooks("during and after a forget", product, forget_more)
+    time_hooks("at rest", product, lambda: time.sleep(ROUNDS * SECONDS_AFTER))
 
 
 def main():
@@ -118,9 +104,8 @@ def main():
         if arguments.home:  # only its data: its settings and its list of profiles point outside the copy
             for folder in (home.database, home.index):
                 shutil.copytree(arguments.home / folder.name, folder, dirs_exist_ok=True)
-        installer.register(home)
         try:
-            measure(arguments.messages, cwd)
+            measure(arguments.messages, Installed(home, cwd))
         finally:
             launch.stop(home)
 

@@ -103,10 +103,7 @@ class App:
             while not self.stopping.is_set():
                 try:
                     side.failures.pop(name, None)
-                    if isinstance(side, Store) and name not in (
-                        services.warm_up.__name__,
-                        services.warm_principles.__name__,
-                    ):
+                    if isinstance(side, Store) and service not in services.WARMING:
                         self._secrets.wait()
                     return service(side, self.stopping)
                 except Exception as error:

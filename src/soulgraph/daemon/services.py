@@ -114,18 +114,19 @@ def warm_principles(store: Store, stopping: threading.Event) -> None:
     detector.shipped()
 
 
+# These only load what a prompt needs, so they do not wait for a check for secrets.
+WARMING: Sequence[Callable[[Store, threading.Event], None]] = [warm_principles, warm_up]
 OF_STORE: Sequence[Callable[[Store, threading.Event], None]] = [
     keep_schedule,
     keep_snapshot,
     keep_embedding,
     keep_reflecting,
-    warm_principles,
     finish_forgetting,
     keep_backups,
     keep_asking_the_model,
     keep_merging,
     keep_small,
-    warm_up,
+    *WARMING,
 ]
 
 
