@@ -90,12 +90,16 @@ class App:
         if self._link:
             self._spawn(self._link.keep_up, self.device)
         else:
-            for service in services.OF_STORE:
+            for service in services.WARMING:
                 self._spawn(service, self.store)
+            for service in services.OF_STORE:
+                self._spawn(service, self.store, after_secret_check=True)
         for device_service in services.OF_DEVICE:
             self._spawn(device_service, self.device)
 
-    def _spawn[T: (Store, Device)](self, service: Callable[[T, threading.Event], None], side: T) -> None:
+    def _spawn[T: (Store, Device)](
+        self, service: Callable[[T, threading.Event], None], side: T, *, after_secret_check: bool = False
+    ) -> None:
         """Run a service in its own thread, and restart it a minute after each failure."""
         name = service.__name__
 
@@ -103,7 +107,7 @@ class App:
             while not self.stopping.is_set():
                 try:
                     side.failures.pop(name, None)
-                    if isinstance(side, Store) and service not in services.WARMING:
+                    if after_secret_check:
                         self._secrets.wait()
                     return service(side, self.stopping)
                 except Exception as error:

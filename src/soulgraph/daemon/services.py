@@ -126,7 +126,6 @@ OF_STORE: Sequence[Callable[[Store, threading.Event], None]] = [
     keep_asking_the_model,
     keep_merging,
     keep_small,
-    *WARMING,
 ]
 
 
