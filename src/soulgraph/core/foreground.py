@@ -1,7 +1,7 @@
 """Lets a hook go before the daemon's other work.
 
 Python runs one thread at a time, and a hook gives up its turn at each of its hundreds of calls to numpy or the
-database. Beside one busy thread it would wait for its turn each time, and take ten times as long.
+database. Beside one busy thread it would wait for its turn each time.
 """
 
 import sys

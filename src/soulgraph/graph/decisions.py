@@ -8,9 +8,9 @@ from soulgraph.core.items import Decision, Episode, Fact, Item, only
 from soulgraph.core.kinds import Kind
 from soulgraph.graph import entity_edges, episodes, items
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.entities import to_datetime, vector
+from soulgraph.graph.entities import vector
 from soulgraph.graph.items import BATCH, ID_BATCH, checked
-from soulgraph.graph.nodes import without_nulls
+from soulgraph.graph.nodes import to_datetime, without_nulls
 
 EDGE_NAMES: dict[Kind, str] = {"decision": "DECIDED", "fact": "STATED", "lesson": "FIXED_BY"}
 

@@ -10,8 +10,7 @@ from soulgraph.graph import entity_edges, texts
 from soulgraph.graph.connection import Graph
 from soulgraph.graph.episodes import existing_ids
 from soulgraph.graph.items import BATCH, ID_BATCH
-from soulgraph.graph.nodes import storable
-from soulgraph.graph.nodes import to_datetime as to_datetime
+from soulgraph.graph.nodes import storable, to_datetime
 
 TYPES = ("File", "Package", "Command", "Service", "Error", "Concept", "Repository")
 

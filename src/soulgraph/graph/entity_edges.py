@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from itertools import batched
 
 from soulgraph.graph.connection import Graph
+from soulgraph.graph.items import ID_BATCH
 
-_BATCH = 1000  # facts per query
 _ADD_CITATIONS = """UNWIND cited AS episode WITH episode, collect(fact) AS added
     MATCH (said:Item {uuid: episode}) WITH said, added UNWIND coalesce(said.entity_edges, []) + added AS fact
     WITH DISTINCT said, fact ORDER BY fact WITH said, collect(fact) AS facts SET said.entity_edges = facts"""
@@ -23,7 +23,7 @@ DELETE = """WITH DISTINCT e WITH e, e.uuid AS fact, e.episodes AS cited DELETE e
 
 def add(graph: Graph, facts: Iterable[tuple[str, list[str]]]) -> None:
     """List facts that Graphiti's code has saved, each given as its id and the ids of the episodes that it cites."""
-    for batch in batched(facts, _BATCH):
+    for batch in batched(facts, ID_BATCH):
         rows = [list(fact) for fact in batch]
         graph.query(f"UNWIND $rows AS row WITH row[0] AS fact, row[1] AS cited {_ADD_CITATIONS}", rows=rows)
 

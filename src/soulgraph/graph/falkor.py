@@ -28,7 +28,7 @@ EFFECTS_WARNING = (
 )
 
 # Graphiti's indexes of entities and facts, which its search needs. They are listed here because importing Graphiti
-# takes over a second and about 70 MB; a test compares the lists. Its indexes of episodes and of their mentions are
+# is slow and takes much memory; a test compares the lists. Its indexes of episodes and of their mentions are
 # large and soulgraph does not use them, so they are left to Graphiti's driver, which creates them when it connects.
 GRAPHITI_NODE_INDEXES = {
     "Entity": ("uuid", "group_id", "name", "created_at"),
@@ -96,7 +96,7 @@ class FalkorClient:
     def _values(self, cells: list[Any]) -> list[Any]:
         """Decode a reply's pairs of a type and a value.
 
-        The library's own decoder takes three times as long, which was most of the cost of a read.
+        The library's own decoder makes several calls for each value, which was most of the client's time for a read.
         """
         return [value if kind in _PLAIN else self._compound(kind, value) for kind, value in cells]
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from soulgraph.graph.connection import Graph
-from soulgraph.graph.entities import to_datetime
-from soulgraph.graph.nodes import without_nulls
+from soulgraph.graph.nodes import to_datetime, without_nulls
 
 ORIGIN = "graphiti"  # the origin of the episodes that these tools add
 

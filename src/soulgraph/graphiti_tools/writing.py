@@ -10,7 +10,7 @@ from soulgraph.core.kinds import Group
 from soulgraph.core.messages import Message, Place
 from soulgraph.core.times import parse_time
 from soulgraph.graph import entities, entity_edges, episodes, graphiti_tools
-from soulgraph.graph.nodes import storable
+from soulgraph.graph.nodes import storable, to_datetime
 from soulgraph.graphiti_tools.groups import OWN_GROUPS, key_of
 from soulgraph.protocol.results.graphiti import Addition
 from soulgraph.reflection.entities import mentions
@@ -96,7 +96,7 @@ def add_triplet(
 
     store, ends = view.store, (_triplet_entity(view, *source), _triplet_entity(view, *target))
     episode = add(view, Addition(name=f"{source[0]} {relation} {target[0]}", text=fact, group=group))
-    embedder, said = store.index.embedder, entities.to_datetime(episode.at)
+    embedder, said = store.index.embedder, to_datetime(episode.at)
     edge = EntityEdge.model_validate(
         {
             "uuid": triplet_id(episode.id),

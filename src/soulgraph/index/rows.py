@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -60,6 +60,14 @@ def digest(text: str | None) -> int:
 def code(name: str | None) -> int:
     """Return a 32-bit hash of a name, for columns that have few distinct values."""
     return digest(name) >> 32
+
+
+def is_one_of(codes: NDArray[Any], names: Iterable[str]) -> Mask:
+    """Whether each entry of a column is the code of one of a few names. For so few, it is faster than `np.isin`."""
+    found = np.zeros(len(codes), bool)
+    for name in names:
+        found |= codes == code(name)
+    return found
 
 
 class Columns:

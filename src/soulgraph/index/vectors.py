@@ -172,7 +172,7 @@ class VectorSet:
 
 
 def distinct(rows: NDArray[Any]) -> Positions:
-    """Return the different rows, in rising order. `np.unique` takes several times as long."""
+    """Return the different rows, in rising order. `np.unique` would hash them as well as sort them."""
     ordered = np.sort(rows).astype(np.intp)
     return ordered[np.diff(ordered, prepend=NONE - 1) > 0]
 

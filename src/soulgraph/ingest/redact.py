@@ -72,7 +72,7 @@ def _compiled() -> list[tuple[Any, list[tuple[Any, Rule]]]]:
 
 
 def compile_again() -> None:
-    """Free the states that the automata have built up, which come to about 50 MB over a large import."""
+    """Free the states that the automata have built up, as they do over a large import."""
     _compiled.cache_clear()
     re2.purge()
     _compiled()

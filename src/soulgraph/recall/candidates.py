@@ -6,12 +6,12 @@ import numpy as np
 
 from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.index.index import View
-from soulgraph.index.rows import NONE, Columns, Mask, code, digest
+from soulgraph.index.rows import NONE, Columns, Mask, code, digest, is_one_of
 from soulgraph.recall import elsewhere, gate, keyword_matches, rarity, told
 from soulgraph.recall.context import RecallContext
 from soulgraph.recall.evidence import EvidenceEdges
 from soulgraph.recall.memories import RecalledMemory, conclusion
-from soulgraph.recall.pool import exchanges, is_one_of
+from soulgraph.recall.pool import exchanges
 from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit, rank
 from soulgraph.recall.search import Scope

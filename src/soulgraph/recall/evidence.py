@@ -8,7 +8,7 @@ import numpy as np
 from soulgraph.core.items import Decision, Fact, Item
 from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.graph import items
-from soulgraph.index.rows import NONE, Columns, Positions, code
+from soulgraph.index.rows import NONE, Columns, Positions, is_one_of
 from soulgraph.store.cached import Cached
 from soulgraph.store.store import Store
 
@@ -47,7 +47,7 @@ class EvidenceEdges(Cached):
         start = int(np.searchsorted(columns.seq, self._last_seq, "right"))
         if start == columns.count:
             return
-        is_knowledge = np.isin(columns.kind[start:], [code(kind) for kind in KNOWLEDGE]) & columns.alive[start:]
+        is_knowledge = is_one_of(columns.kind[start:], KNOWLEDGE) & columns.alive[start:]
         new = list(filter(is_distilled, items.by_seq(self._graph, columns.seq[start:][is_knowledge].tolist())))
         seqs = items.seqs(self._graph, {source for item in new for source in item.sources[:MOST_SOURCES]})
         pairs = [(item.seq, seqs[source]) for item in new for source in item.sources[:MOST_SOURCES] if source in seqs]

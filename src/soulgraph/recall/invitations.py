@@ -7,10 +7,9 @@ from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.core.times import day
 from soulgraph.graph import items
 from soulgraph.index.index import View
-from soulgraph.index.rows import Mask, code, digest
+from soulgraph.index.rows import Mask, code, digest, is_one_of
 from soulgraph.recall import principles, query
 from soulgraph.recall.excerpt import excerpt
-from soulgraph.recall.pool import is_one_of
 from soulgraph.recall.ranking import rank
 from soulgraph.recall.search import Scope
 from soulgraph.reflection import context_budget

@@ -63,8 +63,8 @@ def earlier_requests(view: View, asked: Query, found: list[RecalledMemory]) -> s
             requests[memory.item.id] = request
     prompts = {key for key, request in requests.items() if request.id == key}
     if asked.is_question or asked.looks_back:
-        questions = (key for key in prompts if Query(requests[key].text).is_question)
-        return {key for key in questions if _is_same_request(requests[key], asked)}
+        repeated = (key for key in prompts if _is_same_request(requests[key], asked))
+        return {key for key in repeated if query.read(requests[key].text).is_question}
     same_words = {key for key, request in requests.items() if _is_same_request(request, asked)}
     same_meaning = set()
     if asked.vector is not None and requests:

@@ -1,7 +1,6 @@
 """The candidates for a query: the best rows by keyword and by vector, and what the graph's edges lead to from them."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,14 +59,6 @@ def best_of_group(values: Scores, groups: NDArray[Any]) -> Scores:
     opens = np.r_[True, groups[1:] != groups[:-1]]
     best: Scores = np.maximum.reduceat(values, np.flatnonzero(opens))[np.cumsum(opens) - 1]
     return best
-
-
-def is_one_of(codes: NDArray[Any], names: Iterable[str]) -> Mask:
-    """Whether each entry of a column is the code of one of a few names. It is several times as fast as `np.isin`."""
-    found = np.zeros(len(codes), bool)
-    for name in names:
-        found |= codes == code(name)
-    return found
 
 
 def exchanges(columns: Columns, rows: Positions) -> Positions:

@@ -88,10 +88,7 @@ class Query:
 
 def read(text: str, topic: str = "") -> Query:
     """A query without its vector. `topic` is what the conversation was about, for a follow-up to borrow."""
-    text = ends(text, _READ, _READ, " ")
-    if not topic:
-        return Query(text.strip(), _weights(text))
-    topic = ends(topic, _EMBEDDED, _EMBEDDED, " ")
+    text, topic = ends(text, _READ, _READ, " "), ends(topic, _EMBEDDED, _EMBEDDED, " ")
     borrowed = {term: BORROWED_WEIGHT * weight for term, weight in _weights(topic).items()}
     return Query(f"{topic}\n{text}".strip(), borrowed | _weights(text))
 

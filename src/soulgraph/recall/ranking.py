@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from soulgraph.index.index import View
-from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code
+from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code, is_one_of
 from soulgraph.recall import periods
 from soulgraph.recall.evidence import NO_EDGES, Edges
 from soulgraph.recall.periods import Period
-from soulgraph.recall.pool import REACH, Pool, best_of_group, exchanges, gather, is_one_of
+from soulgraph.recall.pool import REACH, Pool, best_of_group, exchanges, gather
 from soulgraph.recall.query import FILLER_WEIGHT, Query
 from soulgraph.text.terms import terms
 

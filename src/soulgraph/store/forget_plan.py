@@ -199,10 +199,10 @@ def with_dependents(
     `indirect` items are deleted without a mark, so they may be derived again. `rest` holds other fields of the plan.
     """
     graph, said = store.graph, episodes.only_episodes(chosen)
-    derived = [*items.by_id(graph, forgetting.derived_from(graph, {episode.id for episode in said})), *indirect]
-    cited = {source for item in derived if item.kind in ("signal", "decision") for source in item.sources}
-    following = forgetting.following(graph, (episode.id for episode in said))
     gone = {episode.id for episode in said}
+    derived = [*items.by_id(graph, forgetting.derived_from(graph, gone)), *indirect]
+    cited = {source for item in derived if item.kind in ("signal", "decision") for source in item.sources}
+    following = forgetting.following(graph, gone)
     # An item derived from forgotten episodes may be derived again from those that remain. An item that was chosen
     # directly gets a mark, so that it does not come back.
     named = {item.id for item in chosen if item.kind != "episode"} - {item.id for item in derived}

@@ -59,14 +59,14 @@ def command(
     Their text leaves the graph, the index, the logs, the backups and the profile files, and
     importing it again does not bring it back. With --project or --here alone, the whole project goes.
     """
+    which: dict[str, Any] = {"id": item_id, "session": session, "project": project, "query": query}
     if dry_run or not yes:
-        preview = call(ops.forget, id=item_id, session=session, project=project, query=query)
+        preview = call(ops.forget, **which)
         if dry_run or not (_total(preview) or project):
             show(preview, as_json, _preview)
             return
         click.echo("\n".join(_preview(preview)), err=True)
         confirm("It cannot be undone. Forget it?", yes)
-    which: dict[str, Any] = {"id": item_id, "session": session, "project": project, "query": query}
     try:
         result = call(ops.forget, **which, confirm=True, request=uuid.uuid4().hex, wait=False)
     except SoulgraphError as error:

@@ -216,6 +216,10 @@ class PrincipleUpdater(Cached):
             self._moved[demand.id] = group
             self.groups.add(replace(demand, group=group))
 
+    def _is_stored(self, group: str) -> bool:
+        """Whether the group has a principle or a pattern in the graph."""
+        return group in self._store.cached(PrincipleCache).all or derived_items.pattern_id(group) in self._patterns
+
     def _is_judged(self, group: str) -> bool:
         """Whether the group has a verdict or a finding, so that it must keep its id."""
         return bool(self.verdicts.get(group) or self._store.cached(Findings).about(group))
@@ -300,9 +304,7 @@ class PrincipleUpdater(Cached):
         def is_unused(key: str) -> bool:
             if not (demand := self.groups.by_id.get(key)):
                 return False
-            group, principles = demand.group, self._store.cached(PrincipleCache).all
-            is_stored = group in principles or derived_items.pattern_id(group) in self._patterns
-            return not (is_stored or group in self.states or self._is_judged(group))
+            return not (self._is_stored(demand.group) or demand.group in self.states or self._is_judged(demand.group))
 
         old = [key for key, demand in self.groups.by_id.items() if demand.at < start and demand.is_guess]
         for keys in batched(filter(is_unused, old), _PIECE):
@@ -343,7 +345,7 @@ class PrincipleUpdater(Cached):
             self._moved = {}
 
     def _replay(self, groups: Collection[str]) -> None:
-        groups, stored = set(groups), self._store.cached(PrincipleCache).all
+        groups = set(groups)
         for group in groups:
             state = self._state_of(group)
             self._guesses.pop(group, None)
@@ -353,7 +355,7 @@ class PrincipleUpdater(Cached):
                 self.states.pop(group, None)
                 if state.history:
                     self._guesses[group] = Guess.of(group, state)
-            is_stored = group in stored or derived_items.pattern_id(group) in self._patterns
+            is_stored = self._is_stored(group)
             if is_stored or group in self.states or group in self._listed or derived_items.has_pattern(state):
                 self._unwritten.add(group)
         self._doubts.note_changes(groups)

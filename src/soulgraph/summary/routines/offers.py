@@ -9,7 +9,7 @@ from soulgraph.core.errors import NotFound
 from soulgraph.core.items import Episode, Item
 from soulgraph.core.times import iso
 from soulgraph.graph import episodes, items
-from soulgraph.index.rows import code
+from soulgraph.index.rows import code, is_one_of
 from soulgraph.protocol.results.summary import RoutineJson, RoutineState, RoutineWording
 from soulgraph.reflection.signals.subjects import subjects
 from soulgraph.store.cached import Cached
@@ -35,7 +35,7 @@ class RecentRequests(Cached):
     def latest(self, project_id: str | None) -> list[Request]:
         """Return the requests of several steps among the latest prompts, oldest first."""
         rows = self._store.index.view.columns
-        is_typed = (rows.role == code("user")) & np.isin(rows.via, [code("prompt"), code("queued")]) & ~rows.delegated
+        is_typed = (rows.role == code("user")) & is_one_of(rows.via, ["prompt", "queued"]) & ~rows.delegated
         wanted = rows.alive & is_typed & (rows.length <= requests.LONGEST) & (rows.session != 0)
         if project_id:
             wanted &= rows.project == code(project_id)
