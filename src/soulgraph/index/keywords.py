@@ -22,6 +22,7 @@ _MOST_REPEATS = 15  # the largest count that fits in 4 bits, and so also their m
 _LARGEST_MERGE = 8_000_000  # entries; a merge holds them in memory twice
 _COPY_BATCH = 250_000  # entries; a few milliseconds of work, so that a prompt's thread is not kept waiting
 _ROW_BITS = np.uint64(0xFFFFFFF0)
+_NO_ENTRIES = np.zeros(0, np.uint64)
 
 
 class Segment(NamedTuple):
@@ -79,10 +80,18 @@ class Keywords:
 
     def postings(self, term: str) -> NDArray[np.uint64]:
         """A term's entries in rising order of row, for `unpack`."""
-        key = zlib.crc32(term.encode()) << 32
-        bounds = np.array([key, key | 0xFFFFFFFF], np.uint64)
-        found = [entries[slice(*entries.searchsorted(bounds))] for _, _, entries in self._segments]
-        return np.concatenate(found) if found else np.zeros(0, np.uint64)
+        return self.postings_of([term])[term]
+
+    def postings_of(self, terms: Sequence[str]) -> dict[str, NDArray[np.uint64]]:
+        """The `postings` of each term, with one search of each segment for all of them."""
+        keys = np.array([zlib.crc32(term.encode()) << 32 for term in terms], np.uint64)
+        bounds = np.stack([keys, keys | np.uint64(0xFFFFFFFF)], axis=1)
+        parts: list[list[NDArray[np.uint64]]] = [[_NO_ENTRIES] for _ in terms]
+        for _, _, entries in self._segments:
+            for found, (start, end) in zip(parts, entries.searchsorted(bounds).tolist(), strict=True):
+                if start < end:
+                    found.append(entries[start:end])
+        return dict(zip(terms, map(np.concatenate, parts), strict=True))
 
     def _merge(self) -> None:
         """Merge the newest segments, to keep their number small.
@@ -108,7 +117,7 @@ class Keywords:
         path = self._folder / f"{start}-{end}-{size}"
         if path.stat().st_size != 8 * size:
             raise Damaged("a keyword file is cut short")
-        return Segment(start, end, np.asarray(np.memmap(path, np.uint64, "r")) if size else np.zeros(0, np.uint64))
+        return Segment(start, end, np.asarray(np.memmap(path, np.uint64, "r")) if size else _NO_ENTRIES)
 
     def _delete_unused_files(self) -> None:
         used = {segment.name for segment in self._segments}

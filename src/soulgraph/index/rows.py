@@ -77,7 +77,9 @@ class Columns:
         self._columns, self.count = columns, count
 
     def __getattr__(self, name: str) -> NDArray[Any]:
-        return self._columns[name][: self.count]
+        column = self._columns[name][: self.count]
+        setattr(self, name, column)  # so that the next use finds it without this call
+        return column
 
     def find(self, seqs: Sequence[int] | NDArray[Any]) -> Positions:
         """The row of each sequence number, or NONE."""

@@ -34,13 +34,27 @@ class InjectionLog(Cached):
     def __init__(self, store: Store) -> None:
         self._path, self._now = store.home.root / "injected.jsonl", store.now
         self._lock = threading.Lock()
-        self._entries: deque[LoggedInjection] = deque(maxlen=KEPT)
+        self._entries: deque[LoggedInjection] = deque()
+        self._by_session: dict[str, list[LoggedInjection]] = {}  # the same entries, since each prompt reads its own
         self._lines = 0
         with suppress(FileNotFoundError):
             for line in self._path.read_bytes().split(b"\n"):
                 self._lines += 1
                 with suppress(ValueError, TypeError):  # a line that a kill cut short
-                    self._entries.append(LoggedInjection(*orjson.loads(line)))
+                    self._add(LoggedInjection(*orjson.loads(line)))
+
+    def _add(self, entry: LoggedInjection) -> None:
+        """Keep an entry in memory, and drop the oldest if there are too many."""
+        self._by_session.setdefault(entry.session, []).append(entry)
+        self._entries.append(entry)
+        if len(self._entries) > KEPT:
+            self._drop(self._entries[0])
+
+    def _drop(self, entry: LoggedInjection) -> None:
+        self._entries.remove(entry)
+        self._by_session[entry.session].remove(entry)
+        if not self._by_session[entry.session]:
+            del self._by_session[entry.session]
 
     def held(self, session: str | None) -> tuple[set[str], float]:
         """Return the ids injected into a session since its last compaction, and the time of that compaction or 0."""
@@ -53,12 +67,12 @@ class InjectionLog(Cached):
 
     def entries(self, session: str | None = None) -> list[LoggedInjection]:
         with self._lock:
-            return [entry for entry in self._entries if session in (None, entry.session)]
+            return list(self._entries if session is None else self._by_session.get(session, ()))
 
     def record(self, session: str, event: str, project_id: str | None, ids: Sequence[str] = ()) -> None:
         entry = LoggedInjection(self._now(), session, event, project_id, list(ids))
         with self._lock:
-            self._entries.append(entry)
+            self._add(entry)
             self._lines += 1
             try:
                 if self._lines > 2 * KEPT or not self._path.exists():
@@ -72,9 +86,9 @@ class InjectionLog(Cached):
     def withdraw(self, session: str, event: str, since: float) -> None:
         """Remove a session's entries for this hook from this time on."""
         with self._lock:
-            kept = [one for one in self._entries if (one.session, one.event) != (session, event) or one.at < since]
-            if len(kept) < len(self._entries):
-                self._entries = deque(kept, maxlen=KEPT)
+            if late := [one for one in self._by_session.get(session, ()) if one.event == event and one.at >= since]:
+                for entry in late:
+                    self._drop(entry)
                 self._rewrite()
 
     def _rewrite(self) -> None:

@@ -114,7 +114,7 @@ def _postings(
     view: View, asked: dict[str, float], allowed: Mask, count: int, usual_length: float
 ) -> tuple[list[tuple[Positions, Scores]], Scores]:
     """For each term worth reading: the allowed rows that hold it with their saturated counts, and its weight."""
-    stored = {term: view.keywords.postings(term) for term in list(asked)[: 8 * MOST_TERMS]}
+    stored = view.keywords.postings_of(list(asked)[: 8 * MOST_TERMS])
     order = sorted(stored, key=lambda term: -asked[term] * _rarity(len(stored[term]) or 20, view.columns.count + 20))
     chosen = [term for term in order[:MOST_TERMS] if len(stored[term]) <= COMMON] or order[:1]
     postings, weights = [], []

@@ -91,8 +91,7 @@ def _scores(view: View, asked: Query, told: Positions) -> Scores:
     both = np.stack([told, replies])
     cosines = np.fmax(*asked.cosines(view.vectors, both.ravel()).reshape(both.shape))
     shared, subjects = np.zeros(len(told), np.float32), asked.subjects[: 4 * USUAL_SUBJECTS]
-    for term in subjects:
-        entries = view.keywords.postings(term)
+    for term, entries in view.keywords.postings_of(subjects).items():
         if 0 < (share := len(entries) / rarity.counted_rows(view)) < COMMON:
             holders, _ = unpack(entries)  # in rising order
             has_term = (holders.take(np.searchsorted(holders, both), mode="clip") == both).any(axis=0)
