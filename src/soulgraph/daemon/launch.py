@@ -23,7 +23,7 @@ def start(home: Home) -> subprocess.Popen[bytes] | None:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "soulgraph.daemon.main", str(lock)],
             cwd=home.root,
-            env=os.environ | {"SOULGRAPH_HOME": str(home.root), "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"},
+            env=os.environ | {"SOULGRAPH_HOME": str(home.root), "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -115,6 +115,8 @@ class LocalEmbedder:
         self._loaded: tuple[Any, Encode] | None = None
         self._loading, self._fetching = threading.Lock(), threading.Lock()
         self._next_try = 0.0
+        # The last one is kept, since two steps of a hook may search for the same text.
+        self._query_vector = lru_cache(1)(lambda text: unit_rows(self.embed([text])[0]))
 
     @property
     def available(self) -> bool:
@@ -156,7 +158,7 @@ class LocalEmbedder:
 
     def embed_query(self, text: str) -> Vectors | None:
         try:
-            return unit_rows(self.embed([text])[0])
+            return self._query_vector(text)
         except Unavailable:
             return None
 

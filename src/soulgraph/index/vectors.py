@@ -174,7 +174,9 @@ class VectorSet:
 def distinct(rows: NDArray[Any]) -> Positions:
     """Return the different rows, in rising order. `np.unique` would hash them as well as sort them."""
     ordered = np.sort(rows).astype(np.intp)
-    return ordered[np.diff(ordered, prepend=NONE - 1) > 0]
+    is_first = np.ones(len(ordered), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_first]
 
 
 def _quantise(vectors: Vectors) -> tuple[NDArray[np.int8], NDArray[Any]]:

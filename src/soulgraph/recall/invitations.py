@@ -61,7 +61,7 @@ def invitation(store: Store, words: str, project_id: str | None, session: str | 
     earlier, reply = _last_turn(store, session, words)
     if not may_teach(words, reply, earlier):
         return ""
-    near = _nearest(store, f"{words[:_OF_THE_PROMPT]} {reply[-_OF_THE_REPLY:]}", project_id)
+    near = _nearest(store, f"{words[:_OF_THE_PROMPT]} {reply[-_OF_THE_REPLY:]}".strip(), project_id)
     lines = [f"- {one.id[: in_turn.SHORT_ID]} {one.kind}: {excerpt(one.text, {}, _OF_AN_ITEM)}" for one in near]
     text = context_budget.block("note", "\n".join([INVITATION, "Already known:", *lines] if lines else [INVITATION]))
     spending.add(context_budget.tokens(text))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from soulgraph.index.index import View
 from soulgraph.index.keywords import unpack
 from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code
 from soulgraph.index.vectors import distinct
+from soulgraph.recall import beside
 from soulgraph.recall.evidence import Edges
 from soulgraph.recall.periods import Period
 from soulgraph.recall.query import Query
@@ -29,8 +31,8 @@ class Pool:
     """Arrays with one entry for each candidate. The turns of a thread are adjacent, and in order."""
 
     rows: Positions
-    run: Positions  # which unbroken stretch of conversation each is in
-    matches: Scores  # a matrix of candidates by terms: BM25's saturated count
+    run: Positions  # which unbroken stretch of conversation each is in, counted from 1
+    matches: Scores  # a matrix of terms by candidates: BM25's saturated count
     weights: Scores  # by term: its rarity among the allowed rows, times its weight in the query
     rarest: float  # the weight of a term that only one row holds
     cosines: Scores  # NaN without a vector
@@ -39,31 +41,32 @@ class Pool:
 
     def shifted(self, values: Scores, turns: int) -> Scores:
         """Return the value `turns` turns before each candidate (after it, if negative), or 0 if there is none."""
-        moved = np.zeros_like(values)
+        moved = np.zeros(values.shape, values.dtype)
         source, target = (slice(-turns), slice(turns, None)) if turns > 0 else (slice(-turns, None), slice(turns))
-        moved[target] = (values[source].T * (self.run[source] == self.run[target])).T
+        np.multiply(values[..., source], self.run[source] == self.run[target], out=moved[..., target])
         return moved
 
     def mean_around(self, values: Scores, turns: int) -> Scores:
         """Return the mean of the values within `turns` turns of each candidate, in its own run."""
-        places = np.arange(len(values))
-        low = np.maximum(places - turns, np.searchsorted(self.run, self.run))
-        high = np.minimum(places + turns + 1, np.searchsorted(self.run, self.run, "right"))
-        sums = np.r_[0, np.cumsum(values)]
+        places, run_ends = np.arange(len(values)), np.bincount(self.run).cumsum()
+        low = np.maximum(places - turns, run_ends[self.run - 1])
+        high = np.minimum(places + turns + 1, run_ends[self.run])
+        sums = np.concatenate([[0], values.cumsum()])
         means: Scores = ((sums[high] - sums[low]) / (high - low)).astype(np.float32)
         return means
 
 
 def best_of_group(values: Scores, groups: NDArray[Any]) -> Scores:
     """Return the highest value in each candidate's group. The members of a group must be adjacent."""
-    opens = np.r_[True, groups[1:] != groups[:-1]]
-    best: Scores = np.maximum.reduceat(values, np.flatnonzero(opens))[np.cumsum(opens) - 1]
+    opens = np.concatenate([[True], groups[1:] != groups[:-1]])
+    best: Scores = np.maximum.reduceat(values, opens.nonzero()[0], axis=-1).take(opens.cumsum() - 1, axis=-1)
     return best
 
 
 def exchanges(columns: Columns, rows: Positions) -> Positions:
     """Return the row of the prompt that opens each row's exchange. An item outside any thread gives its own row."""
-    return np.where(columns.prompt[rows] == NONE, rows, columns.prompt[rows])
+    prompts = columns.prompt[rows]
+    return np.where(prompts == NONE, rows, prompts)
 
 
 def gather(view: View, query: Query, allowed: Mask, period: Period | None, wanted: int, edges: Edges) -> Pool | None:
@@ -71,6 +74,7 @@ def gather(view: View, query: Query, allowed: Mask, period: Period | None, wante
     columns, count = view.columns, int(np.count_nonzero(allowed))
     if not count:
         return None
+    nearest = beside.start(_nearest, view, query, allowed)
     stride = max(1, count // SAMPLE)
     sample = np.flatnonzero(allowed[::stride]) * stride
     sample = sample if len(sample) >= min(count, SAMPLE // 4) else np.flatnonzero(allowed)[::stride]
@@ -85,11 +89,7 @@ def gather(view: View, query: Query, allowed: Mask, period: Period | None, wante
     for (rows, matches), weight in zip(postings, weights, strict=True):
         totals[rows] += weight * matches
     hits = np.flatnonzero(totals > 0)
-    lists = [(hits, totals[hits])]
-    if query.vector is not None:
-        near = view.vectors.shortlist(query.vector, allowed)
-        cosines = query.cosines(view.vectors, near)
-        lists.append((near[cosines > 0], cosines[cosines > 0]))
+    lists = [(hits, totals[hits]), nearest()]
     if period:  # its turns get their own starting rows, so that better matches from other times cannot crowd them out
         inside = [(columns.at[rows] >= period.start) & (columns.at[rows] < period.end) for rows, _ in lists]
         lists += [(rows[kept], scores[kept]) for (rows, scores), kept in zip(lists, inside, strict=True)]
@@ -100,14 +100,22 @@ def gather(view: View, query: Query, allowed: Mask, period: Period | None, wante
         return None
 
     rows = _around(columns, starts, allowed, edges)
-    run = np.cumsum(np.r_[True, columns.next[rows[:-1]] != rows[1:]])
-    matches = np.zeros((len(rows), len(postings)), np.float32)
+    run = np.concatenate([[True], columns.next[rows[:-1]] != rows[1:]]).cumsum()
+    matches = np.zeros((len(postings), len(rows)), np.float32)
+    totals[hits] = 0  # from here on it is only a place to look up one term's counts by row
     for place, (holders, counts) in enumerate(postings):
-        if len(holders):
-            at = np.minimum(np.searchsorted(holders, rows), len(holders) - 1)
-            matches[:, place] = counts[at] * (holders[at] == rows)
+        totals[holders] = counts
+        matches[place] = totals[rows]
+        totals[holders] = 0
     cosines, deviations = _cosines_and_deviations(view, query, rows, sample)
     return Pool(rows, run, matches, weights, _rarity(1, count), cosines, deviations, [code(term) for term in named])
+
+
+def _nearest(view: View, query: Query, allowed: Mask) -> tuple[Positions, Scores]:
+    """Return the allowed rows that may be close in meaning, with their cosines."""
+    rows = np.zeros(0, np.intp) if query.vector is None else view.vectors.shortlist(query.vector, allowed)
+    cosines = query.cosines(view.vectors, rows)
+    return rows[cosines > 0], cosines[cosines > 0]
 
 
 def _postings(
@@ -117,16 +125,19 @@ def _postings(
     stored = view.keywords.postings_of(list(asked)[: 8 * MOST_TERMS])
     order = sorted(stored, key=lambda term: -asked[term] * _rarity(len(stored[term]) or 20, view.columns.count + 20))
     chosen = [term for term in order[:MOST_TERMS] if len(stored[term]) <= COMMON] or order[:1]
-    postings, weights = [], []
-    for term in chosen:
-        rows, counts = unpack(stored[term])
-        rows = rows[: np.searchsorted(rows, len(allowed))]  # rows written since this view was taken
-        kept = np.flatnonzero(allowed[rows])
-        rows, counts = rows[kept], counts[kept]
-        damping = K1 * (1 - B + B * view.columns.terms[rows].astype(np.float32) / usual_length)
-        postings.append((rows, (counts * (K1 + 1) / (counts + damping)).astype(np.float32)))
-        weights.append(asked[term] * _rarity(max(1, len(rows)), count))
-    return postings, np.array(weights, np.float32)
+    if not chosen:
+        return [], np.zeros(0, np.float32)
+    rows, counts = unpack(np.concatenate([stored[term] for term in chosen]))
+    # Rows that were written since this view was taken land on the last place.
+    kept = np.append(allowed, False).take(rows, mode="clip").nonzero()[0]
+    rows, counts = rows[kept], counts[kept]
+    damping = K1 * (1 - B + B * view.columns.terms[rows].astype(np.float32) / usual_length)
+    saturated = counts * (K1 + 1) / (counts + damping)
+    spans = list(pairwise(kept.searchsorted([0, *accumulate(len(stored[term]) for term in chosen)]).tolist()))
+    weights = [
+        asked[term] * _rarity(max(1, end - start), count) for term, (start, end) in zip(chosen, spans, strict=True)
+    ]
+    return [(rows[start:end], saturated[start:end]) for start, end in spans], np.array(weights, np.float32)
 
 
 def _rarity(holders: int, count: int) -> float:
@@ -143,7 +154,9 @@ def _around(columns: Columns, starts: Positions, allowed: Mask, edges: Edges) ->
 
     Only allowed rows are returned, in order of session, thread and time.
     """
-    found = [starts, edges.items[np.isin(exchanges(columns, edges.turns), exchanges(columns, starts))]]
+    found = [starts]
+    if len(edges.items):
+        found.append(edges.items[np.isin(exchanges(columns, edges.turns), exchanges(columns, starts))])
     for link in (columns.previous, columns.next):
         rows = starts
         for _ in range(REACH):
@@ -160,8 +173,8 @@ def _cosines_and_deviations(view: View, query: Query, rows: Positions, sample: P
     """Return the rows' cosines with the query, and the same in standard deviations above the sample's mean."""
     if query.vector is None:
         return np.full(len(rows), np.nan, np.float32), np.zeros(len(rows), np.float32)
-    both = query.cosines(view.vectors, np.r_[rows, sample])
+    both = query.cosines(view.vectors, np.concatenate([rows, sample]))
     cosines, sampled = both[: len(rows)], both[len(rows) :]
     # Ten made-up cosines keep the mean and the deviation steady when the memory holds only a few rows.
-    usual = np.r_[sampled[~np.isnan(sampled)], [0.0, 0.2] * 5]
-    return cosines, np.nan_to_num((cosines - usual.mean()) / usual.std()).astype(np.float32)
+    usual = np.concatenate([sampled[~np.isnan(sampled)], [0.0, 0.2] * 5])
+    return cosines, np.where(np.isnan(cosines), 0, (cosines - usual.mean()) / usual.std()).astype(np.float32)

@@ -89,7 +89,7 @@ def rank(
     steps = {name: WEIGHTS[name] * value for name, value in values.items() if name not in without}
     scores = np.sum(list(steps.values()), axis=0)
     is_aside = _is_aside(columns, pool.rows)
-    is_related = (pool.mean_around(nearby @ pool.weights, 2) > 0) | (pool.cosines >= UNRELATED)
+    is_related = (pool.mean_around(pool.weights @ nearby, 2) > 0) | (pool.cosines >= UNRELATED)
     if period:
         is_related |= values["time"] == 1
     inherited = _inherited(columns, pool, edges, exchange, np.where(is_related, scores, 0))
@@ -103,7 +103,7 @@ def rank(
         best = int(remaining.argmax())
         if not remaining[best] > -np.inf:
             break
-        matched_weight = float((pool.matches[best] > 0) @ pool.weights)
+        matched_weight = float(pool.weights @ (pool.matches[:, best] > 0))
         added = {name: float(value[best]) for name, value in steps.items()}
         added["variety"] = float(remaining[best] - scores[best])
         hits.append(
@@ -113,7 +113,7 @@ def rank(
                 steps=added,
                 cosine=None if np.isnan(pool.cosines[best]) else float(pool.cosines[best]),
                 coverage=matched_weight / total,
-                nearby=float((nearby[best] > 0) @ pool.weights) / total,
+                nearby=float(pool.weights @ (nearby[:, best] > 0)) / total,
                 mass=matched_weight / pool.rarest,
                 is_aside=bool(is_aside[best]),
             )
@@ -130,7 +130,7 @@ def _inherited(columns: Columns, pool: Pool, edges: Edges, exchange: Positions, 
     This lets a query reach a fact through the conversation that gave it, even if it shares no word with the fact.
     """
     inherited = np.zeros_like(scores)
-    if (in_pool := np.isin(edges.items, pool.rows)).any():
+    if len(edges.items) and (in_pool := np.isin(edges.items, pool.rows)).any():
         best = dict(zip(exchange.tolist(), best_of_group(scores, exchange).tolist(), strict=True))
         for item, opening in zip(edges.items[in_pool], exchanges(columns, edges.turns[in_pool]).tolist(), strict=True):
             place = int((pool.rows == item).argmax())
@@ -140,9 +140,9 @@ def _inherited(columns: Columns, pool: Pool, edges: Edges, exchange: Positions, 
 
 def _nearby(pool: Pool, exchange: np.ndarray) -> Scores:
     """Return each term's best match in or beside each turn. Earlier turns count more, since a reply is about them."""
-    shares = {1: 0.8, 2: 0.6, -1: 0.5, -2: 0.5}
-    beside = [share * pool.shifted(pool.matches, turns) for turns, share in shares.items()]
-    best: Scores = np.maximum.reduce([pool.matches, 0.6 * best_of_group(pool.matches, exchange), *beside])
+    best = np.maximum(pool.matches, 0.6 * best_of_group(pool.matches, exchange))
+    for turns, share in {1: 0.8, 2: 0.6, -1: 0.5, -2: 0.5}.items():
+        np.maximum(best, share * pool.shifted(pool.matches, turns), out=best)
     return best
 
 
@@ -150,7 +150,7 @@ def _matching(
     columns: Columns, pool: Pool, nearby: Scores, exchange: np.ndarray, session: np.ndarray
 ) -> dict[str, Scores]:
     """Return the values of the steps that compare a candidate's text, or its neighbours', with the query."""
-    keywords = _scaled(pool.matches @ pool.weights)
+    keywords = _scaled(pool.weights @ pool.matches)
     meaning = pool.deviations / np.float32(5)  # five deviations is about the best that a match gets
     own = keywords + np.maximum(meaning, 0)
     term_density = pool.matches.copy()  # how much each term is said around a turn, fading with distance
@@ -158,9 +158,9 @@ def _matching(
         term_density += math.exp(-abs(turns) / 3) * pool.shifted(pool.matches, turns)
     return {
         "keywords": keywords,
-        "neighbours": _scaled(nearby @ pool.weights),
+        "neighbours": _scaled(pool.weights @ nearby),
         "vectors": meaning,
-        "topic": _scaled(term_density / (term_density + np.float32(1.5)) @ pool.weights)
+        "topic": _scaled(pool.weights @ (term_density / (term_density + np.float32(1.5))))
         + _scaled_around(pool, meaning),
         "exchange": best_of_group(own, exchange),
         "session": best_of_group(own, session),

@@ -52,9 +52,10 @@ def best(view: View, asked: Query, allowed: Mask) -> Hit | None:
     """Return the allowed statement that bears most on a prompt, if any does."""
     if not len(told := statements(view.columns, allowed)):
         return None
-    scores, by_chance = _scores(view, asked, told), rarity.chance_cosine(int(np.count_nonzero(allowed)))
-    needed = by_chance * np.where(view.columns.notes[told], NEEDED_IF_ASKED, NEEDED_OTHERWISE)
-    margins = scores - np.maximum(needed, LEAST)
+    by_chance = rarity.chance_cosine(int(np.count_nonzero(allowed)))
+    needed = np.maximum(by_chance * np.where(view.columns.notes[told], NEEDED_IF_ASKED, NEEDED_OTHERWISE), LEAST)
+    scores = _scores(view, asked, told, needed)
+    margins = scores - needed
     place = int(margins.argmax())
     if margins[place] < 0:
         return None
@@ -78,18 +79,25 @@ def _update_of(store: Store, view: View, statement: Item, told: Positions) -> It
         return None
     vector = store.index.vectors([statement.seq])[0]
     asked = replace(query.read(statement.text), vector=vector if vector.any() else None, scale=view.embedder.scale)
-    alike = later[_scores(view, asked, later) >= NEEDED_TO_UPDATE + GROWTH * math.log(len(later))]
+    needed = NEEDED_TO_UPDATE + GROWTH * math.log(len(later))
+    alike = later[_scores(view, asked, later, needed) >= needed]
     latest = items.by_seq(store.graph, columns.seq[alike[np.argsort(-columns.at[alike])[:LATEST]]].tolist())
     marks = store.cached(MemoryMarks)
     return next((one for one in only(Episode, latest) if not one.abandoned and not marks.of(one)), None)
 
 
-def _scores(view: View, asked: Query, told: Positions) -> Scores:
-    """Score each statement together with its reply, which often says it again in plainer words."""
+def _scores(view: View, asked: Query, told: Positions, needed: Scores | float) -> Scores:
+    """Score each statement together with its reply, which often says it again in plainer words.
+
+    If no terms could bring any of them up to what it needs, the terms are left out.
+    """
     columns, following = view.columns, view.columns.next[told]
     replies = np.where((following != NONE) & columns.notes[following], following, told)
     both = np.stack([told, replies])
-    cosines = np.fmax(*asked.cosines(view.vectors, both.ravel()).reshape(both.shape))
+    cosines: Scores = np.fmax(*asked.cosines(view.vectors, both.ravel()).reshape(both.shape))
+    cosines[np.isnan(cosines)] = USUAL_COSINE
+    if np.all(cosines + TERM_WEIGHT * MOST_TERMS < needed):
+        return cosines
     shared, subjects = np.zeros(len(told), np.float32), asked.subjects[: 4 * USUAL_SUBJECTS]
     for term, entries in view.keywords.postings_of(subjects).items():
         if 0 < (share := len(entries) / rarity.counted_rows(view)) < COMMON:
@@ -97,5 +105,5 @@ def _scores(view: View, asked: Query, told: Positions) -> Scores:
             has_term = (holders.take(np.searchsorted(holders, both), mode="clip") == both).any(axis=0)
             shared += has_term * asked.weights[term] / (1 + share / EVERYDAY)
     dilution = min(1, USUAL_SUBJECTS / max(1, len(subjects)))
-    scores: Scores = np.nan_to_num(cosines, nan=USUAL_COSINE) + TERM_WEIGHT * np.minimum(dilution * shared, MOST_TERMS)
+    scores: Scores = cosines + TERM_WEIGHT * np.minimum(dilution * shared, MOST_TERMS)
     return scores
