@@ -19,7 +19,7 @@ from soulgraph.graph.nodes import from_node
 type Evidence = Literal["name", "identifier", "edits"]
 
 _OF_SESSIONS = "UNWIND $sessions AS session MATCH (n:Item {session: session}) WITH n"
-_IS_MEMORY = """(n.kind IN ['decision', 'lesson'] OR n.data STARTS WITH '{"type":"correction"')"""
+_IS_MEMORY = "(n.kind IN ['decision', 'lesson'] OR n.type = 'correction')"
 
 
 class Linked(NamedTuple):

@@ -1,7 +1,7 @@
 """How the fields that an item's class adds to `Item` are stored on its node.
 
 Those that people query, such as `status`, are properties of their own. The others are one JSON object, in `data`.
-Only a `type`, which never changes, is in both. It comes first in `data`, because queries test how `data` starts.
+Only a `type`, which never changes, is in both.
 """
 
 from collections.abc import Mapping

@@ -52,10 +52,9 @@ def tallies(graph: Graph, start: float, end: float) -> list[dict[str, Any]]:
         f"""{_BETWEEN} WHERE n.role = 'user' RETURN n.project_id AS project_id, collect(DISTINCT n.branch) AS branches,
         sum(CASE WHEN n.kind = 'episode' THEN 1 ELSE 0 END) AS prompts,
         sum(CASE WHEN {_SPOKEN} AND coalesce(n.read, '') <> 'whole' THEN 1 ELSE 0 END) AS unread,
-        sum(CASE WHEN n.kind = 'signal' AND n.data STARTS WITH $opening THEN 1 ELSE 0 END) AS corrections""",
+        sum(CASE WHEN n.type = 'correction' THEN 1 ELSE 0 END) AS corrections""",
         start=start,
         end=end,
-        opening='{"type":"correction"',
     )
 
 
@@ -115,8 +114,8 @@ def handoffs(graph: Graph, newest: int) -> list[Handoff]:
 
 def _insights(graph: Graph, type_: str, newest: int) -> list[Item]:
     rows = graph.query(
-        "MATCH (n:Insight) WHERE n.data STARTS WITH $opening RETURN n.seq AS seq ORDER BY n.at DESC LIMIT $newest",
-        opening=f'{{"type":"{type_}"',
+        "MATCH (n:Insight) WHERE n.type = $type RETURN n.seq AS seq ORDER BY n.at DESC LIMIT $newest",
+        type=type_,
         newest=newest,
     )
     return items.by_seq(graph, [row["seq"] for row in rows])

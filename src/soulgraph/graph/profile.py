@@ -88,10 +88,9 @@ def signal_data(graph: Graph, types: Sequence[str]) -> Iterator[tuple[str, str]]
 
     The query returns two lists, which arrive faster than one row per signal.
     """
-    cypher = """MATCH (n:Signal) WHERE n.sources IS NOT NULL
-        AND any(opening IN $openings WHERE n.data STARTS WITH opening)
+    cypher = """MATCH (n:Signal) WHERE n.sources IS NOT NULL AND n.type IN $types
         RETURN collect(n.sources[0]) AS ids, collect(n.data) AS data"""
-    for row in graph.query(cypher, openings=[f'{{"type":"{name}"' for name in types]):
+    for row in graph.query(cypher, types=list(types)):
         yield from zip(row["ids"], row["data"], strict=True)
 
 

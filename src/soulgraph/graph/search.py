@@ -25,12 +25,12 @@ class ItemWithContext(NamedTuple):
 def turns(graph: Graph, seqs: Iterable[int]) -> dict[int, ItemWithContext]:
     """Return the items with these seqs, each with its context, by seq."""
     cypher = """UNWIND $seqs AS seq MATCH (n:Item {seq: seq}) WITH n
-        OPTIONAL MATCH (n)<-[:SAID_IN]-(d) WHERE d.kind IN $kinds OR d.data STARTS WITH $correction
+        OPTIONAL MATCH (n)<-[:SAID_IN]-(d) WHERE d.kind IN $kinds OR d.type = 'correction'
         WITH n, collect(CASE WHEN d.kind IN $kinds THEN properties(d) END) AS decisions, count(d) AS derived
         RETURN properties(n) AS n, decisions, derived"""
     found = {}
     for batch in batched(set(map(int, seqs)), items.BATCH):
-        for row in graph.query(cypher, seqs=batch, kinds=list(KNOWLEDGE), correction='{"type":"correction"'):
+        for row in graph.query(cypher, seqs=batch, kinds=list(KNOWLEDGE)):
             item, *said_in = (from_node(node, graph.project_names) for node in (row["n"], *row["decisions"]))
             decisions = [one for one in said_in if isinstance(one, Decision | Fact)]
             found[item.seq] = ItemWithContext(item, row["derived"] > len(decisions), decisions)

@@ -15,7 +15,6 @@ from soulgraph.graph.episodes import only_episodes
 
 _SESSION_BATCH = 50  # sessions per query for their actions
 _WINDOW = 2000  # seqs looked through in one query
-_IS_DEMAND = """n.data STARTS WITH '{"type":"demand"'"""
 
 # A demand's signal, without the fields that grouping does not need: id, episode, time, session, project, text, record.
 type DemandRow = tuple[str, str | None, float, str | None, str | None, str, Mapping[str, Any]]
@@ -34,9 +33,9 @@ def select(
     params: dict[str, Any] = {"project_id": project_id, "session": session, "start": start, "end": end}
     tests = {"start": "n.at >= $start", "end": "n.at < $end"}
     where = [tests.get(name, f"n.{name} = ${name}") for name, value in params.items() if value is not None]
-    if types:  # the type is the first key of a signal's data
-        where.append("any(opening IN $openings WHERE n.data STARTS WITH opening)")
-        params["openings"] = [f'{{"type":"{name}"' for name in types]
+    if types:
+        where.append("n.type IN $types")
+        params["types"] = list(types)
     match = "MATCH (n:Item {session: $session}) WITH n MATCH (n:Signal)" if session else "MATCH (n:Signal)"
     cypher = f"{match} WHERE {' AND '.join(where) or 'true'} RETURN n.seq AS seq ORDER BY n.at, n.seq"
     return only(Signal, items.by_seq(graph, [row["seq"] for row in graph.query(cypher, **params)]))
@@ -44,7 +43,8 @@ def select(
 
 def demands(graph: Graph) -> Iterator[DemandRow]:
     """Yield every demand, in order of seq. This is several times faster than loading their signals."""
-    cypher = f"""MATCH (n:Item) WHERE n.seq > $low AND n.seq <= $high WITH n WHERE {_IS_DEMAND} WITH n ORDER BY n.seq
+    cypher = """MATCH (n:Item) WHERE n.seq > $low AND n.seq <= $high WITH n WHERE n.type = 'demand'
+        WITH n ORDER BY n.seq
         RETURN collect([n.uuid, n.sources[0], n.at, n.session, n.project_id, n.content, n.data]) AS rows"""
     for low in range(0, graph.last_seq, _WINDOW):
         for found in graph.query(cypher, low=low, high=low + _WINDOW):

@@ -13,6 +13,7 @@ from typing import Any
 
 import orjson
 
+from soulgraph.core.foreground import let_hooks_go_first
 from soulgraph.ingest import sources
 
 _SAMPLE_BYTES = 4096
@@ -101,6 +102,7 @@ class Offsets:
 
     def _run(self, *statements: tuple[str, tuple[Any, ...]]) -> list[Any]:
         """Run the statements as one transaction, and give the rows of the last."""
+        let_hooks_go_first()
         with self._lock:
             try:
                 return self._transaction(statements)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from soulgraph.profile import authority, files, wording
@@ -14,6 +14,9 @@ from soulgraph.profile.panels import panels
 from soulgraph.profile.report import ENOUGH_PROMPTS, ENOUGH_SESSIONS
 from soulgraph.profile.report_types import Claim, ProfileReport
 from soulgraph.profile.twin import Spec
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 MOST_RULES = 15  # in one rule file: they are loaded into every session
 # Control characters, line separators, and the characters that change the direction of text.
@@ -55,7 +58,9 @@ def _by_project(claims: Iterable[Claim]) -> list[tuple[str | None, list[Claim]]]
 
 
 @functools.cache
-def _templates(is_html: bool) -> Environment:
+def _templates(is_html: bool) -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined  # most daemons never write a profile
+
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=is_html,

@@ -11,6 +11,7 @@ from typing import cast
 from soulgraph.config.settings import Settings
 from soulgraph.core import progress
 from soulgraph.core.errors import Unavailable
+from soulgraph.core.foreground import let_hooks_go_first
 from soulgraph.core.items import Episode, Item
 from soulgraph.core.messages import Action, Message
 from soulgraph.core.paths import Home
@@ -130,6 +131,7 @@ class Store:
 
     def give_way(self) -> None:
         """Let the changes that are `interrupting` go first. Call it between pieces of work, without `writing`."""
+        let_hooks_go_first()
         self._overtaking.check()
         if self._reflecting.give_way():
             self.recover()
