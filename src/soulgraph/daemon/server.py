@@ -22,13 +22,14 @@ from soulgraph.daemon.wire import encode
 LONGEST_REQUEST = 64 * 2**20
 HEALTH = b"health\n"  # what the status line asks. It does not keep an idle daemon alive
 PROGRESS_SECONDS = 0.1
+WAITING_THREADS = 2  # kept between requests: one for the next, and one to wait meanwhile
 LAST_HOOKS_SECONDS = 2  # how long `close` waits for hooks that are being answered
 
 log = logging.getLogger(__name__)
 
 
 class SocketServer:
-    """Listens on the home's Unix socket, and serves each connection in its own thread."""
+    """Listens on the home's Unix socket, and serves connections side by side, each in a thread."""
 
     def __init__(self, app: App, home: Home, should_retire: Callable[[str | None], bool]) -> None:
         """`should_retire` is asked before each op, with the client's version, and after each hook."""
@@ -44,7 +45,9 @@ class SocketServer:
         self._listener.listen(256)
         if path != usual:
             usual.symlink_to(path)  # hooks look only here
-        threading.Thread(target=self._accept, name="server", daemon=True).start()
+        self._waiting, self._counting = 0, threading.Lock()  # how many threads are waiting for a connection
+        with self._counting:
+            self._add_thread()
 
     @property
     def idle_seconds(self) -> float:
@@ -63,6 +66,7 @@ class SocketServer:
             time.sleep(0.01)
 
     def _accept(self) -> None:
+        """Take connections and serve them. Another thread is left waiting, so a hook need not wait for one to start."""
         while True:
             try:
                 connection, _ = self._listener.accept()
@@ -70,7 +74,19 @@ class SocketServer:
                 time.sleep(0.1)
                 continue
             self._open.add(connection)
-            threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
+            with self._counting:
+                self._waiting -= 1
+                if not self._waiting:
+                    self._add_thread()
+            self._serve(connection)
+            with self._counting:
+                if self._waiting >= WAITING_THREADS:
+                    return
+                self._waiting += 1
+
+    def _add_thread(self) -> None:
+        threading.Thread(target=self._accept, name="server", daemon=True).start()
+        self._waiting += 1
 
     def _serve(self, connection: socket.socket) -> None:
         line = b""

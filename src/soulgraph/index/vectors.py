@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from soulgraph.index.embedder import Vectors, unit_rows
 from soulgraph.index.files import RecordFile, with_room
 from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores
+from soulgraph.index.signs import SignScan
 
 # For each passage: the seq and text digest of its item, and the factor that scales its bytes back to unit length.
 # The digest keeps a vector usable through a rebuild of the rest of the index, and from being taken for another text's.
@@ -26,7 +27,6 @@ class _Mapped(NamedTuple):
     """The memory-mapped arrays, with one entry for each passage. They are replaced together."""
 
     quantised: NDArray[Any]
-    signs: NDArray[Any]
     scales: NDArray[Any]
 
 
@@ -50,13 +50,13 @@ class VectorSet:
         self._first = np.zeros(0, np.int32)  # by row: its first passage, and how many it has
         self._count = np.zeros(0, np.int32)
         self._row = np.zeros(0, np.int32)  # by passage: the row of its item, or NONE
-        self._last_scan: tuple[Vectors | None, Scores] = None, np.zeros(0, np.float32)
         self._link_to_rows(0, columns)
 
     def _open_matrices(self, width: int) -> None:
         self._bytes = RecordFile(self.folder / f"bytes.{width}", ("i1", width))
         self._signs = RecordFile(self.folder / f"signs.{width}", ("u1", (width + 7) // 8))
-        self._mapped = _Mapped(self._bytes.mapped()[:0], self._signs.mapped()[:0], np.zeros(0, np.float32))
+        self._mapped = _Mapped(self._bytes.mapped()[:0], np.zeros(0, np.float32))
+        self._scan = SignScan(width)
         self.width = width
 
     def _link_to_rows(self, start: int, columns: Columns) -> None:
@@ -69,7 +69,8 @@ class VectorSet:
         self._row = with_room(self._row, len(owners))
         self._row[start : len(owners)] = rows
         if self.width:
-            self._mapped = _Mapped(self._bytes.mapped(), self._signs.mapped(), owners["scale"])
+            self._mapped = _Mapped(self._bytes.mapped(), owners["scale"])
+            self._scan.put(start, self._signs.mapped()[start:])
         self.make_room(columns.count)
         starts = np.flatnonzero(np.diff(rows, prepend=NONE - 1))  # where each row's run of passages starts
         counts, known = np.diff(starts, append=len(rows)), rows[starts] != NONE
@@ -121,9 +122,9 @@ class VectorSet:
         """Return the allowed rows that are worth scoring exactly: all if they are few, or else the nearest by signs."""
         if len(query) != self.width:
             return np.zeros(0, np.intp)
-        if np.count_nonzero(allowed) <= EXACT_UP_TO or not len(self._mapped.signs):
+        if np.count_nonzero(allowed) <= EXACT_UP_TO or not self._scan.count:
             return np.flatnonzero(allowed)
-        distances = self._sign_distances(query)
+        distances = self._scan.distances(query)
         rows = self._row[: len(distances)]
         permitted = np.append(allowed, False)  # NONE, and rows newer than the mask, land on the last place
         stride = max(1, len(rows) // _SAMPLE_SIZE)  # a sample finds the cut-off as well as sorting all would
@@ -150,21 +151,8 @@ class VectorSet:
             for start in range(0, len(kept), _COPY_BATCH):
                 target.append(source[kept[start : start + _COPY_BATCH]])
 
-    def _sign_distances(self, query: Vectors) -> Scores:
-        """Return the Hamming distance between the query's signs and each passage's.
-
-        The result is kept for the next call, since one prompt searches its own project first and then the others.
-        """
-        signs = self._mapped.signs
-        asked, distances = self._last_scan
-        if asked is not query or len(distances) != len(signs):
-            found = simsimd.cdist(np.packbits(query > 0)[None], signs, "hamming", dtype="bin8", out_dtype="float32")
-            distances = np.asarray(found)[0]
-            self._last_scan = query, distances
-        return distances
-
     def _cosines(self, query: Vectors, passages: Positions) -> Scores:
-        matrix, _, scales = self._mapped
+        matrix, scales = self._mapped
         quantised, scale = _quantise(query[None])
         dots = np.asarray(simsimd.cdist(quantised, matrix.take(passages, axis=0), "dot"))[0]
         cosines: Scores = (dots * scales[passages] * scale[0]).astype(np.float32)
