@@ -23,7 +23,7 @@ from soulgraph.config.settings import save_settings
 from soulgraph.core.paths import Home
 from soulgraph.daemon import launch
 from soulgraph.demo.scratch_home import move_home
-from soulgraph.hooks.client import DEADLINE
+from soulgraph.hooks.relay import DEADLINE
 
 LIBRARIES = "import graphiti_core, falkordb, numpy, onnxruntime, pydantic_settings, simsimd, Stemmer, tokenizers"
 RULE, GUARDED = "Never use npm. Use pnpm.", "npm install zod"

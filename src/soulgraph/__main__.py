@@ -6,9 +6,9 @@ import sys
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:  # before click, which is slow and can exit 2
-        from soulgraph.hooks import client
+        from soulgraph.hooks import relay
 
-        client.main(sys.argv[2:])
+        relay.main(sys.argv[2:])
 
     if sys.argv[1:2] == ["check"]:  # it runs on every commit
         gc.disable()  # collecting during the imports would take time and free nothing

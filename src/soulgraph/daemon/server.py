@@ -1,4 +1,4 @@
-"""The daemon's socket. `daemon.client` describes requests; `hooks.client` describes hook events."""
+"""The daemon's socket. `daemon.client` describes requests; `hooks.relay` describes hook events."""
 
 import json
 import logging
