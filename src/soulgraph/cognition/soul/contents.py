@@ -45,7 +45,7 @@ def _shadow(store: Store) -> dict[str, str]:
     hidden = {store.graph.project_names[key] for key in Visibility.shared(store).hidden}
     known = {one.id: one for one in _shared(store, verdicts.listed(store)) if has_real_repeats(one)}
     lines = {}
-    for row in trends.recurring_corrections(store)["patterns"]:
+    for row in trends.patterns_of(store, known):
         if (principle := known.get(row["principle"] or "")) and row["project"] not in hidden:
             sessions = plural(row["sessions"], "session")
             lines[row["id"][:KEY]] = f"{principle.text.rstrip('.')}. Said in {sessions} ({row['stage']})."

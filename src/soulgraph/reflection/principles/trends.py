@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from soulgraph.core.items import Pattern, Principle, only
@@ -19,6 +19,7 @@ from soulgraph.protocol.results.principles import (
     Trend,
 )
 from soulgraph.reflection.principles.cache import PrincipleCache
+from soulgraph.reflection.principles.derived_items import pattern_id
 from soulgraph.reflection.signals.signal import corrections
 from soulgraph.store.store import Store
 
@@ -115,15 +116,27 @@ def _bars(sessions: Sequence[dict[str, Any]], hit: Collection[str | None], most:
 def recurring_corrections(store: Store, project_id: str | None = None) -> Shadow:
     """Report what the person keeps having to say: each pattern and each category of correction, with its trend."""
     sessions = episodes.sessions(store.graph, project_id=project_id)
-    patterns, categories = _patterns(store, project_id, sessions), _categories(store, project_id, sessions)
+    stored = only(Pattern, items.select(store.graph, "pattern"))
     return {
-        "patterns": sorted(patterns, key=lambda row: (-row["sessions"] - row["corrections"], row["id"])),
-        "categories": sorted(categories, key=lambda row: -row["count"]),
+        "patterns": _ranked(_patterns(store, project_id, sessions, stored)),
+        "categories": sorted(_categories(store, project_id, sessions), key=lambda row: -row["count"]),
     }
 
 
-def _patterns(store: Store, project_id: str | None, sessions: Sequence[dict[str, Any]]) -> Iterator[RecurringPattern]:
-    for pattern in only(Pattern, items.select(store.graph, "pattern")):
+def patterns_of(store: Store, principle_ids: Collection[str]) -> list[RecurringPattern]:
+    """Return the rows of `recurring_corrections` for these principles alone, which is far less to read."""
+    stored = only(Pattern, items.by_id(store.graph, map(pattern_id, principle_ids)))
+    return _ranked(_patterns(store, None, episodes.sessions(store.graph), stored)) if stored else []
+
+
+def _ranked(rows: Iterable[RecurringPattern]) -> list[RecurringPattern]:
+    return sorted(rows, key=lambda row: (-row["sessions"] - row["corrections"], row["id"]))
+
+
+def _patterns(
+    store: Store, project_id: str | None, sessions: Sequence[dict[str, Any]], stored: Iterable[Pattern]
+) -> Iterator[RecurringPattern]:
+    for pattern in stored:
         principle = store.cached(PrincipleCache).all.get(pattern.principle_id)
         if project_id in (None, *pattern.projects) and not (principle and principle.status == "rejected"):
             hit = {session for session, _ in pattern.occasions}
