@@ -1,4 +1,4 @@
-"""Runs a part of a search on another core. It only pays for work that releases Python's lock, as vector code does."""
+"""Runs a part of a search on another core, while the caller runs the embedding model, which releases Python's lock."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor

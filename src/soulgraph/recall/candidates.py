@@ -6,8 +6,8 @@ import numpy as np
 
 from soulgraph.core.kinds import KNOWLEDGE
 from soulgraph.index.index import View
-from soulgraph.index.rows import NONE, Columns, Mask, code, digest, is_one_of
-from soulgraph.recall import elsewhere, gate, keyword_matches, rarity, told
+from soulgraph.index.rows import NONE, Columns, Mask, Positions, code, digest, is_one_of
+from soulgraph.recall import elsewhere, gate, keyword_matches, rarity, term_matches, told
 from soulgraph.recall.context import RecallContext
 from soulgraph.recall.evidence import EvidenceEdges
 from soulgraph.recall.memories import RecalledMemory, conclusion
@@ -15,6 +15,7 @@ from soulgraph.recall.pool import exchanges
 from soulgraph.recall.query import Query
 from soulgraph.recall.ranking import Hit, rank
 from soulgraph.recall.search import Scope
+from soulgraph.recall.term_matches import TermMatches
 from soulgraph.store.store import Store
 from soulgraph.store.visibility import Visibility
 from soulgraph.text.error_lines import reports_an_error
@@ -58,23 +59,41 @@ def eligible(store: Store, columns: Columns, asked: Query, occasion: RecallConte
     return allowed
 
 
-def find(store: Store, view: View, asked: Query, occasion: RecallContext) -> list[Candidate]:
-    """Return the matches by keyword and among told facts, then the project's own hits, then other projects' hits."""
-    columns, settings = view.columns, store.settings.recall
-    now = store.now() if occasion.as_of is None else occasion.as_of
+@dataclass(frozen=True, slots=True)
+class Groundwork:
+    """All of a prompt's search that can be done without its vector, and so while it is being embedded."""
+
+    now: float
+    allowed: Mask
+    is_own: Mask  # whether a row is of the prompt's project, or of none
+    statements: Positions  # the told facts among the allowed rows that are its own
+    by_terms: TermMatches | None  # likewise
+
+
+def prepare(store: Store, view: View, asked: Query, occasion: RecallContext) -> Groundwork:
+    """It must send no query: on another thread, that would wait for the very hook that needs the result."""
+    columns, now = view.columns, store.now() if occasion.as_of is None else occasion.as_of
     is_own = (columns.project == code(occasion.project_id)) | (columns.project == 0)
     allowed = eligible(store, columns, asked, occasion)
-    if not settings.other_projects:
-        allowed &= is_own
+    own = allowed & is_own
+    searched = allowed if store.settings.recall.other_projects else own
+    return Groundwork(now, searched, is_own, told.statements(columns, own), term_matches.find(view, asked, own, now))
+
+
+def find(store: Store, view: View, asked: Query, occasion: RecallContext, ready: Groundwork) -> list[Candidate]:
+    """Return the matches by keyword and among told facts, then the project's own hits, then other projects' hits."""
+    columns, settings = view.columns, store.settings.recall
+    now, allowed, is_own = ready.now, ready.allowed.copy(), ready.is_own
     edges = store.cached(EvidenceEdges).among(columns)
 
     sure = keyword_matches.find(store, view, asked, allowed, occasion.project_id, now)
-    if statement := told.best(view, asked, allowed & is_own):
+    if statement := told.best(view, asked, ready.statements, int(np.count_nonzero(allowed & is_own))):
         sure.append(statement)
     found = [Candidate(hit, 1.0, not is_own[hit.row]) for hit in sure]
     allowed[[hit.row for hit in sure]] = False
 
-    own = rank(view, asked, allowed & is_own, now=now, limit=settings.limit + SPARE, edges=edges)
+    by_terms = None if sure else ready.by_terms  # it holds only for the rows that it was made for
+    own = rank(view, asked, allowed & is_own, now=now, limit=settings.limit + SPARE, edges=edges, by_terms=by_terms)
     for hit in _with_answers(columns, own, allowed):
         found.append(Candidate(hit, gate.confidence(hit, asked, columns, occasion.branch), False))
 

@@ -7,7 +7,7 @@ from soulgraph.agents.common.machine_text import is_notice, without_additions
 from soulgraph.core.items import Decision, Principle
 from soulgraph.index.index import View
 from soulgraph.protocol.results.memory import RecallResult
-from soulgraph.recall import candidates, departed, gate, memories, omissions, principles, query, told, wording
+from soulgraph.recall import beside, candidates, departed, gate, memories, omissions, principles, query, told, wording
 from soulgraph.recall.candidates import Candidate
 from soulgraph.recall.context import RecallContext
 from soulgraph.recall.feedback import Feedback
@@ -70,8 +70,9 @@ def recall(store: Store, prompt: str, occasion: RecallContext, *, explain: bool 
     elif not asked.subjects or (asked.is_terse and not _names_a_choice(prompt)):
         result.silence = "the prompt names no subject"
     else:
+        groundwork = beside.start(candidates.prepare, store, view, asked, occasion)
         result.query = asked = query.embedded(asked, view.embedder)
-        result.candidates = candidates.find(store, view, asked, occasion)
+        result.candidates = candidates.find(store, view, asked, occasion, groundwork())
         # Reading from the graph is the slow part, so it is skipped when nothing comes near the threshold.
         is_hopeless = all(one.confidence < settings.threshold * POINTER_SHARE for one in result.candidates)
         for one in result.candidates:

@@ -8,12 +8,11 @@ import numpy as np
 
 from soulgraph.index.index import View
 from soulgraph.index.rows import NONE, Columns, Mask, Positions, Scores, code, is_one_of
-from soulgraph.recall import periods
+from soulgraph.recall import term_matches
 from soulgraph.recall.evidence import NO_EDGES, Edges
-from soulgraph.recall.periods import Period
 from soulgraph.recall.pool import REACH, Pool, best_of_group, exchanges, gather
-from soulgraph.recall.query import FILLER_WEIGHT, Query
-from soulgraph.text.terms import terms
+from soulgraph.recall.query import Query
+from soulgraph.recall.term_matches import TermMatches
 
 DAY = 86400
 # Each step's values run from about 0 to 1, so a weight is what the step can add at most.
@@ -63,34 +62,34 @@ def rank(
     limit: int,
     edges: Edges = NO_EDGES,
     without: Collection[str] = (),
+    by_terms: TermMatches | None = None,
 ) -> list[Hit]:
-    """The best of the allowed rows. `without` names steps to leave out."""
-    columns = view.columns
-    period = None if "time" in without else periods.find(query.text, now, now)
-    if period and allowed.any():
-        period = periods.find(query.text, now, float(columns.at.max(where=allowed, initial=0)))
-        period_terms = set(terms(period.phrase)) if period else set()
-        weights = {term: FILLER_WEIGHT if term in period_terms else weight for term, weight in query.weights.items()}
-        query = replace(query, weights=weights)
+    """The best of the allowed rows. `without` names steps to leave out.
+
+    `by_terms` may give the result of `term_matches.find` for this query and these rows, if it is known.
+    """
     if "vectors" in without:
         query = replace(query, vector=None)
     if "keywords" in without:
         query = replace(query, weights={})
     if "evidence" in without:
         edges = NO_EDGES
-    pool = gather(view, query, allowed, period, limit, edges)
+    by_terms = by_terms or term_matches.find(view, query, allowed, now, by_period="time" not in without)
+    if by_terms is None:
+        return []
+    columns, pool = view.columns, gather(view, query, allowed, by_terms, limit, edges)
     if pool is None:
         return []
     exchange = exchanges(columns, pool.rows)
     # An item outside any thread is a session of its own.
     session = np.where(columns.thread[pool.rows] == 0, pool.rows, columns.session[pool.rows])
     nearby = _nearby(pool, exchange)
-    values = _matching(columns, pool, nearby, exchange, session) | _context(columns, pool, query, period, now)
+    values = _matching(columns, pool, nearby, exchange, session) | _context(columns, pool, query, by_terms, now)
     steps = {name: WEIGHTS[name] * value for name, value in values.items() if name not in without}
     scores = np.sum(list(steps.values()), axis=0)
     is_aside = _is_aside(columns, pool.rows)
     is_related = (pool.mean_around(pool.weights @ nearby, 2) > 0) | (pool.cosines >= UNRELATED)
-    if period:
+    if by_terms.period:
         is_related |= values["time"] == 1
     inherited = _inherited(columns, pool, edges, exchange, np.where(is_related, scores, 0))
     steps["evidence"] = WEIGHTS["evidence"] * inherited
@@ -114,7 +113,7 @@ def rank(
                 cosine=None if np.isnan(pool.cosines[best]) else float(pool.cosines[best]),
                 coverage=matched_weight / total,
                 nearby=float(pool.weights @ (nearby[:, best] > 0)) / total,
-                mass=matched_weight / pool.rarest,
+                mass=matched_weight / by_terms.rarest,
                 is_aside=bool(is_aside[best]),
             )
         )
@@ -173,7 +172,7 @@ def _scaled_around(pool: Pool, meaning: Scores) -> Scores:
     return 2 * pool.mean_around(meaning, REACH) * (np.bincount(pool.run)[pool.run] > 1)
 
 
-def _context(columns: Columns, pool: Pool, query: Query, period: Period | None, now: float) -> dict[str, Scores]:
+def _context(columns: Columns, pool: Pool, query: Query, by_terms: TermMatches, now: float) -> dict[str, Scores]:
     """Return the values of the steps that depend on what sort of text a candidate is, and on its time and origin."""
     rows = pool.rows
     at, speaker = columns.at[rows], columns.speaker[rows]
@@ -182,9 +181,9 @@ def _context(columns: Columns, pool: Pool, query: Query, period: Period | None, 
         "recency": np.exp((at - at.max()) / (90 * DAY)),
         "dated": columns.dates[rows] * query.asks_when,
     }
-    if pool.speakers:  # the first one named is usually the one asked about
-        values["speaker"] = 0.5 * np.isin(speaker, pool.speakers) + 0.5 * (speaker == pool.speakers[0])
-    if period:  # things are often told some days after they happen, and seldom before
+    if named := by_terms.speakers:  # the first one named is usually the one asked about
+        values["speaker"] = 0.5 * np.isin(speaker, named) + 0.5 * (speaker == named[0])
+    if period := by_terms.period:  # things are often told some days after they happen, and seldom before
         early, late = np.maximum(period.start - at, 0), np.maximum(at - period.end, 0)
         values["time"] = np.exp(-early / DAY - late / (7 * DAY)) * np.where(early + late > 0, 0.8, 1)
     return {name: value.astype(np.float32) for name, value in values.items()}

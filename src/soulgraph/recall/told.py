@@ -48,11 +48,11 @@ def statements(columns: Columns, allowed: Mask) -> Positions:
     return np.asarray(rows[is_statement & allowed[rows]])
 
 
-def best(view: View, asked: Query, allowed: Mask) -> Hit | None:
-    """Return the allowed statement that bears most on a prompt, if any does."""
-    if not len(told := statements(view.columns, allowed)):
+def best(view: View, asked: Query, told: Positions, searched: int) -> Hit | None:
+    """Return the one of these statements that bears most on a prompt, if any does. `searched` counts all the rows."""
+    if not len(told):
         return None
-    by_chance = rarity.chance_cosine(int(np.count_nonzero(allowed)))
+    by_chance = rarity.chance_cosine(searched)
     needed = np.maximum(by_chance * np.where(view.columns.notes[told], NEEDED_IF_ASKED, NEEDED_OTHERWISE), LEAST)
     scores = _scores(view, asked, told, needed)
     margins = scores - needed

@@ -108,7 +108,10 @@ def _deep(store: Store, meanings: TextComparer) -> list[TierChange]:
     for greater, lesser in combinations(sorted(repository.active(store), key=_merge_priority, reverse=True), 2):
         if lesser.status == "rule" or lesser.project_id != greater.project_id or {lesser.id, greater.id} & merged:
             continue
-        if meanings.stance(lesser.text, greater.text) > 0 and meanings.cosine(lesser.text, greater.text) >= SAME_FRAMEWORK:
+        if (
+            meanings.stance(lesser.text, greater.text) > 0
+            and meanings.cosine(lesser.text, greater.text) >= SAME_FRAMEWORK
+        ):
             changes.append(TierChange(repository.merge(store, lesser, greater), (lesser, greater)))
             merged.add(lesser.id)
     shared = Visibility.shared(store)
