@@ -8,6 +8,16 @@ from contextlib import suppress
 from soulgraph.core import locks
 from soulgraph.core.paths import Home
 
+# These keep the daemon small. The last three are glibc's: one heap, whose free memory `unused_memory` can release, and
+# large arrays kept out of it, since they would leave holes.
+_LIBRARY_SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "NUMPY_MADVISE_HUGEPAGE": "0",
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(2 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(8 * 2**20),
+}
+
 
 def start(home: Home) -> subprocess.Popen[bytes] | None:
     """Start the daemon without waiting for it. None when one is running or starting already.
@@ -23,7 +33,7 @@ def start(home: Home) -> subprocess.Popen[bytes] | None:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "soulgraph.daemon.main", str(lock)],
             cwd=home.root,
-            env=os.environ | {"SOULGRAPH_HOME": str(home.root), "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"},
+            env=os.environ | _LIBRARY_SETTINGS | {"SOULGRAPH_HOME": str(home.root)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -20,7 +20,8 @@ _PRIVATE_TAG = re.compile(r"(?<!`)<(/?)private>|<(/?)private>(?!`)", re.IGNORECA
 # A terminal's colour code, such as ESC[31m. Left in, its "m" would run into a secret or a keyword that follows.
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 _PASSES = 3  # a rule's match can hide the start of another, which shows once the first is replaced
-_AUTOMATON_BYTES = 32 * 1024 * 1024  # a ceiling; with too little, RE2 falls back to a slower way of matching
+# For the states that each automaton builds up. When it is full they are dropped, so with much less it gets slow.
+_AUTOMATON_BYTES = 6 * 1024 * 1024
 
 
 def redact(text: str) -> str:

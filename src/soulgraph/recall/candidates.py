@@ -66,8 +66,9 @@ class Groundwork:
     now: float
     allowed: Mask
     is_own: Mask  # whether a row is of the prompt's project, or of none
-    statements: Positions  # the told facts among the allowed rows that are its own
-    by_terms: TermMatches | None  # likewise
+    by_terms: TermMatches | None  # among the allowed rows that are its own
+    own_statements: Positions  # the told facts, likewise
+    statements: Positions  # all the told facts so far, of which a later one may correct an earlier
 
 
 def prepare(store: Store, view: View, asked: Query, occasion: RecallContext) -> Groundwork:
@@ -77,7 +78,8 @@ def prepare(store: Store, view: View, asked: Query, occasion: RecallContext) -> 
     allowed = eligible(store, columns, asked, occasion)
     own = allowed & is_own
     searched = allowed if store.settings.recall.other_projects else own
-    return Groundwork(now, searched, is_own, told.statements(columns, own), term_matches.find(view, asked, own, now))
+    by_terms, so_far = term_matches.find(view, asked, own, now), Scope(as_of=occasion.as_of).mask(columns)
+    return Groundwork(now, searched, is_own, by_terms, told.statements(columns, own), told.statements(columns, so_far))
 
 
 def find(store: Store, view: View, asked: Query, occasion: RecallContext, ready: Groundwork) -> list[Candidate]:
@@ -87,7 +89,7 @@ def find(store: Store, view: View, asked: Query, occasion: RecallContext, ready:
     edges = store.cached(EvidenceEdges).among(columns)
 
     sure = keyword_matches.find(store, view, asked, allowed, occasion.project_id, now)
-    if statement := told.best(view, asked, ready.statements, int(np.count_nonzero(allowed & is_own))):
+    if statement := told.best(view, asked, ready.own_statements, int(np.count_nonzero(allowed & is_own))):
         sure.append(statement)
     found = [Candidate(hit, 1.0, not is_own[hit.row]) for hit in sure]
     allowed[[hit.row for hit in sure]] = False

@@ -6,6 +6,7 @@ from soulgraph.agents.common import pastes
 from soulgraph.agents.common.machine_text import is_notice, without_additions
 from soulgraph.core.items import Decision, Principle
 from soulgraph.index.index import View
+from soulgraph.index.rows import Positions
 from soulgraph.protocol.results.memory import RecallResult
 from soulgraph.recall import beside, candidates, departed, gate, memories, omissions, principles, query, told, wording
 from soulgraph.recall.candidates import Candidate
@@ -13,7 +14,6 @@ from soulgraph.recall.context import RecallContext
 from soulgraph.recall.feedback import Feedback
 from soulgraph.recall.memories import RecalledMemory
 from soulgraph.recall.query import Query
-from soulgraph.recall.search import Scope
 from soulgraph.reflection import context_budget
 from soulgraph.store.store import Store
 from soulgraph.text import catalogue
@@ -70,9 +70,10 @@ def recall(store: Store, prompt: str, occasion: RecallContext, *, explain: bool 
     elif not asked.subjects or (asked.is_terse and not _names_a_choice(prompt)):
         result.silence = "the prompt names no subject"
     else:
-        groundwork = beside.start(candidates.prepare, store, view, asked, occasion)
+        prepared = beside.start(candidates.prepare, store, view, asked, occasion)
         result.query = asked = query.embedded(asked, view.embedder)
-        result.candidates = candidates.find(store, view, asked, occasion, groundwork())
+        groundwork = prepared()
+        result.candidates = candidates.find(store, view, asked, occasion, groundwork)
         # Reading from the graph is the slow part, so it is skipped when nothing comes near the threshold.
         is_hopeless = all(one.confidence < settings.threshold * POINTER_SHARE for one in result.candidates)
         for one in result.candidates:
@@ -80,7 +81,8 @@ def recall(store: Store, prompt: str, occasion: RecallContext, *, explain: bool 
                 one.outcome = "too little evidence"
             elif one.hit.is_aside:
                 one.outcome = "a passing remark"
-        _load_memories(store, view, [one for one in result.candidates if explain or not one.outcome], occasion)
+        wanted = [one for one in result.candidates if explain or not one.outcome]
+        _load_memories(store, view, wanted, groundwork.statements, occasion)
         _omit(store, view, result, asked, occasion)
         _choose(store, result, asked, occasion)
     result.context = wording.block(result.rules, result.lines, result.pointer)
@@ -102,12 +104,13 @@ def _topic(store: Store, session: str, prompt: str) -> str:
     return next((one.text for one in recent if one.text != prompt and len(query.read(one.text).subjects) > 1), "")
 
 
-def _load_memories(store: Store, view: View, wanted: list[Candidate], occasion: RecallContext) -> None:
+def _load_memories(
+    store: Store, view: View, wanted: list[Candidate], statements: Positions, occasion: RecallContext
+) -> None:
     """Give each candidate its memory, and let the memory's history of use change its confidence."""
     if not wanted:
         return
     found = memories.fetch(store, view.columns, [one.hit for one in wanted], occasion.as_of)
-    statements = told.statements(view.columns, Scope(as_of=occasion.as_of).mask(view.columns))
     by_row = {memory.hit.row: told.with_update(store, view, memory, statements) for memory in found}
     for one in wanted:
         one.memory = by_row.get(one.hit.row)

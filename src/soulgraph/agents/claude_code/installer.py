@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from soulgraph.agents.claude_code.paths import claude_dir
@@ -71,6 +71,17 @@ def is_allowed(tool: str) -> bool:
 
 def asks_before_recording() -> bool:
     """Whether `init` registered the hooks, but the `record` tool is not pre-allowed."""
+    path = settings_file().path
+    try:
+        found = path.stat()
+    except FileNotFoundError:
+        return False
+    return _asks_before_recording((path, found.st_ino, found.st_mtime_ns, found.st_size))
+
+
+@lru_cache(maxsize=1)
+def _asks_before_recording(stamp: object) -> bool:
+    """Each prompt asks this, so the settings are read again only when their `stamp` has changed."""
     return not is_allowed("record") and bool(installed_hooks())
 
 

@@ -14,7 +14,7 @@ from soulgraph.cognition.frameworks.evidence import TextComparer
 from soulgraph.cognition.frameworks.practices import PRACTICES
 from soulgraph.cognition.recap.quotes import quoted
 from soulgraph.core.items import Principle
-from soulgraph.graph import periods
+from soulgraph.graph import episodes, periods
 from soulgraph.protocol.results.principles import Rate
 from soulgraph.reflection.findings import Correction, Finding, Teaching
 from soulgraph.reflection.principles import trends, verdicts
@@ -108,10 +108,8 @@ def _deep(store: Store, meanings: TextComparer) -> list[TierChange]:
     for greater, lesser in combinations(sorted(repository.active(store), key=_merge_priority, reverse=True), 2):
         if lesser.status == "rule" or lesser.project_id != greater.project_id or {lesser.id, greater.id} & merged:
             continue
-        if (
-            meanings.stance(lesser.text, greater.text) > 0
-            and meanings.cosine(lesser.text, greater.text) >= SAME_FRAMEWORK
-        ):
+        texts = lesser.text, greater.text
+        if meanings.stance(*texts) > 0 and meanings.cosine(*texts) >= SAME_FRAMEWORK:
             changes.append(TierChange(repository.merge(store, lesser, greater), (lesser, greater)))
             merged.add(lesser.id)
     shared = Visibility.shared(store)
@@ -135,7 +133,8 @@ def effects(store: Store) -> list[tuple[Principle, Rate]]:
     live = [
         one for one in verdicts.listed(store) if one.is_live and one.sources and one.origin not in repository.ORIGINS
     ]
-    rates = ((one, trends.before_and_after(store, one)) for one in live[:PRINCIPLES_REVIEWED])
+    sessions = episodes.sessions(store.graph) if live else []
+    rates = ((one, trends.before_and_after(store, one, sessions)) for one in live[:PRINCIPLES_REVIEWED])
     return [(one, rate) for one, rate in rates if rate and rate["trend"] != "unknown"]
 
 

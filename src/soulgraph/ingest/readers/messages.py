@@ -30,8 +30,8 @@ class Messages(Reader):
         return len(_fields(record).keys() & {"id", "session", "project", "time", "role", "text"}) >= 3
 
     @cached_property
-    def _seen(self) -> dict[str, str]:
-        """The hash of each message that was read, by its key."""
+    def _seen(self) -> dict[int, int]:
+        """The hash of each message that was read, by the hash of its key. A large file has very many."""
         return {}
 
     def read(self, record: Record) -> Iterator[Entry]:
@@ -46,7 +46,7 @@ class Messages(Reader):
         content_hash = make_id(str(at), role, text)
         source_id = label(record.get("id")) or content_hash
         key = "messages:" + make_id(project, session or "", source_id)
-        if self._seen.setdefault(key, content_hash) != content_hash:
+        if self._seen.setdefault(hash(key), hash(content_hash)) != hash(content_hash):
             raise BrokenRecord(f"the id {source_id[:40]!r} was already given to another message of this session")
         text, pasted = pastes.split(machine_text.without_additions(text)) if role == "user" else (text, ())
         if role == "user" and machine_text.is_notice(text):

@@ -68,12 +68,15 @@ def has_stopped(run: Sequence[bool]) -> bool:
     return quiet >= max(10, 4 * (len(run) - 1 - quiet) / repeats)
 
 
-def before_and_after(store: Store, principle: Principle) -> Rate | None:
-    """Count the sessions in a principle's scope in which the person had to say it, before and after it went live."""
+def before_and_after(store: Store, principle: Principle, every: Sequence[dict[str, Any]] = ()) -> Rate | None:
+    """Count the sessions in a principle's scope in which the person had to say it, before and after it went live.
+
+    `every` may give all the sessions, if they have been read already.
+    """
     if (since := principle.live_since) is None:
         return None
     hit = {episode.session for episode in episodes.by_id(store.graph, principle.sources)}
-    sessions = [session for session in episodes.sessions(store.graph) if principle.covers(session["project_id"])]
+    sessions = [one for one in every or episodes.sessions(store.graph) if principle.covers(one["project_id"])]
     before = [session["session"] in hit for session in sessions if session["first_at"] <= since]
     after = [session["session"] in hit for session in sessions if session["first_at"] > since]
     return {
