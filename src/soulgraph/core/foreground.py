@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 HEAD_START = 0.08  # seconds. Other work waits no longer for a hook, which may itself be waiting for a lock
+HOOK_EXIT = 0.002  # seconds. Once it has its answer, the hook's process still needs a core to print it and end
 # Seconds that a thread waits for its turn before it interrupts the running one. Python's default is 0.005.
 USUAL_SWITCH, HURRIED_SWITCH = 0.0005, 0.00002
 
@@ -43,6 +44,7 @@ def let_hooks_go_first() -> None:
         with _changed:
             if _began:
                 _changed.wait_for(lambda: not _began, max(_began.values()) + HEAD_START - time.monotonic())
+        time.sleep(HOOK_EXIT)
 
 
 def _set_switch_interval() -> None:

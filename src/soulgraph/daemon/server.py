@@ -101,6 +101,7 @@ class SocketServer:
                         with suppress(OSError):
                             connection.shutdown(socket.SHUT_WR)  # the hook waits for this
                     self._should_retire(None)
+                    unused_memory.release_if_grown()
                 elif line:
                     self._ops.add(connection)
                     self._run(connection, line)
@@ -147,7 +148,7 @@ class SocketServer:
             with progress.listening(report):
                 result = self._app.send(request["op"], **request["args"])
             if time.monotonic() - began > unused_memory.LONG_JOB_SECONDS:
-                unused_memory.release_after_a_long_job()
+                unused_memory.release()
             send({"result": result})
         except ConnectionError:
             raise

@@ -1,9 +1,10 @@
 """The patterns that find secrets in text. Every `Rule` is compiled with RE2, which matches in linear time."""
 
-import importlib
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+
+from soulgraph.ingest import library_patterns
 
 REVISION = 2  # raise it when redaction catches more, so that stored text is redacted again
 
@@ -18,22 +19,6 @@ class Rule:
     pattern: str
     accepts: Callable[[str], bool] = bool
 
-
-# The detectors of detect-secrets that go by a provider's own shape. Those that go by entropy or length alone would
-# take commit hashes and lock file checksums; those that go by a variable's name are covered by the assignments below.
-_DETECTORS = {
-    "artifactory": "ArtifactoryDetector",
-    "aws": "AWSKeyDetector",
-    "discord": "DiscordBotTokenDetector",
-    "github_token": "GitHubTokenDetector",
-    "jwt": "JwtTokenDetector",
-    "mailchimp": "MailchimpDetector",
-    "sendgrid": "SendGridDetector",
-    "slack": "SlackDetector",
-    "square_oauth": "SquareOAuthDetector",
-    "stripe": "StripeDetector",
-    "twilio": "TwilioKeyDetector",
-}
 
 # Providers that detect-secrets lacks, and newer shapes of those that it has.
 _PREFIXED = (
@@ -403,12 +388,5 @@ def generated_values_near_names(text: str) -> Iterator[tuple[int, int]]:
 
 def rule_groups() -> list[tuple[Rule, ...]]:
     """Return all the rules, in groups. One automaton for all of them outgrows its memory, and is ten times slower."""
-    library_rules = []
-    for module, name in _DETECTORS.items():
-        for regex in getattr(importlib.import_module(f"detect_secrets.plugins.{module}"), name).denylist:
-            flags = "(?i)" if regex.flags & re.IGNORECASE else ""
-            # Where a pattern also matches context, its last group is the secret: `aws…([0-9a-zA-Z/+]{40})\b`. Name it.
-            pattern = re.sub(r"\((?=(?:\[|AP\[)[^()]*\)(?:\\b|\(\?:[^()]*\))$)", "(?P<secret>", regex.pattern)
-            edge = r"\b" if pattern[0].isalnum() or pattern[0] == "[" else ""
-            library_rules.append(Rule(f"{flags}{edge}(?:{pattern})", _is_not_a_hash))
+    library_rules = [Rule(pattern, _is_not_a_hash) for pattern in library_patterns.load()]
     return [(*library_rules, *_GENERAL_RULES), _NAME_VALUE_RULES, _PROSE_RULES, _COMMAND_RULES]

@@ -12,7 +12,7 @@ from soulgraph.daemon import hooks
 from soulgraph.daemon.device import Device
 from soulgraph.daemon.op import device_op, store_op
 from soulgraph.graph import episodes
-from soulgraph.ingest.redact import redact
+from soulgraph.ingest.redact import compile_again, redact
 from soulgraph.ingest.sources import history_paths
 from soulgraph.protocol import ops
 from soulgraph.protocol.calls import Caller
@@ -36,6 +36,7 @@ def import_(device: Device, *, paths: list[Path], wait: bool = True, again: bool
     device.repair.run()
     report = device.collector.collect(paths or history_paths(), again=again)
     device.repair.run(again="export" in report.formats)  # an export may come from release 0.1.0
+    compile_again()
     if wait:
         device.call(ops.settle)
     return report.to_json()

@@ -23,6 +23,7 @@ class PrincipleCache(Cached):
             now = self._now()
             self._all = {key: one.expired_by(now) if one.ends_at else one for key, one in principles.items()}
             self._ever_live = [one for one in self._all.values() if one.is_live or one.live_since is not None]
+            self._live = [one for one in self._ever_live if one.is_live]
             ends = (one.ends_at for one in self._all.values() if one.ends_at and one.until is None)
             self._next_end = min(ends, default=math.inf)
 
@@ -43,5 +44,8 @@ class PrincipleCache(Cached):
         return self._ever_live
 
     def in_force(self, project_id: str | None, as_of: float | None = None) -> list[Principle]:
+        if as_of is None:
+            self._expire()
+            return [principle for principle in self._live if principle.covers(project_id)]
         then = (principle.as_of(as_of) for principle in self.ever_live)
         return [principle for principle in then if principle and principle.is_live and principle.covers(project_id)]
