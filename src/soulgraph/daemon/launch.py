@@ -8,14 +8,14 @@ from contextlib import suppress
 from soulgraph.core import locks
 from soulgraph.core.paths import Home
 
-# These keep the daemon small. The last three are glibc's: one heap, whose free memory `unused_memory` can release, and
-# large arrays kept out of it, since they would leave holes.
+# These keep the daemon small. The last three are glibc's: a heap for each thread (see `server`), the size from which an
+# array is kept out of the heaps, and how much a heap may keep free at its end.
 _LIBRARY_SETTINGS = {
     "OPENBLAS_NUM_THREADS": "1",
     "NUMPY_MADVISE_HUGEPAGE": "0",
-    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_ARENA_MAX": "64",
     "MALLOC_MMAP_THRESHOLD_": str(2 * 2**20),
-    "MALLOC_TRIM_THRESHOLD_": str(8 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(4 * 2**20),
 }
 
 

@@ -20,12 +20,21 @@ from soulgraph.daemon.app import App
 from soulgraph.daemon.wire import encode
 
 LONGEST_REQUEST = 64 * 2**20
+HOOK = b"hook "  # how a hook's request starts
 HEALTH = b"health\n"  # what the status line asks. It does not keep an idle daemon alive
 PROGRESS_SECONDS = 0.1
-WAITING_THREADS = 2  # kept between requests: one for the next, and one to wait meanwhile
+HOOK_THREADS = 2  # one for the next hook, and one to wait meanwhile
 LAST_HOOKS_SECONDS = 2  # how long `close` waits for hooks that are being answered
 
 log = logging.getLogger(__name__)
+
+
+def _is_hook(connection: socket.socket) -> bool:
+    """Wait for the start of a request, without taking it, and return whether it is a hook's."""
+    try:
+        return connection.recv(len(HOOK), socket.MSG_PEEK) == HOOK
+    except OSError:
+        return False
 
 
 class SocketServer:
@@ -45,9 +54,9 @@ class SocketServer:
         self._listener.listen(256)
         if path != usual:
             usual.symlink_to(path)  # hooks look only here
-        self._waiting, self._counting = 0, threading.Lock()  # how many threads are waiting for a connection
-        with self._counting:
-            self._add_thread()
+        self._free = threading.Semaphore(HOOK_THREADS - 1)  # the last of them takes connections, and serves none
+        for _ in range(HOOK_THREADS):
+            threading.Thread(target=self._accept, name="server", daemon=True).start()
 
     @property
     def idle_seconds(self) -> float:
@@ -66,7 +75,11 @@ class SocketServer:
             time.sleep(0.01)
 
     def _accept(self) -> None:
-        """Take connections and serve them. Another thread is left waiting, so a hook need not wait for one to start."""
+        """Take connections. A hook is answered here if another thread is left waiting; all else gets a new thread.
+
+        So a hook seldom waits for a thread to start. And as glibc gives each thread a heap of its own, the hook is
+        spared the holes that a large import leaves in one, which would slow it and become resident again.
+        """
         while True:
             try:
                 connection, _ = self._listener.accept()
@@ -74,19 +87,19 @@ class SocketServer:
                 time.sleep(0.1)
                 continue
             self._open.add(connection)
-            with self._counting:
-                self._waiting -= 1
-                if not self._waiting:
-                    self._add_thread()
-            self._serve(connection)
-            with self._counting:
-                if self._waiting >= WAITING_THREADS:
-                    return
-                self._waiting += 1
+            if not self._free.acquire(blocking=False):
+                self._serve_aside(connection)
+                continue
+            try:
+                if _is_hook(connection):
+                    self._serve(connection)
+                else:
+                    self._serve_aside(connection)
+            finally:
+                self._free.release()
 
-    def _add_thread(self) -> None:
-        threading.Thread(target=self._accept, name="server", daemon=True).start()
-        self._waiting += 1
+    def _serve_aside(self, connection: socket.socket) -> None:
+        threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
 
     def _serve(self, connection: socket.socket) -> None:
         line = b""
@@ -95,13 +108,12 @@ class SocketServer:
                 line = incoming.readline(LONGEST_REQUEST)
                 if line == HEALTH:
                     connection.sendall(b"problem" if self._app.has_problems() else b"ok")
-                elif line.startswith(b"hook "):
+                elif line.startswith(HOOK):
                     with answering_a_hook():
                         self._answer_hook(connection, line, incoming.read(LONGEST_REQUEST))
                         with suppress(OSError):
                             connection.shutdown(socket.SHUT_WR)  # the hook waits for this
                     self._should_retire(None)
-                    unused_memory.release_if_grown()
                 elif line:
                     self._ops.add(connection)
                     self._run(connection, line)
