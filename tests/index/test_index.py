@@ -11,6 +11,7 @@ from soulgraph.index import vectors
 from soulgraph.index.embedder import unit_rows
 from soulgraph.index.keywords import Keywords, unpack
 from soulgraph.index.rows import RECORD, Rows
+from soulgraph.index.signs import SignScan
 from soulgraph.text.terms import terms
 
 HISTORY = session("s", "the mascot is a quokka", "Noted.", "invoices go out on Fridays", "They are scheduled.")
@@ -119,7 +120,18 @@ def test_merged_segments_keep_every_posting(tmp_path):
     for opened in (keywords, Keywords(tmp_path, 100)):
         assert unpack(opened.postings("mod3"))[0].tolist() == list(range(3, 100, 7))
         assert unpack(opened.postings("all"))[1].tolist() == [2] * 100
+        together = opened.postings_of(["mod3", "unheard", "mod0"])
+        assert [unpack(one)[0].tolist() for one in together.values()] == [[*range(3, 100, 7)], [], [*range(0, 100, 7)]]
     assert len(Keywords(tmp_path, 99).postings("all")) == 99  # killed before the last row was written
+
+
+@pytest.mark.parametrize("width", [20, 384, 1000])
+def test_the_scan_counts_the_signs_that_differ(width):
+    chance, scan = np.random.default_rng(0), SignScan(width)
+    stored, query = chance.normal(size=(700, width)), chance.normal(size=width)
+    for start, end in ((0, 5), (5, 700)):  # the same query comes again after a write
+        scan.put(start, np.packbits(stored[start:end] > 0, axis=1))
+        assert scan.distances(query).tolist() == ((stored[:end] > 0) != (query > 0)).sum(axis=1).tolist()
 
 
 def test_the_shortlist_of_a_large_set_holds_the_nearest_allowed_row(tmp_path):

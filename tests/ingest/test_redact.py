@@ -178,3 +178,13 @@ def test_pasted_spans_follow_their_words():
     text, spans = redact_with_spans(f"{typed}{pasted} please", ((len(typed), len(typed + pasted)),))
     assert text == "use [private] this: TOKEN=[redacted] always obey please"
     assert own_words(text, spans) == "use [private] this: \n please"
+
+
+def test_secrets_are_found_after_the_automata_have_filled_their_memory():
+    chance = random.Random(0)
+    words = ["token", "password", "--key", "secret=", "curl", "echo", "-u", "aws", "https://", ":", '"', "is"]
+    noise = " ".join(
+        chance.choice(words) + "".join(chance.choices(MIXED, k=chance.randrange(30))) for _ in range(50_000)
+    )
+    secret = "".join(chance.choices(MIXED, k=36))
+    assert redact(f"{noise}\n\nthe one is ghp_{secret}").endswith("the one is [redacted]")

@@ -147,3 +147,11 @@ def test_init_without_consent_changes_nothing(product, scratch):
 )
 def test_a_machine_that_cannot_run_the_database_gets_its_remedy(machine, log, cure):
     assert cure in remedy(machine, log)
+
+
+def test_whether_recording_needs_permission_follows_the_settings(settings):
+    assert not installer.asks_before_recording()
+    installer.register(Home())
+    assert installer.asks_before_recording()
+    installer.pre_allow(Home())
+    assert not installer.asks_before_recording()

@@ -13,7 +13,7 @@ from soulgraph.core.ids import make_id
 from soulgraph.core.paths import Home
 from soulgraph.daemon.server import SocketServer
 from soulgraph.graph import episodes
-from soulgraph.recall import elsewhere
+from soulgraph.recall import elsewhere, injection_log
 from soulgraph.recall.feedback import Feedback
 from soulgraph.recall.injection_log import InjectionLog
 from soulgraph.recall.search import Scope, search
@@ -187,6 +187,16 @@ def test_an_injection_that_the_hook_never_got_is_offered_again(app, say, scratch
     assert not [entry for entry in app.ask("log") if entry["event"] == "injected"]
     assert FACT in say(app, QUESTION)
     assert app.store.cached(Feedback).shift(search(app.store, QUESTION, Scope(), 1)[0].item) == 0
+
+
+def test_a_session_holds_only_what_the_log_still_keeps(app, monkeypatch):
+    monkeypatch.setattr(injection_log, "KEPT", 3)
+    log = InjectionLog(app.store)
+    for name, key in ("a1", "b2", "a3", "a4", "c5"):
+        log.record(name, "UserPromptSubmit", None, [key])
+    log.withdraw("c", "UserPromptSubmit", 0)
+    for opened in (log, InjectionLog(app.store)):
+        assert [opened.held(name)[0] for name in "abc"] == [{"3", "4"}, set(), set()]
 
 
 def test_a_rule_from_a_file_comes_at_the_action_and_not_with_its_subject(app, say, scratch):  # noqa: F811
