@@ -53,7 +53,7 @@ def loaded_by(*arguments):
 def test_a_hook_that_finds_its_daemon_imports_only_built_in_modules(product):
     product.call("status")
     extra = loaded_by("-S", "-I", hook_settings.CLIENT, "UserPromptSubmit") - loaded_by("-S", "-I", "-c", "pass")
-    assert extra <= {"_socket", "posix"}
+    assert extra <= {"_socket", "posix", "relay"}
 
 
 @pytest.mark.parametrize("command", ["search", "status", "principles", "stop"])

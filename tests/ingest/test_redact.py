@@ -183,8 +183,7 @@ def test_pasted_spans_follow_their_words():
 def test_secrets_are_found_after_the_automata_have_filled_their_memory():
     chance = random.Random(0)
     words = ["token", "password", "--key", "secret=", "curl", "echo", "-u", "aws", "https://", ":", '"', "is"]
-    noise = " ".join(
-        chance.choice(words) + "".join(chance.choices(MIXED, k=chance.randrange(30))) for _ in range(50_000)
-    )
+    tails = ("".join(chance.choices(MIXED, k=chance.randrange(30))) for _ in range(50_000))
+    noise = " ".join(chance.choice(words) + tail for tail in tails)
     secret = "".join(chance.choices(MIXED, k=36))
     assert redact(f"{noise}\n\nthe one is ghp_{secret}").endswith("the one is [redacted]")

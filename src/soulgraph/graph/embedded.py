@@ -34,6 +34,11 @@ MODULE_OPTIONS = (
     # them can leave a graph that crashes the server.
     *("EFFECTS_THRESHOLD", str(10**12)),
 )
+ENVIRONMENT = {
+    "LC_ALL": "C",
+    "OMP_WAIT_POLICY": "passive",
+    "JE_MALLOC_CONF": "narenas:1,dirty_decay_ms:500",  # Redis's allocator keeps one heap, and soon returns what is free
+}
 
 
 def stamped_format(folder: Path) -> int:
@@ -106,7 +111,7 @@ class EmbeddedDatabase:
                     pass_fds=[lock],
                     start_new_session=True,
                     umask=0o077,
-                    env=os.environ | {"OMP_WAIT_POLICY": "passive", "LC_ALL": "C"},
+                    env=os.environ | ENVIRONMENT,
                 )
             locks.write_pid(lock, process.pid)
         except OSError as error:

@@ -48,6 +48,6 @@ def with_room(column: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:
     """The same column, or a longer copy when it cannot hold `size` values. Readers of the old one are undisturbed."""
     if len(column) >= size:
         return column
-    longer = np.full(size + size // 4 + 256, fill, column.dtype)
+    longer = np.full(size + size // 16 + 256, fill, column.dtype)
     longer[: len(column)] = column
     return longer

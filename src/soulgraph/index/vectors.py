@@ -50,6 +50,7 @@ class VectorSet:
         self._first = np.zeros(0, np.int32)  # by row: its first passage, and how many it has
         self._count = np.zeros(0, np.int32)
         self._row = np.zeros(0, np.int32)  # by passage: the row of its item, or NONE
+        self._last_query: tuple[Vectors | None, NDArray[Any], NDArray[Any]] = None, np.zeros(0), np.zeros(0)
         self._link_to_rows(0, columns)
 
     def _open_matrices(self, width: int) -> None:
@@ -153,7 +154,9 @@ class VectorSet:
 
     def _cosines(self, query: Vectors, passages: Positions) -> Scores:
         matrix, scales = self._mapped
-        quantised, scale = _quantise(query[None])
+        asked, quantised, scale = self._last_query
+        if asked is not query:  # one search compares its query with several sets of rows
+            _, quantised, scale = self._last_query = query, *_quantise(query[None])
         dots = np.asarray(simsimd.cdist(quantised, matrix.take(passages, axis=0), "dot"))[0]
         cosines: Scores = (dots * scales[passages] * scale[0]).astype(np.float32)
         return cosines

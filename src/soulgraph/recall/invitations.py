@@ -71,7 +71,8 @@ def invitation(store: Store, words: str, project_id: str | None, session: str | 
 def _last_turn(store: Store, session: str | None, words: str) -> tuple[str, str]:
     """The session's previous prompt, and the agent's last words."""
     columns = store.index.view.columns
-    rows = np.flatnonzero((columns.session == digest(session)) & columns.alive & (columns.kind == code("episode")))
+    rows = np.flatnonzero(columns.session == digest(session))
+    rows = rows[columns.alive[rows] & (columns.kind[rows] == code("episode"))]
     rows = rows[np.argsort(-columns.at[rows])] if session else rows[:0]
     latest = [rows[columns.role[rows] == code(role)][:2] for role in ("user", "assistant")]
     found = items.by_seq(store.graph, columns.seq[np.concatenate(latest)].tolist())

@@ -73,7 +73,7 @@ _EMPTY = FILLER | term_set("""
 _KANA = re.compile("[\u3040-\u309f]")  # "の"
 
 
-@lru_cache(maxsize=4000)
+@lru_cache(maxsize=1500)
 def subjects(text: str) -> frozenset[str]:
     """Return the terms that say what a text is about, with synonyms merged and empty words dropped."""
     text = text.lower().replace("’", "'")
