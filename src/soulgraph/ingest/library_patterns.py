@@ -12,7 +12,7 @@ import sys
 from collections.abc import Iterator
 
 # The detectors of detect-secrets that go by a provider's own shape. Those that go by entropy or length alone would
-# take commit hashes and lock file checksums; those that go by a variable's name are covered by the assignments below.
+# take commit hashes and lock file checksums; those that go by a variable's name are covered by `secret_rules`.
 _DETECTORS = {
     "artifactory": "ArtifactoryDetector",
     "aws": "AWSKeyDetector",

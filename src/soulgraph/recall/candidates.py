@@ -72,7 +72,10 @@ class Groundwork:
 
 
 def prepare(store: Store, view: View, asked: Query, occasion: RecallContext) -> Groundwork:
-    """It must send no query: on another thread, that would wait for the very hook that needs the result."""
+    """Return the groundwork for a prompt.
+
+    It must send no query: on another thread, that would wait for the very hook that needs the result.
+    """
     columns, now = view.columns, store.now() if occasion.as_of is None else occasion.as_of
     is_own = (columns.project == code(occasion.project_id)) | (columns.project == 0)
     allowed = eligible(store, columns, asked, occasion)

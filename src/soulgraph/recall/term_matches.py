@@ -38,7 +38,7 @@ class TermMatches:
 
 
 def find(view: View, query: Query, allowed: Mask, now: float, *, by_period: bool = True) -> TermMatches | None:
-    """Return None if no row is allowed."""
+    """Look a query's words up among the allowed rows. Return None if no row is allowed."""
     columns, count = view.columns, int(np.count_nonzero(allowed))
     if not count:
         return None
