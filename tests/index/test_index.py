@@ -112,6 +112,20 @@ def test_turns_are_linked_by_time_whatever_order_they_arrive_in(store):
     assert columns.prompt.tolist() == [0, 1, 0, 1]
 
 
+def test_a_view_keeps_its_links_while_turns_are_added_and_removed(store):
+    def links(view):
+        return [column.tolist() for column in (view.columns.previous, view.columns.next, view.columns.prompt)]
+
+    store.add(HISTORY[1:3])
+    first = store.index.view
+    store.add([HISTORY[0], HISTORY[3]])
+    second = store.index.view
+    store.remove([make_id(HISTORY[2].key)])
+    assert links(first) == [[-1, 0], [1, -1], [0, 1]]
+    assert links(second) == [[2, 0, -1, 1], [1, 3, 0, -1], [2, 1, 2, 1]]
+    assert 1 not in store.index.view.columns.next and 1 not in store.index.view.columns.previous
+
+
 def test_merged_segments_keep_every_posting(tmp_path):
     keywords = Keywords(tmp_path, 0)
     for row in range(100):

@@ -5,6 +5,7 @@ from support.history import DAY, START, session
 
 from soulgraph.core.ids import make_id
 from soulgraph.core.times import iso
+from soulgraph.recall import query
 from soulgraph.reflection import context_budget
 
 FACT = "The invoice queue duplicated invoices because RabbitMQ redelivered them after a slow acknowledgement."
@@ -25,6 +26,20 @@ def say(scratch):
         return app.context("UserPromptSubmit", prompt=prompt, session_id=session, cwd=str(scratch / project))
 
     return say
+
+
+def test_a_turn_that_is_stored_during_a_recall_does_not_disturb_it(app, say, monkeypatch):
+    *earlier, latest = session("old", FACT, "I will look into it.", "thanks")
+    remember(app, earlier)
+    embedded = query.embedded
+
+    def embed_while_a_turn_arrives(*arguments):
+        app.store.add([latest])
+        return embedded(*arguments)
+
+    monkeypatch.setattr(query, "embedded", embed_while_a_turn_arrives)
+    assert FACT in say(app, QUESTION)
+    assert "thanks" in [one["text"] for one in app.ask("episodes", limit=0)]
 
 
 def test_a_memory_comes_dated_and_once_until_compaction(open_app, say, scratch):

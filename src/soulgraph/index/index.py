@@ -149,6 +149,7 @@ class Index:
             rows = rows[rows != NONE]
             if len(rows):
                 self._rows.remove(rows)
+                self._publish()
 
     def rebuild(self) -> None:
         """Start again from the graph, leaving no trace of what was removed. Vectors of what remains are kept."""

@@ -71,7 +71,10 @@ def is_one_of(codes: NDArray[Any], names: Iterable[str]) -> Mask:
 
 
 class Columns:
-    """The rows as they stood at one moment. Each field of `RECORD` and `_LINKS` is an attribute that gives an array."""
+    """The rows as they stood at one moment. Each field of `RECORD` and `_LINKS` is an attribute that gives an array.
+
+    Only `alive` may change afterwards.
+    """
 
     def __init__(self, columns: dict[str, NDArray[Any]], count: int) -> None:
         self._columns, self.count = columns, count
@@ -115,8 +118,7 @@ class Rows:
         self._columns = {name: with_room(column, end, NONE) for name, column in self._columns.items()}
         for name in _STORED:
             self._columns[name][start:end] = records[name]
-        self.now = Columns(self._columns, end)
-        self._rechain(records["thread"])
+        self._advance(end, records["thread"])
 
     def remove(self, rows: Positions) -> None:
         """Mark these rows as not alive. Each run of consecutive rows is written to the file in one piece."""
@@ -126,7 +128,7 @@ class Rows:
             for name in _STORED:
                 records[name] = self._columns[name][run]
             self._file.write(int(run[0]), records)
-        self._rechain(self.now.thread[rows])
+        self._advance(self.now.count, self.now.thread[rows])
 
     def copy(self, path: Path, rewritten: Mapping[int, tuple[Item, int]]) -> None:
         """Copy the live rows into a new file. Those in `rewritten` are made again, from an item and its term count."""
@@ -138,8 +140,15 @@ class Rows:
                 records[row - start] = _record(*rewritten[row])
             target.append(records[self.now.alive[start:end]])
 
-    def _rechain(self, threads: NDArray[Any]) -> None:
-        _chain(self.now, np.flatnonzero(np.isin(self.now.thread, np.unique(threads[threads != 0])) & self.now.alive))
+    def _advance(self, count: int, threads: NDArray[Any]) -> None:
+        """Replace `now` with columns of so many rows, in which the turns of these threads are linked afresh.
+
+        The links are copied first. A search that is reading earlier columns must not be led to a row that they lack.
+        """
+        self._columns = self._columns | {name: self._columns[name].copy() for name in _LINKS}
+        columns = Columns(self._columns, count)
+        _chain(columns, np.flatnonzero(np.isin(columns.thread, np.unique(threads[threads != 0])) & columns.alive))
+        self.now = columns
 
 
 def _chain(columns: Columns, rows: Positions) -> None:
