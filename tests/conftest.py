@@ -37,6 +37,9 @@ def scratch(monkeypatch):
     for name, value in scratch_environment(folder).items():
         monkeypatch.setenv(name, value)
     yield folder
+    # A hook hides its errors from the agent. pytest shows what is printed here if the test failed.
+    if (log := folder / "soulgraph" / "daemon.log").is_file():
+        print(log.read_text(errors="replace"))
     shutil.rmtree(folder, ignore_errors=True)
 
 
