@@ -1,14 +1,12 @@
 """This machine is reached directly, and other hosts through the proxy. Hosts under .invalid exist only in the proxy."""
 
-import hashlib
 import os
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from support.embeddings import Embeddings
+from support.hub import hub
 from support.model import Model
 from support.proxy import proxy
 from support.servers import TOKEN, http_server
@@ -81,23 +79,9 @@ def test_which_hosts_are_this_machine():
 
 @pytest.mark.parametrize("scheme", ["http", "socks5"])
 def test_the_model_is_downloaded_through_the_proxy(scratch, scheme):
-    class Hub(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            self.send_response(200)
-            self.send_header("Content-Length", "2")
-            self.send_header("ETag", hashlib.sha1(self.path.encode()).hexdigest())
-            self.send_header("X-Repo-Commit", "0" * 40)
-            self.end_headers()
-
-        def do_GET(self):
-            self.do_HEAD()
-            self.wfile.write(b"{}")
-
     code = "from soulgraph.index.embedder import LocalEmbedder; assert LocalEmbedder().fetch()"
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub, proxy(hub.server_port) as (address, hosts):
-        threading.Thread(target=hub.serve_forever, args=(0.02,), daemon=True).start()
+    with hub() as port, proxy(port) as (address, hosts):
         environment = {"HOME": str(scratch), "HF_ENDPOINT": "http://hub.invalid", "ALL_PROXY": f"{scheme}://{address}"}
         done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
-        hub.shutdown()
     assert done.returncode == 0 and set(hosts) == {"hub.invalid"}, done.stderr
     assert [path.name for path in (scratch / ".cache").iterdir()] == ["soulgraph"]

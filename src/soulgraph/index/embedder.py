@@ -21,14 +21,12 @@ from soulgraph.core.foreground import let_hooks_go_first
 from soulgraph.core.paths import cache_dir
 from soulgraph.index.bert import Bert
 from soulgraph.index.calibration import DEFAULT_SCALE, Scale, measure
+from soulgraph.index.hub import ONNX, SAFETENSORS, TOKENIZER, DownloadFailed, download
 
 type Vectors = NDArray[np.float32]
 type Encode = Callable[[Sequence[int]], Vectors]  # from token ids to a vector for each
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-_TOKENIZER = "tokenizer.json"
-_ONNX = "onnx/model_quantized.onnx"
-_SAFETENSORS = ("config.json", "model.safetensors")
 _MAX_TOKENS = 256  # what the MiniLM models were trained to read
 _MAX_CHARACTERS = 8 * _MAX_TOKENS  # spares the tokenizer text that would be cut anyway
 _FEW = 4  # up to this many texts are embedded on the caller's thread, so they never queue behind an import
@@ -120,7 +118,7 @@ class LocalEmbedder:
 
     @property
     def available(self) -> bool:
-        return self._loaded is not None or self._has(_ONNX) or self._has(*_SAFETENSORS)
+        return self._loaded is not None or self._has(ONNX) or self._has(*SAFETENSORS)
 
     @cached_property
     def scale(self) -> Scale:
@@ -129,15 +127,15 @@ class LocalEmbedder:
     def fetch(self) -> bool:
         with self._fetching:
             if not self.available and self.name.startswith(("/", "~")):
-                self.problem = f"{self._folder} holds no {_TOKENIZER} with {_ONNX} or {_SAFETENSORS[1]}"
+                self.problem = f"{self._folder} holds no {TOKENIZER} with {ONNX} or {SAFETENSORS[1]}"
             elif not self.available and time.monotonic() >= self._next_try:
                 try:
-                    self._download()
+                    download(self.name, self._folder, has_onnx=self.name == DEFAULT_MODEL)
                     self.problem = None
-                except Exception as error:  # the hub client raises many types, and none of them is fatal here
+                except (DownloadFailed, OSError) as error:
                     self._next_try = time.monotonic() + RETRY_SECONDS
                     self.problem = (
-                        f"{self.name} could not be fetched into {self._folder} ({type(error).__name__}); "
+                        f"{self.name} could not be fetched into {self._folder} ({error}); "
                         "check its name, the network and any proxy variable"
                     )
                     log.warning("%s", self.problem)
@@ -166,22 +164,7 @@ class LocalEmbedder:
         return self.name != DEFAULT_MODEL or not is_foreign(text)
 
     def _has(self, *files: str) -> bool:
-        return all((self._folder / file).is_file() for file in (_TOKENIZER, *files))
-
-    def _download(self) -> None:
-        # Xet, the hub's native downloader, has its own network code and keeps logs outside soulgraph's cache.
-        os.environ["HF_HUB_DISABLE_XET"] = os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
-        from huggingface_hub import hf_hub_download
-
-        def get(*files: str) -> None:
-            for file in files:
-                hf_hub_download(self.name, file, local_dir=self._folder, token=False)
-
-        get(_TOKENIZER)
-        if self.name == DEFAULT_MODEL or _publishes(self.name, _ONNX):
-            get(_ONNX)
-        else:
-            get(*_SAFETENSORS)
+        return all((self._folder / file).is_file() for file in (TOKENIZER, *files))
 
     def _load(self) -> tuple[Any, Encode]:
         with self._loading:
@@ -189,8 +172,8 @@ class LocalEmbedder:
                 if not self.available:
                     raise Unavailable(f"The embedding model {self.name} is not here yet. Run `soulgraph doctor`.")
                 try:
-                    encode = _onnx(self._folder / _ONNX) if self._has(_ONNX) else Bert(self._folder).encode
-                    self._loaded = _tokenizer(self._folder / _TOKENIZER), encode
+                    encode = _onnx(self._folder / ONNX) if self._has(ONNX) else Bert(self._folder).encode
+                    self._loaded = _tokenizer(self._folder / TOKENIZER), encode
                 except ModuleNotFoundError as error:
                     self.problem = f"{self.name} needs {error.name}; reinstall with `uv tool install --python 3.13`"
                     raise Unavailable(f"The embedding model {self.problem}.") from error
@@ -198,23 +181,6 @@ class LocalEmbedder:
                     self.problem = f"{self.name} could not be loaded from {self._folder}; delete that to fetch it again"
                     raise Unavailable(f"The embedding model {self.problem}.") from error
             return self._loaded
-
-
-def _publishes(model: str, file: str) -> bool:
-    """Return whether a model on the hub has this file.
-
-    The hub's own `file_exists` fails on a mirror whose 404 does not say what is missing.
-    """
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
-    from huggingface_hub.errors import HfHubHTTPError
-
-    try:
-        get_hf_file_metadata(hf_hub_url(model, file), token=False)
-    except HfHubHTTPError as error:
-        if error.response.status_code == 404:
-            return False
-        raise
-    return True
 
 
 def _tokenizer(path: Path) -> Any:

@@ -5,6 +5,7 @@ which graph they describe and which model answers queries.
 """
 
 import logging
+import secrets
 import shutil
 import threading
 from collections.abc import Iterable, Sequence
@@ -259,7 +260,7 @@ class Index:
 
     def _new_generation(self) -> str:
         """Make an empty folder for rows and keywords, and return its name."""
-        generation = f"terms-{np.random.default_rng().bytes(4).hex()}"
+        generation = f"terms-{secrets.token_hex(4)}"
         (self._folder / generation).mkdir(parents=True)
         return generation
 
