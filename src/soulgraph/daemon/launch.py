@@ -8,6 +8,8 @@ from contextlib import suppress
 from soulgraph.core import locks
 from soulgraph.core.paths import Home
 
+KEPT_FREE = 4 * 2**20  # bytes at the end of each heap; with fewer, every prompt would ask the system for them again
+
 # These keep the daemon small. The last three are glibc's: a heap for each thread (see `server`), the size from which an
 # array is kept out of the heaps, and how much a heap may keep free at its end.
 _LIBRARY_SETTINGS = {
@@ -15,7 +17,7 @@ _LIBRARY_SETTINGS = {
     "NUMPY_MADVISE_HUGEPAGE": "0",
     "MALLOC_ARENA_MAX": "64",
     "MALLOC_MMAP_THRESHOLD_": str(2 * 2**20),
-    "MALLOC_TRIM_THRESHOLD_": str(4 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(KEPT_FREE),
 }
 
 

@@ -12,7 +12,7 @@ from soulgraph.daemon.device import Device
 from soulgraph.daemon.model_worker import keep_asking_the_model
 from soulgraph.daemon.scheduler import keep_schedule
 from soulgraph.daemon.steps import files, fixing, reflecting
-from soulgraph.daemon.unused_memory import keep_small
+from soulgraph.daemon.unused_memory import LONG_JOB_SECONDS, keep_small, release_after_embedding
 from soulgraph.daemon.write_watch import QUIET_SECONDS, WriteWatch
 from soulgraph.graph import items
 from soulgraph.hooks import notices
@@ -36,7 +36,10 @@ def keep_embedding(store: Store, stopping: threading.Event) -> None:
     writes = WriteWatch(store)
     while not stopping.is_set():
         writes.wait(5 * RETRY_SECONDS if store.index.pending else None)  # pending if the model was missing
+        began = time.monotonic()
         store.embed_pending()
+        if time.monotonic() - began > LONG_JOB_SECONDS:
+            release_after_embedding()
 
 
 def keep_reflecting(store: Store, stopping: threading.Event) -> None:

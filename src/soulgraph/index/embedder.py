@@ -42,7 +42,20 @@ def _lower_thread_priority() -> None:
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)
 
 
-_WORKERS = ThreadPoolExecutor(min(4, os.cpu_count() or 1), "embedding", _lower_thread_priority)
+_WORKER_COUNT = min(4, os.cpu_count() or 1)
+_WORKERS = ThreadPoolExecutor(_WORKER_COUNT, "embedding", _lower_thread_priority)
+
+
+def on_each_worker(task: Callable[[], object], patience: float = 1) -> None:
+    """Run a task in each thread that embeds in bulk. One that stays busy for `patience` seconds may miss it."""
+    all_here = threading.Barrier(_WORKER_COUNT, timeout=patience)
+
+    def visit(_: int) -> None:
+        with suppress(threading.BrokenBarrierError):
+            all_here.wait()  # so that no thread takes a second turn
+        task()
+
+    list(_WORKERS.map(visit, range(_WORKER_COUNT)))
 
 
 class Embedder(Hashable, Protocol):
